@@ -1,0 +1,104 @@
+; What JavaScript and TypeScript share.
+
+(function_declaration name: (_) @name) @function
+(generator_function_declaration name: (_) @name) @function
+(class_declaration name: (_) @name @open) @class
+(class_body (method_definition name: (_) @name) @method)
+
+(variable_declarator
+  name: (identifier) @name
+  value: [(arrow_function body: (_) @body)
+          (function_expression body: (_) @body)
+          (generator_function body: (_) @body)]) @function
+(variable_declarator name: (identifier) @name @open value: (class body: (_) @body)) @class
+(export_statement
+  "default" @name
+  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+(export_statement "default" @name @open value: (class body: (_) @body)) @class
+(export_statement "default" @name @open value: (object) @body) @variable
+
+; `exports.f = function`, `Type.prototype.f = function`, `object.f = function`
+(assignment_expression
+  left: (member_expression object: (_) @_owner property: (_) @name)
+  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]
+  (#any-of? @_owner "exports" "module.exports" "module" "this")) @function
+(assignment_expression
+  left: (member_expression
+    object: [(identifier) @parent
+             (member_expression object: (identifier) @parent property: (_) @_link)]
+    property: (_) @name @public)
+  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]
+  (#eq? @_link "prototype")) @method
+(assignment_expression
+  left: [(identifier) @name (member_expression property: (_) @name)]
+  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+(assignment_expression right: (class name: (_) @name @open body: (_) @body)) @class
+(return_statement (function_expression name: (_) @name) @function)
+(return_statement (class name: (_) @name) @class)
+(arguments (function_expression name: (_) @name) @function)
+(parenthesized_expression (function_expression name: (_) @name) @function)
+
+(object (method_definition name: (_) @name) @method)
+(pair
+  key: [(property_identifier) (string)] @name
+  value: [(arrow_function body: (statement_block) @body) (function_expression body: (_) @body)]) @method
+(program
+  [(lexical_declaration
+     (variable_declarator
+       value: (object (pair key: (_) @name value: (arrow_function body: (_) @body)) @method)))
+   (export_statement
+     (lexical_declaration
+       (variable_declarator
+         value: (object (pair key: (_) @name value: (arrow_function body: (_) @body)) @method))))])
+
+; `const x = require("x")` is an import: a name without a kind defines nothing.
+(variable_declarator
+  name: (identifier) @name
+  value: [(call_expression function: (identifier) @_callee)
+          (member_expression object: (call_expression function: (identifier) @_callee))]
+  (#eq? @_callee "require"))
+(program
+  [(lexical_declaration (variable_declarator name: (identifier) @name @open) @variable)
+   (variable_declaration (variable_declarator name: (identifier) @name @open) @variable)])
+(export_statement
+  [(lexical_declaration (variable_declarator name: (identifier) @name @open @public) @variable)
+   (variable_declaration (variable_declarator name: (identifier) @name @open @public) @variable)])
+(program
+  (expression_statement
+    (assignment_expression
+      left: (member_expression object: (_) @_owner property: (_) @name @open)
+      (#any-of? @_owner "exports" "module.exports")) @variable))
+
+(call_expression
+  function: [(identifier) @_callee
+             (member_expression object: (identifier) @_callee)
+             (call_expression function: (member_expression object: (identifier) @_callee))]
+  arguments: (arguments
+    . [(string) (template_string)] @name
+    [(arrow_function body: (_) @body) (function_expression body: (_) @body)])
+  (#any-of? @_callee "describe" "it" "test" "suite" "context" "specify")) @test
+
+(export_statement (export_clause (export_specifier name: (identifier) @export)) !source)
+(export_statement value: (identifier) @export)
+(assignment_expression
+  left: (member_expression) @_target
+  right: [(identifier) @export
+          (object [(shorthand_property_identifier) @export (pair value: (identifier) @export)])]
+  (#match? @_target "^(module\\.)?exports\\b"))
+
+(import_statement source: (string) @source) @import
+(import_statement
+  (import_clause [(identifier) @default (named_imports (import_specifier name: (_) @imported))])
+  source: (string) @source) @import
+(export_statement source: (string) @source) @import
+(export_statement
+  ["*" @imported (export_clause (export_specifier name: (_) @imported))]
+  source: (string) @source) @import
+(call_expression function: (import) arguments: (arguments . (string) @source)) @import
+(call_expression
+  function: (identifier) @_callee
+  arguments: (arguments . (string) @source)
+  (#eq? @_callee "require")) @import
+
+(comment) @comment
+(decorator) @decorator

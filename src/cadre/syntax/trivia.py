@@ -1,0 +1,142 @@
+"""Comments, docstrings and decorators: what stands around a declaration and belongs to it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from string import ascii_letters
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from cadre.syntax.grammar import decode, first_line, last_line
+
+SORTS = ("comment", "docstring", "decorator")
+
+_WORDS = (ascii_letters + " \t").encode()
+_LONGEST_GAP = 400
+_BLANK = re.compile(rb"\s*")
+_LINE_END = re.compile(rb"[ \t\r]*(?:\n|\Z)")
+_MARKERS = re.compile(r"^[ \t]*(?:/\*+!?|//+!?|\*+(?!\S)|#+:?|--+|=begin|=end)|\*/[ \t]*$", re.MULTILINE)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    sort: str
+    node: Node
+
+
+class Lead(NamedTuple):
+    """What comes before a declaration's first keyword."""
+
+    line: int
+    declaration: int
+    """The offset at which the declaration proper starts."""
+    decorators: list[str]
+    comment: str
+
+
+class Trivia:
+    def __init__(self, source: bytes, nodes: Iterable[tuple[str, Node]]) -> None:
+        self._source = source
+        self._spans: list[Span] = []
+        self._starts: list[int] = []
+        spans = [Span(node.start_byte, node.end_byte, sort, node) for sort, node in nodes]
+        for span in sorted(spans, key=lambda span: span.start):
+            if not self._spans or span.start >= self._spans[-1].end:
+                self._spans.append(span)
+                self._starts.append(span.start)
+
+    def comment_lines(self) -> tuple[tuple[int, int], ...]:
+        """The ranges of lines that hold only comment or docstring, with neighbours joined."""
+        ranges: list[tuple[int, int]] = []
+        for span in self._spans:
+            if span.sort == "decorator":
+                continue
+            first = first_line(span.node) + (not self._starts_line(span))
+            last = last_line(span.node) - (not self._ends_line(span))
+            if first > last:
+                continue
+            if ranges and ranges[-1][1] + 1 >= first:
+                first = ranges.pop()[0]
+            ranges.append((first, last))
+        return tuple(ranges)
+
+    def lead(self, node: Node) -> Lead:
+        """Grammars put decorators and `export` inside a declaration or before it; both are gathered."""
+        source, spans = self._source, self._spans
+        start = node.start_byte
+        index = bisect_left(self._starts, start)
+        floor = max(spans[index - 1].end if index else 0, start - 80)
+        before = source[floor:start]
+        start -= len(before[len(before.rstrip(_WORDS)) :].lstrip())
+        found = self._before(index, start)
+        line = first_line(found[0].node if found else node)
+        while index < len(spans) and spans[index].start == start:
+            found.append(spans[index])
+            blank = _BLANK.match(source, spans[index].end)
+            start = blank.end() if blank else start
+            index += 1
+        if not found:
+            return Lead(line, start, [], "")
+        decorators = [decode(source[span.start : span.end]) for span in found if span.sort == "decorator"]
+        comments = [decode(source[span.start : span.end]) for span in found if span.sort == "comment"]
+        return Lead(line, start, decorators, _MARKERS.sub("", "\n".join(c.rstrip() for c in comments)))
+
+    def docstring(self, offset: int) -> str:
+        """The text of the docstring that starts exactly here, if one does."""
+        index = bisect_left(self._starts, offset)
+        if index == len(self._spans):
+            return ""
+        span = self._spans[index]
+        if span.start != offset or span.sort != "docstring":
+            return ""
+        literal = decode(self._source[span.start : span.end]).lstrip(ascii_letters)
+        quotes = 3 if literal.startswith(('"""', "'''")) else 1
+        return literal[quotes:-quotes]
+
+    def without_comments(self, start: int, end: int) -> str:
+        pieces = []
+        for span in self._spans[bisect_left(self._starts, start) : bisect_left(self._starts, end)]:
+            if span.sort == "comment":
+                pieces.append(self._source[start : span.start])
+                start = span.end
+        pieces.append(self._source[start:end])
+        return decode(b" ".join(pieces))
+
+    def _before(self, index: int, offset: int) -> list[Span]:
+        """The unbroken run of decorators and comments that ends at `offset`."""
+        source = self._source
+        run: list[Span] = []
+        while index:
+            index -= 1
+            span = self._spans[index]
+            if offset - span.end > _LONGEST_GAP or source[span.end : offset].strip():
+                break
+            if span.sort != "decorator" and not self._introduces(span, offset):
+                # A comment at the end of a decorator's line does not break the run.
+                previous = self._spans[index - 1]
+                if not index or previous.sort != "decorator" or self._starts_line(span):
+                    break
+                if source[previous.end : span.start].strip():
+                    break
+            else:
+                run.append(span)
+            offset = span.start
+        return run[::-1]
+
+    def _introduces(self, span: Span, offset: int) -> bool:
+        """Whether a comment is about what follows it, and not about the file or the code to its left."""
+        return (
+            span.sort == "comment"
+            and self._source.count(b"\n", span.end - 1, offset) <= 1
+            and self._starts_line(span)
+            and not self._source.startswith((b"#!", b"//!"), span.start)
+        )
+
+    def _starts_line(self, span: Span) -> bool:
+        column = span.node.start_point[1]
+        return column <= _LONGEST_GAP and not self._source[span.start - column : span.start].strip()
+
+    def _ends_line(self, span: Span) -> bool:
+        return _LINE_END.match(self._source, span.end) is not None or self._source[span.end - 1] == ord("\n")
