@@ -1,7 +1,7 @@
 """Finding and masking secrets.
 
-Everything stored or shown passes through `mask`, so each search starts with a literal, which the regex engine
-skips to quickly, and none can read a character more than a bounded number of times.
+Everything stored or shown passes through `mask`. So patterns are tried only where a plain substring search
+points, and none reads a character more than a bounded number of times.
 """
 
 import re
@@ -38,38 +38,60 @@ def _replace(text: str, spans: Iterable[_Span]) -> str:
     return "".join(parts) + text[done:]
 
 
+def _after(word: bytes, pattern: re.Pattern[bytes], haystack: bytes) -> Iterator[re.Match[bytes]]:
+    """The matches that directly follow `word`."""
+    at = haystack.find(word)
+    while at >= 0:
+        at += len(word)
+        if found := pattern.match(haystack, at):
+            yield found
+            at = found.end()
+        at = haystack.find(word, at)
+
+
 # Keys that their vendor's prefix gives away.
 
 _VENDOR_KEY = re.compile(
     r"""(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D)|(?<=\dm))(?:  # also after an escape or a colour code
-      (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])         # AWS
-    | (?:gh[pousr]|npm|hf|gsk|r8|whsec|[sr]k_(?:live|test)|shp(?:at|ca|pa|ss)|do[opr]_v1|lin_api|sbp|ntn|dckr_pat)
-      _[A-Za-z0-9]{20}
-    | (?:github_pat_|gl(?:pat|ptt|rt|dt)-|glsa_|sntry[su]_|sq0(?:atp|csp)-|GOCSPX-|pypi-AgE|ya29\.|hv[sb]\.)
-      [\w-]{20}
-    | (?:xox[abeoprs]|xapp)-\d[\w-]{14}                          # Slack
-    | sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16}                 # Anthropic, OpenAI, OpenRouter
+      (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])        # AWS
+    | (?: gh[pousr] | npm | hf | gsk | r8 | whsec | [sr]k_(?:live|test) | shp(?:at|ca|pa|ss) | do[opr]_v1
+        | lin_api | sbp | ntn | dckr_pat | github_pat | glsa | sntry[su] )_[A-Za-z0-9]{20}
+    | (?: gl(?:pat|ptt|rt|dt)- | sq0(?:atp|csp)- | GOCSPX- | pypi-AgE | ya29\.
+        | hv[sb]\.(?=\w{0,9}[A-Z]) )[\w-]{20}
+    | (?:xox[abeoprs]|xapp)-\d[\w-]{14}                         # Slack
+    | sk-(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{16}      # Anthropic, OpenAI, OpenRouter
     | (?:sk|xai|pplx)-[A-Za-z0-9]{20}
-    | (?:AIza|ATATT3|AGE-SECRET-KEY-1)[\w-]{30}                  # Google, Atlassian, age
-    | (?:SK|key-|dapi)[0-9a-f]{32}(?![A-Za-z0-9])                # Twilio, Mailgun, Databricks
-    | SG\.[\w-]{16,32}\.[\w-]{16}                                # SendGrid
-    | (?<=\d{8}:)AA[\w-]{32}                                     # Telegram
-    | (?<![\w-])eyJ[\w-]{8,}+(?:\.[\w-]{2,}+){1,4}\.[\w-]*       # JSON web token
+    | (?:AIza|ATATT3|AGE-SECRET-KEY-1)[\w-]{30}                 # Google, Atlassian, age
+    | (?:SK|dapi)[0-9a-f]{32}(?![A-Za-z0-9])                    # Twilio, Databricks
+    | SG\.[\w-]{20,32}\.[\w-]{16}                               # SendGrid
+    | (?<=\d{8}:)AA[\w-]{32}                                    # Telegram
+    | (?<![_-])eyJ[\w-]{8,1000}+\.[\w-]{2,}+\.[\w.-]*(?<!\.)    # JSON web token
     )[\w-]*""",
     re.VERBOSE | re.ASCII,
 )
-_KEY_CHARACTERS = bytes(97 if re.match(rb"[\w.-]", bytes([byte])) else 32 for byte in range(256))
-_LONG_WORD = re.compile(b"a" * 20 + b"a*")
+_WORD_SHAPE = bytes(ord("a" if re.match(r"[\w-]", chr(byte), re.ASCII) else " ") for byte in range(256))
+_LONG_WORD = b"a" * 20  # every key holds one
+_REST_OF_WORD = re.compile(b"a*")
+_PLAIN_NAME = re.compile(
+    r"(?:[a-z]{0,19}+[_-]){1,20}[a-z]{0,19}+ | [a-z]{0,19}+(?:[A-Z][a-z]{2,19}+){1,20} | [A-Z_]+_[A-Z]{1,12}",
+    re.VERBOSE,
+)
+_DOTTED = re.compile(r"[\w.-]*", re.ASCII)
 
 
 def _vendor_keys(text: str, plain: bytes) -> Iterator[_Span]:
-    for word in _LONG_WORD.finditer(plain.translate(_KEY_CHARACTERS)):
-        start, end = word.span()
-        if _KEY_HINT.search(text, start, end):
-            yield from (key.span() for key in _VENDOR_KEY.finditer(text, start, end))
+    shape = plain.translate(_WORD_SHAPE)
+    end = 0
+    for rest in _after(_LONG_WORD, _REST_OF_WORD, shape):
+        start = rest.start() - len(_LONG_WORD)
+        if start < end or _PLAIN_NAME.fullmatch(text, start, rest.end()):
+            continue
+        if text[start - 1] == ".":  # SG.…, ya29.…, or a token's short header
+            start = max(end, shape.rfind(b" ", 0, max(start - 1, 0)) + 1)
+        end = dotted.end() if (dotted := _DOTTED.match(text, rest.end())) else rest.end()
+        for key in _VENDOR_KEY.finditer(text, start, end):
+            yield key.span()
 
-
-_KEY_HINT = re.compile(r"[0-9-]|[A-Z]{3}|[A-Z][a-z]?[A-Z]|_[A-Za-z]{20}")
 
 # Private keys. Their lines may carry quotes, line numbers or diff marks, which stay.
 
@@ -116,102 +138,119 @@ def _key_body(runs: list[re.Match[str]], edge: int) -> Iterator[_Span]:
 
 # Credentials that their place gives away.
 
-_URL_PASSWORD = re.compile(rb"://(?P<user>[^\s/:@\"'<>]{0,128}):(?P<secret>[^\s/\"'<>]{3,256})@[\w\[$-]")
-_WEBHOOK = re.compile(
-    rb"://(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{24,})"
+_URL_SECRET = re.compile(
+    rb"""(?P<user>[^\s/:@"'<>]{0,128}):(?P<password>[^\s/"'<>]{3,256})@[\w\[$-]
+    | (?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)
+      /(?P<hook>[\w/-]{24,})
+    | (?P<token>[0-9a-f]{32,64})@""",
+    re.VERBOSE,
 )
-_BEARER = re.compile(rb"bearer +([\w.~+/-]{8,}=*)")
-_AUTHORIZATION = re.compile(
-    rb"authorization[\"'\]]{0,2} ?[:=,] {0,3}[bf]?[\"'`]?(?:[a-z-]{3,12} )?([\w.~+/-]{8,}=*)"
+_BEARER = re.compile(rb" ([\w.~+/-]{11,}=*)")
+_HEADER = re.compile(
+    rb"""["'\]]{0,2} ?[:=,] {0,3}[bf]?["'`]?(?:basic|token|bot|api-?key) ([\w.~+/-]{8,}=*)"""
 )
+_CURL_USER = re.compile(rb"""[^\n]{0,200}? (?:-u|--user)[ =]["']?[\w.@-]{1,64}:([^\s"'<>]{6,256})""")
 
 
 def _credentials(text: str, lower: bytes) -> Iterator[_Span]:
-    if b"://" in lower:
-        for url in _URL_PASSWORD.finditer(lower):
-            password = text[slice(*url.span("secret"))]
-            if url["user"] != url["secret"] and not _is_stand_in(password):
-                yield url.span("secret")
-        yield from (hook.span(1) for hook in _WEBHOOK.finditer(lower))
-    for header in chain(_BEARER.finditer(lower), _AUTHORIZATION.finditer(lower)):
-        value = text[slice(*header.span(1))]
-        if not _is_stand_in(value) and (_is_random(value) or (len(value) >= 12 and _is_mixed(value))):
-            yield header.span(1)
+    for url in _after(b"://", _URL_SECRET, lower):
+        start, end = url.span(url.lastgroup or 0)
+        if url["user"] != lower[start:end] and not _is_stand_in(text[start:end]):
+            yield start, end
+    for word, pattern in (b"bearer", _BEARER), (b"authorization", _HEADER), (b"curl ", _CURL_USER):
+        for found in _after(word, pattern, lower):
+            start, end = found.span(1)
+            if not _is_stand_in(text[start:end]) and not _WORDS.fullmatch(text, start, end):
+                yield start, end
 
 
 # A literal given to a name that says it is secret.
 
-_ASSIGNED = rb"""
-    (?:_?(?:base|prod|production|live|dev|value|\d{1,2}))?
+_NAMES = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth")
+_ASSIGNED = re.compile(
+    rb"""(?:word|wd|phrase|orization|(?<=credential)s)? (?:_?(?:base|prod|production|live|dev|value|\d{1,2}))?
     (?P<link>
-        \\?["'`]?\]?[ \t]{0,40}+(?::[ ]?&?(?:'static[ ])?[\w.\[\]]{1,24}[ ]=|[ ]string[ ]=|:=|=>|={1,3}|:)[ \t]{0,40}+
-      | ["'],[ ]?(?=["']) | \((?=["']) | > | [ ](?:is|was|to):?[ ] | [ ]
+        \\?["'`]?\]?[ \t]{0,40}+
+        (?: :[ ]?&?(?:'static[ ])?[\w.\[\]]{1,24}[ ]= | string[ ]= | := | => | ={1,3} | : ) [ \t]{0,40}+
+      | ["'],[ ]?(?=["']) | \((?=["']) | > | [ ](?:is|was):?[ ] | [ ](?=["']|[\w+/=.-]{0,16}\d)
     )
-    (?: [bru@]?\\?(?P<quote>["'`])(?P<quoted>(?:(?!(?P=quote))[^\s\\]){6,}+)\\?(?P=quote)
-      | (?P<bare>[^\s"'`,;&<>(){}\[\]\\]{6,}+) )
-"""
-_NAMES = ("pass(?:word|wd|phrase)?", "pwd", "secret", "token", "key", "credentials?", "auth")
-_ASSIGNMENTS = [re.compile(name.encode() + _ASSIGNED, re.VERBOSE) for name in _NAMES]
-_NAME_START = re.compile(r"[\w.-]{0,40}$")
-_PASSWORD_NAME = re.compile(r"pass(?:word|wd|phrase)|(?:db|[_.-]|^)pass(?![a-z])|(?<!old)(?<!^)pwd|secret")
+    (?: [bru@]?\\?(?P<quote>["'`]) (?P<quoted>[^\s\\,"'`]{7,}+) \\?(?P=quote)
+      | (?P<bare>[^\s"'`,;&<>(){}\[\]\\]{7,}(?<![.:?])) )""",
+    re.VERBOSE,
+)
+_NAME_BACKWARDS = re.compile(r"[\w.-]*(?: (?:IPA|ipa)\b)?")  # "API key" is one name
+_ENV_VALUE = re.compile(r"""[^\s"'`,\\]{16,256}(?![^\s"'`])""")
+_PASSWORD_NAME = re.compile(
+    r"pass(?:word|wd|phrase)|(?:^|db|sql|redis|ftp|smtp|mail|user|admin|root)[_.-]*pass$"
+    r"|(?<!old)(?<!^)pwd|secret"
+)
 _KEY_NAME = re.compile(
     r"token|credential|auth|(?:api|access|account|app|client|crypt|encryption|hmac|jwt|licen[cs]e|master"
     r"|private|service|shared|signing|subscription)[_. -]?key"
 )
-_PUBLIC_NAME = re.compile(r"pub|site|cache|page|next|hash|csrf")
+_PUBLIC_NAME = re.compile(r"(?:pub|public|publishable|site|cache|page|next|continuation)[_.-]?(?:key|token)$")
 _SECRET_WORD = re.compile(r"pass|pwd|secret|token|key|cred|auth", re.IGNORECASE)
 _STAND_IN = re.compile(
-    r"""^[$%<{*] (?:[A-Za-z_({<*]|$) | \$\{ | \{\{ | \{\w*\} | %[s(] | \.\.\. | \*\*\* | \[REDACTED\] | :// | ^[~.]{0,2}/[a-z.]+/
-    | ^(?:[a-z][a-z0-9_]+|\$\w{1,8})\$[\w=,]*\$                # a password's hash
-    | (?i: ^(?:your|my|the)[_-] | [_-]here$ | x{6} | placeholder | change[_-]?(?:me|this)
+    r"""^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)$ | ^[$%][({]?[A-Za-z_-]+[)}%$]?$ | ^<.*>$
+    | \$\{ | \{\{ | \{[\w.]*\} | %\(
+    | \.\.\. | \*\*\* | \[REDACTED\] | :// | ^%s$ | ^[~.]{0,2}/[a-z.][a-z0-9._-]+/
+    | ^(?:(?:bcrypt|pbkdf2|argon2|scrypt|sha|md5)\w*|\$\w{1,8})\$[\w=,./]*\$  # a password's hash
+    | (?i: ^your | [_-]here$ | x{6} | placeholder | change[_-]?(?:me|this)
          | ^(?:[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|api|key|test|user|example|dummy|foo|bar|new|old|my)){1,4}
-           [_-]?(?:\d|123\d{0,7})?$ )""",
+           [_-]?(?:\d|123)?$ )""",
     re.VERBOSE,
 )
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z])|[_./:-])++")
+_WORDS = re.compile(r"(?>[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[_./:-]){1,32}")
+_NO_WORD = re.compile(r"[a-z]{24}|[A-Z]{24}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_IDENTIFIER = re.compile(r"[*!@]?[A-Za-z_][\w.:?!]*")
+_IDENTIFIER = re.compile(r"[*!@$]?[A-Za-z_][\w.:?]*")
 
 
 def _assignments(text: str, lower: bytes) -> Iterator[_Span]:
-    for pattern in _ASSIGNMENTS:
-        for found in pattern.finditer(lower):
+    for word in _NAMES:
+        for found in _after(word, _ASSIGNED, lower):
             start, end = found.span("quoted" if found["quoted"] else "bare")
-            if found["bare"]:
-                end = start + len(found["bare"].rstrip(b".:?"))
-            value = text[start:end]
-            link = found["link"]
-            if link != b"=" and not found["quoted"] and value.islower() and _WORDS.fullmatch(value):
-                continue  # prose and plain code: by far the commonest case
-            name_end = found.start("link")
-            prefix = _NAME_START.search(text, max(0, found.start() - 40), found.start())
-            name = text[prefix.start() if prefix else found.start() : name_end]
+            link, name_end = found["link"].decode(), found.start("link")
+            if not text[name_end - 1].isupper() and found["bare"] and _WORDS.fullmatch(text, start, end):
+                continue  # plain code or prose, by far the commonest case
+            backwards = _NAME_BACKWARDS.match(text[max(0, name_end - 48) : name_end][::-1])
+            name = backwards[0][::-1] if backwards else ""
             after = None if found["quoted"] else text[end : end + 1]
-            if _is_secret(name, link.decode(), value, after):
+            if link == "=" and name.isupper() and after and (whole := _ENV_VALUE.match(text, start)):
+                # In an env file brackets and ampersands are part of the value.
+                end, after = (whole.end(), "") if _is_random(whole[0]) else (end, after)
+            if _is_secret(name, link, text[start:end], after):
                 yield start, end
 
 
 def _is_secret(name: str, link: str, value: str, after: str | None) -> bool:
-    """`link` joins name and value. `after` is the character after a bare value, and None after a quoted one."""
+    """`link` joins name and value. `after` is the character after a bare value, None after a quoted one."""
     lowered = name.lower()
-    if _PUBLIC_NAME.search(lowered) or _is_stand_in(value) or after in ("(", "[", "{") or not value.isascii():
-        return False
     is_password = bool(_PASSWORD_NAME.search(lowered))
-    if not is_password and not _KEY_NAME.search(lowered):
-        return name.isupper() and "_KEY" in name and len(value) >= 20 and _is_random(value)
-    if _is_random(value):
-        return True
-    if link in (" ", "(", ">") or "," in link:
+    is_named = is_password or bool(_KEY_NAME.search(lowered))
+    if not is_named and not (name.isupper() and "_KEY" in name):
+        return False
+    if after in ("(", "[", "{") or _PUBLIC_NAME.search(lowered) or _is_stand_in(value):
+        return False
+    if _is_random(value) or not is_named:
+        return _is_random(value)
+    if link in (" ", "(", ">") or "," in link:  # not surely an assignment
         return is_password and _is_mixed(value) and (after in (None, "<") or name.startswith("--"))
-    if link == "=" and name.isupper() and after is not None and not after.strip():
-        return len(value) >= 8 and not ("_" in value and _SECRET_WORD.search(value))
-    if after is not None and _IDENTIFIER.fullmatch(value):
-        in_code = after in (",", ")", "}", "]") or "_" in value or "." in value or _SECRET_WORD.search(value)
-        if in_code:
-            return False
+    if link == "=" and name.isupper() and after is not None and not after.strip():  # a line of an env file
+        return len(value) >= 8 and not (
+            "_" in value and _WORDS.fullmatch(value) and _SECRET_WORD.search(value)
+        )
+    if after is not None and _IDENTIFIER.fullmatch(value) and _is_variable(value, after):
+        return False
     if _is_mixed(value):
         return is_password or len(value) >= 12
-    return is_password and after is None and len(value) >= 16 and not _SECRET_WORD.search(value)
+    is_phrase = after is None and len(value) >= 16 and value.isascii() and not re.search(r"[./:]", value)
+    return is_phrase and not _SECRET_WORD.search(value) and (is_password or bool(_NO_WORD.search(value)))
+
+
+def _is_variable(value: str, after: str) -> bool:
+    looks_named = _SECRET_WORD.search(value) and not re.search(r"\d\d$", value)
+    return bool(after in (",", ")", "}", "]") or re.search(r"[_.:]|^\W", value) or looks_named)
 
 
 def _is_stand_in(value: str) -> bool:
@@ -235,7 +274,8 @@ _SECRET_FILE = re.compile(
     r"""(?:^|/)(?:
       \.env(?:[._-][^/]*)? | [^/]+\.env | [._]netrc | \.(?:pgpass|pypirc|htpasswd|git-credentials|s3cfg)
     | id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)? | [^/]+\.(?:key|p12|pfx|jks|keystore|ppk|kdbx|tfstate(?:\.backup)?)
-    | \.aws/credentials | \.docker/config\.json | \.kube/config | \.?credentials\.json | \.?secrets\.(?:json|toml|ya?ml)
+    | \.aws/credentials | \.docker/config\.json | \.kube/config
+    | \.?credentials\.json | \.?secrets\.(?:json|toml|ya?ml)
     )$""",
     re.VERBOSE,
 )
