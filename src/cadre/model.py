@@ -1,7 +1,7 @@
 """The frozen types that the stages hand to each other. Lines count from 1 and ranges include both ends."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 
 class Kind(StrEnum):
@@ -99,3 +99,62 @@ class Reference(NamedTuple):
     line: int
     relation: str
     """`call`, or `extends` for a base class, interface or trait."""
+
+
+class FileInfo(NamedTuple):
+    path: str
+    blob: str
+    """Git's object id; for an uncommitted file, its SHA-256."""
+    sha256: str = ""
+    size: int = 0
+    lines: int = 0
+    tokens: int = 0
+    """Exact for committed files; uncommitted ones are not counted."""
+    terms: int = 0
+    language: str = ""
+    role: Role = Role.DATA
+    encoding: str = ""
+    masked: bool = False
+    skip: str = ""
+    """A `Skip` value, or empty for a captured file."""
+    problem: str = ""
+    """Why a captured file has passages but no definitions."""
+
+
+class Document(NamedTuple):
+    """A file as ranking reads it, packed so that numpy can take it without a loop."""
+
+    vocabulary: str
+    """Its distinct terms, joined by spaces. The first is the line break."""
+    stream: bytes
+    """uint32 positions in the vocabulary: a line for the path, a line for each definition's name, then the text."""
+    outline: bytes
+    """int32 rows, one for each definition: the index of its parent or -1, kind, start, end, exported."""
+    passages: bytes
+    """int32 rows that tile the file: start, end, definition or -1, characters, comment lines, import lines."""
+
+
+class Analysis(NamedTuple):
+    info: FileInfo
+    definitions: tuple[Definition, ...] = ()
+    imports: tuple[Import, ...] = ()
+    document: Document | None = None
+
+
+class Commit(NamedTuple):
+    id: str
+    time: int
+    message: str
+    paths: tuple[str, ...]
+
+
+class Churn(NamedTuple):
+    commits: int
+    recent: float
+    """Commits again, each weighing less the older it is."""
+    age: int
+    """How many commits ago the file last changed."""
+
+
+class Progress(Protocol):
+    def __call__(self, message: str, done: int, total: int, /) -> None: ...

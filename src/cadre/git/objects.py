@@ -1,0 +1,78 @@
+"""Committed trees and blobs."""
+
+from collections.abc import Callable, Collection
+from functools import cache
+from typing import NamedTuple
+
+from cadre.git.repo import GitError, Repo
+from cadre.text import paths
+
+SYMLINK_MODE = "120000"
+SUBMODULE_MODE = "160000"
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    blob: str
+
+
+def tree(repo: Repo, commit: str) -> dict[str, TreeEntry]:
+    entries = {}
+    for record in repo.run("ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[:-1]:
+        details, _, path = record.partition(b"\t")
+        mode, _, blob = details.decode().split()
+        entries[paths.from_bytes(path)] = TreeEntry(mode, blob)
+    return entries
+
+
+def blob_sizes(repo: Repo, commit: str, blobs: Collection[str]) -> dict[str, int]:
+    """Sizes of those blobs of a commit that this clone has."""
+
+    def ask(wanted: Collection[str]) -> dict[str, int]:
+        listing = repo.run("cat-file", "--batch-check", "--buffer", stdin="\n".join(wanted).encode())
+        rows = (line.split() for line in listing.decode().splitlines())
+        return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
+
+    try:
+        return ask(blobs)
+    except GitError:
+        # In a partial clone, git dies at the first blob that it may not download.
+        listing = repo.run("rev-list", "--objects", "--no-object-names", "--missing=print", "--no-walk", commit)
+        return ask(set(blobs) & set(listing.decode().split()))
+
+
+def read_blob(repo: Repo, name: str) -> bytes:
+    """One blob, by id or as `commit:path`, with no library to load."""
+    return repo.run("cat-file", "blob", name)
+
+
+@cache
+def blob_reader(repo: Repo) -> Callable[[str], bytes]:
+    """A fast way to read many blobs by id."""
+    import pygit2
+
+    try:
+        odb = pygit2.Repository(str(repo.git_dir)).odb
+    except (pygit2.GitError, ValueError):
+        # libgit2 cannot open SHA-256, reftable or partial clones.
+        return _batch_reader(repo)
+    # Each blob is read once, so mapped pack pages would only swell the process.
+    pygit2.settings.mwindow_size = 1 << 20
+    pygit2.settings.mwindow_mapped_limit = 16 << 20
+    return lambda blob: odb.read(blob)[1]
+
+
+def _batch_reader(repo: Repo) -> Callable[[str], bytes]:
+    process = repo.start("cat-file", "--batch")
+
+    def read(blob: str) -> bytes:
+        assert process.stdin
+        assert process.stdout
+        process.stdin.write(f"{blob}\n".encode())
+        process.stdin.flush()
+        header = process.stdout.readline().split()
+        if len(header) != 3:
+            raise GitError(f"git cannot read the blob {blob}. Check the repository with `git fsck`.")
+        return process.stdout.read(int(header[2]) + 1)[:-1]
+
+    return read

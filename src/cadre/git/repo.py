@@ -1,0 +1,92 @@
+"""Finding a repository and running git in it."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from cadre.errors import CadreError
+
+# Hooks inherit these, and they would point git at another repository or index.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_EXTERNAL_DIFF")
+_QUIET_AND_OFFLINE = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+
+
+class GitError(CadreError):
+    """git ran and failed."""
+
+
+def environment() -> dict[str, str]:
+    """An environment in which git takes no optional lock and never downloads."""
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED} | _QUIET_AND_OFFLINE
+
+
+def _git(directory: Path, args: tuple[str, ...], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            ["git", "-C", str(directory), *args], input=stdin, capture_output=True, env=environment(), check=False
+        )
+    except FileNotFoundError as error:
+        raise CadreError("git is not on PATH. Install git, or add its folder to PATH.") from error
+
+
+def _complaint(result: subprocess.CompletedProcess[bytes]) -> str:
+    return " ".join(result.stderr.decode(errors="replace").split()).removeprefix("fatal: ")[:400]
+
+
+@dataclass(frozen=True)
+class Repo:
+    root: Path
+    git_dir: Path
+    common_dir: Path
+
+    @classmethod
+    def discover(cls, directory: Path) -> "Repo":
+        if not directory.is_dir():
+            raise CadreError(f"{directory} is not a folder. Name a folder in a git repository with -C.")
+        result = _git(directory, ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"))
+        if b"not a git repository" in result.stderr or b"must be run in a work tree" in result.stderr:
+            raise CadreError(
+                f"{directory} is not a git repository with a work tree. "
+                "Run `git init` there, or name one with `cf -C DIR` or CF_PROJECT_ROOT."
+            )
+        if result.returncode:
+            raise GitError(f"git cannot open {directory}: {_complaint(result)}")
+        return cls(*((directory / os.fsdecode(line)).resolve() for line in result.stdout.splitlines()))
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        """git's output. An exit status outside `ok` raises `GitError`."""
+        result = _git(self.root, args, stdin)
+        if result.returncode not in ok:
+            raise GitError(f"git {args[0]} failed: {_complaint(result)}")
+        return result.stdout
+
+    def start(self, *args: str) -> subprocess.Popen[bytes]:
+        """A git process to talk to, or to read from as it prints."""
+        return subprocess.Popen(
+            ["git", "-C", str(self.root), *args],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment(),
+        )
+
+    def find_commit(self, ref: str) -> str | None:
+        spec = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        return self.run("rev-parse", *spec, ok=(0, 1, 128)).decode().strip() or None
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        return self.find_commit("HEAD")
+
+    def shallow_boundary(self) -> frozenset[str]:
+        """The commits whose parents a shallow clone lacks."""
+        listing = self.common_dir / "shallow"
+        return frozenset(listing.read_text().split() if listing.exists() else ())

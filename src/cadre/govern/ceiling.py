@@ -1,0 +1,16 @@
+"""How much of a model's context window a briefing may take."""
+
+from collections.abc import Mapping
+
+from cadre.reply import LEAST_BUDGET
+
+DEFAULT_SHARE = 0.08
+_DEFAULT_WINDOW = 200_000
+_WINDOWS = {"claude": 200_000, "gpt-4o": 128_000, "gpt-5.4": 1_050_000, "gemini": 1_000_000}
+
+
+def ceiling(share: float, model: str, more_windows: Mapping[str, int]) -> int:
+    """The longest known name inside `model` gives the window."""
+    windows = {**_WINDOWS, **more_windows}
+    known = max((name for name in windows if name in model.lower()), key=len, default="")
+    return max(round(share * windows.get(known, _DEFAULT_WINDOW)), LEAST_BUDGET)

@@ -1,0 +1,87 @@
+"""Choosing what fits a budget. The count that decides is always that of the final text."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from cadre.reply import Block, Chosen, Selection
+from cadre.text import tokens
+from cadre.text.secrets import mask
+
+_TRIES = 12
+# After this many blocks in a row found no room, the rest are not counted.
+_MISSES = 200
+
+
+class Fitted(NamedTuple):
+    text: str
+    tokens: int
+    selection: Selection
+
+
+def plain(selection: Selection, more: str) -> str:
+    parts = [chosen.text for chosen in selection.shown]
+    if selection.left_out:
+        parts.append(f"[{len(selection.left_out)} more left out; {more}]")
+    return "\n".join(parts)
+
+
+class _Packer:
+    def __init__(self, blocks: Sequence[Block], budget: int) -> None:
+        self._blocks = blocks
+        self._budget = budget
+        self._order = sorted(range(len(blocks)), key=lambda position: -blocks[position].priority)
+        self._costs: dict[str, int] = {}
+
+    def _cost(self, text: str) -> int:
+        if text not in self._costs:
+            self._costs[text] = tokens.count(text + "\n", stop_after=2 * self._budget)
+        return self._costs[text]
+
+    def _cut(self, text: str, rest: Callable[[int], str], room: int) -> str | None:
+        start = tokens.prefix(mask(text), room - self._cost(rest(text.count("\n"))) - 2)
+        lines = start.split("\n")
+        if len(lines) > 1:
+            return "\n".join([*lines[:-1], rest(len(lines) - 1)])
+        return f"{start}…\n{rest(0)}" if start else None
+
+    def _fullest(self, block: Block, room: int) -> str | None:
+        for text in block.renderings:
+            if self._cost(text) <= room:
+                return text
+        return self._cut(block.renderings[-1], block.rest, room) if block.rest else None
+
+    def select(self, room: int) -> Selection:
+        texts: dict[int, str] = {}
+        for position in self._order:
+            block = self._blocks[position]
+            if block.reserved and room > 0 and self._cost(block.renderings[-1]) <= room:
+                texts[position] = block.renderings[-1]
+                room -= self._cost(texts[position])
+        misses = 0
+        for position in self._order:
+            held = self._cost(texts[position]) if position in texts else 0
+            text = self._fullest(self._blocks[position], room + held) if held or misses < _MISSES else None
+            misses = misses + 1 if text is None else 0
+            if text is not None:
+                texts[position] = text
+                room += held - self._cost(text)
+        return Selection(
+            [Chosen(self._blocks[position], texts[position]) for position in sorted(texts)],
+            [block for position, block in enumerate(self._blocks) if position not in texts],
+        )
+
+
+def fit(blocks: Sequence[Block], budget: int, render: Callable[[Selection], str], frame: int = 0) -> Fitted:
+    """The fullest text within the budget. `frame` guesses what `render` adds, to save a try."""
+    packer = _Packer(blocks, budget)
+    room = budget - frame
+    for attempt in range(_TRIES):
+        selection = packer.select(room)
+        text = mask(render(selection))
+        used = tokens.count(text)
+        if used <= budget:
+            return Fitted(text, used, selection)
+        room -= used - budget + 2**attempt - 1
+    marker = "… [cut: raise maxTokens]"
+    text = tokens.prefix(text, budget - tokens.count(marker) - 4) + marker
+    return Fitted(text, tokens.count(text), selection)

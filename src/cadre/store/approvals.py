@@ -1,0 +1,17 @@
+"""What the user has approved. It lives in `state.db`, which no clone brings along."""
+
+from cadre.store.database import Database
+
+
+def approve(state: Database, kind: str, subject: str, fingerprint: str = "") -> None:
+    state.run("INSERT OR REPLACE INTO approvals VALUES (?, ?, ?)", kind, subject, fingerprint)
+
+
+def revoke(state: Database, kind: str, subject: str) -> None:
+    state.run("DELETE FROM approvals WHERE kind = ? AND subject = ?", kind, subject)
+
+
+def is_approved(state: Database, kind: str, subject: str, fingerprint: str = "") -> bool:
+    """An approval lapses when the fingerprint changes."""
+    stored = state.value("SELECT fingerprint FROM approvals WHERE kind = ? AND subject = ?", kind, subject)
+    return bool(stored == fingerprint)

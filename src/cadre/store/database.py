@@ -1,0 +1,130 @@
+"""Opening SQLite files, and saying what its errors mean."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from time import monotonic, sleep
+from typing import Any
+
+from cadre.errors import BusyError, CadreError, DamagedError, ReadOnlyError
+
+Row = tuple[Any, ...]
+_MOVE = "set CF_STATE_DIR to a writable local folder"
+
+
+class Database:
+    """One connection. Every failure leaves it as a `CadreError` that names the file and the fix."""
+
+    def __init__(self, path: Path | None, wait: float = 30.0, read_only: bool = False) -> None:
+        """`path` None gives a database in memory."""
+        self.path = path
+        self._wait = wait
+        uri = f"{path.absolute().as_uri()}{'?immutable=1' if read_only else ''}" if path else ":memory:"
+        with self._explained():
+            self._connection = sqlite3.connect(
+                uri, uri=True, timeout=wait, isolation_level=None, check_same_thread=False
+            )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise self._explain(error) from error
+
+    def _explain(self, error: sqlite3.DatabaseError) -> CadreError:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+                return BusyError(f"{self.path} is locked by another process. Try again when it has finished.")
+            case sqlite3.SQLITE_FULL:
+                return CadreError(f"The disk is full, so {self.path} was not changed. Free some space.")
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+                return ReadOnlyError(f"Cannot write {self.path} ({error}). Check its permissions, or {_MOVE}.")
+            case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_PROTOCOL:
+                return CadreError(f"Cannot use {self.path} ({error}). If the disk is not full, {_MOVE}.")
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                pass
+            case _ if not str(error).startswith(("no such table", "no such column", "Could not decode", "vtable")):
+                return CadreError(f"{self.path} refused a statement: {error}.")
+        return DamagedError(f"{self.path} is corrupt ({error}). Run `cf doctor --repair`.")
+
+    def use_wal(self) -> None:
+        """Readers then never wait for a writer. SQLite does not wait for this switch, so we do."""
+        deadline = monotonic() + self._wait
+        while True:
+            try:
+                self.run("PRAGMA journal_mode = WAL")
+            except BusyError:
+                if monotonic() > deadline:
+                    raise
+                sleep(0.01)
+            else:
+                return
+
+    def rows(self, sql: str, *parameters: object) -> list[Row]:
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *parameters)
+        return rows[0][0] if rows else None
+
+    def run(self, sql: str, *parameters: object) -> int:
+        """Returns the id of the row that was inserted, if one was."""
+        with self._explained():
+            return self._connection.execute(sql, parameters).lastrowid or 0
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._explained():
+            self._connection.executemany(sql, rows)
+
+    def run_script(self, script: str) -> None:
+        """Unlike `executescript`, this stays inside the open transaction."""
+        statement = ""
+        for line in script.splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                self.run(statement)
+                statement = ""
+
+    @contextmanager
+    def writing(self, wait: float | None = None) -> Iterator[None]:
+        """A transaction that holds the write lock from its start. Nested ones join the outer one."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.run(f"PRAGMA busy_timeout = {int((self._wait if wait is None else wait) * 1000)}")
+        try:
+            self.run("BEGIN IMMEDIATE")
+        finally:
+            self.run(f"PRAGMA busy_timeout = {int(self._wait * 1000)}")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            self._connection.rollback()
+
+    def integrity_problems(self) -> list[str]:
+        try:
+            return [problem for (problem,) in self.rows("PRAGMA integrity_check(5)") if problem != "ok"]
+        except DamagedError as error:
+            return [str(error.__cause__)]
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy, also while others write."""
+        with self._explained(), closing(sqlite3.connect(path)) as target:
+            self._connection.backup(target)
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def with_sidecars(path: Path) -> list[Path]:
+    return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm", "-journal", "")]
+
+
+def any_of(terms: Iterable[str]) -> str:
+    """An FTS5 query for any of the terms. Quoted, they are never read as its syntax."""
+    return " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)

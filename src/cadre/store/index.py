@@ -1,0 +1,129 @@
+"""Reading an index: `index.db` for committed files, or `drafts.db` for uncommitted ones."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from cadre.model import Definition, Document, FileInfo, Import, Kind, Role
+from cadre.store.database import Database, Row, any_of, with_sidecars
+
+FILE_COLUMNS = ", ".join(FileInfo._fields)
+_DEFINITION_COLUMNS = ", ".join(f'd."{name}"' for name in Definition._fields)
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_ROLES = {role.value: role for role in Role}
+_KINDS = {kind.value: kind for kind in Kind}
+_CACHED_TABLES = 8
+
+
+class Marker(NamedTuple):
+    """What the index was made from. It is committed together with the rows."""
+
+    format: str = ""
+    commit: str = ""
+    shallow: str = ""
+    generation: str = ""
+    """New with every change, so that a running server knows when its caches are out of date."""
+
+
+class _FileTable(NamedTuple):
+    by_path: dict[str, FileInfo]
+    by_id: dict[int, FileInfo]
+
+
+_file_tables: dict[str, _FileTable] = {}
+
+
+def _definition(row: Row) -> Definition:
+    decorators = tuple(row[8].split("\n")) if row[8] else ()
+    return Definition(row[0], _KINDS[row[1]], row[2], row[3], row[4], row[5], row[6], bool(row[7]), decorators, row[9])
+
+
+def as_json(values: Iterable[object]) -> str:
+    """A list as one SQL parameter, for `json_each`."""
+    return json.dumps(list(values), ensure_ascii=False)
+
+
+def discard(path: Path) -> None:
+    for file in with_sidecars(path):
+        file.unlink(missing_ok=True)
+
+
+class Index:
+    def __init__(self, path: Path | None) -> None:
+        self.db = Database(path, wait=2.0)
+
+    def marker(self) -> Marker:
+        if not self.db.value("SELECT 1 FROM sqlite_master WHERE name = 'meta'"):
+            return Marker()
+        stored = dict(self.db.rows("SELECT key, value FROM meta"))
+        return Marker(*(stored.get(name, "") for name in Marker._fields))
+
+    def pin(self) -> None:
+        """From here on, read one snapshot, whatever a capture writes meanwhile."""
+        self.db.run("PRAGMA mmap_size = 268435456")
+        self.db.run("BEGIN")
+        self.marker()
+
+    @cached_property
+    def _table(self) -> _FileTable:
+        generation = self.marker().generation
+        if (table := _file_tables.get(generation)) is None:
+            by_id = {
+                row[0]: FileInfo._make((*row[1:9], _ROLES[row[9]], *row[10:]))
+                for row in self.db.rows(f"SELECT id, {FILE_COLUMNS} FROM files")
+            }
+            if len(_file_tables) >= _CACHED_TABLES:
+                _file_tables.clear()
+            table = _file_tables[generation] = _FileTable({info.path: info for info in by_id.values()}, by_id)
+        return table
+
+    @property
+    def files(self) -> Mapping[str, FileInfo]:
+        """Every file, the skipped ones too."""
+        return self._table.by_path
+
+    def definitions(self, path: str) -> list[Definition]:
+        sql = f"SELECT {_DEFINITION_COLUMNS} FROM definitions d JOIN files f ON f.id = file_id WHERE path = ?"
+        return [_definition(row) for row in self.db.rows(sql + " ORDER BY d.rowid", path)]
+
+    def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
+        sql = f"SELECT file_id, {_DEFINITION_COLUMNS} FROM definitions d WHERE name {_AMONG}"
+        return [(self._table.by_id[row[0]].path, _definition(row[1:])) for row in self.db.rows(sql, as_json(names))]
+
+    def definers(self, names: Collection[str]) -> list[tuple[str, str]]:
+        """(path, name) pairs; much cheaper than `named`."""
+        sql = f"SELECT DISTINCT name, file_id FROM definitions WHERE name {_AMONG}"
+        return [(self._table.by_id[file_id].path, name) for name, file_id in self.db.rows(sql, as_json(names))]
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self.db.rows("SELECT DISTINCT name FROM definitions")]
+
+    def imports(self, path: str) -> list[Import]:
+        sql = 'SELECT module, names, line, "end" FROM imports JOIN files f ON f.id = file_id WHERE path = ?'
+        rows = self.db.rows(sql + " ORDER BY imports.rowid", path)
+        return [Import(module, tuple(names.split()), line, end) for module, names, line, end in rows]
+
+    def edges_from(self, paths: Collection[str]) -> list[tuple[str, str]]:
+        return self.db.rows(f"SELECT importer, imported FROM edges WHERE importer {_AMONG}", as_json(paths))
+
+    def edges_to(self, paths: Collection[str]) -> list[tuple[str, str]]:
+        return self.db.rows(f"SELECT importer, imported FROM edges WHERE imported {_AMONG}", as_json(paths))
+
+    def documents(self, paths: Collection[str]) -> dict[str, Document]:
+        sql = "SELECT path, vocabulary, stream, outline, passages FROM files JOIN documents ON id = file_id"
+        return {row[0]: Document._make(row[1:]) for row in self.db.rows(f"{sql} WHERE path {_AMONG}", as_json(paths))}
+
+    def frequencies(self, terms: Collection[str]) -> dict[str, tuple[int, int]]:
+        """For each known term: how many files hold it, and how many source files."""
+        rows = self.db.rows(f"SELECT term, files, sources FROM terms WHERE term {_AMONG}", as_json(terms))
+        return {term: (files, sources) for term, files, sources in rows}
+
+    def search(self, terms: Sequence[str]) -> list[tuple[FileInfo, float]]:
+        """Every file with any of the terms, and its BM25 score over path, names and body."""
+        if not terms:
+            return []
+        sql = "SELECT rowid, -bm25(search, 6.0, 2.0, 1.0) FROM search WHERE search MATCH ?"
+        by_id = self._table.by_id
+        return [(by_id[file_id], score) for file_id, score in self.db.rows(sql, any_of(terms))]

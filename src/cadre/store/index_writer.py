@@ -1,0 +1,113 @@
+"""Changing an index. Every call here belongs inside one transaction of the caller's."""
+
+import os
+from array import array
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from cadre.model import Analysis, Document, FileInfo, Import, Role
+from cadre.store.database import Database
+from cadre.store.index import FILE_COLUMNS, Marker, as_json
+from cadre.text.terms import LINE_BREAK
+
+_SCHEMA = Path(__file__).with_name("index.sql")
+_OUTLINE_ROW_BYTES = 20
+_TERMS_HELD = 200_000
+
+
+def _search_columns(document: Document) -> tuple[str, str, str]:
+    """FTS5 keeps no text, so a delete needs these values again, exactly."""
+    vocabulary = document.vocabulary.split(" ")
+    text = " ".join(map(vocabulary.__getitem__, array("I", document.stream)))
+    path, *names, body = text.split(LINE_BREAK, len(document.outline) // _OUTLINE_ROW_BYTES + 1)
+    return path, "".join(names), body
+
+
+class IndexWriter:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._files: Counter[str] = Counter()
+        self._sources: Counter[str] = Counter()
+
+    def reset(self) -> None:
+        """Empty the index, whatever version wrote it."""
+        # Virtual tables go first, and take their shadow tables with them.
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rootpage"
+        for (name,) in self._db.rows(tables):
+            self._db.run('DROP TABLE IF EXISTS "{}"'.format(name.replace('"', '""')))
+        self._db.run_script(_SCHEMA.read_text(encoding="utf-8"))
+        self._db.run("INSERT INTO search (search, rank) VALUES ('hashsize', 8388608)")
+
+    def stored(self) -> dict[str, tuple[str, str]]:
+        """Each path with its blob and its reason to be skipped."""
+        return {path: (blob, skip) for path, blob, skip in self._db.rows("SELECT path, blob, skip FROM files")}
+
+    def remove(self, paths: Collection[str]) -> None:
+        among = "SELECT id, path, role FROM files WHERE path IN (SELECT value FROM json_each(?)) ORDER BY id"
+        for file_id, path, role in self._db.rows(among, as_json(paths)):
+            sql = "SELECT vocabulary, stream, outline, passages FROM documents WHERE file_id = ?"
+            for document in map(Document._make, self._db.rows(sql, file_id)):
+                delete = "INSERT INTO search (search, rowid, path, names, body) VALUES ('delete', ?, ?, ?, ?)"
+                self._db.run(delete, file_id, *_search_columns(document))
+                for counter in self._counters(role):
+                    counter.subtract(document.vocabulary.split(" ")[1:])
+            for table in ("documents", "definitions", "imports"):
+                self._db.run(f"DELETE FROM {table} WHERE file_id = ?", file_id)
+            self._db.run("DELETE FROM edges WHERE importer = ?", path)
+            self._db.run("DELETE FROM files WHERE id = ?", file_id)
+
+    def add(self, analysis: Analysis) -> None:
+        places = ", ".join("?" * len(FileInfo._fields))
+        file_id = self._db.run(f"INSERT INTO files ({FILE_COLUMNS}) VALUES ({places})", *analysis.info)
+        if (document := analysis.document) is None:
+            return
+        self._db.run("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", file_id, *document)
+        insert = "INSERT INTO search (rowid, path, names, body) VALUES (?, ?, ?, ?)"
+        self._db.run(insert, file_id, *_search_columns(document))
+        self._db.run_many(
+            "INSERT INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(file_id, *found[:8], "\n".join(found.decorators), found.comment) for found in analysis.definitions],
+        )
+        self._db.run_many(
+            "INSERT INTO imports VALUES (?, ?, ?, ?, ?)",
+            [(file_id, found.module, " ".join(found.names), found.line, found.end) for found in analysis.imports],
+        )
+        vocabulary = document.vocabulary.split(" ")[1:]
+        for counter in self._counters(analysis.info.role):
+            counter.update(vocabulary)
+        if len(self._files) > _TERMS_HELD:
+            self._write_terms()
+
+    def _counters(self, role: str) -> list[Counter[str]]:
+        return [self._files, self._sources] if role == Role.SOURCE else [self._files]
+
+    def _write_terms(self) -> None:
+        files, sources = self._files, self._sources
+        self._db.run_many(
+            "INSERT INTO terms VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+            " SET files = files + excluded.files, sources = sources + excluded.sources",
+            ((term, files[term], sources.get(term, 0)) for term in sorted(files) if files[term] or sources.get(term)),
+        )
+        self._db.run_many(
+            "DELETE FROM terms WHERE term = ? AND files = 0", ((term,) for term, change in files.items() if change < 0)
+        )
+        files.clear()
+        sources.clear()
+
+    def imports(self, paths: Collection[str]) -> Iterator[tuple[str, str, Import]]:
+        """(importer, its language, import) for each import of these files."""
+        sql = 'SELECT language, module, names, line, "end" FROM files JOIN imports ON id = file_id WHERE path = ?'
+        for path in paths:
+            for language, module, names, line, end in self._db.rows(sql, path):
+                yield path, language, Import(module, tuple(names.split()), line, end)
+
+    def set_edges(self, edges: Iterable[tuple[str, str]], replace_all: bool) -> None:
+        if replace_all:
+            self._db.run("DELETE FROM edges")
+        self._db.run_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
+
+    def finish(self, marker: Marker) -> None:
+        self._write_terms()
+        marker = marker._replace(generation=os.urandom(8).hex())
+        self._db.run_many("INSERT OR REPLACE INTO meta VALUES (?, ?)", marker._asdict().items())

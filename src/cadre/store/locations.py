@@ -1,0 +1,61 @@
+"""Where the databases live."""
+
+import getpass
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+INDEX_FILE = "index.db"
+STATE_FILE = "state.db"
+DRAFTS_FILE = "drafts.db"
+FAILURE_FILE = "capture-failure.txt"
+
+
+class Locations(NamedTuple):
+    worktree: Path
+    """Holds this worktree's index."""
+    shared: Path
+    """Holds `state.db`, and the main worktree's index."""
+    sibling_pattern: str
+    """Finds the linked worktrees' indexes, from the parent of `shared`."""
+
+    def sibling_indexes(self) -> list[Path]:
+        found = [self.shared / INDEX_FILE, *sorted(self.shared.parent.glob(self.sibling_pattern))]
+        return [path for path in found if path.parent != self.worktree and path.exists()]
+
+
+def _folder_name(directory: Path) -> str:
+    return hashlib.sha256(os.fsencode(directory)).hexdigest()[:16]
+
+
+def locate(git_dir: Path, common_dir: Path, state_dir: str) -> Locations:
+    if not state_dir:
+        return Locations(git_dir / "cadre", common_dir / "cadre", f"worktrees/*/cadre/{INDEX_FILE}")
+    # One setting serves every repository, so each gets a folder of its own. A relative one is the repository's.
+    name = _folder_name(common_dir)
+    shared = common_dir.parent / Path(state_dir).expanduser() / name
+    worktree = shared if git_dir == common_dir else shared / "worktrees" / git_dir.name
+    return Locations(worktree, shared, f"{name}/worktrees/*/{INDEX_FILE}")
+
+
+def can_write(directory: Path) -> bool:
+    """Creates the folder if need be. Sandboxes refuse writes that `os.access` allows, so this tries one."""
+    try:
+        directory.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=directory).close()
+    except OSError:
+        return False
+    return True
+
+
+def stand_in(directory: Path) -> Path:
+    """A private temporary folder to use for one that is read-only."""
+    base = Path(tempfile.gettempdir()) / f"cadre-{getpass.getuser()}"
+    base.mkdir(mode=0o700, exist_ok=True)
+    if base.is_symlink() or (hasattr(os, "getuid") and base.stat().st_uid != os.getuid()):
+        base = Path(tempfile.mkdtemp(prefix="cadre-"))
+    folder = base / _folder_name(directory)
+    folder.mkdir(exist_ok=True)
+    return folder

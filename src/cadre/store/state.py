@@ -1,0 +1,62 @@
+"""Opening a durable database: its format version, its migrations and the backup made before them."""
+
+from pathlib import Path
+
+from cadre.errors import CadreError, ReadOnlyError
+from cadre.store.database import Database
+from cadre.store.locations import can_write
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+def migrations(folder: Path = MIGRATIONS) -> dict[int, Path]:
+    """Each script by the format version that it leads to. A released script never changes."""
+    return {int(script.name.partition("_")[0]): script for script in sorted(folder.glob("*.sql"))}
+
+
+def format_version(db: Database) -> int:
+    return int(db.value("PRAGMA user_version"))
+
+
+def _migrate(db: Database, scripts: dict[int, Path]) -> None:
+    with db.writing():
+        version = format_version(db)
+        if db.path and 0 < version < max(scripts):
+            # A connection that holds the write lock cannot be the source of a backup.
+            reader = Database(db.path)
+            reader.copy_to(db.path.with_name(f"{db.path.name}.v{version}.bak"))
+            reader.close()
+        for target, script in scripts.items():
+            if target > version:
+                db.run_script(script.read_text(encoding="utf-8"))
+                db.run(f"PRAGMA user_version = {target}")
+
+
+def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:
+    """In a read-only folder, reads work and each write fails with a clear error."""
+    scripts = migrations(folder)
+    writable = can_write(path.parent)
+    if not writable and not path.exists():
+        db = Database(None)
+        _migrate(db, scripts)
+        db.run("PRAGMA query_only = ON")
+        db.path = path
+        return db
+    # Without a WAL beside it the file is whole, and SQLite can read it without making one.
+    db = Database(path, read_only=not writable and not path.with_name(f"{path.name}-wal").exists())
+    try:
+        version = format_version(db)
+        if version > max(scripts):
+            raise CadreError(
+                f"{path} has format {version}, newer than the {max(scripts)} that this cf knows. "
+                "It was left untouched; upgrade cadre-fabric."
+            )
+        if version < max(scripts):
+            if not writable:
+                raise ReadOnlyError(f"{path} needs an upgrade, but its folder is read-only. Run cf where it can write.")
+            db.use_wal()
+            _migrate(db, scripts)
+    except CadreError:
+        db.close()
+        raise
+    return db

@@ -1,0 +1,97 @@
+"""The repository as it is on disk: the committed index, with uncommitted files laid over it."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from cadre.model import Definition, Document, FileInfo, Import
+from cadre.store.history import History
+from cadre.store.index import Index
+
+PathFirst = TypeVar("PathFirst", bound=tuple[Any, ...])
+
+
+class Overlay(NamedTuple):
+    drafts: Index | None = None
+    hidden: frozenset[str] = frozenset()
+    """Committed files that are changed or gone."""
+
+
+class View:
+    """Each method asks the committed index first, so that `git status` can finish meanwhile."""
+
+    def __init__(self, committed: Index, overlay: Callable[[], Overlay]) -> None:
+        self.committed = committed
+        self.history = History(committed.db)
+        self._load_overlay = overlay
+
+    @cached_property
+    def _overlay(self) -> Overlay:
+        return self._load_overlay()
+
+    @cached_property
+    def files(self) -> Mapping[str, FileInfo]:
+        """Every file, the skipped ones too."""
+        files = self.committed.files
+        drafts, hidden = self._overlay
+        if not hidden and drafts is None:
+            return files
+        merged = dict(files)
+        for path in hidden:
+            merged.pop(path, None)
+        return merged | dict(drafts.files if drafts else {})
+
+    def is_draft(self, path: str) -> bool:
+        """Whether the file is uncommitted: changed, or new."""
+        drafts, hidden = self._overlay
+        return path in hidden or (drafts is not None and path in drafts.files)
+
+    def _index_of(self, path: str) -> Index:
+        return (self._overlay.drafts or self.committed) if self.is_draft(path) else self.committed
+
+    def _merged(self, ask: Callable[[Index], list[PathFirst]]) -> list[PathFirst]:
+        rows = ask(self.committed)
+        drafts, hidden = self._overlay
+        return [row for row in rows if row[0] not in hidden] + (ask(drafts) if drafts else [])
+
+    def definitions(self, path: str) -> list[Definition]:
+        return self._index_of(path).definitions(path) if path in self.files else []
+
+    def imports(self, path: str) -> list[Import]:
+        return self._index_of(path).imports(path) if path in self.files else []
+
+    def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
+        """(path, definition) for each definition with exactly one of these names."""
+        return sorted(self._merged(lambda index: index.named(names)), key=lambda row: (row[0], row[1].line))
+
+    def definers(self, names: Collection[str]) -> list[tuple[str, str]]:
+        """(path, name) pairs; much cheaper than `named`."""
+        return sorted(self._merged(lambda index: index.definers(names)))
+
+    def names(self) -> set[str]:
+        """Every defined name, for near matches. It may hold names that an uncommitted change removed."""
+        drafts = self._overlay.drafts
+        return {*self.committed.names(), *(drafts.names() if drafts else ())}
+
+    def edges_from(self, paths: Collection[str]) -> list[tuple[str, str]]:
+        """(importer, imported) for what these files import."""
+        return sorted(edge for edge in self._merged(lambda index: index.edges_from(paths)) if edge[1] in self.files)
+
+    def edges_to(self, paths: Collection[str]) -> list[tuple[str, str]]:
+        """(importer, imported) for what imports these files, which may have been deleted."""
+        return sorted(self._merged(lambda index: index.edges_to(paths)))
+
+    def documents(self, paths: Collection[str]) -> dict[str, Document]:
+        return dict(self._merged(lambda index: list(index.documents(paths).items())))
+
+    def frequencies(self, terms: Collection[str]) -> dict[str, tuple[int, int]]:
+        """For each known term: how many files hold it, and how many source files."""
+        found = self.committed.frequencies(terms)
+        drafts = self._overlay.drafts
+        return (drafts.frequencies(terms) if drafts else {}) | found
+
+    def search(self, terms: Sequence[str]) -> list[tuple[FileInfo, float]]:
+        """Every file with any of the terms, and its BM25 score. Uncommitted files are scored among themselves."""
+        rows = self.committed.search(terms)
+        drafts, hidden = self._overlay
+        return [row for row in rows if row[0].path not in hidden] + (drafts.search(terms) if drafts else [])

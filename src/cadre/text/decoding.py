@@ -1,0 +1,35 @@
+"""Bytes to text."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Decoded(NamedTuple):
+    text: str
+    """With the file's own line ends and without its BOM."""
+    encoding: str
+
+
+def decode(data: bytes, encodings: Sequence[str] = ()) -> Decoded | None:
+    """None for binary data. `encodings` narrows the guess."""
+    import chardet
+
+    encoding = chardet.detect(
+        data, max_bytes=len(data) or 1, prefer_superset=True, include_encodings=encodings or None
+    )["encoding"]
+    return Decoded(data.decode(encoding, "replace"), encoding) if encoding else None
+
+
+def unix_newlines(text: str) -> str:
+    """A lone CR ends a line only in a file with no LF; elsewhere git does not count it, so neither do we."""
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as git counts them: `str.splitlines` would also break at form feeds."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def well_formed(text: str) -> str:
+    """Text that can be encoded: a lone surrogate, from JSON or the command line, becomes U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,32 @@
+"""Repository paths as text. A byte that is not UTF-8 is spelled `\\xe9`, so every name can be stored and typed."""
+
+import os
+import re
+
+_LOOKS_ESCAPED = re.compile(rb"\\(?=x(?:[0189a-f][0-9a-f]|5c|7f))")
+_ESCAPE = re.compile(rb"\\x([0189a-f][0-9a-f]|5c|7f)")
+_CONTROL = re.compile("[\x00-\x1f\x7f]")
+
+
+def from_bytes(raw: bytes) -> str:
+    if b"\\" in raw:
+        raw = _LOOKS_ESCAPED.sub(rb"\\x5c", raw)
+    return raw.decode("utf-8", "backslashreplace")
+
+
+def to_bytes(path: str) -> bytes:
+    return _ESCAPE.sub(lambda match: bytes.fromhex(match[1].decode()), path.encode("utf-8", "surrogateescape"))
+
+
+def to_os(path: str) -> str:
+    """The name to give the file system or a child process."""
+    return os.fsdecode(to_bytes(path))
+
+
+def from_os(name: str) -> str:
+    return from_bytes(os.fsencode(name))
+
+
+def shown(path: str) -> str:
+    """The path on one line, so that a file name cannot pose as part of a reply. `to_bytes` reads it back."""
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", path)

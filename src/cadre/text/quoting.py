@@ -1,0 +1,20 @@
+"""Keeping users' text apart from the structure of a reply."""
+
+import re
+
+_BACKTICKS = re.compile("`{3,}")
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A code block whose fence is longer than any inside it."""
+    fence = "`" * (max(map(len, _BACKTICKS.findall(text)), default=2) + 1)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,99 @@
+"""Search terms. The index and every query make them here, so that they agree."""
+
+import re
+import threading
+import unicodedata
+
+import Stemmer
+
+LINE_BREAK = "\n"
+WHOLE_MARK = "_"
+"""Ends the term for a whole compound name, which `getUser` and `get_user` share."""
+
+_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_RUN = re.compile(rf"([{_CJK}]+)|[^\W{_CJK}]+")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_BREAK_AT_PUNCTUATION = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or byte in b"_\n" else 32 for byte in range(256)
+)
+_LONGEST_WORD = 80
+_CACHE_SIZE = 200_000
+# PyStemmer's objects are not thread-safe.
+_local = threading.local()
+
+
+def _stem(word: str) -> str:
+    if not word.isascii():
+        return _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    if not hasattr(_local, "stemmer"):
+        _local.stemmer = Stemmer.Stemmer("english", 0)
+    stem: str = _local.stemmer.stemWord(word)
+    return stem
+
+
+def _name_terms(name: str) -> list[str]:
+    if len(name) > _LONGEST_WORD:
+        return []
+    parts = [part.lower() for part in _PART.findall(name)]
+    if len(parts) == 1:
+        return [_stem(parts[0])] if len(parts[0]) > 1 else []
+    words = [_stem(part) for part in parts if len(part) > 1]
+    return [*words, "".join(parts) + WHOLE_MARK] if parts else []
+
+
+def _word_terms(word: str) -> list[str]:
+    if word.isascii():
+        return _name_terms(word)
+    found = []
+    for run in _RUN.finditer(unicodedata.normalize("NFKC", word)):
+        if cjk := run[1]:
+            found += [cjk[i : i + 2] for i in range(max(len(cjk) - 1, 1))]
+        else:
+            found += _name_terms(run[0])
+    return found
+
+
+class _TermCache(dict[bytes, str]):
+    def __missing__(self, word: bytes) -> str:
+        if len(self) > _CACHE_SIZE:
+            self.clear()
+        joined = LINE_BREAK if word == b"\0" else " ".join(_word_terms(word.decode("utf-8", "ignore")))
+        self[word] = joined
+        return joined
+
+
+_cache = _TermCache()
+
+
+def term_stream(text: str) -> list[str]:
+    """The text's terms in order, with `LINE_BREAK` between lines."""
+    spaced = text.encode("utf-8", "ignore").translate(_BREAK_AT_PUNCTUATION).replace(b"\n", b" \0 ")
+    joined = " ".join(filter(None, map(_cache.__getitem__, spaced.split())))
+    return joined.split(" ") if joined else []
+
+
+def terms(text: str) -> list[str]:
+    """The text's terms in order: names split and stemmed, each compound also whole, CJK as bigrams."""
+    return term_stream(text.replace("\n", " "))
+
+
+STOP_TERMS = frozenset(
+    terms(
+        """
+        about after again all also am an and any anything are as at be because been before being both but by can
+        cannot could did do does doing don doesn each either else even ever every for from had has have having he
+        her here him his how however if in into is isn it its itself just like ll may me might more most much must
+        my no nor not now of on once one only or other our out over own please quite rather re really same see
+        seem she should since so some something still such than thank that the their them then there these they
+        think this those though through thus to too under until up upon us ve very via was way we well were what
+        when where whether which while who why will with within without would yet you your
+        """
+    )
+)
+
+
+def keywords(text: str) -> list[str]:
+    """The distinct terms that say what a text is about; all of them if it has only common words."""
+    distinct = list(dict.fromkeys(terms(text)))
+    return [term for term in distinct if term not in STOP_TERMS] or distinct
