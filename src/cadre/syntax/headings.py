@@ -43,7 +43,7 @@ def headings(path: str, language: str, text: str) -> tuple[Definition, ...]:
         parents.append(".".join(found[outer].title for outer in around))
         around.append(index)
     is_record = _is_decision_record(path.lower(), found)
-    definitions = []
+    definitions: list[Definition] = []
     for (title, level, start, line), parent, end in zip(found, parents, ends, strict=True):
         while end > line and not lines[end - 1].strip():
             end -= 1

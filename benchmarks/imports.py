@@ -1,0 +1,100 @@
+"""How many of a repository's own imports resolve: python benchmarks/imports.py CHECKOUT...
+
+Whether an import is the repository's own is judged from its text and from what the sources declare, without
+the resolver. See docs/benchmarks/languages.md.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from cadre.syntax.imports.resolver import Resolver
+from cadre.syntax.languages import language_of
+from cadre.syntax.parse import parse
+
+FAMILIES = {"python": "python", "go": "go", "rust": "rust", "java": "java"} | dict.fromkeys(
+    ("javascript", "typescript", "tsx"), "js/ts"
+)
+
+
+class Checkout:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        listing = subprocess.run(["git", "ls-files", "-z"], cwd=root, capture_output=True, check=True).stdout
+        self.paths = [path for path in listing.decode().split("\0") if (root / path).is_file()]
+
+    def read(self, path: str) -> str:
+        return (self.root / path).read_text("utf-8-sig", errors="replace")
+
+    def declared(self, ending: str, pattern: str) -> set[str]:
+        found = (re.search(pattern, self.read(path), re.M) for path in self.paths if path.endswith(ending))
+        return {match[1] for match in found if match}
+
+
+def own_prefixes(checkout: Checkout) -> dict[str, set[str]]:
+    """By language, the names that the repository declares; an import that starts with one is its own."""
+    packages = {Path(path).parent for path in checkout.paths if path.endswith("/__init__.py")}
+    outermost = {package.name for package in packages if packages.isdisjoint(package.parents)}
+    crates = checkout.declared("Cargo.toml", r'^\[package\]\nname = "(.+)"')
+    return {
+        "python": outermost - sys.stdlib_module_names,
+        "js/ts": checkout.declared("package.json", r'^  "name": "(.+)"'),
+        "go": checkout.declared("go.mod", r"^module (\S+)"),
+        "rust": {"crate", "super", *(name.replace("-", "_") for name in crates)},
+        "java": checkout.declared(".java", r"^package ([\w.]+);"),
+    }
+
+
+def is_own(module: str, prefixes: set[str]) -> bool:
+    cuts = [separator.start() for separator in re.finditer(r"[./:]|$", module)]
+    return module.startswith(".") or any(module[:cut] in prefixes for cut in cuts)
+
+
+def measure(checkout: Checkout, show: int) -> None:
+    imports = [
+        (path, language, imported)
+        for path in checkout.paths
+        if (language := language_of(path)) in FAMILIES
+        for imported in parse(path, checkout.read(path)).imports
+    ]
+    started = time.process_time()
+    resolver = Resolver(checkout.paths, checkout.read)
+    targets = [resolver.resolve(*entry) for entry in imports]
+    seconds = time.process_time() - started
+
+    prefixes = own_prefixes(checkout)
+    counts: Counter[str] = Counter()
+    for (path, language, imported), found in zip(imports, targets, strict=True):
+        own = is_own(imported.module, prefixes[FAMILIES[language]])
+        if language == "rust" and imported.module.partition("::")[0] == "self":
+            # `use self::…` mostly names the file's own items; `mod x;` always names a file.
+            own = "mod " in checkout.read(path).split("\n")[imported.line - 1]
+        verdict = ("resolved" if found else "missed") if own else ("extra" if found else "external")
+        counts[verdict] += 1
+        if verdict in ("missed", "extra") and counts[verdict] <= show:
+            print(f"  {verdict}: {path}:{imported.line} {imported.module}", *found[:1])
+    total = counts["resolved"] + counts["missed"]
+    share = counts["resolved"] / max(total, 1)
+    print(
+        f"| {checkout.root.name} | {len(imports)} | {total} | {share:.1%} | {counts['extra']} | {seconds:.2f} |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkouts", nargs="+", type=Path)
+    parser.add_argument("--show", type=int, default=0, help="list this many misses and extras")
+    arguments = parser.parse_args()
+    print(
+        "| Repository | Imports | Its own | Resolved | Others resolved | CPU s |\n|---|--:|--:|--:|--:|--:|"
+    )
+    for root in arguments.checkouts:
+        measure(Checkout(root), arguments.show)
+
+
+if __name__ == "__main__":
+    main()

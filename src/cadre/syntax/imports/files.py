@@ -1,0 +1,131 @@
+"""The repository's paths, indexed in the ways that import resolution looks them up."""
+
+import json
+import posixpath
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+_MANIFESTS = frozenset({"package.json", "go.mod", "Cargo.toml", "composer.json"})
+_COMPILER_CONFIG = re.compile(r"(?:[tj]sconfig|typescript-config)[^/]*(?:/[^/]+)?$")
+_JSON_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+_JSON_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|,(?=\s*[}\]])')
+
+
+def is_manifest(path: str) -> bool:
+    return name_of(path) in _MANIFESTS or (path.endswith(".json") and bool(_COMPILER_CONFIG.search(path)))
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def folder_of(path: str) -> str:
+    """The top folder is the empty string."""
+    return path.rpartition("/")[0]
+
+
+def join(folder: str, relative: str) -> str:
+    path = posixpath.normpath(f"{folder or '.'}/{relative}")
+    return "" if path == "." else path
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """A folder and those above it, nearest first."""
+    while folder:
+        yield folder
+        folder = folder_of(folder)
+    yield ""
+
+
+def nearest(candidates: Iterable[str], importer: str) -> str | None:
+    """The candidate that shares most folders with the importer; among equals, the shallowest."""
+    home = importer.split("/")
+
+    def distance(path: str) -> tuple[int, int, str]:
+        return -len(posixpath.commonprefix([home, path.split("/")])), path.count("/"), path
+
+    return min(candidates, key=distance, default=None)
+
+
+def table(value: object, *keys: str) -> dict[str, Any]:
+    """The table under these keys of a manifest, or an empty one if it has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def strings(value: object) -> list[str]:
+    """Every string in a manifest's value, in order, however it is nested."""
+    found, pending = [], [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            found.append(item)
+        elif isinstance(item, dict | list):
+            pending.extend(reversed(item.values() if isinstance(item, dict) else item))
+    return found
+
+
+class Files:
+    def __init__(self, paths: Collection[str], read: Callable[[str], str | None]) -> None:
+        self.paths = frozenset(paths)
+        self._read = read
+        self._manifests: dict[str, dict[str, Any]] = {}
+
+    def first(self, candidates: Iterable[str]) -> str | None:
+        return next(filter(self.paths.__contains__, candidates), None)
+
+    def named(self, name: str) -> list[str]:
+        return self._by_name.get(name, [])
+
+    def inside(self, folder: str) -> list[str]:
+        """The files directly in a folder."""
+        return self._by_folder.get(folder, [])
+
+    def ending(self, tail: str) -> list[str]:
+        return [path for path in self.named(name_of(tail)) if f"/{path}".endswith(f"/{tail}")]
+
+    def folders_ending(self, tail: str) -> list[str]:
+        """Dots in a folder's name count as separators, as in `App.Core/Models`."""
+        folders = self._folders_by_name.get(name_of(tail), [])
+        return [folder for folder in folders if f"/{folder}".replace(".", "/").endswith(f"/{tail}")]
+
+    def text(self, path: str) -> str:
+        return (self._read(path) or "") if path in self.paths and is_manifest(path) else ""
+
+    def manifest(self, path: str) -> dict[str, Any]:
+        """TOML, or JSON that may have comments. A broken or missing one is empty."""
+        if path not in self._manifests:
+            text = self.text(path)
+            try:
+                if path.endswith(".toml"):
+                    content = tomllib.loads(text)
+                else:
+                    content = json.loads(_JSON_TRAILING_COMMA.sub(r"\1", _JSON_COMMENT.sub(r"\1", text)))
+            except (ValueError, RecursionError):
+                content = {}
+            self._manifests[path] = table(content)
+        return self._manifests[path]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return _grouped(self.paths, name_of)
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        return _grouped(self.paths, folder_of)
+
+    @cached_property
+    def _folders_by_name(self) -> dict[str, list[str]]:
+        return _grouped(self._by_folder, lambda folder: name_of(folder).rpartition(".")[2])
+
+
+def _grouped(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in sorted(paths):
+        groups[key(path)].append(path)
+    return groups

@@ -1,0 +1,39 @@
+"""Imports that name a file, which a build's search path would find. The usual places stand in for it."""
+
+import re
+
+from cadre.model import Import
+from cadre.syntax.imports.files import Files, folder_of, join, nearest, upwards
+
+_SHELL_FOLDER = re.compile(r"^.*[$)}][^/]*/")
+
+
+def c_include(files: Files, importer: str, imported: Import) -> list[str]:
+    return _search(files, importer, imported.module, ("", "include", "src"))
+
+
+def ruby_require(files: Files, importer: str, imported: Import) -> list[str]:
+    name = imported.module.removesuffix(".rb") + ".rb"
+    if name.startswith("."):
+        return [join(folder_of(importer), name)]
+    return _search(files, importer, name, ("lib", "test", "spec"))
+
+
+def shell_source(files: Files, importer: str, imported: Import) -> list[str]:
+    """What comes before the last expansion, as in `"$(dirname "$0")/lib.sh"`, is taken to be nearby."""
+    return _search(files, importer, _SHELL_FOLDER.sub("", imported.module).replace('"', ""), ("",))
+
+
+def terraform_module(files: Files, importer: str, imported: Import) -> list[str]:
+    if not imported.module.startswith("."):
+        return []
+    return [path for path in files.inside(join(folder_of(importer), imported.module)) if path.endswith(".tf")]
+
+
+def _search(files: Files, importer: str, name: str, places: tuple[str, ...]) -> list[str]:
+    """A bare name may be a system's file, so only a name with a folder is looked for everywhere."""
+    if name.startswith("/"):
+        return []
+    nearby = (join(above, f"{place}/{name}") for above in upwards(folder_of(importer)) for place in places)
+    found = files.first(nearby) or ("/" in name and nearest(files.ending(name), importer))
+    return [found] if found else []

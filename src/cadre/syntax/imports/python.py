@@ -1,0 +1,99 @@
+"""Python imports."""
+
+import re
+import sys
+from collections import defaultdict
+from functools import cache, cached_property
+
+from cadre.model import Import
+from cadre.syntax.imports.files import Files, folder_of, join, name_of, nearest, upwards
+
+_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")
+_SOURCE_FOLDERS = ("", "src", "lib")
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+# Packages in such places are not installed, and are often named after the libraries that they stand in for.
+_ASIDE = re.compile(
+    r"(?:^|/)(?:_*(?:tests?|testing|test_?data|fixtures?|mocks?|stubs|examples?|docs?|vendor(?:ed)?)_*"
+    r"|third_?party|extern(?:als?)?|site-packages|node_modules)(?:/|$)"
+)
+
+
+class PythonImports:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._module = cache(self._find_module)
+        self._roots = cache(self._find_roots)
+
+    def __call__(self, importer: str, imported: Import) -> list[str]:
+        dotted = imported.module.lstrip(".")
+        relative = dotted.replace(".", "/")
+        folder = folder_of(importer)
+        if dots := len(imported.module) - len(dotted):
+            return self._take(join(folder, "../" * (dots - 1) + relative), imported.names)
+        top = dotted.partition(".")[0]
+        if top in sys.stdlib_module_names:
+            return self._take(relative, imported.names)
+        for root in self._roots(folder, top):
+            if found := self._take(f"{root}/{relative}" if root else relative, imported.names):
+                return found
+        return []
+
+    def _take(self, stem: str, names: tuple[str, ...]) -> list[str]:
+        """The submodules among the names, and the module itself if anything else is taken from it."""
+        prefix = f"{stem}/" if stem else ""
+        module = self._module(stem)
+        return [
+            path for path in [self._module(prefix + name) or module for name in names] or [module] if path
+        ]
+
+    def _find_module(self, stem: str) -> str | None:
+        return self._files.first((stem + ending).lstrip("/") for ending in _ENDINGS)
+
+    def _find_roots(self, folder: str, top: str) -> list[str]:
+        """The folders that may be on the importer's `sys.path` and hold `top`, likeliest first."""
+        roots = [
+            root
+            for above in upwards(folder)
+            if not (above and self._is_package(above))
+            for root in (f"{above}/{source}".strip("/") for source in _SOURCE_FOLDERS)
+            if top in self._entries.get(root, ()) and not (root and self._is_package(root))
+        ]
+        others = [root for root in self._installed.get(top, ()) if root not in roots]
+        if (best := nearest(others, folder)) is not None:
+            roots += [best, *(root for root in others if root != best)]
+        return roots
+
+    def _is_package(self, folder: str) -> bool:
+        return f"{folder}/__init__.py" in self._files.paths
+
+    @cached_property
+    def _entries(self) -> dict[str, set[str]]:
+        """For each folder, the modules and the folders with Python in them that it holds."""
+        entries: dict[str, set[str]] = defaultdict(set)
+        for path in self._files.paths:
+            if path.endswith(_ENDINGS):
+                stem = path.rpartition(".")[0]
+                while stem and name_of(stem) not in entries[folder_of(stem)]:
+                    entries[folder_of(stem)].add(name_of(stem))
+                    stem = folder_of(stem)
+        return entries
+
+    @cached_property
+    def _installed(self) -> dict[str, list[str]]:
+        """For each top-level name that the repository's projects offer, the folders that hold it."""
+        offered = {
+            (name, root)
+            for project_file in _PROJECT_FILES
+            for project in self._files.named(project_file)
+            for root in (join(folder_of(project), source) for source in _SOURCE_FOLDERS)
+            for name in self._entries.get(root, ())
+        }
+        for marker in self._files.named("__init__.py"):
+            package = folder_of(marker)
+            if not any(map(self._is_package, upwards(folder_of(package)))):
+                offered.add((name_of(package), folder_of(package)))
+        roots = defaultdict(list)
+        for name, root in sorted(offered):
+            if not _ASIDE.search(root) and not self._is_package(root):
+                roots[name].append(root)
+        return roots

@@ -1,0 +1,42 @@
+"""Which files of the repository an import refers to. Pure: it sees only paths and manifests."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from cadre.model import Import
+from cadre.syntax.imports import includes, packages
+from cadre.syntax.imports.ecmascript import EcmascriptImports
+from cadre.syntax.imports.files import Files, is_manifest
+from cadre.syntax.imports.python import PythonImports
+from cadre.syntax.imports.rust import RustImports
+
+
+def affects_resolution(path: str) -> bool:
+    """Whether this file's content, and not just its presence, can change what imports resolve to."""
+    return is_manifest(path)
+
+
+class Resolver:
+    """`read` is called lazily and only for files that affect resolution; it gives None if it cannot."""
+
+    def __init__(self, paths: Collection[str], read: Callable[[str], str | None]) -> None:
+        files = self._files = Files(paths, read)
+        self._strategies: dict[str, Callable[[str, Import], list[str]]] = {
+            "python": PythonImports(files),
+            **dict.fromkeys(("javascript", "typescript", "tsx"), EcmascriptImports(files)),
+            "go": packages.GoImports(files),
+            "rust": RustImports(files),
+            **dict.fromkeys(("java", "kotlin"), packages.JvmImports(files)),
+            "php": packages.PhpImports(files),
+            **dict.fromkeys(("csharp", "swift"), partial(packages.namespace_folder, files)),
+            **dict.fromkeys(("c", "cpp"), partial(includes.c_include, files)),
+            "ruby": partial(includes.ruby_require, files),
+            "shell": partial(includes.shell_source, files),
+            "hcl": partial(includes.terraform_module, files),
+        }
+
+    def resolve(self, importer: str, language: str, imported: Import) -> tuple[str, ...]:
+        """Empty for an external import. The importer itself is never among the paths."""
+        strategy = self._strategies.get(language)
+        found = dict.fromkeys(strategy(importer, imported) if strategy else ())
+        return tuple([path for path in found if path != importer and path in self._files.paths])
