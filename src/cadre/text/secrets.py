@@ -30,7 +30,8 @@ def _secrets(text: str) -> Iterator[_Span]:
 
 
 def _replace(text: str, spans: Iterable[_Span]) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in sorted(spans):
         if start >= done:
             parts += text[done:start], MASK
