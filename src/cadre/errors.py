@@ -1,5 +1,7 @@
 """Failures that a user can act on. The message is one line: the cause, then the fix."""
 
+from pathlib import Path
+
 
 class CadreError(Exception):
     """The call was understood and could not be done."""
@@ -15,6 +17,10 @@ class UsageError(CadreError):
 
 class DamagedError(CadreError):
     """A database file cannot be read as one."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path} is corrupt ({cause}). Run `cf doctor --repair`.")
+        self.path = path
 
 
 class BusyError(CadreError):

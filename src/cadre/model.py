@@ -51,6 +51,8 @@ class Skip(StrEnum):
     SYMLINK = "symlink"
     MISSING_BLOB = "missing blob"
     EXCLUDED = "excluded"
+    UNREADABLE = "unreadable"
+    UNCOMMITTED = "too many uncommitted files"
 
 
 class Definition(NamedTuple):
@@ -121,6 +123,15 @@ class FileInfo(NamedTuple):
     """Why a captured file has passages but no definitions."""
 
 
+class Fingerprint(NamedTuple):
+    """A file as it is on disk."""
+
+    sha256: str
+    """Empty if the file was not read."""
+    size: int
+    skip: str = ""
+
+
 class Document(NamedTuple):
     """A file as ranking reads it, packed so that numpy can take it without a loop."""
 
@@ -154,6 +165,27 @@ class Churn(NamedTuple):
     """Commits again, each weighing less the older it is."""
     age: int
     """How many commits ago the file last changed."""
+
+
+class StaleFile(NamedTuple):
+    path: str
+    stored_sha: str
+    current_sha: str | None
+    """None for a deleted file."""
+
+
+class Drift(NamedTuple):
+    stale: tuple[StaleFile, ...]
+    untracked: tuple[str, ...]
+    captured: int
+
+    @property
+    def score(self) -> float:
+        return 100 * len(self.stale) / self.captured if self.captured else 0.0
+
+    @property
+    def severity(self) -> str:
+        return "LOW" if self.score < 10 else "MED" if self.score <= 30 else "HIGH"
 
 
 class Progress(Protocol):

@@ -42,6 +42,8 @@ class Reply(NamedTuple):
     """How to get the blocks that were left out."""
     render: Callable[[Selection], str] | None = None
     """Replaces the plain rendering, and then has to mark what was left out itself."""
+    frame: int = 0
+    """About how many tokens `render` adds to the blocks. A good guess saves the governor a try."""
     budget: int | None = None
     """Replaces the budget of the call."""
     exit_code: int = 0

@@ -47,7 +47,7 @@ class Database:
                 pass
             case _ if not str(error).startswith(("no such table", "no such column", "Could not decode", "vtable")):
                 return CadreError(f"{self.path} refused a statement: {error}.")
-        return DamagedError(f"{self.path} is corrupt ({error}). Run `cf doctor --repair`.")
+        return DamagedError(self.path or Path(), str(error))
 
     def use_wal(self) -> None:
         """Readers then never wait for a writer. SQLite does not wait for this switch, so we do."""

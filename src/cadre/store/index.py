@@ -127,3 +127,6 @@ class Index:
         sql = "SELECT rowid, -bm25(search, 6.0, 2.0, 1.0) FROM search WHERE search MATCH ?"
         by_id = self._table.by_id
         return [(by_id[file_id], score) for file_id, score in self.db.rows(sql, any_of(terms))]
+
+    def close(self) -> None:
+        self.db.close()

@@ -102,9 +102,8 @@ class IndexWriter:
             for language, module, names, line, end in self._db.rows(sql, path):
                 yield path, language, Import(module, tuple(names.split()), line, end)
 
-    def set_edges(self, edges: Iterable[tuple[str, str]], replace_all: bool) -> None:
-        if replace_all:
-            self._db.run("DELETE FROM edges")
+    def set_edges(self, importers: Collection[str], edges: Iterable[tuple[str, str]]) -> None:
+        self._db.run("DELETE FROM edges WHERE importer IN (SELECT value FROM json_each(?))", as_json(importers))
         self._db.run_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
 
     def finish(self, marker: Marker) -> None:

@@ -1,0 +1,3 @@
+from cadre.cli.main import main
+
+main()

@@ -1,0 +1,63 @@
+"""From one file's bytes to all that the index stores of it. This runs in worker processes."""
+
+import hashlib
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cadre.capture.passages import layout
+from cadre.capture.roles import looks_generated, role_of
+from cadre.git.objects import blob_reader
+from cadre.git.repo import Repo
+from cadre.model import Analysis, Document, FileInfo, Parsed, Skip
+from cadre.syntax.languages import language_of
+from cadre.text import tokens
+from cadre.text.decoding import decode, split_lines, unix_newlines
+from cadre.text.secrets import mask
+from cadre.text.terms import LINE_BREAK, term_stream
+
+
+class Job(NamedTuple):
+    path: str
+    blob: str
+    data: bytes | None = None
+    """The content of an uncommitted file; a committed one is read by its blob id."""
+    problem: str = ""
+    """Set on a second try, which does without the grammar."""
+
+
+def _document(path: str, text: str, parsed: Parsed, lines: Sequence[str]) -> Document:
+    labels = [path, *(definition.name for definition in parsed.definitions)]
+    stream = term_stream("".join(label.replace("\n", " ") + "\n" for label in labels) + text)
+    vocabulary = dict.fromkeys([LINE_BREAK, *stream])
+    positions = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
+    packed = array("I", map(positions.__getitem__, stream)).tobytes()
+    return Document(" ".join(vocabulary), packed, *layout(parsed, lines))
+
+
+def analyse(repo: Repo, encodings: Sequence[str], job: Job) -> Analysis:
+    from cadre.syntax.parse import parse
+
+    data = blob_reader(repo)(job.blob) if job.data is None else job.data
+    info = FileInfo(job.path, job.blob, hashlib.sha256(data).hexdigest(), len(data), problem=job.problem)
+    decoded = decode(data, encodings)
+    if decoded is None:
+        return Analysis(info._replace(skip=Skip.BINARY))
+    plain = unix_newlines(decoded.text)
+    language = language_of(job.path, plain)
+    if looks_generated(plain, language):
+        return Analysis(info._replace(skip=Skip.GENERATED))
+    text = mask(plain)
+    parsed = Parsed(language) if job.problem else parse(job.path, text)
+    lines = split_lines(text)
+    document = _document(job.path, text, parsed, lines)
+    info = info._replace(
+        lines=len(lines),
+        tokens=tokens.count(text) if job.data is None else 0,
+        terms=len(document.stream) // 4,
+        language=parsed.language,
+        role=role_of(job.path, parsed),
+        encoding=decoded.encoding,
+        masked=text != plain,
+    )
+    return Analysis(info, parsed.definitions, parsed.imports, document)

@@ -1,0 +1,103 @@
+"""What all commands share: their common options, the call to the gateway, and printing its outcome."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+import click
+
+from cadre.errors import CadreError
+from cadre.workspace.caller import Caller
+
+if TYPE_CHECKING:
+    from cadre.tools.gateway import Action, Outcome
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+_LONGEST_INPUT = 64 << 20
+
+
+def _remember(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+    if value is not None and value is not False:
+        ctx.meta[str(parameter.name)] = value
+
+
+def reply_options(command: Command) -> Command:
+    """Adds --json, --max-tokens and --budget-id. The command's function does not receive them."""
+    kept: dict[str, Any] = {"expose_value": False, "callback": _remember}
+    for option in (
+        click.option("--budget-id", metavar="ID", help="Share one budget among the calls with this id.", **kept),
+        click.option("--max-tokens", type=int, metavar="N", help="Cap the whole reply (default 8000).", **kept),
+        click.option("--json", "as_json", is_flag=True, help="Print one JSON object.", **kept),
+    ):
+        command = option(command)
+    return command
+
+
+def typed_text(argument: str) -> str:
+    """A text argument; `-` reads stdin. Under a locale that is not UTF-8, UTF-8 bytes still mean what they say."""
+    from cadre.text.decoding import decode
+
+    if argument != "-" and not any("\udc80" <= character <= "\udcff" for character in argument):
+        return argument
+    data = sys.stdin.buffer.read(_LONGEST_INPUT + 1) if argument == "-" else os.fsencode(argument)
+    if len(data) > _LONGEST_INPUT or (decoded := decode(data)) is None:
+        raise click.UsageError(f"The input must be text of at most {_LONGEST_INPUT >> 20} MiB.")
+    return decoded.text
+
+
+def _budget_arguments() -> dict[str, Any]:
+    meta = click.get_current_context().meta
+    return {name: meta.get(name) for name in ("max_tokens", "budget_id")}
+
+
+def outcome_of(work: Callable[[Caller], "Outcome"]) -> "Outcome":
+    from cadre.cli.progress import progress_display
+
+    with progress_display() as progress:
+        return work(Caller(click.get_current_context().meta["directory"], progress=progress))
+
+
+def run_tool(tool: str, /, **arguments: Any) -> NoReturn:
+    """Call a tool, print its reply and exit. An argument that is None counts as not given."""
+    from cadre.tools import gateway
+
+    finish(outcome_of(lambda caller: gateway.call(tool, arguments | _budget_arguments(), caller)))
+
+
+def run_action(name: str, action: "Action") -> NoReturn:
+    """The same for a command that has no tool."""
+    from cadre.tools import gateway
+    from cadre.tools.budget import split_budget
+
+    try:
+        budget, _ = split_budget(_budget_arguments())
+    except CadreError as error:
+        finish(gateway.failure(error))
+    finish(outcome_of(lambda caller: gateway.perform(name, action, caller, budget)))
+
+
+def _print(text: str) -> None:
+    try:
+        sys.stdout.write(text if text.endswith("\n") or not text else text + "\n")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all that it wanted. Python would complain again when it flushes at exit.
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def finish(outcome: "Outcome") -> NoReturn:
+    for warning in outcome.warnings:
+        click.echo(f"cf: warning: {warning}", err=True)
+    if outcome.error:
+        click.echo(f"cf: {outcome.text}", err=True)
+    if click.get_current_context().meta["as_json"]:
+        extra = {"error": outcome.text} if outcome.error else {"tokens": outcome.tokens, "budget": outcome.budget}
+        warnings = {"warnings": outcome.warnings} if outcome.warnings else {}
+        _print(json.dumps({"text": outcome.text} | extra | outcome.data | warnings, ensure_ascii=False))
+    elif not outcome.error:
+        _print(outcome.text)
+    sys.exit(outcome.exit_code)

@@ -1,0 +1,59 @@
+"""The `cf` command. Each subcommand is a module of its own name in `cli/commands/`, loaded only when used."""
+
+import importlib
+import io
+import pkgutil
+import sys
+from pathlib import Path
+
+import click
+
+from cadre.cli import commands
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
+        return command
+
+
+@click.group("cf", cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C",
+    "directory",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    envvar=["CF_PROJECT_ROOT", "DEVCTX_PROJECT_ROOT"],
+    help="Work in this folder. Any subfolder of a repository will do.",
+)
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+@click.version_option(None, "--version", package_name="cadre-fabric", message="cf (Cadre Fabric) %(version)s")
+@click.pass_context
+def cf(ctx: click.Context, directory: Path | None, as_json: bool) -> None:
+    """Cadre Fabric: the code and decisions that a task needs, within a token budget.
+
+    Start with `cf query "how are sessions signed"` in any git repository. With no command and no terminal, this is
+    the MCP server.
+    """
+    ctx.meta["directory"] = (directory or Path()).expanduser().absolute()
+    ctx.meta["as_json"] = as_json
+    if ctx.invoked_subcommand is None:
+        if sys.stdin is None or sys.stdin.isatty():
+            click.echo(ctx.get_help())
+        else:
+            from cadre.cli.commands.serve import serve
+
+            ctx.invoke(serve)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace", newline="\n")
+    cf()

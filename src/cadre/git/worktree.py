@@ -1,0 +1,40 @@
+"""Reading the working tree without ever following a symlink."""
+
+import hashlib
+import os
+import stat
+from pathlib import Path
+
+from cadre.model import Fingerprint, Skip
+from cadre.text import paths
+
+
+def location(root: Path, path: str) -> Path | None:
+    """Where a repository path is on disk; None if a folder on the way there is a symlink."""
+    file = root / paths.to_os(path)
+    return file if os.path.realpath(file.parent) == str(file.parent) else None
+
+
+def fingerprint(root: Path, path: str, read_up_to: int) -> Fingerprint | None:
+    """None if there is no file. One over `read_up_to` bytes is not hashed."""
+    file = location(root, path)
+    try:
+        details = file.lstat() if file else None
+        if file is None or details is None or stat.S_ISDIR(details.st_mode):
+            return None
+        if not stat.S_ISREG(details.st_mode):
+            return Fingerprint("", 0, Skip.SYMLINK if stat.S_ISLNK(details.st_mode) else Skip.UNREADABLE)
+        digest = hashlib.sha256(file.read_bytes()).hexdigest() if details.st_size <= read_up_to else ""
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError:
+        return Fingerprint("", 0, Skip.UNREADABLE)
+    return Fingerprint(digest, details.st_size)
+
+
+def read(root: Path, path: str, limit: int) -> bytes | None:
+    """None unless the path is a regular file of at most `limit` bytes."""
+    file = location(root, path)
+    if file is None or file.is_symlink() or not file.is_file() or file.stat().st_size > limit:
+        return None
+    return file.read_bytes()

@@ -1,0 +1,35 @@
+"""The tool list and the instructions: the fixed cost that every conversation pays."""
+
+from typing import Any
+
+from cadre.tools.arguments import input_schema
+from cadre.tools.spec import Effect, Tool, find_tool, tool_names
+
+INSTRUCTIONS = (
+    "Start a task, or find where something happens, with cf_query: one call gives the code and decisions it needs. "
+    "Replies keep to maxTokens (default 8000), mark every cut and mark uncommitted files."
+)
+
+
+def describe(tool: Tool, complete: bool) -> dict[str, Any]:
+    return {
+        "name": tool.name,
+        "description": tool.description,
+        "inputSchema": input_schema(tool, complete),
+        "annotations": {
+            "readOnlyHint": tool.effect is Effect.READS,
+            "destructiveHint": tool.effect in (Effect.EDITS, Effect.RUNS),
+            "idempotentHint": tool.effect is Effect.READS,
+            "openWorldHint": tool.effect is Effect.RUNS,
+        },
+    }
+
+
+def listing(choice: str | None, edits_allowed: bool) -> list[dict[str, Any]]:
+    """`choice` is `all` or names joined by commas; None gives the default list."""
+    if choice is None:
+        tools = map(find_tool, tool_names())
+        listed = [tool for tool in tools if tool.listed or (edits_allowed and tool.name == "smart_edit")]
+        return [describe(tool, complete=False) for tool in listed]
+    names = tool_names() if choice == "all" else dict.fromkeys(name.strip() for name in choice.split(","))
+    return [describe(find_tool(name), complete=True) for name in names if name]

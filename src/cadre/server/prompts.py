@@ -1,0 +1,11 @@
+"""The MCP prompts."""
+
+from typing import NamedTuple
+
+
+class Prompt(NamedTuple):
+    description: str
+    text: str
+
+
+PROMPTS: dict[str, Prompt] = {}

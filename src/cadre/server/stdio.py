@@ -1,0 +1,123 @@
+"""The MCP server. It uses the SDK's low-level server, so that schemas stay plain and unknown arguments are refused."""
+
+import asyncio
+import os
+import sys
+import threading
+import time
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from cadre.errors import CadreError
+from cadre.govern.structured import fit_data
+from cadre.model import Progress
+from cadre.server.listing import INSTRUCTIONS, listing
+from cadre.server.prompts import PROMPTS
+from cadre.tools import gateway
+from cadre.tools.spec import find_tool
+from cadre.workspace.caller import Caller, server_stopping
+from cadre.workspace.workspace import Workspace
+
+Context = ServerRequestContext[Any]
+_PROGRESS_EVERY_SECONDS = 0.5
+_GRACE_SECONDS = 1.2
+
+
+def _progress_to(context: Context) -> Progress:
+    loop = asyncio.get_running_loop()
+    last_time, last_value = 0.0, 0
+
+    def report(message: str, done: int, total: int) -> None:
+        nonlocal last_time, last_value
+        if time.monotonic() - last_time > _PROGRESS_EVERY_SECONDS:
+            # The protocol wants each value above the one before.
+            last_time, last_value = time.monotonic(), max(done, last_value + 1)
+            sending = context.session.report_progress(last_value, max(total, last_value) if total else None, message)
+            asyncio.run_coroutine_threadsafe(sending, loop)
+
+    return report
+
+
+def _answer(name: str, arguments: dict[str, Any], caller: Caller) -> types.CallToolResult:
+    outcome = gateway.call(name, arguments, caller)
+    structured = None
+    if not outcome.error and find_tool(name).structured:
+        # Some clients show the model only this, so it has to carry the warnings too.
+        warnings = {"warnings": list(outcome.warnings)} if outcome.warnings else {}
+        structured = fit_data(outcome.data | warnings, outcome.budget)
+    content: list[types.ContentBlock] = [types.TextContent(type="text", text=outcome.text)]
+    return types.CallToolResult(content=content, structured_content=structured, is_error=outcome.error)
+
+
+def _edits_allowed(directory: Path) -> bool:
+    try:
+        with Workspace(Caller(directory)) as workspace:
+            return workspace.settings.allow_edits
+    except (CadreError, OSError):
+        # The handshake has to work anywhere; each tool will explain what is wrong.
+        return False
+
+
+def build_server(directory: Path, choice: str | None) -> Server[Any]:
+    tools = [types.Tool.model_validate(entry) for entry in listing(choice, _edits_allowed(directory))]
+
+    async def list_tools(context: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        caller = Caller(directory, "mcp", _progress_to(context))
+        try:
+            return await anyio.to_thread.run_sync(
+                _answer, params.name, params.arguments or {}, caller, abandon_on_cancel=True
+            )
+        except anyio.get_cancelled_exc_class():
+            caller.cancelled.set()
+            raise
+
+    async def list_prompts(context: Context, params: object) -> types.ListPromptsResult:
+        prompts = [types.Prompt(name=name, description=prompt.description) for name, prompt in PROMPTS.items()]
+        return types.ListPromptsResult(prompts=prompts)
+
+    async def get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        if (prompt := PROMPTS.get(params.name)) is None:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such prompt. Try {', '.join(PROMPTS)}.")
+        message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=prompt.text))
+        return types.GetPromptResult(description=prompt.description, messages=[message])
+
+    return Server(
+        "cadre-fabric",
+        version=version("cadre-fabric"),
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
+    )
+
+
+def _exit_soon() -> None:
+    """A capture in mid-flight is atomic, so it is not worth waiting for."""
+    time.sleep(_GRACE_SECONDS)
+    sys.stderr.flush()
+    os._exit(0)
+
+
+def serve_stdio(directory: Path, choice: str | None) -> None:
+    server = build_server(directory, choice)
+
+    async def run() -> None:
+        async with stdio_server() as (requests, replies):
+            await server.run(requests, replies, server.create_initialization_options())
+
+    try:
+        anyio.run(run)
+    finally:
+        server_stopping.set()
+        threading.Thread(target=_exit_soon, daemon=True).start()

@@ -1,0 +1,15 @@
+from typing import Annotated
+
+from cadre.reply import Reply
+from cadre.tools.spec import tool
+from cadre.workspace.capturing import capture_and_report
+from cadre.workspace.workspace import Workspace
+
+
+@tool()
+def build_index(
+    workspace: Workspace,
+    incremental: Annotated[bool, "false rebuilds from nothing"] = True,
+) -> Reply:
+    """Bring the index to HEAD, or rebuild it."""
+    return capture_and_report(workspace, full=not incremental)

@@ -1,0 +1,28 @@
+"""Who is calling a tool, and what they may do."""
+
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cadre.model import Progress
+
+server_stopping = threading.Event()
+"""Set when the MCP client has gone. Whatever outlives a call then has a second to end its children."""
+
+
+def _no_progress(message: str, done: int, total: int) -> None:
+    """For callers that show none."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    directory: Path
+    via: str = "cli"
+    """`cli` or `mcp`."""
+    progress: Progress = _no_progress
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    """Set when the client cancels the call or goes away."""
+    restriction: str = ""
+    """If set, the call may neither edit nor run a command, and this says why and what to do instead."""
+    nested: bool = False
+    """A call on behalf of another tool, whose reply is the one that the client pays for."""

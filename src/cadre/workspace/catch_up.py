@@ -1,0 +1,92 @@
+"""Opening a worktree's index at HEAD, whatever state it was left in."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from cadre.capture.committed import Captured, capture, is_current, wanted_marker
+from cadre.config import Settings
+from cadre.errors import BusyError, CadreError, DamagedError
+from cadre.git.repo import Repo
+from cadre.model import Progress
+from cadre.store import locations
+from cadre.store.index import Index, discard
+from cadre.store.locations import FAILURE_FILE, INDEX_FILE, Locations
+
+_PATIENT_SECONDS = 900
+_HURRIED_SECONDS = 2.0
+
+
+def index_folder(places: Locations, warn: Callable[[str], None]) -> Path:
+    if locations.can_write(places.worktree):
+        return places.worktree
+    warn(f"{places.worktree} is read-only, so the index is kept in a temporary folder. CF_STATE_DIR moves it.")
+    return locations.stand_in(places.worktree)
+
+
+def _seed(path: Path, sources: list[Path], wanted_format: str) -> None:
+    """Start from a copy of another worktree's index. It only saves time, so any failure just skips it."""
+    for source in sources:
+        copy = path.with_name(f"{path.name}.{os.getpid()}.{time.monotonic_ns()}")
+        with suppress(CadreError, OSError), closing(Index(source)) as sibling:
+            if sibling.marker().format == wanted_format:
+                sibling.db.copy_to(copy)
+                # Unlike a rename, a link cannot replace an index that another process has just begun.
+                os.link(copy, path)
+        discard(copy)
+        if path.exists():
+            return
+
+
+class CatchUp:
+    def __init__(
+        self, repo: Repo, settings: Settings, places: Locations, progress: Progress, warn: Callable[[str], None]
+    ) -> None:
+        self._repo, self._settings, self._places = repo, settings, places
+        self._progress, self._warn = progress, warn
+        self.folder = index_folder(places, warn)
+        self.captured = Captured()
+        self.behind = False
+
+    def open(self, full: bool = False, patient: bool = False) -> Index:
+        """Unless `patient`, an index that another process has locked is returned as it is, and `behind` is set."""
+        path = self.folder / INDEX_FILE
+        try:
+            return self._open(path, full, patient)
+        except DamagedError:
+            discard(path)
+            self._warn("The index was corrupt, and has been rebuilt.")
+            return self._open(path, full, patient)
+
+    def _open(self, path: Path, full: bool, patient: bool) -> Index:
+        wanted = wanted_marker(self._repo, self._settings, self._repo.head())
+        if not path.exists() and not full:
+            own = [self._places.worktree / INDEX_FILE] if self.folder != self._places.worktree else []
+            _seed(path, [*filter(Path.exists, own), *self._places.sibling_indexes()], wanted.format)
+        index = Index(path)
+        try:
+            if full or not is_current(index, wanted):
+                usable = index.marker().format == wanted.format
+                self._capture(index, full, patient or not usable)
+            index.pin()
+        except BaseException:
+            index.close()
+            raise
+        return index
+
+    def _capture(self, index: Index, full: bool, patient: bool) -> None:
+        for waited in range(0, _PATIENT_SECONDS, int(_HURRIED_SECONDS)):
+            try:
+                self.captured = capture(self._repo, self._settings, index, self._progress, _HURRIED_SECONDS, full)
+            except BusyError:
+                if not patient:
+                    self.behind = True
+                    self._warn("The index is behind HEAD, as another process holds its lock. Files are read from disk.")
+                    return
+                self._progress("Waiting for another capture", waited, 0)
+            else:
+                (self.folder / FAILURE_FILE).unlink(missing_ok=True)
+                return
+        raise BusyError(f"{index.db.path} stays locked by another process. End that process, and try again.")

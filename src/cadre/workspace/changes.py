@@ -1,0 +1,79 @@
+"""What differs between the index and the disk, and an index of those files."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from cadre.capture.drafts import MOST_BYTES, MOST_FILES, sync_drafts
+from cadre.config import Settings
+from cadre.drift.files import Comparison, compare
+from cadre.errors import BusyError, DamagedError
+from cadre.git import objects, worktree
+from cadre.git.repo import Repo
+from cadre.git.status import Status
+from cadre.model import Fingerprint, Skip
+from cadre.store.index import Index, discard
+from cadre.store.view import Overlay
+from cadre.text.secrets import is_secret_path
+
+_HASH_UP_TO = 64 << 20
+
+
+class Changes(NamedTuple):
+    repo: Repo
+    settings: Settings
+    index: Index
+
+    def compare(self, status: Status, behind: bool) -> Comparison:
+        stored = self.index.files
+        suspects = set(status.paths)
+        if behind:
+            head = self.repo.head()
+            at_head = {(path, entry.blob) for path, entry in objects.tree(self.repo, head).items()} if head else set()
+            suspects.update(path for path, _ in at_head ^ {(path, info.blob) for path, info in stored.items()})
+        on_disk: dict[str, Fingerprint | None] = {}
+        unread = 0
+        # Changed files go first, so that a heap of untracked ones cannot crowd them out.
+        for path in sorted(suspects, key=lambda path: (path not in stored, path.count("/"), path)):
+            if path in stored and stored[path].skip == Skip.SUBMODULE:
+                continue
+            captured = path in stored and not stored[path].skip
+            unread += not captured
+            wanted = unread <= 2 * MOST_FILES and not is_secret_path(path)
+            limit = _HASH_UP_TO if captured else self.settings.max_file_bytes if wanted else -1
+            on_disk[path] = worktree.fingerprint(self.repo.root, path, limit)
+        return compare(stored, on_disk)
+
+    def overlay(self, comparison: Comparison, path: Path, warn: Callable[[str], None]) -> Overlay:
+        present = {name: found for name, found in comparison.differing.items() if found}
+        hidden = frozenset(comparison.differing.keys() & self.index.files.keys())
+        if not present:
+            return Overlay(None, hidden)
+        try:
+            drafts = self._drafts(path, present, hidden)
+        except (BusyError, DamagedError) as error:
+            if isinstance(error, DamagedError):
+                discard(path)
+            drafts = self._drafts(None, present, hidden)
+        if left := sum(info.skip == Skip.UNCOMMITTED for info in drafts.files.values()):
+            warn(
+                f"{left:,} uncommitted files were not indexed (the limit is {MOST_FILES:,} files or "
+                f"{MOST_BYTES >> 20} MiB). Commit or ignore them."
+            )
+        return Overlay(drafts, hidden)
+
+    def _drafts(self, path: Path | None, present: dict[str, Fingerprint], hidden: frozenset[str]) -> Index:
+        def read(name: str) -> bytes | None:
+            return worktree.read(self.repo.root, name, self.settings.max_file_bytes)
+
+        def all_paths() -> set[str]:
+            return (self.index.files.keys() - hidden) | present.keys()
+
+        drafts = Index(path)
+        try:
+            sync_drafts(self.repo, self.settings, drafts, self.index.marker(), present, all_paths, read)
+            drafts.pin()
+        except BaseException:
+            drafts.close()
+            raise
+        return drafts

@@ -1,0 +1,42 @@
+"""One file's text, as it may be shown."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+from cadre.errors import CadreError
+from cadre.model import FileInfo
+from cadre.text import paths
+from cadre.text.decoding import decode, split_lines, unix_newlines
+from cadre.text.secrets import mask
+
+LARGEST_READ = 32 << 20
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    data: bytes
+    """The bytes on disk. They may hold secrets, so never show or store them."""
+    sha256: str
+    encoding: str
+    text: str
+    """Masked, with LF line ends."""
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    def excerpt(self, start: int, end: int) -> str:
+        return "\n".join(self.lines[start - 1 : end])
+
+
+def source_of(path: str, data: bytes, known: FileInfo | None, encodings: tuple[str, ...]) -> Source:
+    digest = hashlib.sha256(data).hexdigest()
+    if known and known.sha256 == digest and known.encoding and not known.masked:
+        # Capture has already found the encoding of these very bytes, and no secret in them.
+        return Source(path, data, digest, known.encoding, unix_newlines(data.decode(known.encoding, "replace")))
+    decoded = decode(data, encodings)
+    if decoded is None:
+        raise CadreError(f"{paths.shown(path)} is a binary file of {len(data):,} bytes.")
+    return Source(path, data, digest, decoded.encoding, mask(unix_newlines(decoded.text)))

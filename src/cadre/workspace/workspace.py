@@ -1,0 +1,170 @@
+"""All that one call of a tool works with. Each part is opened on first use, and closed with the call."""
+
+import difflib
+import os
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from functools import cached_property
+from pathlib import Path
+
+from cadre import config
+from cadre.config import Settings
+from cadre.drift.files import Comparison
+from cadre.errors import CadreError, UsageError
+from cadre.git import objects, worktree
+from cadre.git.repo import Repo
+from cadre.git.status import Status, status
+from cadre.model import Drift
+from cadre.reply import DEFAULT_BUDGET
+from cadre.store.database import Database
+from cadre.store.index import Index
+from cadre.store.locations import DRAFTS_FILE, STATE_FILE, Locations, locate
+from cadre.store.state import open_durable
+from cadre.store.view import Overlay, View
+from cadre.text import paths
+from cadre.text.secrets import is_secret_path
+from cadre.workspace.caller import Caller
+from cadre.workspace.catch_up import CatchUp
+from cadre.workspace.changes import Changes
+from cadre.workspace.source import LARGEST_READ, Source, source_of
+
+
+class Workspace(ExitStack):
+    def __init__(self, caller: Caller, named_budget: int | None = None) -> None:
+        super().__init__()
+        self.caller = caller
+        self.named_budget = named_budget
+        self.budget = named_budget or DEFAULT_BUDGET
+        self.warnings: list[str] = []
+        self._sources: dict[str, Source] = {}
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    @cached_property
+    def repo(self) -> Repo:
+        return Repo.discover(self.caller.directory)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return config.load(self.repo.root, self.warn)
+
+    @cached_property
+    def locations(self) -> Locations:
+        return locate(self.repo.git_dir, self.repo.common_dir, self.settings.state_dir)
+
+    @cached_property
+    def state(self) -> Database:
+        return self.enter_context(closing(open_durable(self.locations.shared / STATE_FILE)))
+
+    @cached_property
+    def catch_up(self) -> CatchUp:
+        return CatchUp(self.repo, self.settings, self.locations, self.caller.progress, self.warn)
+
+    @cached_property
+    def index(self) -> Index:
+        """The committed files, caught up with HEAD."""
+        return self.enter_context(closing(self.catch_up.open()))
+
+    @cached_property
+    def _status(self) -> Future[Status]:
+        return self.enter_context(ThreadPoolExecutor(1)).submit(status, self.repo)
+
+    @property
+    def status(self) -> Status:
+        return self._status.result()
+
+    @cached_property
+    def view(self) -> View:
+        """The index with uncommitted and untracked files laid over it. Tools look things up here."""
+        _ = self._status  # Starts git status, which then runs beside the first look-ups.
+        return View(self.index, self._overlay)
+
+    @cached_property
+    def _comparison(self) -> Comparison:
+        changes = Changes(self.repo, self.settings, self.index)
+        return changes.compare(self.status, self.catch_up.behind)
+
+    @property
+    def drift(self) -> Drift:
+        return self._comparison.drift
+
+    def _overlay(self) -> Overlay:
+        changes = Changes(self.repo, self.settings, self.index)
+        overlay = changes.overlay(self._comparison, self.catch_up.folder / DRAFTS_FILE, self.warn)
+        if overlay.drafts:
+            self.callback(overlay.drafts.close)
+        return overlay
+
+    def label(self, path: str) -> str:
+        """The path as a reply shows it, marked if its content is not committed."""
+        if not self.view.is_draft(path):
+            return paths.shown(path)
+        state = "untracked" if path not in self.index.files else "changed" if path in self.view.files else "deleted"
+        return f"{paths.shown(path)} [{state}]"
+
+    def resolve(self, given: str) -> str:
+        """The repository path of a file or folder that a caller named, which need not exist; empty for the root.
+
+        A relative name counts from the caller's folder if it exists there, or else from the root.
+        """
+        if "\0" in given or len(given) > 4096:
+            raise UsageError("That is not a valid path.")
+        name = paths.to_os(given)
+        nearby = self.caller.directory / name
+        real = Path(os.path.realpath(nearby if os.path.lexists(nearby) else self.repo.root / name))
+        if not real.is_relative_to(self.repo.root):
+            raise CadreError(f"{paths.shown(given)} leads outside the repository. Name a path inside it.")
+        parts = real.relative_to(self.repo.root).parts
+        private = (self.repo.git_dir, self.repo.common_dir, self.locations.shared)
+        if ".git" in map(str.lower, parts) or any(
+            real.is_relative_to(folder) and not self.repo.root.is_relative_to(folder) for folder in private
+        ):
+            raise CadreError(f"{paths.shown(given)} is inside the git dir. Name a file of the work tree.")
+        return paths.from_os("/".join(parts))
+
+    def source(self, path: str) -> Source:
+        """The text on disk of a repository path. A secret, binary, huge or missing file raises a clear error."""
+        if path not in self._sources:
+            if is_secret_path(path):
+                raise CadreError(f"{paths.shown(path)} is a file for secrets, and is never shown.")
+            data = self._read(path)
+            self._sources[path] = source_of(path, data, self.index.files.get(path), self.settings.encodings)
+        return self._sources[path]
+
+    def _read(self, path: str) -> bytes:
+        if (data := worktree.read(self.repo.root, path, LARGEST_READ)) is not None:
+            return data
+        if (info := self.view.files.get(path)) and not info.skip and not self.view.is_draft(path):
+            # A sparse checkout leaves it off the disk.
+            return objects.read_blob(self.repo, info.blob)
+        shown = paths.shown(path)
+        if (self.repo.root / paths.to_os(path)).is_dir():
+            raise CadreError(f"{shown or '.'} is a folder. Name a file in it.")
+        if found := worktree.fingerprint(self.repo.root, path, -1):
+            why = found.skip or f"{found.size:,} bytes, over the limit of {LARGEST_READ >> 20} MiB"
+            raise CadreError(f"{shown} cannot be read: {why}.")
+        near = ", ".join(map(paths.shown, self._near_paths(path)))
+        raise CadreError(f"{shown} does not exist." + (f" Near matches: {near}." if near else ""))
+
+    def _near_paths(self, path: str) -> list[str]:
+        by_name: dict[str, list[str]] = {}
+        for known in self.view.files:
+            by_name.setdefault(known.rpartition("/")[2], []).append(known)
+        names = difflib.get_close_matches(path.rpartition("/")[2], by_name, n=3, cutoff=0.75)
+        return difflib.get_close_matches(path, [known for name in names for known in by_name[name]], n=3, cutoff=0)
+
+    def require_unrestricted(self) -> None:
+        """Call this before running a command."""
+        if self.caller.restriction:
+            raise CadreError(self.caller.restriction)
+
+    def require_edits(self) -> None:
+        """Call this before writing to the work tree."""
+        self.require_unrestricted()
+        if not self.settings.allow_edits:
+            raise CadreError(
+                f"Editing is off. The user can turn it on with `allow_edits = true` in {config.user_file()}, "
+                "or with CF_ALLOW_EDITS=1."
+            )
