@@ -19,9 +19,18 @@ CF = [sys.executable, "-P", "-m", "cadre"]
 
 def needs(program):
     """The program's path. Without it the test skips, or fails where CI=true has promised to install it."""
-    if found := shutil.which(program):
-        return found
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{program} is not installed")
+    return shutil.which(program) or _missing(program)
+
+
+def node_package(name):
+    """The folder of a package from tests/node/package.json; as `needs` without it."""
+    needs("node")
+    folder = Path(__file__).parent / "node" / "node_modules" / name
+    return folder if folder.is_dir() else _missing(f"{name} (run `npm install` in tests/node)")
+
+
+def _missing(what):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is not installed")
 
 
 class Project:
@@ -38,7 +47,9 @@ class Project:
         return project
 
     def git(self, *args, check=True):
-        done = subprocess.run(["git", *map(str, args)], cwd=self.root, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            ["git", *map(str, args)], cwd=self.root, capture_output=True, text=True, check=False
+        )
         assert not check or done.returncode == 0, done.stderr
         return done.stdout.strip()
 

@@ -83,7 +83,9 @@ def _setting(
 
 @dataclass(frozen=True)
 class Settings:
-    exclude: tuple[str, ...] = _setting((), _texts, "Paths to keep out of the index, in gitignore syntax.", _both)
+    exclude: tuple[str, ...] = _setting(
+        (), _texts, "Paths to keep out of the index, in gitignore syntax.", _both
+    )
     max_file_bytes: int = _setting(1 << 20, _positive, "A larger file is not indexed.", min)
     encodings: tuple[str, ...] = _setting(
         (), _encodings, "The encodings that your files use, if the guess goes wrong.", _both
@@ -93,7 +95,9 @@ class Settings:
     allow_edits: bool = _setting(False, _flag, "Let `smart_edit` and rename write files.", min)
     shell_disabled: bool = _setting(False, _flag, "Refuse to run any command.", _either)
     shell_allow: tuple[str, ...] = _setting((), _texts, "More commands that may run, by their first words.")
-    shell_deny: tuple[str, ...] = _setting((), _texts, "Commands that may not run, by their first words.", _both)
+    shell_deny: tuple[str, ...] = _setting(
+        (), _texts, "Commands that may not run, by their first words.", _both
+    )
     shell_timeout: int = _setting(600, _positive, "The most seconds that a command may run.", min)
     output_max_bytes: int = _setting(5 << 20, _positive, "The most that is stored of one output.")
     output_retention_days: int = _setting(14, _positive, "How long stored outputs are kept.")
@@ -164,6 +168,8 @@ def load(root: Path | None, warn: Callable[[str], None]) -> Settings:
             merge = _FIELDS[name]["merge"]
             merged = merge(getattr(settings, name), value) if merge else getattr(settings, name)
             if merge is None or (merge is min and merged != value):
-                warn(f"Ignored {name} in {REPOSITORY_FILE}: only {user_file()} or CF_{name.upper()} can widen it.")
+                warn(
+                    f"Ignored {name} in {REPOSITORY_FILE}: only {user_file()} or CF_{name.upper()} can widen it."
+                )
             settings = replace(settings, **{name: merged})
     return replace(settings, **_read_environment())

@@ -1,6 +1,7 @@
 """What every tool returns: blocks of text for the governor to choose from."""
 
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 DEFAULT_BUDGET = 8_000
@@ -36,7 +37,7 @@ class Selection(NamedTuple):
 
 class Reply(NamedTuple):
     blocks: Sequence[Block]
-    data: Mapping[str, Any] | Callable[[Selection], Mapping[str, Any]] = {}
+    data: Mapping[str, Any] | Callable[[Selection], Mapping[str, Any]] = MappingProxyType({})
     """The fields of `--json` and `structuredContent`."""
     more: str = "raise maxTokens"
     """How to get the blocks that were left out."""

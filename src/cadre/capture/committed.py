@@ -45,7 +45,12 @@ def _is_stored(entry: TreeEntry, stored: tuple[str, str] | None) -> bool:
 
 
 def _add_files(
-    repo: Repo, settings: Settings, writer: IndexWriter, commit: str, entries: Mapping[str, TreeEntry], progress: Progress
+    repo: Repo,
+    settings: Settings,
+    writer: IndexWriter,
+    commit: str,
+    entries: Mapping[str, TreeEntry],
+    progress: Progress,
 ) -> None:
     blobs = {entry.blob for entry in entries.values() if entry.mode not in _NOT_FILES}
     sizes = objects.blob_sizes(repo, commit, blobs) if blobs else {}
@@ -62,7 +67,9 @@ def _add_files(
         progress("Capturing", done, len(jobs))
 
 
-def _update_files(repo: Repo, settings: Settings, writer: IndexWriter, commit: str, progress: Progress) -> Captured:
+def _update_files(
+    repo: Repo, settings: Settings, writer: IndexWriter, commit: str, progress: Progress
+) -> Captured:
     from cadre.syntax.imports.resolver import affects_resolution
 
     tree = objects.tree(repo, commit) if commit else {}

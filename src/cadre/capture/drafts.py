@@ -43,7 +43,9 @@ def sync_drafts(
 
     def outdated() -> set[str]:
         stored = {path: blob for path, (blob, _) in writer.stored().items()}
-        return {path for path, _ in stored.items() ^ {path: info.blob for path, info in planned.items()}.items()}
+        return {
+            path for path, _ in stored.items() ^ {path: info.blob for path, info in planned.items()}.items()
+        }
 
     if drafts.marker()._replace(generation="") == wanted and not outdated():
         return

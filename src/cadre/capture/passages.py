@@ -53,14 +53,17 @@ def _break_quality(lines: Sequence[str], at: int) -> float:
     return 8.0 * (not lines[at - 1].strip()) - 6.0 * continues - (len(line) - len(body)) / 2
 
 
-def _parts(start: int, end: int, lines: Sequence[str], sizes: Sequence[int], seams: set[int]) -> Iterator[range]:
+def _parts(
+    start: int, end: int, lines: Sequence[str], sizes: Sequence[int], seams: set[int]
+) -> Iterator[range]:
     while end - start > _LONGEST or (end - start > 1 and sizes[end] - sizes[start] > _LONGEST_CHARACTERS):
         last = min(start + _LONGEST, end - 1)
         while last > start + 1 and sizes[last] - sizes[start] > _LONGEST_CHARACTERS:
             last -= 1
         choices = range(min(start + 8, last), max(min(last, end - 6), min(start + 8, last)) + 1)
         cut = max(
-            choices, key=lambda at: _break_quality(lines, at) + 20 * (at in seams) - abs(at - start - _TARGET) / 4
+            choices,
+            key=lambda at: _break_quality(lines, at) + 20 * (at in seams) - abs(at - start - _TARGET) / 4,
         )
         yield range(start, cut)
         start = cut
@@ -79,7 +82,9 @@ def layout(parsed: Parsed, lines: Sequence[str]) -> tuple[bytes, bytes]:
     around = containers(parsed.definitions)
     outline = array("i")
     for definition, outer in zip(parsed.definitions, around, strict=True):
-        outline.extend((outer, KIND_CODES[definition.kind], definition.start, definition.end, definition.exported))
+        outline.extend(
+            (outer, KIND_CODES[definition.kind], definition.start, definition.end, definition.exported)
+        )
     sizes = [0, *accumulate(map(len, lines))]
     comments = _running_count(parsed.comments, len(lines))
     imports = _running_count(((found.line, found.end) for found in parsed.imports), len(lines))

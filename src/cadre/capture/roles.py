@@ -5,12 +5,22 @@ import re
 from cadre.model import Kind, Parsed, Role
 from cadre.syntax.languages import is_code, is_prose
 
-_VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party|node_modules|extern(als?)?|cextern|site-packages)/", re.I)
-_TEST_FOLDER = re.compile(r"(^|/)(tests|__tests__|specs?|testdata|test[_-]data|e2e|[\w.]+[.-]tests?|__mocks__)/", re.I)
+_VENDORED = re.compile(
+    r"(^|/)(_?vendor(ed)?|third[_-]?party|node_modules|extern(als?)?|cextern|site-packages)/", re.I
+)
+_TEST_FOLDER = re.compile(
+    r"(^|/)(tests|__tests__|specs?|testdata|test[_-]data|e2e|[\w.]+[.-]tests?|__mocks__)/", re.I
+)
 # A package may ship a `test` or `testing` module of helpers, so these count only near the root of a project.
-_ROOT_TEST_FOLDER = re.compile(r"^(test|testing)/|(^|/)src/\w*[tT]est\w*/|^(packages|crates|libs?|apps)/[^/]+/test/")
-_TEST_NAME = re.compile(r"^(test_.*|tests\.\w+|conftest\.py|.*[_.-](test|spec|unittest)\.\w+|.*[a-z]Tests?\.\w+)$")
-_EXAMPLE = re.compile(r"(^|/)(examples?|samples?|demos?|tutorials?|galler(y|ies)|\w*bench(es|marks?)?)/", re.I)
+_ROOT_TEST_FOLDER = re.compile(
+    r"^(test|testing)/|(^|/)src/\w*[tT]est\w*/|^(packages|crates|libs?|apps)/[^/]+/test/"
+)
+_TEST_NAME = re.compile(
+    r"^(test_.*|tests\.\w+|conftest\.py|.*[_.-](test|spec|unittest)\.\w+|.*[a-z]Tests?\.\w+)$"
+)
+_EXAMPLE = re.compile(
+    r"(^|/)(examples?|samples?|demos?|tutorials?|galler(y|ies)|\w*bench(es|marks?)?)/", re.I
+)
 _PACKAGE_PATH = re.compile(r"/(java|kotlin)/.*")
 _DOC_FOLDER = re.compile(r"(^|/)(docs?|documentation|man)/", re.I)
 _DOC_NAME = re.compile(r"^(readme|contributing|install|faq|security)\b|\.(adoc|mdc|mdx|org|pod|tex)$", re.I)
@@ -58,7 +68,11 @@ def role_of(path: str, parsed: Parsed) -> Role:
     if _CONFIG.search(name):
         return Role.CONFIG
     plain = name.endswith(".txt") or "." not in name
-    return _prose_role(path, parsed) if plain and (_DOC_FOLDER.search(path) or _CHANGELOG.search(path)) else Role.DATA
+    return (
+        _prose_role(path, parsed)
+        if plain and (_DOC_FOLDER.search(path) or _CHANGELOG.search(path))
+        else Role.DATA
+    )
 
 
 def _prose_role(path: str, parsed: Parsed) -> Role:
@@ -75,4 +89,8 @@ def looks_generated(text: str, language: str) -> bool:
     """Prose may keep a paragraph on each line; anything else with such lines is minified."""
     if _GENERATED_MARK.search("\n".join(text[:1_000].split("\n")[:10])):
         return True
-    return len(text) > _MINIFIED_SIZE and len(text) > _MINIFIED_LINE * (text.count("\n") + 1) and not is_prose(language)
+    return (
+        len(text) > _MINIFIED_SIZE
+        and len(text) > _MINIFIED_LINE * (text.count("\n") + 1)
+        and not is_prose(language)
+    )

@@ -8,7 +8,14 @@ from pathlib import Path
 from cadre.config import Settings
 
 _PACKAGE = Path(__file__).parent.parent
-_SOURCES = ("capture/*.py", "syntax/**/*.py", "syntax/**/*.scm", "syntax/**/*.toml", "text/*.py", "store/index*.*")
+_SOURCES = (
+    "capture/*.py",
+    "syntax/**/*.py",
+    "syntax/**/*.scm",
+    "syntax/**/*.toml",
+    "text/*.py",
+    "store/index*.*",
+)
 _LIBRARIES = ("tree_sitter", "chardet", "pystemmer")
 
 

@@ -28,8 +28,12 @@ def reply_options(command: Command) -> Command:
     """Adds --json, --max-tokens and --budget-id. The command's function does not receive them."""
     kept: dict[str, Any] = {"expose_value": False, "callback": _remember}
     for option in (
-        click.option("--budget-id", metavar="ID", help="Share one budget among the calls with this id.", **kept),
-        click.option("--max-tokens", type=int, metavar="N", help="Cap the whole reply (default 8000).", **kept),
+        click.option(
+            "--budget-id", metavar="ID", help="Share one budget among the calls with this id.", **kept
+        ),
+        click.option(
+            "--max-tokens", type=int, metavar="N", help="Cap the whole reply (default 8000).", **kept
+        ),
         click.option("--json", "as_json", is_flag=True, help="Print one JSON object.", **kept),
     ):
         command = option(command)
@@ -95,7 +99,9 @@ def finish(outcome: "Outcome") -> NoReturn:
     if outcome.error:
         click.echo(f"cf: {outcome.text}", err=True)
     if click.get_current_context().meta["as_json"]:
-        extra = {"error": outcome.text} if outcome.error else {"tokens": outcome.tokens, "budget": outcome.budget}
+        extra = (
+            {"error": outcome.text} if outcome.error else {"tokens": outcome.tokens, "budget": outcome.budget}
+        )
         warnings = {"warnings": outcome.warnings} if outcome.warnings else {}
         _print(json.dumps({"text": outcome.text} | extra | outcome.data | warnings, ensure_ascii=False))
     elif not outcome.error:

@@ -29,7 +29,9 @@ def progress_display() -> Iterator[Progress]:
             from rich.progress import MofNCompleteColumn
             from rich.progress import Progress as Bar
 
-            display = Bar(*Bar.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True), transient=True)
+            display = Bar(
+                *Bar.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True), transient=True
+            )
             return stack.enter_context(display), display.add_task("")
 
         def report(message: str, done: int, total: int) -> None:

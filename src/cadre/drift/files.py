@@ -18,7 +18,9 @@ def compare(stored: Mapping[str, FileInfo], on_disk: Mapping[str, Fingerprint | 
     differing = {}
     for path, found in on_disk.items():
         info = stored.get(path)
-        if (info is None and found is None) or (info and found and found.sha256 and found.sha256 == info.sha256):
+        if (info is None and found is None) or (
+            info and found and found.sha256 and found.sha256 == info.sha256
+        ):
             continue
         differing[path] = found
         if info is None:

@@ -37,7 +37,9 @@ def blob_sizes(repo: Repo, commit: str, blobs: Collection[str]) -> dict[str, int
         return ask(blobs)
     except GitError:
         # In a partial clone, git dies at the first blob that it may not download.
-        listing = repo.run("rev-list", "--objects", "--no-object-names", "--missing=print", "--no-walk", commit)
+        listing = repo.run(
+            "rev-list", "--objects", "--no-object-names", "--missing=print", "--no-walk", commit
+        )
         return ask(set(blobs) & set(listing.decode().split()))
 
 

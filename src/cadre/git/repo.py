@@ -8,7 +8,14 @@ from pathlib import Path
 from cadre.errors import CadreError
 
 # Hooks inherit these, and they would point git at another repository or index.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_EXTERNAL_DIFF")
+_INHERITED = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_EXTERNAL_DIFF",
+)
 _QUIET_AND_OFFLINE = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_LAZY_FETCH": "1",
@@ -25,13 +32,19 @@ class GitError(CadreError):
 
 def environment() -> dict[str, str]:
     """An environment in which git takes no optional lock and never downloads."""
-    return {name: value for name, value in os.environ.items() if name not in _INHERITED} | _QUIET_AND_OFFLINE
+    kept = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    # Some clients start servers with next to no PATH.
+    return kept | _QUIET_AND_OFFLINE | {"PATH": os.pathsep.join(filter(None, (kept.get("PATH"), os.defpath)))}
 
 
 def _git(directory: Path, args: tuple[str, ...], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
-            ["git", "-C", str(directory), *args], input=stdin, capture_output=True, env=environment(), check=False
+            ["git", "-C", str(directory), *args],
+            input=stdin,
+            capture_output=True,
+            env=environment(),
+            check=False,
         )
     except FileNotFoundError as error:
         raise CadreError("git is not on PATH. Install git, or add its folder to PATH.") from error

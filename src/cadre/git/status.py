@@ -1,4 +1,4 @@
-"""How the working tree differs from a commit. git decides, since only it knows of autocrlf, LFS and sparse checkouts."""
+"""How the work tree differs from HEAD. git decides, as only it knows of autocrlf, LFS and sparse checkouts."""
 
 import os
 import re
@@ -19,7 +19,13 @@ class Status(NamedTuple):
 
 
 def status(repo: Repo) -> Status:
-    options = ("--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+    options = (
+        "--branch",
+        "--no-ahead-behind",
+        "--untracked-files=all",
+        "--no-renames",
+        "--ignore-submodules=all",
+    )
     branch = ""
     touched = set()
     for record in repo.run("status", "--porcelain=v2", "-z", *options).split(b"\0"):

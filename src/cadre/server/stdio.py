@@ -39,7 +39,9 @@ def _progress_to(context: Context) -> Progress:
         if time.monotonic() - last_time > _PROGRESS_EVERY_SECONDS:
             # The protocol wants each value above the one before.
             last_time, last_value = time.monotonic(), max(done, last_value + 1)
-            sending = context.session.report_progress(last_value, max(total, last_value) if total else None, message)
+            sending = context.session.report_progress(
+                last_value, max(total, last_value) if total else None, message
+            )
             asyncio.run_coroutine_threadsafe(sending, loop)
 
     return report
@@ -82,7 +84,9 @@ def build_server(directory: Path, choice: str | None) -> Server[Any]:
             raise
 
     async def list_prompts(context: Context, params: object) -> types.ListPromptsResult:
-        prompts = [types.Prompt(name=name, description=prompt.description) for name, prompt in PROMPTS.items()]
+        prompts = [
+            types.Prompt(name=name, description=prompt.description) for name, prompt in PROMPTS.items()
+        ]
         return types.ListPromptsResult(prompts=prompts)
 
     async def get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:

@@ -11,9 +11,16 @@ def remaining(state: Database, budget_id: str, total: int) -> int:
     """The first call with an id sets its total."""
     with state.writing():
         state.run("DELETE FROM budgets WHERE used_at < ?", time.time() - _FORGET_AFTER_SECONDS)
-        state.run("INSERT OR IGNORE INTO budgets (id, total, used_at) VALUES (?, ?, ?)", budget_id, total, time.time())
+        state.run(
+            "INSERT OR IGNORE INTO budgets (id, total, used_at) VALUES (?, ?, ?)",
+            budget_id,
+            total,
+            time.time(),
+        )
         return int(state.value("SELECT total - spent FROM budgets WHERE id = ?", budget_id))
 
 
 def spend(state: Database, budget_id: str, tokens: int) -> None:
-    state.run("UPDATE budgets SET spent = spent + ?, used_at = ? WHERE id = ?", tokens, time.time(), budget_id)
+    state.run(
+        "UPDATE budgets SET spent = spent + ?, used_at = ? WHERE id = ?", tokens, time.time(), budget_id
+    )

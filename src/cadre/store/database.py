@@ -40,12 +40,16 @@ class Database:
             case sqlite3.SQLITE_FULL:
                 return CadreError(f"The disk is full, so {self.path} was not changed. Free some space.")
             case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
-                return ReadOnlyError(f"Cannot write {self.path} ({error}). Check its permissions, or {_MOVE}.")
+                return ReadOnlyError(
+                    f"Cannot write {self.path} ({error}). Check its permissions, or {_MOVE}."
+                )
             case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_PROTOCOL:
                 return CadreError(f"Cannot use {self.path} ({error}). If the disk is not full, {_MOVE}.")
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 pass
-            case _ if not str(error).startswith(("no such table", "no such column", "Could not decode", "vtable")):
+            case _ if not str(error).startswith(
+                ("no such table", "no such column", "Could not decode", "vtable")
+            ):
                 return CadreError(f"{self.path} refused a statement: {error}.")
         return DamagedError(self.path or Path(), str(error))
 

@@ -41,7 +41,9 @@ class History:
 
     def set_churn(self, churn: Mapping[str, Churn]) -> None:
         self._db.run("DELETE FROM churn")
-        self._db.run_many("INSERT INTO churn VALUES (?, ?, ?, ?)", [(path, *churn[path]) for path in sorted(churn)])
+        self._db.run_many(
+            "INSERT INTO churn VALUES (?, ?, ?, ?)", [(path, *churn[path]) for path in sorted(churn)]
+        )
 
     def churn(self, paths: Collection[str]) -> dict[str, Churn]:
         rows = self._db.rows(f"SELECT * FROM churn WHERE path {_AMONG}", as_json(paths))

@@ -37,7 +37,9 @@ _file_tables: dict[str, _FileTable] = {}
 
 def _definition(row: Row) -> Definition:
     decorators = tuple(row[8].split("\n")) if row[8] else ()
-    return Definition(row[0], _KINDS[row[1]], row[2], row[3], row[4], row[5], row[6], bool(row[7]), decorators, row[9])
+    return Definition(
+        row[0], _KINDS[row[1]], row[2], row[3], row[4], row[5], row[6], bool(row[7]), decorators, row[9]
+    )
 
 
 def as_json(values: Iterable[object]) -> str:
@@ -57,7 +59,7 @@ class Index:
     def marker(self) -> Marker:
         if not self.db.value("SELECT 1 FROM sqlite_master WHERE name = 'meta'"):
             return Marker()
-        stored = dict(self.db.rows("SELECT key, value FROM meta"))
+        stored: dict[str, str] = dict(self.db.rows("SELECT key, value FROM meta"))
         return Marker(*(stored.get(name, "") for name in Marker._fields))
 
     def pin(self) -> None:
@@ -90,12 +92,17 @@ class Index:
 
     def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
         sql = f"SELECT file_id, {_DEFINITION_COLUMNS} FROM definitions d WHERE name {_AMONG}"
-        return [(self._table.by_id[row[0]].path, _definition(row[1:])) for row in self.db.rows(sql, as_json(names))]
+        return [
+            (self._table.by_id[row[0]].path, _definition(row[1:]))
+            for row in self.db.rows(sql, as_json(names))
+        ]
 
     def definers(self, names: Collection[str]) -> list[tuple[str, str]]:
         """(path, name) pairs; much cheaper than `named`."""
         sql = f"SELECT DISTINCT name, file_id FROM definitions WHERE name {_AMONG}"
-        return [(self._table.by_id[file_id].path, name) for name, file_id in self.db.rows(sql, as_json(names))]
+        return [
+            (self._table.by_id[file_id].path, name) for name, file_id in self.db.rows(sql, as_json(names))
+        ]
 
     def names(self) -> list[str]:
         return [name for (name,) in self.db.rows("SELECT DISTINCT name FROM definitions")]
@@ -113,7 +120,10 @@ class Index:
 
     def documents(self, paths: Collection[str]) -> dict[str, Document]:
         sql = "SELECT path, vocabulary, stream, outline, passages FROM files JOIN documents ON id = file_id"
-        return {row[0]: Document._make(row[1:]) for row in self.db.rows(f"{sql} WHERE path {_AMONG}", as_json(paths))}
+        return {
+            row[0]: Document._make(row[1:])
+            for row in self.db.rows(f"{sql} WHERE path {_AMONG}", as_json(paths))
+        }
 
     def frequencies(self, terms: Collection[str]) -> dict[str, tuple[int, int]]:
         """For each known term: how many files hold it, and how many source files."""

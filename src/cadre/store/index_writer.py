@@ -41,7 +41,9 @@ class IndexWriter:
 
     def stored(self) -> dict[str, tuple[str, str]]:
         """Each path with its blob and its reason to be skipped."""
-        return {path: (blob, skip) for path, blob, skip in self._db.rows("SELECT path, blob, skip FROM files")}
+        return {
+            path: (blob, skip) for path, blob, skip in self._db.rows("SELECT path, blob, skip FROM files")
+        }
 
     def remove(self, paths: Collection[str]) -> None:
         among = "SELECT id, path, role FROM files WHERE path IN (SELECT value FROM json_each(?)) ORDER BY id"
@@ -67,11 +69,17 @@ class IndexWriter:
         self._db.run(insert, file_id, *_search_columns(document))
         self._db.run_many(
             "INSERT INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(file_id, *found[:8], "\n".join(found.decorators), found.comment) for found in analysis.definitions],
+            [
+                (file_id, *found[:8], "\n".join(found.decorators), found.comment)
+                for found in analysis.definitions
+            ],
         )
         self._db.run_many(
             "INSERT INTO imports VALUES (?, ?, ?, ?, ?)",
-            [(file_id, found.module, " ".join(found.names), found.line, found.end) for found in analysis.imports],
+            [
+                (file_id, found.module, " ".join(found.names), found.line, found.end)
+                for found in analysis.imports
+            ],
         )
         vocabulary = document.vocabulary.split(" ")[1:]
         for counter in self._counters(analysis.info.role):
@@ -87,10 +95,15 @@ class IndexWriter:
         self._db.run_many(
             "INSERT INTO terms VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
             " SET files = files + excluded.files, sources = sources + excluded.sources",
-            ((term, files[term], sources.get(term, 0)) for term in sorted(files) if files[term] or sources.get(term)),
+            (
+                (term, files[term], sources.get(term, 0))
+                for term in sorted(files)
+                if files[term] or sources.get(term)
+            ),
         )
         self._db.run_many(
-            "DELETE FROM terms WHERE term = ? AND files = 0", ((term,) for term, change in files.items() if change < 0)
+            "DELETE FROM terms WHERE term = ? AND files = 0",
+            ((term,) for term, change in files.items() if change < 0),
         )
         files.clear()
         sources.clear()
@@ -103,7 +116,9 @@ class IndexWriter:
                 yield path, language, Import(module, tuple(names.split()), line, end)
 
     def set_edges(self, importers: Collection[str], edges: Iterable[tuple[str, str]]) -> None:
-        self._db.run("DELETE FROM edges WHERE importer IN (SELECT value FROM json_each(?))", as_json(importers))
+        self._db.run(
+            "DELETE FROM edges WHERE importer IN (SELECT value FROM json_each(?))", as_json(importers)
+        )
         self._db.run_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
 
     def finish(self, marker: Marker) -> None:

@@ -53,7 +53,9 @@ def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:
             )
         if version < max(scripts):
             if not writable:
-                raise ReadOnlyError(f"{path} needs an upgrade, but its folder is read-only. Run cf where it can write.")
+                raise ReadOnlyError(
+                    f"{path} needs an upgrade, but its folder is read-only. Run cf where it can write."
+                )
             db.use_wal()
             _migrate(db, scripts)
     except CadreError:

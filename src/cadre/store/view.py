@@ -75,7 +75,9 @@ class View:
 
     def edges_from(self, paths: Collection[str]) -> list[tuple[str, str]]:
         """(importer, imported) for what these files import."""
-        return sorted(edge for edge in self._merged(lambda index: index.edges_from(paths)) if edge[1] in self.files)
+        return sorted(
+            edge for edge in self._merged(lambda index: index.edges_from(paths)) if edge[1] in self.files
+        )
 
     def edges_to(self, paths: Collection[str]) -> list[tuple[str, str]]:
         """(importer, imported) for what imports these files, which may have been deleted."""

@@ -15,7 +15,9 @@ def from_bytes(raw: bytes) -> str:
 
 
 def to_bytes(path: str) -> bytes:
-    return _ESCAPE.sub(lambda match: bytes.fromhex(match[1].decode()), path.encode("utf-8", "surrogateescape"))
+    return _ESCAPE.sub(
+        lambda match: bytes.fromhex(match[1].decode()), path.encode("utf-8", "surrogateescape")
+    )
 
 
 def to_os(path: str) -> str:

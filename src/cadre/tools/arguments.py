@@ -9,7 +9,17 @@ from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
 
 from cadre.errors import UsageError
 from cadre.text.decoding import well_formed
@@ -55,7 +65,11 @@ def _fields(typed_dict: Any) -> list[Parameter]:
 
 
 def _alternatives(kind: Any) -> list[Any]:
-    return [each for each in get_args(kind) if each is not NoneType] if get_origin(kind) in (Union, UnionType) else [kind]
+    return (
+        [each for each in get_args(kind) if each is not NoneType]
+        if get_origin(kind) in (Union, UnionType)
+        else [kind]
+    )
 
 
 def _type_schema(kind: Any) -> dict[str, Any]:
@@ -72,7 +86,8 @@ def _type_schema(kind: Any) -> dict[str, Any]:
 
 def _object_schema(declared: list[Parameter]) -> dict[str, Any]:
     properties = {
-        each.name: _type_schema(each.type) | ({"description": each.about} if each.about else {}) for each in declared
+        each.name: _type_schema(each.type) | ({"description": each.about} if each.about else {})
+        for each in declared
     }
     required = [each.name for each in declared if each.required]
     return {"type": "object", "properties": properties} | ({"required": required} if required else {})
@@ -141,7 +156,7 @@ def coerce(kind: Any, value: Any, name: str) -> Any:
     """The value as the first alternative of `kind` that it fits, an exact fit first."""
     alternatives = _alternatives(kind)
     if isinstance(value, bool | dict | list):
-        alternatives.sort(key=lambda each: (get_origin(each) or each) is not type(value))
+        alternatives.sort(key=lambda each: type(value) not in (each, get_origin(each)))
     expected = []
     for alternative in alternatives:
         try:

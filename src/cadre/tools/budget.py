@@ -25,7 +25,9 @@ class Budget(NamedTuple):
 def split_budget(arguments: Mapping[str, Any]) -> tuple[Budget, dict[str, Any]]:
     """The budget, and the arguments that are the tool's own."""
     own = {name: value for name, value in arguments.items() if snake_case(name) not in _NAMES}
-    given = {snake_case(name): value for name, value in arguments.items() if name not in own and value is not None}
+    given = {
+        snake_case(name): value for name, value in arguments.items() if name not in own and value is not None
+    }
     limits = [coerce(int, given["max_tokens"], "max_tokens")] if "max_tokens" in given else []
     shared_id = coerce(str, given.get("budget_id", ""), "budgetId")
     synonym = coerce(int | SharedBudget, given.get("token_budget", {}), "tokenBudget")
@@ -36,7 +38,9 @@ def split_budget(arguments: Mapping[str, Any]) -> tuple[Budget, dict[str, Any]]:
         shared_id = shared_id or (synonym.get("id", "") if synonym.get("shared", True) else "")
     for limit in limits:
         if not LEAST_BUDGET <= limit <= LARGEST_BUDGET:
-            raise UsageError(f"The token budget must be from {LEAST_BUDGET} to {LARGEST_BUDGET:,}, not {limit}.")
+            raise UsageError(
+                f"The token budget must be from {LEAST_BUDGET} to {LARGEST_BUDGET:,}, not {limit}."
+            )
     if len(shared_id) > _LONGEST_ID:
         raise UsageError(f"budgetId must be at most {_LONGEST_ID} characters.")
     return Budget(min(limits, default=None), shared_id), own

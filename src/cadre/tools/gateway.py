@@ -92,7 +92,9 @@ def _masked(value: Any) -> Any:
 def _shared_remainder(workspace: Workspace, shared_id: str) -> int:
     left = budgets.remaining(workspace.state, shared_id, workspace.budget)
     if left < LEAST_BUDGET:
-        raise CadreError(f"The shared budget {one_line(shared_id, 40)!r} is spent. Use a new budgetId, or none.")
+        raise CadreError(
+            f"The shared budget {one_line(shared_id, 40)!r} is spent. Use a new budgetId, or none."
+        )
     workspace.budget = workspace.named_budget = min(workspace.budget, left)
     return left
 

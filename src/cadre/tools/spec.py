@@ -42,7 +42,10 @@ class Tool:
 
 
 def tool(
-    effect: Effect = Effect.READS, listed: bool = False, structured: bool = False, advanced: tuple[str, ...] = ()
+    effect: Effect = Effect.READS,
+    listed: bool = False,
+    structured: bool = False,
+    advanced: tuple[str, ...] = (),
 ) -> Callable[[Callable[..., Reply]], Tool]:
     """`listed`: in the default tool list. `advanced`: parameters which that list leaves out, to stay small."""
     return lambda function: Tool(function, effect, listed, structured, advanced)

@@ -22,7 +22,9 @@ _HURRIED_SECONDS = 2.0
 def index_folder(places: Locations, warn: Callable[[str], None]) -> Path:
     if locations.can_write(places.worktree):
         return places.worktree
-    warn(f"{places.worktree} is read-only, so the index is kept in a temporary folder. CF_STATE_DIR moves it.")
+    warn(
+        f"{places.worktree} is read-only, so the index is kept in a temporary folder. CF_STATE_DIR moves it."
+    )
     return locations.stand_in(places.worktree)
 
 
@@ -42,7 +44,12 @@ def _seed(path: Path, sources: list[Path], wanted_format: str) -> None:
 
 class CatchUp:
     def __init__(
-        self, repo: Repo, settings: Settings, places: Locations, progress: Progress, warn: Callable[[str], None]
+        self,
+        repo: Repo,
+        settings: Settings,
+        places: Locations,
+        progress: Progress,
+        warn: Callable[[str], None],
     ) -> None:
         self._repo, self._settings, self._places = repo, settings, places
         self._progress, self._warn = progress, warn
@@ -79,11 +86,15 @@ class CatchUp:
     def _capture(self, index: Index, full: bool, patient: bool) -> None:
         for waited in range(0, _PATIENT_SECONDS, int(_HURRIED_SECONDS)):
             try:
-                self.captured = capture(self._repo, self._settings, index, self._progress, _HURRIED_SECONDS, full)
+                self.captured = capture(
+                    self._repo, self._settings, index, self._progress, _HURRIED_SECONDS, full
+                )
             except BusyError:
                 if not patient:
                     self.behind = True
-                    self._warn("The index is behind HEAD, as another process holds its lock. Files are read from disk.")
+                    self._warn(
+                        "The index is behind HEAD, as another process holds its lock. Files are read from disk."
+                    )
                     return
                 self._progress("Waiting for another capture", waited, 0)
             else:

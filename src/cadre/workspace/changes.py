@@ -1,8 +1,8 @@
 """What differs between the index and the disk, and an index of those files."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from cadre.capture.drafts import MOST_BYTES, MOST_FILES, sync_drafts
 from cadre.config import Settings
@@ -19,7 +19,8 @@ from cadre.text.secrets import is_secret_path
 _HASH_UP_TO = 64 << 20
 
 
-class Changes(NamedTuple):
+@dataclass(frozen=True)
+class Changes:
     repo: Repo
     settings: Settings
     index: Index
@@ -29,8 +30,14 @@ class Changes(NamedTuple):
         suspects = set(status.paths)
         if behind:
             head = self.repo.head()
-            at_head = {(path, entry.blob) for path, entry in objects.tree(self.repo, head).items()} if head else set()
-            suspects.update(path for path, _ in at_head ^ {(path, info.blob) for path, info in stored.items()})
+            at_head = (
+                {(path, entry.blob) for path, entry in objects.tree(self.repo, head).items()}
+                if head
+                else set()
+            )
+            suspects.update(
+                path for path, _ in at_head ^ {(path, info.blob) for path, info in stored.items()}
+            )
         on_disk: dict[str, Fingerprint | None] = {}
         unread = 0
         # Changed files go first, so that a heap of untracked ones cannot crowd them out.

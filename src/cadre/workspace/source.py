@@ -35,7 +35,9 @@ def source_of(path: str, data: bytes, known: FileInfo | None, encodings: tuple[s
     digest = hashlib.sha256(data).hexdigest()
     if known and known.sha256 == digest and known.encoding and not known.masked:
         # Capture has already found the encoding of these very bytes, and no secret in them.
-        return Source(path, data, digest, known.encoding, unix_newlines(data.decode(known.encoding, "replace")))
+        return Source(
+            path, data, digest, known.encoding, unix_newlines(data.decode(known.encoding, "replace"))
+        )
     decoded = decode(data, encodings)
     if decoded is None:
         raise CadreError(f"{paths.shown(path)} is a binary file of {len(data):,} bytes.")

@@ -101,7 +101,13 @@ class Workspace(ExitStack):
         """The path as a reply shows it, marked if its content is not committed."""
         if not self.view.is_draft(path):
             return paths.shown(path)
-        state = "untracked" if path not in self.index.files else "changed" if path in self.view.files else "deleted"
+        state = (
+            "untracked"
+            if path not in self.index.files
+            else "changed"
+            if path in self.view.files
+            else "deleted"
+        )
         return f"{paths.shown(path)} [{state}]"
 
     def resolve(self, given: str) -> str:
@@ -153,7 +159,9 @@ class Workspace(ExitStack):
         for known in self.view.files:
             by_name.setdefault(known.rpartition("/")[2], []).append(known)
         names = difflib.get_close_matches(path.rpartition("/")[2], by_name, n=3, cutoff=0.75)
-        return difflib.get_close_matches(path, [known for name in names for known in by_name[name]], n=3, cutoff=0)
+        return difflib.get_close_matches(
+            path, [known for name in names for known in by_name[name]], n=3, cutoff=0
+        )
 
     def require_unrestricted(self) -> None:
         """Call this before running a command."""

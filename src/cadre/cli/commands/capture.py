@@ -6,7 +6,9 @@ from cadre.workspace.caller import Caller
 
 @click.command()
 @click.option("--full", is_flag=True, help="Rebuild the index from nothing.")
-@click.option("--hook", is_flag=True, help="For git hooks: print nothing, exit 0, leave a failure for `cf doctor`.")
+@click.option(
+    "--hook", is_flag=True, help="For git hooks: print nothing, exit 0, leave a failure for `cf doctor`."
+)
 @click.option("--silent", is_flag=True, help="Print only errors.")
 @reply_options
 @click.pass_context

@@ -4,7 +4,9 @@ from cadre.errors import CadreError
 
 
 @click.command()
-@click.option("--tools", metavar="all|NAME,…", help="List every tool, or these. Unlisted tools still answer by name.")
+@click.option(
+    "--tools", metavar="all|NAME,…", help="List every tool, or these. Unlisted tools still answer by name."
+)
 @click.pass_context
 def serve(ctx: click.Context, tools: str | None = None) -> None:
     """Run the MCP server on stdin and stdout."""

@@ -1,0 +1,14 @@
+#!/bin/sh
+# Installs what some tests need besides Python. Without these they skip. For Debian and its relatives.
+set -eu
+missing=""
+for pair in node:nodejs npm:npm rg:ripgrep chromium:chromium gcc:gcc; do
+  command -v "${pair%%:*}" >/dev/null || missing="$missing ${pair#*:}"
+done
+if [ -n "$missing" ]; then
+  [ "$(id -u)" = 0 ] && as_root="" || as_root="sudo"
+  $as_root apt-get update -qq
+  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $missing >/dev/null
+fi
+cd "$(dirname "$0")/node"
+npm install --silent --no-package-lock --no-audit --no-fund
