@@ -2,7 +2,9 @@
 
 import hashlib
 from array import array
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 from cadre.capture.passages import layout
@@ -29,10 +31,9 @@ class Job(NamedTuple):
 def _document(path: str, text: str, parsed: Parsed, lines: Sequence[str]) -> Document:
     labels = [path, *(definition.name for definition in parsed.definitions)]
     stream = term_stream("".join(label.replace("\n", " ") + "\n" for label in labels) + text)
-    vocabulary = dict.fromkeys([LINE_BREAK, *stream])
-    positions = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-    packed = array("I", map(positions.__getitem__, stream)).tobytes()
-    return Document(" ".join(vocabulary), packed, *layout(parsed, lines))
+    positions = defaultdict(count(1).__next__, {LINE_BREAK: 0})
+    packed = array("I", list(map(positions.__getitem__, stream))).tobytes()
+    return Document(" ".join(positions), packed, *layout(parsed, lines))
 
 
 def analyse(repo: Repo, encodings: Sequence[str], job: Job) -> Analysis:

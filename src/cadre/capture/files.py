@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from cadre import workers
 from cadre.capture.analysis import Job, analyse
-from cadre.capture.roles import has_generated_name
+from cadre.capture.roles import skip_by_name
 from cadre.config import Settings
 from cadre.errors import CadreError
 from cadre.git.repo import Repo
@@ -36,7 +36,7 @@ def skip_unread(path: str, size: int, settings: Settings) -> Skip | None:
         return Skip.EXCLUDED
     if size > settings.max_file_bytes:
         return Skip.TOO_LARGE
-    return Skip.GENERATED if has_generated_name(path) else None
+    return skip_by_name(path)
 
 
 def analyses(repo: Repo, settings: Settings, jobs: Sequence[Job]) -> Iterator[Analysis]:

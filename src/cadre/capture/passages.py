@@ -7,8 +7,8 @@ from itertools import accumulate, groupby
 from cadre.model import Definition, Kind, Parsed
 
 KIND_CODES = {kind: code for code, kind in enumerate(Kind)}
-_LONGEST = 36
-_TARGET = 24
+_LONGEST = 30
+_TARGET = 18
 _LONGEST_CHARACTERS = 3_000
 _LONG_COMMENT = 10
 _SMALL_KINDS = (Kind.VARIABLE, Kind.FIELD, Kind.KEY)
@@ -61,8 +61,9 @@ def _parts(
         while last > start + 1 and sizes[last] - sizes[start] > _LONGEST_CHARACTERS:
             last -= 1
         choices = range(min(start + 8, last), max(min(last, end - 6), min(start + 8, last)) + 1)
+        likely = [at for at in choices if not lines[at - 1] or at in seams]
         cut = max(
-            choices,
+            likely or choices,
             key=lambda at: _break_quality(lines, at) + 20 * (at in seams) - abs(at - start - _TARGET) / 4,
         )
         yield range(start, cut)

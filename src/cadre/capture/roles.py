@@ -2,7 +2,7 @@
 
 import re
 
-from cadre.model import Kind, Parsed, Role
+from cadre.model import Kind, Parsed, Role, Skip
 from cadre.syntax.languages import is_code, is_prose
 
 _VENDORED = re.compile(
@@ -46,6 +46,11 @@ _GENERATED_NAME = re.compile(
 _GENERATED_MARK = re.compile(
     r"^\s*(//|#|/?\*|<!--|--|;).*(@generated\b|(?i:generated)\b.*DO NOT EDIT)|\Aversion https://git-lfs", re.M
 )
+_BINARY_NAME = re.compile(
+    r"\.(png|jpe?g|gif|ico|webp|bmp|tiff?|pdf|woff2?|[ot]tf|eot|zip|gz|bz2|xz|jar|whl|mo|pyc|class|so|dll|dylib|exe"
+    r"|wasm|mp[34]|wav|ogg|np[yz])$",
+    re.I,
+)
 _MINIFIED_LINE = 1_000
 _MINIFIED_SIZE = 10_000
 
@@ -81,8 +86,10 @@ def _prose_role(path: str, parsed: Parsed) -> Role:
     return Role.CHANGELOG if _CHANGELOG.search(path) else Role.DOC
 
 
-def has_generated_name(path: str) -> bool:
-    return bool(_GENERATED_NAME.search(path))
+def skip_by_name(path: str) -> Skip | None:
+    if _BINARY_NAME.search(path):
+        return Skip.BINARY
+    return Skip.GENERATED if _GENERATED_NAME.search(path) else None
 
 
 def looks_generated(text: str, language: str) -> bool:

@@ -14,10 +14,11 @@ def decode(data: bytes, encodings: Sequence[str] = ()) -> Decoded | None:
     """None for binary data. `encodings` narrows the guess."""
     import chardet
 
-    encoding = chardet.detect(
-        data, max_bytes=len(data) or 1, prefer_superset=True, include_encodings=encodings or None
-    )["encoding"]
-    return Decoded(data.decode(encoding, "replace"), encoding) if encoding else None
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=encodings or None)["encoding"]
+    if encoding is None or "\0" in (text := data.decode(encoding, "replace")):
+        return None
+    # What is added to an ASCII file should be written as UTF-8.
+    return Decoded(text, "utf-8" if encoding == "ascii" else encoding)
 
 
 def unix_newlines(text: str) -> str:

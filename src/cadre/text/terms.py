@@ -3,6 +3,8 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
+from itertools import chain
 
 import Stemmer
 
@@ -35,7 +37,7 @@ def _stem(word: str) -> str:
 def _name_terms(name: str) -> list[str]:
     if len(name) > _LONGEST_WORD:
         return []
-    parts = [part.lower() for part in _PART.findall(name)]
+    parts = [name] if name.isalpha() and name.islower() else [part.lower() for part in _PART.findall(name)]
     if len(parts) == 1:
         return [_stem(parts[0])] if len(parts[0]) > 1 else []
     words = [_stem(part) for part in parts if len(part) > 1]
@@ -54,28 +56,27 @@ def _word_terms(word: str) -> list[str]:
     return found
 
 
-class _TermCache(dict[bytes, str]):
-    def __missing__(self, word: bytes) -> str:
+class _TermCache(dict[bytes, tuple[str, ...]]):
+    def __missing__(self, word: bytes) -> tuple[str, ...]:
         if len(self) > _CACHE_SIZE:
             self.clear()
-        joined = LINE_BREAK if word == b"\0" else " ".join(_word_terms(word.decode("utf-8", "ignore")))
-        self[word] = joined
-        return joined
+        found = (LINE_BREAK,) if word == b"\0" else tuple(_word_terms(word.decode("utf-8", "ignore")))
+        self[word] = found
+        return found
 
 
 _cache = _TermCache()
 
 
-def term_stream(text: str) -> list[str]:
+def term_stream(text: str) -> Iterator[str]:
     """The text's terms in order, with `LINE_BREAK` between lines."""
     spaced = text.encode("utf-8", "ignore").translate(_BREAK_AT_PUNCTUATION).replace(b"\n", b" \0 ")
-    joined = " ".join(filter(None, map(_cache.__getitem__, spaced.split())))
-    return joined.split(" ") if joined else []
+    return chain.from_iterable(map(_cache.__getitem__, spaced.split()))
 
 
 def terms(text: str) -> list[str]:
     """The text's terms in order: names split and stemmed, each compound also whole, CJK as bigrams."""
-    return term_stream(text.replace("\n", " "))
+    return list(term_stream(text.replace("\n", " ")))
 
 
 STOP_TERMS = frozenset(
