@@ -58,7 +58,7 @@ def measure(checkout: Checkout, show: int) -> None:
     imports = [
         (path, language, imported)
         for path in checkout.paths
-        if (language := language_of(path)) in FAMILIES
+        if (language := language_of(path)) in FAMILIES and "/vendor/" not in path
         for imported in parse(path, checkout.read(path)).imports
     ]
     started = time.process_time()
@@ -79,9 +79,8 @@ def measure(checkout: Checkout, show: int) -> None:
             print(f"  {verdict}: {path}:{imported.line} {imported.module}", *found[:1])
     total = counts["resolved"] + counts["missed"]
     share = counts["resolved"] / max(total, 1)
-    print(
-        f"| {checkout.root.name} | {len(imports)} | {total} | {share:.1%} | {counts['extra']} | {seconds:.2f} |"
-    )
+    cells = [checkout.root.name, len(imports), total, f"{share:.1%}", counts["extra"], f"{seconds:.2f}"]
+    print("|", " | ".join(map(str, cells)), "|")
 
 
 def main() -> None:

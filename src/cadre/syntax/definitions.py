@@ -1,80 +1,115 @@
 """Turns the matches of a language's query into definitions. docs/languages.md lists the captures."""
 
 import re
-from collections.abc import Collection, Iterable
+from bisect import bisect_right
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from cadre.model import Definition, Kind
 from cadre.syntax.clipping import MAX_COMMENT, MAX_NAME, MAX_SIGNATURE, clip, one_line
-from cadre.syntax.grammar import Captures, decode, first_line, last_line
+from cadre.syntax.grammar import Captures, decode, first_line, text_of
 from cadre.syntax.languages import Language
 from cadre.syntax.trivia import Trivia
 
-KINDS = {kind.value: kind for kind in Kind}
-
+_KINDS = {kind.value: kind for kind in Kind}
 _TYPES = frozenset({Kind.CLASS, Kind.INTERFACE, Kind.STRUCT, Kind.ENUM, Kind.IMPL})
 _CALLABLES = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.TEST})
-_VALUES = frozenset({Kind.VARIABLE, Kind.FIELD, Kind.KEY})
+_VALUES = frozenset({Kind.VARIABLE, Kind.FIELD, Kind.KEY, Kind.MACRO})
 _AS_MEMBER = {Kind.FUNCTION: Kind.METHOD, Kind.VARIABLE: Kind.FIELD}
 _MAX_NESTING = 24
+# Data files can hold any number of keys. Their queries list the outer ones first, so those are kept.
+_MAX_KEYS = 300
 # No more than this is read for one signature, however many names share the declaration.
-_SIGNATURE_BYTES = 4000
+_SIGNATURE_BYTES = 2000
 _GENERICS = re.compile(r"[<\[].*[>\]]|[*&\s]")
+_SCOPED = re.compile(r"(?!operator\b)(\w+)(?:<[^:]*>)? ?:: ?")
 
 
-class Match(NamedTuple):
-    kind: Kind
+class _Match(NamedTuple):
+    start: int
+    end: int
+    kind: Kind | None
+    """None for a keyword that sets the visibility of the members after it."""
     node: Node
     captures: Captures
 
 
-class _Container(NamedTuple):
+@dataclass(slots=True)
+class _Container:
     start: int
     end: int
     definition: Definition
     open: bool
     """Its members are exported unless they say otherwise."""
+    section: bool | None = None
+    """Whether the last `public:` or `private` seen in it shows the members that follow."""
 
 
 class DefinitionBuilder:
-    def __init__(self, language: Language, source: bytes, trivia: Trivia, exports: Collection[str]) -> None:
+    def __init__(self, language: Language, source: bytes, trivia: Trivia) -> None:
         self._source = source
         self._trivia = trivia
-        self._exports = exports
+        self._exports: set[str] = set()
         self._public = re.compile(language.public) if language.public else None
         self._private = re.compile(language.private) if language.private else None
 
-    def build(self, found: Iterable[Match]) -> tuple[Definition, ...]:
+    def build(self, found: list[tuple[int, Captures]]) -> tuple[Definition, ...]:
+        self._exports = {text_of(c["export"][0], self._source) for _, c in found if "export" in c}
         definitions = []
         around: list[_Container] = []
-        placed = [(match.node.start_byte, match.node.end_byte, match) for match in found]
-        for start, end, match in sorted(placed, key=lambda entry: (entry[0], -entry[1])):
+        for match in self._in_file_order(found):
+            start, end, kind, _, captures = match
             # Two names of one declaration (`a, b = …`) are siblings.
-            while around and (around[-1].end < end or (around[-1].start, around[-1].end) == (start, end)):
+            while around and (around[-1].end < end or (around[-1].start == start and around[-1].end == end)):
                 around.pop()
             container = around[-1] if around else None
-            is_local = container and match.kind is Kind.VARIABLE and container.definition.kind in _CALLABLES
-            if is_local or len(around) >= _MAX_NESTING:
+            if kind is None:
+                if container:
+                    container.section = "shows" in captures
                 continue
-            definition = self._define(match, container)
-            if definition.name:
+            is_inner = container is not None and container.definition.kind in _CALLABLES
+            if len(around) >= _MAX_NESTING or (is_inner and (kind is Kind.VARIABLE or "outer" in captures)):
+                continue
+            definition = self._define(kind, match, container)
+            if definition.name and (definition.name != "_" or kind is not Kind.VARIABLE):
                 definitions.append(definition)
-                is_open = match.kind in (Kind.INTERFACE, Kind.ENUM) or "open" in match.captures
+                is_open = kind is Kind.INTERFACE or kind is Kind.ENUM or "open" in captures
                 around.append(_Container(start, end, definition, is_open))
         return tuple(definitions)
 
-    def _define(self, match: Match, container: _Container | None) -> Definition:
-        kind, node, captures = match
+    def _in_file_order(self, found: list[tuple[int, Captures]]) -> list[_Match]:
+        """Where several patterns match one name, the first in the query file wins."""
+        matches = []
+        named: dict[int, Captures] = {}
+        for _, captures in sorted(found, key=lambda entry: entry[0]):
+            if "name" in captures:
+                named.setdefault(captures["name"][0].start_byte, captures)
+            elif keywords := captures.get("shows") or captures.get("hides"):
+                matches.append(_Match(*keywords[0].byte_range, None, keywords[0], captures))
+        stages = sorted(captures["stage"][0].start_byte for captures in named.values() if "stage" in captures)
+        stages.append(len(self._source))
+        for rank, captures in enumerate(named.values()):
+            for label, (node, *_) in captures.items():
+                if label in _KINDS and (label != "key" or rank < _MAX_KEYS):
+                    start, end = node.byte_range
+                    end = stages[bisect_right(stages, start)] if "stage" in captures else end
+                    matches.append(_Match(start, end, _KINDS[label], node, captures))
+        return sorted(matches, key=lambda match: (match.start, -match.end))
+
+    def _define(self, kind: Kind, match: _Match, container: _Container | None) -> Definition:
+        node, captures = match.node, match.captures
         names = captures["name"]
-        name = ".".join([self._name(part) for part in names])
-        parent = container.definition.qualified if container else ""
+        name = self._name(names[0]) if len(names) == 1 else ".".join(map(self._name, names))
+        owners = [container.definition.qualified] if container else []
         if container and container.definition.kind in _TYPES:
             kind = _AS_MEMBER.get(kind, kind)
         if "parent" in captures:
-            owner = _GENERICS.sub("", self._name(captures["parent"][0])).replace("::", ".")
-            parent = f"{parent}.{owner}" if parent else owner
+            owners.append(_GENERICS.sub("", self._name(captures["parent"][0])))
+        while "::" in name and kind not in (Kind.TEST, Kind.KEY) and (scope := _SCOPED.match(name)):
+            owners.append(scope[1])
+            name, kind = name[scope.end() :], _AS_MEMBER.get(kind, kind)
 
         lead = self._trivia.lead(node)
         body = captures["body"][0] if "body" in captures else node.child_by_field_name("body")
@@ -84,38 +119,41 @@ class DefinitionBuilder:
         head = decode(self._source[max(lead.declaration, name_end - MAX_NAME) : name_end])
         if decorators:
             head = " ".join([*(decorator.partition("(")[0] for decorator in decorators), head])
+        line = first_line(names[0])
         return Definition(
             name,
             kind,
-            parent,
-            self._signature(kind, lead.declaration, node, body),
-            lead.line,
-            first_line(names[0]),
-            last_line(node),
+            ".".join(owners),
+            self._signature(kind, lead.declaration, node, body) or name,
+            min(lead.line, line),
+            line,
+            max(self._trivia.last_code_line(node, match.end), line),
             self._is_exported(name, head, match, container),
             decorators,
             _tidy(comment) if comment else "",
         )
 
     def _name(self, node: Node) -> str:
-        start = node.start_byte
-        name = decode(self._source[start : min(node.end_byte, start + _SIGNATURE_BYTES)])
+        start, end = node.byte_range
+        name = decode(self._source[start : min(end, start + _SIGNATURE_BYTES)])
         if name.isidentifier() and len(name) <= MAX_NAME:
             return name
-        if len(name) > 1 and name[0] == name[-1] and name[0] in "\"'`":
-            name = name[1:-1]
-        return clip(" ".join(name.split()), MAX_NAME)
+        is_quoted = len(name) > 1 and name[0] == name[-1] and name[0] in "\"'`"
+        return clip(" ".join((name[1:-1] if is_quoted else name.lstrip(":")).split()), MAX_NAME)
 
     def _signature(self, kind: Kind, start: int, node: Node, body: Node | None) -> str:
         end = body.start_byte if body else node.end_byte
-        text = self._trivia.without_comments(start, min(end, start + _SIGNATURE_BYTES)).strip()
+        limit = start + _SIGNATURE_BYTES
+        text = self._trivia.without_comments(start, min(end, limit)).strip()
         if kind in _VALUES and not body and "\n" in text:
             return one_line(text.partition("\n")[0] + " …", MAX_SIGNATURE)
-        return one_line(text.rstrip(":;,{=\\ \t\n"), MAX_SIGNATURE)
+        return one_line(text + " …" if end > limit else text.rstrip(":;,{=\\ \t\n"), MAX_SIGNATURE)
 
-    def _is_exported(self, name: str, head: str, match: Match, container: _Container | None) -> bool:
+    def _is_exported(self, name: str, head: str, match: _Match, container: _Container | None) -> bool:
         if container and (container.definition.kind in _CALLABLES or not container.definition.exported):
             return False
+        if container and container.section is not None and "public" not in match.captures:
+            return container.section
         if not container and name in self._exports:
             return True
         if match.kind is Kind.TEST or (self._private and self._private.search(head)):

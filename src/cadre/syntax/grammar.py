@@ -1,5 +1,7 @@
 """Loads grammars and query files when they are first needed, and runs them."""
 
+import re
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -7,12 +9,20 @@ from pathlib import Path
 import tree_sitter
 from tree_sitter import Node
 
-from cadre.syntax.languages import Language
+from cadre.syntax.languages import LANGUAGES, Language, language_of
 
 Captures = dict[str, list[Node]]
 
 # A query's cost for each node grows with the depth, so absurd nesting is not searched.
 _MAX_DEPTH = 120
+
+
+def parsable(path: str, text: str) -> Language | None:
+    """The file's language, if it has a grammar that can safely be run on this text."""
+    language = LANGUAGES.get(language_of(path, text))
+    if not language or not language.grammar or (language.fatal and re.search(language.fatal, text)):
+        return None
+    return language
 
 
 def encode(text: str) -> bytes:
@@ -38,7 +48,30 @@ def last_line(node: Node) -> int:
 
 
 def syntax_tree(language: Language, source: bytes) -> Node:
-    return tree_sitter.Parser(_grammar(language.grammar)).parse(source).root_node
+    parser = tree_sitter.Parser(_grammar(language.grammar))
+    mended = source
+    if language.misread:
+        filler = language.filler.encode()
+        mended = re.sub(language.misread.encode(), lambda found: re.sub(rb".", filler, found[0]), source)
+    root = parser.parse(mended).root_node
+    if root.has_error and mended != source:
+        return min(root, parser.parse(source).root_node, key=_unparsed_bytes)
+    return root
+
+
+def errors(root: Node) -> Iterator[Node]:
+    """The nodes that the grammar could not place or had to make up, outer ones first."""
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        broken = [child for child in node.children if child.has_error]
+        pending += broken
+        if node.is_error or not broken:
+            yield node
+
+
+def _unparsed_bytes(root: Node) -> int:
+    return sum(node.end_byte - node.start_byte + 1 for node in errors(root))
 
 
 def matches(language: Language, purpose: str, root: Node) -> list[tuple[int, Captures]]:
@@ -57,6 +90,6 @@ def _grammar(name: str) -> tree_sitter.Language:
 @cache
 def _query(language: Language, purpose: str) -> tree_sitter.Query:
     folder = Path(__file__).parent / "queries" / purpose
-    names = (language.queries or language.name).split()
-    patterns = "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in names)
+    files = [folder / f"{name}.scm" for name in (language.queries or language.name).split()]
+    patterns = "\n".join(file.read_text("utf-8") for file in files if file.exists())
     return tree_sitter.Query(_grammar(language.grammar), patterns)

@@ -18,22 +18,44 @@ class Language(NamedTuple):
     private: str = ""
     """A declaration that matches this before the end of its name is not exported."""
     code: bool = True
+    misread: str = ""
+    """Valid text that the grammar trips over. It is overwritten with `filler` unless that parses worse."""
+    filler: str = " "
+    fatal: str = ""
+    """Text that would crash the grammar. A file that has it is taken as plain text."""
 
 
 _EXPORT = r"\b(export|exports|declare)\b"
 _HIDDEN_MEMBER = r"\bprivate\s|#\w+$"
+# Macros in a declaration: `class FOO_EXPORT Bar`, `void f() LOCKS_EXCLUDED(mutex);`, a lone `Q_OBJECT`.
+_C_MACROS = (
+    r"\b(?<!#define )[A-Z][A-Z0-9_]{0,40}(?:EXPORT|_API|EXTERN|INLINE|NODISCARD|CDECL)(?= +[A-Za-z_])"
+    r"|(?<=class )[A-Z][A-Z0-9_]{2,40}(?= (?!final)\w+ ?[:{])"
+    r"|(?<= )(?:[A-Z]{2,20}_){1,5}(?:BY|REQUIRED|EXCLUDED|LOCK_FUNCTION)\([^()\n]{0,80}\)(?= ?[;{=])"
+    r"|(?<=\()(?:WINAPI|NTAPI|PASCAL|CALLBACK|APIENTRY)(?= ?\*)"
+    r"|(?<![,\\])\n[ \t]{0,8}[A-Z_][A-Z0-9_]{4,60}(?=\n)"
+)
+# A primary constructor on a line of its own.
+_KOTLIN_CONSTRUCTOR = r"(?<=\n)(?:@?\w+ ){0,5}constructor\((?:[^()]|\([^()]{0,200}\)){0,2000}\)"
+# The space before a generic call signature, where the member before it has no semicolon.
+_TYPESCRIPT_OVERLOAD = r"(?<=\n ) (?=<[\sA-Z])"
 
 LANGUAGES = {
     language.name: language
     for language in (
         Language(
-            "python", ".py .pyi .pyw", "python", interpreters="python pypy", private=r"\b_(?!_\w+__$)\w*$"
+            "python",
+            ".py .pyi .pyw",
+            "python",
+            interpreters="python pypy",
+            private=r"\b_(?!_\w+__$)\w*$",
+            fatal=r"\n[ \t]{400}",
         ),
         Language(
             "javascript",
             ".js .jsx .mjs .cjs",
             "javascript",
-            "ecmascript javascript",
+            "ecmascript javascript jsx",
             interpreters="node nodejs",
             public=_EXPORT,
             private=_HIDDEN_MEMBER,
@@ -44,6 +66,8 @@ LANGUAGES = {
             "typescript:language_typescript",
             "ecmascript typescript",
             interpreters="ts-node tsx deno bun",
+            misread=_TYPESCRIPT_OVERLOAD,
+            filler=";",
             public=_EXPORT,
             private=_HIDDEN_MEMBER,
         ),
@@ -51,13 +75,54 @@ LANGUAGES = {
             "tsx",
             ".tsx",
             "typescript:language_tsx",
-            "ecmascript typescript",
+            "ecmascript typescript jsx",
             public=_EXPORT,
             private=_HIDDEN_MEMBER,
         ),
         Language("go", ".go", "go", private=r"\b[a-z_]\w*$"),
         Language("rust", ".rs", "rust", public=r"\b(pub|impl|macro_export)\b"),
         Language("java", ".java", "java", public=r"\b(public|protected)\s", private=r"\bprivate\s"),
+        Language(
+            "csharp",
+            ".cs .csx",
+            "c_sharp",
+            public=r"\b(public|protected|namespace)\s",
+            private=r"\bprivate\s",
+        ),
+        Language(
+            "kotlin", ".kt .kts", "kotlin", misread=_KOTLIN_CONSTRUCTOR, private=r"\b(private|internal)\s"
+        ),
+        Language("php", ".php .phtml", "php:language_php", interpreters="php", private=r"\bprivate\s"),
+        Language("swift", ".swift", "swift", private=r"\b(file)?private\s"),
+        Language("c", ".c .h", "c", private=r"\bstatic\s", misread=_C_MACROS),
+        Language(
+            "cpp",
+            ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp .inl",
+            "cpp",
+            "cpp c",
+            private=r"\bstatic\s",
+            misread=_C_MACROS,
+        ),
+        Language(
+            "ruby",
+            ".rb .rake .gemspec .ru rakefile gemfile",
+            "ruby",
+            interpreters="ruby",
+            private=r"\bprivate\s",
+        ),
+        Language(
+            "shell",
+            ".sh .bash .zsh .ksh",
+            "bash",
+            interpreters="sh bash zsh ksh dash ash",
+            private=r"\b_\w*$",
+        ),
+        Language("sql", ".sql", "sql", code=False),
+        Language("hcl", ".tf .tfvars .hcl", "hcl", code=False),
+        Language("dockerfile", ".dockerfile dockerfile containerfile", "containerfile", code=False),
+        Language("json", ".json .jsonc", "json", code=False),
+        Language("yaml", ".yaml .yml", "yaml", code=False, fatal=r"(?m)^(?:[ \t]|[-?:][ \t]){120}"),
+        Language("toml", ".toml pipfile", "toml", code=False),
         Language("markdown", ".md .markdown .mdx .mdc", code=False),
         Language("rst", ".rst .rest", code=False),
     )

@@ -10,9 +10,9 @@ from tree_sitter import Node
 
 from cadre.syntax.grammar import decode, first_line, last_line
 
-SORTS = ("comment", "docstring", "decorator")
+SORTS = ("comment", "docstring", "decorator", "modifier")
 
-_WORDS = (ascii_letters + " \t").encode()
+_WORDS = (ascii_letters + "0123456789_ \t").encode()
 _LONGEST_GAP = 400
 _BLANK = re.compile(rb"\s*")
 _LINE_END = re.compile(rb"[ \t\r]*(?:\n|\Z)")
@@ -24,6 +24,14 @@ class Span(NamedTuple):
     end: int
     sort: str
     node: Node
+
+
+def _span(sort: str, node: Node) -> Span:
+    start, end = node.byte_range
+    # Python's grammar counts a comment on a decorator's line as part of the decorator.
+    if sort == "decorator" and node.child_count > 1 and node.children[-1].is_extra:
+        end = node.children[-2].end_byte
+    return Span(start, end, sort, node)
 
 
 class Lead(NamedTuple):
@@ -41,7 +49,7 @@ class Trivia:
         self._source = source
         self._spans: list[Span] = []
         self._starts: list[int] = []
-        spans = [Span(node.start_byte, node.end_byte, sort, node) for sort, node in nodes]
+        spans = [_span(sort, node) for sort, node in nodes]
         for span in sorted(spans, key=lambda span: span.start):
             if not self._spans or span.start >= self._spans[-1].end:
                 self._spans.append(span)
@@ -51,7 +59,7 @@ class Trivia:
         """The ranges of lines that hold only comment or docstring, with neighbours joined."""
         ranges: list[tuple[int, int]] = []
         for span in self._spans:
-            if span.sort == "decorator":
+            if span.sort not in ("comment", "docstring"):
                 continue
             first = first_line(span.node) + (not self._starts_line(span))
             last = last_line(span.node) - (not self._ends_line(span))
@@ -79,9 +87,29 @@ class Trivia:
             index += 1
         if not found:
             return Lead(line, start, [], "")
+        start = next((span.start for span in found if span.sort == "modifier"), start)
         decorators = [decode(source[span.start : span.end]) for span in found if span.sort == "decorator"]
         comments = [decode(source[span.start : span.end]) for span in found if span.sort == "comment"]
         return Lead(line, start, decorators, _MARKERS.sub("", "\n".join(c.rstrip() for c in comments)))
+
+    def last_code_line(self, node: Node, end: int) -> int:
+        """The line on which a definition ends, without blank lines and outdented comments before the next."""
+        source, (row, _) = self._source, node.end_point
+        start, offset = node.start_byte, end
+        index = bisect_left(self._starts, offset)
+        while offset > start:
+            if source[offset - 1] in b" \t\n":
+                offset -= 1
+                continue
+            span = self._spans[index - 1] if index else None
+            if not span or span.end < offset or span.sort != "comment" or span.start < start:
+                break
+            if span.node.start_point[1] > node.start_point[1]:
+                break
+            offset, index = span.start, index - 1
+        return (
+            row + 1 + source.count(b"\n", node.end_byte, offset) - source.count(b"\n", offset, node.end_byte)
+        )
 
     def docstring(self, offset: int) -> str:
         """The text of the docstring that starts exactly here, if one does."""
@@ -113,7 +141,7 @@ class Trivia:
             span = self._spans[index]
             if offset - span.end > _LONGEST_GAP or source[span.end : offset].strip():
                 break
-            if span.sort != "decorator" and not self._introduces(span, offset):
+            if span.sort not in ("decorator", "modifier") and not self._introduces(span, offset):
                 # A comment at the end of a decorator's line does not break the run.
                 previous = self._spans[index - 1]
                 if not index or previous.sort != "decorator" or self._starts_line(span):
@@ -127,9 +155,10 @@ class Trivia:
 
     def _introduces(self, span: Span, offset: int) -> bool:
         """Whether a comment is about what follows it, and not about the file or the code to its left."""
+        may_stand_apart = self._source.startswith(b"/**", span.start) and span.start > 0
         return (
             span.sort == "comment"
-            and self._source.count(b"\n", span.end - 1, offset) <= 1
+            and self._source.count(b"\n", span.end - 1, offset) <= 1 + may_stand_apart
             and self._starts_line(span)
             and not self._source.startswith((b"#!", b"//!"), span.start)
         )

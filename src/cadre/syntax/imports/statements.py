@@ -29,13 +29,23 @@ def build_imports(
                 if module and name != "self":
                     names[name] = None
         else:
-            written = text_of(captures["source"][0], source).strip("\"'`<> \t")
-            names = taken.setdefault((line, end, written), {})
-            names.update((text_of(node, source), None) for node in captures.get("imported", ()))
-            if "default" in captures:
-                names["default"] = None
+            written, listed = _plain(captures, source)
+            taken.setdefault((line, end, written), {}).update(dict.fromkeys(listed))
     ordered = sorted(taken.items(), key=lambda item: item[0][0])
     return tuple(Import(module, tuple(names), line, end) for (line, end, module), names in ordered if module)
+
+
+def _plain(captures: Captures, source: bytes) -> tuple[str, list[str]]:
+    module = text_of((captures.get("source") or captures["path"])[0], source).strip("\"'`<> \t")
+    names = [text_of(node, source) for node in captures.get("imported", ())]
+    if "default" in captures:
+        return module, ["default"]
+    if "relative" in captures and not module.startswith("."):
+        return f"./{module}", names
+    cut = max(module.rfind("."), module.rfind("\\"))
+    if "path" in captures and not names and cut > 0:
+        return module[:cut], [module[cut + 1 :]]
+    return module, names
 
 
 def _flatten(tree: str) -> Iterator[list[str]]:

@@ -1,0 +1,38 @@
+(namespace_definition name: (_) @name) @module
+(class_specifier
+  name: [(type_identifier) @name (template_type name: (_) @name) (qualified_identifier) @name]
+  body: (_)) @class
+(struct_specifier name: [(template_type name: (_) @name) (qualified_identifier) @name] body: (_)) @struct
+(alias_declaration name: (_) @name) @type
+(concept_definition name: (_) @name) @interface
+
+; `TEST(Suite, Name) { … }`
+(function_definition
+  declarator: (function_declarator
+    declarator: (identifier) @_macro
+    parameters: (parameter_list . (_) @parent . (_) @name .))
+  (#match? @_macro "^(TYPED_)?TEST(_[FP])?$")) @test
+(function_definition
+  declarator: (function_declarator declarator: (identifier) @name parameters: (parameter_list . (_) . (_) .))
+  (#match? @name "^(TYPED_)?TEST(_[FP])?$"))
+
+(function_definition
+  declarator: [(function_declarator declarator: (_) @name)
+               (pointer_declarator
+                 declarator: [(function_declarator declarator: (_) @name)
+                              (pointer_declarator declarator: (function_declarator declarator: (_) @name))])
+               (reference_declarator (function_declarator declarator: (_) @name))
+               (operator_cast type: (_) @name)]) @function
+(field_declaration
+  declarator: [(function_declarator declarator: [(field_identifier) (operator_name)] @name)
+               (pointer_declarator declarator: (function_declarator declarator: (field_identifier) @name))
+               (reference_declarator (function_declarator declarator: (_) @name))]) @method
+(declaration
+  declarator: [(function_declarator declarator: [(destructor_name) (operator_name)] @name)
+               (reference_declarator (function_declarator declarator: (_) @name))]) @function @outer
+(field_declaration declarator: (reference_declarator (field_identifier) @name)) @field
+
+(class_specifier "class" @hides body: (_))
+(struct_specifier "struct" @shows body: (_))
+(field_declaration_list (access_specifier ["private" @hides "public" @shows "protected" @shows]))
+(template_declaration ["template" (template_parameter_list)] @modifier)

@@ -1,0 +1,1 @@
+(class_heritage [(identifier) @extends (member_expression property: (_) @extends)])
