@@ -197,7 +197,7 @@ _STAND_IN = re.compile(
     | \.\.\. | \*\*\* | \[REDACTED\] | :// | ^%s$ | ^[~.]{0,2}/[a-z.][a-z0-9._-]+/
     | ^(?:(?:bcrypt|pbkdf2|argon2|scrypt|sha|md5)\w*|\$\w{1,8})\$[\w=,./]*\$  # a password's hash
     | (?i: ^your | [_-]here$ | x{6} | placeholder | change[_-]?(?:me|this)
-         | ^(?:[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|api|key|test|user|example|dummy|foo|bar|new|old|my)){1,4}
+         | ^(?:[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|api|key|test|user|example|dummy|foo|bar|my)){1,4}
            [_-]?(?:\d|123)?$ )""",
     re.VERBOSE,
 )

@@ -1,0 +1,95 @@
+"""Installing, inspecting and removing the git hooks."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from cadre.errors import CadreError
+from cadre.git import hooks as git_hooks
+from cadre.git.repo import Repo
+from cadre.hooks import scripts
+from cadre.hooks.folder import HookFolder, read_script, write_script
+
+
+class HookStatus(NamedTuple):
+    installed: bool
+    interpreter: str
+    """The Python that the hooks start."""
+    up_to_date: bool
+    silent: tuple[str, ...]
+    """The events on which git does not reach our hook."""
+    advice: str
+    """What to add by hand, where `install` may not write. Empty if it can do everything."""
+
+    @property
+    def program_exists(self) -> bool:
+        return os.access(self.interpreter, os.X_OK)
+
+    @property
+    def runs(self) -> bool:
+        return self.program_exists and not self.silent
+
+
+def _runner(repo: Repo) -> Path:
+    return repo.common_dir / scripts.RUNNER
+
+
+def _live(repo: Repo) -> HookFolder:
+    return HookFolder(git_hooks.live_folder(repo), repo.common_dir)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CadreError(
+            f"Cannot change the git hooks: {error}. Check the permissions; queries work without hooks."
+        ) from error
+
+
+def status(repo: Repo) -> HookStatus:
+    folder = _live(repo)
+    by_config = git_hooks.configured_events(repo) if git_hooks.runs_config_hooks(repo) else []
+    silent = tuple(event for event in scripts.EVENTS if event not in by_config and not folder.runs(event))
+    advice = ""
+    if silent and not folder.is_private and not git_hooks.runs_config_hooks(repo):
+        advice = (
+            f"git runs the hooks in {folder.path}, which cf leaves alone as it may be tracked or shared. "
+            f"Add this line near the top of {', '.join(silent)} in {folder.slot(silent[0]).parent} "
+            f"(executable shell scripts): {scripts.LINE_TO_ADD}"
+        )
+    installed = _runner(repo).exists() or (folder.is_private and folder.holds_ours())
+    runner = read_script(_runner(repo))
+    return HookStatus(installed, scripts.interpreter(runner), runner == scripts.runner(), silent, advice)
+
+
+def install(repo: Repo) -> HookStatus:
+    """Changes nothing outside the git dir, and nothing at all the second time."""
+    folder = _live(repo)
+    with _explained():
+        if read_script(_runner(repo)) != scripts.runner():
+            write_script(_runner(repo), scripts.runner())
+        silent = status(repo).silent
+        if folder.is_private:
+            for event in silent:
+                folder.add(event)
+        elif silent and git_hooks.runs_config_hooks(repo):
+            by_hand = [event for event in scripts.EVENTS if folder.runs(event)]
+            git_hooks.configure(repo, scripts.CONFIG_COMMAND, (e for e in scripts.EVENTS if e not in by_hand))
+    return status(repo)
+
+
+def uninstall(repo: Repo) -> list[str]:
+    """Returns what the user should know."""
+    default = HookFolder(Path(os.path.realpath(repo.common_dir / "hooks")), repo.common_dir)
+    notes = []
+    with _explained():
+        for folder in {_live(repo), default}:
+            if folder.is_private:
+                notes += folder.remove()
+        git_hooks.unconfigure(repo)
+        _runner(repo).unlink(missing_ok=True)
+    return notes
