@@ -1,6 +1,8 @@
-"""The MCP prompts."""
+"""The MCP prompts. They carry the rules to clients that read no rule files."""
 
 from typing import NamedTuple
+
+from cadre.clients import rules
 
 
 class Prompt(NamedTuple):
@@ -8,4 +10,25 @@ class Prompt(NamedTuple):
     text: str
 
 
-PROMPTS: dict[str, Prompt] = {}
+def _workflows() -> str:
+    profiles = (rules.profile(name) for name in rules.PROFILES)
+    sections = (f"## {profile.purpose}\n\n{profile.steps}" for profile in profiles)
+    return "\n\n".join(["Follow the one of these that fits my task.", *sections])
+
+
+_PREFLIGHT = """\
+Before you change anything:
+
+1. Call `smart_turn` with `phase: start` and my task as `prompt`, to see any unfinished work.
+2. Call `cf_query` with the task. Heed its drift warning and the decisions that it shows.
+3. If a reply warns about the index, call `cf_health` and tell me the fix that it names.
+
+Then say in a few lines which files you will change, and which decisions bear on them."""
+
+PROMPTS = {
+    "use-devctx": Prompt("When to use these tools, and when the built-in ones.", rules.always_on()),
+    "devctx-workflow": Prompt(
+        "Steps for debugging, review, refactoring, tests and architecture.", _workflows()
+    ),
+    "devctx-preflight": Prompt("Gather the checkpoint, code and decisions before a change.", _PREFLIGHT),
+}

@@ -1,0 +1,111 @@
+"""The clients that `cf init --client` knows. A client is a row."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+
+class Client(NamedTuple):
+    name: str
+    config: str
+    """The JSON or TOML file that lists its MCP servers, in the project or in `user_folder`."""
+    key: str = "mcpServers"
+    user_folder: Callable[[], Path] | None = None
+    """Set if the client has one list for all projects. The folder exists where the client is installed."""
+    entry: Mapping[str, str] = {}
+    """What a server needs there besides `command` and `args`."""
+    starts_in_project: bool = True
+    """If so, the entry names no folder, and is right in every worktree."""
+    rule: str = ""
+    """The file for the always-on rule."""
+    rule_instead: Mapping[str, str] = {}
+    """If a key exists in the project, the rule goes to its value: `rule` would shadow it, or not be read."""
+    rule_header: str = ""
+    rule_setting: tuple[str, ...] = ()
+    """Where in `config` the user may have named another rule file."""
+    skills: str = ""
+    """The folder of instructions that it loads on demand."""
+    hooks: str = ""
+    """The file for hooks in Claude Code's format."""
+    next_step: str = "restart it"
+
+
+_STDIO = {"type": "stdio"}
+_ROWS = (
+    Client(
+        "claude",
+        ".mcp.json",
+        entry=_STDIO,
+        rule="CLAUDE.md",
+        rule_instead={
+            "CLAUDE.md": "CLAUDE.md",
+            ".claude/CLAUDE.md": ".claude/CLAUDE.md",
+            "AGENTS.md": ".claude/rules/cadre.md",
+        },
+        skills=".claude/skills",
+        hooks=".claude/settings.local.json",
+        next_step="start it here and approve the server",
+    ),
+    Client(
+        "claude-desktop",
+        "claude_desktop_config.json",
+        user_folder=lambda: platformdirs.user_config_path("Claude", False, roaming=True),
+        starts_in_project=False,
+    ),
+    Client(
+        "cursor",
+        ".cursor/mcp.json",
+        entry=_STDIO,
+        starts_in_project=False,
+        rule=".cursor/rules/cadre.mdc",
+        rule_header="---\ndescription: When to use the cadre tools\nalwaysApply: true\n---\n",
+        skills=".agents/skills",
+        next_step="enable the server in its MCP settings",
+    ),
+    Client(
+        "vscode",
+        ".vscode/mcp.json",
+        key="servers",
+        entry=_STDIO,
+        rule=".github/copilot-instructions.md",
+        skills=".github/skills",
+        next_step="trust the server when it asks",
+    ),
+    Client(
+        "windsurf",
+        "mcp_config.json",
+        user_folder=lambda: Path.home() / ".codeium" / "windsurf",
+        starts_in_project=False,
+        rule=".windsurf/rules/cadre.md",
+        rule_header="---\ntrigger: always_on\n---\n",
+        skills=".windsurf/skills",
+    ),
+    Client(
+        "codex",
+        ".codex/config.toml",
+        key="mcp_servers",
+        rule="AGENTS.md",
+        rule_instead={"AGENTS.override.md": "AGENTS.override.md"},
+        skills=".agents/skills",
+        next_step="start it here and trust the project",
+    ),
+    Client(
+        "gemini",
+        ".gemini/settings.json",
+        rule="GEMINI.md",
+        rule_setting=("context", "fileName"),
+        skills=".agents/skills",
+        next_step="start it here and trust the folder",
+    ),
+    Client(
+        "qwen",
+        ".qwen/settings.json",
+        rule="AGENTS.md",
+        rule_instead={"QWEN.md": "QWEN.md"},
+        rule_setting=("context", "fileName"),
+        skills=".qwen/skills",
+    ),
+)
+CLIENTS = {client.name: client for client in _ROWS}
