@@ -1,0 +1,23 @@
+import click
+
+from cadre.cli.invoke import reply_options, run_action
+from cadre.clients.table import CLIENTS
+
+
+@click.command()
+@click.option(
+    "--client",
+    "clients",
+    multiple=True,
+    type=click.Choice([*CLIENTS, "all"]),
+    help="Register the MCP server with this client and add its rules. May be repeated. "
+    "`all` leaves out a client with a user-level file unless it is installed.",
+)
+@click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
+@reply_options
+def init(clients: tuple[str, ...], dry_run: bool) -> None:
+    """Install the git hooks and capture HEAD. Without --client, nothing outside the git dir changes."""
+    from cadre.doctor import lifecycle
+
+    action = lifecycle.preview if dry_run else lifecycle.init
+    run_action("init", lambda workspace: action(workspace, clients))

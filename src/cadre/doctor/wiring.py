@@ -1,0 +1,78 @@
+"""Checks of what `cf init` set up: the git hooks and the clients."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+
+from cadre.clients import inspection
+from cadre.clients.handshake import shake_hands
+from cadre.clients.install import install as install_clients
+from cadre.doctor.finding import Finding, Level
+from cadre.errors import CadreError
+from cadre.git.repo import Repo
+from cadre.hooks import install as hooks
+from cadre.hooks.scripts import PROGRAM
+from cadre.text.quoting import counted, one_line
+
+
+def _reinstall_hooks(repo: Repo) -> str:
+    hooks.install(repo)
+    return "installed the git hooks again"
+
+
+def check_hooks(repo: Repo) -> Iterator[Finding]:
+    status = hooks.status(repo)
+    mend = None
+    if not status.installed:
+        level, text = (
+            Level.HINT,
+            "not installed. Queries catch up by themselves; `cf init` saves them the wait.",
+        )
+    elif not status.program_exists:
+        level, mend = Level.FAULT, partial(_reinstall_hooks, repo)
+        text = f"they do not run: {status.interpreter or 'their script'} is gone. Run `cf doctor --repair`."
+    elif status.advice:
+        level, text = Level.WARNING, f"they do not run. {status.advice}"
+    elif status.silent:
+        level, mend = Level.FAULT, partial(_reinstall_hooks, repo)
+        text = f"ours does not run on {', '.join(status.silent)}. Run `cf doctor --repair`."
+    elif not status.up_to_date:
+        level, mend = Level.WARNING, partial(_reinstall_hooks, repo)
+        text = f"written by another version or installation ({status.interpreter}). `cf init` renews them."
+    else:
+        level, text = Level.OK, "they run after commit, merge, checkout and rebase"
+    yield Finding("hooks", level, text, mend, {"hooks": {"installed": status.installed, "runs": status.runs}})
+
+
+def _set_up_again(repo: Repo, name: str) -> str:
+    if problems := install_clients(repo, [name]).problems:
+        raise CadreError(problems[0])
+    return f"set up {name} again"
+
+
+def check_clients(repo: Repo, handshake: bool) -> Iterator[Finding]:
+    start = cache(partial(shake_hands, repo.root))  # several clients have the same command
+    for found in inspection.configured(repo):
+        name = found.client.name
+        advice = f"Run `cf init --client {name}`."
+        # A file that came with the clone is not broken by our doing, and a repair does not touch it.
+        mend = partial(_set_up_again, repo, name) if found.set_up_here else None
+        grave = Level.FAULT if found.set_up_here else Level.WARNING
+        if found.problem:
+            yield Finding(name, grave, f"{found.problem} {advice}", mend)
+        elif found.command[0] != PROGRAM[0] or not found.plain:
+            text = f"{found.file} starts `{one_line(' '.join(found.command), 160)}`"
+            text += ", which is not this installation's own command. It was not run."
+            yield Finding(name, Level.WARNING, text)
+        elif not handshake:
+            yield Finding(name, Level.OK, f"registered in {found.file}; `cf doctor` starts it")
+        else:
+            try:
+                text = f"the server in {found.file} starts and lists {counted(start(found.command), 'tool')}"
+                yield Finding(name, Level.OK, text + ("; its `env` was not applied" if found.has_env else ""))
+            except CadreError as error:
+                yield Finding(name, Level.FAULT, f"the server in {found.file} {error}")
+        if found.outdated:
+            more = f" and {len(found.outdated) - 1} more" if found.outdated[1:] else ""
+            yield Finding(
+                name, Level.WARNING, f"outdated or missing rules: {found.outdated[0]}{more}. {advice}", mend
+            )

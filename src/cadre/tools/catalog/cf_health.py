@@ -1,0 +1,11 @@
+from cadre.reply import Reply
+from cadre.tools.spec import tool
+from cadre.workspace.workspace import Workspace
+
+
+@tool(listed=True, structured=True, advanced=("max_tokens",))
+def cf_health(workspace: Workspace) -> Reply:
+    """Check the index, databases and hooks."""
+    from cadre.doctor.checkup import examine, report
+
+    return report(workspace, examine(workspace), list_files=False)

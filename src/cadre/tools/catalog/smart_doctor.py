@@ -1,0 +1,16 @@
+from typing import Annotated
+
+from cadre.reply import Reply
+from cadre.tools.spec import tool
+from cadre.workspace.workspace import Workspace
+
+
+@tool()
+def smart_doctor(
+    workspace: Workspace,
+    verify_integrity: Annotated[bool, "false skips the full read of both databases"] = True,
+) -> Reply:
+    """Check the index, databases, hooks and clients, and list skipped files with their reasons."""
+    from cadre.doctor.checkup import examine, report
+
+    return report(workspace, examine(workspace, verify_integrity), list_files=True)
