@@ -1,0 +1,40 @@
+"""The branch that work is on, and what was committed on it."""
+
+from cadre.git.repo import Repo
+from cadre.text import paths
+
+_HEADS = b"refs/heads/"
+# A rebase detaches HEAD, but the work is still that of the branch.
+_NAMING_FILES = ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name")
+
+
+def current_branch(repo: Repo) -> str:
+    """A detached HEAD is named after its worktree. Every call's usage record asks, so git is seldom started."""
+    for name in _NAMING_FILES:
+        try:
+            ref = (repo.git_dir / name).read_bytes().strip().removeprefix(b"ref: ")
+        except OSError:
+            continue
+        if ref == _HEADS + b".invalid":  # The refs are in a reftable.
+            ref = repo.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)).strip()
+        if ref.startswith(_HEADS):
+            return paths.from_bytes(ref.removeprefix(_HEADS))
+    linked = repo.git_dir != repo.common_dir
+    return f"detached HEAD in {paths.from_os(repo.git_dir.name)}" if linked else "detached HEAD"
+
+
+def committed_since(repo: Repo, commit: str, moment: float) -> list[str]:
+    """Files of this branch's own commits after a commit and a time. The time keeps out what a pull brought in."""
+    options = ("--first-parent", "--no-merges", "--no-renames", "--no-show-signature", "--ignore-missing")
+    listing = repo.run(
+        "log",
+        *options,
+        f"--max-age={int(moment)}",
+        "--format=",
+        "--name-only",
+        "-z",
+        "HEAD",
+        *([f"^{commit}"] if commit else []),
+        "--",
+    )
+    return [paths.from_bytes(name) for name in listing.split(b"\0") if name]
