@@ -1,0 +1,138 @@
+"""Rendering failures: the name, message and `file:line` of each, and a message that many share only once."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cadre.shell.generic import shorten
+from cadre.shell.parse import Entry
+
+_PLACE = re.compile(r"\S.*\.\w+(:\d+)+")
+_PYTHON_FRAME = re.compile(r'[ |]*File "(.+)", line (\d+)(?:, (in .*))?')
+_FRAME = re.compile(
+    r"""(?x) (?:at|❯|location:)\ .*(?::\d+|\(native\)|<anonymous>|Native\ Method|Unknown\ Source)\)?'?(?:\ \{)?
+      | \S+\.py:\d+:?(?:\ in\ \S+|\ [\w.]+)? | (?:(?:async\ |new\ )?\S+\ \()?\S+[\w>]:\d+(?::\d+)?\)?(?:\ \+0x\w+)?"""
+)
+_LIBRARY = re.compile(
+    r"""(?x) -packages[/\\] | node_modules | \bnode: | [/\\][lL]ib[/\\]python | <frozen | /rustc/ | /\.cargo/
+      | /pkg/mod/ | /src/(?:testing|runtime|reflect)/ | \((?:native|<anonymous>)\)
+      | ^at\ (?:java|jdk|sun|junit|org\.(?:junit|apache\.maven|hamcrest|assertj|gradle))\."""
+)
+_EXCEPTION = re.compile(r"(?:E |Caused by: )?[\w.]+(?:Error|Exception)\b")
+_UNDERLINE = re.compile(r"(?:E )?(?:\? [\s^+-]*|[\s^~|]*)|E")
+_PLACES_A_LINE = 8
+_SHOWN_IN_FULL = 4
+
+
+class Row(NamedTuple):
+    text: str
+    completes: int = 0
+    """The number of failures that have been shown in whole once this row has."""
+
+
+@dataclass
+class _Failure:
+    head: str
+    lines: list[tuple[str, str]]  # Each with its sort: "message", "frame", "source" or "printed".
+
+    def of(self, sort: str) -> list[int]:
+        return [position for position, line in enumerate(self.lines) if line[0] == sort]
+
+    def texts(self, positions: Sequence[int]) -> list[str]:
+        return [self.lines[position][1] for position in positions]
+
+
+def renderings(entries: Sequence[Entry]) -> tuple[list[Row], list[Row]]:
+    """The failures with the first few in detail, and all of them in brief."""
+    by_message: dict[object, list[_Failure]] = {}
+    for failure in map(_read, entries):
+        message = tuple(
+            re.sub(r"0x[0-9a-f]{6,}", "0x", text) for text in failure.texts(failure.of("message"))
+        )
+        by_message.setdefault((message or id(failure), _is_place(failure)), []).append(failure)
+    # If the budget cuts the list, let it cut one failure's hundredth repeat rather than another failure.
+    groups = sorted(by_message.values(), key=lambda group: len(group) > 20)
+    brief = [_group_rows(group, full=False) for group in groups]
+    detailed = [_group_rows(group, full=True) for group in groups[:_SHOWN_IN_FULL]] + brief[_SHOWN_IN_FULL:]
+    return [row for rows in detailed for row in rows], [row for rows in brief for row in rows]
+
+
+def _is_place(failure: _Failure) -> bool:
+    return bool(_PLACE.fullmatch(failure.head)) and not re.match(r"FAIL|ERROR|not ok|panic", failure.head)
+
+
+def _read(entry: Entry) -> _Failure:
+    head, message = (entry.head, entry.message) if entry.head else (entry.message, "")
+    lines = [("frame" if _FRAME.fullmatch(message) else "message", message)] if message else []
+    printed = after_python_frame = False
+    for raw in entry.body:
+        text = re.sub(r"^E  +", "E ", shorten(raw.strip()))
+        is_source = text.startswith("> ") or (after_python_frame and raw.startswith("    "))
+        if frame := _PYTHON_FRAME.fullmatch(raw):
+            text = f"{frame[1]}:{frame[2]}: {frame[3] or ''}".rstrip()
+        after_python_frame = bool(frame) or bool(re.fullmatch(r"\S+\.py:\d+: in \S+", text))
+        if entry.rule.printed.search(raw):
+            printed = True
+        elif _UNDERLINE.fullmatch(text) or (entry.rule.drop.search(raw) and not (is_source or printed)):
+            continue
+        elif printed:
+            lines.append(("printed", f"printed: {text}"))
+        elif frame or _FRAME.fullmatch(text):
+            lines.append(("frame", text))
+        else:
+            lines.append(("source" if is_source else "message", re.sub(r"^\| [ |_^-]*", "", text)))
+    return _Failure(shorten(head), lines)
+
+
+def _ends(positions: list[int], first: int, last: int) -> list[int]:
+    return (
+        positions
+        if len(positions) <= first + last
+        else positions[:first] + positions[len(positions) - last :]
+    )
+
+
+def _own_frames(failure: _Failure) -> list[int]:
+    frames = failure.of("frame")
+    own = {
+        failure.lines[n][1].replace("./", ""): n
+        for n in reversed(frames)
+        if not _LIBRARY.search(failure.lines[n][1])
+    }
+    return sorted(own.values()) or _ends(frames, 1, 1)
+
+
+def _body(failure: _Failure, full: bool) -> list[str]:
+    messages = failure.of("message")
+    # In a chain of exceptions, the last is the one that failed the test.
+    raised = [n for n in messages if _EXCEPTION.match(failure.lines[n][1])][-1:]
+    kept = {*_ends(messages, *((10, 3) if full else (4, 0))), *raised}
+    hidden = len(messages) - len(kept)
+    frames = _ends(_own_frames(failure), *((2, 2) if full else (1, 1)))
+    kept.update(frames)
+    if full:
+        sources = failure.of("source")
+        marked = [n for n in sources if failure.lines[n][1].startswith("> ")]
+        kept.update(marked[:1] or [n for n in sources if n - 1 in frames], failure.of("printed")[-3:])
+    texts = failure.texts(sorted(kept))
+    return [*texts, f"[+{hidden} lines]"] if hidden else texts
+
+
+def _group_rows(group: list[_Failure], full: bool) -> list[Row]:
+    first, *others = group
+    body = _body(first, full)
+    if _is_place(first):
+        texts = [f"{first.head}: {''.join(body[:1])}", *(f" {text}" for text in body[1:])]
+        chunks = [others[n : n + _PLACES_A_LINE] for n in range(0, len(others), _PLACES_A_LINE)]
+        more = [Row(f" also {' '.join(each.head for each in chunk)}", len(chunk)) for chunk in chunks]
+    else:
+        texts = [first.head, *(f" {text}" for text in body)]
+        more = [Row(f" same message in {len(others)} more:")] if others else []
+        more += [Row(" ".join([f" {each.head}", *_new_places(each, body)]), 1) for each in others]
+    return [*map(Row, texts[:-1]), Row(texts[-1], 1), *more]
+
+
+def _new_places(failure: _Failure, shown: list[str]) -> list[str]:
+    frames = [text for text in failure.texts(_ends(_own_frames(failure), 1, 1)) if text not in shown]
+    return [place[0] for text in frames if (place := re.search(r"[^\s(']+:\d+", text))]

@@ -1,0 +1,70 @@
+"""Output filters, as read from the TOML files in `filters/`. docs/commands.md describes the keys."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+Pattern = re.Pattern[str]
+_NEVER = re.compile("(?!)")
+
+
+@dataclass(frozen=True)
+class BlockRule:
+    start: Pattern
+    role: str = "failure"
+    head: str = "{start}"
+    fields: tuple[Pattern, ...] = ()
+    continues: Pattern = _NEVER  # `while` in the file
+    until: Pattern | None = None
+    drop: Pattern = _NEVER
+    unless: Pattern = _NEVER
+    printed: Pattern = _NEVER
+    shares_next: bool = False
+
+
+@dataclass(frozen=True)
+class Filter:
+    name: str
+    commands: tuple[str, ...] = ()
+    detect: Pattern = _NEVER
+    summary: Pattern = _NEVER
+    noise: Pattern = _NEVER
+    context: Pattern = _NEVER
+    blocks: tuple[BlockRule, ...] = ()
+
+
+def for_output(text: str) -> list[Filter]:
+    """The filters that recognise some of a text. Going by the text finds a program behind any wrapper."""
+    return [each for each in all_filters() if each.detect is not _NEVER and each.detect.search(text)]
+
+
+def for_command(name: str) -> list[Filter]:
+    return [each for each in all_filters() if name in each.commands]
+
+
+@cache
+def all_filters() -> list[Filter]:
+    found = []
+    for file in sorted((files(__package__) / "filters").iterdir(), key=lambda file: file.name):
+        table = tomllib.loads(file.read_text(encoding="utf-8"))
+        commands = tuple(table.pop("commands", ()))
+        blocks = tuple(_block_rule(block) for block in table.pop("blocks", ()))
+        patterns = {key: _compile(value) for key, value in table.items()}
+        found.append(Filter(file.name.removesuffix(".toml"), commands, blocks=blocks, **patterns))
+    return found
+
+
+def _block_rule(table: dict[str, Any]) -> BlockRule:
+    if "while" in table:
+        table["continues"] = table.pop("while")
+    for key in table.keys() & {"start", "continues", "until", "drop", "unless", "printed"}:
+        table[key] = _compile(table[key])
+    table["fields"] = tuple(map(_compile, table.get("fields", ())))
+    return BlockRule(**table)
+
+
+def _compile(patterns: str | list[str]) -> Pattern:
+    return re.compile(patterns if isinstance(patterns, str) else "|".join(patterns), re.MULTILINE)

@@ -1,0 +1,25 @@
+from typing import Annotated
+
+from cadre.reply import Reply
+from cadre.tools.spec import Effect, tool
+from cadre.workspace.workspace import Workspace
+
+
+@tool(Effect.RUNS, listed=True)
+def smart_shell(
+    workspace: Workspace,
+    command: str,
+    timeout: Annotated[float | None, "Seconds"] = None,
+    raw: bool = False,
+    background: bool = False,
+    cwd: str | None = None,
+) -> Reply:
+    """Run tests, a linter, a build, or read-only git, ls, grep. One program, no pipes. Long output is condensed to
+    the verdict and every failure, unless raw; smart_output has the rest."""
+    if background:
+        from cadre.shell.background import start
+
+        return start(workspace, command, cwd, timeout)
+    from cadre.shell.run import run_command
+
+    return run_command(workspace, command, cwd, timeout, raw)

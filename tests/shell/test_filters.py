@@ -1,0 +1,129 @@
+"""Every filter against recordings of the real program."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from cadre.govern.governor import fit, plain
+from cadre.shell import condense, filter_table
+from cadre.shell.run import clean
+from cadre.store.outputs import Output
+from cadre.text import tokens
+
+RECORDINGS = Path(__file__).parent / "recordings"
+RUNS = tomllib.loads((RECORDINGS / "runs.toml").read_text(encoding="utf-8"))
+
+
+def recorded(name):
+    run = RUNS[name]
+    reader = " ".join(run["command"].split()[:2]) if name.startswith("git-") else ""
+    output = Output(
+        7, "test", run["command"], reader, "/project", state="finished", exit_code=run.get("exit", 0)
+    )
+    return output, clean((RECORDINGS / f"{name}.txt").read_bytes(), output)
+
+
+def shown(output, text, budget=8000):
+    return fit(
+        condense.condense(output, text, budget), budget, lambda selection: plain(selection, "more")
+    ).text
+
+
+def filtered(output, text):
+    """What the filters make of it, even where the output is short enough to pass unchanged."""
+    blocks = (
+        condense.listing_blocks(output, text, 8000) if output.reader else condense.report_blocks(output, text)
+    )
+    return "\n".join(block.renderings[0] for block in blocks)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", RUNS)
+def test_the_verdict_and_every_failure_are_kept(name, line_end):
+    output, text = recorded(name)
+    result = filtered(output, text if output.reader else text.replace("\n", line_end))
+    assert result.startswith(f"[exit {output.exit_code};")
+    assert [wanted for wanted in RUNS[name]["keeps"] if wanted not in result] == []
+    counted = re.match(r".*?; (\d+) failures?;", result)
+    assert (int(counted[1]) if counted else 0) == RUNS[name].get("failures", 0)
+
+
+@pytest.mark.parametrize("name", [name for name in RUNS if not name.startswith("git-")])
+def test_passing_tests_with_error_in_their_names_are_left_out(name):
+    assert not re.search(
+        r"error_(is_not_raised|\d|[a-l]\b)|no error for|NoError|an error\b(?!,)", filtered(*recorded(name))
+    )
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_the_result_is_never_longer_than_the_original(name):
+    output, text = recorded(name)
+    original = f"{text.removesuffix(chr(10))}\n[exit {output.exit_code}]"
+    assert len(shown(output, text)) <= len(original)
+    assert tokens.count(shown(output, text)) <= tokens.count(original)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_the_least_budget_still_holds_the_status_and_a_handle(name):
+    output, text = recorded(name)
+    result = shown(output, text, 100)
+    assert f"exit {output.exit_code}" in result
+    assert text.strip() in result or "id=out-7" in result
+
+
+@pytest.mark.parametrize("each", filter_table.all_filters(), ids=lambda each: each.name)
+def test_each_filter_has_a_passing_and_a_failing_recording(each):
+    program = each.name.removesuffix("-check")
+    assert {bool(run.get("exit")) for name, run in RUNS.items() if name.startswith(program)} == {True, False}
+
+
+def test_several_programs_in_one_run_each_keep_their_failures():
+    names = (
+        "ruff-fail",
+        "mypy-fail",
+        "pytest-fail",
+        "jest-fail",
+        "go-fail",
+        "cargo-test-fail",
+        "tsc-fail",
+        "gcc-fail",
+    )
+    result = shown(recorded("gcc-fail")[0], "".join(recorded(name)[1] for name in names))
+    assert [wanted for name in names for wanted in RUNS[name]["keeps"] if wanted not in result] == []
+
+
+def test_an_error_after_a_passing_summary_is_kept():
+    output, text = recorded("pytest-pass")
+    result = shown(output._replace(exit_code=2), text + "coverage is below the threshold\n")
+    assert "exit 2" in result
+    assert "44 passed" in result
+    assert "coverage is below the threshold" in result
+
+
+def test_a_run_that_timed_out_shows_what_failed_and_where_it_hung():
+    output, text = recorded("pytest-fail")
+    text = (
+        text[: text.index("tests/test_cart.py::test_with_fixture ")] + "tests/test_cart.py::test_that_hangs "
+    )
+    result = shown(output._replace(state="timed out", exit_code=124, seconds=5), text)
+    assert "timed out after 5 s" in result
+    assert "test_total_adds_prices FAILED" in result
+    assert "test_that_hangs" in result
+
+
+def test_where_failures_do_not_fit_the_count_is_true():
+    text = "".join(
+        f"src/m{n}.ts({n},1): error TS2304: Cannot find name 'name{n % 150}'.\n" for n in range(400)
+    )
+    result = shown(recorded("tsc-fail")[0], text, 500)
+    listed = len(re.findall(r"src/m\d+\.ts:", result))
+    assert 10 < listed < 400
+    assert f"[{400 - listed} of 400 failures not shown]" in result
+    assert "id=out-7" in result
+
+
+def test_spaces_inside_a_message_are_kept():
+    output, text = recorded("pytest-fail")
+    assert "assert 'a  b' == 'a b'" in shown(output, text.replace("assert 3 == 5", "assert 'a  b' == 'a b'"))
