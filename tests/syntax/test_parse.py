@@ -135,3 +135,9 @@ def test_damaged_source_gives_ordered_ranges_within_the_file(path, data):
     assert all(1 <= reference.line <= last for reference in references(path.name, text))
     assert all(1 <= line <= last for line in syntax_errors(path.name, text))
     assert len(shapes(path.name, text, [(1, last), (last + 1, last + 2)])) == 2
+
+
+def test_a_very_long_list_of_imported_names_is_read_whole():
+    names = tuple(f"Icon{number}" for number in range(3000))
+    (found,) = parse("a.ts", f"export {{ {', '.join(names)} }} from './icons'\n").imports
+    assert (found.module, found.names) == ("./icons", names)

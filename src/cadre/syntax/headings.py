@@ -10,7 +10,7 @@ from cadre.syntax.clipping import MAX_NAME, clip
 
 _ATX = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _SETEXT = re.compile(r" {0,3}(?:=+|--+)[ \t]*$")
-_FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}+(?!.*`)|~{3,})")
 _NOT_A_PARAGRAPH = re.compile(r" {4}|\s*(?:[-*+] |\d+[.)] |[>|<#]|---|```|~~~|$)")
 _ANCHOR = re.compile(r"\{ ?#[\w-]+ ?\}$")
 _ADR_FOLDER = re.compile(r"(?:^|/)(?:adrs?|decisions|(?:architecture[-_])?decision[-_]?(?:record|log)s?)/")

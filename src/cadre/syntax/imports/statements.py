@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from tree_sitter import Node
+
 from cadre.model import Definition, Import, Kind
 from cadre.syntax.grammar import Captures, first_line, last_line, text_of
 from cadre.syntax.trivia import Trivia
@@ -15,37 +17,54 @@ def build_imports(
     found: Iterable[Captures], source: bytes, trivia: Trivia, definitions: Sequence[Definition]
 ) -> tuple[Import, ...]:
     """One import for each module of each statement, however many matches name its parts."""
-    taken: dict[tuple[int, int, str], dict[str, None]] = {}
-    inline = _inline_modules(definitions)
+    statements: dict[Node, list[Captures]] = {}
     for captures in found:
-        statement = captures["import"][0]
+        statements.setdefault(captures["import"][0], []).append(captures)
+    inline: dict[int, list[str]] | None = None
+    imports = []
+    for statement in sorted(statements, key=lambda node: node.start_byte):
+        parts = statements[statement]
         line, end = first_line(statement), last_line(statement)
-        if "use" in captures:
-            tree = captures["use"][0]
-            paths = _flatten(trivia.without_comments(tree.start_byte, tree.end_byte))
-            for path in paths:
-                *module, name = _from_file(["self", *path] if "child" in captures else path, inline.get(line))
-                names = taken.setdefault((line, end, "::".join(module) or name), {})
-                if module and name != "self":
-                    names[name] = None
+        if "use" in parts[0]:
+            inline = _inline_modules(definitions) if inline is None else inline
+            pairs = _used(parts[0], trivia, inline.get(line))
         else:
-            written, listed = _plain(captures, source)
-            taken.setdefault((line, end, written), {}).update(dict.fromkeys(listed))
-    ordered = sorted(taken.items(), key=lambda item: item[0][0])
-    return tuple(Import(module, tuple(names), line, end) for (line, end, module), names in ordered if module)
+            pairs = _listed(parts, source)
+        modules: dict[str, dict[str, None]] = {}
+        for module, name in pairs:
+            modules.setdefault(module, {})[name] = None
+        imports += [
+            Import(module, tuple(filter(None, names)), line, end)
+            for module, names in modules.items()
+            if module
+        ]
+    return tuple(imports)
 
 
-def _plain(captures: Captures, source: bytes) -> tuple[str, list[str]]:
-    module = text_of((captures.get("source") or captures["path"])[0], source).strip("\"'`<> \t")
-    names = [text_of(node, source) for node in captures.get("imported", ())]
-    if "default" in captures:
-        return module, ["default"]
-    if "relative" in captures and not module.startswith("."):
-        return f"./{module}", names
-    cut = max(module.rfind("."), module.rfind("\\"))
-    if "path" in captures and not names and cut > 0:
-        return module[:cut], [module[cut + 1 :]]
-    return module, names
+def _listed(parts: list[Captures], source: bytes) -> Iterator[tuple[str, str]]:
+    """Pairs of a module and a name taken from it, which is empty if none is."""
+    names = [text_of(node, source) for captures in parts for node in captures.get("imported", ())]
+    if any("default" in captures for captures in parts):
+        names.insert(0, "default")
+    written = {
+        node: captures for captures in parts for node in captures.get("source") or captures.get("path", ())
+    }
+    for node, captures in written.items():
+        module = text_of(node, source).strip("\"'`<> \t")
+        cut = max(module.rfind("."), module.rfind("\\"))
+        if "path" in captures and not names and cut > 0:
+            yield module[:cut], module[cut + 1 :]
+        elif "relative" in captures and not module.startswith("."):
+            yield f"./{module}", ""
+        else:
+            yield from ((module, name) for name in names or [""])
+
+
+def _used(captures: Captures, trivia: Trivia, around: list[str] | None) -> Iterator[tuple[str, str]]:
+    """The same pairs for Rust, where `mod x;` counts as `use self::x`."""
+    for path in _flatten(trivia.without_comments(*captures["use"][0].byte_range)):
+        *module, name = _from_file(["self", *path] if "child" in captures else path, around)
+        yield "::".join(module) or name, name if module and name != "self" else ""
 
 
 def _flatten(tree: str) -> Iterator[list[str]]:

@@ -86,14 +86,12 @@
           (object [(shorthand_property_identifier) @export (pair value: (identifier) @export)])]
   (#match? @_target "^(module\\.)?exports\\b"))
 
+; Names and source are matched apart: a list that waits for what follows it takes cubic time.
 (import_statement source: (string) @source) @import
 (import_statement
-  (import_clause [(identifier) @default (named_imports (import_specifier name: (_) @imported))])
-  source: (string) @source) @import
+  (import_clause [(identifier) @default (named_imports (import_specifier name: (_) @imported))])) @import
 (export_statement source: (string) @source) @import
-(export_statement
-  ["*" @imported (export_clause (export_specifier name: (_) @imported))]
-  source: (string) @source) @import
+(export_statement ["*" @imported (export_clause (export_specifier name: (_) @imported))]) @import
 (call_expression function: (import) arguments: (arguments . (string) @source)) @import
 (call_expression
   function: (identifier) @_callee
