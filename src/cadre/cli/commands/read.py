@@ -1,0 +1,53 @@
+import re
+
+import click
+
+from cadre.cli.invoke import reply_options, run_tool, typed_text
+from cadre.text.paths import from_os
+
+_MODES = ("outline", "signatures", "symbol", "range", "full", "explain", "map", "anchored", "diff", "raw")
+
+
+def _line_range(lines: str | None) -> dict[str, str | None]:
+    if lines is None:
+        return {}
+    if not (found := re.fullmatch(r"([0-9]+)(?:([-:,])([0-9]*))?", lines.strip())):
+        raise click.BadParameter("write it as 10-40, 10- or 10.", param_hint="--lines")
+    return {"startLine": found[1], "endLine": (found[3] or None) if found[2] else found[1]}
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1)
+@click.option(
+    "--mode", type=click.Choice(_MODES), help="By default a small file comes whole, a large one as outline."
+)
+@click.option(
+    "--symbol", "symbols", metavar="NAME", multiple=True, help="A definition, such as Class.method."
+)
+@click.option("--lines", metavar="A-B", help="These lines only.")
+@click.option("--context", is_flag=True, help="Add callers and tests.")
+@click.option(
+    "--known-hash", metavar="HASH", help="From an earlier read: answer `unchanged`, or diff from there."
+)
+@reply_options
+def read(
+    paths: tuple[str, ...],
+    mode: str | None,
+    symbols: tuple[str, ...],
+    lines: str | None,
+    context: bool,
+    known_hash: str | None,
+) -> None:
+    """Read files, or parts of them. With --symbol and no PATH, read the symbol wherever it is defined."""
+    if not paths and not symbols:
+        raise click.UsageError("Give a PATH, a --symbol, or both.")
+    options = {
+        "mode": mode,
+        "symbol": list(map(typed_text, symbols)),
+        "context": context,
+        "knownHash": known_hash,
+    }
+    wanted = options | _line_range(lines)
+    if len(paths) > 1:
+        run_tool("smart_read_batch", files=[wanted | {"path": from_os(path)} for path in paths])
+    run_tool("smart_read", filePath=from_os(paths[0]) if paths else None, **wanted)

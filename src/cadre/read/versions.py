@@ -1,0 +1,92 @@
+"""The diff mode, and the record of shown versions that it needs."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import TypeVar
+
+from cadre.errors import BusyError, CadreError, DamagedError
+from cadre.git import objects
+from cadre.git.patch import hunks
+from cadre.model import Skip
+from cadre.read.lines import clipped, quoted, within_reach
+from cadre.read.request import OpenFile, Reading
+from cadre.reply import Block
+from cadre.store.index import discard
+from cadre.store.served import SERVED_FILE, Served
+from cadre.text import paths
+from cadre.text.anchors import given_hash
+from cadre.text.decoding import split_lines
+from cadre.workspace.source import LARGEST_READ, Source, source_of
+from cadre.workspace.workspace import Workspace
+
+Result = TypeVar("Result")
+
+
+def with_served(workspace: Workspace, use: Callable[[Served], Result]) -> Result | None:
+    """A read never fails for this cache. Without it, a later diff says that it does not know the hash."""
+    try:
+        with closing(Served(workspace.catch_up.folder)) as served:
+            return use(served)
+    except DamagedError:
+        discard(workspace.catch_up.folder / SERVED_FILE)
+    except BusyError:
+        pass
+    except CadreError as error:
+        workspace.warn(str(error))
+    return None
+
+
+def remember(workspace: Workspace, source: Source) -> None:
+    if len(source.data) <= workspace.settings.max_file_bytes:
+        with_served(workspace, lambda served: served.add(source.path, source.sha256, source.text))
+
+
+def at_head(workspace: Workspace, path: str) -> Source | None:
+    head = workspace.repo.head()
+    info = workspace.index.files.get(path)
+    if head is None or info is None or info.skip in (Skip.SECRET, Skip.SYMLINK, Skip.SUBMODULE):
+        return None
+    if info.size > LARGEST_READ:
+        raise CadreError(
+            f"At HEAD, {paths.shown(path)} is over the limit of {LARGEST_READ >> 20} MiB. Read a range."
+        )
+    data = objects.read_blob(workspace.repo, f"{head}:{paths.to_os(path)}")
+    return source_of(path, data, info, workspace.settings.encodings)
+
+
+def _shown_before(file: OpenFile) -> str | None:
+    digits = given_hash(file.request.known_hash)
+    text = with_served(file.workspace, lambda served: served.text(file.path, digits))
+    if (
+        text is None
+        and (committed := at_head(file.workspace, file.path))
+        and committed.sha256.startswith(digits)
+    ):
+        return committed.text
+    return text
+
+
+def patch_block(title: str, old: str, new: str, room: int) -> Block:
+    lines = split_lines(hunks(old, new))
+    shown = [clipped(line) for line in within_reach(lines, room)]
+    return quoted(title, shown, lambda kept: f"[{len(lines) - kept:,} more lines of diff: raise maxTokens]")
+
+
+def diff(file: OpenFile) -> Reading | None:
+    """None if the caller's version is not known."""
+    if file.request.known_hash:
+        since, old = given_hash(file.request.known_hash)[:10], _shown_before(file)
+    elif file.is_committed:
+        since, old = "HEAD", file.source.text
+    else:
+        committed = at_head(file.workspace, file.path)
+        since, old = ("HEAD", committed.text) if committed else ("HEAD, which lacks the file", "")
+    if old is None:
+        return None
+    if old != file.source.text:
+        return Reading(
+            "diff", [patch_block(file.title(f"diff since {since}"), old, file.source.text, file.room)]
+        )
+    hidden = file.request.known_hash or (not file.is_committed and file.workspace.view.is_draft(file.path))
+    what = f"no change since {since}" + " but in line ends, encoding or a masked value" * bool(hidden and old)
+    return Reading("diff", [Block((file.title(what),))])

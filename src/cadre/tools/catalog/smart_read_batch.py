@@ -1,0 +1,40 @@
+from typing import Annotated, NotRequired, TypedDict
+
+from cadre.read.request import Mode, Request, names_in
+from cadre.reply import Reply
+from cadre.tools.spec import tool
+from cadre.workspace.workspace import Workspace
+
+
+class FileToRead(TypedDict):
+    path: str
+    mode: NotRequired[Mode]
+    symbol: NotRequired[str | list[str]]
+    startLine: NotRequired[int]
+    endLine: NotRequired[int]
+    context: NotRequired[bool]
+    knownHash: NotRequired[str]
+
+
+def _request(file: FileToRead | str) -> Request:
+    if isinstance(file, str):
+        return Request(file)
+    return Request(
+        file["path"],
+        file.get("mode"),
+        names_in(file.get("symbol", "")),
+        file.get("startLine"),
+        file.get("endLine"),
+        file.get("context", False),
+        file.get("knownHash", ""),
+    )
+
+
+@tool()
+def smart_read_batch(
+    workspace: Workspace, files: Annotated[list[FileToRead | str], "Up to 100, each as for smart_read"]
+) -> Reply:
+    """Read several files in one call. They share the budget evenly, and one that fails does not stop the others."""
+    from cadre.read.replies import read_many
+
+    return read_many(workspace, list(map(_request, files)))
