@@ -19,7 +19,7 @@ _UNKNOWN = (Allowance(15, 100, 25), Allowance(3, 30, 8), Allowance(0, 10, 3), Al
 _BESIDE_FAILURES = (Allowance(3, 8, 6), Allowance(0, 3, 1))
 _AFTER_SUCCESS = (Allowance(5, 3, 10), Allowance(0, 1, 2))
 _LISTING = (Allowance(80, 10, 20), Allowance(20, 5, 5), Allowance(0, 1, 1))
-_SUMMARY_LINES, _WARNING_ROWS, _LAST_LINES = 8, 10, 8
+_SUMMARY_LINES, _WARNING_ROWS, _LAST_LINES = 12, 10, 8
 _COMMON_NOISE = re.compile(
     r"> \S+@\S+ \S+$|g?make\[\d+\]: (Entering|Leaving) |npm notice|#? +at .*\bnode(:|_modules)"
 )

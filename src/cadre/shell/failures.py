@@ -20,6 +20,7 @@ _LIBRARY = re.compile(
       | ^at\ (?:java|jdk|sun|junit|org\.(?:junit|apache\.maven|hamcrest|assertj|gradle))\."""
 )
 _EXCEPTION = re.compile(r"(?:E |Caused by: )?[\w.]+(?:Error|Exception)\b")
+_DIFFERS = re.compile(r"(?:E )?[-+] (?!Expected|Received|actual - |expected - | +(?:where|and) )")
 _UNDERLINE = re.compile(r"(?:E )?(?:\? [\s^+-]*|[\s^~|]*)|E")
 _PLACES_A_LINE = 8
 _SHOWN_IN_FULL = 4
@@ -107,7 +108,10 @@ def _body(failure: _Failure, full: bool) -> list[str]:
     messages = failure.of("message")
     # In a chain of exceptions, the last is the one that failed the test.
     raised = [n for n in messages if _EXCEPTION.match(failure.lines[n][1])][-1:]
-    kept = {*_ends(messages, *((10, 3) if full else (4, 0))), *raised}
+    # In a diff, the lines that differ say more than the first ones.
+    differing = [n for n in messages[1:] if _DIFFERS.match(failure.lines[n][1])]
+    opening = _ends(messages, 10, 2) if full else messages[: 1 if differing else 4]
+    kept = {*opening, *differing[: 10 if full else 4], *raised}
     hidden = len(messages) - len(kept)
     frames = _ends(_own_frames(failure), *((2, 2) if full else (1, 1)))
     kept.update(frames)
