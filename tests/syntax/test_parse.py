@@ -68,6 +68,12 @@ def test_only_the_title_of_a_decision_record_is_an_adr(path, text, kind):
     assert all(heading.kind is Kind.HEADING for heading in rest)
 
 
+def test_methods_of_an_assigned_object_belong_to_its_owner():
+    text = "Cart.prototype = { add: function () {} }\nmodule.exports = { open() {}, close: () => 1 }\n"
+    found = [(method.qualified, method.exported) for method in parse("a.js", text).definitions]
+    assert found == [("Cart.add", True), ("open", True), ("close", True)]
+
+
 def test_long_texts_are_cut_visibly():
     (found,) = parse("a.py", f'def f({"a, " * 900}):\n    """{"word " * 900}"""\n').definitions
     assert found.signature.endswith("…") and len(found.signature) <= 300

@@ -33,7 +33,7 @@ SOURCES = """
     crates/cart/tests/all.rs crates/cart/tests/util.rs
     src/main/java/shop/Cart.java src/main/java/shop/Row.java src/main/java/util/List.java
     app/Store/Row.php include/shop/cart.h compat/string.h lib/shop/cart.rb bin/lib.sh
-    Shop.Core/Models/Cart.cs Sources/Store/Row.swift modules/net/main.tf
+    Shop.Core/Models/Cart.cs Sources/Store/A/Row.swift modules/net/main.tf
 """.split()  # noqa: SIM905
 
 CASES = [
@@ -110,7 +110,7 @@ CASES = [
     ("lib/x.rb", "require 'shop/cart'; require_relative 'shop/cart'", "lib/shop/cart.rb"),
     ("bin/x.sh", '. "$(dirname "$0")/lib.sh"', "bin/lib.sh"),
     ("X.cs", "using System.Models; using Shop.Core.Models;", "Shop.Core/Models/Cart.cs"),
-    ("x.swift", "import Foundation\nimport Store", "Sources/Store/Row.swift"),
+    ("x.swift", "import Foundation\nimport Store", "Sources/Store/A/Row.swift"),
     ("x.tf", 'module "n" {\n source = "./modules/net"\n}', "modules/net/main.tf"),
 ]
 

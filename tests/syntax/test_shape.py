@@ -55,6 +55,7 @@ SAME = [
     ("sh", "if a; then b c; fi", "if a\nthen\n  b \\\n    c\nfi"),
     ("yaml", "a:\n  b: 'c'", '# A.\na:\n    b: "c"'),
     ("json", '{"a":[1,2]}', '{\n  "a": [\n    1,\n    2\n  ]\n}'),
+    ("sql", "select a,b from t", "SELECT a, -- one\n  b\nFROM t"),
     ("md", "one two\nthree", "one\ntwo  three"),
     ("txt", "one two\nthree", " one\ntwo\tthree"),
 ]
@@ -102,6 +103,7 @@ DIFFERENT = [
     ("sh", "a $b$c", "a $b $c"),
     ("yaml", "a:\n  b: 1\n  c: 2", "a:\n  b: 1\nc: 2"),
     ("yaml", "a: '1'", "a: 1"),
+    ("sql", "select 'a'", "select 'A'"),
     ("md", "one two", "onetwo"),
 ]
 

@@ -9,7 +9,7 @@ class Language(NamedTuple):
     files: str
     """Suffixes and whole file names, in lower case."""
     grammar: str = ""
-    """`module` or `module:function` after `tree_sitter_`; empty for prose, which is scanned by lines."""
+    """`module` or `module:function` after `tree_sitter_`; empty for a language with its own scanner."""
     queries: str = ""
     """The query files to join, in order of precedence; by default the one named after the language."""
     interpreters: str = ""
@@ -35,8 +35,11 @@ _C_MACROS = (
     r"|(?<=\()(?:WINAPI|NTAPI|PASCAL|CALLBACK|APIENTRY)(?= ?\*)"
     r"|(?<![,\\])\n[ \t]{0,8}[A-Z_][A-Z0-9_]{4,60}(?=\n)"
 )
-# A primary constructor on a line of its own.
-_KOTLIN_CONSTRUCTOR = r"(?<=\n)(?:@?\w+ ){0,5}constructor\((?:[^()]|\([^()]{0,200}\)){0,2000}\)"
+# A primary constructor on a line of its own, and an annotation on an accessor.
+_KOTLIN_WRAPPED = (
+    r"(?<=\n)(?:@?\w+ ){0,5}constructor\((?:[^()]|\([^()]{0,200}\)){0,2000}\)"
+    r"|@\w+(?:\([^()\n]{0,200}\))?(?=\s{1,40}[gs]et\()"
+)
 # The space before a generic call signature, where the member before it has no semicolon.
 _TYPESCRIPT_OVERLOAD = r"(?<=\n ) (?=<[\sA-Z])"
 
@@ -89,9 +92,7 @@ LANGUAGES = {
             public=r"\b(public|protected|namespace)\s",
             private=r"\bprivate\s",
         ),
-        Language(
-            "kotlin", ".kt .kts", "kotlin", misread=_KOTLIN_CONSTRUCTOR, private=r"\b(private|internal)\s"
-        ),
+        Language("kotlin", ".kt .kts", "kotlin", misread=_KOTLIN_WRAPPED, private=r"\b(private|internal)\s"),
         Language("php", ".php .phtml", "php:language_php", interpreters="php", private=r"\bprivate\s"),
         Language("swift", ".swift", "swift", private=r"\b(file)?private\s"),
         Language("c", ".c .h", "c", private=r"\bstatic\s", misread=_C_MACROS),
@@ -117,7 +118,7 @@ LANGUAGES = {
             interpreters="sh bash zsh ksh dash ash",
             private=r"\b_\w*$",
         ),
-        Language("sql", ".sql", "sql", code=False),
+        Language("sql", ".sql", code=False),
         Language("hcl", ".tf .tfvars .hcl", "hcl", code=False),
         Language("dockerfile", ".dockerfile dockerfile containerfile", "containerfile", code=False),
         Language("json", ".json .jsonc", "json", code=False),
@@ -162,4 +163,4 @@ def is_code(language: str) -> bool:
 
 
 def is_prose(language: str) -> bool:
-    return language in LANGUAGES and not LANGUAGES[language].grammar
+    return language in ("markdown", "rst")

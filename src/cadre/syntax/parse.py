@@ -8,6 +8,7 @@ from cadre.syntax.definitions import DefinitionBuilder
 from cadre.syntax.headings import headings
 from cadre.syntax.imports.statements import build_imports
 from cadre.syntax.languages import Language, is_prose, language_of
+from cadre.syntax.sql import parse_sql
 from cadre.syntax.trivia import SORTS, Trivia
 
 
@@ -16,6 +17,8 @@ def parse(path: str, text: str) -> Parsed:
     language = language_of(path, text)
     if is_prose(language):
         return Parsed(language, headings(path, language, text))
+    if language == "sql":
+        return parse_sql(text)
     row = grammar.parsable(path, text)
     return _extract(row, grammar.encode(text)) if row else Parsed("")
 

@@ -8,6 +8,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from cadre.syntax import grammar
+from cadre.syntax.languages import language_of
+from cadre.syntax.sql import sql_words
 from cadre.syntax.tokens import CLOSE, OPEN, canonical_tokens
 
 
@@ -16,7 +18,8 @@ def shapes(path: str, text: str, ranges: Sequence[tuple[int, int]]) -> list[str]
     language = grammar.parsable(path, text)
     if not language:
         lines = text.split("\n")
-        return [_digest(" ".join(lines[max(first - 1, 0) : last]).split()) for first, last in ranges]
+        words = sql_words if language_of(path) == "sql" else str.split
+        return [_digest(words("\n".join(lines[max(first - 1, 0) : last]))) for first, last in ranges]
     tokens = canonical_tokens(language, grammar.encode(text))
     firsts, lasts = [token.first for token in tokens], [token.last for token in tokens]
     inside = (tokens[bisect_left(lasts, first) : bisect_right(firsts, last)] for first, last in ranges)

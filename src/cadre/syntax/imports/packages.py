@@ -8,6 +8,7 @@ from cadre.model import Import
 from cadre.syntax.imports.files import Files, folder_of, join, nearest, strings, table, upwards
 
 _GO_MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.MULTILINE)
+_SWIFT_SOURCE = re.compile(r"(?:^|/)Sources/([^/]+)/.*\.swift$")
 _JVM_SUFFIXES = (".java", ".kt")
 
 
@@ -97,11 +98,28 @@ class PhpImports:
         return prefixes
 
 
-def namespace_folder(files: Files, importer: str, imported: Import) -> list[str]:
-    """C# and Swift: the files, in the importer's language, of the folder named like the namespace."""
-    suffix = importer[importer.rfind(".") :]
+class SwiftImports:
+    """A module is everything under `Sources/<name>/`, as the package manager lays it out."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def __call__(self, importer: str, imported: Import) -> list[str]:
+        return self._modules.get(imported.module.partition(".")[0], [])
+
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        modules = defaultdict(list)
+        for path in sorted(self._files.paths):
+            if source := _SWIFT_SOURCE.search(path):
+                modules[source[1]].append(path)
+        return modules
+
+
+def csharp_using(files: Files, importer: str, imported: Import) -> list[str]:
+    """The file named like a class, or the files of the folder named like a namespace."""
     stem = imported.module.replace(".", "/")
-    if found := "/" in stem and nearest(files.ending(stem + suffix), importer):
+    if found := "/" in stem and nearest(files.ending(f"{stem}.cs"), importer):
         return [found]
     folder = nearest(files.folders_ending(stem), importer)
-    return [path for path in files.inside(folder) if path.endswith(suffix)] if folder else []
+    return [path for path in files.inside(folder) if path.endswith(".cs")] if folder else []

@@ -47,7 +47,7 @@ def _listed(parts: list[Captures], source: bytes) -> Iterator[tuple[str, str]]:
     if any("default" in captures for captures in parts):
         names.insert(0, "default")
     written = {
-        node: captures for captures in parts for node in captures.get("source") or captures.get("path", ())
+        node: captures for captures in parts for node in captures.get("source", []) + captures.get("path", [])
     }
     for node, captures in written.items():
         module = text_of(node, source).strip("\"'`<> \t")

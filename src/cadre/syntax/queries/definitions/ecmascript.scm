@@ -38,6 +38,18 @@
 (arguments (function_expression name: (_) @name) @function)
 (parenthesized_expression (function_expression name: (_) @name) @function)
 
+(assignment_expression
+  left: (member_expression object: (identifier) @parent property: (_) @_link)
+  right: (object [(method_definition name: (_) @name @public)
+                  (pair key: (_) @name @public value: (function_expression body: (_) @body))] @method)
+  (#eq? @_link "prototype"))
+(assignment_expression
+  left: (member_expression) @_target
+  right: (object [(method_definition name: (_) @name @public)
+                  (pair
+                    key: (_) @name @public
+                    value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)])] @function)
+  (#eq? @_target "module.exports"))
 (object (method_definition name: (_) @name) @method)
 (pair
   key: [(property_identifier) (string)] @name
