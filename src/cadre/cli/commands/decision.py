@@ -1,0 +1,106 @@
+from pathlib import Path
+
+import click
+
+from cadre.cli.invoke import reply_options, run_action, run_tool, typed_text
+
+_STATES = ("fresh", "changed", "gone", "unmerged", "unanchored", "superseded", "retired")
+_anchor_option = click.option(
+    "--anchor", "anchors", metavar="PATH[::SYMBOL]", multiple=True, help="The code it is about. Repeatable."
+)
+
+
+@click.group()
+def decision() -> None:
+    """Record decisions that are tied to code, and see which have gone stale."""
+
+
+@decision.command()
+@click.argument("title")
+@click.argument("rationale")
+@click.option("--tag", "tags", metavar="TAG", multiple=True, help="Repeatable.")
+@_anchor_option
+@click.option("--supersedes", metavar="ID", help="The decision that this one replaces.")
+@reply_options
+def add(
+    title: str, rationale: str, tags: tuple[str, ...], anchors: tuple[str, ...], supersedes: str | None
+) -> None:
+    """Record a decision. A RATIONALE of `-` is read from stdin.
+
+    Without --anchor, it is anchored to the files and symbols that its text names unambiguously.
+    """
+    run_tool(
+        "cf_log_decision",
+        title=typed_text(title),
+        rationale=typed_text(rationale),
+        tags=list(map(typed_text, tags)),
+        anchors=list(map(typed_text, anchors)),
+        supersedes=supersedes,
+    )
+
+
+@decision.command("list")
+@click.option("--state", "states", type=click.Choice(_STATES), multiple=True, help="Only these. Repeatable.")
+@click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only those with this tag. Repeatable.")
+@reply_options
+def list_(states: tuple[str, ...], tags: tuple[str, ...]) -> None:
+    """List decisions with their states, newest first."""
+    from cadre.memory.decisions.report import list_decisions
+
+    run_action(
+        "decision list", lambda workspace: list_decisions(workspace, states, list(map(typed_text, tags)))
+    )
+
+
+@decision.command()
+@click.argument("number", metavar="ID")
+@reply_options
+def show(number: str) -> None:
+    """Show a decision, its history, and how its code has changed since."""
+    from cadre.memory.decisions import changing, report
+
+    run_action("decision show", lambda workspace: report.show(workspace, changing.find(workspace, number)))
+
+
+@decision.command()
+@click.argument("number", metavar="ID")
+@_anchor_option
+@reply_options
+def confirm(number: str, anchors: tuple[str, ...]) -> None:
+    """Accept a decision's code as it is now. With --anchor, tie it to that code instead."""
+    run_tool("cf_log_decision", confirms=number, anchors=list(map(typed_text, anchors)))
+
+
+@decision.command()
+@click.argument("number", metavar="ID")
+@click.option("--reason", metavar="TEXT", default="", help="Kept in its history.")
+@reply_options
+def retire(number: str, reason: str) -> None:
+    """Take a decision out of briefings and checks. It stays on record."""
+    from cadre.memory.decisions import changing
+
+    why = typed_text(reason)
+    run_action("decision retire", lambda workspace: changing.retire(workspace, number, why))
+
+
+@decision.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
+@reply_options
+def export(folder: Path | None) -> None:
+    """Write each decision as a Markdown ADR, to share through git. DIR is docs/decisions by default."""
+    from cadre.memory.decisions.exchange import export_decisions
+
+    run_action("decision export", lambda workspace: export_decisions(workspace, folder))
+
+
+@decision.command("import")
+@click.argument("sources", metavar="[PATH]...", type=click.Path(path_type=Path), nargs=-1)
+@reply_options
+def import_(sources: tuple[Path, ...]) -> None:
+    """Read decisions from exported, Nygard or MADR files, folders of them, or Context Fabric's cf.db.
+
+    With no PATH: the repository's ADRs, and .context-fabric/cf.db if it is there. Importing again adds nothing twice.
+    """
+    from cadre.memory.decisions.exchange import import_decisions
+
+    run_action("decision import", lambda workspace: import_decisions(workspace, sources))

@@ -1,0 +1,93 @@
+"""What became of files and of branches."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from cadre.git.repo import GitError, Repo
+from cadre.text import paths
+
+_MOST_COMMITS_COMPARED = 500
+
+
+class FileChange(NamedTuple):
+    before: str
+    """Empty for an added file."""
+    after: str
+    """Empty for a deleted one."""
+
+
+def _lines(*names: str) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()
+
+
+def file_changes(repo: Repo, *commits: str) -> list[FileChange]:
+    """What one commit changed, or what differs between two."""
+    command = ("diff-tree", "-r", "-z", "--no-commit-id", "--name-status")
+    try:
+        listing = repo.run(*command, "-M40%", "--end-of-options", *commits, "--")
+    except GitError:
+        # A partial clone lacks the blobs to compare, but can still see that a file has moved unchanged.
+        listing = repo.run(*command, "-M100%", "--end-of-options", *commits, "--", ok=(0, 128))
+    fields = iter(map(paths.from_bytes, listing.split(b"\0")[:-1]))
+    changes = []
+    for status, path in zip(fields, fields, strict=False):
+        after = next(fields) if status[0] == "R" else "" if status == "D" else path
+        changes.append(FileChange("" if status == "A" else path, after))
+    return changes
+
+
+def touching(repo: Repo, names: Collection[str], since: str, limit: int) -> list[str]:
+    """The commits of HEAD that changed these paths, newest first. `since` and its ancestors are left out."""
+    command = (
+        "rev-list",
+        "--ignore-missing",
+        "--full-history",
+        "--no-merges",
+        f"--max-count={limit}",
+        "HEAD",
+    )
+    return (
+        repo.run(*command, *([f"^{since}"] if since else []), "--", *map(paths.to_os, names)).decode().split()
+    )
+
+
+def outside_head(repo: Repo, commits: Collection[str]) -> set[str]:
+    """Those commits that this clone has and that are no ancestors of HEAD."""
+    listing = repo.run("rev-list", "--ignore-missing", "--stdin", stdin=_lines("^HEAD", *commits))
+    return set(listing.decode().split()) & set(commits)
+
+
+def branch_tip(repo: Repo, branch: str) -> str:
+    """Of the local branch, or else of a remote one with that name; empty if there is neither."""
+    patterns = (f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
+    return repo.run("for-each-ref", "--count=1", "--format=%(objectname)", *patterns).decode().strip()
+
+
+def fork_point(repo: Repo, commit: str) -> str:
+    """Empty if the commit is unknown, or shares no history with HEAD."""
+    return repo.run("merge-base", "--end-of-options", commit, "HEAD", ok=(0, 1, 128)).decode().strip()
+
+
+def changed_lines(repo: Repo, steps: Sequence[str], names: Collection[str]) -> set[str]:
+    """The lines, with their `+` or `-`, that these steps change in these paths. A step is `commit` or `new old`."""
+    command = ("diff-tree", "--stdin", "--root", "-r", "-U0", "--no-renames", "--no-commit-id", "--")
+    patch = repo.run(*command, *map(paths.to_os, names), stdin=_lines(*steps), ok=(0, 128))
+    lines = patch.decode(errors="replace").split("\n")
+    return {line for line in lines if line.startswith(("+", "-")) and not line.startswith(("+++ ", "--- "))}
+
+
+def lines_changed_since(repo: Repo, since: str, names: Collection[str]) -> set[str]:
+    """The same for the commits that follow `since` on the way to HEAD, the earliest of them if there are many."""
+    return changed_lines(repo, touching(repo, names, since, -1)[-_MOST_COMMITS_COMPARED:], names)
+
+
+def subjects(repo: Repo, commits: Collection[str]) -> dict[str, str]:
+    """For those of the commits that this clone has."""
+    command = ("rev-list", "--ignore-missing", "--no-walk", "--no-commit-header", "--format=%H %s", "--stdin")
+    listing = repo.run(*command, stdin=_lines(*commits)).decode(errors="replace")
+    return {line.partition(" ")[0]: line.partition(" ")[2] for line in listing.split("\n") if line}
+
+
+def content_at(repo: Repo, commit: str, path: str) -> bytes:
+    """Empty if this clone has no such file."""
+    return repo.run("cat-file", "blob", "--", f"{commit}:{paths.to_os(path)}", ok=(0, 128))

@@ -1,0 +1,97 @@
+"""Questions about earlier commits. Their answers never change, so each is worked out once and kept."""
+
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
+from functools import cached_property, partial
+
+from cadre import workers
+from cadre.git import lineage
+from cadre.git.lineage import FileChange
+from cadre.git.repo import Repo
+from cadre.model import Definition
+from cadre.store.memo import MEMO_FILE, Memo
+from cadre.text.decoding import decode, split_lines, unix_newlines
+from cadre.text.secrets import is_secret_path, mask
+from cadre.workspace.workspace import Workspace
+
+_MEMO_FORMAT = 1
+_LARGEST_FILE = 2 << 20
+
+Version = tuple[str, str]
+"""A commit and a path."""
+
+
+def spans(definitions: Iterable[Definition]) -> dict[str, list[tuple[int, int]]]:
+    """The line ranges of each qualified name. Overloads, or a struct and its `impl`, share one."""
+    found: dict[str, list[tuple[int, int]]] = {}
+    for definition in definitions:
+        found.setdefault(definition.qualified, []).append((definition.start, definition.end))
+    return found
+
+
+def excerpt(lines: Sequence[str], ranges: Iterable[tuple[int, int]]) -> str:
+    return "\n".join(line for start, end in ranges for line in lines[start - 1 : end])
+
+
+def text_at(repo: Repo, encodings: Sequence[str], version: Version) -> str:
+    """Masked; empty if the file was not there, or was not text of a usual size."""
+    data = b"" if is_secret_path(version[1]) else lineage.content_at(repo, *version)
+    decoded = decode(data, encodings) if 0 < len(data) <= _LARGEST_FILE else None
+    return mask(unix_newlines(decoded.text)) if decoded else ""
+
+
+def code_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[str, str]:
+    """The text of each qualified name, and under "" the whole file's. Call this in a worker."""
+    from cadre.syntax.parse import parse
+
+    text = text_at(repo, encodings, version)
+    lines = split_lines(text)
+    named = spans(parse(version[1], text).definitions)
+    return {"": text} | {name: excerpt(lines, ranges) for name, ranges in named.items()}
+
+
+class Past:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._repo = workspace.repo
+
+    @cached_property
+    def memo(self) -> Memo:
+        version = zlib.crc32(f"{_MEMO_FORMAT} {self._workspace.index.marker().format}".encode()) >> 1
+        return self._workspace.enter_context(
+            closing(Memo(self._workspace.catch_up.folder / MEMO_FILE, version))
+        )
+
+    @cached_property
+    def head(self) -> str:
+        """Stands for all the history that is known here, which grows when a shallow clone is deepened."""
+        marker = self._workspace.index.marker()
+        return marker.commit and f"{marker.commit} {marker.shallow}"
+
+    def code(self, versions: Collection[Version]) -> dict[Version, dict[str, str]]:
+        """`code_at` for each version; empty where the parser fails. Not cached."""
+        read = partial(code_at, self._repo, self._workspace.settings.encodings)
+        found = workers.each(read, list(versions))
+        return {version: {} if isinstance(code, workers.Crash) else code for version, code in found}
+
+    def names(self, version: Version) -> list[str]:
+        return self.memo.recall(("names", *version), lambda: list(self.code([version])[version]))
+
+    def changes(self, *commits: str) -> list[FileChange]:
+        found = self.memo.recall(("changes", *commits), lambda: lineage.file_changes(self._repo, *commits))
+        return list(map(FileChange._make, found))
+
+    def last_change(self, path: str, since: str = "") -> str:
+        """The newest commit after `since` that changed the path; empty if there is none."""
+        key = ("last change", self.head, path, since)
+        return self.memo.recall(key, lambda: "".join(lineage.touching(self._repo, [path], since, 1)))
+
+    def outside_head(self, commits: Collection[str]) -> set[str]:
+        """Those that are on some other branch."""
+        known = {commit: self.memo.get(("outside", self.head, commit)) for commit in commits}
+        if unknown := [commit for commit, answer in known.items() if answer is None]:
+            outside = lineage.outside_head(self._repo, unknown)
+            known |= {commit: commit in outside for commit in unknown}
+            self.memo.put((("outside", self.head, commit), commit in outside) for commit in unknown)
+        return {commit for commit, answer in known.items() if answer}

@@ -1,0 +1,28 @@
+from typing import Annotated
+
+from cadre.errors import UsageError
+from cadre.reply import Reply
+from cadre.tools.spec import Effect, tool
+from cadre.workspace.workspace import Workspace
+
+
+@tool(Effect.STORES, listed=True, structured=True, advanced=("max_tokens", "tags"))
+def cf_log_decision(
+    workspace: Workspace,
+    title: str = "",
+    rationale: str = "",
+    tags: list[str] | None = None,
+    anchors: Annotated[list[str] | None, "path or path::symbol; default: those the text names"] = None,
+    supersedes: Annotated[int | str | None, "id"] = None,
+    confirms: Annotated[int | str | None, "id that still holds; needs no text"] = None,
+) -> Reply:
+    """Record a design decision. Briefings show it, and flag it once its code changes."""
+    from cadre.memory.decisions import changing
+
+    if confirms is None:
+        return changing.record(workspace, title, rationale, tags or (), anchors or (), supersedes)
+    if supersedes is not None:
+        raise UsageError("Give either supersedes or confirms, not both.")
+    return changing.confirm(
+        workspace, confirms, anchors or (), note=": ".join(filter(str.strip, (title, rationale)))
+    )
