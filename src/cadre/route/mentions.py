@@ -1,0 +1,98 @@
+"""Which files and definitions a task names outright."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from cadre.model import FileInfo, Role
+from cadre.route.task import Place, Task
+from cadre.store.view import View
+
+_MOST_NAMES = 400
+_MOST_NAMESAKES = 8
+_PACKAGE_FILES = ("__init__", "index", "mod", "lib")
+
+
+class Mentions(NamedTuple):
+    paths: dict[str, float]
+    """For each named file, how surely it is the one meant."""
+    in_title: set[str]
+    modules: dict[str, float]
+    frames: list[Place]
+    """Places with a line or a function, by their repository paths; the innermost is last."""
+    definers: dict[str, list[str]]
+    """For each name in the task, the files that define it."""
+
+
+def _shared_tail(first: list[str], second: list[str]) -> int:
+    pairs = list(zip(reversed(first), reversed(second), strict=False))
+    return next((depth for depth, (one, other) in enumerate(pairs) if one != other), len(pairs))
+
+
+def _best_matches(parts: list[str], candidates: Iterable[tuple[str, list[str]]]) -> tuple[list[str], int]:
+    depths = {path: _shared_tail(parts, own) for path, own in candidates}
+    deepest = max(depths.values(), default=0)
+    best = sorted(path for path, depth in depths.items() if depth == deepest)
+    return (best if len(best) <= _MOST_NAMESAKES else []), deepest
+
+
+def _module_parts(path: str) -> list[str]:
+    parts = path.rpartition(".")[0].split("/")
+    return parts[:-1] if parts[-1] in _PACKAGE_FILES and len(parts) > 1 else parts
+
+
+class PathLookup:
+    """Files by the ends of their paths."""
+
+    def __init__(self, files: Mapping[str, FileInfo]) -> None:
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_module: dict[str, list[str]] = defaultdict(list)
+        self.captured = self.sources = self.source_terms = 0
+        for path, info in files.items():
+            if not info.skip:
+                self.captured += 1
+                self._by_name[path.rpartition("/")[2]].append(path)
+                if info.role == Role.SOURCE:
+                    self.sources += 1
+                    self.source_terms += info.terms
+                    self._by_module[_module_parts(path)[-1]].append(path)
+
+    def files(self, written: str) -> list[str]:
+        parts = [part for part in written.split("/") if part not in ("", ".", "..")]
+        namesakes = self._by_name.get(parts[-1], ()) if parts else ()
+        found, depth = _best_matches(parts, ((path, path.split("/")) for path in namesakes))
+        # A long path that shares only its last part with ours is some other project's file.
+        return [path for path in found if depth > 1 or len(parts) < 3 or "/" not in path]
+
+    def modules(self, parts: tuple[str, ...]) -> list[str]:
+        """The module with the longest dotted name that `parts` begins with."""
+        for end in range(len(parts), 0, -1):
+            candidates = ((path, _module_parts(path)) for path in self._by_module.get(parts[end - 1], ()))
+            found, depth = _best_matches(list(parts[:end]), candidates)
+            if found and depth >= min(end, 2):
+                return found
+        return []
+
+
+def find_mentions(task: Task, view: View, lookup: PathLookup) -> Mentions:
+    paths: dict[str, float] = {}
+    in_title = set()
+    frames = []
+    for place in dict.fromkeys(task.places):
+        found = lookup.files(place.path)
+        for path in found:
+            if not place.function:
+                paths[path] = max(paths.get(path, 0), 1 / len(found))
+            if place.in_title:
+                in_title.add(path)
+            if place.line or place.function:
+                frames.append(place._replace(path=path))
+    modules: dict[str, float] = {}
+    for parts in task.dotted[:_MOST_NAMES]:
+        found = lookup.modules(parts)
+        modules |= {path: max(modules.get(path, 0), 1 / len(found)) for path in found}
+    names = {*task.title_names, *(name for name, _ in task.names.most_common(_MOST_NAMES))}
+    definers = defaultdict(list)
+    for path, name in view.definers(names | set(sorted(task.words)[:_MOST_NAMES])):
+        definers[name].append(path)
+    return Mentions(paths, in_title, modules, frames, dict(definers))

@@ -1,0 +1,100 @@
+"""A task's terms, each weighted by how rare it is here and where in the task it stands."""
+
+import math
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cadre.model import Role
+from cadre.route.task import Task
+from cadre.store.view import View
+from cadre.text.terms import STOP_TERMS, WHOLE_MARK, terms
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.intp]
+
+CHANNELS = ("text", "title", "prose", "names")
+_MOST_TERMS = 96
+_LONGEST_SEQUENCE = 3_000
+# Words that say what kind of task it is, rather than what it is about.
+_TASK_TERMS = frozenset(
+    terms(
+        """
+        actual add allow always appear avoid behavior behaviour better break broken bug case cause change code
+        correct correctly currently defined different ensure example expected fail feature find fix following get give
+        happen implemented improve incorrect instead issue know let look make need new possible prevent problem
+        properly propose remove reproduce result right show simple sure support take thing try unexpected update use
+        using want work wrong
+        """
+    )
+)
+_ROLE_TERMS = {
+    Role.TEST: "test tested spec cover check verify unit",
+    Role.DOC: "doc docs documentation documented explain describe page guide",
+    Role.CONFIG: "config configured setting file",
+}
+
+
+class Query(NamedTuple):
+    terms: list[str]
+    """The terms that are scored, weightiest first."""
+    rarity: Floats
+    weights: Floats
+    """A row for each term and a column for each of `CHANNELS`."""
+    sequence: list[str]
+    """The task's single words in order, for phrases."""
+    unknown: list[str]
+    """Terms of the title that no file holds."""
+
+    def best(self, channel: str, limit: int) -> list[str]:
+        column = self.weights[:, CHANNELS.index(channel)]
+        return [self.terms[row] for row in np.argsort(-column, kind="stable")[:limit] if column[row] > 0]
+
+
+def _rarity(holders: int, total: int) -> float:
+    return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
+
+
+def _other_spellings(text: str) -> list[str]:
+    """`bound field` may be written `BoundField` in the code, and either of them `boundfield`."""
+    words = [word for word in "".join(c if c.isalnum() else " " for c in text.lower()).split() if word.isascii()]
+    joined = [first + second for first, second in pairwise(words)]
+    whole = [term.removesuffix(WHOLE_MARK) for term in terms(text) if term.endswith(WHOLE_MARK)]
+    return [word + WHOLE_MARK for word in joined + words] + terms(" ".join(joined + whole))
+
+
+def _repeats(number: int) -> float:
+    return 2.5 * number / (number + 1.5)
+
+
+def weigh(task: Task, view: View, totals: tuple[int, int]) -> Query:
+    """`totals` counts the captured files, and the source files among them."""
+    title, prose, code = terms(task.title), terms(task.prose), terms(task.code)
+    in_title, in_prose = Counter(title + _other_spellings(task.title)), Counter(prose)
+    in_text = in_title + in_prose + Counter(code)
+    in_names = Counter({term: number for name, number in task.names.items() for term in terms(name)[-1:]})
+    frequencies = view.frequencies(in_text.keys() - STOP_TERMS or set(title))
+    weak = _TASK_TERMS | set(terms(_ROLE_TERMS.get(task.wanted, "")))
+    rows = {}
+    for term, (files, sources) in frequencies.items():
+        rarity = _rarity(files, totals[0])
+        if task.wanted == Role.SOURCE:
+            rarity = (rarity + _rarity(max(sources, 1), totals[1])) / 2
+        strength = rarity * (0.35 if term in weak and term not in in_names else 1.0)
+        rows[term] = (
+            rarity,
+            strength * (_repeats(in_text[term]) + 0.5 * (term in in_title)),
+            strength * (term in in_title),
+            strength * _repeats(in_prose[term] + in_title[term]),
+            strength * _repeats(in_names[term]),
+        )
+    # A term that no source file holds is mostly the reporter's own name for something.
+    worth = {term: row[1] * (1.0 if frequencies[term][1] else 0.5) + 2 * row[2] for term, row in rows.items()}
+    chosen = sorted(rows, key=lambda term: (-worth[term], term))[:_MOST_TERMS]
+    table = np.array([rows[term] for term in chosen], np.float32).reshape(-1, 1 + len(CHANNELS))
+    sequence = [term for term in title + prose + code if not term.endswith(WHOLE_MARK)]
+    unknown = [term for term in title if term not in frequencies and term not in STOP_TERMS | weak]
+    return Query(chosen, table[:, 0], table[:, 1:], sequence[:_LONGEST_SEQUENCE], unknown)

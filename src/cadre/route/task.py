@@ -1,0 +1,162 @@
+"""Reading a task: its title, its prose and code, and the paths, names and stack frames in it."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from cadre.model import Role
+from cadre.text.decoding import unix_newlines
+
+_LONGEST_TITLE = 300
+_WORDS_IN_A_SENTENCE = 14
+# Very long lines are read in parts, which bounds the work of every pattern here.
+_LINE = re.compile(".{1,2000}")
+
+_HIDDEN_COMMENT = re.compile(r"<!--.{0,3000}?-->", re.DOTALL)
+_BOILERPLATE = re.compile(
+    r"""^\W{0,8}(?:
+        (?:bug\ |problem\ |issue\ )?(?:description|summary|report) | describe\ the\ [\w\ ']{1,40}
+      | (?:expected|actual|current|observed)(?:\ \w+){0,2} | (?:steps|code|how)?[\w\ /]{0,12}\ ?(?:to|for)\ reproduc[\w\ ]{1,20}
+      | additional\ \w+ | environment(?:\ \w+)? | (?:\w+\ )?versions? | operating\ system | screenshots? | no\ response
+      | what\ (?:happened|did\ you\ expect[\w\ ]{0,20}) | is\ your\ feature\ request.{0,60} | last\ modified\ by.{0,60}
+    )\W{0,8}$
+    | ^\s{0,8}[-*]\ \[[\ xX]\]                                          # a checklist
+    | ^\W{0,8}[\w.-]{1,40}(?:\ version)?[\s:=|]{1,40}(?:v?\d+\.\d+\S{0,30}|None)\W{0,8}$    # a line of a version listing
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_URL = re.compile(r"https?://[^\s)>\]]+")
+_FILE_IN_URL = re.compile(r"/(?:blob|tree)/[^/]+/(\S+)|#([A-Za-z_][\w.]+)$")
+_CODE_LINE = re.compile(r"^(?:\s{2,}|\t|>>>|\.\.\.|\$ |In \[|from \S+ import|import |def |class |@)|\S ?= ?\S|[;{}]\s*$")
+_PATH = re.compile(r"(?<![\w./\\-])([\w./\\$@-]{1,300}\.[A-Za-z]\w{0,9})(?:(?::|#L|\", line |, line |\()(\d{1,7}))?")
+_FUNCTION_AFTER = re.compile(r"[,:]?(?:\d+)? in (?:[\w.<>]+\.)?([\w<>]+)")
+_FUNCTION_BEFORE = re.compile(r"\bat (?:async |new )?(?:[\w$.<>/]*\.)?([\w$<>]+) ?\($")
+_NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]{0,80}(?:(?:\.|::|#|->)[^\W\d][\w$]{0,80}){0,10}")
+_SEPARATOR = re.compile(r"\.|::|#|->")
+_COMPOUND = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
+_BACKTICKED = re.compile(r"`([^`\n]{1,200})`")
+
+_QUESTION = re.compile(r"^\W*(?:where|which|what|who|how|show|find|list|explain|locate)\b|[?？]\s*$|どこ|哪", re.I)
+_BROAD_QUESTION = re.compile(r"^\W*(?:how|why|explain)\b", re.I)
+_FAULT = re.compile(r"\b(?:why|fix|bug|fails?|broken|wrong|crash(?:es)?|should)\b", re.I)
+_ASK = r"(?:^\W*(?:(?:where|which|what|show|find|list|add|write|update|fix|is|are|me|the|an?|unit|more|there)\s+)*)"
+_WANTED = {
+    Role.TEST: rf"{_ASK}(?:tests?|specs?|test (?:cases?|files?)) (?:for|of|that|on|about|cover\w*|check\w*|verif\w+|exercis\w+)\b"
+    r"|^\W*(?:which|what) tests\b|^\W*(?:where|how|is|are)\b.*\btested\b|^\W*(?:add|write)\b.{0,20}\btests?\b|^[\w .]{1,40} tests$",
+    Role.CHANGELOG: rf"{_ASK}(?:change ?log|release notes?)\b|^\W*(?:which|what) (?:release|version) (?:added|removed)",
+    Role.ADR: rf"{_ASK}(?:adrs?|decision records?)\b",
+    Role.DOC: rf"{_ASK}(?:docs?|documentation|document|readme|guide|tutorial|manual|page)\b(?![:(])"
+    r"|^\W*(?:where|how|is|are)\b.*\b(?:documented|explained|described)\b|\bin the (?:docs|documentation|readme)\W*$"
+    r"|^[\w .]{1,40} (?:docs|documentation)$",
+    Role.CONFIG: rf"{_ASK}(?:config(?:uration)?|settings?|ci|workflow|dependenc(?:y|ies))\b(?![:(.])"
+    r"|^\W*(?:where|how|which|what)\b.*\b(?:configured|config file|pinned|ci)\b|^[\w .]{1,40} config(?:uration)?$",
+}
+
+
+class Place(NamedTuple):
+    """A file that the task names, perhaps in a stack frame."""
+
+    path: str
+    line: int
+    function: str
+    in_title: bool
+
+
+class Task(NamedTuple):
+    title: str
+    prose: str
+    code: str
+    places: tuple[Place, ...]
+    """The innermost stack frame comes last."""
+    title_names: frozenset[str]
+    """Words of the title that look like code."""
+    names: Counter[str]
+    """Words that look like code, with how often each stands in the task."""
+    words: frozenset[str]
+    """All other words, as they are written."""
+    dotted: tuple[tuple[str, ...], ...]
+    """Names such as `package.module` or `Class.method`, in parts."""
+    wanted: Role
+    precise: bool
+    """A question that one or two places answer."""
+    question: bool
+    symbol: tuple[str, ...]
+    """The name in parts, if the task is nothing but a name."""
+
+
+def _without_address(url: re.Match[str]) -> str:
+    found = _FILE_IN_URL.search(url[0])
+    return f" {found[1] or found[2]} " if found else " "
+
+
+def _split_body(body: str) -> tuple[list[str], list[str], list[str]]:
+    """The lines worth reading, then those of prose and those of code."""
+    kept, prose, code = [], [], []
+    fenced = False
+    for text in _LINE.findall(_HIDDEN_COMMENT.sub(" ", body)):
+        if text.lstrip().startswith(("```", "~~~")) and text.count("```") < 2:
+            fenced = not fenced
+        elif text.strip() and not _BOILERPLATE.match(text.strip()):
+            kept.append(text)
+            is_code = fenced or (_CODE_LINE.search(text) and len(text.split()) < _WORDS_IN_A_SENTENCE)
+            (code if is_code else prose).append(text)
+    return kept, prose, code
+
+
+def _places(lines: list[str]) -> tuple[Place, ...]:
+    found = []
+    innermost_first = False
+    for number, line in enumerate(lines):
+        for match in _PATH.finditer(line):
+            after = _FUNCTION_AFTER.match(line, match.end() + line.startswith('"', match.end()))
+            before = _FUNCTION_BEFORE.search(line[max(match.start() - 200, 0) : match.start()])
+            innermost_first = innermost_first or bool(before)
+            function = (after or before or ["", ""])[1]
+            found.append(Place(match[1].replace("\\", "/"), int(match[2] or 0), function, number == 0))
+    return tuple(reversed(found) if innermost_first else found)
+
+
+def _code_names(text: str, all_code: bool) -> list[list[str]]:
+    """Each name that is written as code, in parts."""
+    quoted = {name for span in _BACKTICKED.findall(text) for name in _NAME.findall(span)}
+    return [
+        _SEPARATOR.split(match[0])
+        for match in _NAME.finditer(text)
+        if all_code
+        or match[0] in quoted
+        or text.startswith("(", match.end())
+        or _COMPOUND.search(match[0])
+        or _SEPARATOR.search(match[0])
+        or (match[0][0].isupper() and text[max(match.start() - 2, 0) : match.start() - 1].isalnum())
+    ]
+
+
+def _wanted(title: str) -> Role:
+    return next((role for role, pattern in _WANTED.items() if re.search(pattern, title, re.I)), Role.SOURCE)
+
+
+def read_task(text: str) -> Task:
+    first, _, body = _URL.sub(_without_address, unix_newlines(text)).strip().partition("\n")
+    title, body = first[:_LONGEST_TITLE], f"{first[_LONGEST_TITLE:]}\n{body}"
+    lines, prose_lines, code_lines = _split_body(body)
+    prose, code = "\n".join(prose_lines), "\n".join(code_lines)
+    bare = _NAME.fullmatch(title.strip("`() ")) if not lines else None
+    in_title = _code_names(title, all_code=bool(bare))
+    everywhere = in_title + _code_names(prose, all_code=False) + _code_names(code, all_code=True)
+    names = Counter(part for parts in everywhere for part in parts)
+    wanted = _wanted(title) if len(lines) < 3 else Role.SOURCE
+    asks = not lines and bool(bare or _QUESTION.search(title) or wanted != Role.SOURCE) and not _FAULT.search(title)
+    return Task(
+        title,
+        prose,
+        code,
+        _places([title, *lines]),
+        frozenset(part for parts in in_title for part in parts),
+        names,
+        frozenset(re.findall(r"\w{3,80}", f"{title}\n{prose}")) - names.keys(),
+        tuple(dict.fromkeys(tuple(parts) for parts in everywhere if len(parts) > 1)),
+        wanted,
+        asks and not _BROAD_QUESTION.match(title),
+        asks,
+        tuple(_SEPARATOR.split(bare[0])) if bare else (),
+    )
