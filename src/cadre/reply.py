@@ -20,6 +20,8 @@ class Block(NamedTuple):
     """Lets the last rendering be cut at a line. Given how many whole lines stay, it says how to get the others."""
     item: Any = None
     """Whatever the tool wants back in the `Selection`."""
+    overhead: int = 0
+    """About how many tokens the reply's own `render` adds for this block."""
 
 
 class Chosen(NamedTuple):

@@ -54,17 +54,18 @@ class _Packer:
         texts: dict[int, str] = {}
         for position in self._order:
             block = self._blocks[position]
-            if block.reserved and room > 0 and self._cost(block.renderings[-1]) <= room:
+            if block.reserved and room > 0 and self._cost(block.renderings[-1]) + block.overhead <= room:
                 texts[position] = block.renderings[-1]
-                room -= self._cost(texts[position])
+                room -= self._cost(texts[position]) + block.overhead
         misses = 0
         for position in self._order:
-            held = self._cost(texts[position]) if position in texts else 0
-            text = self._fullest(self._blocks[position], room + held) if held or misses < _MISSES else None
+            block = self._blocks[position]
+            own = room + self._cost(texts[position]) if position in texts else room - block.overhead
+            text = self._fullest(block, own) if own > 0 and (position in texts or misses < _MISSES) else None
             misses = misses + 1 if text is None else 0
             if text is not None:
                 texts[position] = text
-                room += held - self._cost(text)
+                room = own - self._cost(text)
         return Selection(
             [Chosen(self._blocks[position], texts[position]) for position in sorted(texts)],
             [block for position, block in enumerate(self._blocks) if position not in texts],

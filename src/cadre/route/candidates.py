@@ -40,7 +40,9 @@ def _commit_scores(view: View, terms: list[str]) -> dict[str, float]:
     return scores
 
 
-def _definer_scores(names: Iterable[str], mentions: Mentions, files: Mapping[str, FileInfo], wanted: Role) -> dict[str, float]:
+def _definer_scores(
+    names: Iterable[str], mentions: Mentions, files: Mapping[str, FileInfo], wanted: Role
+) -> dict[str, float]:
     scores: dict[str, float] = defaultdict(float)
     for name in sorted(names):
         paths = mentions.definers.get(name, ())
@@ -55,7 +57,10 @@ def gather_evidence(task: Task, query: Query, mentions: Mentions, view: View) ->
     return Evidence(
         by_title,
         _commit_scores(view, query.best("text", _SEARCH_TERMS)) if task.prose or task.code else by_title,
-        *(_definer_scores(names, mentions, view.files, task.wanted) for names in (task.title_names, task.names, task.words)),
+        *(
+            _definer_scores(names, mentions, view.files, task.wanted)
+            for names in (task.title_names, task.names, task.words)
+        ),
     )
 
 
@@ -72,18 +77,31 @@ def _searched(view: View, terms: list[str], wanted: Role, limit: int, side_share
     return found
 
 
-def choose(task: Task, query: Query, mentions: Mentions, evidence: Evidence, view: View, given: Iterable[str]) -> list[str]:
+def choose(
+    task: Task, query: Query, mentions: Mentions, evidence: Evidence, view: View, given: Iterable[str]
+) -> list[str]:
     long = bool(task.prose or task.code)
     found = _searched(view, query.best("text", _SEARCH_TERMS), task.wanted, 40 if long else 50, 1.0)
     if long:
         found += _searched(view, query.best("title", _SEARCH_TERMS), task.wanted, 20, 0.25)
     files = view.files
     for scores in evidence:
-        found += _top({path: score for path, score in scores.items() if path in files and files[path].role == task.wanted}, 8)
-    named = Counter([*mentions.paths, *mentions.modules, *(frame.path for frame in reversed(mentions.frames))])
+        found += _top(
+            {
+                path: score
+                for path, score in scores.items()
+                if path in files and files[path].role == task.wanted
+            },
+            8,
+        )
+    named = Counter(
+        [*mentions.paths, *mentions.modules, *(frame.path for frame in reversed(mentions.frames))]
+    )
     found += [*given, *mentions.in_title, *(path for path, _ in named.most_common(_MOST_NAMED))]
     if task.symbol:
         found += _top(dict.fromkeys(mentions.definers.get(task.symbol[-1], ()), 1), _MOST_NAMED)
     if found:
-        found += [path for path in view.history.busiest(30) if path in files and files[path].role == task.wanted][:6]
+        found += [
+            path for path in view.history.busiest(30) if path in files and files[path].role == task.wanted
+        ][:6]
     return sorted({path for path in found if path in files and not files[path].skip})

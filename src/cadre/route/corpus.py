@@ -101,7 +101,9 @@ def summed_rows(groups: Ints, size: int, rows: Floats) -> Floats:
     return totals(groups[row] * width + column, size * width, rows[row, column]).reshape(size, width)
 
 
-def bm25(counts: Floats, lengths: Floats, usual: float, weights: Floats, k: float = 1.2, b: float = 0.75) -> Floats:
+def bm25(
+    counts: Floats, lengths: Floats, usual: float, weights: Floats, k: float = 1.2, b: float = 0.75
+) -> Floats:
     """A row for each text and a column for each channel."""
     damping = (k * (1 - b + b * lengths / usual)).astype(np.float32)
     scores: Floats = (counts / (counts + damping[:, None])) @ weights

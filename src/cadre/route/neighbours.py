@@ -20,7 +20,11 @@ def belief(scores: Floats, members: np.ndarray, sharpness: float) -> Floats:
 
 
 def leaders(paths: Sequence[str], beliefs: Floats) -> dict[str, float]:
-    return {paths[file]: float(beliefs[file]) for file in np.argsort(-beliefs, kind="stable")[:_LEADERS] if beliefs[file] > 0.02}
+    return {
+        paths[file]: float(beliefs[file])
+        for file in np.argsort(-beliefs, kind="stable")[:_LEADERS]
+        if beliefs[file] > 0.02
+    }
 
 
 def related(view: View, leaders: Mapping[str, float], paths: Sequence[str]) -> dict[str, dict[str, float]]:
@@ -43,8 +47,12 @@ def related(view: View, leaders: Mapping[str, float], paths: Sequence[str]) -> d
     for leader, weight in leaders.items():
         for path, shared in view.history.changed_with(leader).items():
             if path in own:
-                changing[path] += weight * shared / ((own[leader].commits + 2) * (own[path].commits + 2)) ** 0.5
+                changing[path] += (
+                    weight * shared / ((own[leader].commits + 2) * (own[path].commits + 2)) ** 0.5
+                )
         for path in paths:
             if path != leader:
-                alike[path] += weight * sum(1 / holders[term] for term in sorted(path_terms[path] & path_terms[leader]))
+                alike[path] += weight * sum(
+                    1 / holders[term] for term in sorted(path_terms[path] & path_terms[leader])
+                )
     return {"imported by": imported, "imports": importing, "changes with": changing, "path like": alike}

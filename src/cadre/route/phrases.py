@@ -37,8 +37,12 @@ class Phrases:
         keys = _windows(self._terms, starts, length, corpus.task_terms)
         phrase = np.minimum(np.searchsorted(phrases, keys), len(phrases) - 1)
         found = phrases[phrase] == keys
-        passage, phrase = np.divmod(np.unique(self._passages[starts[found]] * len(phrases) + phrase[found]), len(phrases))
-        file, in_file = np.divmod(np.unique(corpus.passage_file[passage] * len(phrases) + phrase), len(phrases))
+        passage, phrase = np.divmod(
+            np.unique(self._passages[starts[found]] * len(phrases) + phrase[found]), len(phrases)
+        )
+        file, in_file = np.divmod(
+            np.unique(corpus.passage_file[passage] * len(phrases) + phrase), len(phrases)
+        )
         # A phrase that many files share points at none of them.
         worth = worth / np.maximum(totals(in_file, len(phrases)), 1) ** 0.7
         return totals(passage, corpus.passages, worth[phrase]), totals(file, corpus.files, worth[in_file])

@@ -60,7 +60,9 @@ def _rarity(holders: int, total: int) -> float:
 
 def _other_spellings(text: str) -> list[str]:
     """`bound field` may be written `BoundField` in the code, and either of them `boundfield`."""
-    words = [word for word in "".join(c if c.isalnum() else " " for c in text.lower()).split() if word.isascii()]
+    words = [
+        word for word in "".join(c if c.isalnum() else " " for c in text.lower()).split() if word.isascii()
+    ]
     joined = [first + second for first, second in pairwise(words)]
     whole = [term.removesuffix(WHOLE_MARK) for term in terms(text) if term.endswith(WHOLE_MARK)]
     return [word + WHOLE_MARK for word in joined + words] + terms(" ".join(joined + whole))

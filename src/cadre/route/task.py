@@ -27,8 +27,12 @@ _BOILERPLATE = re.compile(
 )
 _URL = re.compile(r"https?://[^\s)>\]]+")
 _FILE_IN_URL = re.compile(r"/(?:blob|tree)/[^/]+/(\S+)|#([A-Za-z_][\w.]+)$")
-_CODE_LINE = re.compile(r"^(?:\s{2,}|\t|>>>|\.\.\.|\$ |In \[|from \S+ import|import |def |class |@)|\S ?= ?\S|[;{}]\s*$")
-_PATH = re.compile(r"(?<![\w./\\-])([\w./\\$@-]{1,300}\.[A-Za-z]\w{0,9})(?:(?::|#L|\", line |, line |\()(\d{1,7}))?")
+_CODE_LINE = re.compile(
+    r"^(?:\s{2,}|\t|>>>|\.\.\.|\$ |In \[|from \S+ import|import |def |class |@)|\S ?= ?\S|[;{}]\s*$"
+)
+_PATH = re.compile(
+    r"(?<![\w./\\-])([\w./\\$@-]{1,300}\.[A-Za-z]\w{0,9})(?:(?::|#L|\", line |, line |\()(\d{1,7}))?"
+)
 _FUNCTION_AFTER = re.compile(r"[,:]?(?:\d+)? in (?:[\w.<>]+\.)?([\w<>]+)")
 _FUNCTION_BEFORE = re.compile(r"\bat (?:async |new )?(?:[\w$.<>/]*\.)?([\w$<>]+) ?\($")
 _NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]{0,80}(?:(?:\.|::|#|->)[^\W\d][\w$]{0,80}){0,10}")
@@ -36,7 +40,9 @@ _SEPARATOR = re.compile(r"\.|::|#|->")
 _COMPOUND = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
 _BACKTICKED = re.compile(r"`([^`\n]{1,200})`")
 
-_QUESTION = re.compile(r"^\W*(?:where|which|what|who|how|show|find|list|explain|locate)\b|[?？]\s*$|どこ|哪", re.I)
+_QUESTION = re.compile(
+    r"^\W*(?:where|which|what|who|how|show|find|list|explain|locate)\b|[?？]\s*$|どこ|哪", re.I
+)
 _BROAD_QUESTION = re.compile(r"^\W*(?:how|why|explain)\b", re.I)
 _FAULT = re.compile(r"\b(?:why|fix|bug|fails?|broken|wrong|crash(?:es)?|should)\b", re.I)
 _ASK = r"(?:^\W*(?:(?:where|which|what|show|find|list|add|write|update|fix|is|are|me|the|an?|unit|more|there)\s+)*)"
@@ -145,7 +151,11 @@ def read_task(text: str) -> Task:
     everywhere = in_title + _code_names(prose, all_code=False) + _code_names(code, all_code=True)
     names = Counter(part for parts in everywhere for part in parts)
     wanted = _wanted(title) if len(lines) < 3 else Role.SOURCE
-    asks = not lines and bool(bare or _QUESTION.search(title) or wanted != Role.SOURCE) and not _FAULT.search(title)
+    asks = (
+        not lines
+        and bool(bare or _QUESTION.search(title) or wanted != Role.SOURCE)
+        and not _FAULT.search(title)
+    )
     return Task(
         title,
         prose,

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import sys
 import threading
 import time
@@ -113,6 +114,11 @@ def _exit_soon() -> None:
     os._exit(0)
 
 
+def _stop() -> None:
+    server_stopping.set()
+    threading.Thread(target=_exit_soon, daemon=True).start()
+
+
 def serve_stdio(directory: Path, choice: str | None) -> None:
     server = build_server(directory, choice)
 
@@ -120,8 +126,10 @@ def serve_stdio(directory: Path, choice: str | None) -> None:
         async with stdio_server() as (requests, replies):
             await server.run(requests, replies, server.create_initialization_options())
 
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, frame: _stop())
     try:
         anyio.run(run)
     finally:
-        server_stopping.set()
-        threading.Thread(target=_exit_soon, daemon=True).start()
+        _stop()

@@ -36,7 +36,7 @@ class Workspace(ExitStack):
         self.named_budget = named_budget
         self.budget = named_budget or DEFAULT_BUDGET
         self.warnings: list[str] = []
-        self._sources: dict[str, Source] = {}
+        self.sources: dict[str, Source] = {}
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -132,12 +132,12 @@ class Workspace(ExitStack):
 
     def source(self, path: str) -> Source:
         """The text on disk of a repository path. A secret, binary, huge or missing file raises a clear error."""
-        if path not in self._sources:
+        if path not in self.sources:
             if is_secret_path(path):
                 raise CadreError(f"{paths.shown(path)} is a file for secrets, and is never shown.")
             data = self._read(path)
-            self._sources[path] = source_of(path, data, self.index.files.get(path), self.settings.encodings)
-        return self._sources[path]
+            self.sources[path] = source_of(path, data, self.index.files.get(path), self.settings.encodings)
+        return self.sources[path]
 
     def _read(self, path: str) -> bytes:
         if (data := worktree.read(self.repo.root, path, LARGEST_READ)) is not None:

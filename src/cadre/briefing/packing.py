@@ -1,0 +1,82 @@
+"""Which lines are worth offering to the governor, best first. A budget is no target: this stops with the evidence."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cadre.model import Kind
+from cadre.route.ranking import RankedPassage, Ranking
+from cadre.store.view import View
+
+HEADING_TOKENS = 22
+_CHARACTERS_PER_TOKEN = 4.3
+_WHOLE_DEFINITION_LINES = 80
+_CONTAINERS = (Kind.CLASS, Kind.IMPL, Kind.MODULE)
+
+
+class Span(NamedTuple):
+    path: str
+    start: int
+    end: int
+
+
+class Appetite(NamedTuple):
+    sharpness: float
+    """Above 1, the likeliest passages count for still more."""
+    enough: float
+    """Stop when the passages so far hold this much of the chance."""
+    tokens: int
+    files: int
+
+
+_PRECISE = Appetite(2.0, 0.80, 900, 3)
+_BROAD = Appetite(1.5, 0.85, 2_600, 5)
+_CHANGE = Appetite(1.0, 0.985, 1_000_000, 5)
+_DEEP = Appetite(1.0, 0.999, 1_000_000, 10)
+
+
+def appetite_for(ranking: Ranking, detail: str) -> Appetite:
+    if detail == "deep":
+        return _DEEP
+    return _PRECISE if ranking.task.precise else _BROAD if ranking.task.question else _CHANGE
+
+
+def _cost(passage: RankedPassage) -> float:
+    return passage.characters / _CHARACTERS_PER_TOKEN + passage.end - passage.start + 1
+
+
+def _rest_of_definition(view: View, passage: RankedPassage) -> Iterator[Span]:
+    """An answer that shows half a function only leads to another call."""
+    around = [
+        found
+        for found in view.definitions(passage.path)
+        if found.start <= passage.start <= found.end
+        and found.end - found.start < _WHOLE_DEFINITION_LINES
+        and found.kind not in _CONTAINERS
+    ]
+    for found in around[-1:]:
+        if found.start < passage.start:
+            yield Span(passage.path, found.start, passage.start - 1)
+        if found.end > passage.end:
+            yield Span(passage.path, passage.end + 1, found.end)
+
+
+def spans_to_offer(view: View, ranking: Ranking, appetite: Appetite, budget: int) -> list[Span]:
+    matched = {file.path for file in ranking.files}
+    passages = [passage for passage in ranking.passages if passage.path in matched and passage.characters]
+    total = sum(passage.chance**appetite.sharpness for passage in passages)
+    # A question wants its best answer first; a change wants the most chance for each token.
+    if not ranking.task.question:
+        passages.sort(key=lambda passage: -passage.chance / (_cost(passage) + HEADING_TOKENS / 2))
+    spans: list[Span] = []
+    covered = spent = 0.0
+    for passage in passages:
+        if covered >= appetite.enough * total or spent >= min(appetite.tokens, 1.25 * budget + 300):
+            break
+        covered += passage.chance**appetite.sharpness
+        spent += _cost(passage)
+        spans.append(Span(passage.path, passage.start, passage.end))
+        if ranking.task.question and len(spans) < 4:
+            for span in _rest_of_definition(view, passage):
+                spans.append(span)
+                spent += 9 * (span.end - span.start + 1)
+    return spans

@@ -1,0 +1,84 @@
+"""What a briefing says besides files and code: the state of the checkout, warnings, decisions and scores."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+
+from cadre.briefing.request import Request
+from cadre.reply import Block
+from cadre.route.ranking import RankedFile, Ranking
+from cadre.text.quoting import counted, one_line
+from cadre.workspace.workspace import Workspace
+
+_FIRST = 10
+_STALE_NAMED = 8
+_RECENT_NAMED = 5
+_VISIBLE_PART = 0.005
+
+
+class Part(Enum):
+    DRIFT = "drift warning"
+    NOTE = "note"
+    DECISION = "decision"
+
+
+def project_state(workspace: Workspace) -> str:
+    drift, commit = workspace.drift, workspace.index.marker().commit
+    branch = one_line(workspace.status.branch, 40) or "detached HEAD"
+    parts = [f"{branch} at {commit[:8]}" if commit else "no commits yet", counted(drift.captured, "file")]
+    parts.append(f"drift {drift.severity}" + (f" ({len(drift.stale):,} changed)" if drift.stale else ""))
+    if drift.untracked:
+        parts.append(f"{len(drift.untracked):,} untracked")
+    if workspace.catch_up.behind:
+        parts.append("index behind HEAD")
+    return ", ".join(parts)
+
+
+def _drift_warning(workspace: Workspace) -> Block:
+    drift = workspace.drift
+    verdict = f"{drift.severity}: {drift.score:.0f}% of the files differ from the last capture."
+    labels = [workspace.label(stale.path) for stale in drift.stale[:_STALE_NAMED]]
+    more = (
+        f" and {len(drift.stale) - len(labels):,} more (cf_drift)" if len(drift.stale) > len(labels) else ""
+    )
+    full = f"{verdict} The text below is what is on disk.\n{', '.join(labels)}{more}"
+    return Block((full, verdict), 6.5, reserved=True, item=Part.DRIFT, overhead=6)
+
+
+def _no_match(workspace: Workspace) -> list[str]:
+    view = workspace.view
+    uncommitted = [stale.path for stale in workspace.drift.stale]
+    recent = [path for path in dict.fromkeys(uncommitted + view.history.latest(20)) if path in view.files]
+    labels = ", ".join(map(workspace.label, (recent or sorted(view.files))[:_RECENT_NAMED]))
+    return ["No match for this query.", *([f"Recently changed: {labels}"] if labels else [])]
+
+
+def notices(workspace: Workspace, request: Request, ranking: Ranking) -> Iterator[Block]:
+    if request.include_drift and workspace.drift.severity != "LOW":
+        yield _drift_warning(workspace)
+    notes = list(request.notes)
+    if request.task and not ranking.files:
+        notes += _no_match(workspace)
+    elif ranking.unknown:
+        notes.append(f"In no indexed file: {one_line(', '.join(ranking.unknown), 120)}")
+    for note in notes:
+        yield Block((note,), _FIRST, item=Part.NOTE)
+
+
+def decisions(workspace: Workspace, task: str, paths: Sequence[str], priority: float) -> Iterator[Block]:
+    yield from ()
+
+
+def _sum_of(parts: Iterable[tuple[str, float]]) -> str:
+    visible = sorted(
+        ((name, part) for name, part in parts if abs(part) >= _VISIBLE_PART), key=lambda pair: -abs(pair[1])
+    )
+    return ", ".join(f"{name} {part:+.2f}" for name, part in visible)
+
+
+def explanation(file: RankedFile, ranking: Ranking) -> str:
+    """Each part of the file's score, and of its best passage's."""
+    text = f"\n   score {sum(file.parts.values()):.2f} ({file.chance:.0%}): {_sum_of(file.parts.items())}"
+    for best in [passage for passage in ranking.passages if passage.path == file.path][:1]:
+        parts = zip(ranking.passage_signals, best.parts.tolist(), strict=True)
+        text += f"\n   lines {best.start}-{best.end} ({best.chance:.0%}): {_sum_of(parts)}"
+    return text

@@ -1,0 +1,106 @@
+"""Files for a task, best first, and the chance that each passage is one that the task needs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cadre.model import Role
+from cadre.route.query import Floats, Ints
+from cadre.route.signals import Signals, extract
+from cadre.route.task import Task, read_task
+from cadre.route.weights import Weights, shipped, weighted
+from cadre.store.view import View
+
+_MOST_PASSAGES = 600
+
+
+class RankedFile(NamedTuple):
+    path: str
+    role: Role
+    chance: float
+    parts: dict[str, float]
+    """Each named part of its score."""
+    reasons: tuple[str, ...]
+    best_lines: tuple[int, int]
+    """Its likeliest passage; (0, 0) for an empty file."""
+
+
+class RankedPassage(NamedTuple):
+    path: str
+    start: int
+    end: int
+    characters: int
+    chance: float
+    parts: Floats
+    """The parts of its score within its file, in the order of `Ranking.passage_signals`."""
+
+
+class Ranking(NamedTuple):
+    task: Task
+    files: tuple[RankedFile, ...] = ()
+    passages: tuple[RankedPassage, ...] = ()
+    """Likeliest first."""
+    passage_signals: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+    """Words of the title that no file holds."""
+
+
+def _shares(scores: Floats, groups: Ints) -> Floats:
+    """A softmax within each group."""
+    best = np.full(groups.max(initial=0) + 1, -np.inf, np.float32)
+    np.maximum.at(best, groups, scores)
+    raised = np.exp(scores - best[groups])
+    shares: Floats = raised / np.bincount(groups, raised)[groups]
+    return shares
+
+
+def score(signals: Signals, weights: Weights) -> Ranking:
+    file_parts = np.column_stack(
+        (weighted(signals.files, weights.files, signals.length), *signals.fixed.values())
+    )
+    passage_parts = np.column_stack(
+        (weighted(signals.passages, weights.passages, signals.length), signals.asked_for)
+    )
+    file_scores = file_parts.sum(axis=1)
+    file_chance = _shares(file_scores, np.zeros(len(file_scores), np.intp))
+    within = _shares(passage_parts.sum(axis=1), signals.passage_file)
+    chance = within * file_chance[signals.passage_file]
+
+    best_lines = {}
+    for row in np.argsort(within, kind="stable").tolist():
+        best_lines[signals.passage_file[row]] = row
+    names = [*signals.files, *signals.fixed]
+    files = tuple(
+        RankedFile(
+            signals.paths[file],
+            signals.roles[file],
+            float(file_chance[file]),
+            dict(zip(names, file_parts[file].tolist(), strict=True)),
+            signals.reasons[file],
+            (int(signals.start[best_lines[file]]), int(signals.end[best_lines[file]]))
+            if file in best_lines
+            else (0, 0),
+        )
+        for file in np.argsort(-file_scores, kind="stable").tolist()
+        if signals.reasons[file]
+    )
+    passages = tuple(
+        RankedPassage(
+            signals.paths[signals.passage_file[row]],
+            int(signals.start[row]),
+            int(signals.end[row]),
+            int(signals.characters[row]),
+            float(chance[row]),
+            passage_parts[row],
+        )
+        for row in np.argsort(-chance, kind="stable")[:_MOST_PASSAGES].tolist()
+    )
+    return Ranking(signals.task, files, passages, (*signals.passages, "asked for by name"), signals.unknown)
+
+
+def rank(view: View, text: str, wanted: Role | None = None, weights: Weights | None = None) -> Ranking:
+    """`wanted` overrides the kind of file that the text seems to ask for."""
+    task = read_task(text)
+    task = task._replace(wanted=wanted or task.wanted)
+    signals = extract(task, view)
+    return score(signals, weights or shipped()) if signals else Ranking(task)
