@@ -1,0 +1,127 @@
+"""The tests that a change can reach, likeliest first, and what cannot be known."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from cadre.model import Definition, Role, Skip
+from cadre.navigate.guess import whole_word
+from cadre.review.change import Change, FileChange
+from cadre.review.definitions import lines_by_owner, without_locals
+from cadre.review.evidence import Evidence, gather
+from cadre.review.suite import suite_of
+from cadre.text.paths import shown
+from cadre.workspace.workspace import Workspace
+
+# From `benchmarks/affected_tests.py --fit`.
+WEIGHTS = {"named": 3.0, "near": 1.0, "names it": 2.0, "changes with it": 2.0, "words": 2.0}
+_LEAST_LISTED = 10
+_LISTED_LIKELIHOOD = 0.95
+_MOST_READ = 60
+_SHOWN_NAMES = 3
+_PROSE = (Role.DOC, Role.ADR, Role.CHANGELOG)
+_SET_UP = re.compile(
+    r"(^|/)(conftest\.py|setup\.py|noxfile\.py|build\.rs|(spec|test|rails)_helper\.rb|setup[-_.]?[tT]ests?\.\w+"
+    r"|[\w.-]+\.(config|setup)\.[cm]?[jt]s|[\w.]+\.gradle\.kts)$"
+)
+_NOT_READ_BY_TESTS = re.compile(
+    r"(^|/)(\.git(hub|lab|ignore|attributes)|\.mailmap|\.editorconfig|\.pre-commit|\.readthedocs|\.vscode/|\.cadre\."
+    r"|LICEN[CS]E|AUTHORS|CODEOWNERS|NOTICE)|^docs?/"
+)
+
+
+class AffectedTest(NamedTuple):
+    path: str
+    reasons: Sequence[str]
+    uses: Sequence[str] = ()
+    """The changed definitions that it names."""
+    cases: Sequence[Definition] = ()
+    """Its definitions in which it does so."""
+
+
+class Affected(NamedTuple):
+    likely: Sequence[AffectedTest]
+    distant: Sequence[AffectedTest]
+    """The change can reach these too, but little speaks for them."""
+    suite: set[str]
+    unknown: Sequence[str]
+    """Changed files whose effect imports and names do not show."""
+
+
+def _is_opaque(file: FileChange) -> bool:
+    if file.only_comments or _NOT_READ_BY_TESTS.search(file.path) or file.role in _PROSE:
+        return False
+    unparsed = not file.language or file.skip in (Skip.TOO_LARGE, Skip.SUBMODULE, Skip.SYMLINK)
+    return bool(_SET_UP.search(file.path)) or file.role in (Role.CONFIG, Role.DATA) or unparsed
+
+
+def _likelihoods(evidence: Mapping[str, Evidence]) -> dict[str, float]:
+    scores = {
+        test: math.exp(sum(WEIGHTS.get(name, 0.0) * value for name, value in found.signals.items()))
+        for test, found in evidence.items()
+        if found.reasons or found.names
+    }
+    total = sum(scores.values())
+    return {test: scores[test] / total for test in sorted(scores, key=lambda test: (-scores[test], test))}
+
+
+def listed_names(names: Sequence[str], most: int = _SHOWN_NAMES) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(shown, names[:most])) + more
+
+
+def _checked(workspace: Workspace, test: str, evidence: Evidence) -> AffectedTest:
+    """The index matches names loosely, so the text decides which ones a test really holds."""
+    if not evidence.names:
+        return AffectedTest(test, evidence.reasons)
+    lines = workspace.source(test).lines
+    places = {
+        name: [
+            number for number, line in enumerate(lines, 1) if name in line and whole_word(name).search(line)
+        ]
+        for name in evidence.names
+    }
+    uses = [name for name in places if places[name]]
+    owners = lines_by_owner(
+        without_locals(workspace.view.definitions(test)), (line for name in uses for line in places[name])
+    )
+    reasons = [f"names {listed_names(uses)}"] * bool(uses) + evidence.reasons
+    return AffectedTest(test, reasons, uses, [owner for owner, _ in owners.most_common()])
+
+
+def affected_tests(workspace: Workspace, change: Change) -> Affected:
+    view = workspace.view
+    suite = suite_of(view)
+    unknown = [file.path for file in change.files if _is_opaque(file)]
+    # A Rust source file holds its own tests, and is still source.
+    own = [file for file in change.files if file.path in suite]
+    likely = [
+        AffectedTest(
+            file.path,
+            ["holds its own tests" if file.role is not Role.TEST else f"itself {file.status}"],
+            cases=[
+                each.definition for each in file.definitions if each.definition in file.new.parsed.definitions
+            ],
+        )
+        for file in own
+    ]
+    causes = [
+        file for file in change.files if file.role not in _PROSE and not _NOT_READ_BY_TESTS.search(file.path)
+    ]
+    evidence = gather(view, suite, causes) if causes and suite else {}
+    distant = []
+    covered = 0.0
+    for test, likelihood in _likelihoods({t: evidence[t] for t in evidence.keys() - change.paths}).items():
+        if len(likely) < len(own) + _LEAST_LISTED or covered < _LISTED_LIKELIHOOD:
+            found = evidence[test]
+            checked = (
+                _checked(workspace, test, found)
+                if len(likely) < _MOST_READ
+                else AffectedTest(test, found.reasons)
+            )
+            likely += [checked] * bool(checked.reasons)
+        elif evidence[test].reasons:
+            distant.append(AffectedTest(test, evidence[test].reasons))
+        covered += likelihood
+    return Affected(likely, distant, suite, unknown)

@@ -1,0 +1,233 @@
+"""The command with which a project runs some of its test files."""
+
+import json
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from cadre.errors import CadreError
+from cadre.navigate.guess import family
+from cadre.shell import policy
+from cadre.text import paths
+from cadre.workspace.workspace import Workspace
+
+_MOST_ARGUMENTS = 200
+_PYTHON_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "pytest.ini", "tox.ini", "manage.py")
+_SCRIPT_RUNNERS = ("vitest", "jest", "mocha", "ava", "tap")
+_GRADLE = ("build.gradle", "build.gradle.kts")
+
+
+class Runner(NamedTuple):
+    folder: str
+    words: tuple[str, ...]
+    select: Callable[[list[str]], list[str]]
+    """The arguments that pick test files, given their paths from `folder`."""
+
+
+class Command(NamedTuple):
+    folder: str
+    line: str
+
+    def __str__(self) -> str:
+        return f"`{paths.shown(self.line)}`" + (f" in {paths.shown(self.folder)}" if self.folder else "")
+
+
+def _files(tests: list[str]) -> list[str]:
+    """A file's name must not pass for an option."""
+    return [paths.to_os(test if re.match(r"\w", test) else f"./{test}") for test in tests]
+
+
+def _modules(tests: list[str]) -> list[str]:
+    return [re.sub(r"^\W+", "", test.removesuffix(".py").replace("/", ".")) for test in tests]
+
+
+def _classes(tests: list[str]) -> list[str]:
+    return [re.sub(r"^\W+", "", PurePosixPath(test).stem) for test in tests]
+
+
+def _go_packages(tests: list[str]) -> list[str]:
+    return sorted({f"./{test.rpartition('/')[0]}".rstrip("/") for test in tests})
+
+
+def _cargo_targets(tests: list[str]) -> list[str]:
+    """Only a file right in `tests/` can be a target by itself; any other takes the whole crate."""
+    names = [re.fullmatch(r"tests/(\w[\w-]*)\.rs", test) for test in tests]
+    return [word for name in names if name for word in ("--test", name[1])] if all(names) else []
+
+
+def _everything(tests: list[str]) -> list[str]:
+    return []
+
+
+def _inside(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+class _Project:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._known = workspace.view.files
+
+    def _homes(self, path: str, manifests: Iterable[str]) -> list[str]:
+        """The folders above a file that hold one of the manifests, nearest first."""
+        folders = ("/".join(parent.parts) for parent in PurePosixPath(path).parents)
+        return [
+            folder for folder in folders if any(_inside(folder, name) in self._known for name in manifests)
+        ]
+
+    def _text(self, folder: str, name: str) -> str:
+        path = _inside(folder, name)
+        return self._workspace.source(path).text if path in self._known and not self._known[path].skip else ""
+
+    def _installed(self, command: str, folder: str) -> Path | None:
+        root = self._workspace.repo.root
+        program = Path(policy.plan(command, root / paths.to_os(folder), root).program[0])
+        return program if program.exists() else None
+
+    def runner(self, test: str) -> Runner | None:
+        finders = {
+            "python": self._python,
+            "typescript": self._ecmascript,
+            "go": lambda _: self._simple(test, "go.mod", ("go", "test"), _go_packages),
+            "rust": self._cargo,
+            "java": self._jvm,
+            "ruby": self._ruby,
+            "php": lambda _: self._simple(test, "composer.json", ("phpunit",), _files),
+            "swift": lambda _: self._simple(test, "Package.swift", ("swift", "test"), _everything),
+            "csharp": lambda _: Runner("", ("dotnet", "test"), _everything),
+        }
+        finder = finders.get(family(self._known[test].language))
+        return (finder and finder(test)) or self._make(test)
+
+    def _simple(
+        self, test: str, manifest: str, words: tuple[str, ...], select: Callable[[list[str]], list[str]]
+    ) -> Runner | None:
+        return next((Runner(home, words, select) for home in self._homes(test, [manifest])), None)
+
+    def _make(self, test: str) -> Runner | None:
+        for home in self._homes(test, ["Makefile"]):
+            if target := re.search(r"^(test|check):", self._text(home, "Makefile"), re.MULTILINE):
+                return Runner(home, ("make", target[1]), _everything)
+        return None
+
+    def _python(self, test: str) -> Runner:
+        homes = self._homes(test, _PYTHON_MANIFESTS) or [""]
+        home = homes[0]
+        python = self._installed("python -V", home)
+        start: tuple[str, ...] = ("python" if python else "python3",)
+        if _inside(home, "poetry.lock") in self._known and not (
+            python and python.is_relative_to(self._workspace.repo.root)
+        ):
+            start = ("poetry", "run", "python")
+        declared = "".join(self._text(folder, name) for folder in homes for name in _PYTHON_MANIFESTS)
+        imported = {each.module.partition(".")[0] for each in self._workspace.view.imports(test)}
+        if not ("pytest" in declared or "pytest" in imported or self._homes(test, ["conftest.py"])):
+            if _inside(home, "manage.py") in self._known:
+                return Runner(home, (*start, "manage.py", "test"), _modules)
+            if scripts := self._homes(test, ["runtests.py"]):
+                return Runner(scripts[0], (*start, "runtests.py"), _modules)
+            if "unittest" in imported and "TestCase" in self._workspace.source(test).text:
+                return Runner(home, (*start, "-m", "unittest"), _files)
+        pytest = self._installed("pytest", home)
+        elsewhere = pytest and len(start) == 1 and not (python and python.parent == pytest.parent)
+        # With -m the project's own folder is on the path, as many small projects need.
+        return Runner(home, ("pytest",) if elsewhere else (*start, "-m", "pytest"), _files)
+
+    def _package(self, folder: str) -> dict[str, dict[str, Any]]:
+        with suppress(ValueError, AttributeError, RecursionError):
+            fields = json.loads(self._text(folder, "package.json")).items()
+            return {name: value for name, value in fields if isinstance(value, dict)}
+        return {}
+
+    def _ecmascript(self, test: str) -> Runner | None:
+        homes = self._homes(test, ["package.json"])
+        for home in homes:
+            package = self._package(home)
+            script = str(package.get("scripts", {}).get("test", ""))
+            if found := self._from_script(home, script):
+                return found
+            installed = package.get("dependencies", {}) | package.get("devDependencies", {})
+            if name := next((name for name in _SCRIPT_RUNNERS if name in installed), None):
+                return Runner(home, (name, "run") if name == "vitest" else (name,), _files)
+        if "node:test" in self._workspace.source(test).text:
+            return Runner(homes[0] if homes else "", ("node", "--test"), _files)
+        scripted = (home for home in homes if "test" in self._package(home).get("scripts", {}))
+        return next((Runner(home, ("npm", "test"), _everything) for home in scripted), None) or (
+            self._simple(test, "deno.json", ("deno", "test"), _files)
+        )
+
+    def _from_script(self, home: str, script: str) -> Runner | None:
+        """The test script, with its options but without its own choice of files."""
+        if re.search(r"\b(jest|vitest|react-scripts test)\b", script) and not re.search(r"[;&|]", script):
+            return Runner(home, ("CI=1", "npm", "test", "--"), _files)
+        found = re.search(
+            r"(?:^|\s)(mocha|ava|tap|bun test|(?:node|tsx)(?=[^;&|]* --test\b))(?: ([^;&|]*))?", script
+        )
+        if not found:
+            return None
+        root = self._workspace.repo.root / paths.to_os(home)
+        words = [word.strip("\"'") for word in (found[2] or "").split() if word != "--test"]
+        options = [
+            word
+            for before, word in zip(["", *words], words, strict=False)
+            if "*" not in word
+            and (before in ("-r", "--require", "--import", "--config") or not (root / word).exists())
+        ]
+        start = {"node": "node --test", "tsx": "node --test --import tsx"}.get(found[1], found[1])
+        return Runner(home, (*start.split(), *options), _files)
+
+    def _cargo(self, test: str) -> Runner | None:
+        runner = self._simple(test, "Cargo.toml", ("cargo", "test"), _cargo_targets)
+        custom = runner and "autotests" in self._text(runner.folder, "Cargo.toml")
+        return runner._replace(select=_everything) if runner and custom else runner
+
+    def _jvm(self, test: str) -> Runner | None:
+        if poms := self._homes(test, ["pom.xml"]):
+            module, top = poms[0], poms[-1]
+            program = "./mvnw" if _inside(top, "mvnw") in self._known else "mvn"
+            part = ("-pl", "./" + module.removeprefix(top).lstrip("/"), "-am") if module != top else ()
+            words = (program, "test", *part, "-Dsurefire.failIfNoSpecifiedTests=false")
+            return Runner(top, words, lambda tests: [f"-Dtest={','.join(_classes(tests))}"])
+        if builds := self._homes(test, _GRADLE):
+            top = (self._homes(test, ["gradlew", "settings.gradle", "settings.gradle.kts"]) or builds)[-1]
+            program = "./gradlew" if _inside(top, "gradlew") in self._known else "gradle"
+            task = ":".join(["", *PurePosixPath(builds[0]).parts[len(PurePosixPath(top).parts) :], "test"])
+            return Runner(
+                top, (program, task), lambda tests: [w for c in _classes(tests) for w in ("--tests", c)]
+            )
+        return None
+
+    def _ruby(self, test: str) -> Runner | None:
+        if test.endswith("_spec.rb"):
+            bundled = self._simple(test, "Gemfile", ("bundle", "exec", "rspec"), _files)
+            return bundled or Runner("", ("rspec",), _files)
+        rails = self._simple(test, "bin/rails", ("bin/rails", "test"), _files)
+        return rails or self._simple(test, "Rakefile", ("rake", "test"), _everything)
+
+
+def commands_for(workspace: Workspace, tests: Collection[str]) -> tuple[list[Command], list[str]]:
+    """One command for each runner, and the test files that none is known for."""
+    project = _Project(workspace)
+    groups: dict[tuple[str, tuple[str, ...]], list[tuple[str, Runner]]] = defaultdict(list)
+    unknown = []
+    for test in tests:
+        try:
+            runner = project.runner(test)
+        except CadreError:
+            runner = None
+        if runner:
+            groups[runner.folder, runner.words].append((test.removeprefix(runner.folder).lstrip("/"), runner))
+        else:
+            unknown.append(test)
+    commands = []
+    for (folder, words), group in groups.items():
+        chosen = group[0][1].select([test for test, _ in group])
+        # Command lines are short on Windows, and this many files are most of a suite anyway.
+        commands.append(
+            Command(folder, shlex.join([*words, *(chosen if len(chosen) <= _MOST_ARGUMENTS else ())]))
+        )
+    return commands, unknown

@@ -1,0 +1,206 @@
+"""What speaks for each test file, given a change: named signals to weigh, and reasons to show."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from cadre.model import Definition, Kind, Role
+from cadre.navigate.guess import family, whole_word
+from cadre.review.change import FileChange
+from cadre.review.definitions import without_locals
+from cadre.review.reach import Link, reach
+from cadre.review.suite import subject
+from cadre.store.view import View
+from cadre.text.paths import shown
+from cadre.text.terms import keywords, terms
+
+_MOST_NAMES = 40
+_MOST_TERMS = 40
+_SHOWN_NAMES = 3
+_PROSE_KINDS = (Kind.HEADING, Kind.ADR, Kind.KEY, Kind.BLOCK, Kind.TEST)
+
+
+@dataclass
+class Evidence:
+    signals: dict[str, float] = field(default_factory=dict)
+    reasons: list[str] = field(default_factory=list)
+    """A test with signals but no reason is not affected: it only resembles the change."""
+    names: list[str] = field(default_factory=list)
+    """The changed definitions whose names it may hold."""
+
+
+def _short(path: str) -> str:
+    """A file name, with its folder if that says more."""
+    parts = shown(path).split("/")
+    return "/".join(parts[-2:] if subject(path) != subject(parts[-1]) else parts[-1:])
+
+
+def _called_name(definition: Definition) -> str:
+    special = definition.name.startswith("__") or definition.name == "constructor"
+    return definition.parent.rpartition(".")[2] if special and definition.parent else definition.name
+
+
+def _users_in_file(file: FileChange, names: Collection[str]) -> list[str]:
+    """A test seldom names a private helper, but it names what uses the helper."""
+    words = [whole_word(name) for name in names]
+    found = []
+    for each in without_locals(file.new.parsed.definitions):
+        if each.kind in (Kind.FUNCTION, Kind.METHOD) and _called_name(each) not in names:
+            body = "\n".join(file.new.lines[each.line : each.end])
+            if any(word.search(body) for word in words):
+                found.append(_called_name(each))
+    return found
+
+
+class _Gatherer:
+    def __init__(self, view: View, suite: Collection[str], files: Sequence[FileChange]) -> None:
+        self.view, self.suite, self.files = view, suite, files
+        self.found = {test: Evidence() for test in suite}
+        self.links = reach(view, [side.path for file in files for side in (file.new, file.old)], suite)
+        largest = max(len(file.changed_code) for file in files)
+        self.weights = {
+            file.path: math.log(3 + len(file.changed_code)) / math.log(3 + largest) for file in files
+        }
+
+    def _raise(self, test: str, signal: str, value: float) -> None:
+        signals = self.found[test].signals
+        signals[signal] = max(signals.get(signal, 0.0), value)
+
+    def _scaled(self, signal: str, scores: Mapping[str, float], floor: float = 1.0) -> None:
+        """Relative to the best test, unless even that one is weak."""
+        best = max([floor, *scores.values()])
+        for test, score in scores.items():
+            self._raise(test, signal, score / best)
+
+    def _rarity(self, holders: int) -> float:
+        return math.log(1 + (len(self.suite) - holders + 0.5) / (holders + 0.5))
+
+    def _matches(self, wanted: Sequence[str]) -> dict[str, float]:
+        return {info.path: score for info, score in self.view.search(wanted) if info.path in self.suite}
+
+    def file_names(self) -> None:
+        by_subject, holders = defaultdict(list), defaultdict(list)
+        for test in self.suite:
+            by_subject[subject(test)].append(test)
+            for term in set(terms(test)):
+                holders[term].append(test)
+
+        def shared(wanted: Iterable[str]) -> Counter[str]:
+            scores: Counter[str] = Counter()
+            for term in set(wanted):
+                scores.update(dict.fromkeys(holders[term], self._rarity(len(holders[term]))))  # type: ignore[arg-type]
+            return scores
+
+        named: dict[str, str] = {}
+        for file in self.files:
+            alike = shared(terms(file.path))
+            best = max([self._rarity(3), *alike.values()])
+            for test, score in alike.items():
+                self._raise(test, "path", self.weights[file.path] * score / best)
+            language = family(file.language)
+            twins = [
+                t for t in by_subject[subject(file.path)] if family(self.view.files[t].language) == language
+            ]
+            for test in twins:
+                if alike[test] >= max(alike[other] for other in twins) - 1e-9 or test in self.links:
+                    self._raise(test, "named", self.weights[file.path] / math.sqrt(len(twins)))
+                    named.setdefault(test, f"named after {_short(file.path)}")
+        for test, reason in named.items():
+            self.found[test].reasons.append(reason)
+        defined = " ".join(each.definition.qualified for file in self.files for each in file.definitions)
+        self._scaled("path names a definition", shared(terms(defined)), self._rarity(3))
+        users = {
+            subject(path) for path, link in self.links.items() if link.hops == 1 and path not in self.suite
+        }
+        for test in (test for user in users for test in by_subject[user]):
+            self._raise(test, "named after an importer", 1 / math.sqrt(len(users)))
+
+    def _holding(self, signal: str, names: Iterable[str]) -> dict[str, list[str]]:
+        held = defaultdict(list)
+        scores: dict[str, float] = defaultdict(float)
+        for name in list(dict.fromkeys(names))[:_MOST_NAMES]:
+            matches = self._matches(terms(name)[-1:])
+            best = max(matches.values(), default=0.0) or 1.0
+            for test, score in matches.items():
+                scores[test] += self._rarity(len(matches)) * (score / best) ** 2
+                held[test].append(name)
+        self._scaled(signal, scores)
+        return held
+
+    def definition_names(self) -> None:
+        changed = [
+            each
+            for file in self.files
+            for each in file.definitions
+            if each.definition.kind not in _PROSE_KINDS
+        ]
+        changed.sort(key=lambda each: -each.lines)
+        names = list(dict.fromkeys(_called_name(each.definition) for each in changed))[:_MOST_NAMES]
+        for test, held in self._holding("names it", names).items():
+            self.found[test].names = held
+        self._holding("names its type", (each.definition.parent.rpartition(".")[2] for each in changed))
+        coded = [file for file in self.files if file.definitions][:_MOST_NAMES]
+        self._holding("names its user", (user for file in coded for user in _users_in_file(file, names)))
+
+    def wording(self) -> None:
+        code = keywords("\n".join(line for file in self.files for line in file.changed_code))
+        counts = self.view.frequencies(code)
+        rarest = sorted(counts, key=lambda term: (counts[term][0], term))[:_MOST_TERMS]
+        self._scaled("words", self._matches(rarest))
+        outline = [each.name for file in self.files for each in file.new.parsed.definitions if each.exported]
+        counts = self.view.frequencies({term for name in outline for term in terms(name)[-1:]})
+        rarest = sorted(counts, key=lambda term: (counts[term][1], term))[: 2 * _MOST_TERMS]
+        self._scaled("names its neighbours", self._matches(rarest))
+
+    def imports(self) -> None:
+        direct = Counter(
+            link.origin for test, link in self.links.items() if link.hops == 1 and test in self.suite
+        )
+        for test in self.links.keys() & self.found.keys():
+            link = self.links[test]
+            if link.hops:
+                self._raise(test, "reaches", 1.0)
+                self._raise(test, "near", 1 / link.hops)
+                self.found[test].reasons.append(_way(link))
+            if link.hops == 1:
+                self._raise(test, "few import it", 1 / math.sqrt(direct[link.origin]))
+
+    def history(self) -> None:
+        churn = self.view.history.churn([*self.suite, *(file.old.path for file in self.files)])
+        best: dict[str, tuple[int, str]] = {}
+        for file in self.files:
+            shared = {
+                t: n for t, n in self.view.history.changed_with(file.old.path).items() if t in self.suite
+            }
+            for test, commits in shared.items():
+                weight = self.weights[file.path]
+                self._raise(test, "changes with it", weight * math.sqrt(commits / (1 + max(shared.values()))))
+                self._raise(
+                    test, "changes only with it", weight * math.sqrt(commits / (2 + churn[test].commits))
+                )
+                best[test] = max(best.get(test, (0, "")), (commits, file.path))
+        for test, (commits, path) in best.items():
+            if commits >= 2:
+                self.found[test].reasons.append(f"changed with {_short(path)} in {commits} commits")
+        for test in self.suite:
+            self._raise(test, "busy", math.log1p(churn[test].recent) if test in churn else 0.0)
+            self._raise(test, "size", math.log1p(self.view.files[test].lines) / 5)
+
+
+def _way(link: Link) -> str:
+    if link.hops > 1:
+        return f"reaches {_short(link.origin)} through {_short(link.via)}"
+    return f"{'imports' if link.imported else 'in the scope of'} {_short(link.origin)}"
+
+
+def gather(view: View, suite: Collection[str], files: Sequence[FileChange]) -> dict[str, Evidence]:
+    """The evidence for every test of the suite. `files` must not be empty."""
+    files = sorted(files, key=lambda file: (file.role is not Role.SOURCE, -len(file.changed_code)))
+    gatherer = _Gatherer(view, suite, files)
+    gatherer.file_names()
+    gatherer.definition_names()
+    gatherer.wording()
+    gatherer.imports()
+    gatherer.history()
+    return gatherer.found

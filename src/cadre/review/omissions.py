@@ -1,0 +1,75 @@
+"""What a diff may have forgotten: tests, and the files that usually change with its own."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from cadre.model import Kind, Role
+from cadre.review.change import Change
+from cadre.review.definitions import ChangedDefinition, How
+from cadre.review.reach import unreached
+from cadre.review.suite import subject
+from cadre.store.view import View
+from cadre.text.terms import terms
+
+_TESTABLE = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS, Kind.STRUCT)
+_MOST_NAMES = 200
+_LEAST_COMMITS = 3
+_LEAST_SHARE = 0.7
+
+
+class Untested(NamedTuple):
+    path: str
+    names: list[str]
+    reached: bool
+    """Tests do import the file, but none names these new definitions."""
+
+
+class Companion(NamedTuple):
+    path: str
+    changed: str
+    together: int
+    commits: int
+    """All that the changed file had."""
+
+
+def _holders(view: View, changed: ChangedDefinition) -> set[str]:
+    return {info.path for info, _ in view.search(terms(changed.definition.name)[-1:])}
+
+
+def untested(view: View, change: Change, suite: Collection[str]) -> list[Untested]:
+    changed = [
+        each
+        for file in change.files
+        if file.role is Role.SOURCE and file.path in view.files
+        for each in file.definitions
+        if each.how is not How.REMOVED and each.definition.kind in _TESTABLE
+    ][:_MOST_NAMES]
+    subjects = set(map(subject, suite))
+    apart = unreached(view, {each.path for each in changed if subject(each.path) not in subjects}, suite)
+    brings_tests = not change.paths.isdisjoint(suite)
+    found: dict[str, Untested] = {}
+    for each in changed:
+        name = each.definition.name
+        is_new = each.how is How.ADDED and each.definition.exported and not name.startswith("_")
+        if not (is_new or each.path in apart) or not (holders := _holders(view, each)).isdisjoint(suite):
+            continue
+        # The diff's own tests may well exercise it through the code that uses it.
+        is_used = any(view.files[path].role is Role.SOURCE for path in holders - {each.path})
+        if each.path in apart or not (brings_tests and is_used):
+            found.setdefault(each.path, Untested(each.path, [], each.path not in apart))
+            found[each.path].names.append(each.definition.qualified)
+    return list(found.values())
+
+
+def companions(view: View, change: Change) -> list[Companion]:
+    """Files that were part of nearly every commit to a changed file, and are not part of this diff."""
+    edited = [file.path for file in change.files if file.status == "changed" and not file.only_comments]
+    changed = change.paths
+    best: dict[str, Companion] = {}
+    for path, churn in view.history.churn(edited).items():
+        for other, together in view.history.changed_with(path).items():
+            usual = together >= _LEAST_COMMITS and together >= _LEAST_SHARE * churn.commits
+            if usual and other in view.files and other not in changed:
+                found = Companion(other, path, together, churn.commits)
+                best[other] = max(best.get(other, found), found, key=lambda each: each.together)
+    return sorted(best.values(), key=lambda each: (-each.together, each.path))

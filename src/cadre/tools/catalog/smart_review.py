@@ -1,0 +1,20 @@
+from typing import Annotated
+
+from cadre.reply import Reply
+from cadre.tools.spec import tool
+from cadre.workspace.workspace import Workspace
+
+
+@tool()
+def smart_review(
+    workspace: Workspace,
+    ref: Annotated[
+        str, "All since this ref, a range A..B, or one commit A^!. Default: uncommitted changes"
+    ] = "",
+) -> Reply:
+    """Review a diff before you commit or merge it: changed definitions and signatures, callers left untouched,
+    affected and missing tests, files that usually change too, stale decisions and docs, and slips such as a secret,
+    a conflict marker or a debug statement."""
+    from cadre.review.report import review
+
+    return review(workspace, ref)

@@ -1,0 +1,25 @@
+from typing import Annotated, Literal
+
+from cadre.reply import Reply
+from cadre.tools.spec import Effect, tool
+from cadre.workspace.workspace import Workspace
+
+
+@tool(Effect.RUNS, listed=True, advanced=("timeout", "max_tokens"))
+def smart_test(
+    workspace: Workspace,
+    action: Literal["affected", "run", "last_failure"] = "affected",
+    diff: Annotated[str | bool, "Since this ref"] = "",
+    files: list[str] | None = None,
+    all: bool = False,
+    timeout: Annotated[float | None, "Seconds for each runner"] = None,
+) -> Reply:
+    """List or run the tests that uncommitted changes, or files, affect."""
+    from cadre.git.diff import ref_of
+    from cadre.review import testing
+
+    if action == "last_failure":
+        return testing.last_failure(workspace)
+    if action == "run":
+        return testing.run_affected(workspace, ref_of(diff), files or [], all, timeout)
+    return testing.list_affected(workspace, ref_of(diff), files or [], all)

@@ -1,0 +1,218 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cadre.git.diff import hunks
+from cadre.model import Definition, Kind
+from cadre.review.signatures import is_compatible
+
+MONEY = "def round_cents(x):\n    return round(x, 2)\n\n\ndef old_rate():\n    return 1\n"
+CART = "from shop.money import old_rate, round_cents\n\n\ndef total(x):\n    return round_cents(x) * old_rate()\n"
+BILL = "from shop import money\n\n\ndef bill(x):\n    return money.round_cents(\n        x,\n    )\n"
+KEY = "ghp_" + "a1B2c3D4e5" * 4
+
+
+@pytest.fixture
+def shop(project):
+    project.commit(
+        {
+            "shop/__init__.py": "",
+            "shop/money.py": MONEY,
+            "shop/cart.py": CART,
+            "shop/bill.py": BILL,
+            "tests/test_cart.py": "from shop.cart import total\n\n\ndef test_total():\n    assert total(1)\n",
+        }
+    )
+    return project
+
+
+def review(project, files=None, **arguments):
+    project.write(files or {})
+    return project.ask("smart_review", **arguments)
+
+
+def callers(outcome, name):
+    (found,) = (each for each in outcome.data["definitions"] if each["name"] == name)
+    return [(site["path"], site["line"]) for site in found["untouched_callers"]]
+
+
+def test_a_plain_change_is_quiet(shop):
+    assert review(shop, {"shop/money.py": MONEY.replace("x, 2", "x, 3")}).text.splitlines() == [
+        "Review of uncommitted changes: 1 file, +1 -1. No findings.",
+        "## Changed",
+        "shop/money.py +1 -1",
+        "  changed round_cents:1",
+        "## Other untouched callers (matched by name)",
+        "round_cents: shop/bill.py:5, shop/cart.py:5",
+        "## Affected tests",
+        "tests/test_cart.py: reaches money.py through cart.py",
+    ]
+
+
+def test_a_new_parameter_names_the_callers_that_were_not_updated(shop):
+    changed = {
+        "shop/money.py": MONEY.replace("(x)", "(x, mode)"),
+        "shop/bill.py": BILL.replace("x,\n", "x,\n  1\n"),
+    }
+    outcome = review(shop, changed)
+    assert callers(outcome, "round_cents") == [("shop/cart.py", 5)]
+    assert "was def round_cents(x)\n    now def round_cents(x, mode)" in outcome.text
+    assert "## Callers left untouched" in outcome.text
+    assert "shop/cart.py:5" in review(shop, maxTokens=100).text
+    optional = review(shop, {"shop/money.py": MONEY.replace("(x)", "(x, mode=0)")})
+    assert "## Callers left untouched" not in optional.text
+
+
+def test_a_removed_or_moved_name_that_is_still_imported(shop):
+    rest = MONEY.partition("\n\n\n")[0] + "\n"
+    assert callers(review(shop, {"shop/money.py": rest}), "old_rate") == [
+        ("shop/cart.py", 1),
+        ("shop/cart.py", 5),
+    ]
+    moved = {"shop/rates.py": "def old_rate():\n    return 1\n"}
+    assert "old_rate (removed), 2 uses" in review(shop, moved).text
+    passed_on = {"shop/money.py": "from shop.rates import old_rate\n" + rest}
+    assert "Callers left untouched" not in review(shop, passed_on).text
+
+
+def test_finds_slips_and_never_shows_a_secret(shop):
+    slips = f"TOKEN = '{KEY}'\n<<<<<<< HEAD\nbreakpoint()\n=======\nprint(x)\n>>>>>>> other\n"
+    outcome = review(
+        shop,
+        {
+            "shop/cart.py": CART + slips,
+            ".env": "PASSWORD=hunter2hunter2\n",
+            "web/a.test.js": "it.only('x', () => {})\n",
+        },
+    )
+    assert [
+        (each["path"], each["line"], each["kind"].split(",")[0]) for each in outcome.data["findings"]
+    ] == [
+        ("shop/cart.py", 6, "possible secret"),
+        ("shop/cart.py", 7, "conflict marker"),
+        ("shop/cart.py", 8, "debug statement"),
+        ("shop/cart.py", 10, "debug statement"),
+        (".env", 1, "file for secrets"),
+        ("web/a.test.js", 1, "focused test"),
+    ]
+    assert KEY not in str(outcome)
+    assert "hunter2" not in str(outcome)
+
+
+def test_lookalikes_are_no_findings(shop):
+    lookalikes = {
+        "shop/help.py": 'HELP = """\nbreakpoint()\n"""\nTIP = "pdb.set_trace()"  # or print(x)\ntoken = get_token()\n',
+        "shop/tool.py": "if __name__ == '__main__':\n    print(1)\n",
+        "docs/a.rst": "Title\n=======\n",
+        "web/a.js": "// console.log(1)\n",
+    }
+    assert review(shop, lookalikes).data["findings"] == []
+
+
+def test_missing_tests_and_usual_companions(shop):
+    for step in range(3):
+        shop.commit({"shop/bill.py": f"{BILL}# {step}\n", "schema.sql": f"-- {step}\n"})
+    changed = {
+        "shop/bill.py": BILL.replace("x,", "-x,"),
+        "shop/cart.py": CART + "def discount():\n    return 0\n",
+    }
+    text = review(shop, changed).text
+    assert "schema.sql: in 3 of 3 commits to shop/bill.py" in text
+    assert "shop/bill.py: no test imports it or names bill" in text
+    assert "shop/cart.py: new, and no test names discount" in text
+
+
+def test_refs_and_ranges(shop):
+    shop.git("switch", "-qc", "topic")
+    shop.commit({"shop/a.py": "A = 1\n"})
+    shop.git("switch", "-q", "main")
+    shop.commit({"shop/elsewhere.py": "B = 1\n"})
+    shop.git("switch", "-q", "topic")
+    shop.write({"shop/draft.py": "C = 1\n"})
+    for ref, expected in {
+        "main": ["shop/a.py", "shop/draft.py"],
+        "main..HEAD": ["shop/a.py"],
+        "topic...main": ["shop/elsewhere.py"],
+        "HEAD^!": ["shop/a.py"],
+    }.items():
+        assert [file["path"] for file in review(shop, ref=ref).data["files"]] == expected
+
+
+def test_a_ref_is_only_ever_a_name(shop):
+    for ref in ["nope", "--output=M", "-p..HEAD", "a\0b"]:
+        outcome = shop.call("smart_review", ref=ref)
+        assert outcome.error
+        assert "is not a commit here" in outcome.text
+    assert not (shop.root / "M").exists()
+
+
+def test_diff_drivers_never_run(shop):
+    shop.commit({".gitattributes": "*.py diff=x\n"})
+    shop.git("config", "diff.x.textconv", "touch M; cat")
+    shop.git("config", "diff.external", "touch M; true")
+    assert "changed round_cents" in review(shop, {"shop/money.py": MONEY.replace("2", "3")}).text
+    assert not (shop.root / "M").exists()
+
+
+def test_renames_encodings_and_odd_files(shop):
+    (shop.root / "link.py").symlink_to("shop/cart.py")
+    text = review(
+        shop,
+        {
+            "shop/bill.py": None,
+            "shop/請求 書.py": BILL,
+            "shop/money.py": MONEY.replace("2", "3").replace("\n", "\r\n").encode("utf-16"),
+            "shop/cart.py": "# Sums.\n" + CART,
+            "logo.png": b"\x89PNG\0\0\0",
+        },
+    ).text
+    assert "shop/請求 書.py renamed from shop/bill.py +0 -0" in text
+    assert "shop/money.py +1 -1\n  changed round_cents:1" in text
+    assert "shop/cart.py +1 -0, only comments" in text
+    assert "logo.png added (binary, not compared)" in text
+    assert "link.py added (symlink, not compared)" in text
+
+
+def test_before_the_first_commit(project):
+    assert "There are no uncommitted changes" in review(project).text
+    assert "a.py added +2 -0\n  added f:1" in review(project, {"a.py": "def f():\n    pass\n"}).text
+
+
+@pytest.mark.anyio
+async def test_over_mcp(shop):
+    shop.write({"shop/money.py": MONEY.replace("(x)", "(x, mode)")})
+    async with shop.client() as client:
+        reviewed = await client.call_tool("smart_review", {})
+        affected = await client.call_tool("smart_test", {"action": "affected"})
+    assert "shop/cart.py:5" in reviewed.content[0].text
+    assert "tests/test_cart.py" in affected.content[0].text
+
+
+@pytest.mark.parametrize(
+    ("language", "old", "new", "fits"),
+    [
+        ("python", "def f(a)", "def f(a: dict[str, int], b=1, *rest) -> int", True),
+        ("python", "def f(a, *, c=1)", "def f(a, *, b=0, c=1)", True),
+        ("python", "def f(a, c=1)", "def f(a, b=0, c=1)", False),
+        ("python", "def f(a=1)", "def f(a)", False),
+        ("python", "def f(a)", "def f(b)", False),
+        ("python", "def f(a)", "async def f(a)", False),
+        ("typescript", "function f(a: A)", "function f(b: A, c?: () => void): void", True),
+        ("typescript", "function f(a: A)", "function f(a: A, c: () => void)", False),
+        ("go", "func (c *C) f(a int) int", "func (c *C) f(b int, rest ...int) int", True),
+        ("go", "func f(a int) int", "func f(a int) (int, error)", False),
+        ("java", "void f(Map<A, B> a)", "void f(final Map<A, B> b)", True),
+        ("java", "void f(int a)", "void f(String a)", False),
+    ],
+)
+def test_which_signatures_keep_old_calls_working(language, old, new, fits):
+    assert is_compatible(old, Definition("f", Kind.FUNCTION, "", new, 1, 1, 1, True), language) is fits
+
+
+@given(*[st.lists(st.sampled_from(["a", "b", "", " c", "\0", "é"]), max_size=12)] * 2)
+def test_the_lines_outside_the_hunks_are_the_same_on_both_sides(old, new):
+    found = hunks(old, new)
+    removed, added = ({line for hunk in found for line in hunk[side]} for side in (0, 1))
+    assert [x for n, x in enumerate(old, 1) if n not in removed] == [
+        x for n, x in enumerate(new, 1) if n not in added
+    ]
