@@ -10,6 +10,11 @@ from cadre.workspace.workspace import Workspace
 def build_index(
     workspace: Workspace,
     incremental: Annotated[bool, "false rebuilds from nothing"] = True,
+    warm_cache: Annotated[bool, "Then do what warm_cache does"] = False,
 ) -> Reply:
     """Bring the index to HEAD, or rebuild it."""
+    if warm_cache:
+        from cadre.tools.warming import capture_and_warm
+
+        return capture_and_warm(workspace, full=not incremental)
     return capture_and_report(workspace, full=not incremental)

@@ -1,0 +1,33 @@
+import click
+
+from cadre.cli.invoke import reply_options, run_tool, typed_text
+from cadre.text.paths import from_os
+
+_MODES = ("balanced", "needle", "regex", "semantic", "symbol", "glob", "tree")
+_INTENTS = ("implementation", "debug", "tests", "config", "docs", "explore")
+
+
+@click.command()
+@click.argument("text", default="")
+@click.option("--mode", type=click.Choice(_MODES), default="balanced", show_default=True)
+@click.option("--intent", type=click.Choice(_INTENTS), help="Which files come first.")
+@click.option("--cwd", metavar="PATH", default="", help="Search only this folder or file.")
+@click.option("--depth", type=int, metavar="N", help="Levels of folders (2 for tree, otherwise all).")
+@click.option("--max-files", type=int, metavar="N", help="How many files to show (default 5; 100 for glob).")
+@click.option(
+    "--kind", "kinds", metavar="KIND", multiple=True, help="Only in these: function, class, test, doc, adr…"
+)
+@reply_options
+def search(text: str, cwd: str, kinds: tuple[str, ...], **options: str | int | None) -> None:
+    """Search the work tree, with its uncommitted and untracked files. TEXT `-` reads stdin.
+
+    \b
+    balanced  exact matches with definitions first, then files that hold the words
+    needle    literal text, as `git grep -F`
+    regex     a Perl regular expression, as `git grep -P`
+    semantic  also by synonyms and abbreviations
+    symbol    definitions by name, or by a part of it
+    glob      paths, such as `src/**/*.{ts,tsx}`
+    tree      folders and files, from TEXT if it is a folder
+    """
+    run_tool("smart_search", query=typed_text(text), cwd=from_os(cwd), kinds=list(kinds), **options)

@@ -1,0 +1,36 @@
+"""Loading ahead of time what the next calls of a running server would wait for."""
+
+import importlib
+import time
+
+from cadre.read.versions import with_served
+from cadre.reply import Reply
+from cadre.search.texts import Texts
+from cadre.store.served import Served
+from cadre.text import tokens
+from cadre.text.quoting import counted
+from cadre.workspace.capturing import capture_and_report
+from cadre.workspace.workspace import Workspace
+
+_MODULES = ("cadre.read.replies", "cadre.read.definitions", "cadre.search.dispatch", "cadre.search.words")
+
+
+def capture_and_warm(workspace: Workspace, full: bool = False) -> Reply:
+    captured = capture_and_report(workspace, full)
+    started = time.perf_counter()
+    tokens.encoding()
+    for module in _MODULES:
+        importlib.import_module(module)
+    files = workspace.view.files
+    most_read = [path for path in with_served(workspace, Served.most_read) or () if path in files]
+    # The most-read files go first, as the memory may not take all.
+    loaded, size = Texts(workspace).load(files[path] for path in dict.fromkeys([*most_read, *files]))
+    seconds = round(time.perf_counter() - started, 2)
+    text = (
+        f"{captured.blocks[0].renderings[0]}\nLoaded the vocabulary and {counted(loaded, 'file')} "
+        f"({size / 2**20:.1f} MiB) in {seconds} s"
+        + (f", the {len(most_read):,} most read first." if most_read else ".")
+    )
+    assert not callable(captured.data)
+    warmed = {"files": loaded, "bytes": size, "most_read": most_read[:10], "seconds": seconds}
+    return Reply.of(text, {**captured.data, "warmed": warmed})
