@@ -98,11 +98,16 @@ def _vendor_keys(text: str, plain: bytes) -> Iterator[_Span]:
 
 _ARMOUR = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ]{1,40})(?:-----)?")
 _BASE64 = re.compile(r"\\[nr]|(?P<run>[A-Za-z0-9/][A-Za-z0-9+/=]{3,})")
+_ENCODED_AGAIN = re.compile(
+    r"LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|FQyBQUklWQVRF|QUklWQVRF|PUEVOU1NI)[A-Za-z0-9+/=]+"
+)
 _KEY_LINE = 32  # the shortest run that is taken for a full line of a key
 _KEY_GAP = 200  # the most that may stand between two lines: prefixes, or the headers of an encrypted key
 
 
 def _private_keys(text: str) -> Iterator[_Span]:
+    if "LS0tLS1CRUdJTiB" in text:  # a whole key file in base64, as Kubernetes stores it
+        yield from (key.span() for key in _ENCODED_AGAIN.finditer(text))
     if "PRIVATE KEY" not in text:
         return
     markers = list(_ARMOUR.finditer(text))
@@ -143,7 +148,8 @@ _URL_SECRET = re.compile(
     rb"""(?P<user>[^\s/:@"'<>]{0,128}):(?P<password>[^\s/"'<>]{3,256})@[\w\[$-]
     | (?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)
       /(?P<hook>[\w/-]{24,})
-    | (?P<token>[0-9a-f]{32,64})@""",
+    | (?P<token>[0-9a-f]{32,64})@
+    | [^\s?:]{0,300}+\?(?:[^\s&:]{0,300}+&){0,16}?(?:sig|x-amz-signature)=(?P<signature>[\w%+/=-]{24,})""",
     re.VERBOSE,
 )
 _BEARER = re.compile(rb" ([\w.~+/-]{11,}=*)")
@@ -172,11 +178,11 @@ _ASSIGNED = re.compile(
     rb"""(?:word|wd|phrase|orization|(?<=credential)s)? (?:_?(?:base|prod|production|live|dev|value|\d{1,2}))?
     (?P<link>
         \\?["'`]?\]?[ \t]{0,40}+
-        (?: :[ ]?&?(?:'static[ ])?[\w.\[\]]{1,24}[ ]= | string[ ]= | := | => | ={1,3} | : ) [ \t]{0,40}+
+        (?: :[ ]?&?(?:'static[ ])?[\w.\[\]]{1,24}[ ]= | string[ ]= | := | => | ={1,3} | :(?!:) ) [ \t]{0,40}+
       | ["'],[ ]?(?=["']) | \((?=["']) | > | [ ](?:is|was):?[ ] | [ ](?=["']|[\w+/=.-]{0,16}\d)
     )
-    (?: [bru@]?\\?(?P<quote>["'`]) (?P<quoted>[^\s\\,"'`]{7,}+) \\?(?P=quote)
-      | (?P<bare>[^\s"'`,;&<>(){}\[\]\\]{7,}(?<![.:?])) )""",
+    (?: \(?[bru@]?\\?(?P<quote>["'`])(?:(?P=quote){2})? (?P<quoted>[^\s\\,"'`]{7,}+) \\?(?P=quote)
+      | (?P<bare>(?:[^\s"'`,;&<>(){}\[\]\\]|&(?!&|\w+=)){6,4096}(?<![.:?])) )""",
     re.VERBOSE,
 )
 _NAME_BACKWARDS = re.compile(r"[\w.-]*(?: (?:IPA|ipa)\b)?")  # "API key" is one name
@@ -186,14 +192,15 @@ _PASSWORD_NAME = re.compile(
     r"|(?<!old)(?<!^)pwd|secret"
 )
 _KEY_NAME = re.compile(
-    r"token|credential|auth|(?:api|access|account|app|client|crypt|encryption|hmac|jwt|licen[cs]e|master"
+    r"token|credential|(?:api|access|account|app|auth|client|crypt|encryption|hmac|jwt|licen[cs]e|master"
     r"|private|service|shared|signing|subscription)[_. -]?key"
 )
 _PUBLIC_NAME = re.compile(r"(?:pub|public|publishable|site|cache|page|next|continuation)[_.-]?(?:key|token)$")
 _SECRET_WORD = re.compile(r"pass|pwd|secret|token|key|cred|auth", re.IGNORECASE)
 _STAND_IN = re.compile(
     r"""^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)$ | ^[$%][({]?[A-Za-z_-]+[)}%$]?$ | ^<.*>$
-    | \$\{ | \{\{ | \{[\w.]*\} | %\(
+    | \$\{ | \{\{ | \{[\w.]*\} | %\( | ^[\^~>=v]*\d+\.\d+\. | ^0x[0-9a-fA-F]{1,16}$ | ^sha\d+-
+    | ^[a-z_]+_(?:password|secret|token|key)\d?$               # a field's name
     | \.\.\. | \*\*\* | \[REDACTED\] | :// | ^%s$ | ^[~.]{0,2}/[a-z.][a-z0-9._-]+/
     | ^(?:(?:bcrypt|pbkdf2|argon2|scrypt|sha|md5)\w*|\$\w{1,8})\$[\w=,./]*\$  # a password's hash
     | (?i: ^your | [_-]here$ | x{6} | placeholder | change[_-]?(?:me|this)
@@ -229,7 +236,7 @@ def _is_secret(name: str, link: str, value: str, after: str | None) -> bool:
     lowered = name.lower()
     is_password = bool(_PASSWORD_NAME.search(lowered))
     is_named = is_password or bool(_KEY_NAME.search(lowered))
-    if not is_named and not (name.isupper() and "_KEY" in name):
+    if not is_named and "auth" not in lowered and not (name.isupper() and "_KEY" in name):
         return False
     if after in ("(", "[", "{") or _PUBLIC_NAME.search(lowered) or _is_stand_in(value):
         return False
@@ -237,16 +244,23 @@ def _is_secret(name: str, link: str, value: str, after: str | None) -> bool:
         return _is_random(value)
     if link in (" ", "(", ">") or "," in link:  # not surely an assignment
         return is_password and _is_mixed(value) and (after in (None, "<") or name.startswith("--"))
-    if link == "=" and name.isupper() and after is not None and not after.strip():  # a line of an env file
-        return len(value) >= 8 and not (
-            "_" in value and _WORDS.fullmatch(value) and _SECRET_WORD.search(value)
-        )
+    if link.strip(" :").isalpha():  # prose
+        return is_password and _is_mixed(value) and not re.search(r"-[a-z]+$", value)
+    if name.isupper() and after is not None and not after.strip() and _is_setting(link, value):
+        return is_password or len(value) >= 12
     if after is not None and _IDENTIFIER.fullmatch(value) and _is_variable(value, after):
         return False
     if _is_mixed(value):
         return is_password or len(value) >= 12
     is_phrase = after is None and len(value) >= 16 and value.isascii() and not re.search(r"[./:]", value)
     return is_phrase and not _SECRET_WORD.search(value) and (is_password or bool(_NO_WORD.search(value)))
+
+
+def _is_setting(link: str, value: str) -> bool:
+    """In `NAME=value`, or in YAML's `NAME: value`, even a plain word is a literal."""
+    if link != "=":
+        return link == ": " and len(value) >= 10 and value.isalpha() and value.islower()
+    return not ("_" in value and _WORDS.fullmatch(value) and _SECRET_WORD.search(value))
 
 
 def _is_variable(value: str, after: str) -> bool:
