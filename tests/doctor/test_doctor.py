@@ -10,10 +10,10 @@ from cadre.doctor import checkup, lifecycle, wiring
 from cadre.doctor.diagnostics import diagnose
 from cadre.errors import CadreError
 from cadre.hooks import scripts
-from cadre.server.listing import describe
 from cadre.text import tokens
 from cadre.tools import gateway
 from cadre.tools.budget import split_budget
+from cadre.tools.listing import describe
 from cadre.tools.spec import find_tool
 from cadre.workspace.caller import Caller
 from snapshots import snapshot

@@ -19,9 +19,9 @@ from mcp.server.stdio import stdio_server
 from cadre.errors import CadreError
 from cadre.govern.structured import fit_data
 from cadre.model import Progress
-from cadre.server.listing import INSTRUCTIONS, listing
 from cadre.server.prompts import PROMPTS
 from cadre.tools import gateway
+from cadre.tools.listing import INSTRUCTIONS, listing
 from cadre.tools.spec import find_tool
 from cadre.workspace.caller import Caller, server_stopping
 from cadre.workspace.workspace import Workspace

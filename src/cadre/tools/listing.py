@@ -1,7 +1,9 @@
 """The tool list and the instructions: the fixed cost that every conversation pays."""
 
+import json
 from typing import Any
 
+from cadre.text import tokens
 from cadre.tools.arguments import input_schema
 from cadre.tools.spec import Effect, Tool, find_tool, tool_names
 
@@ -33,3 +35,10 @@ def listing(choice: str | None, edits_allowed: bool) -> list[dict[str, Any]]:
         return [describe(tool, complete=False) for tool in listed]
     names = tool_names() if choice == "all" else dict.fromkeys(name.strip() for name in choice.split(","))
     return [describe(find_tool(name), complete=True) for name in names if name]
+
+
+def cost(entries: list[dict[str, Any]]) -> int:
+    """The tokens of a tool list with the instructions, as they are sent."""
+    return tokens.count(json.dumps(entries, ensure_ascii=False, separators=(",", ":"))) + tokens.count(
+        INSTRUCTIONS
+    )

@@ -1,0 +1,30 @@
+"""What each tool's reply is compared with. A tool whose baseline is not stated here can claim no saving."""
+
+CLIENT_SHOWS = 10_000
+"""Clients cut a reply near this many tokens, so no baseline is larger."""
+
+READERS = ("smart_read", "smart_read_batch")
+_COMMAND = "the command's first 30,000 characters of output"
+BASELINES = {
+    **dict.fromkeys(READERS, "the whole file, for an outline or a symbol"),
+    "smart_search": "the lines that rg -n prints",
+    "smart_shell": _COMMAND,
+    "smart_test": _COMMAND,
+    "smart_output": _COMMAND,
+    "smart_playbook": "the sum of its steps' baselines",
+}
+
+ANSWERING = frozenset(
+    (
+        *BASELINES,
+        "cf_query",
+        "smart_context",
+        "smart_code",
+        "smart_review",
+        "smart_edit",
+        "git_blame",
+        "cross_project",
+        "task",
+    )
+)
+"""These do work that the agent would otherwise do by other means. What any other tool returns is overhead."""

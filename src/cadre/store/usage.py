@@ -1,0 +1,123 @@
+"""Usage records. A call appends a line to a spool file, which needs no lock and no fsync; `fold` moves the lines
+into `state.db`."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cadre.store import tasks
+from cadre.store.database import Database
+
+SPOOL_FILE = "usage.log"
+MOST_CALLS = 50_000
+AGAIN_WITHIN_SECONDS = 30 * 60
+CHECKING_VARIABLE = "CF_DOCTOR_HANDSHAKE"
+"""Set for a server that `cf doctor` starts, whose tool list no model pays for."""
+_FOLD_AT_BYTES = 128 << 10
+_LARGEST_SPOOL = 4 << 20
+_MOST_SERVERS = 10_000
+
+
+class Call(NamedTuple):
+    at: float
+    tool: str
+    server: str
+    task: str
+    workflow: str
+    milliseconds: float
+    tokens: int
+    baseline: int
+    failed: bool
+    again: bool = False
+    claims: str = ""
+
+
+class Server(NamedTuple):
+    id: str
+    at: float
+    tools: str
+
+
+def _append(folder: Path, entry: dict[str, Any]) -> bool:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / SPOOL_FILE).open("ab", buffering=0) as spool:
+        size = spool.tell()
+        # It grows this large only while `state.db` cannot be written.
+        if size < _LARGEST_SPOOL:
+            # The break comes first, so that a line cut short by a full disk does not spoil the next.
+            spool.write(b"\n" + json.dumps(entry, separators=(",", ":")).encode())
+    return size > _FOLD_AT_BYTES
+
+
+def spool_call(folder: Path, call: Call, branch: str, fetches: list[str]) -> bool:
+    """`fetches` are hashes to look for in earlier calls' claims. Returns whether it is time to fold."""
+    return _append(folder, {"call": call, "branch": branch, "fetches": fetches})
+
+
+def spool_server(folder: Path, server: Server) -> None:
+    _append(folder, {"server": server})
+
+
+def _take_entries(folder: Path) -> Iterator[dict[str, Any]]:
+    taken = folder / f"{SPOOL_FILE}.taken"
+    try:
+        os.replace(folder / SPOOL_FILE, taken)
+    except (FileNotFoundError, PermissionError):  # Windows does not move a file that is being written.
+        return
+    lines = taken.read_bytes().splitlines()
+    taken.unlink()
+    for line in lines:
+        with suppress(ValueError):
+            yield json.loads(line)
+
+
+def _task_at(known: list[tasks.Task], branch: str, at: float) -> str:
+    """For a process that never named a task: the newest that was open on the branch at the time."""
+    open_then = (
+        task
+        for task in known
+        if task.branch == branch and task.created_at <= at and (task.is_open or at <= task.saved_at)
+    )
+    return max(open_then, key=lambda task: task.created_at, default=tasks.Task("", "")).id
+
+
+def _claimed(state: Database, call: Call, fetches: list[str]) -> bool:
+    sql = "SELECT 1 FROM usage WHERE at > ? AND server = ? AND instr(claims, ?) LIMIT 1"
+    return any(state.value(sql, call.at - AGAIN_WITHIN_SECONDS, call.server, each) for each in fetches)
+
+
+def fold(state: Database, folder: Path, wait: float | None = None) -> None:
+    if not (folder / SPOOL_FILE).exists():
+        return
+    with state.writing(wait):
+        known = tasks.latest(state, limit=500)
+        workflows = {task.id: task.workflow for task in known}
+        for entry in _take_entries(folder):
+            if "server" in entry:
+                state.run("INSERT OR IGNORE INTO servers VALUES (?, ?, ?)", *entry["server"])
+                continue
+            call = Call(*entry["call"])
+            task = call.task or _task_at(known, entry["branch"], call.at)
+            call = call._replace(task=task, workflow=call.workflow or workflows.get(task, ""))
+            if call.again or _claimed(state, call, entry["fetches"]):
+                call = call._replace(again=True, baseline=0, claims="")
+            state.run(f"INSERT INTO usage VALUES (NULL, {', '.join('?' * len(call))})", *call)
+        state.run("DELETE FROM usage WHERE id <= (SELECT max(id) FROM usage) - ?", MOST_CALLS)
+        state.run("DELETE FROM servers WHERE rowid <= (SELECT max(rowid) FROM servers) - ?", _MOST_SERVERS)
+
+
+def calls(state: Database, since: float) -> list[Call]:
+    sql = f"SELECT {', '.join(Call._fields)} FROM usage WHERE at >= ? ORDER BY at"
+    return [Call(*row) for row in state.rows(sql, since)]
+
+
+def servers(state: Database) -> list[Server]:
+    return [Server(*row) for row in state.rows("SELECT * FROM servers")]
+
+
+def kept_since(state: Database) -> float:
+    """When the oldest record was made, if older ones have been dropped; else 0."""
+    return float(state.value("SELECT at FROM usage WHERE id = (SELECT min(id) FROM usage) AND id > 1") or 0)

@@ -1,0 +1,20 @@
+from typing import Annotated
+
+from cadre.reply import Reply
+from cadre.report.ledger import Window
+from cadre.tools import spec
+from cadre.workspace.workspace import Workspace
+
+
+@spec.tool()
+def smart_metrics(
+    workspace: Workspace,
+    window: Window = "7d",
+    tool: Annotated[str, "Only this tool's calls"] = "",
+    session_id: Annotated[str, "Only this task's calls"] = "",
+) -> Reply:
+    """Usage statistics: calls, latency and tokens by tool, task and workflow, and the net token saving or loss against
+    a stated baseline."""
+    from cadre.tools.stats import as_text
+
+    return as_text(workspace, window, tool, session_id)
