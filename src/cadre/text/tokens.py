@@ -1,46 +1,18 @@
-"""Exact `o200k_base` token counts, from the vocabulary that ships in the package."""
+"""Exact `o200k_base` token counts."""
 
-import binascii
-import gzip
 import re
-import threading
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import tiktoken
-
-VOCABULARY = Path(__file__).parent / "data" / "o200k_base.tiktoken.gz"
-_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
-_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-_LEAD = r"[^\r\n\p{L}\p{N}]?"
-_SUFFIX = "(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
-SPLIT_PATTERN = (
-    rf"{_LEAD}{_UPPER}*{_LOWER}+{_SUFFIX}|{_LEAD}{_UPPER}+{_LOWER}*{_SUFFIX}"
-    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
-)
+from cadre.text import short_encoder, vocabulary
+from cadre.text.vocabulary import encoding as encoding
 
 # tiktoken panics on very long runs of one character, so long text is counted in pieces.
 _PIECE = 100_000
 # No token spans a line break that a letter follows, nor the gap between a letter and a space.
 _LAST_BOUNDARY = re.compile(r".*(?:\n(?=[A-Za-z])|[A-Za-z](?= ))", re.DOTALL)
-_loading = threading.Lock()
-
-
-@cache
-def _load() -> "tiktoken.Encoding":
-    import tiktoken
-
-    tokens = gzip.decompress(VOCABULARY.read_bytes()).split()[::2]
-    ranks = dict(zip(map(binascii.a2b_base64, tokens), range(len(tokens)), strict=True))
-    return tiktoken.Encoding("o200k_base", pat_str=SPLIT_PATTERN, mergeable_ranks=ranks, special_tokens={})
-
-
-def encoding() -> "tiktoken.Encoding":
-    with _loading:
-        return _load()
+# After this many characters, loading tiktoken has paid for itself.
+_WORTH_LOADING = 300_000
+_characters_encoded = 0
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -53,11 +25,19 @@ def _pieces(text: str) -> Iterator[str]:
     yield text[start:]
 
 
+def _without_loading(piece: str) -> list[bytes] | None:
+    global _characters_encoded
+    _characters_encoded += len(piece)
+    if vocabulary.is_loaded() or _characters_encoded > _WORTH_LOADING:
+        return None
+    return short_encoder.encode(piece)
+
+
 def count(text: str, stop_after: int | None = None) -> int:
     """The number of tokens; or some number over `stop_after`, as soon as the text is known to be longer."""
     total = 0
     for piece in _pieces(text):
-        total += len(encoding().encode_ordinary(piece))
+        total += len(piece and (_without_loading(piece) or encoding().encode_ordinary(piece)))
         if stop_after is not None and total > stop_after:
             break
     return total
@@ -65,9 +45,10 @@ def count(text: str, stop_after: int | None = None) -> int:
 
 def prefix(text: str, limit: int) -> str:
     """The start of the text that its first `limit` tokens spell."""
-    kept: list[int] = []
-    for piece in _pieces(text):
-        if len(kept) >= limit:
+    kept: list[bytes] = []
+    for piece in filter(None, _pieces(text)):
+        if (missing := limit - len(kept)) <= 0:
             break
-        kept += encoding().encode_ordinary(piece)
-    return encoding().decode(kept[: max(limit, 0)], errors="ignore")
+        short = _without_loading(piece)
+        kept += short or encoding().decode_tokens_bytes(encoding().encode_ordinary(piece)[:missing])
+    return b"".join(kept[: max(limit, 0)]).decode(errors="ignore")
