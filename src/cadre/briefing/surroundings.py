@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 
 from cadre.briefing.request import Request
+from cadre.memory.decisions.relevant import relevant_decisions
 from cadre.reply import Block
 from cadre.route.ranking import RankedFile, Ranking
 from cadre.text.quoting import counted, one_line
@@ -13,6 +14,7 @@ _FIRST = 10
 _STALE_NAMED = 8
 _RECENT_NAMED = 5
 _VISIBLE_PART = 0.005
+_RATIONALE_CHARACTERS = 300
 
 
 class Part(Enum):
@@ -65,7 +67,17 @@ def notices(workspace: Workspace, request: Request, ranking: Ranking) -> Iterato
 
 
 def decisions(workspace: Workspace, task: str, paths: Sequence[str], priority: float) -> Iterator[Block]:
-    yield from ()
+    for note in relevant_decisions(workspace, task, paths):
+        title = f"#{note.id} [{note.state}] {one_line(note.title, 300)}"
+        anchors = f" ({one_line(', '.join(note.anchors), 200)})" if note.anchors else ""
+        rest = f"(`cf decision show {note.id}`)"
+        start = f"{title}{anchors}: {one_line(note.rationale, _RATIONALE_CHARACTERS)} {rest}"
+        whole = (
+            [f"{title}{anchors}: {note.rationale}"]
+            if len(note.rationale) <= 3 * _RATIONALE_CHARACTERS
+            else []
+        )
+        yield Block((*whole, start, f"{title} {rest}"), priority, item=Part.DECISION, overhead=4)
 
 
 def _sum_of(parts: Iterable[tuple[str, float]]) -> str:

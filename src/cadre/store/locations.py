@@ -11,6 +11,7 @@ INDEX_FILE = "index.db"
 STATE_FILE = "state.db"
 DRAFTS_FILE = "drafts.db"
 FAILURE_FILE = "capture-failure.txt"
+REPLAY_FILE = "replay.json"
 
 
 class Locations(NamedTuple):

@@ -1,0 +1,32 @@
+"""A temporary repository that stands at any commit of another, with nothing later in sight."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cadre.git.repo import Repo
+
+
+@contextmanager
+def scratch_repo(origin: Repo) -> Iterator[Repo]:
+    """It borrows the origin's objects, and has no refs. No file is ever checked out, so no filter can run."""
+    with tempfile.TemporaryDirectory(prefix="cadre-replay-") as folder:
+        root = Path(folder).resolve()
+        object_format = origin.run("rev-parse", "--show-object-format").decode().strip()
+        origin.run("init", "--quiet", "--template=", f"--object-format={object_format}", str(root))
+        repo = Repo.discover(root)
+        (repo.git_dir / "objects/info/alternates").write_bytes(bytes(origin.common_dir / "objects"))
+        if origin.shallow_boundary():
+            shutil.copy(origin.common_dir / "shallow", repo.git_dir)
+        (repo.git_dir / "info").mkdir(exist_ok=True)
+        (repo.git_dir / "info/sparse-checkout").write_text("!/*\n")
+        for name, value in (("sparseCheckout", "true"), ("fsmonitor", "false"), ("hooksPath", "no-hooks")):
+            repo.run("config", f"core.{name}", value)
+        yield repo
+
+
+def move_to(scratch: Repo, commit: str) -> None:
+    scratch.run("update-ref", "--no-deref", "HEAD", commit)
+    scratch.run("read-tree", "--reset", "-u", "HEAD")
