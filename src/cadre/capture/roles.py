@@ -13,7 +13,7 @@ _TEST_FOLDER = re.compile(
 )
 # A package may ship a `test` or `testing` module of helpers, so these count only near the root of a project.
 _ROOT_TEST_FOLDER = re.compile(
-    r"^(test|testing)/|(^|/)src/\w*[tT]est\w*/|^(packages|crates|libs?|apps)/[^/]+/test/"
+    r"^(test|testing)/|(^|/)src/(test([A-Z]\w*)?|[a-z]\w*Test)/|^(packages|crates|libs?|apps)/[^/]+/test/"
 )
 _TEST_NAME = re.compile(
     r"^(test_.*|tests\.\w+|conftest\.py|.*[_.-](test|spec|unittest)\.\w+|.*[a-z]Tests?\.\w+)$"
