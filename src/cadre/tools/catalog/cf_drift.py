@@ -1,0 +1,11 @@
+from cadre.reply import Reply
+from cadre.tools.spec import tool
+from cadre.workspace.workspace import Workspace
+
+
+@tool(listed=True, structured=True, advanced=("max_tokens",))
+def cf_drift(workspace: Workspace) -> Reply:
+    """List uncommitted files, and decisions and docs that the code has outdated."""
+    from cadre.memory.drift_report import drift_report
+
+    return drift_report(workspace)
