@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from cadre.model import Definition, Role, Skip
@@ -11,7 +11,9 @@ from cadre.review.change import Change, FileChange
 from cadre.review.definitions import lines_by_owner, without_locals
 from cadre.review.evidence import Evidence, gather
 from cadre.review.suite import suite_of
+from cadre.store.view import View
 from cadre.text.paths import shown
+from cadre.text.quoting import listed
 from cadre.workspace.workspace import Workspace
 
 # From `benchmarks/affected_tests.py --fit`.
@@ -60,15 +62,14 @@ def _likelihoods(evidence: Mapping[str, Evidence]) -> dict[str, float]:
     scores = {
         test: math.exp(sum(WEIGHTS.get(name, 0.0) * value for name, value in found.signals.items()))
         for test, found in evidence.items()
-        if found.reasons or found.names
+        if found.speaks
     }
     total = sum(scores.values())
     return {test: scores[test] / total for test in sorted(scores, key=lambda test: (-scores[test], test))}
 
 
 def listed_names(names: Sequence[str], most: int = _SHOWN_NAMES) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(shown, names[:most])) + more
+    return listed(list(map(shown, names)), most)
 
 
 def _checked(workspace: Workspace, test: str, evidence: Evidence) -> AffectedTest:
@@ -90,6 +91,13 @@ def _checked(workspace: Workspace, test: str, evidence: Evidence) -> AffectedTes
     return AffectedTest(test, reasons, uses, [owner for owner, _ in owners.most_common()])
 
 
+def evidence_for(view: View, suite: Collection[str], change: Change) -> dict[str, Evidence]:
+    causes = [
+        file for file in change.files if file.role not in _PROSE and not _NOT_READ_BY_TESTS.search(file.path)
+    ]
+    return gather(view, suite, causes) if causes and suite else {}
+
+
 def affected_tests(workspace: Workspace, change: Change) -> Affected:
     view = workspace.view
     suite = suite_of(view)
@@ -106,10 +114,7 @@ def affected_tests(workspace: Workspace, change: Change) -> Affected:
         )
         for file in own
     ]
-    causes = [
-        file for file in change.files if file.role not in _PROSE and not _NOT_READ_BY_TESTS.search(file.path)
-    ]
-    evidence = gather(view, suite, causes) if causes and suite else {}
+    evidence = evidence_for(view, suite, change)
     distant = []
     covered = 0.0
     for test, likelihood in _likelihoods({t: evidence[t] for t in evidence.keys() - change.paths}).items():

@@ -215,3 +215,9 @@ def change_in(workspace: Workspace, given: Sequence[str], ref: str = "") -> Chan
     whole = [Version(path, parsed=Parsed(language_of(path))) for path in sorted(named - change.paths)]
     files = [*change.files, *(FileChange(version, version) for version in whole)]
     return Change(f"changes to {counted(len(named), 'named file')}", files, change.base)
+
+
+def as_a_whole(workspace: Workspace, path: str) -> Change:
+    """A file as if any part of it might change."""
+    version = Version(path, parsed=Parsed(workspace.view.files[path].language))
+    return Change(f"changes to {paths.shown(path)}", [FileChange(version, version)])

@@ -25,9 +25,13 @@ _PROSE_KINDS = (Kind.HEADING, Kind.ADR, Kind.KEY, Kind.BLOCK, Kind.TEST)
 class Evidence:
     signals: dict[str, float] = field(default_factory=dict)
     reasons: list[str] = field(default_factory=list)
-    """A test with signals but no reason is not affected: it only resembles the change."""
     names: list[str] = field(default_factory=list)
     """The changed definitions whose names it may hold."""
+
+    @property
+    def speaks(self) -> bool:
+        """A test with signals alone is not affected: it only resembles the change."""
+        return bool(self.reasons or self.names)
 
 
 def _short(path: str) -> str:

@@ -122,7 +122,7 @@ def _tests(affected: Affected, change: Change) -> list[Block]:
     return blocks
 
 
-def _use_data(use: Use) -> dict[str, Any]:
+def use_data(use: Use) -> dict[str, Any]:
     changed = use.changed
     return {
         "path": changed.path,
@@ -165,7 +165,7 @@ def review(workspace: Workspace, ref: str) -> Reply:
         "concerns": len(concerns),
         "findings": [found._asdict() for found in slips],
         "files": [{"path": file.path, "status": file.status} for file in change.files],
-        "definitions": list(map(_use_data, used)),
+        "definitions": list(map(use_data, used)),
         "tests": test_data(affected.likely),
         "missing_tests": [{"path": gap.path, "names": gap.names} for gap in gaps],
         "companions": [each._asdict() for each in forgotten],

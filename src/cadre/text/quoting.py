@@ -1,6 +1,7 @@
 """Keeping users' text apart from the structure of a reply."""
 
 import re
+from collections.abc import Sequence
 
 _BACKTICKS = re.compile("`{3,}")
 
@@ -18,3 +19,7 @@ def one_line(text: str, limit: int = 200) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

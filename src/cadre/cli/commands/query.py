@@ -2,19 +2,70 @@ import click
 
 from cadre.cli.invoke import reply_options, run_action, typed_text
 
+_INTENTS = ["implementation", "debug", "tests", "config", "docs", "explore"]
+
 
 @click.command()
 @click.argument("text", nargs=-1)
+@click.option(
+    "--diff",
+    metavar="[REF]",
+    is_flag=False,
+    flag_value="HEAD",
+    help="Start from the uncommitted changes, or from all since REF. Put TEXT before it.",
+)
+@click.option("--file", "entry_file", metavar="PATH", default="", help="Start from this file.")
+@click.option("--route", nargs=2, metavar="FROM TO", help="Show the route between two files or symbols.")
+@click.option("--intent", type=click.Choice(_INTENTS), help="The kind of file to put first.")
+@click.option(
+    "--detail", type=click.Choice(["minimal", "balanced", "deep"]), default="balanced", help="How much code."
+)
+@click.option("--follow", is_flag=True, help="Add what the best matches call, and what calls them.")
+@click.option("--prefetch", is_flag=True, help="Add the files that similar earlier tasks used.")
 @click.option("--budget-pct", type=float, help="Share of the model's window to use at most: 0.01 to 0.20.")
 @click.option("--model", default="", help="The model whose window that is.")
 @click.option("--no-drift", is_flag=True, help="Leave out the drift warning. Changed files are still marked.")
 @click.option("--explain", is_flag=True, help="Name each part of each score.")
 @reply_options
-def query(text: tuple[str, ...], budget_pct: float | None, model: str, no_drift: bool, explain: bool) -> None:
-    """Print a briefing: the code and decisions that TEXT needs. `-` reads it from stdin."""
-    from cadre.briefing.compose import brief
-    from cadre.briefing.request import Request
+def query(
+    text: tuple[str, ...],
+    diff: str | None,
+    entry_file: str,
+    route: tuple[str, str] | None,
+    intent: str | None,
+    detail: str,
+    follow: bool,
+    prefetch: bool,
+    budget_pct: float | None,
+    model: str,
+    no_drift: bool,
+    explain: bool,
+) -> None:
+    """Print a briefing: the code and decisions that TEXT needs. `-` reads it from stdin.
+
+    Without TEXT: the diff, the file or the route, or else an overview of the repository.
+    """
+    from cadre.briefing.request import Request, check_task
+    from cadre.context.compose import Ways, context
+    from cadre.reply import Reply
+    from cadre.workspace.workspace import Workspace
 
     task = typed_text(" ".join(text))
-    request = Request(task, include_drift=not no_drift, explain=explain, budget_pct=budget_pct, model=model)
-    run_action("cf_query", lambda workspace: brief(workspace, request))
+    ways = Ways(diff, entry_file, route, prefetch, ("semantic",) if follow else ())
+    request = Request(
+        task,
+        intent or "",
+        detail,
+        include_drift=not no_drift,
+        explain=explain,
+        budget_pct=budget_pct,
+        model=model,
+    )
+
+    def answer(workspace: Workspace) -> Reply:
+        if text and ways == Ways():
+            # An empty pipe or variable is a mistake, not a wish for an overview.
+            check_task(task)
+        return context(workspace, request, ways)
+
+    run_action("cf_query" if text and ways == Ways() else "smart_context", answer)

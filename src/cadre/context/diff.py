@@ -1,0 +1,139 @@
+"""A diff as a way in: its definitions by impact, then their callers and tests."""
+
+from collections.abc import Iterable, Sequence
+
+from cadre.context.leads import Leads, Lines, around, head, whole, whole_or_head
+from cadre.model import Role
+from cadre.review.affected import Affected, affected_tests
+from cadre.review.callers import Use, uses
+from cadre.review.change import Change, FileChange, read_change
+from cadre.review.definitions import How
+from cadre.review.report import use_data
+from cadre.text.paths import shown
+from cadre.text.quoting import counted, listed, one_line
+
+_WHOLE_LINES = 50
+_WITH_CALLERS = 4
+_CALLERS = 3
+_TESTS = 3
+_FILES = 20
+_WARNINGS = 4
+_LONGEST_HUNK = 30
+
+
+def _hunks(file: FileChange, margin: int, most_lines: int) -> list[Lines]:
+    """Where lines were only removed, those around the gap."""
+    return [
+        (
+            max(added.start - margin + (not added), 1),
+            min(added.stop - bool(added), added.start + most_lines) + margin,
+        )
+        for _, added in file.hunks
+    ]
+
+
+def _lines_of(leads: Leads, file: FileChange, use: Use) -> list[Lines]:
+    definition, most = use.changed.definition, leads.most(_WHOLE_LINES)
+    if use.changed.how is How.REMOVED:
+        return []
+    if use.changed.how is How.ADDED:
+        return [whole_or_head(definition, 2 * most)]
+    if definition.end - definition.start < most:
+        return [whole(definition)]
+    inside = [
+        (max(first, definition.start), min(last, definition.end))
+        for first, last in _hunks(file, 4, most)
+        if first <= definition.end and last >= definition.start
+    ]
+    return [*inside, (definition.line, definition.line)] if inside else [head(definition)]
+
+
+def _warn_of(leads: Leads, used: Sequence[Use]) -> None:
+    """The old side of a diff is on no line that a briefing can show."""
+    notable = [use for use in used if use.changed.how in (How.REMOVED, How.SIGNATURE)]
+    for use in notable[: leads.most(_WARNINGS)]:
+        changed, sure = use.changed, sum(site.sure for site in use.untouched)
+        what = "is removed" if changed.how is How.REMOVED else f"was `{one_line(changed.old_signature, 160)}`"
+        left = f"; {counted(sure, 'use')} left untouched" if use.breaking and sure else ""
+        leads.note(f"{changed.definition.qualified} {what}{left}.")
+    if (more := len(notable) - leads.most(_WARNINGS)) > 0:
+        leads.note(f"[{more:,} more removed or re-declared; smart_review lists them]")
+
+
+def _add_callers(leads: Leads, used: Iterable[Use]) -> None:
+    files = leads.view.files
+    for use in used:
+        name, sure = use.changed.definition.qualified, [site for site in use.untouched if site.sure]
+        # Tests are named further down, unless the change breaks them.
+        sites = [site for site in sure if use.breaking or files[site.path].role is not Role.TEST]
+        for site in sites[: leads.most(_CALLERS)]:
+            leads.add(site.path, "still uses" if use.breaking else "calls", name)
+            leads.show(site.path, around(site.line, site.definition))
+        if (more := len(sites) - leads.most(_CALLERS)) > 0:
+            leads.note(f"[{name} has {counted(more, 'more caller')}; smart_code callers lists them]")
+        if sites:
+            leads.note("Callers are matched by name.")
+
+
+def add_tests(leads: Leads, affected: Affected) -> None:
+    for test in [test for test in affected.likely if test.path not in leads][: leads.most(_TESTS)]:
+        for reason in test.reasons[:2]:
+            leads.add(test.path, reason)
+        if leads.deep:
+            leads.show(test.path, *(whole_or_head(case, _WHOLE_LINES) for case in test.cases[:2]))
+
+
+def _name_file(leads: Leads, file: FileChange) -> None:
+    status = f"renamed from {shown(file.old.path)}" if file.status == "renamed" else file.status
+    size = f"({file.skip}, not compared)" if file.skip else f"+{len(file.added)} -{len(file.removed)}"
+    leads.add(file.path, f"{status} {size}")
+
+
+def _heading(change: Change) -> str:
+    added, removed = (sum(len(getattr(file, side)) for file in change.files) for side in ("added", "removed"))
+    return f"The {change.title}, by impact: {counted(len(change.files), 'file')}, +{added:,} -{removed:,}."
+
+
+def add_diff(leads: Leads, ref: str) -> None:
+    change = read_change(leads.workspace, ref)
+    used = uses(leads.workspace, change)
+    leads.data["definitions"] = list(map(use_data, used))
+    if not change.files:
+        leads.note(change.nothing())
+        return
+    leads.note(_heading(change))
+    _warn_of(leads, used)
+    present = {
+        file.path: file for file in change.files if file.status != "deleted" and file.path in leads.view.files
+    }
+    if gone := [shown(file.path) for file in change.files if file.path not in present]:
+        leads.note(f"Deleted: {listed(gone, 8)}")
+    by_impact = list(
+        dict.fromkeys([*(use.changed.path for use in used if use.changed.path in present), *present])
+    )
+    files = {path: present[path] for path in by_impact[: leads.most(_FILES)]}
+    if len(present) > len(files):
+        leads.note(f"[{counted(len(present) - len(files), 'more changed file')}; smart_review lists them]")
+    # A range that ends elsewhere has line numbers that mean nothing in this checkout.
+    current = {
+        path: file
+        for path, file in files.items()
+        if not (file.skip or leads.view.files[path].skip)
+        and file.new.lines == leads.workspace.source(path).lines
+    }
+    if moved_on := [shown(path) for path, file in files.items() if not file.skip and path not in current]:
+        leads.note(f"Changed again since, so not shown: {listed(moved_on, 5)}")
+    for position, use in enumerate(used):
+        if use.changed.path in files:
+            leads.add(use.changed.path, use.changed.how, use.changed.definition.qualified)
+        if use.changed.path in current:
+            leads.show(use.changed.path, *_lines_of(leads, current[use.changed.path], use))
+        if use.breaking and position < leads.most(_WITH_CALLERS):
+            _add_callers(leads, [use])
+    for path, file in files.items():
+        if path not in leads or file.status != "changed":
+            _name_file(leads, file)
+        if path in current:
+            leads.show(path, *_hunks(file, 1, leads.most(_LONGEST_HUNK)))
+    _add_callers(leads, [use for use in used if use.untouched][: leads.most(_WITH_CALLERS)])
+    add_tests(leads, affected_tests(leads.workspace, change))
