@@ -11,20 +11,12 @@ from pathlib import Path
 from cadre.shell import readers, runners
 from cadre.shell.readers import Arguments
 from cadre.shell.rules import Reader, Words, rules
-from cadre.shell.words import RefusedError, is_inside, split
+from cadre.shell.words import RefusedError, split
 
 _LOCAL_BIN = (".venv/bin", ".venv/Scripts", "venv/bin", "node_modules/.bin", "vendor/bin")
 # Other variables can turn a read-only program into something else, as RIPGREP_CONFIG_PATH does.
 _READER_VARIABLES = re.compile(
     r"HOME|LANG|LC_\w+|TZ|TMPDIR|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|SYSTEMROOT|USERPROFILE"
-)
-_GIT_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-# A bare repository committed inside a project brings its own config, which git would obey.
-_GIT_SETTINGS = (
-    "safe.bareRepository=explicit",
-    "core.fsmonitor=false",
-    "core.quotePath=false",
-    "log.showSignature=false",
 )
 _RUNNER_ENVIRONMENT = {
     "NO_COLOR": "1",
@@ -117,19 +109,19 @@ def _reader_plan(words: list[str], cwd: Path, root: Path) -> Plan | None:
     arguments = readers.check(name, reader, words[len(prefix) :], cwd, root)
 
     folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
-    folders = [folder for folder in folders if not is_inside(folder, root, root)]
+    folders = [
+        folder
+        for folder in folders
+        if not Path(folder).is_relative_to(root) and not Path(os.path.realpath(folder)).is_relative_to(root)
+    ]
     executable = _find(program, folders)
     if words[0] != program and os.path.realpath(cwd / words[0]) != os.path.realpath(executable):
         raise RefusedError(f"{words[0]} is not the system's {program}. Call it as: {program}")
     environment = {key: value for key, value in os.environ.items() if _READER_VARIABLES.fullmatch(key)}
     # `which` is asked what a test or a build would find.
     environment["PATH"] = os.pathsep.join(_project_path(cwd, root) if program == "which" else folders)
-    start = [executable]
-    if program == "git":
-        environment |= _GIT_ENVIRONMENT
-        start += [word for setting in _GIT_SETTINGS for word in ("-c", setting)]
     kind = "diff" if name in ("diff", "git diff", "git show") else "shell"
-    return Plan(name, kind, [*start, *prefix[1:]], cwd, environment, reader, arguments)
+    return Plan(name, kind, [executable, *prefix[1:]], cwd, environment, reader, arguments)
 
 
 def _runner_plan(words: list[str], variables: dict[str, str], cwd: Path, root: Path) -> Plan:

@@ -37,6 +37,11 @@ def check(name: str, reader: Reader, words: list[str], cwd: Path, root: Path) ->
         raise RefusedError(f"That script could do more than print. {reader.advice}")
     if reader.style == "git" and any(map(_SIGNATURE_FORMAT.search, words)):
         raise RefusedError("A signature format starts gpg. Leave it out.")
+    # `git stash list` drops a `--`, and passes on what follows it as flags.
+    if reader.style == "git" and (odd := [word for word in arguments.operands if re.match("-.", word)]):
+        raise RefusedError(
+            f"git could take {odd[0]} for a flag. Write a path as ./-name, a pattern as -e -text."
+        )
     for path in arguments.paths:
         _check_operand(name, reader, arguments, path, cwd, root)
     for flag, *values in arguments.options:
@@ -53,11 +58,12 @@ def assemble(reader: Reader, arguments: Arguments, excludes: list[str]) -> list[
         default = [reader.default_operand] if reader.default_operand and not arguments.operands else []
         return [*reader.force, *default, *arguments.in_order, *excludes]
     options = [word for option in arguments.options for word in option]
-    return [*options, *excludes, *(["--", *arguments.operands] if arguments.operands else [])]
+    return [*reader.force, *options, *excludes, *(["--", *arguments.operands] if arguments.operands else [])]
 
 
 def check_path(path: str, cwd: Path, root: Path, *, shown: bool) -> None:
-    if not is_inside(path, cwd, root):
+    # git drops `link/..` from a path, where the system follows the link first.
+    if not (is_inside(path, cwd, root) and is_inside(os.path.normpath(path), cwd, root)):
         raise RefusedError(f"{path} leads outside the repository. Name a path inside it.")
     if shown:
         _check_object(path)

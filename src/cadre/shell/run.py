@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from cadre.errors import CadreError, UsageError
 from cadre.reply import Block, Reply
-from cadre.shell import policy, withhold
+from cadre.shell import git_guard, policy, withhold
 from cadre.shell.clip import Clip, numbered
 from cadre.shell.condense import condense, status, verdict
 from cadre.shell.policy import Plan
@@ -104,6 +104,10 @@ def prepare(workspace: Workspace, command: str, cwd: str | None) -> tuple[Plan, 
     )
     if not folder.is_dir():
         raise UsageError(f"cwd {one_line(cwd or '')} is not a folder. Name one in the repository.")
+    if not folder.is_relative_to(root):
+        raise RefusedError(
+            f"git's work tree is {root}, which does not hold this folder. Check core.worktree."
+        )
     plan = policy.plan(command, folder, root, settings.shell_allow, settings.shell_deny)
     withhold.refuse_bare_blobs(plan, workspace.repo)
     return plan, Output(
@@ -133,9 +137,11 @@ def carry_out(
             caller.progress(f"Running {plan.name}", seconds, 0)
         return caller.cancelled.is_set() or server_stopping.is_set()
 
-    with _signals_setting(caller.cancelled):
-        if names := withhold.secret_names(plan, timeout, is_cancelled):
+    with _signals_setting(caller.cancelled), git_guard.guarded(plan, workspace.repo, workspace.warn) as plan:
+        if names := withhold.secret_names(plan, workspace.repo.root, timeout, is_cancelled):
             workspace.warn(f"Not searched, since they hold secrets: {one_line(', '.join(names), 100)}")
+        if watch:  # Nobody reads a background run's warnings, unless they are part of its output.
+            clip.write("".join(f"Warning: {warning}\n" for warning in workspace.warnings).encode())
         argv = plan.argv(withhold.excludes(plan, names))
         ending = execute(argv, plan.cwd, plan.environment, clip.write, timeout, is_cancelled)
     text = clean(clip.finish(), output)

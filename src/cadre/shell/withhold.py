@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 from cadre.git import objects
 from cadre.git.repo import Repo
 from cadre.shell.policy import Plan
 from cadre.shell.process import execute
-from cadre.shell.words import RefusedError
+from cadre.shell.words import RefusedError, is_inside
 from cadre.text.secrets import is_secret_path
 
 _GRAPH = r"[ *|/\\_]*"
@@ -29,7 +30,7 @@ def refuse_bare_blobs(plan: Plan, repo: Repo) -> None:
             )
 
 
-def secret_names(plan: Plan, timeout: float, is_cancelled: Callable[[], bool]) -> list[str]:
+def secret_names(plan: Plan, root: Path, timeout: float, is_cancelled: Callable[[], bool]) -> list[str]:
     """The names of the secret files that a search would read. The program itself knows best which it would."""
     search = plan.reader and plan.reader.search
     if not search or plan.arguments.having(("--files", "--type-list", "--version")):
@@ -42,12 +43,14 @@ def secret_names(plan: Plan, timeout: float, is_cancelled: Callable[[], bool]) -
     else:
         paths = ["--", *paths]
     names: set[str] = set()
+    folders: set[str] = set()
     pending = b""
 
     def collect(chunk: bytes) -> None:
         nonlocal pending
         *files, pending = (pending + chunk).split(b"\0")
         for path in map(os.fsdecode, files):
+            folders.add(path.rpartition("/")[0])
             if is_secret_path(path) or is_secret_path(path.rpartition(":")[2]):
                 names.add(re.split(r"[/\\:\n]", path)[-1])
 
@@ -57,6 +60,10 @@ def secret_names(plan: Plan, timeout: float, is_cancelled: Callable[[], bool]) -
         raise RefusedError(
             f"Listing the files to search was not finished ({ending.state}). Name fewer folders."
         )
+    # git grep opens a tracked file by its name, even if its folder has since become a symlink.
+    for folder in folders if plan.name == "git grep" else ():
+        if not is_inside(f"./{folder}", plan.cwd, root):
+            raise RefusedError(f"{folder} leads outside the repository. Add --cached, or name other folders.")
     return sorted(names)
 
 

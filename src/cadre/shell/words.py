@@ -1,14 +1,18 @@
 """Splitting a command line into words as a shell would, without any of a shell's powers."""
 
+import errno
 import glob
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from cadre.errors import CadreError, UsageError
 
 MAX_COMMAND_CHARS = 100_000
+MAX_GLOB_MATCHES = 10_000
+_LONGEST_NAME = 255
 
 # On Windows a backslash separates folders; it escapes nothing.
 _ESCAPE = r"(?!)" if os.name == "nt" else r"\\"
@@ -51,7 +55,14 @@ def split(command: str, cwd: Path, root: Path) -> list[str]:
 
 def is_inside(path: str, cwd: Path, root: Path) -> bool:
     """Whether a path stays in the repository once symlinks are followed."""
-    return not path.startswith("~") and Path(os.path.realpath(cwd / path)).is_relative_to(root)
+    try:
+        real = os.path.realpath(cwd / path, strict=True)
+    except OSError as error:
+        # Short links can lead the system to a place whose full path is too long for us to look at.
+        if error.errno == errno.ENAMETOOLONG and len(os.fsencode(Path(error.filename).name)) <= _LONGEST_NAME:
+            return False
+        real = os.path.realpath(cwd / path)
+    return not path.startswith("~") and Path(real).is_relative_to(root)
 
 
 def _words(command: str) -> Iterator[tuple[str, str]]:
@@ -80,6 +91,22 @@ def _expand(word: str, pattern: str, cwd: Path, root: Path) -> list[str]:
     # `**` goes to the program as it is: read as `*`, it would miss files in silence.
     if pattern == glob.escape(word) or "**" in pattern or not is_inside(word, cwd, root):
         return [word]
-    matches = sorted(glob.glob(pattern, root_dir=cwd))  # noqa: PTH207 - Path.glob also matches hidden files
+    matches = [""]
+    for step in re.findall(r"/*[^/]+/*", pattern):
+        # One folder at a time, so that none outside is listed. The check of paths refuses what is left of those.
+        found = (
+            match
+            for folder in matches
+            for match in (
+                glob.iglob(glob.escape(folder) + step, root_dir=cwd)  # noqa: PTH207 - Path.glob matches hidden files
+                if is_inside(str(cwd / folder), cwd, root) or not glob.has_magic(step)
+                else [folder + step]
+            )
+        )
+        matches = sorted(islice(found, MAX_GLOB_MATCHES + 1))
+        if len(matches) > MAX_GLOB_MATCHES:
+            raise UsageError(
+                f"{word[:60]} matches over {MAX_GLOB_MATCHES:,} files. Name their folder instead."
+            )
     # A file called `--fix` must not become a flag.
     return [f"./{match}" if match.startswith("-") else match for match in matches] or [word]
