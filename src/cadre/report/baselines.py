@@ -11,7 +11,6 @@ BASELINES = {
     "smart_shell": _COMMAND,
     "smart_test": _COMMAND,
     "smart_output": _COMMAND,
-    "smart_playbook": "the sum of its steps' baselines",
 }
 
 ANSWERING = frozenset(
@@ -24,6 +23,7 @@ ANSWERING = frozenset(
         "smart_edit",
         "git_blame",
         "cross_project",
+        "smart_playbook",
         "task",
     )
 )

@@ -13,16 +13,20 @@ INSTRUCTIONS = (
 )
 
 
-def describe(tool: Tool, complete: bool) -> dict[str, Any]:
+def describe(tool: Tool, complete: bool, edits_allowed: bool) -> dict[str, Any]:
+    # While edits are off, a tool that mostly looks things up should not make the client ask each time.
+    effect = (
+        Effect.READS if tool.effect is Effect.EDITS and tool.listed and not edits_allowed else tool.effect
+    )
     return {
         "name": tool.name,
         "description": tool.description,
         "inputSchema": input_schema(tool, complete),
         "annotations": {
-            "readOnlyHint": tool.effect is Effect.READS,
-            "destructiveHint": tool.effect in (Effect.EDITS, Effect.RUNS),
-            "idempotentHint": tool.effect is Effect.READS,
-            "openWorldHint": tool.effect is Effect.RUNS,
+            "readOnlyHint": effect is Effect.READS,
+            "destructiveHint": effect in (Effect.EDITS, Effect.RUNS),
+            "idempotentHint": effect is Effect.READS,
+            "openWorldHint": effect is Effect.RUNS,
         },
     }
 
@@ -32,9 +36,9 @@ def listing(choice: str | None, edits_allowed: bool) -> list[dict[str, Any]]:
     if choice is None:
         tools = map(find_tool, tool_names())
         listed = [tool for tool in tools if tool.listed or (edits_allowed and tool.name == "smart_edit")]
-        return [describe(tool, complete=False) for tool in listed]
+        return [describe(tool, False, edits_allowed) for tool in listed]
     names = tool_names() if choice == "all" else dict.fromkeys(name.strip() for name in choice.split(","))
-    return [describe(find_tool(name), complete=True) for name in names if name]
+    return [describe(find_tool(name), True, edits_allowed) for name in names if name]
 
 
 def cost(entries: list[dict[str, Any]]) -> int:

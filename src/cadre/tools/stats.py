@@ -1,6 +1,5 @@
 """The report, joined with what only this layer knows: the tool list's size and other tools' answers."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from cadre.clients.rules import always_on
@@ -9,7 +8,7 @@ from cadre.reply import Reply
 from cadre.report import summary
 from cadre.report.ledger import Ledger, Window, read_ledger
 from cadre.text import paths, tokens
-from cadre.tools import gateway, listing
+from cadre.tools import listing, nested
 from cadre.workspace.workspace import Workspace
 
 
@@ -33,7 +32,7 @@ def as_page(workspace: Workspace, window: Window, tool: str, session_id: str, ta
 
     page.check_target(target)
     ledger = _ledger(workspace, window, tool, session_id)
-    drift = gateway.call("cf_drift", {}, replace(workspace.caller, nested=True))
+    drift = nested.call(workspace, "cf_drift", {})
     html = page.render(workspace, ledger, {"error": drift.text} if drift.error else drift.data)
     target.write_text(html, encoding="utf-8")
     shown = paths.from_os(str(target))

@@ -14,11 +14,12 @@ from cadre.git.branch import current_branch
 from cadre.memory.checkpoints.matching import adopted
 from cadre.report.baselines import BASELINES, CLIENT_SHOWS, READERS
 from cadre.store import usage
+from cadre.tools.spec import tool_names
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 
 # No agent reads these replies, and some of these commands promise to leave no file behind.
-_UNRECORDED = frozenset(("init", "uninstall", "doctor", "diag", "stats"))
+_UNRECORDED = frozenset(("init", "uninstall", "doctor", "diag", "stats", "approval", "task end"))
 _SERVER = os.urandom(6).hex()
 
 
@@ -64,7 +65,8 @@ def _spool(workspace: Workspace, use: Use) -> bool:
 
 def record(workspace: Workspace, use: Use) -> None:
     """Never fails the call that it records, and never waits for a lock."""
-    if not workspace.caller.nested and use.tool not in _UNRECORDED:
+    forwarded = use.tool == "cf_call" and use.arguments.get("name") in tool_names()
+    if not (workspace.caller.nested or forwarded or use.tool in _UNRECORDED):
         with suppress(Exception):
             if _spool(workspace, use):
                 usage.fold(workspace.state, workspace.locations.shared, wait=0)

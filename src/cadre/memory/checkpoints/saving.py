@@ -120,13 +120,17 @@ def save(workspace: Workspace, session_id: str, update: Update, replace: bool = 
         return checkpoint(workspace, task, "\n".join(texts), named, files.worked_on(workspace, task))
 
 
-def add_progress(workspace: Workspace, failure: str | None = None) -> bool:
+def add_progress(workspace: Workspace, failure: str | None = None, session_id: str = "") -> bool:
     """Add the changed files and the last failure to the open task, if there is one. An empty failure clears it."""
-    if not matching.open_here(workspace):
+
+    def current() -> list[Task]:
+        return [matching.named(workspace, session_id)] if session_id else matching.open_here(workspace)[:1]
+
+    if not current():
         return False
     _ = workspace.status
     with workspace.state.writing():
-        for task in matching.open_here(workspace)[:1]:
+        for task in current():
             if failure is not None:
                 task = task._replace(failure=one_line(mask(failure), 400))
             checkpoint(workspace, task, "", [], files.worked_on(workspace, task))

@@ -1,0 +1,44 @@
+"""What a repository's playbook may do before the user has approved its content. No tool can approve one."""
+
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from cadre.reply import Reply
+from cadre.store import approvals
+from cadre.text import paths
+from cadre.tools.playbooks.definition import Playbook
+from cadre.workspace.workspace import Workspace
+
+_KIND = "playbook"
+_REACH_OUTSIDE = ("global_memory", "cross_project")
+_DELETING_ACTIONS = ("reset", "compact", "prune", "cancel")
+
+
+def restriction(workspace: Workspace, playbook: Playbook) -> str:
+    """Empty for a built-in or approved playbook."""
+    if not playbook.path or approvals.is_approved(
+        workspace.state, _KIND, playbook.path, playbook.fingerprint
+    ):
+        return ""
+    return (
+        f"This step needs the user's approval of {paths.shown(playbook.path)} as it is now. "
+        f"They can read it, and then run `cf playbook {shlex.quote(playbook.name)} --approve`."
+    )
+
+
+def is_guarded(tool: str, arguments: Mapping[str, Any]) -> bool:
+    """Commands and edits are stopped where they happen. These steps do neither, but need approval too."""
+    return tool in _REACH_OUTSIDE or arguments.get("action") in _DELETING_ACTIONS
+
+
+def decide(workspace: Workspace, playbook: Playbook, approved: bool) -> Reply:
+    if not playbook.path:
+        return Reply.of(f"{playbook.name} is built in, and needs no approval.", {"approved": True})
+    if not approved:
+        approvals.revoke(workspace.state, _KIND, playbook.path)
+        return Reply.of(f"{paths.shown(playbook.path)} is not approved any more.", {"approved": False})
+    approvals.approve(workspace.state, _KIND, playbook.path, playbook.fingerprint)
+    lines = [f"Approved {paths.shown(playbook.path)} until its content changes. Its steps:"]
+    lines += [step.shown(step.arguments) for step in playbook.steps]
+    return Reply.of("\n".join(lines), {"approved": True})
