@@ -3,6 +3,7 @@
 multiprocessing's pools cannot tell which item killed a worker, and they import from the current folder.
 """
 
+import atexit
 import faulthandler
 import os
 import pickle
@@ -13,6 +14,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import IO, Any, NamedTuple, TypeVar
 
 from cadre.errors import CadreError
@@ -22,6 +24,9 @@ Result = TypeVar("Result")
 
 SECONDS_PER_ITEM = 30
 _BATCH = 16
+_IDLE_SECONDS = 120
+_SMALL_JOB = 100
+_DIED = (EOFError, OSError, pickle.UnpicklingError)
 
 
 class Crash(NamedTuple):
@@ -31,40 +36,78 @@ class Crash(NamedTuple):
 class _Worker:
     """One child process, started again when it dies."""
 
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self._function = function
+    def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
-    def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
-        if self._process is None:
+    def _send(self, function: bytes, batch: list[Any]) -> IO[bytes]:
+        """Returns where the results will come, once the worker has taken the work."""
+        if fresh := self._process is None:
             # -P keeps the user's own modules off the path.
             command = [sys.executable, "-P", "-c", "from cadre.workers import serve; serve()"]
             self._process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
             )
+        assert self._process
         assert self._process.stdin
         assert self._process.stdout
-        return self._process.stdin, self._process.stdout
+        try:
+            pickle.dump((function, batch, SECONDS_PER_ITEM), self._process.stdin)
+            self._process.stdin.flush()
+            refusal = pickle.load(self._process.stdout)
+        except _DIED:
+            self.stop()
+            if not fresh:
+                return self._send(function, batch)
+            refusal = f"{sys.executable} ended at once"
+        if refusal:
+            raise CadreError(f"A worker process could not start ({refusal}). Install cadre-fabric again.")
+        return self._process.stdout
 
-    def run(self, batch: list[Any]) -> Iterator[tuple[Any, Any]]:
+    def run(self, function: bytes, batch: list[Any]) -> Iterator[tuple[Any, Any]]:
         left = deque(batch)
         while left:
-            requests, replies = self._pipes()
+            replies = self._send(function, list(left))
             try:
-                pickle.dump((self._function, list(left)), requests)
-                requests.flush()
                 while left:
                     result = pickle.load(replies)
                     yield left.popleft(), result
-            except (EOFError, OSError, pickle.UnpicklingError):
+            except _DIED:
                 self.stop()
                 yield left.popleft(), Crash(f"the parser crashed or took over {SECONDS_PER_ITEM} s")
+
+    def forget(self) -> None:
+        """Have it drop the function, and with that whatever the function keeps open."""
+        if self._process is not None:
+            self._send(pickle.dumps(None), [])
 
     def stop(self) -> None:
         if self._process is not None:
             with suppress(OSError), self._process:
                 self._process.kill()
             self._process = None
+
+
+# Starting a worker costs far more than parsing an edited file, so one waits a while for the next small job.
+_spare: queue.Queue[_Worker] = queue.Queue(maxsize=1)
+
+
+def _hire() -> _Worker:
+    try:
+        return _spare.get_nowait()
+    except queue.Empty:
+        return _Worker()
+
+
+def _dismiss(worker: _Worker, keep: bool) -> None:
+    if keep:
+        with suppress(queue.Full, CadreError):
+            worker.forget()
+            _spare.put_nowait(worker)
+            return
+    worker.stop()
+
+
+atexit.register(lambda: _hire().stop())
 
 
 def each(
@@ -75,15 +118,18 @@ def each(
     # Bounded, so that memory stays flat when the reader is the slow side.
     finished: queue.Queue[Any] = queue.Queue(maxsize=2 * processes)
 
+    pickled = pickle.dumps(function)
+
     def feed() -> None:
-        worker = _Worker(function)
+        worker, keep = _hire(), False
         try:
             for batch in _taken(waiting):
-                finished.put(list(worker.run(batch)))
+                finished.put(list(worker.run(pickled, batch)))
+            keep = len(items) <= _SMALL_JOB
         except Exception as error:
             finished.put(error)
         finally:
-            worker.stop()
+            _dismiss(worker, keep)
             finished.put(None)
 
     running = min(processes, len(waiting))
@@ -120,15 +166,28 @@ def serve() -> None:
     """The worker's side. It ends when its parent does, because its input closes."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+
+    def reply(value: object) -> None:
+        faulthandler.cancel_dump_traceback_later()
+        pickle.dump(value, replies)
+        replies.flush()
+
+    # The same function object serves a whole job, so that it can keep a repository open.
+    load = lru_cache(maxsize=1)(pickle.loads)
     while True:
-        function, batch = pickle.load(sys.stdin.buffer)
+        # This watchdog works even while C code holds the interpreter.
+        faulthandler.dump_traceback_later(_IDLE_SECONDS, exit=True)
+        try:
+            pickled, batch, seconds = pickle.load(sys.stdin.buffer)
+            function = load(pickled)
+        except Exception as error:
+            reply(f"{type(error).__name__}: {error}")
+            return
+        reply(None)
         for item in batch:
-            # This watchdog works even while C code holds the interpreter.
-            faulthandler.dump_traceback_later(SECONDS_PER_ITEM, exit=True)
+            faulthandler.dump_traceback_later(seconds, exit=True)
             try:
                 result = function(item)
             except Exception as error:
                 result = Crash(f"{type(error).__name__}: {error}")
-            faulthandler.cancel_dump_traceback_later()
-            pickle.dump(result, replies)
-            replies.flush()
+            reply(result)

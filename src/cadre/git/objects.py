@@ -1,8 +1,8 @@
 """Committed trees and blobs."""
 
 from collections.abc import Callable, Collection
-from functools import cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary, finalize
 
 from cadre.git.repo import GitError, Repo
 from cadre.text import paths
@@ -48,16 +48,24 @@ def read_blob(repo: Repo, name: str) -> bytes:
     return repo.run("cat-file", "blob", name)
 
 
-@cache
+_readers: WeakKeyDictionary[Repo, Callable[[str], bytes]] = WeakKeyDictionary()
+
+
 def blob_reader(repo: Repo) -> Callable[[str], bytes]:
-    """A fast way to read many blobs by id."""
+    """A fast way to read many blobs by id. It stays open for as long as `repo` is in use."""
+    if (reader := _readers.get(repo)) is None:
+        reader = _readers[repo] = _library_reader(repo) or _batch_reader(repo)
+    return reader
+
+
+def _library_reader(repo: Repo) -> Callable[[str], bytes] | None:
     import pygit2
 
     try:
         odb = pygit2.Repository(str(repo.git_dir)).odb
     except (pygit2.GitError, ValueError):
         # libgit2 cannot open SHA-256, reftable or partial clones.
-        return _batch_reader(repo)
+        return None
     # Each blob is read once, so mapped pack pages would only swell the process.
     pygit2.settings.mwindow_size = 1 << 20
     pygit2.settings.mwindow_mapped_limit = 16 << 20
@@ -66,6 +74,7 @@ def blob_reader(repo: Repo) -> Callable[[str], bytes]:
 
 def _batch_reader(repo: Repo) -> Callable[[str], bytes]:
     process = repo.start("cat-file", "--batch")
+    finalize(repo, process.communicate)
 
     def read(blob: str) -> bytes:
         assert process.stdin
