@@ -20,7 +20,7 @@ from cadre.errors import CadreError
 from cadre.govern.structured import fit_data
 from cadre.model import Progress
 from cadre.server.prompts import PROMPTS
-from cadre.tools import gateway
+from cadre.tools import gateway, usage
 from cadre.tools.listing import INSTRUCTIONS, listing
 from cadre.tools.spec import find_tool
 from cadre.workspace.caller import Caller, server_stopping
@@ -72,6 +72,7 @@ def build_server(directory: Path, choice: str | None) -> Server[Any]:
     tools = [types.Tool.model_validate(entry) for entry in listing(choice, _edits_allowed(directory))]
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
+        usage.record_listing(directory, choice)
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:

@@ -1,11 +1,17 @@
 """The budget arguments that every tool takes."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, closing
 from typing import Any, NamedTuple, TypedDict
 
-from cadre.errors import UsageError
+from cadre.errors import CadreError, UsageError
 from cadre.reply import LARGEST_BUDGET, LEAST_BUDGET
+from cadre.store import budgets
+from cadre.store.locations import STATE_FILE, can_write, stand_in
+from cadre.store.state import open_durable
+from cadre.text.quoting import one_line
 from cadre.tools.arguments import coerce, snake_case
+from cadre.workspace.workspace import Workspace
 
 _NAMES = ("max_tokens", "token_budget", "budget_id")
 _LONGEST_ID = 200
@@ -44,3 +50,31 @@ def split_budget(arguments: Mapping[str, Any]) -> tuple[Budget, dict[str, Any]]:
     if len(shared_id) > _LONGEST_ID:
         raise UsageError(f"budgetId must be at most {_LONGEST_ID} characters.")
     return Budget(min(limits, default=None), shared_id), own
+
+
+class Ledger:
+    """A budget that several calls share. The first call with an id sets its total."""
+
+    def __init__(self, workspace: Workspace, shared_id: str) -> None:
+        self._id, self._total = shared_id, workspace.budget
+        folder = workspace.locations.shared
+        if can_write(folder):
+            self._db = workspace.state
+        else:
+            self._db = workspace.enter_context(closing(open_durable(stand_in(folder) / STATE_FILE)))
+
+    def left(self) -> int:
+        return budgets.remaining(self._db, self._id, self._total)
+
+    def require_room(self) -> int:
+        if (left := self.left()) < LEAST_BUDGET:
+            raise CadreError(
+                f"The shared budget {one_line(self._id, 40)!r} is spent. Use a new budgetId, or none."
+            )
+        return left
+
+    def locked(self) -> AbstractContextManager[None]:
+        return self._db.writing()
+
+    def spend(self, tokens: int) -> None:
+        budgets.spend(self._db, self._id, tokens)

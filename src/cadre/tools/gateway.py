@@ -2,26 +2,28 @@
 
 import time
 from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from cadre.errors import CadreError, DamagedError
 from cadre.govern.governor import fit, plain
 from cadre.reply import LEAST_BUDGET, Reply, Selection
-from cadre.store import budgets
 from cadre.store.index import discard
 from cadre.store.locations import DRAFTS_FILE, INDEX_FILE
 from cadre.text import tokens
 from cadre.text.decoding import well_formed
-from cadre.text.quoting import one_line
 from cadre.text.secrets import mask
 from cadre.tools import usage
 from cadre.tools.arguments import bind
-from cadre.tools.budget import Budget, split_budget
-from cadre.tools.spec import find_tool
+from cadre.tools.budget import Budget, Ledger, split_budget
+from cadre.tools.spec import Effect, find_tool, tool_names
 from cadre.workspace.caller import Caller
+from cadre.workspace.catch_up import REBUILT
 from cadre.workspace.workspace import Workspace
 
 Action = Callable[[Workspace], Reply]
+_NO_ARGUMENTS: Mapping[str, Any] = MappingProxyType({})
+_CACHES = (INDEX_FILE, DRAFTS_FILE)
 
 
 class Outcome(NamedTuple):
@@ -41,29 +43,54 @@ def call(name: str, arguments: Mapping[str, Any], caller: Caller) -> Outcome:
     """Call a tool by name, with arguments as a client sends them."""
     try:
         tool = find_tool(name)
+    except CadreError as error:
+        return failure(error)
+    try:
         budget, own = split_budget(arguments)
         keywords = bind(tool, own)
     except CadreError as error:
-        return failure(error)
-    return perform(name, lambda workspace: tool.function(workspace, **keywords), caller, budget)
+        with Workspace(caller) as workspace:
+            return _recorded(workspace, name, failure(error), time.perf_counter(), _NO_ARGUMENTS)
+    return perform(name, lambda workspace: tool.function(workspace, **keywords), caller, budget, keywords)
 
 
-def perform(name: str, action: Action, caller: Caller, budget: Budget, retry: bool = True) -> Outcome:
+def perform(
+    name: str, action: Action, caller: Caller, budget: Budget, arguments: Mapping[str, Any] = _NO_ARGUMENTS
+) -> Outcome:
     """Run a tool's function, or the action of a command that has no tool."""
     started = time.perf_counter()
-    with Workspace(caller, budget.tokens) as workspace:
-        try:
-            outcome = _governed(workspace, action, budget.shared_id)
-        except Exception as error:
-            if retry and isinstance(error, DamagedError) and error.path.name in (INDEX_FILE, DRAFTS_FILE):
-                # Both are caches, so the cure is to start again without them.
-                workspace.close()
-                discard(error.path)
-                return perform(name, action, caller, budget, retry=False)
-            outcome = failure(error, workspace.budget)._replace(warnings=tuple(workspace.warnings))
-        seconds = time.perf_counter() - started
-        usage.record(workspace, usage.Use(name, seconds, outcome.tokens, outcome.baseline, outcome.error))
-        return outcome
+    rebuilt = False
+    while True:
+        with Workspace(caller, budget.tokens) as workspace:
+            try:
+                if rebuilt:
+                    workspace.warn(REBUILT)
+                outcome = _governed(workspace, name, action, budget.shared_id)
+            except Exception as error:
+                if not rebuilt and isinstance(error, DamagedError) and error.path.name in _CACHES:
+                    workspace.close()
+                    discard(error.path)
+                    if rebuilt := _only_reads(name):
+                        continue
+                    error = CadreError(f"{error.path} was corrupt, and has been removed. Try again.")
+                outcome = failure(error, workspace.budget)._replace(
+                    warnings=tuple(map(mask, workspace.warnings))
+                )
+            return _recorded(workspace, name, outcome, started, arguments)
+
+
+def _only_reads(name: str) -> bool:
+    """Any other call may have run a command or stored something, so it is neither repeated nor thrown away."""
+    return name in tool_names() and find_tool(name).effect is Effect.READS
+
+
+def _recorded(
+    workspace: Workspace, name: str, outcome: Outcome, started: float, arguments: Mapping[str, Any]
+) -> Outcome:
+    seconds = time.perf_counter() - started
+    cost = tokens.count(outcome.text) if outcome.error else outcome.tokens
+    usage.record(workspace, usage.Use(name, seconds, cost, outcome.baseline, outcome.error, arguments))
+    return outcome
 
 
 def failure(error: Exception, budget: int = LEAST_BUDGET) -> Outcome:
@@ -89,33 +116,41 @@ def _masked(value: Any) -> Any:
     return [_masked(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def _shared_remainder(workspace: Workspace, shared_id: str) -> int:
-    left = budgets.remaining(workspace.state, shared_id, workspace.budget)
-    if left < LEAST_BUDGET:
-        raise CadreError(
-            f"The shared budget {one_line(shared_id, 40)!r} is spent. Use a new budgetId, or none."
-        )
-    workspace.budget = workspace.named_budget = min(workspace.budget, left)
-    return left
-
-
-def _governed(workspace: Workspace, action: Action, shared_id: str) -> Outcome:
-    left = _shared_remainder(workspace, shared_id) if shared_id else None
+def _governed(workspace: Workspace, name: str, action: Action, shared_id: str) -> Outcome:
+    if not shared_id:
+        return _fitted(workspace, action(workspace))
+    ledger = Ledger(workspace, shared_id)
+    workspace.budget = workspace.named_budget = min(workspace.budget, ledger.require_room())
     reply = action(workspace)
+    # Calls may run side by side, so what is left is read again, and spent, under one lock.
+    with ledger.locked():
+        left = ledger.require_room() if _only_reads(name) else ledger.left()
+        outcome = _fitted(workspace, reply, left)
+        ledger.spend(outcome.tokens)
+    return outcome
+
+
+def _with_remainder(text: str, left: int) -> str:
+    """The line that tells what is left pays for itself."""
+    after = left
+    for _ in range(2):
+        after = max(left - tokens.count(f"{text}\n[shared budget: {after} tokens left]"), 0)
+    return f"{text}\n[shared budget: {after} tokens left]"
+
+
+def _fitted(workspace: Workspace, reply: Reply, left: int | None = None) -> Outcome:
     budget = reply.budget or workspace.budget
-    inline = workspace.caller.via == "mcp" and workspace.warnings
+    if left is not None:
+        budget = max(min(budget, left), LEAST_BUDGET)
+    caller = workspace.caller
+    inline = caller.via == "mcp" and not caller.nested and workspace.warnings
     heading = _warning_lines(workspace.warnings, budget) if inline else ""
 
     def render(selection: Selection) -> str:
         text = heading + (reply.render(selection) if reply.render else plain(selection, reply.more))
-        if left is None:
-            return text
-        spent = tokens.count(f"{text}\n[shared budget: {left} tokens left]")
-        return f"{text}\n[shared budget: {max(left - spent, 0)} tokens left]"
+        return text if left is None else _with_remainder(text, left)
 
     fitted = fit(reply.blocks, budget, render, reply.frame)
-    if left is not None:
-        budgets.spend(workspace.state, shared_id, fitted.tokens)
     data = _masked(reply.data(fitted.selection) if callable(reply.data) else reply.data)
     warnings = tuple(map(mask, workspace.warnings))
     return Outcome(fitted.text, data, fitted.tokens, budget, reply.exit_code, False, warnings, reply.baseline)

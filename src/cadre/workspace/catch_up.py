@@ -15,6 +15,7 @@ from cadre.store import locations
 from cadre.store.index import Index, discard
 from cadre.store.locations import FAILURE_FILE, INDEX_FILE, Locations
 
+REBUILT = "The index was corrupt, and has been rebuilt."
 _PATIENT_SECONDS = 900
 _HURRIED_SECONDS = 2.0
 
@@ -64,7 +65,7 @@ class CatchUp:
             return self._open(path, full, patient)
         except DamagedError:
             discard(path)
-            self._warn("The index was corrupt, and has been rebuilt.")
+            self._warn(REBUILT)
             return self._open(path, full, patient)
 
     def _open(self, path: Path, full: bool, patient: bool) -> Index:
