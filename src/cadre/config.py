@@ -74,6 +74,11 @@ def _both(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(ours + theirs))
 
 
+def _user_last(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
+    """The last pattern that matches wins, so a repository's `!pattern` cannot undo one of the user's."""
+    return theirs + ours
+
+
 def _setting(
     default: Any, read: Callable[[object], Any], about: str, merge: Callable[[Any, Any], Any] | None = None
 ) -> Any:
@@ -84,7 +89,7 @@ def _setting(
 @dataclass(frozen=True)
 class Settings:
     exclude: tuple[str, ...] = _setting(
-        (), _texts, "Paths to keep out of the index, in gitignore syntax.", _both
+        (), _texts, "Paths to keep out of the index, in gitignore syntax.", _user_last
     )
     max_file_bytes: int = _setting(1 << 20, _positive, "A larger file is not indexed.", min)
     encodings: tuple[str, ...] = _setting(
@@ -119,7 +124,10 @@ _FIELDS = {setting.name: setting.metadata for setting in fields(Settings)}
 def user_file() -> Path:
     import platformdirs
 
-    return Path(os.environ.get("CF_CONFIG") or platformdirs.user_config_path("cadre", False) / "config.toml")
+    named = os.environ.get("CF_CONFIG")
+    return (
+        Path(named).expanduser() if named else platformdirs.user_config_path("cadre", False) / "config.toml"
+    )
 
 
 def user_data_dir() -> Path:
@@ -160,6 +168,8 @@ def _read_environment() -> dict[str, Any]:
 
 
 def load(root: Path | None, warn: Callable[[str], None]) -> Settings:
+    if os.environ.get("CF_CONFIG") and not user_file().exists():
+        warn(f"CF_CONFIG names {user_file()}, which does not exist.")
     settings = Settings(**_read_file(user_file(), warn))
     if root is not None and (root / REPOSITORY_FILE).is_symlink():
         warn(f"Ignored {REPOSITORY_FILE}: it is a symlink.")

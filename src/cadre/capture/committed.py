@@ -1,7 +1,7 @@
 """Bringing the index to a commit. Hook, query and repair all come here, so no git operation is a special case."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -28,9 +28,14 @@ class Captured(NamedTuple):
     rebuilt: bool = False
 
 
+def _checksum(names: Iterable[str]) -> str:
+    return f"{zlib.crc32(' '.join(sorted(names)).encode()):x}"
+
+
 def wanted_marker(repo: Repo, settings: Settings, commit: str | None) -> Marker:
-    boundary = " ".join(sorted(repo.shallow_boundary()))
-    return Marker(index_format(settings), commit or "", f"{zlib.crc32(boundary.encode()):x}")
+    # A shallow clone can be deepened, and a partial one can download blobs, while HEAD stays where it is.
+    extent = f"{_checksum(repo.shallow_boundary())} {_checksum(repo.promised_packs())}"
+    return Marker(index_format(settings), commit or "", extent)
 
 
 def is_current(index: Index, wanted: Marker) -> bool:
@@ -48,15 +53,13 @@ def _add_files(
     repo: Repo,
     settings: Settings,
     writer: IndexWriter,
-    commit: str,
     entries: Mapping[str, TreeEntry],
+    sizes: Mapping[str, int],
     progress: Progress,
 ) -> None:
-    blobs = {entry.blob for entry in entries.values() if entry.mode not in _NOT_FILES}
-    sizes = objects.blob_sizes(repo, commit, blobs) if blobs else {}
     jobs = []
     for path, (mode, blob) in entries.items():
-        size = sizes.get(blob, 0)
+        size = 0 if mode in _NOT_FILES else sizes.get(blob, 0)
         skip = _NOT_FILES.get(mode) or skip_unread(path, size, settings)
         if skip or blob not in sizes:
             writer.add(Analysis(FileInfo(path, blob, size=size, skip=skip or Skip.MISSING_BLOB)))
@@ -75,9 +78,16 @@ def _update_files(
     tree = objects.tree(repo, commit) if commit else {}
     stored = writer.stored()
     changed = {path: entry for path, entry in tree.items() if not _is_stored(entry, stored.get(path))}
+    blobs = {entry.blob for entry in changed.values() if entry.mode not in _NOT_FILES}
+    sizes = objects.blob_sizes(repo, commit, blobs) if blobs else {}
+    changed = {
+        path: entry
+        for path, entry in changed.items()
+        if entry.blob in sizes or stored.get(path) != (entry.blob, Skip.MISSING_BLOB)
+    }
     gone = stored.keys() - tree.keys()
     writer.remove(gone | changed.keys())
-    _add_files(repo, settings, writer, commit, changed, progress)
+    _add_files(repo, settings, writer, changed, sizes, progress)
     if changed or gone:
         now = writer.stored()
         moved = stored.keys() != tree.keys() or any(map(affects_resolution, changed))
@@ -112,7 +122,7 @@ def capture(
         rebuilt = full or before.format != wanted.format
         if rebuilt:
             writer.reset()
-        if before.shallow != wanted.shallow or not wanted.commit:
+        if before.shallow.split()[:1] != wanted.shallow.split()[:1] or not wanted.commit:
             history.remove(history.hashes())
         window = beside.submit(read_window, repo, wanted.commit, history.hashes())
         captured = _update_files(repo, settings, writer, wanted.commit, progress)

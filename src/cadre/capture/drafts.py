@@ -1,5 +1,6 @@
 """Indexing uncommitted files, in a small index of their own that is keyed by content hash."""
 
+import hashlib
 from collections.abc import Callable, Collection, Mapping
 
 from cadre.capture.analysis import Job
@@ -61,7 +62,9 @@ def sync_drafts(
             if info.skip:
                 writer.add(Analysis(info))
             else:
-                jobs.append(Job(info.path, info.blob, read(info.path) or b""))
+                # The file may have been saved again since its fingerprint was taken.
+                data = read(info.path) or b""
+                jobs.append(Job(info.path, hashlib.sha256(data).hexdigest(), data))
         for analysis in analyses(repo, settings, jobs):
             writer.add(analysis)
         link_imports(writer, all_paths(), planned, read)

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import pkgutil
 import sys
 from pathlib import Path
@@ -46,7 +47,10 @@ def cf(ctx: click.Context, directory: Path | None, as_json: bool) -> None:
     Start with `cf query "how are sessions signed"` in any git repository. With no command and no terminal, this is
     the MCP server.
     """
-    ctx.meta["directory"] = (directory or Path()).expanduser().absolute()
+    try:
+        ctx.meta["directory"] = Path(os.path.expanduser(directory or ".")).absolute()  # noqa: PTH111
+    except FileNotFoundError:
+        raise click.ClickException("The current folder is gone. Change to another, or use -C.") from None
     ctx.meta["as_json"] = as_json
     if ctx.invoked_subcommand is None:
         if sys.stdin is None or sys.stdin.isatty():

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from cadre.git.repo import Repo
+from cadre.git.repo import GitError, Repo
 from cadre.model import Commit
 from cadre.text import paths
 
@@ -17,11 +17,17 @@ def commits(repo: Repo, ids: Collection[str]) -> list[Commit]:
     if not ids:
         return []
     # Plumbing, so that no setting of the user's changes the format. Renames would need blobs.
-    listing = repo.run(
-        *("diff-tree", "--stdin", "--always", "-r", "-z", "--name-only", "--no-renames", "--encoding=UTF-8"),
-        "--format=%x00%H %ct %B",
-        stdin="".join(f"{commit}\n" for commit in ids).encode(),
-    )
+    try:
+        listing = repo.run(
+            *("diff-tree", "--stdin", "--always", "-r", "-z", "--name-only", "--no-renames"),
+            *("--encoding=UTF-8", "--format=%x00%H %ct %B"),
+            stdin="".join(f"{commit}\n" for commit in ids).encode(),
+        )
+    except GitError:
+        if repo.promised_packs():
+            # A treeless clone would have to download what its commits changed.
+            return []
+        raise
     found = []
     for record in (b"\0" + listing).removesuffix(b"\0").split(b"\0\0")[1:]:
         header, _, names = record.partition(b"\0")

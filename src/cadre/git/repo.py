@@ -15,6 +15,9 @@ _INHERITED = (
     "GIT_COMMON_DIR",
     "GIT_PREFIX",
     "GIT_EXTERNAL_DIFF",
+    # git refuses these beside literal pathspecs.
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
 )
 _QUIET_AND_OFFLINE = {
     "GIT_OPTIONAL_LOCKS": "0",
@@ -24,6 +27,7 @@ _QUIET_AND_OFFLINE = {
     "GIT_LITERAL_PATHSPECS": "1",
     "LC_ALL": "C",
 }
+_PLACES = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
 
 
 class GitError(CadreError):
@@ -64,7 +68,7 @@ class Repo:
     def discover(cls, directory: Path) -> "Repo":
         if not directory.is_dir():
             raise CadreError(f"{directory} is not a folder. Name a folder in a git repository with -C.")
-        result = _git(directory, ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"))
+        result = _git(directory, ("rev-parse", *_PLACES))
         if b"not a git repository" in result.stderr or b"must be run in a work tree" in result.stderr:
             raise CadreError(
                 f"{directory} is not a git repository with a work tree. "
@@ -72,7 +76,11 @@ class Repo:
             )
         if result.returncode:
             raise GitError(f"git cannot open {directory}: {_complaint(result)}")
-        return cls(*((directory / os.fsdecode(line)).resolve() for line in result.stdout.splitlines()))
+        places = result.stdout.split(b"\n")[:-1]
+        if len(places) != len(_PLACES):
+            # A folder's name holds a line break.
+            places = [_git(directory, ("rev-parse", place)).stdout[:-1] for place in _PLACES]
+        return cls(*((directory / os.fsdecode(place)).resolve() for place in places))
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         """git's output. An exit status outside `ok` raises `GitError`."""
@@ -97,9 +105,16 @@ class Repo:
 
     def head(self) -> str | None:
         """None before the first commit."""
-        return self.find_commit("HEAD")
+        commit = self.find_commit("HEAD")
+        if commit is None and self.run("rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)):
+            raise GitError("git cannot read the commit at HEAD. Check the repository with `git fsck`.")
+        return commit
 
     def shallow_boundary(self) -> frozenset[str]:
         """The commits whose parents a shallow clone lacks."""
         listing = self.common_dir / "shallow"
         return frozenset(listing.read_text().split() if listing.exists() else ())
+
+    def promised_packs(self) -> list[str]:
+        """What a partial clone has downloaded so far; empty for a whole clone."""
+        return sorted(pack.name for pack in (self.common_dir / "objects" / "pack").glob("*.promisor"))

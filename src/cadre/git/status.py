@@ -2,6 +2,8 @@
 
 import os
 import re
+from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from cadre.git.repo import Repo
@@ -16,6 +18,8 @@ class Status(NamedTuple):
     """Empty when HEAD is detached."""
     paths: frozenset[str] = frozenset()
     """Every file that may differ from HEAD: changed, deleted, staged or untracked."""
+    commit: str = ""
+    """What HEAD was; empty before the first commit."""
 
 
 def status(repo: Repo) -> Status:
@@ -26,20 +30,38 @@ def status(repo: Repo) -> Status:
         "--no-renames",
         "--ignore-submodules=all",
     )
-    branch = ""
+    branch = commit = ""
     touched = set()
     for record in repo.run("status", "--porcelain=v2", "-z", *options).split(b"\0"):
         if record.startswith(b"# branch.head ") and not record.endswith(b" (detached)"):
             branch = record.split(b" ", 2)[2].decode(errors="replace")
+        elif record.startswith(b"# branch.oid ") and not record.endswith(b" (initial)"):
+            commit = record.split()[2].decode()
         # A name that ends in a slash is a repository or worktree of its own.
         elif record[:1] in _FIELDS_BEFORE_PATH and not record.endswith(b"/"):
             touched.add(paths.from_bytes(record.split(b" ", _FIELDS_BEFORE_PATH[record[:1]])[-1]))
-    return Status(branch, frozenset(touched | _unwatched(repo)))
+    return Status(branch, frozenset(touched | _unwatched(repo)), commit)
 
 
 def _unwatched(repo: Repo) -> set[str]:
-    """Files on disk that git was told not to look at, by `assume-unchanged` or `skip-worktree`."""
+    """Files that git was told not to look at. With `skip-worktree`, being absent is no change."""
+    try:
+        details = (repo.git_dir / "index").stat()
+    except FileNotFoundError:
+        return set()
+    # A copy, or the cache would keep the caller's blob reader open.
+    flagged = _flagged(replace(repo), (details.st_ino, details.st_mtime_ns, details.st_size))
+    return {
+        paths.from_bytes(name)
+        for tag, name in flagged
+        if tag == b"h" or os.path.lexists(repo.root / os.fsdecode(name))
+    }
+
+
+@lru_cache(maxsize=4)
+def _flagged(repo: Repo, index_version: object) -> list[tuple[bytes, bytes]]:
+    flagged = re.findall(b"\0([hsS]) ([^\0]+)", b"\0" + repo.run("ls-files", "-v", "-z"))
     # In a sparse checkout git itself clears the flag of a file that is present.
-    tags = b"h" if (repo.git_dir / "info" / "sparse-checkout").exists() else b"hsS"
-    flagged = re.findall(b"\0[" + tags + b"] ([^\0]+)", b"\0" + repo.run("ls-files", "-v", "-z"))
-    return {paths.from_bytes(name) for name in flagged if os.path.lexists(repo.root / os.fsdecode(name))}
+    if flagged and repo.run("config", "--bool", "core.sparseCheckout", ok=(0, 1)).strip() == b"true":
+        return [(tag, name) for tag, name in flagged if tag == b"h"]
+    return flagged

@@ -1,6 +1,5 @@
 """Where the databases live."""
 
-import getpass
 import hashlib
 import os
 import tempfile
@@ -41,6 +40,12 @@ def locate(git_dir: Path, common_dir: Path, state_dir: str) -> Locations:
     return Locations(worktree, shared, f"{name}/worktrees/*/{INDEX_FILE}")
 
 
+def hide_from_git(directory: Path) -> None:
+    """For a folder of ours inside a work tree."""
+    if not (rules := directory / ".gitignore").exists() and can_write(directory):
+        rules.write_text("*\n")
+
+
 def can_write(directory: Path) -> bool:
     """Creates the folder if need be. Sandboxes refuse writes that `os.access` allows, so this tries one."""
     try:
@@ -53,9 +58,11 @@ def can_write(directory: Path) -> bool:
 
 def stand_in(directory: Path) -> Path:
     """A private temporary folder to use for one that is read-only."""
-    base = Path(tempfile.gettempdir()) / f"cadre-{getpass.getuser()}"
+    # A container's user may have no name. Windows has no user ids, but a temporary folder for each user.
+    user = os.getuid() if hasattr(os, "getuid") else 0
+    base = Path(tempfile.gettempdir()) / f"cadre-{user}"
     base.mkdir(mode=0o700, exist_ok=True)
-    if base.is_symlink() or (hasattr(os, "getuid") and base.stat().st_uid != os.getuid()):
+    if base.is_symlink() or base.stat().st_uid != user:
         base = Path(tempfile.mkdtemp(prefix="cadre-"))
     folder = base / _folder_name(directory)
     folder.mkdir(exist_ok=True)

@@ -1,19 +1,19 @@
-"""`memo.db`: answers that took git or a parser to get. It is only a cache, so a failed write fails no call."""
+"""`memo.db`: answers that took git or a parser to get. It is only a cache, so no fault in it fails a call."""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from cadre.errors import CadreError, DamagedError
-from cadre.store.database import Database
+from cadre.store.database import Database, Row
 from cadre.store.index import as_json, discard
 
 MEMO_FILE = "memo.db"
 Value = TypeVar("Value")
 
 _MOST_ANSWERS = 100_000
+_WAIT_SECONDS = 1.0
 _SCHEMA = """
 DROP TABLE IF EXISTS answers;
 DROP TABLE IF EXISTS scanned;
@@ -37,7 +37,7 @@ class Removal(NamedTuple):
 
 
 def _opened(path: Path | None, version: int) -> Database:
-    db = Database(path, wait=2.0)
+    db = Database(path, wait=_WAIT_SECONDS)
     try:
         db.run("PRAGMA synchronous = NORMAL")
         if db.value("PRAGMA user_version") != version:
@@ -52,30 +52,58 @@ def _opened(path: Path | None, version: int) -> Database:
 
 
 class Memo:
+    """Once the file proves locked or damaged, the rest of the call writes to memory instead."""
+
     def __init__(self, path: Path, version: int) -> None:
         """What another `version` stored is dropped."""
-        self._unsaved: list[Removal] = []
+        self._path, self._version = path, version
+        self._file: Database | None = None
+        self._memory: Database | None = None
         try:
-            self._db = _opened(path, version)
+            self._file = _opened(path, version)
         except CadreError as error:
-            if isinstance(error, DamagedError):
-                discard(path)
-            self._db = _opened(None, version)
+            self._fall_back(error)
+
+    def _fall_back(self, error: CadreError) -> None:
+        self._memory = self._memory or _opened(None, self._version)
+        if isinstance(error, DamagedError):
+            if self._file:
+                self._file.close()
+            self._file = None
+            discard(self._path)
+
+    def _rows(self, sql: str, *parameters: object) -> list[Row]:
+        rows = self._memory.rows(sql, *parameters) if self._memory else []
+        try:
+            return rows + (self._file.rows(sql, *parameters) if self._file else [])
+        except CadreError as error:
+            self._fall_back(error)
+            return rows
+
+    def _write(self, write: Callable[[Database], None]) -> None:
+        if self._file and not self._memory:
+            try:
+                with self._file.writing():
+                    write(self._file)
+            except CadreError as error:
+                self._fall_back(error)
+        if self._memory:
+            write(self._memory)
 
     def get(self, key: Sequence[object]) -> Any:
         """The stored answer as JSON gives it back, or None."""
-        rows = self._db.rows("SELECT value FROM answers WHERE key = ?", as_json(key))
+        rows = self._rows("SELECT value FROM answers WHERE key = ?", as_json(key))
         return json.loads(rows[0][0]) if rows else None
 
     def put(self, answers: Iterable[tuple[Sequence[object], object]]) -> None:
         rows = [(as_json(key), json.dumps(value)) for key, value in answers]
-        if not rows:
-            return
-        with suppress(CadreError), self._db.writing():
-            self._db.run_many("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
-            self._db.run(
-                "DELETE FROM answers WHERE rowid < (SELECT max(rowid) FROM answers) - ?", _MOST_ANSWERS
-            )
+
+        def write(db: Database) -> None:
+            db.run_many("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
+            db.run("DELETE FROM answers WHERE rowid < (SELECT max(rowid) FROM answers) - ?", _MOST_ANSWERS)
+
+        if rows:
+            self._write(write)
 
     def recall(self, key: Sequence[object], compute: Callable[[], Value]) -> Value:
         """The answer must survive JSON, and cannot be None."""
@@ -86,26 +114,22 @@ class Memo:
         return answer
 
     def unscanned(self, what: str, commits: Sequence[str]) -> list[str]:
-        sql = """SELECT value FROM json_each(?)
-                 WHERE NOT EXISTS (SELECT 1 FROM scanned WHERE what = ? AND commit_id = value)"""
-        return [commit for (commit,) in self._db.rows(sql, as_json(commits), what)]
+        sql = "SELECT commit_id FROM scanned WHERE what = ? AND commit_id IN (SELECT value FROM json_each(?))"
+        scanned = {commit for (commit,) in self._rows(sql, what, as_json(commits))}
+        return [commit for commit in commits if commit not in scanned]
 
     def add_scan(self, what: str, commits: Collection[str], removals: Collection[Removal]) -> None:
-        try:
-            with self._db.writing():
-                self._db.run_many(
-                    "INSERT OR IGNORE INTO scanned VALUES (?, ?)", [(what, each) for each in commits]
-                )
-                self._db.run_many("INSERT OR IGNORE INTO removals VALUES (?, ?, ?, ?, ?)", sorted(removals))
-        except CadreError:
-            self._unsaved += removals
+        def write(db: Database) -> None:
+            db.run_many("INSERT OR IGNORE INTO scanned VALUES (?, ?)", [(what, each) for each in commits])
+            db.run_many("INSERT OR IGNORE INTO removals VALUES (?, ?, ?, ?, ?)", sorted(removals))
+
+        self._write(write)
 
     def removals(self, names: Collection[str]) -> list[Removal]:
         """From any branch that has been scanned."""
-        rows = self._db.rows(
-            "SELECT * FROM removals WHERE name IN (SELECT value FROM json_each(?))", as_json(names)
-        )
-        return [*map(Removal._make, rows), *(each for each in self._unsaved if each.name in names)]
+        sql = "SELECT * FROM removals WHERE name IN (SELECT value FROM json_each(?))"
+        return list(map(Removal._make, dict.fromkeys(self._rows(sql, as_json(names)))))
 
     def close(self) -> None:
-        self._db.close()
+        for db in filter(None, (self._file, self._memory)):
+            db.close()

@@ -25,16 +25,13 @@ class Changes:
     settings: Settings
     index: Index
 
-    def compare(self, status: Status, behind: bool) -> Comparison:
+    def compare(self, status: Status) -> Comparison:
         stored = self.index.files
         suspects = set(status.paths)
-        if behind:
-            head = self.repo.head()
-            at_head = (
-                {(path, entry.blob) for path, entry in objects.tree(self.repo, head).items()}
-                if head
-                else set()
-            )
+        # The index is locked, or a commit has landed during this call.
+        if status.commit != self.index.marker().commit:
+            tree = objects.tree(self.repo, status.commit) if status.commit else {}
+            at_head = {(path, entry.blob) for path, entry in tree.items()}
             suspects.update(
                 path for path, _ in at_head ^ {(path, info.blob) for path, info in stored.items()}
             )

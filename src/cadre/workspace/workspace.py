@@ -18,7 +18,7 @@ from cadre.model import Drift
 from cadre.reply import DEFAULT_BUDGET
 from cadre.store.database import Database
 from cadre.store.index import Index
-from cadre.store.locations import DRAFTS_FILE, STATE_FILE, Locations, locate
+from cadre.store.locations import DRAFTS_FILE, STATE_FILE, Locations, hide_from_git, locate
 from cadre.store.state import open_durable
 from cadre.store.view import Overlay, View
 from cadre.text import paths
@@ -52,7 +52,10 @@ class Workspace(ExitStack):
 
     @cached_property
     def locations(self) -> Locations:
-        return locate(self.repo.git_dir, self.repo.common_dir, self.settings.state_dir)
+        places = locate(self.repo.git_dir, self.repo.common_dir, self.settings.state_dir)
+        if self.settings.state_dir and places.shared.resolve().is_relative_to(self.repo.common_dir.parent):
+            hide_from_git(places.shared)
+        return places
 
     @cached_property
     def state(self) -> Database:
@@ -78,13 +81,13 @@ class Workspace(ExitStack):
     @cached_property
     def view(self) -> View:
         """The index with uncommitted and untracked files laid over it. Tools look things up here."""
+        _ = self.locations  # A state folder in the work tree has to be hidden first.
         _ = self._status  # Starts git status, which then runs beside the first look-ups.
         return View(self.index, self._overlay)
 
     @cached_property
     def _comparison(self) -> Comparison:
-        changes = Changes(self.repo, self.settings, self.index)
-        return changes.compare(self.status, self.catch_up.behind)
+        return Changes(self.repo, self.settings, self.index).compare(self.status)
 
     @property
     def drift(self) -> Drift:
