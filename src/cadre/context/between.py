@@ -1,15 +1,16 @@
 """The route between two files or symbols: along calls where there are any, or else along imports."""
 
+import math
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
-from cadre.context.leads import Leads, around, file_name, whole_or_head
+from cadre.context.leads import Leads, around, file_name
 from cadre.errors import CadreError, UsageError
-from cadre.model import Definition, Import, Role
-from cadre.navigate import by_name, graph
-from cadre.navigate.guess import whole_word
+from cadre.model import Definition, Import, Reference, Role
+from cadre.navigate import graph
+from cadre.navigate.guess import TYPE_KINDS, Guesser, whole_word
 from cadre.navigate.parsed import references_in
 from cadre.syntax.languages import language_of
 from cadre.text.paths import shown
@@ -19,8 +20,11 @@ from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
 
 _MOST_CALLS = 8
-_MOST_VISITED = 1_500
+_WIDEST = 150
+_CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize")
 _WHOLE_LINES = 25
+_MOST_CANDIDATES = 8
+_MOST_DOUBTS = 2
 
 
 class End(NamedTuple):
@@ -35,6 +39,9 @@ class End(NamedTuple):
 class Step(NamedTuple):
     symbol: Symbol
     sure: bool = True
+    called_on: int = 0
+    """The line of the step before that calls it."""
+    cost: float = 0.0
 
 
 def _end(workspace: Workspace, given: str) -> End:
@@ -70,24 +77,47 @@ def _is_within(symbol: Symbol, end: End) -> bool:
     return symbol.path == end.path and any(each.start <= line <= each.end for each in end.definitions)
 
 
-def _calls(workspace: Workspace, start: End, goal: End, only_sure: bool) -> list[Step]:
-    """The shortest chain of calls; empty if there is none."""
-    frontier = [Symbol(start.path, each) for each in start.definitions]
-    chains = {symbol: [Step(symbol)] for symbol in frontier}
+def _steps(guesser: Guesser, last: Step, calls: Sequence[Reference]) -> Iterator[Step]:
+    """A doubtful call costs more, and the more so the more it can mean."""
+    path, caller = last.symbol
+    runs = [caller]
+    if last.called_on and caller.kind in TYPE_KINDS:
+        # Calling a class runs its constructor, and no other method.
+        runs = [
+            each
+            for each in guesser.definitions(path)
+            if each.parent == caller.qualified and each.name in (*_CONSTRUCTORS, caller.name)
+        ]
+    for call in calls:
+        if call.relation == "call" and any(each.start <= call.line <= each.end for each in runs):
+            for guess in guesser.meanings(path, call.line, call.name):
+                for callee in guess.candidates if len(guess.candidates) <= _MOST_CANDIDATES else ():
+                    doubt = 1 + guesser.distance(path, callee.path) + math.log2(len(guess.candidates))
+                    yield Step(callee, guess.sure, call.line, last.cost + 1 + doubt * (not guess.sure))
+
+
+def _calls(workspace: Workspace, start: End, goal: End) -> list[Step]:
+    """The cheapest chain of calls; empty if there is none."""
+    guesser, files = Guesser(workspace), workspace.view.files
+    chains = {(symbol := Symbol(start.path, each)): [Step(symbol)] for each in start.definitions}
+    frontier, best = list(chains.values()), list[Step]()
     for _ in range(_MOST_CALLS):
-        callers, frontier = frontier, []
-        for caller, found in zip(callers, by_name.callees_of_each(workspace, callers), strict=True):
-            for site in found.sites:
-                if site.definition and (site.sure or not only_sure):
-                    callee = Symbol(site.path, site.definition)
-                    if _is_within(callee, goal):
-                        return [*chains[caller], Step(callee, site.sure)]
-                    if callee not in chains:
-                        chains[callee] = [*chains[caller], Step(callee, site.sure)]
-                        frontier.append(callee)
-        if not frontier or len(chains) > _MOST_VISITED:
-            break
-    return []
+        calls = references_in(workspace, {chain[-1].symbol.path for chain in frontier})
+        reached: dict[Symbol, list[Step]] = {}
+        for chain in frontier:
+            may_doubt = sum(not step.sure for step in chain) < _MOST_DOUBTS
+            for step in _steps(guesser, chain[-1], calls[chain[-1].symbol.path]):
+                rivals = (chains.get(step.symbol), best)
+                if not (step.sure or may_doubt) or any(
+                    each and each[-1].cost <= step.cost for each in rivals
+                ):
+                    continue
+                if _is_within(step.symbol, goal):
+                    best = [*chain, step]
+                elif step.sure or files[step.symbol.path].role is Role.SOURCE:
+                    chains[step.symbol] = reached[step.symbol] = [*chain, step]
+        frontier = sorted(reached.values(), key=lambda chain: chain[-1].cost)[:_WIDEST]
+    return best
 
 
 def _add_calls(leads: Leads, chain: Sequence[Step]) -> None:
@@ -95,22 +125,15 @@ def _add_calls(leads: Leads, chain: Sequence[Step]) -> None:
     doubt = "; ? marks a doubtful match" * (not all(step.sure for step in chain))
     leads.note(f"Route by calls (matched by name{doubt}): {' → '.join(names)}")
     leads.data["route"] = [
-        {"path": path, "symbol": each.qualified, "line": each.line} for (path, each), _ in chain
+        {"path": path, "symbol": each.qualified, "line": each.line} for (path, each), *_ in chain
     ]
-    for ((path, caller), _), ((_, callee), _) in pairwise(chain):
-        leads.add(path, "on the route:", caller.qualified)
-        if caller.end - caller.line < leads.most(_WHOLE_LINES):
-            leads.show(path, (caller.start, caller.end))
-            continue
-        lines = [
-            call.line
-            for call in references_in(leads.workspace, [path])[path]
-            if call.name == callee.name and caller.start <= call.line <= caller.end
-        ]
-        leads.show(path, *(around(line, caller) for line in lines[:2]))
-    path, last = chain[-1].symbol
-    leads.add(path, "on the route:", last.qualified)
-    leads.show(path, whole_or_head(last, leads.most(2 * _WHOLE_LINES)))
+    for step, following in zip_longest(chain, chain[1:]):
+        path, definition = step.symbol
+        leads.add(path, "on the route:", definition.qualified)
+        if following and definition.end - definition.line >= leads.most(_WHOLE_LINES):
+            leads.show(path, around(following.called_on, definition))
+        else:
+            leads.show_definition(path, definition, 2 * _WHOLE_LINES)
 
 
 def _statement(leads: Leads, importer: str, imported: str) -> Import | None:
@@ -147,18 +170,21 @@ def _add_imports(leads: Leads, start: End, goal: End) -> None:
         if statement := _statement(leads, importer, imported):
             leads.show(importer, (statement.line, statement.end))
     for end in (start, goal):
-        leads.show(end.path, *(whole_or_head(each, leads.most(2 * _WHOLE_LINES)) for each in end.definitions))
+        for each in end.definitions:
+            leads.show_definition(end.path, each, 2 * _WHOLE_LINES)
 
 
 def add_route(leads: Leads, origin: str, target: str) -> None:
     start, goal = _end(leads.workspace, origin), _end(leads.workspace, target)
     if start.definitions and goal.definitions and start != goal:
-        for first, last in ((start, goal), (goal, start)):
-            for only_sure in (True, False):
-                if chain := _calls(leads.workspace, first, last, only_sure):
-                    if first is goal:
-                        leads.note(f"No calls were found from {start} to {goal}, but the other way round.")
-                    _add_calls(leads, chain)
-                    return
+        chain = _calls(leads.workspace, start, goal)
+        if not (chain and all(step.sure for step in chain)):
+            back = _calls(leads.workspace, goal, start)
+            if back and (not chain or all(step.sure for step in back)):
+                leads.note(f"The calls go the other way, from {goal} to {start}.")
+                chain = back
+        if chain:
+            _add_calls(leads, chain)
+            return
         leads.note(f"No chain of up to {_MOST_CALLS} calls was found between {start} and {goal}.")
     _add_imports(leads, start, goal)

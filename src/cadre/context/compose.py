@@ -25,7 +25,7 @@ def context(workspace: Workspace, request: Request, ways: Ways) -> Reply:
     budget = budget_for(workspace, request)
     if ways.prefetch and not task:
         workspace.warn("prefetch looks for tasks like this one, and none was given.")
-    leads = Leads(workspace, request.detail)
+    leads = Leads(workspace, request.detail, budget)
     named = markers.markers_in(task)
     ranking = ranking_for(workspace, request) if task and (not named or markers.asks_for_more(task)) else None
     if ways.route:

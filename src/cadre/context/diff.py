@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from cadre.context.leads import Leads, Lines, around, head, whole, whole_or_head
-from cadre.model import Role
+from cadre.context.leads import Leads, Lines, around
+from cadre.model import Definition, Role
 from cadre.review.affected import Affected, affected_tests
 from cadre.review.callers import Use, uses
 from cadre.review.change import Change, FileChange, read_change
@@ -22,48 +22,56 @@ _LONGEST_HUNK = 30
 
 
 def _hunks(file: FileChange, margin: int, most_lines: int) -> list[Lines]:
-    """Where lines were only removed, those around the gap."""
-    return [
-        (
-            max(added.start - margin + (not added), 1),
-            min(added.stop - bool(added), added.start + most_lines) + margin,
-        )
-        for _, added in file.hunks
-    ]
+    """Where lines were only removed, the two around the gap."""
+    cores = [(added.start, added[-1]) if added else (added.start, added.start + 1) for _, added in file.hunks]
+    return [(max(first - margin, 1), min(last, first + most_lines) + margin) for first, last in cores]
 
 
-def _lines_of(leads: Leads, file: FileChange, use: Use) -> list[Lines]:
+def _show_changed(leads: Leads, file: FileChange, use: Use) -> None:
     definition, most = use.changed.definition, leads.most(_WHOLE_LINES)
-    if use.changed.how is How.REMOVED:
-        return []
     if use.changed.how is How.ADDED:
-        return [whole_or_head(definition, 2 * most)]
-    if definition.end - definition.start < most:
-        return [whole(definition)]
-    inside = [
+        leads.show_definition(file.path, definition, 2 * _WHOLE_LINES)
+    elif definition.end - definition.start < most:
+        leads.show(file.path, (definition.start, definition.end))
+    else:
+        leads.show(file.path, *_inside(definition, _hunks(file, 4, most)))
+
+
+def _inside(definition: Definition, ranges: Iterable[Lines]) -> list[Lines]:
+    return [
         (max(first, definition.start), min(last, definition.end))
-        for first, last in _hunks(file, 4, most)
+        for first, last in ranges
         if first <= definition.end and last >= definition.start
     ]
-    return [*inside, (definition.line, definition.line)] if inside else [head(definition)]
+
+
+def _located(file: FileChange, use: Use) -> str:
+    """With the lines that changed, since the code shown has no marks."""
+    definition = use.changed.definition
+    ranges = (
+        _inside(definition, _hunks(file, 0, len(file.new.lines))) if use.changed.how is How.CHANGED else []
+    )
+    spans = [f"{first}-{last}" if last > first else str(first) for first, last in ranges]
+    return one_line(definition.name, 40) + f":{','.join(spans[:3])}{',…' * (len(spans) > 3)}" * bool(spans)
 
 
 def _warn_of(leads: Leads, used: Sequence[Use]) -> None:
     """The old side of a diff is on no line that a briefing can show."""
     notable = [use for use in used if use.changed.how in (How.REMOVED, How.SIGNATURE)]
-    for use in notable[: leads.most(_WARNINGS)]:
+    most = leads.affordable(_WARNINGS, 400)
+    for use in notable[:most]:
         changed, sure = use.changed, sum(site.sure for site in use.untouched)
         what = "is removed" if changed.how is How.REMOVED else f"was `{one_line(changed.old_signature, 160)}`"
         left = f"; {counted(sure, 'use')} left untouched" if use.breaking and sure else ""
         leads.note(f"{changed.definition.qualified} {what}{left}.")
-    if (more := len(notable) - leads.most(_WARNINGS)) > 0:
+    if (more := len(notable) - most) > 0:
         leads.note(f"[{more:,} more removed or re-declared; smart_review lists them]")
 
 
 def _add_callers(leads: Leads, used: Iterable[Use]) -> None:
     files = leads.view.files
     for use in used:
-        name, sure = use.changed.definition.qualified, [site for site in use.untouched if site.sure]
+        name, sure = use.changed.definition.name, [site for site in use.untouched if site.sure]
         # Tests are named further down, unless the change breaks them.
         sites = [site for site in sure if use.breaking or files[site.path].role is not Role.TEST]
         for site in sites[: leads.most(_CALLERS)]:
@@ -76,11 +84,15 @@ def _add_callers(leads: Leads, used: Iterable[Use]) -> None:
 
 
 def add_tests(leads: Leads, affected: Affected) -> None:
-    for test in [test for test in affected.likely if test.path not in leads][: leads.most(_TESTS)]:
+    best = max((test.chance for test in affected.likely if test.chance < 1), default=0.0)
+    likely = [
+        test for test in affected.likely if test.path not in leads and leads.most(5) * test.chance >= best
+    ]
+    for test in likely[: leads.affordable(_TESTS, 300)]:
         for reason in test.reasons[:2]:
             leads.add(test.path, reason)
-        if leads.deep:
-            leads.show(test.path, *(whole_or_head(case, _WHOLE_LINES) for case in test.cases[:2]))
+        for case in test.cases[: 2 * leads.deep]:
+            leads.show_definition(test.path, case, _WHOLE_LINES // 3)
 
 
 def _name_file(leads: Leads, file: FileChange) -> None:
@@ -111,7 +123,7 @@ def add_diff(leads: Leads, ref: str) -> None:
     by_impact = list(
         dict.fromkeys([*(use.changed.path for use in used if use.changed.path in present), *present])
     )
-    files = {path: present[path] for path in by_impact[: leads.most(_FILES)]}
+    files = {path: present[path] for path in by_impact[: leads.affordable(_FILES, 200)]}
     if len(present) > len(files):
         leads.note(f"[{counted(len(present) - len(files), 'more changed file')}; smart_review lists them]")
     # A range that ends elsewhere has line numbers that mean nothing in this checkout.
@@ -124,10 +136,11 @@ def add_diff(leads: Leads, ref: str) -> None:
     if moved_on := [shown(path) for path, file in files.items() if not file.skip and path not in current]:
         leads.note(f"Changed again since, so not shown: {listed(moved_on, 5)}")
     for position, use in enumerate(used):
-        if use.changed.path in files:
-            leads.add(use.changed.path, use.changed.how, use.changed.definition.qualified)
-        if use.changed.path in current:
-            leads.show(use.changed.path, *_lines_of(leads, current[use.changed.path], use))
+        path = use.changed.path
+        if path in current:
+            leads.add(path, use.changed.how, _located(current[path], use))
+            if use.changed.how is not How.REMOVED:
+                _show_changed(leads, current[path], use)
         if use.breaking and position < leads.most(_WITH_CALLERS):
             _add_callers(leads, [use])
     for path, file in files.items():

@@ -1,6 +1,6 @@
 """More than a task's words find: what its best matches call and are called by, and what similar tasks used."""
 
-from cadre.context.leads import Leads, around, whole_or_head
+from cadre.context.leads import Leads, around
 from cadre.memory.checkpoints.matching import files_of_similar_tasks
 from cadre.model import Role
 from cadre.navigate import by_name
@@ -35,7 +35,8 @@ def add_references(leads: Leads, ranking: Ranking) -> None:
     for file in ranking.files:
         if own := [each for path, each in best if path == file.path]:
             leads.add_ranked(file)
-            leads.show(file.path, *(whole_or_head(each, leads.most(3 * _WHOLE_LINES)) for each in own))
+            for each in own:
+                leads.show_definition(file.path, each, 3 * _WHOLE_LINES)
     workspace, files = leads.workspace, leads.view.files
     for (_, each), callees, callers in zip(
         best, by_name.callees_of_each(workspace, best), by_name.callers_of_each(workspace, best), strict=True
@@ -43,7 +44,7 @@ def add_references(leads: Leads, ranking: Ranking) -> None:
         called = [(site.path, site.definition) for site in callees.sites if site.sure and site.definition]
         for path, callee in [pair for pair in called if pair not in best][: leads.most(_PER_DEFINITION)]:
             leads.add(path, f"{each.name} calls", callee.qualified)
-            leads.show(path, whole_or_head(callee, leads.most(_WHOLE_LINES)))
+            leads.show_definition(path, callee, _WHOLE_LINES)
             leads.note("Calls are matched by name.")
         calling = [site for site in callers.sites if site.sure and files[site.path].role is not Role.TEST]
         for site in calling[: leads.most(_PER_DEFINITION)]:

@@ -1,10 +1,10 @@
 """What each way into a briefing contributes: notes, and files with their reasons and lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cadre.briefing.request import Pin
-from cadre.model import Definition
+from cadre.model import Definition, Kind
 from cadre.route.ranking import RankedFile
 from cadre.text.paths import shown
 from cadre.text.quoting import listed
@@ -13,22 +13,10 @@ from cadre.workspace.workspace import Workspace
 Lines = tuple[int, int]
 
 _CHARACTERS_PER_TOKEN = 4
-_HEAD_LINES = 8
+_COMMENT_LINES = 8
+_BODY_LINES = 4
+_LONGEST_DECLARATION = 30
 _SHORT_CALLER = 12
-
-
-def whole(definition: Definition) -> Lines:
-    return definition.start, definition.end
-
-
-def head(definition: Definition) -> Lines:
-    """The declaration with the end of its comment, and the first lines below it."""
-    first = max(definition.start, definition.line - _HEAD_LINES)
-    return first, min(definition.end, definition.line + _HEAD_LINES)
-
-
-def whole_or_head(definition: Definition, most_lines: int) -> Lines:
-    return whole(definition) if definition.end - definition.line < most_lines else head(definition)
 
 
 def around(line: int, holder: Definition | None) -> Lines:
@@ -36,8 +24,14 @@ def around(line: int, holder: Definition | None) -> Lines:
     if holder is None:
         return max(line - 1, 1), line + 2
     if holder.end - holder.start < _SHORT_CALLER:
-        return whole(holder)
+        return holder.start, holder.end
     return max(line - 3, holder.start), min(line + 3, holder.end)
+
+
+def outermost(definitions: Sequence[Definition]) -> list[Definition]:
+    """A namespace around the whole file does not count."""
+    names = {each.qualified for each in definitions if each.kind is not Kind.MODULE}
+    return [each for each in definitions if each.parent not in names and each.qualified in names]
 
 
 def file_name(path: str) -> str:
@@ -47,7 +41,8 @@ def file_name(path: str) -> str:
 class Leads:
     """What is added first gets room first."""
 
-    def __init__(self, workspace: Workspace, detail: str) -> None:
+    def __init__(self, workspace: Workspace, detail: str, budget: int) -> None:
+        self.budget = budget
         self.workspace = workspace
         self.view = workspace.view
         self.deep = detail == "deep"
@@ -65,6 +60,29 @@ class Leads:
     def most(self, usually: int) -> int:
         """A limit, which is three times as high for `deep`."""
         return usually * (3 if self.deep else 1)
+
+    def affordable(self, usually: int, tokens_each: int) -> int:
+        """A limit for what takes its room before any code does."""
+        return min(self.most(usually), max(self.budget // tokens_each, 2))
+
+    def cost(self, path: str, lines: Lines) -> int:
+        return len(self.workspace.source(path).excerpt(*lines)) // _CHARACTERS_PER_TOKEN
+
+    def lines_of(self, path: str, definition: Definition, most_lines: int) -> Lines:
+        """All of a short definition. Of a long one, the declaration with a few lines on either side."""
+        if definition.end - definition.line < self.most(most_lines):
+            return definition.start, definition.end
+        last, depth = definition.line, 0
+        for text in self.workspace.source(path).lines[last - 1 : last + _LONGEST_DECLARATION]:
+            if (depth := depth + text.count("(") - text.count(")")) <= 0:
+                break
+            last += 1
+        return max(definition.start, definition.line - _COMMENT_LINES), min(
+            last + _BODY_LINES, definition.end
+        )
+
+    def show_definition(self, path: str, definition: Definition, most_lines: int) -> None:
+        self.show(path, self.lines_of(path, definition, most_lines))
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -89,11 +107,10 @@ class Leads:
         self.show(file.path, file.best_lines)
 
     def _within(self, tokens: int) -> Iterator[tuple[str, Lines]]:
-        for path, (first, last) in self._lines:
-            cost = len(self.workspace.source(path).excerpt(first, last)) // _CHARACTERS_PER_TOKEN
-            if cost <= tokens:
+        for path, lines in self._lines:
+            if (cost := self.cost(path, lines)) <= tokens:
                 tokens -= cost
-                yield path, (first, last)
+                yield path, lines
 
     def pins(self, tokens: int | None) -> list[Pin]:
         """With `tokens`, lines past about that many are not offered, and their file is only named."""

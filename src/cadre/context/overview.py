@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from cadre.context.leads import Leads, head
+from cadre.context.leads import Leads, outermost
 from cadre.model import Definition, FileInfo, Role
 from cadre.review.definitions import VALUES
 from cadre.text.paths import shown
@@ -20,6 +20,7 @@ _FRONT = re.compile(r"(^|/)(__init__\.py|index\.[jt]sx?|lib\.rs)$")
 _SENTENCE = re.compile(r"[*_`]*[^\W_].{30,}")
 _CENTRAL = 8
 _FOLDERS = 10
+_SHORT_DEFINITION = 5
 _INTRODUCTION_LINES = 6
 
 
@@ -52,11 +53,8 @@ def _add_readme(leads: Leads, path: str) -> None:
 
 def _main_definitions(leads: Leads, path: str) -> list[Definition]:
     definitions = leads.view.definitions(path)
-    names = {each.qualified for each in definitions if each.kind != "module"}
     members = Counter(each.parent for each in definitions)
-    top = [
-        each for each in definitions if each.exported and each.parent not in names and each.qualified in names
-    ]
+    top = [each for each in outermost(definitions) if each.exported]
     return sorted(
         top, key=lambda each: (each.kind in VALUES, -members[each.qualified], each.start - each.end)
     )
@@ -82,8 +80,8 @@ def _add_central(leads: Leads, source: Sequence[FileInfo]) -> None:
             leads.add(info.path, f"changed in {counted(churn[info.path].commits, 'commit')}")
         else:
             leads.add(info.path, counted(info.lines, "line"))
-        if leads.deep:
-            leads.show(info.path, *map(head, definitions[:1]))
+        for each in definitions[: leads.deep]:
+            leads.show_definition(info.path, each, _SHORT_DEFINITION)
 
 
 def add_overview(leads: Leads) -> None:
@@ -102,8 +100,9 @@ def add_overview(leads: Leads) -> None:
             leads.note(f"{title} in {_folders(group, leads.most(_FOLDERS if title == 'Source' else 3))}")
     if manifests := sorted(shown(info.path) for info in files if _MANIFEST.fullmatch(info.path)):
         leads.note(f"Built with {', '.join(manifests)}")
-    if latest := [path for path in leads.view.history.latest(20) if path in leads.view.files]:
-        leads.note(f"Last committed: {', '.join(map(shown, latest[:4]))}")
+    paths = {info.path for info in source}
+    if latest := [path for path in leads.view.history.latest(100) if path in paths]:
+        leads.note(f"Source that changed last: {', '.join(map(shown, latest[:4]))}")
     for path in sorted((info.path for info in files if _README.fullmatch(info.path)), key=len)[:1]:
         _add_readme(leads, path)
     for pattern, why in ((_PROGRAM, "starts a program"), (_FRONT, "the front of a package")):

@@ -40,6 +40,8 @@ class AffectedTest(NamedTuple):
     """The changed definitions that it names."""
     cases: Sequence[Definition] = ()
     """Its definitions in which it does so."""
+    chance: float = 1.0
+    """Its share of the likelihood; 1 for a test that is itself part of the change."""
 
 
 class Affected(NamedTuple):
@@ -125,7 +127,7 @@ def affected_tests(workspace: Workspace, change: Change) -> Affected:
                 if len(likely) < _MOST_READ
                 else AffectedTest(test, found.reasons)
             )
-            likely += [checked] * bool(checked.reasons)
+            likely += [checked._replace(chance=likelihood)] * bool(checked.reasons)
         elif evidence[test].reasons:
             distant.append(AffectedTest(test, evidence[test].reasons))
         covered += likelihood
