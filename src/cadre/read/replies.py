@@ -7,11 +7,11 @@ from cadre.errors import CadreError, DamagedError, UsageError
 from cadre.govern.governor import fit, plain
 from cadre.read.file import FileReply, read_file
 from cadre.read.request import Request, split_names
-from cadre.read.versions import remember
 from cadre.reply import Block, Reply
 from cadre.text import paths, tokens
 from cadre.text.quoting import one_line
 from cadre.workspace import symbols
+from cadre.workspace.served import remember
 from cadre.workspace.workspace import Workspace
 
 MOST_FILES = 100

@@ -1,44 +1,19 @@
-"""The diff mode, and the record of shown versions that it needs."""
+"""The diff mode."""
 
-from collections.abc import Callable
-from contextlib import closing
-from typing import TypeVar
 
-from cadre.errors import BusyError, CadreError, DamagedError
+from cadre.errors import CadreError
 from cadre.git import objects
 from cadre.git.patch import hunks
 from cadre.model import Skip
 from cadre.read.lines import clipped, quoted, within_reach
 from cadre.read.request import OpenFile, Reading
 from cadre.reply import Block
-from cadre.store.index import discard
-from cadre.store.served import SERVED_FILE, Served
 from cadre.text import paths
 from cadre.text.anchors import given_hash
 from cadre.text.decoding import split_lines
+from cadre.workspace.served import with_served
 from cadre.workspace.source import LARGEST_READ, Source, source_of
 from cadre.workspace.workspace import Workspace
-
-Result = TypeVar("Result")
-
-
-def with_served(workspace: Workspace, use: Callable[[Served], Result]) -> Result | None:
-    """A read never fails for this cache. Without it, a later diff says that it does not know the hash."""
-    try:
-        with closing(Served(workspace.catch_up.folder)) as served:
-            return use(served)
-    except DamagedError:
-        discard(workspace.catch_up.folder / SERVED_FILE)
-    except BusyError:
-        pass
-    except CadreError as error:
-        workspace.warn(str(error))
-    return None
-
-
-def remember(workspace: Workspace, source: Source) -> None:
-    if len(source.data) <= workspace.settings.max_file_bytes:
-        with_served(workspace, lambda served: served.add(source.path, source.sha256, source.text))
 
 
 def at_head(workspace: Workspace, path: str) -> Source | None:

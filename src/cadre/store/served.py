@@ -42,6 +42,12 @@ class Served:
         )
         return None if packed is None else zlib.decompress(packed).decode()
 
+    def last_read(self, path: str, since: float) -> str | None:
+        """The SHA-256 of the version that was shown last, if that was after `since`."""
+        sql = "SELECT sha256 FROM versions WHERE path = ? AND read_at > ? ORDER BY read_at DESC LIMIT 1"
+        sha256: str | None = self._db.value(sql, path, since)
+        return sha256
+
     def most_read(self) -> list[str]:
         sql = "SELECT path FROM versions GROUP BY path ORDER BY sum(reads) DESC, path"
         return [path for (path,) in self._db.rows(sql)]

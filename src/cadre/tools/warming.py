@@ -3,13 +3,13 @@
 import importlib
 import time
 
-from cadre.read.versions import with_served
 from cadre.reply import Reply
 from cadre.search.texts import Texts
 from cadre.store.served import Served
 from cadre.text import tokens
 from cadre.text.quoting import counted
 from cadre.workspace.capturing import capture_and_report
+from cadre.workspace.served import with_served
 from cadre.workspace.workspace import Workspace
 
 _MODULES = ("cadre.read.replies", "cadre.read.definitions", "cadre.search.dispatch", "cadre.search.words")

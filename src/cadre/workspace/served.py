@@ -1,0 +1,32 @@
+"""The record of the versions of files that replies have shown."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import TypeVar
+
+from cadre.errors import BusyError, CadreError, DamagedError
+from cadre.store.index import discard
+from cadre.store.served import SERVED_FILE, Served
+from cadre.workspace.source import Source
+from cadre.workspace.workspace import Workspace
+
+Result = TypeVar("Result")
+
+
+def with_served(workspace: Workspace, use: Callable[[Served], Result]) -> Result | None:
+    """A read never fails for this cache. Without it, a later diff says that it does not know the hash."""
+    try:
+        with closing(Served(workspace.catch_up.folder)) as served:
+            return use(served)
+    except DamagedError:
+        discard(workspace.catch_up.folder / SERVED_FILE)
+    except BusyError:
+        pass
+    except CadreError as error:
+        workspace.warn(str(error))
+    return None
+
+
+def remember(workspace: Workspace, source: Source) -> None:
+    if len(source.data) <= workspace.settings.max_file_bytes:
+        with_served(workspace, lambda served: served.add(source.path, source.sha256, source.text))
