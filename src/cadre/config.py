@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cadre.errors import CadreError
-from cadre.text.decoding import decode
+from cadre.text.decoding import decode, unix_newlines
 
 REPOSITORY_FILE = ".cadre.toml"
 _LARGEST_FILE = 1 << 20
@@ -150,7 +150,7 @@ def _read_file(path: Path, warn: Callable[[str], None]) -> dict[str, Any]:
     if decoded is None:
         raise CadreError(f"{path} is not a text file of at most 1 MiB. Correct or remove it.")
     try:
-        table = tomllib.loads(decoded.text)
+        table = tomllib.loads(unix_newlines(decoded.text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise CadreError(f"{path} is not valid TOML: {error}. Correct or remove it.") from error
     if unknown := sorted(table.keys() - _FIELDS.keys()):

@@ -85,7 +85,8 @@ class CatchUp:
         return index
 
     def _capture(self, index: Index, full: bool, patient: bool) -> None:
-        for waited in range(0, _PATIENT_SECONDS, int(_HURRIED_SECONDS)):
+        started = time.monotonic()
+        while (waited := time.monotonic() - started) < _PATIENT_SECONDS:
             try:
                 self.captured = capture(
                     self._repo, self._settings, index, self._progress, _HURRIED_SECONDS, full
@@ -97,7 +98,7 @@ class CatchUp:
                         "The index is behind HEAD, as another process holds its lock. Files are read from disk."
                     )
                     return
-                self._progress("Waiting for another capture", waited, 0)
+                self._progress("Waiting for another capture", int(waited), 0)
             else:
                 (self.folder / FAILURE_FILE).unlink(missing_ok=True)
                 return
