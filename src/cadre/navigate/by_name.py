@@ -61,9 +61,17 @@ def _holding(workspace: Workspace, paths: Sequence[str], name: str, most_files: 
     return found, 0
 
 
-def _in_order(workspace: Workspace, sites: Iterable[Site]) -> list[Site]:
+def files_holding(workspace: Workspace, guesser: Guesser, path: str, name: str) -> list[str]:
+    """`path`, and then every other file in its language that holds the name."""
+    named = files_naming(workspace, guesser, path, name)
+    return list(dict.fromkeys([path, *_holding(workspace, named, name, len(named))[0]]))
+
+
+def in_order(workspace: Workspace, sites: Iterable[Site]) -> list[Site]:
     files = workspace.view.files
-    return sorted(dict.fromkeys(sites), key=lambda site: (not site.sure, files[site.path].role is Role.TEST))
+    distinct = dict.fromkeys(sites)
+    kept = [site for site in distinct if site.sure or site._replace(sure=True) not in distinct]
+    return sorted(kept, key=lambda site: (not site.sure, files[site.path].role is Role.TEST))
 
 
 def _site(guesser: Guesser, path: str, line: int, target: Symbol) -> Site | None:
@@ -95,7 +103,7 @@ def _related(workspace: Workspace, targets: Sequence[Symbol], relation: str, mos
             for reference in parsed[path]
             if reference.name == target.definition.name and reference.relation == relation
         ]
-        found.append(Found(_in_order(workspace, filter(None, sites)), unread))
+        found.append(Found(in_order(workspace, filter(None, sites)), unread))
     return found
 
 
@@ -136,7 +144,7 @@ def mentions(workspace: Workspace, path: str, definition: Definition, most_files
         if name in line
         and not any(each.line == number and each.name == name for each in guesser.definitions(other))
     ]
-    return Found(_in_order(workspace, filter(None, sites)), unread)
+    return Found(in_order(workspace, filter(None, sites)), unread)
 
 
 def _plausible(guesser: Guesser, path: str, guess: Guess) -> list[Symbol]:
@@ -157,8 +165,7 @@ def callees_of_each(workspace: Workspace, targets: Sequence[Symbol]) -> list[Fou
             for guess in guesser.meanings(path, reference.line, reference.name)
             for other, each in _plausible(guesser, path, guess)
         ]
-        doubtful = {site._replace(sure=False) for site in sites if site.sure}
-        found.append(Found(_in_order(workspace, (site for site in sites if site not in doubtful))))
+        found.append(Found(in_order(workspace, sites)))
     return found
 
 

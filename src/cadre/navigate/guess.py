@@ -46,6 +46,12 @@ def _is_member(definition: Definition) -> bool:
     return definition.kind in (Kind.METHOD, Kind.FIELD)
 
 
+def is_member(definition: Definition, in_file: Sequence[Definition]) -> bool:
+    """Whether it is reached through an object or a type, as a class's constant or inner class is too."""
+    owners = (each for each in in_file if each.qualified == definition.parent)
+    return _is_member(definition) or any(each.kind in TYPE_KINDS for each in owners)
+
+
 def _owner(definition: Definition) -> str:
     return definition.parent.rpartition(".")[2]
 

@@ -1,0 +1,53 @@
+import json
+from typing import Any
+
+import click
+
+from cadre.cli.invoke import reply_options, run_tool, typed_text
+from cadre.text.paths import from_os
+
+
+def _patches(given: str) -> Any:
+    try:
+        return json.loads(typed_text(given))
+    except (ValueError, RecursionError) as error:
+        raise click.BadParameter(f"it is not JSON: {error}.", param_hint="--patches") from error
+
+
+@click.command()
+@click.argument("pattern", required=False)
+@click.argument("replacement", required=False)
+@click.argument("files", metavar="[PATH]...", nargs=-1)
+@click.option(
+    "--mode", type=click.Choice(("literal", "regex")), help="How to read PATTERN (default literal)."
+)
+@click.option("--patches", metavar="JSON", help="A list of patches by anchor or symbol; - reads stdin.")
+@click.option(
+    "--hash", "hashes", metavar="PATH=HASH", multiple=True, help="Refuse if the file differs from this."
+)
+@click.option("--dry-run", is_flag=True, help="Show the diff and write nothing.")
+@reply_options
+def edit(
+    pattern: str | None,
+    replacement: str | None,
+    files: tuple[str, ...],
+    mode: str | None,
+    patches: str | None,
+    hashes: tuple[str, ...],
+    dry_run: bool,
+) -> None:
+    """Replace PATTERN in files, folders or globs, or apply patches. Needs the setting allow_edits."""
+    # A lone dash is text here: it is a likely thing to replace.
+    pattern, replacement = (
+        typed_text(each) if each and each != "-" else each for each in (pattern, replacement)
+    )
+    run_tool(
+        "smart_edit",
+        pattern=pattern,
+        replacement=replacement,
+        files=list(map(from_os, files)),
+        mode=mode,
+        patches=_patches(patches) if patches else None,
+        hashes=dict(from_os(each).rpartition("=")[::2] for each in hashes),
+        dryRun=dry_run,
+    )

@@ -1,0 +1,87 @@
+"""Checking, applying and showing a set of changes."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cadre.edit.editable import Change
+from cadre.edit.syntax_check import broken_lines
+from cadre.edit.writing import write
+from cadre.errors import CadreError
+from cadre.git.patch import hunks
+from cadre.reply import Block, Reply
+from cadre.text import paths
+from cadre.text.anchors import file_hash, is_hash_of
+from cadre.text.quoting import counted, fenced
+from cadre.workspace.workspace import Workspace
+
+_LONGEST_LINE = 300
+
+
+def require_as_read(
+    workspace: Workspace, changes: Sequence[Change], hashes: Sequence[tuple[str, str]]
+) -> None:
+    """Refuse a file that differs from the hash given for it."""
+    for name, given in hashes:
+        source = workspace.source(workspace.resolve(name))
+        if not is_hash_of(given, source.sha256):
+            raise CadreError(
+                f"{paths.shown(source.path)} has changed since it was read. Nothing was written. Read it again."
+            )
+
+
+def _hash(change: Change, applied: bool) -> str:
+    """That of the file as it now is on disk."""
+    if applied:
+        return file_hash(hashlib.sha256(change.data).hexdigest())
+    return file_hash(change.before.sha256) if change.before else ""
+
+
+def _diff_block(change: Change, applied: bool) -> Block:
+    facts = [counted(change.places, "place") if change.before else "new file"]
+    facts += [f"hash={digits}"] if (digits := _hash(change, applied)) else []
+    title = f"{paths.shown(change.path)} ({', '.join(facts)})"
+    if applied and change.before is None:
+        return Block((title,), reserved=True)
+    lines = hunks(change.before.text if change.before else "", change.text).split("\n")
+    lines = [line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in lines]
+    bare = [line for line in lines if not line.startswith(" ")]
+    renderings = [f"{title}\n" + fenced("\n".join(each), "diff") for each in (lines, bare)]
+    return Block((*renderings, f"{title} [diff left out: raise maxTokens]"), reserved=True)
+
+
+def _syntax_warnings(changes: Sequence[Change]) -> list[str]:
+    broken = zip(changes, broken_lines([(each.path, each.text) for each in changes]), strict=True)
+    suspects = [(change, lines) for change, lines in broken if lines]
+    earlier = broken_lines([(each.path, each.before.text if each.before else "") for each, _ in suspects])
+    return [
+        f"Warning: after the edit, {paths.shown(change.path)} does not parse at line {', '.join(map(str, lines[:5]))}."
+        for (change, lines), before in zip(suspects, earlier, strict=True)
+        if len(lines) > len(before)
+    ]
+
+
+def file_facts(changes: Sequence[Change], applied: bool) -> list[Mapping[str, Any]]:
+    return [{"path": each.path, "places": each.places, "hash": _hash(each, applied)} for each in changes]
+
+
+def how_to_apply(workspace: Workspace) -> str:
+    return (
+        "Apply with dryRun=false."
+        if workspace.settings.allow_edits
+        else "Editing is off (setting allow_edits)."
+    )
+
+
+def conclude(workspace: Workspace, changes: Sequence[Change], dry_run: bool) -> Reply:
+    changes = [each for each in changes if each.before is None or each.data != each.before.data]
+    if not changes:
+        return Reply.of("No change: the files already hold that text.", {"applied": False, "files": []})
+    warnings = _syntax_warnings(changes)
+    extent = f"{counted(sum(each.places for each in changes), 'place')} in {counted(len(changes), 'file')}"
+    if not dry_run:
+        write(workspace, changes)
+    title = f"Would change {extent}. {how_to_apply(workspace)}" if dry_run else f"Changed {extent}."
+    blocks = [Block((line,), priority=1, reserved=True) for line in (title, *warnings)]
+    blocks += [_diff_block(change, not dry_run) for change in changes]
+    return Reply(blocks, {"applied": not dry_run, "files": file_facts(changes, not dry_run)})

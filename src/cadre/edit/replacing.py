@@ -1,0 +1,143 @@
+"""Replacing a literal text or a regular expression across files."""
+
+import math
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import regex
+from pathspec import GitIgnoreSpec
+
+from cadre.edit.editable import Change, Editable, Splice
+from cadre.errors import CadreError, UsageError
+from cadre.model import Skip
+from cadre.text import paths
+from cadre.text.decoding import unix_newlines
+from cadre.text.quoting import counted, one_line
+from cadre.workspace.source import LARGEST_READ, Source
+from cadre.workspace.workspace import Workspace
+
+REGEX_SECONDS = 10.0
+MOST_FILES = 1_000
+_MOST_MATCHES = 100_000
+_MOST_REPEATS = 100_000
+_ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\", "$$": "$"}
+_REFERENCE = re.compile(r"\\[nt\\]|\$[$&]|[\\$]([0-9]{1,2})|\\g<(\w+)>|\$\{(\w+)\}|\$<(\w+)>")
+
+
+def _chosen(workspace: Workspace, given: str) -> list[str]:
+    """A file, or the files under a folder or matching a glob. Only a file named outright can be an ignored one."""
+    path = workspace.resolve(given)
+    place = workspace.repo.root / paths.to_os(path)
+    if place.is_dir():
+        found = [each for each in workspace.view.files if not path or each.startswith(f"{path}/")]
+    elif place.exists() or not re.search(r"[*?[]", given):
+        return [path]
+    else:
+        try:
+            found = list(GitIgnoreSpec.from_lines([path]).match_files(workspace.view.files))
+        except (ValueError, re.error) as error:
+            raise UsageError(f"{one_line(given, 80)!r} is not a valid glob.") from error
+    if not found:
+        raise CadreError(f"No file that git sees is in {one_line(given, 80)!r}.")
+    skips = {each: workspace.view.files[each].skip for each in found}
+    if unread := [
+        each for each, skip in skips.items() if skip not in ("", Skip.BINARY, Skip.SYMLINK, Skip.SUBMODULE)
+    ]:
+        listed = ", ".join(f"{paths.shown(each)} ({skips[each]})" for each in unread[:3])
+        workspace.warn(f"Passed over {counted(len(unread), 'file')} that the index skips, such as {listed}.")
+    return sorted(each for each, skip in skips.items() if not skip)
+
+
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    # The library unrolls counted repeats as it compiles, and no timeout covers that.
+    around = math.prod(int(count) or 1 for count in re.findall(r"\)\{(\d{1,12})", pattern))
+    if around * max(map(int, re.findall(r"[^)]\{(\d{1,12})", pattern)), default=1) > _MOST_REPEATS:
+        raise UsageError("The counted repeats of that regular expression are too large. Use + or *.")
+    try:
+        return regex.compile(pattern, regex.MULTILINE)
+    except (regex.error, RecursionError) as error:
+        raise UsageError(f"Bad regular expression: {error}. For plain text, use mode=literal.") from error
+
+
+def _expander(pattern: "regex.Pattern[str]", template: str) -> Callable[[Any], str]:
+    """Groups are `\\1`, `\\g<name>`, `$1`, `${name}` or `$<name>`. `${other}` is code, and stays."""
+
+    def piece(reference: re.Match[str], match: Any) -> str:
+        if reference[0] in _ESCAPES:
+            return _ESCAPES[reference[0]]
+        name = next(filter(None, reference.groups()), "0")
+        group = int(name) if name.isdecimal() else name
+        if group in pattern.groupindex or group in range(pattern.groups + 1):
+            return match[group] or ""
+        if reference[3] and not name.isdecimal():
+            return reference[0]
+        raise UsageError(f"The pattern has no group for {reference[0]}. For the sign itself, write it twice.")
+
+    return lambda match: _REFERENCE.sub(lambda reference: piece(reference, match), template)
+
+
+def _finder(pattern: str, replacement: str, is_regex: bool) -> Callable[[str], Iterator[Splice]]:
+    if not is_regex:
+        literal = re.compile(re.escape(pattern))
+        return lambda text: (Splice(*match.span(), replacement) for match in literal.finditer(text))
+    compiled = _compiled(pattern)
+    expand = _expander(compiled, replacement)
+    left = REGEX_SECONDS
+
+    def find(text: str) -> Iterator[Splice]:
+        nonlocal left
+        started = time.monotonic()
+        try:
+            for match in compiled.finditer(text, timeout=max(left, 0.001)):
+                yield Splice(*match.span(), expand(match))
+        except TimeoutError as error:
+            raise UsageError(
+                f"That regular expression ran for over {REGEX_SECONDS:g} s. Simplify it."
+            ) from error
+        left -= time.monotonic() - started
+
+    return find
+
+
+def _bounded(source: Source, splices: Iterator[Splice]) -> list[Splice]:
+    kept, size = [], 0
+    for splice in splices:
+        kept.append(splice)
+        size += len(splice.text)
+        if len(kept) > _MOST_MATCHES or size > LARGEST_READ:
+            raise CadreError(
+                f"{paths.shown(source.path)} would get over {_MOST_MATCHES:,} replacements or "
+                f"{LARGEST_READ >> 20} MiB. Narrow the pattern."
+            )
+    return kept
+
+
+def _no_match(sources: Sequence[Source], pattern: str, is_regex: bool) -> CadreError:
+    message = (
+        f"No match for {one_line(pattern, 60)!r} in {counted(len(sources), 'file')}; nothing was changed."
+    )
+    squeezed = "".join(pattern.split())
+    for source in () if is_regex or not squeezed else sources:
+        if squeezed in "".join(source.text.split()):
+            return CadreError(f"{message} {paths.shown(source.path)} has it with other white space.")
+    return CadreError(message)
+
+
+def replacements(
+    workspace: Workspace, pattern: str, replacement: str, files: Sequence[str], is_regex: bool
+) -> list[Change]:
+    pattern, replacement = pattern.replace("\r\n", "\n"), unix_newlines(replacement)
+    find = _finder(pattern, replacement, is_regex)
+    chosen = dict.fromkeys(path for given in files for path in _chosen(workspace, given))
+    sources = list(map(workspace.source, chosen))
+    changes = []
+    for source in sources:
+        if splices := _bounded(source, find(source.text)):
+            changes.append(Editable(source).change_as_shown(splices))
+        if len(changes) > MOST_FILES:
+            raise CadreError(f"The pattern matches in over {MOST_FILES:,} files. Name fewer.")
+    if not changes:
+        raise _no_match(sources, pattern, is_regex)
+    return changes

@@ -1,0 +1,181 @@
+"""What navigation asks of whatever knows a language: jedi, a TypeScript server, or the index."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from cadre.edit.editable import unmasked_lines
+from cadre.model import Kind
+from cadre.navigate import by_name
+from cadre.navigate.by_name import Found, Site
+from cadre.navigate.guess import TYPE_KINDS, Guesser, is_member, whole_word
+from cadre.navigate.parsed import references_in
+from cadre.workspace.symbols import Symbol, enclosing
+from cadre.workspace.workspace import Workspace
+
+
+class Spot(NamedTuple):
+    """A name in a file as it is on disk. The column counts characters from 0."""
+
+    path: str
+    """Empty for a place outside the repository."""
+    line: int
+    column: int
+    name: str
+
+
+class Uses(NamedTuple):
+    sure: list[Spot]
+    doubtful: list[Spot]
+    """The same name, on something whose type could not be told."""
+    unread: int = 0
+    """Files that may hold more, and were not examined."""
+
+
+class Renaming(NamedTuple):
+    edits: dict[Spot, str]
+    doubtful: list[Spot]
+    unread: int = 0
+
+
+class Problem(NamedTuple):
+    path: str
+    line: int
+    severity: str
+    message: str
+
+
+class Engine(ABC):
+    """Lives for one call. A search stops taking up files after `seconds`, and counts those that it left."""
+
+    name: str
+    checks: str
+    """What `problems` looks for."""
+    exact = True
+
+    def __init__(self, workspace: Workspace, seconds: float) -> None:
+        self.workspace = workspace
+        self.guesser = Guesser(workspace)
+        self.lines = cache(lambda path: unmasked_lines(workspace.source(path)))
+        self._deadline = time.monotonic() + seconds
+
+    @abstractmethod
+    def definitions(self, spot: Spot) -> list[Spot]:
+        """Where the name at that spot is defined, behind any imports."""
+
+    @abstractmethod
+    def uses(self, target: Symbol) -> Uses:
+        """Every place that names the target, also by an alias, and its definition."""
+
+    @abstractmethod
+    def renaming(self, target: Symbol, new_name: str) -> Renaming: ...
+
+    @abstractmethod
+    def problems(self, path: str) -> list[Problem]: ...
+
+    def is_member(self, target: Symbol) -> bool:
+        return is_member(target.definition, self.guesser.definitions(target.path))
+
+    def has_time(self) -> bool:
+        return time.monotonic() < self._deadline
+
+    def spots(self, path: str, line: int, name: str) -> list[Spot]:
+        text = "".join(self.lines(path)[line - 1 : line])
+        return [Spot(path, line, found.start(), name) for found in whole_word(name).finditer(text)]
+
+    def spots_in(self, path: str, name: str) -> Iterator[Spot]:
+        for number, text in enumerate(self.lines(path), 1):
+            if name in text:
+                yield from self.spots(path, number, name)
+
+    def spot_of(self, target: Symbol) -> Spot:
+        line, name = target.definition.line, target.definition.name
+        return next(iter(self.spots(target.path, line, name)), Spot(target.path, line, 0, name))
+
+    def site(self, spot: Spot, sure: bool = True) -> Site:
+        return Site(spot.path, spot.line, enclosing(self.guesser.definitions(spot.path), spot.line), sure)
+
+    def symbol_at(self, spot: Spot) -> Symbol | None:
+        """The index's definition whose name stands at that spot."""
+        on_line = [each for each in self.guesser.definitions(spot.path) if each.line == spot.line]
+        return next((Symbol(spot.path, each) for each in on_line if each.name == spot.name), None)
+
+    def references(self, target: Symbol) -> Found:
+        return self._found(self.uses(target))
+
+    def callers(self, target: Symbol) -> Found:
+        return self._related(by_name.called_as(self.workspace, *target), "call")
+
+    def subtypes(self, targets: Sequence[Symbol]) -> list[Found]:
+        return [self._related(target, "extends") for target in targets]
+
+    def callees(self, target: Symbol) -> Found:
+        path, definition = target
+        guessed = by_name.callees(self.workspace, path, definition).sites
+        sites: list[Site] = []
+        for name, line, relation in references_in(self.workspace, [path])[path]:
+            if relation == "call" and definition.start <= line <= definition.end:
+                called = [each for spot in self.spots(path, line, name) for each in self.definitions(spot)]
+                symbols = filter(None, (self.symbol_at(each) for each in called if each.path))
+                sites += [Site(other, each.line, each) for other, each in symbols]
+                if not called:
+                    sites += [
+                        site._replace(sure=False)
+                        for site in guessed
+                        if site.definition and site.definition.name == name
+                    ]
+        return Found(by_name.in_order(self.workspace, sites))
+
+    def implementations(self, target: Symbol) -> Found:
+        """The subtypes of a type at any depth; for a member, what they define under its name."""
+        path, definition = target
+        if not self.is_member(target) or definition.kind in TYPE_KINDS:
+            return self._descendants(target)
+        owners = [each for each in self.guesser.definitions(path) if each.qualified == definition.parent]
+        found = self._descendants(Symbol(path, owners[0])) if owners else Found([])
+        overrides = [
+            Site(site.path, each.line, each, site.sure)
+            for site in found.sites
+            for each in self.guesser.definitions(site.path)
+            if site.definition and each.name == definition.name and each.parent == site.definition.qualified
+        ]
+        return Found(overrides, found.unread)
+
+    def _descendants(self, target: Symbol) -> Found:
+        sure = {target: True}
+        level = [target]
+        unread = 0
+        while level and self.has_time():
+            parents, level = level, []
+            for parent, found in zip(parents, self.subtypes(parents), strict=True):
+                unread += found.unread
+                for site in found.sites:
+                    if site.definition and (child := self._declared_type(site)) and child not in sure:
+                        sure[child] = sure[parent] and site.sure
+                        level.append(child)
+        sites = [Site(path, each.line, each, sure[Symbol(path, each)]) for path, each in list(sure)[1:]]
+        return Found(by_name.in_order(self.workspace, sites), unread + len({each.path for each in level}))
+
+    def _declared_type(self, site: Site) -> Symbol | None:
+        """The type whose heading names a base on that line; a member may share the line."""
+        types = [
+            each for each in self.guesser.definitions(site.path) if each.kind in (*TYPE_KINDS, Kind.IMPL)
+        ]
+        found = enclosing(types, site.line) or site.definition
+        return Symbol(site.path, found) if found else None
+
+    def _related(self, target: Symbol, relation: str) -> Found:
+        uses = self.uses(target)
+        parsed = references_in(self.workspace, {spot.path for spot in uses.sure + uses.doubtful})
+        related = {(path, *reference) for path in parsed for reference in parsed[path]}
+
+        def only_related(spots: list[Spot]) -> list[Spot]:
+            return [spot for spot in spots if (spot.path, spot.name, spot.line, relation) in related]
+
+        return self._found(Uses(only_related(uses.sure), only_related(uses.doubtful), uses.unread))
+
+    def _found(self, uses: Uses) -> Found:
+        sites = [self.site(spot) for spot in uses.sure] + [self.site(spot, False) for spot in uses.doubtful]
+        return Found(by_name.in_order(self.workspace, sites), uses.unread)

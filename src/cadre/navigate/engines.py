@@ -1,0 +1,48 @@
+"""Choosing the best engine for a file, and falling back to the index if it fails."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from cadre.navigate.engine import Engine
+from cadre.navigate.guess import family
+from cadre.navigate.index_engine import IndexEngine
+from cadre.navigate.servers import ServerError
+from cadre.workspace.workspace import Workspace
+
+Answer = TypeVar("Answer")
+SECONDS = 40
+"""Clients give up on a call after a minute."""
+
+
+class Engines:
+    """One engine for each language, for the length of a call."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._seconds = SECONDS if workspace.caller.via == "mcp" else 15 * SECONDS
+        self._chosen: dict[str, Engine] = {}
+        self.last: Engine | None = None
+
+    def _start(self, language: str, path: str) -> Engine:
+        if language == "python":
+            from cadre.navigate.python.jedi_engine import JediEngine
+
+            return JediEngine(self.workspace, self._seconds)
+        if language == "typescript":
+            from cadre.navigate.typescript.server_engine import ServerEngine
+
+            return ServerEngine(self.workspace, self._seconds, path)
+        return IndexEngine(self.workspace, self._seconds)
+
+    def ask(self, path: str, question: Callable[[Engine], Answer]) -> tuple[Engine, Answer]:
+        """The answer, and the engine that gave it."""
+        language = family(self.workspace.view.files[path].language)
+        try:
+            if language not in self._chosen:
+                self._chosen[language] = self._start(language, path)
+            self.last = engine = self._chosen[language]
+            return engine, question(engine)
+        except ServerError as error:
+            self.last = fallback = IndexEngine(self.workspace, self._seconds, str(error))
+            self._chosen.setdefault(language, fallback)
+            return fallback, question(fallback)

@@ -1,0 +1,101 @@
+"""What a change to a symbol or a file can reach."""
+
+from collections.abc import Collection, Mapping
+
+from cadre.model import Role
+from cadre.navigate import graph, targets
+from cadre.navigate.by_name import Found, in_order
+from cadre.navigate.engine import Engine
+from cadre.navigate.engines import Engines
+from cadre.navigate.listing import Listing
+from cadre.navigate.request import Request
+from cadre.text.quoting import counted
+from cadre.workspace.symbols import Symbol
+from cadre.workspace.workspace import Workspace
+
+_FILES_LISTED = 15
+_MEDIUM, _HIGH = 3, 10
+_IMPORTERS_PER_USER = 10
+
+
+def _files(listing: Listing, title: str, group: str, remarks: Mapping[str, str], limit: int) -> None:
+    listing.note(f"{title}: {counted(len(remarks), 'file') if remarks else 'none'}")
+    for path in list(remarks)[:limit]:
+        listing.file(path, remarks[path], group=group)
+    listing.rest(len(remarks) - limit)
+    listing.facts[group] = listing.facts.get(group, 0) + len(remarks)
+
+
+def _hops(hops: int) -> str:
+    return f" ({counted(hops, 'hop')})"
+
+
+def _beyond(
+    listing: Listing,
+    request: Request,
+    users: Collection[str],
+    importers: Mapping[str, int],
+    tests: Mapping[str, str],
+) -> None:
+    """The importers, the tests and the risk. `users` and `tests` are the files that depend on it directly."""
+    further = {
+        path: _hops(hops)
+        for path, hops in importers.items()
+        if path not in users and not listing.is_test(path)
+    }
+    related = dict(tests) | {
+        path: f" (by imports, {counted(hops, 'hop')})"
+        for path, hops in importers.items()
+        if listing.is_test(path) and path not in tests
+    }
+    # Lists of files are long and say little, so they are cut sooner unless the caller sets a limit.
+    limit = request.max_results or _FILES_LISTED
+    _files(
+        listing,
+        f"Transitive importers, within {counted(request.max_hops, 'hop')}",
+        "transitive",
+        further,
+        limit,
+    )
+    _files(listing, "Related tests", "tests", related, limit if request.include_tests else 0)
+    weight = len(users) + len(further) / _IMPORTERS_PER_USER
+    level = (weight >= _MEDIUM) + (weight >= _HIGH) + (bool(users) and not related)
+    listing.facts["risk"] = risk = ("low", "medium", "high")[min(level, 2)]
+    listing.note(
+        f"Risk: {risk}, a heuristic from {counted(len(users), 'other file')} with direct use, "
+        f"{counted(len(further), 'importer')} and {counted(len(related), 'test file')}.",
+        2,
+    )
+
+
+def _affected(target: Symbol, engine: Engine) -> Found:
+    found = engine.references(target)
+    own = (target.path, target.definition.line)
+    return found._replace(sites=in_order(engine.workspace, (site for site in found.sites if site[:2] != own)))
+
+
+def of_symbol(engines: Engines, listing: Listing, request: Request, target: Symbol) -> None:
+    engine, found = engines.ask(target.path, lambda engine: _affected(target, engine))
+    direct = [site for site in found.sites if not listing.is_test(site.path)]
+    listing.found(f"Direct hits of {target}", engine, found._replace(sites=direct), group="direct")
+    in_tests: dict[str, list[str]] = {}
+    for site in found.sites:
+        if listing.is_test(site.path):
+            in_tests.setdefault(site.path, []).append(f"{site.line}{'' if site.sure else '?'}")
+    tests = {
+        path: f" (uses it: {', '.join(lines[:5])}{', …' * (len(lines) > 5)})"
+        for path, lines in in_tests.items()
+    }
+    users = {site.path for site in direct if site.sure} - {target.path}
+    importers = graph.importers(engines.workspace.view, [target.path, *sorted(users)], request.max_hops)
+    _beyond(listing, request, users, importers, tests)
+
+
+def of_file(workspace: Workspace, listing: Listing, request: Request) -> None:
+    targets.require_indexed(workspace, request.path)
+    importers = graph.importers(workspace.view, [request.path], request.max_hops)
+    near = [path for path, hops in importers.items() if hops == 1]
+    users = {path: "" for path in near if workspace.view.files[path].role is not Role.TEST}
+    _files(listing, f"Direct importers of {workspace.label(request.path)}", "direct", users, listing.limit)
+    listing.facts |= {"total": len(importers), "exact": False}
+    _beyond(listing, request, users, importers, {path: " (imports it)" for path in near if path not in users})

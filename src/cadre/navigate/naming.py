@@ -1,0 +1,140 @@
+"""Whether a new name is allowed, and what it would collide with."""
+
+import builtins
+import keyword
+import re
+from collections.abc import Collection, Iterator
+
+from cadre.errors import UsageError
+from cadre.navigate.engine import Engine, Spot
+from cadre.navigate.guess import TYPE_KINDS
+from cadre.navigate.parsed import references_in
+from cadre.text import paths
+from cadre.text.quoting import one_line
+from cadre.workspace.symbols import Symbol
+
+_RESERVED = {
+    "python": {*keyword.kwlist, "__debug__"},
+    # The reserved words of ECMAScript's strict mode, and the names that TypeScript refuses to bind.
+    "typescript": set(
+        """arguments await break case catch class const continue debugger default delete do else enum eval export
+        extends false finally for function if implements import in instanceof interface let new null package private
+        protected public return static super switch this throw true try typeof undefined var void while with
+        yield""".split()  # noqa: SIM905
+    ),
+}
+_TYPE_WORDS = ("any", "bigint", "boolean", "never", "number", "object", "string", "symbol", "unknown")
+_LONGEST_NAME = 200
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(?:^\s*\*|/\*|(?:^|\s)(?:#\s|//)).*""")
+
+
+def check_name(language: str, target: Symbol, new_name: str) -> None:
+    old, shown = target.definition.name, repr(one_line(new_name, 60))
+    spelled = new_name
+    if language == "typescript":
+        spelled = (new_name.removeprefix("#") if old.startswith("#") else new_name).replace("$", "_")
+    if (
+        not spelled.isidentifier()
+        or len(new_name) > _LONGEST_NAME
+        or old.startswith("#") != new_name.startswith("#")
+    ):
+        raise UsageError(f"{shown} is not a valid name for {old}.")
+    taken = {*_RESERVED.get(language, ())}
+    if language == "typescript":
+        taken |= {"constructor", *(_TYPE_WORDS if target.definition.kind in TYPE_KINDS else ())}
+    if new_name in taken:
+        raise UsageError(f"{shown} is a reserved word. Choose another name.")
+    if new_name == old:
+        raise UsageError(f"{target} has that name already.")
+    if (language, old) == ("typescript", "constructor") or (
+        language == "python" and re.fullmatch(r"__\w+__", old)
+    ):
+        raise UsageError(f"The language itself looks for {old}, so it has to keep its name.")
+
+
+def _relatives(engine: Engine, types: list[Symbol]) -> list[Symbol]:
+    """These types, and those below and above them. A base is found by its name."""
+    found = dict.fromkeys(types)
+    for owner in types:
+        found |= {
+            Symbol(site.path, site.definition): None
+            for site in engine.implementations(owner).sites
+            if site.definition
+        }
+    level = list(found)
+    while level:
+        parsed = references_in(engine.workspace, {path for path, _ in level})
+        bases = [
+            base
+            for path, each in level
+            for name, line, relation in parsed[path]
+            if relation == "extends" and each.line <= line <= each.end
+            for guess in engine.guesser.meanings(path, line, name)
+            for base in guess.candidates
+        ]
+        level = [base for base in dict.fromkeys(bases) if base not in found]
+        found |= dict.fromkeys(level)
+    return list(found)
+
+
+def _member_collisions(
+    engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str
+) -> Iterator[str]:
+    renamed = {target, *filter(None, map(engine.symbol_at, spots))}
+    owners = [
+        Symbol(path, other)
+        for path, each in sorted(renamed)
+        for other in engine.guesser.definitions(path)
+        if other.qualified == each.parent
+    ]
+    for path, owner in _relatives(engine, owners):
+        lines = [
+            each.line
+            for each in engine.guesser.definitions(path)
+            if (each.parent, each.name) == (owner.qualified, new_name)
+        ]
+        lines += [
+            spot.line
+            for spot in engine.spots_in(path, new_name)
+            if owner.line <= spot.line <= owner.end
+            and engine.lines(path)[spot.line - 1].endswith(("self.", "this.", "cls."), 0, spot.column)
+        ]
+        if lines:
+            yield f"{owner.qualified} already has {new_name} ({paths.shown(path)}:{lines[0]})"
+
+
+def _is_bare(line: str, column: int) -> bool:
+    """Whether a name stands in code by itself: not after a dot, in a comment or in quotes."""
+    quoted = any(found.start() <= column < found.end() for found in _QUOTED.finditer(line))
+    return not quoted and (not line.endswith(".", 0, column) or line.endswith("...", 0, column))
+
+
+def _scope_collisions(
+    engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str
+) -> Iterator[str]:
+    """A file that uses the old name bare would mix it up with any other bare use of the new one."""
+    around = [
+        each for each in engine.guesser.definitions(target.path) if each.qualified == target.definition.parent
+    ]
+    bare = [spot.path for spot in spots if _is_bare(engine.lines(spot.path)[spot.line - 1], spot.column)]
+    for path in dict.fromkeys([target.path, *bare]):
+        for spot in engine.spots_in(path, new_name):
+            in_scope = (
+                path != target.path
+                or not around
+                or any(each.start <= spot.line <= each.end for each in around)
+            )
+            member = (symbol := engine.symbol_at(spot)) is not None and engine.is_member(symbol)
+            if in_scope and not member and _is_bare(engine.lines(path)[spot.line - 1], spot.column):
+                yield f"{new_name} is already in use at {paths.shown(path)}:{spot.line}"
+                break
+
+
+def collisions(engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str) -> list[str]:
+    if engine.is_member(target):
+        return list(_member_collisions(engine, target, spots, new_name))
+    shadows = engine.guesser.family_of(target.path) == "python" and hasattr(builtins, new_name)
+    return [
+        *_scope_collisions(engine, target, spots, new_name),
+        *[f"{new_name} would hide a builtin"] * shadows,
+    ]

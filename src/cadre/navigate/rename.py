@@ -1,0 +1,188 @@
+"""Renaming a symbol wherever an exact engine finds it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from cadre.edit.editable import Change, Editable, Splice, line_starts
+from cadre.edit.outcome import file_facts, how_to_apply
+from cadre.edit.writing import write
+from cadre.errors import CadreError, UsageError
+from cadre.model import Role
+from cadre.navigate import diagnostics, naming, targets
+from cadre.navigate.by_name import Site, in_order
+from cadre.navigate.engine import Engine, Problem, Renaming, Spot
+from cadre.navigate.engines import Engines
+from cadre.navigate.guess import family, whole_word
+from cadre.navigate.listing import Listing, basis, extent
+from cadre.navigate.request import Request
+from cadre.reply import Reply
+from cadre.text import paths
+from cadre.text.decoding import split_lines
+from cadre.text.quoting import counted, one_line
+from cadre.text.terms import terms
+from cadre.workspace.symbols import Symbol
+from cadre.workspace.workspace import Workspace
+
+_MOST_LEFTOVERS = 10
+_MOST_FILES_FOR_LEFTOVERS = 500
+
+
+def _changes(workspace: Workspace, edits: Mapping[Spot, str]) -> list[Change]:
+    by_path: dict[str, list[Spot]] = {}
+    for spot in edits:
+        by_path.setdefault(spot.path, []).append(spot)
+    changes = []
+    for path, spots in by_path.items():
+        file = Editable(workspace.source(path))
+        starts = line_starts(file.plain)
+        splices = []
+        for spot in spots:
+            start = starts[spot.line - 1] + spot.column
+            if not spot.name or not file.plain.startswith(spot.name, start):
+                raise CadreError(
+                    f"{paths.shown(path)}:{spot.line} is not as it was resolved. Nothing was written."
+                )
+            splices.append(Splice(start, start + len(spot.name), edits[spot]))
+        changes.append(file.change(splices))
+    return changes
+
+
+def _refuse_if_unsafe(request: Request, engine: Engine, plan: Renaming, collisions: Sequence[str]) -> None:
+    if (files := len({spot.path for spot in plan.edits})) > request.max_files:
+        raise CadreError(
+            f"The rename touches {files:,} files, more than maxFiles ({request.max_files}). Raise it."
+        )
+    if request.strict and collisions:
+        raise CadreError(f"Refused, as strict is set. Collision: {'; '.join(collisions[:3])}.")
+    if request.strict and plan.doubtful:
+        places = ", ".join(f"{paths.shown(spot.path)}:{spot.line}" for spot in plan.doubtful[:5])
+        raise CadreError(
+            f"Refused, as strict is set: {counted(len(plan.doubtful), 'use')} cannot be resolved: {places}."
+        )
+    if not request.dry_run and not engine.exact:
+        raise CadreError(
+            f"Nothing was written: the uses were only {basis(engine)}. "
+            "Check the dry run, and change them with smart_edit."
+        )
+    if not request.dry_run and plan.unread:
+        raise CadreError(
+            f"Nothing was written: {counted(plan.unread, 'file')} with that name went unexamined. "
+            "Try again, or run `cf code rename`, which allows more time."
+        )
+
+
+def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> list[Site]:
+    """Lines that keep the old name, and may still mean the symbol: comments, strings and docs."""
+    workspace, name = engine.workspace, target.definition.name
+    word, touched = whole_word(name), {spot.path for spot in plan.edits}
+    handled = {(spot.path, spot.line) for spot in (*plan.edits, *plan.doubtful)}
+    # With namesakes about, only a qualified mention says which one it means.
+    if (
+        len(targets.without_overloads(list(map(Symbol._make, workspace.view.named([name]))))) > 1
+        or len(terms(name)) < 2
+    ):
+        owner = (
+            target.definition.parent.rpartition(".")[2] or target.path.rpartition("/")[2].partition(".")[0]
+        )
+        word = whole_word(f"{owner}.{name}")
+    holders = [info for info, _ in workspace.view.search(terms(name)[-1:]) if info.role is not Role.CHANGELOG]
+    files = sorted(
+        (info.path for info in holders if not info.skip), key=lambda path: (path not in touched, path)
+    )
+    return [
+        engine.site(Spot(path, number, 0, name), False)
+        for path in files[:_MOST_FILES_FOR_LEFTOVERS]
+        for number, line in enumerate(workspace.source(path).lines, 1)
+        if word.search(line) and (path, number) not in handled
+    ]
+
+
+def _preview(listing: Listing, engine: Engine, plan: Renaming, changes: Sequence[Change]) -> None:
+    lines = {change.path: split_lines(change.text) for change in changes}
+    sites = in_order(engine.workspace, map(engine.site, sorted(plan.edits, key=lambda spot: spot.line)))
+    order = {path: place for place, path in enumerate(lines)}
+    sites.sort(key=lambda site: (listing.is_test(site.path), order[site.path]))
+    for site in sites[: listing.limit]:
+        listing.row(site.path, site.line, one_line(lines[site.path][site.line - 1], 120), group="edit")
+    listing.rest(len(sites) - listing.limit, [site.path for site in sites[listing.limit :]])
+
+
+def _new_problems(before: Sequence[Problem], after: Sequence[Problem], old: str, new: str) -> list[Problem]:
+    """A rename moves no line, so a problem is the same if its place and its words are, but for the name."""
+
+    def key(problem: Problem) -> Problem:
+        return problem._replace(
+            message=problem.message.replace(new, old) if new not in old else problem.message.replace(old, new)
+        )
+
+    known = Counter(map(key, before))
+    fresh = []
+    for problem in after:
+        known[key(problem)] -= 1
+        fresh += [problem] * (known[key(problem)] < 0)
+    return fresh
+
+
+def _apply(
+    engines: Engines, listing: Listing, changes: Sequence[Change], plan: Renaming, old: str, new: str
+) -> None:
+    workspace = engines.workspace
+    files = list(
+        dict.fromkeys([*(change.path for change in changes), *(spot.path for spot in plan.doubtful)])
+    )
+    before = diagnostics.check(engines, files)
+    write(workspace, changes)
+    try:
+        with Workspace(workspace.caller) as afterwards:
+            after = diagnostics.check(Engines(afterwards), files)
+    except CadreError as error:
+        listing.note(f"The files are written, but checking them failed: {error}", 2)
+        return
+    fresh = _new_problems(before.problems, after.problems, old, new)
+    diagnostics.show(listing, "Diagnostics afterwards", after._replace(problems=fresh), "new ")
+
+
+def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
+    workspace, new_name = engines.workspace, request.new_name.strip()
+    if not new_name:
+        raise UsageError("rename needs newName.")
+    if not request.dry_run:
+        workspace.require_edits()
+    target, *others = found = targets.without_overloads(targets.find(engines, request.symbol, request.path))
+    if others:
+        raise targets.ambiguous(request.symbol, found)
+    naming.check_name(family(workspace.view.files[target.path].language), target, new_name)
+    engine, plan = engines.ask(target.path, lambda engine: engine.renaming(target, new_name))
+    collisions = naming.collisions(engine, target, plan.edits, new_name)
+    _refuse_if_unsafe(request, engine, plan, collisions)
+    changes = _changes(workspace, plan.edits)
+    leftovers = _leftovers(engine, target, plan)
+    doubtful = in_order(workspace, (engine.site(spot, False) for spot in plan.doubtful))
+
+    what = f"{target} to {new_name}, {listing.answered_by(engine)}: "
+    what += f"{counted(len(plan.edits), 'place')} in {counted(len(changes), 'file')}."
+    next_step = how_to_apply(workspace) if engine.exact else "A match by name is never written."
+    listing.note(f"Dry run: would rename {what} {next_step}" if request.dry_run else f"Renamed {what}", 3)
+    for collision in collisions:
+        listing.note(f"Warning, collision: {collision}.", 2)
+    if plan.unread:
+        listing.note(f"[Incomplete: {counted(plan.unread, 'file')} that may hold more went unexamined]", 2)
+    if request.dry_run:
+        _preview(listing, engine, plan, changes)
+    else:
+        for change in changes:
+            listing.file(change.path, f" ({change.places})", group="edit")
+        _apply(engines, listing, changes, plan, target.definition.name, new_name)
+    if doubtful:
+        listing.note(f"Not renamed, as the type is unknown; check each: {extent(doubtful)}", 2)
+        listing.sites(doubtful, listing.limit, 0.3, group="uncertain")
+    if leftovers:
+        listing.note(f"The old name stays in comments, strings, docs or other code: {extent(leftovers)}")
+        listing.sites(leftovers, _MOST_LEFTOVERS, -1, group="mention")
+    listing.facts |= {
+        "total": len(plan.edits),
+        "applied": not request.dry_run,
+        "collisions": collisions,
+        "files": file_facts(changes, not request.dry_run),
+    }
+    return listing.reply()
