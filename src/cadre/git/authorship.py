@@ -1,0 +1,101 @@
+"""Who wrote which line, and who made which commits. Names and addresses go through `.mailmap`."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cadre.errors import CadreError
+from cadre.git import worktree
+from cadre.git.repo import GitError, Repo
+from cadre.text import paths
+
+IGNORED_COMMITS_FILE = ".git-blame-ignore-revs"
+_LARGEST_LIST = 1 << 20
+_MOST_IGNORED = 1_000
+_COMMIT_ID = re.compile(rb"^(?:[0-9a-f]{64}|[0-9a-f]{40})\b", re.MULTILINE)
+
+
+class Revision(NamedTuple):
+    id: str
+    """Empty for a line that is not committed."""
+    author: str
+    email: str
+    time: int
+    subject: str
+    paths: tuple[str, ...] = ()
+
+
+UNCOMMITTED = Revision("", "(uncommitted)", "", 0, "")
+
+
+def _ignored(repo: Repo) -> list[str]:
+    """The reformatting commits that the repository lists, as far as this clone has them."""
+    listed = _COMMIT_ID.findall(worktree.read(repo.root, IGNORED_COMMITS_FILE, _LARGEST_LIST) or b"")
+    if not listed:
+        return []
+    known = repo.run(
+        "rev-list",
+        "--ignore-missing",
+        "--no-walk",
+        "--stdin",
+        stdin=b"\n".join(listed[:_MOST_IGNORED]) + b"\n",
+    )
+    return [f"--ignore-rev={commit}" for commit in known.decode().split()]
+
+
+def blame(repo: Repo, path: str) -> list[Revision]:
+    """For each line of a committed file as it is on disk, the commit that last changed it."""
+    on_disk = (repo.root / paths.to_os(path)).exists()
+    options = ("--porcelain", "--no-textconv", "--encoding=UTF-8", *_ignored(repo), *["HEAD"] * (not on_disk))
+    try:
+        listing = repo.run("blame", *options, "--", paths.to_os(path))
+    except GitError as error:
+        if re.search("promisor|Cannot read blob|lazy fetch", str(error)):
+            raise CadreError(
+                f"This partial clone lacks older versions of {paths.shown(path)}. "
+                "Run `git blame` on it once to fetch them."
+            ) from error
+        raise
+    known: dict[str, Revision] = {}
+    lines: list[Revision] = []
+    commit, facts = "", dict[str, str]()
+    for record in listing.decode(errors="replace").split("\n"):
+        key, _, value = record.partition(" ")
+        if not record.startswith("\t"):
+            commit = commit or key
+            facts[key] = value
+            continue
+        if commit not in known:
+            author = facts["author"], facts["author-mail"].strip("<>"), int(facts["author-time"] or 0)
+            known[commit] = Revision(commit, *author, facts["summary"]) if commit.strip("0") else UNCOMMITTED
+        lines.append(known[commit])
+        commit = ""
+    return lines
+
+
+def _revisions(listing: bytes) -> list[Revision]:
+    found = []
+    for record in (b"\0" + listing).removesuffix(b"\0").split(b"\0\0")[1:]:
+        header, _, names = record.partition(b"\0")
+        commit, author, email, time, subject = header.decode(errors="replace").split("\n", 4)
+        changed = names.removeprefix(b"\n").split(b"\0") if names else []
+        found.append(
+            Revision(commit, author, email, int(time or 0), subject, tuple(map(paths.from_bytes, changed)))
+        )
+    return found
+
+
+def log(repo: Repo, path: str = "", since: int = 0, ids: Sequence[str] = ()) -> list[Revision]:
+    """The commits of HEAD without merges, newest first. Those named in `ids` come with their files."""
+    options = [
+        "--no-merges",
+        "--no-show-signature",
+        "--no-follow",
+        "--no-renames",
+        "--no-notes",
+        "--encoding=UTF-8",
+        "-z",
+    ]
+    options += ["--format=%x00%H%n%aN%n%aE%n%at%n%s", *[f"--max-age={since}"] * (since > 0)]
+    options += ["--no-walk=unsorted", "--name-only", "--root", *ids] if ids else ["HEAD"]
+    return _revisions(repo.run("log", *options, "--", *[paths.to_os(path)] * bool(path)))

@@ -1,0 +1,41 @@
+from typing import Annotated, Literal
+
+from cadre.errors import UsageError
+from cadre.reply import Reply
+from cadre.tools.spec import tool
+from cadre.workspace.workspace import Workspace
+
+
+@tool()
+def cross_project(
+    workspace: Workspace,
+    mode: Literal["discover", "search", "read", "symbol", "deps", "stats"] = "discover",
+    query: str = "",
+    symbol_name: Annotated[str, "For symbol; for read, only this definition"] = "",
+    project: Annotated[str, "A name from discover; otherwise all"] = "",
+    file_path: str = "",
+    start_line: int | None = None,
+    end_line: int | None = None,
+    max_results_per_project: int = 5,
+) -> Reply:
+    """Look into sibling projects that the user has approved: list them, search, read a file, find a symbol,
+    see which uses which (deps), or count their files (stats)."""
+    from cadre.projects import modes
+    from cadre.read.request import Request, names_in
+
+    if (limit := max_results_per_project) < 1:
+        raise UsageError(f"maxResultsPerProject must be 1 or more, not {limit}.")
+    match mode:
+        case "search":
+            return modes.search(workspace, project, query, limit)
+        case "read":
+            return modes.read(
+                workspace, project, Request(file_path, None, names_in(symbol_name), start_line, end_line)
+            )
+        case "symbol":
+            return modes.symbol(workspace, project, symbol_name or query, limit)
+        case "deps":
+            return modes.deps(workspace, project, limit)
+        case "stats":
+            return modes.stats(workspace, project)
+    return modes.discover(workspace)
