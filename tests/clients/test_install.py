@@ -8,12 +8,13 @@ import yaml
 from cadre.clients import jsonc, parts, placement, rules
 from cadre.clients.install import install, uninstall
 from cadre.clients.receipt import Receipt
-from cadre.clients.table import CLIENTS
+from cadre.clients.table import CLIENTS, NAMES
 from cadre.git.repo import Repo
 from cadre.text import tokens
 from snapshots import snapshot
 from support import Project
 
+ROWS = {client.name: client for client in CLIENTS if not client.user_folder}
 OTHER = '"other": {"command": "node", "env": {"HINT": "kept-private"}}'
 THEIR_FILES = {
     ".mcp.json": f'{{"mcpServers": {{{OTHER}}}}}',
@@ -41,18 +42,18 @@ def text(project, name):
 def test_every_client_is_set_up_once_and_undone_to_the_byte(project, repo, home, theirs):
     project.write(theirs)
     before = snapshot(project.root), snapshot(home), snapshot(repo.git_dir)
-    preview = install(repo, CLIENTS, dry_run=True)
+    preview = install(repo, NAMES, dry_run=True)
     assert (snapshot(project.root), snapshot(home), snapshot(repo.git_dir)) == before
-    outcome = install(repo, CLIENTS)
+    outcome = install(repo, NAMES)
     assert outcome.problems == [] and outcome.changes == preview.changes
-    for client in CLIENTS.values():
-        (change,) = [found for found in outcome.changes if found.name.endswith(client.config)]
-        entry = placement.server(client, repo.root).read(change.after)
+    for client in CLIENTS:
+        (change,) = [found for found in outcome.changes if found.name == placement.config(client, repo).name]
+        entry = placement.server(client, repo).read(change.after)
         assert entry["command"] == sys.executable and entry["args"][-1] == "serve"
         assert (str(repo.root) in entry["args"]) != client.starts_in_project
     assert "kept-private" not in Receipt.path(repo).read_text()
     after = snapshot(project.root), snapshot(home)
-    assert install(repo, CLIENTS).changes == [] and (snapshot(project.root), snapshot(home)) == after
+    assert install(repo, NAMES).changes == [] and (snapshot(project.root), snapshot(home)) == after
     assert uninstall(repo).problems == []
     assert (snapshot(project.root), snapshot(home), snapshot(repo.git_dir)) == before
 
@@ -104,14 +105,14 @@ def test_after_the_users_edits_only_our_part_goes(project, repo, receipt):
     ids=range(9),
 )
 def test_a_broken_file_is_left_untouched_and_others_go_ahead(project, repo, client, content):
-    name = CLIENTS[client].config
+    name = ROWS[client].config
     project.write({name: content})
     before = (project.root / name).read_bytes()
     outcome = install(repo, [client, "vscode"])
     (problem,) = outcome.problems
     assert f"{name} untouched" in problem and "\n" not in problem
     assert [done.name for done in outcome.clients] == ["vscode"]
-    assert not (project.root / CLIENTS[client].rule).exists()
+    assert not (project.root / ROWS[client].rule).exists()
     assert uninstall(repo).problems == [] and (project.root / name).read_bytes() == before
 
 
@@ -161,7 +162,7 @@ def test_the_users_own_server_of_our_name_is_kept(project, repo):
 
 def test_user_level_files_need_a_name_or_an_installed_client(project, repo, home, tmp_path):
     before = snapshot(home)
-    assert len(install(repo, ["all"]).notes) == 2 and snapshot(home) == before
+    assert len(install(repo, ["all"]).notes) == 1 and snapshot(home) == before
     (home / ".codeium" / "windsurf").mkdir(parents=True)
     namesake = Repo.discover(Project.create(tmp_path / "elsewhere" / project.root.name).root)
     install(repo, ["all"])
@@ -215,7 +216,7 @@ def test_the_rule_goes_where_it_is_read_and_shadows_nothing(project, repo, clien
     project.write(theirs)
     before = snapshot(project.root)
     install(repo, [client])
-    assert rules.always_on() in text(project, place) and not (project.root / CLIENTS[client].rule).exists()
+    assert rules.always_on() in text(project, place) and not (project.root / ROWS[client].rule).exists()
     uninstall(repo)
     assert snapshot(project.root) == before
 
@@ -228,8 +229,8 @@ def test_a_new_agents_file_points_to_the_users_claude_file(project, repo):
 
 
 def test_rules_are_short_and_profiles_load_on_demand(project, repo):
-    install(repo, CLIENTS)
-    for client in CLIENTS.values():
+    install(repo, NAMES)
+    for client in CLIENTS:
         assert not client.rule or tokens.count(text(project, client.rule)) <= 200
         for name in rules.PROFILES if client.skills else ():
             header = yaml.safe_load(text(project, f"{client.skills}/cadre-{name}/SKILL.md").split("---")[1])

@@ -72,7 +72,7 @@ def test_from_init_to_uninstall_by_the_real_command(project):
 
 def test_state_stays_unless_purged(project, captured):
     outcome = perform(project, "uninstall", lifecycle.uninstall, False)
-    assert "--purge" in outcome.text and [file.name for file in captured.iterdir()] == ["state.db"]
+    assert "--purge" in outcome.text and [file.name for file in captured.glob("*.db*")] == ["state.db"]
 
 
 def test_init_works_before_the_first_commit_and_fails_for_a_broken_file(project):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TextIO
 
 from cadre.errors import CadreError
+from cadre.store.usage import CHECKING_VARIABLE
 from cadre.text.quoting import one_line
 
 _SECONDS = 30  # what clients allow a server to start
@@ -17,7 +18,7 @@ async def _count_tools(root: Path, command: tuple[str, ...], log: TextIO) -> int
     from mcp.client.stdio import stdio_client
 
     server = StdioServerParameters(
-        command=command[0], args=list(command[1:]), cwd=root, env={"PATH": os.defpath}
+        command=command[0], args=list(command[1:]), cwd=root, env={"PATH": os.defpath, CHECKING_VARIABLE: "1"}
     )
     with anyio.fail_after(_SECONDS):
         async with Client(stdio_client(server, errlog=log)) as client:

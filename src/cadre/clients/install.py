@@ -1,17 +1,17 @@
 """Setting clients up, and undoing it."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
 from pathlib import Path
 
-from cadre.clients import files, placement
+from cadre.clients import files, inspection, placement
 from cadre.clients.parts import is_ours
 from cadre.clients.placement import Placed
 from cadre.clients.receipt import Receipt
-from cadre.clients.table import CLIENTS, Client
+from cadre.clients.table import CLIENTS, NAMES, Client
 from cadre.errors import CadreError
 from cadre.git.repo import Repo
 
@@ -60,17 +60,10 @@ def _key(root: Path, path: Path) -> str:
     return path.relative_to(root).as_posix() if root in path.parents else str(path)
 
 
-def _chosen(names: Iterable[str], outcome: Outcome) -> list[Client]:
-    names = set(names)
-    chosen = []
-    for client in CLIENTS.values():
-        if client.name in names:
-            chosen.append(client)
-        elif "all" in names and client.user_folder and not client.user_folder().is_dir():
-            outcome.notes.append(f"Skipped {client.name}: it is not installed. Name it to set it up anyway.")
-        elif "all" in names:
-            chosen.append(client)
-    return chosen
+def _is_chosen(client: Client, names: Collection[str]) -> bool:
+    return client.name in names or (
+        "all" in names and (not client.user_folder or client.user_folder().is_dir())
+    )
 
 
 def _add(repo: Repo, placed: Placed, receipt: Receipt | None, outcome: Outcome) -> str:
@@ -93,24 +86,36 @@ def _add(repo: Repo, placed: Placed, receipt: Receipt | None, outcome: Outcome) 
     return versions[-1]
 
 
-def install(repo: Repo, names: Iterable[str], dry_run: bool = False) -> Outcome:
+def install(repo: Repo, names: Collection[str], dry_run: bool = False) -> Outcome:
+    chosen = [client for client in CLIENTS if _is_chosen(client, names)]
+    outcome = set_up(repo, chosen, dry_run)
+    for name in NAMES if "all" in names else ():
+        if all(client.name != name for client in chosen):
+            outcome.notes.append(f"Skipped {name}: it is not installed. Name it to set it up anyway.")
+    return outcome
+
+
+def set_up(repo: Repo, clients: Iterable[Client], dry_run: bool = False) -> Outcome:
     outcome = Outcome()
     # Places are chosen first, so that a file we create for one client does not move another's rule.
-    plans = [(client, list(placement.guidance(client, repo.root))) for client in _chosen(names, outcome)]
+    plans = [(client, list(placement.guidance(client, repo.root))) for client in clients]
     receipt = Receipt.load(repo) if plans and not dry_run else None
     if receipt:
+        receipt.root = str(receipt.first_root(repo))
         receipt.save(repo)  # Find out now if we could not.
     for client, guidance in plans:
         with outcome.going_on():
-            config, server = placement.config(client, repo.root), placement.server(client, repo.root)
+            config, server = placement.config(client, repo), placement.server(client, repo)
             if not is_ours(server.read(_add(repo, config, receipt, outcome))):
                 outcome.notes.append(f'Kept your own "{server.name}" server in {config.name}.')
             outcome.clients.append(client)
+            if flaw := inspection.flaw(client, config, repo.root):
+                outcome.notes.append(flaw)
             for placed in guidance:
                 with outcome.going_on():
                     _add(repo, placed, receipt, outcome)
         if receipt:
-            receipt.clients = sorted({*receipt.clients, *(done.name for done in outcome.clients)})
+            receipt.configs = sorted({*receipt.configs, *(done.config for done in outcome.clients)})
             receipt.save(repo)
     return outcome
 
@@ -122,7 +127,7 @@ def _remove(placed: Placed, path: Path, key: str, receipt: Receipt) -> Change | 
         if text is None:
             text = old.text
             for part in placed.parts:
-                text = part.remove(text)
+                text = part.remove(text, receipt.empty_objects(key))
         if text == old.text:
             return None
         if not receipt.existed(key) and (
@@ -144,7 +149,7 @@ def _may_hold_ours(placed: Placed, root: Path) -> bool:
 def uninstall(repo: Repo) -> Outcome:
     outcome = Outcome()
     receipt = Receipt.load(repo)
-    places = [placed for client in CLIENTS.values() for placed in placement.everywhere(client, repo.root)]
+    places = [placed for client in CLIENTS for placed in placement.everywhere(client, repo)]
     for placed in places:
         if not _may_hold_ours(placed, repo.root) or not outcome.first_visit(path := placed.path(repo.root)):
             continue

@@ -34,6 +34,14 @@ def _strict(text: str) -> str:
     return _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text))
 
 
+def has_comments(text: str) -> bool:
+    return _blanked(_COMMENT, text) != text
+
+
+def has_trailing_comma(text: str) -> bool:
+    return _blanked(_COMMENT, text) != _strict(text)
+
+
 def _skip(text: str, at: int) -> int:
     found = _SEPARATORS.match(text, at)
     return found.end() if found else at
@@ -70,6 +78,12 @@ def get(text: str, route: Sequence[str]) -> Any:
             return None
         value = value[key]
     return value
+
+
+def is_bare(text: str, route: Route) -> bool:
+    """Whether an object holds nothing, not even a comment."""
+    member = _find(_strict(text), route)
+    return not text[member.value_start + 1 : member.end - 1].strip()
 
 
 def _indent_at(text: str, at: int) -> str:

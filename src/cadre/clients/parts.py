@@ -6,7 +6,7 @@ Both raise ValueError for a text that they cannot understand.
 import re
 import shlex
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -19,7 +19,9 @@ _MODULE = list(PROGRAM[1:])
 class Part(Protocol):
     def add(self, text: str) -> str: ...
 
-    def remove(self, text: str) -> str: ...
+    def remove(self, text: str, keep: Collection[str]) -> str:
+        """Also removes an object that this leaves empty, unless its name is in `keep`."""
+        ...
 
     def is_all_of(self, rest: str) -> bool:
         """Whether what `remove` left is only the frame that `add` put around the part."""
@@ -28,6 +30,10 @@ class Part(Protocol):
 
 def _is_empty_json(text: str) -> bool:
     return bool(re.fullmatch(r'\{("\w+":\{\})?\}', "".join(text.split())))
+
+
+def _without_empty(text: str, key: str, keep: Collection[str]) -> str:
+    return jsonc.remove(text, (key,)) if key not in keep and jsonc.is_bare(text, (key,)) else text
 
 
 def is_ours(entry: Any) -> bool:
@@ -48,7 +54,7 @@ class Server:
     name: str
     folder: str
     """The repository, for a client that does not start servers in it."""
-    extra: Mapping[str, str]
+    extra: Mapping[str, object]
 
     @property
     def args(self) -> list[str]:
@@ -70,8 +76,12 @@ class Server:
                     text = self._put(text, (self.key, self.name, field), value)
         return text
 
-    def remove(self, text: str) -> str:
-        return jsonc.remove(text, (self.key, self.name)) if is_ours(self.read(text)) else text
+    def remove(self, text: str, keep: Collection[str]) -> str:
+        if not is_ours(self.read(text)):
+            return text
+        rest = jsonc.remove(text, (self.key, self.name))
+        # A file that holds only this list may not be valid without it.
+        return rest if len(jsonc.get(rest, ())) == 1 else _without_empty(rest, self.key, keep)
 
     def is_all_of(self, rest: str) -> bool:
         return _is_empty_json(rest)
@@ -87,7 +97,7 @@ class TomlServer(Server):
             raise ValueError(f"{self.key} is not a table")
         return servers.get(self.name)
 
-    def remove(self, text: str) -> str:
+    def remove(self, text: str, keep: Collection[str]) -> str:
         if not is_ours(self.read(text)):
             return text
         # tomlkit counts the comments after a table as part of it, and would drop them.
@@ -146,7 +156,7 @@ class Section:
         gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
         return f"{text}{gap}{section}\n"
 
-    def remove(self, text: str) -> str:
+    def remove(self, text: str, keep: Collection[str]) -> str:
         if not (span := self.span(text)):
             return text
         head, tail = text[: span[0]], text[span[1] :].removeprefix("\n")
@@ -188,7 +198,7 @@ class AgentHook:
             return text
         return jsonc.replace(text, ("hooks", self.event, outer, "hooks", inner, "command"), command)
 
-    def remove(self, text: str) -> str:
+    def remove(self, text: str, keep: Collection[str]) -> str:
         if not (found := self._find(text)):
             return text
         groups, outer, inner = found
@@ -196,9 +206,7 @@ class AgentHook:
             return jsonc.remove(text, ("hooks", self.event, outer, "hooks", inner))
         if len(groups) > 1:
             return jsonc.remove(text, ("hooks", self.event, outer))
-        return jsonc.remove(
-            text, ("hooks", self.event) if len(jsonc.get(text, ("hooks",))) > 1 else ("hooks",)
-        )
+        return _without_empty(jsonc.remove(text, ("hooks", self.event)), "hooks", keep)
 
     def is_all_of(self, rest: str) -> bool:
         return _is_empty_json(rest)

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from cadre.clients import files, jsonc, rules
 from cadre.clients.parts import AgentHook, Part, Section, Server, TomlServer
+from cadre.clients.receipt import Receipt
 from cadre.clients.table import Client
 from cadre.errors import CadreError
+from cadre.git.repo import Repo
 
 _HOOK_EVENTS = ("SessionStart", "PreCompact", "Stop")
 
@@ -26,18 +28,19 @@ class Placed(NamedTuple):
         return Path(os.path.realpath(self.name)) if self.user_level else files.in_project(root, self.name)
 
 
-def server(client: Client, root: Path) -> Server:
+def server(client: Client, repo: Repo) -> Server:
     name = "cadre"
     if client.user_folder:  # one list for all projects, so each needs a name of its own
+        root = Receipt.load(repo).first_root(repo)
         slug = re.sub(r"[^a-z0-9]+", "-", root.name.lower())[:16].strip("-") or "project"
         name = f"cadre-{slug}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:4]}"
     kind = TomlServer if client.config.endswith(".toml") else Server
-    return kind(client.key, name, "" if client.starts_in_project else str(root), client.entry)
+    return kind(client.key, name, "" if client.starts_in_project else str(repo.root), client.entry)
 
 
-def config(client: Client, root: Path) -> Placed:
+def config(client: Client, repo: Repo) -> Placed:
     name = str(client.user_folder() / client.config) if client.user_folder else client.config
-    return Placed(name, (server(client, root),), client.user_folder is not None)
+    return Placed(name, (server(client, repo),), client.user_folder is not None)
 
 
 def guidance(client: Client, root: Path) -> Iterator[Placed]:
@@ -52,11 +55,11 @@ def guidance(client: Client, root: Path) -> Iterator[Placed]:
         yield Placed(client.hooks, tuple(AgentHook(event) for event in _HOOK_EVENTS))
 
 
-def everywhere(client: Client, root: Path) -> Iterator[Placed]:
+def everywhere(client: Client, repo: Repo) -> Iterator[Placed]:
     """Every place where an earlier `cf init` may have put something."""
-    yield config(client, root)
-    yield from guidance(client, root)
-    yield from (_rule(client, root, name) for name in _rule_files(client))
+    yield config(client, repo)
+    yield from guidance(client, repo.root)
+    yield from (_rule(client, repo.root, name) for name in _rule_files(client))
 
 
 def _text(root: Path, name: str) -> str:

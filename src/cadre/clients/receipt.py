@@ -6,6 +6,7 @@ It holds the differences and no copies, since clients' files hold other servers'
 import hashlib
 import json
 import operator
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -35,7 +36,10 @@ def _splice_back(before: str, after: str) -> _Splice:
 
 @dataclass
 class Receipt:
-    clients: list[str] = field(default_factory=list)
+    root: str = ""
+    """Where the project was when it was first set up."""
+    configs: list[str] = field(default_factory=list)
+    """Each client's list of servers that was set up, as the table names it."""
     folders: list[str] = field(default_factory=list)
     """Those that we created."""
     changes: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -52,6 +56,10 @@ class Receipt:
             return cls(**json.loads(cls.path(repo).read_bytes()))
         return cls()
 
+    def first_root(self, repo: Repo) -> Path:
+        """Stays the same when the project moves. A copy of it gets its own."""
+        return Path(self.root) if self.root and not Path(self.root).exists() else repo.root
+
     def save(self, repo: Repo) -> None:
         with files.untouched_on_error(self.path(repo)):
             files.write(self.path(repo), json.dumps(asdict(self)).encode())
@@ -59,16 +67,20 @@ class Receipt:
     def record(self, key: str, existed: bool, versions: Sequence[str]) -> None:
         """`versions` are the file's text before we changed it, and after each part."""
         first: dict[str, Any] = {"existed": existed, "digest": _digest(versions[0]), "undo": []}
+        first["empty"] = re.findall(r'"(\w+)"\s*:\s*\{\s*\}', versions[0])
         change = self.changes.get(key, first) if existed else first
-        if change["digest"] == _digest(
-            versions[0]
-        ):  # else the user has edited it, and it is too late to go back
+        # Once the user has edited it, it is too late to go back.
+        if change["digest"] == _digest(versions[0]):
             change["undo"] += [_splice_back(before, after) for before, after in pairwise(versions)]
             change["digest"] = _digest(versions[-1])
         self.changes[key] = change
 
     def existed(self, key: str) -> bool:
         return bool(self.changes.get(key, {}).get("existed"))
+
+    def empty_objects(self, key: str) -> list[str]:
+        """The names of the JSON objects that the file had, with nothing in them."""
+        return list(self.changes.get(key, {}).get("empty", []))
 
     def original(self, key: str, text: str) -> str | None:
         """The text as it was before us; None if others have changed it since."""

@@ -1,4 +1,4 @@
-"""The clients that `cf init --client` knows. A client is a row."""
+"""The clients that `cf init --client` knows. A client is a row for each file in which it lists servers."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,8 +14,10 @@ class Client(NamedTuple):
     key: str = "mcpServers"
     user_folder: Callable[[], Path] | None = None
     """Set if the client has one list for all projects. The folder exists where the client is installed."""
-    entry: Mapping[str, str] = {}
+    entry: Mapping[str, object] = {}
     """What a server needs there besides `command` and `args`."""
+    refuses: tuple[str, ...] = ()
+    """What makes it ignore all of `config`, although we can merge into it."""
     starts_in_project: bool = True
     """If so, the entry names no folder, and is right in every worktree."""
     rule: str = ""
@@ -32,12 +34,15 @@ class Client(NamedTuple):
     next_step: str = "restart it"
 
 
+COMMENTS, TRAILING_COMMA, BOM = "comments", "a trailing comma", "a byte order mark"
 _STDIO = {"type": "stdio"}
-_ROWS = (
+CLIENTS = (
     Client(
         "claude",
         ".mcp.json",
-        entry=_STDIO,
+        # Without this the model sees only the tools' names, and has to search for one before it can call it.
+        entry={**_STDIO, "alwaysLoad": True},
+        refuses=(COMMENTS, TRAILING_COMMA),
         rule="CLAUDE.md",
         rule_instead={
             "CLAUDE.md": "CLAUDE.md",
@@ -75,12 +80,18 @@ _ROWS = (
     ),
     Client(
         "windsurf",
+        ".devin/mcp_config.json",
+        starts_in_project=False,
+        rule=".windsurf/rules/cadre.md",
+        rule_instead={".devin/rules": ".devin/rules/cadre.md"},
+        rule_header="---\ntrigger: always_on\n---\n",
+        skills=".agents/skills",
+    ),
+    Client(  # Its older agent, Cascade, reads only this list.
+        "windsurf",
         "mcp_config.json",
         user_folder=lambda: Path.home() / ".codeium" / "windsurf",
         starts_in_project=False,
-        rule=".windsurf/rules/cadre.md",
-        rule_header="---\ntrigger: always_on\n---\n",
-        skills=".windsurf/skills",
     ),
     Client(
         "codex",
@@ -108,4 +119,4 @@ _ROWS = (
         skills=".qwen/skills",
     ),
 )
-CLIENTS = {client.name: client for client in _ROWS}
+NAMES = tuple(dict.fromkeys(client.name for client in CLIENTS))

@@ -10,6 +10,7 @@ from cadre.hooks import install as hooks
 from cadre.reply import Reply
 from cadre.store.index import discard
 from cadre.store.locations import DRAFTS_FILE, FAILURE_FILE, INDEX_FILE, STATE_FILE
+from cadre.store.memo import MEMO_FILE
 from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace
 
@@ -58,11 +59,13 @@ def init(workspace: Workspace, names: Sequence[str]) -> Reply:
     with outcome.going_on():
         lines.append(capture_and_report(workspace).blocks[0].renderings[0])
     lines += _changed_files(outcome)
-    lines += [f"{client.name} is set up: {client.next_step}." for client in outcome.clients]
+    next_steps = {client.name: client.next_step for client in outcome.clients}
+    lines += [f"{name} is set up: {step}." for name, step in next_steps.items()]
     if not names:
         lines.append('Try `cf query "your task"`, or connect an agent with `cf init --client NAME`.')
-    names = [client.name for client in outcome.clients]
-    return _reply(workspace, lines, outcome, hooks_run=hooks.status(workspace.repo).runs, clients=names)
+    return _reply(
+        workspace, lines, outcome, hooks_run=hooks.status(workspace.repo).runs, clients=list(next_steps)
+    )
 
 
 def _remove_data(workspace: Workspace, purge: bool) -> str:
@@ -75,7 +78,7 @@ def _remove_data(workspace: Workspace, purge: bool) -> str:
     for folder in sorted(folders, reverse=True):
         if purge and folder.exists():
             shutil.rmtree(folder)
-        for name in (INDEX_FILE, DRAFTS_FILE, FAILURE_FILE):
+        for name in (INDEX_FILE, DRAFTS_FILE, MEMO_FILE, FAILURE_FILE):
             discard(folder / name)
         with suppress(OSError):  # it still holds state.db
             folder.rmdir()

@@ -1,11 +1,13 @@
 """Checks of what `cf init` set up: the git hooks and the clients."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from cadre.clients import inspection
 from cadre.clients.handshake import shake_hands
-from cadre.clients.install import install as install_clients
+from cadre.clients.inspection import Configured
+from cadre.clients.install import set_up
+from cadre.clients.table import Client
 from cadre.doctor.finding import Finding, Level
 from cadre.errors import CadreError
 from cadre.git.repo import Repo
@@ -43,34 +45,46 @@ def check_hooks(repo: Repo) -> Iterator[Finding]:
     yield Finding("hooks", level, text, mend, {"hooks": {"installed": status.installed, "runs": status.runs}})
 
 
-def _set_up_again(repo: Repo, name: str) -> str:
-    if problems := install_clients(repo, [name]).problems:
+def _set_up_again(repo: Repo, client: Client) -> str:
+    if problems := set_up(repo, [client]).problems:
         raise CadreError(problems[0])
-    return f"set up {name} again"
+    return f"set up {client.name} again"
+
+
+def _server_state(found: Configured, start: Callable[[tuple[str, ...]], int] | None) -> tuple[Level, str]:
+    if not found.command:
+        return (
+            Level.WARNING,
+            f"{found.file} no longer lists the server. Run `cf init --client {found.client.name}`.",
+        )
+    if found.turned_off:
+        return Level.WARNING, f"the server is turned off in {found.file}."
+    if found.command[0] != PROGRAM[0] or not found.plain:
+        other = f"`{one_line(' '.join(found.command), 160)}`, which is not this installation's own command"
+        return Level.WARNING, f"{found.file} starts {other}. It was not run."
+    if start is None:
+        return Level.OK, f"registered in {found.file}; `cf doctor` starts it"
+    try:
+        text = f"the server in {found.file} starts and lists {counted(start(found.command), 'tool')}"
+    except CadreError as error:
+        return Level.FAULT, f"the server in {found.file} {error}"
+    return Level.OK, text + ("; its `env` was not applied" if found.has_env else "")
 
 
 def check_clients(repo: Repo, handshake: bool) -> Iterator[Finding]:
-    start = cache(partial(shake_hands, repo.root))  # several clients have the same command
+    start = cache(partial(shake_hands, repo.root)) if handshake else None  # several have the same command
     for found in inspection.configured(repo):
         name = found.client.name
         advice = f"Run `cf init --client {name}`."
         # A file that came with the clone is not broken by our doing, and a repair does not touch it.
-        mend = partial(_set_up_again, repo, name) if found.set_up_here else None
+        mend = partial(_set_up_again, repo, found.client) if found.set_up_here else None
         grave = Level.FAULT if found.set_up_here else Level.WARNING
-        if found.problem:
+        if found.flaw:
+            yield Finding(name, grave, found.flaw)
+        elif found.problem:
             yield Finding(name, grave, f"{found.problem} {advice}", mend)
-        elif found.command[0] != PROGRAM[0] or not found.plain:
-            text = f"{found.file} starts `{one_line(' '.join(found.command), 160)}`"
-            text += ", which is not this installation's own command. It was not run."
-            yield Finding(name, Level.WARNING, text)
-        elif not handshake:
-            yield Finding(name, Level.OK, f"registered in {found.file}; `cf doctor` starts it")
         else:
-            try:
-                text = f"the server in {found.file} starts and lists {counted(start(found.command), 'tool')}"
-                yield Finding(name, Level.OK, text + ("; its `env` was not applied" if found.has_env else ""))
-            except CadreError as error:
-                yield Finding(name, Level.FAULT, f"the server in {found.file} {error}")
+            yield Finding(name, *_server_state(found, start))
         if found.outdated:
             more = f" and {len(found.outdated) - 1} more" if found.outdated[1:] else ""
             yield Finding(

@@ -1,10 +1,41 @@
 import json
+import os
 import sys
 from pathlib import Path
 
 import click
 
+from cadre.errors import CadreError
 from cadre.workspace.caller import Caller
+
+
+def _read_event(ctx: click.Context) -> tuple[str, Caller]:
+    try:
+        payload = json.loads(sys.stdin.buffer.read())
+        # The server runs where the conversation began, while `cwd` follows the agent's shell.
+        folder = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
+        named = ctx.find_root().params["directory"]
+        return payload["hook_event_name"], Caller(
+            ctx.meta["directory"] if named or not folder else Path(folder)
+        )
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise CadreError("claude-hook needs the JSON of a Claude Code hook on stdin.") from error
+
+
+def _print_checkpoint(caller: Caller) -> None:
+    from cadre.clients.claude_hooks import checkpoint
+    from cadre.tools import gateway
+    from cadre.tools.budget import split_budget
+
+    outcome = gateway.perform("claude-hook", checkpoint, caller, split_budget({})[0])
+    if outcome.error:
+        raise CadreError(outcome.text)
+    if outcome.data.get("found"):
+        context = {
+            "hookEventName": "SessionStart",
+            "additionalContext": f"Checkpoint from cadre:\n{outcome.text}",
+        }
+        click.echo(json.dumps({"hookSpecificOutput": context}))
 
 
 @click.command(
@@ -13,22 +44,17 @@ from cadre.workspace.caller import Caller
 @click.pass_context
 def claude_hook(ctx: click.Context) -> None:
     """For Claude Code's hooks, which send their event as JSON on stdin. Exits 0, so it never blocks the agent."""
-    from cadre.clients.claude_hooks import on_event
-    from cadre.tools import gateway
-    from cadre.tools.budget import split_budget
+    from cadre.clients.claude_hooks import save_progress
+    from cadre.workspace.workspace import Workspace
 
     try:
-        payload = json.loads(sys.stdin.buffer.read())
-        event, directory = payload["hook_event_name"], Path(payload.get("cwd") or ctx.meta["directory"])
-    except (ValueError, LookupError, TypeError, RecursionError):
-        click.echo("cf: claude-hook needs a hook's JSON on stdin.", err=True)
-        return
-    budget, _ = split_budget({})
-    outcome = gateway.perform(
-        "claude-hook", lambda workspace: on_event(workspace, event), Caller(directory), budget
-    )
-    if outcome.error:
-        click.echo(f"cf: {outcome.text}", err=True)
-    elif outcome.data.get("found"):
-        context = f"Checkpoint from cadre:\n{outcome.text}"
-        click.echo(json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}))
+        event, caller = _read_event(ctx)
+        if event == "SessionStart":  # also after compaction
+            _print_checkpoint(caller)
+        elif event in ("PreCompact", "Stop"):
+            with Workspace(caller) as workspace:
+                save_progress(workspace)
+    except Exception as error:
+        from cadre.tools.gateway import failure
+
+        click.echo(f"cf: {failure(error).text}", err=True)

@@ -1,7 +1,7 @@
 import click
 
 from cadre.cli.invoke import reply_options, run_action
-from cadre.clients.table import CLIENTS
+from cadre.clients.table import NAMES
 
 
 @click.command()
@@ -9,9 +9,9 @@ from cadre.clients.table import CLIENTS
     "--client",
     "clients",
     multiple=True,
-    type=click.Choice([*CLIENTS, "all"]),
+    type=click.Choice([*NAMES, "all"]),
     help="Register the MCP server with this client and add its rules. May be repeated. "
-    "`all` leaves out a client with a user-level file unless it is installed.",
+    "`all` changes a user-level file only if its client is installed.",
 )
 @click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
 @reply_options
