@@ -11,12 +11,12 @@ import jinja2
 from cadre.errors import CadreError
 from cadre.report import charts, summary
 from cadre.report.ledger import Ledger
+from cadre.store.locations import REPLAY_FILE
 from cadre.text import paths
 from cadre.text.decoding import well_formed
 from cadre.text.secrets import mask
 from cadre.workspace.workspace import Workspace
 
-REPLAY_FILE = "replay.json"
 _SIGNATURE = b'<meta name="generator" content="cf stats">'
 
 

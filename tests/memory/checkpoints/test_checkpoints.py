@@ -136,6 +136,13 @@ def test_branches_and_worktrees_keep_their_own_task(repo, tmp_path):
     assert linked.ask("smart_resume").data["nextStep"] == "linked next"
 
 
+def test_a_task_just_begun_follows_its_agent_to_a_new_branch(repo):
+    begun = start(repo, LOGIN).data["sessionId"]
+    repo.git("switch", "-qc", "fix-login")
+    saved = end(repo, summary="Found the loop").data
+    assert (saved["sessionId"], saved["branch"]) == (begun, "fix-login")
+
+
 def test_two_agents_on_one_branch_need_no_ids(repo):
     ours = start(repo, LOGIN).data["sessionId"]
     theirs = repo.cf_json("turn", "start", EXPORT)["sessionId"]

@@ -26,6 +26,15 @@ def adopted(workspace: Workspace, branch: str) -> str:
     return _own_task.get((workspace.repo.git_dir, branch), "")
 
 
+def just_begun_elsewhere(workspace: Workspace) -> list[Task]:
+    """A task that this process began on another branch, and has saved nothing to. Agents start, then branch off."""
+    ids = [task_id for (git_dir, _), task_id in list(_own_task.items()) if git_dir == workspace.repo.git_dir]
+    own = filter(None, (tasks.find(workspace.state, task_id) for task_id in ids))
+    blank = [task for task in own if task.status == "planning" and not (task.goal_stated or task.next_step)]
+    newest_first = sorted(blank, key=lambda task: -task.used_at)
+    return [task for task in newest_first if not tasks.notes(workspace.state, task.id)][:1]
+
+
 def on_this_branch(workspace: Workspace) -> list[Task]:
     """This process's own task comes first, then the last used."""
     branch = current_branch(workspace.repo)

@@ -86,6 +86,8 @@ def _target(workspace: Workspace, session_id: str, update: Update) -> Task:
         # Another goal is another task. A headline made from a prompt, though, is there to be replaced.
         same = [task for task in candidates if task.goal == goal] or matching.alike(goal, candidates)
         candidates = same or [task for task in candidates[:1] if not task.goal_stated]
+    elif not (session_id or candidates):
+        candidates = matching.just_begun_elsewhere(workspace)
     found = candidates[0] if candidates else tasks.find(workspace.state, session_id)
     hint = next(iter(update.get("completed") or update.get("blockers") or []), update.get("nextStep", ""))
     return found or new_task(workspace, session_id, headline(hint))
