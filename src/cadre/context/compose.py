@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from cadre.briefing.compose import brief, ranking_for
-from cadre.briefing.request import Request, budget_for
+from cadre.briefing.request import Request, budget_for, check_task
 from cadre.context import markers
 from cadre.context.leads import Leads
 from cadre.reply import Reply, Selection
@@ -25,6 +25,8 @@ def context(workspace: Workspace, request: Request, ways: Ways) -> Reply:
     budget = budget_for(workspace, request)
     if ways.prefetch and not task:
         workspace.warn("prefetch looks for tasks like this one, and none was given.")
+    if task:
+        check_task(task)
     leads = Leads(workspace, request.detail, budget)
     named = markers.markers_in(task)
     ranking = ranking_for(workspace, request) if task and (not named or markers.asks_for_more(task)) else None

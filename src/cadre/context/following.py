@@ -11,6 +11,8 @@ from cadre.text.quoting import one_line
 from cadre.workspace.symbols import Symbol
 
 _FOLLOWED = 2
+_PASSAGES = 20
+_NEARLY_AS_LIKELY = 4
 _PER_DEFINITION = 3
 _WHOLE_LINES = 20
 _PREFETCHED = 4
@@ -19,7 +21,10 @@ _PREFETCHED = 4
 def _best_definitions(leads: Leads, ranking: Ranking) -> list[Symbol]:
     matched = {file.path for file in ranking.files}
     found: dict[Symbol, None] = {}
-    for passage in [passage for passage in ranking.passages if passage.path in matched][:12]:
+    passages = [passage for passage in ranking.passages if passage.path in matched][:_PASSAGES]
+    for passage in passages:
+        if found and passage.chance * leads.most(_NEARLY_AS_LIKELY) < passages[0].chance:
+            break
         middle = (passage.start + passage.end) // 2
         holders = [
             each
@@ -42,7 +47,7 @@ def add_references(leads: Leads, ranking: Ranking) -> None:
         best, by_name.callees_of_each(workspace, best), by_name.callers_of_each(workspace, best), strict=True
     ):
         called = [(site.path, site.definition) for site in callees.sites if site.sure and site.definition]
-        for path, callee in [pair for pair in called if pair not in best][: leads.most(_PER_DEFINITION)]:
+        for path, callee in [pair for pair in called if pair[1] != each][: leads.most(_PER_DEFINITION)]:
             leads.add(path, f"{each.name} calls", callee.qualified)
             leads.show_definition(path, callee, _WHOLE_LINES)
             leads.note("Calls are matched by name.")

@@ -17,7 +17,7 @@ from cadre.text.terms import keywords, terms
 
 _MOST_NAMES = 40
 _MOST_TERMS = 40
-_SHOWN_NAMES = 3
+_CLEAR_MATCH = 5.0
 _PROSE_KINDS = (Kind.HEADING, Kind.ADR, Kind.KEY, Kind.BLOCK, Kind.TEST)
 
 
@@ -149,9 +149,13 @@ class _Gatherer:
 
     def wording(self) -> None:
         code = keywords("\n".join(line for file in self.files for line in file.changed_code))
+        added = set(terms("\n".join(file.new.lines[line - 1] for file in self.files for line in file.added)))
         counts = self.view.frequencies(code)
-        rarest = sorted(counts, key=lambda term: (counts[term][0], term))[:_MOST_TERMS]
-        self._scaled("words", self._matches(rarest))
+        rarest = sorted(counts, key=lambda term: (counts[term][0], term))
+        self._scaled("words", self._matches(rarest[:_MOST_TERMS]))
+        # A test that expects a message or a name which is gone has to change.
+        lost = [term for term in rarest if term not in added]
+        self._scaled("lost words", self._matches(lost[:_MOST_TERMS]), floor=_CLEAR_MATCH)
         outline = [each.name for file in self.files for each in file.new.parsed.definitions if each.exported]
         counts = self.view.frequencies({term for name in outline for term in terms(name)[-1:]})
         rarest = sorted(counts, key=lambda term: (counts[term][1], term))[: 2 * _MOST_TERMS]

@@ -1,0 +1,38 @@
+"""A scratch clone that can be set to any commit, with no later commit in sight."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def git(folder: Path, *args: str) -> str:
+    done = subprocess.run(["git", "-C", str(folder), *args], capture_output=True, check=True)
+    return done.stdout.decode(errors="replace")
+
+
+def changes(clone: Path, most: int) -> Iterator[tuple[str, dict[str, str]]]:
+    """Recent commits without merges, newest first, each with its files and their status letters."""
+    log = git(clone, "log", "--no-merges", "--no-renames", "--name-status", "--format=%x00%H", f"-{most}")
+    for record in log.split("\0")[1:]:
+        commit, *rows = filter(None, record.split("\n"))
+        yield commit, {row[2:]: row[0] for row in rows}
+
+
+@contextmanager
+def scratch_clone(clone: Path) -> Iterator[Path]:
+    """It borrows the clone's objects and has no refs, so only HEAD's ancestors can be reached."""
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder).resolve()
+        git(root, "init", "-q")
+        objects = git(clone, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+        (root / ".git/objects/info/alternates").write_text(objects)
+        yield root
+
+
+def stage(root: Path, commit: str, files: dict[str, str]) -> None:
+    """Check out the commit's parent, with the commit's change to these files as uncommitted work."""
+    git(root, "checkout", "-q", "--force", "--detach", f"{commit}^")
+    git(root, "clean", "-qfd")
+    git(root, "restore", f"--source={commit}", "--staged", "--worktree", "--", *files)
