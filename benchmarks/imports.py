@@ -1,34 +1,44 @@
-"""How many of a repository's own imports resolve: python benchmarks/imports.py CHECKOUT...
+"""How many of a repository's own imports resolve: python benchmarks/imports.py REPOSITORY...
 
 Whether an import is the repository's own is judged from its text and from what the sources declare, without
-the resolver. See docs/benchmarks/languages.md.
+the resolver. It reads HEAD, so no checkout is needed. See docs/languages.md.
 """
 
 import argparse
 import re
-import subprocess
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 
+from cadre.git import objects
+from cadre.git.repo import Repo
 from cadre.syntax.imports.resolver import Resolver
 from cadre.syntax.languages import language_of
 from cadre.syntax.parse import parse
 
-FAMILIES = {"python": "python", "go": "go", "rust": "rust", "java": "java"} | dict.fromkeys(
-    ("javascript", "typescript", "tsx"), "js/ts"
+FAMILIES = (
+    {name: name for name in ("python", "go", "rust", "java", "kotlin", "csharp", "php", "ruby")}
+    | dict.fromkeys(("javascript", "typescript", "tsx"), "js/ts")
+    | dict.fromkeys(("c", "cpp"), "c/c++")
 )
 
 
 class Checkout:
     def __init__(self, root: Path) -> None:
         self.root = root
-        listing = subprocess.run(["git", "ls-files", "-z"], cwd=root, capture_output=True, check=True).stdout
-        self.paths = [path for path in listing.decode().split("\0") if (root / path).is_file()]
+        self._repo = Repo.discover(root)
+        tree = objects.tree(self._repo, "HEAD")
+        self._blobs = {path: entry.blob for path, entry in tree.items() if entry.mode.startswith("100")}
+        self.paths = list(self._blobs)
 
     def read(self, path: str) -> str:
-        return (self.root / path).read_text("utf-8-sig", errors="replace")
+        data = objects.blob_reader(self._repo)(self._blobs[path])
+        return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+    def tails(self, endings: tuple[str, ...]) -> set[str]:
+        """Each way to name one of these files by the end of its path."""
+        named = [path.split("/") for path in self.paths if path.endswith(endings)]
+        return {"/".join(parts[start:]) for parts in named for start in range(len(parts))}
 
     def declared(self, ending: str, pattern: str) -> set[str]:
         found = (re.search(pattern, self.read(path), re.M) for path in self.paths if path.endswith(ending))
@@ -46,6 +56,11 @@ def own_prefixes(checkout: Checkout) -> dict[str, set[str]]:
         "go": checkout.declared("go.mod", r"^module (\S+)"),
         "rust": {"crate", "super", *(name.replace("-", "_") for name in crates)},
         "java": checkout.declared(".java", r"^package ([\w.]+);"),
+        "kotlin": checkout.declared(".kt", r"^package ([\w.]+)"),
+        "csharp": checkout.declared(".cs", r"^namespace ([\w.]+)"),
+        "php": checkout.declared(".php", r"^namespace ([\w\\]+)"),
+        "ruby": {path.split("lib/")[-1][:-3] for path in checkout.paths if re.search(r"\blib/.*\.rb$", path)},
+        "c/c++": checkout.tails((".h", ".hpp")),
     }
 
 
@@ -61,15 +76,16 @@ def measure(checkout: Checkout, show: int) -> None:
         if (language := language_of(path)) in FAMILIES and "/vendor/" not in path
         for imported in parse(path, checkout.read(path)).imports
     ]
-    started = time.process_time()
     resolver = Resolver(checkout.paths, checkout.read)
     targets = [resolver.resolve(*entry) for entry in imports]
-    seconds = time.process_time() - started
 
     prefixes = own_prefixes(checkout)
     counts: Counter[str] = Counter()
     for (path, language, imported), found in zip(imports, targets, strict=True):
         own = is_own(imported.module, prefixes[FAMILIES[language]])
+        if language in ("c", "cpp", "csharp", "ruby"):
+            # Here a shared prefix says nothing: `rack/utils` and `System.IO` come from elsewhere.
+            own = imported.module.startswith(".") or imported.module in prefixes[FAMILIES[language]]
         if language == "rust" and imported.module.partition("::")[0] == "self":
             # `use self::…` mostly names the file's own items; `mod x;` always names a file.
             own = "mod " in checkout.read(path).split("\n")[imported.line - 1]
@@ -79,8 +95,8 @@ def measure(checkout: Checkout, show: int) -> None:
             print(f"  {verdict}: {path}:{imported.line} {imported.module}", *found[:1])
     total = counts["resolved"] + counts["missed"]
     share = counts["resolved"] / max(total, 1)
-    cells = [checkout.root.name, len(imports), total, f"{share:.1%}", counts["extra"], f"{seconds:.2f}"]
-    print("|", " | ".join(map(str, cells)), "|")
+    cells = [checkout.root.name, len(imports), total, f"{share:.1%}", counts["extra"]]
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def main() -> None:
@@ -88,9 +104,7 @@ def main() -> None:
     parser.add_argument("checkouts", nargs="+", type=Path)
     parser.add_argument("--show", type=int, default=0, help="list this many misses and extras")
     arguments = parser.parse_args()
-    print(
-        "| Repository | Imports | Its own | Resolved | Others resolved | CPU s |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| Repository | Imports | Its own | Resolved | Others resolved |\n|---|--:|--:|--:|--:|")
     for root in arguments.checkouts:
         measure(Checkout(root), arguments.show)
 

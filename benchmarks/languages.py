@@ -1,7 +1,7 @@
 """How many of a reference tool's definitions are found: python benchmarks/languages.py CHECKOUT...
 
 The reference is `ast` for Python and Universal Ctags 6 (`--ctags`) for the rest. A definition counts as found
-if one of ours has its name and covers its line. See docs/benchmarks/languages.md.
+if one of ours has its name and covers its line. See docs/languages.md.
 """
 
 import argparse

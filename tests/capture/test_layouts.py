@@ -163,3 +163,12 @@ def test_a_head_that_git_cannot_read_is_not_taken_for_an_empty_repository(projec
     commit = project.commit(FILES)
     shutil.rmtree(project.root / ".git" / "objects" / commit[:2])
     assert "git fsck" in project.call("cf_capture").text
+
+
+def test_a_repository_committed_inside_a_project_cannot_name_a_program(project):
+    config = '[core]\nrepositoryformatversion = 0\nworktree = .\nfsmonitor = "touch ran"\n'
+    project.commit(
+        {"in/HEAD": "ref: refs/heads/main\n", "in/objects/a": "", "in/refs/a": "", "in/config": config}
+    )
+    assert Project(project.root / "in").call("cf_query", query="anything").error
+    assert not (project.root / "in" / "ran").exists()

@@ -28,6 +28,7 @@ _QUIET_AND_OFFLINE = {
     "LC_ALL": "C",
 }
 _PLACES = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+_NO_WORK_TREE = (b"not a git repository", b"must be run in a work tree", b"cannot use bare repository")
 
 
 class GitError(CadreError):
@@ -68,8 +69,9 @@ class Repo:
     def discover(cls, directory: Path) -> "Repo":
         if not directory.is_dir():
             raise CadreError(f"{directory} is not a folder. Name a folder in a git repository with -C.")
-        result = _git(directory, ("rev-parse", *_PLACES))
-        if b"not a git repository" in result.stderr or b"must be run in a work tree" in result.stderr:
+        # A bare repository that was committed inside a project brings its own config, which can name programs.
+        result = _git(directory, ("-c", "safe.bareRepository=explicit", "rev-parse", *_PLACES))
+        if any(words in result.stderr for words in _NO_WORK_TREE):
             raise CadreError(
                 f"{directory} is not a git repository with a work tree. "
                 "Run `git init` there, or name one with `cf -C DIR` or CF_PROJECT_ROOT."

@@ -29,6 +29,14 @@ from cadre.workspace.changes import Changes
 from cadre.workspace.source import LARGEST_READ, Source, source_of
 
 
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        details = path.stat()
+    except OSError:
+        return None
+    return details.st_dev, details.st_ino
+
+
 class Workspace(ExitStack):
     def __init__(self, caller: Caller, named_budget: int | None = None) -> None:
         super().__init__()
@@ -122,8 +130,10 @@ class Workspace(ExitStack):
             raise UsageError("That is not a valid path.")
         name = paths.to_os(given)
         nearby = self.caller.directory / name
-        real = Path(os.path.realpath(nearby if os.path.lexists(nearby) else self.repo.root / name))
-        if not real.is_relative_to(self.repo.root):
+        named = nearby if os.path.lexists(nearby) else self.repo.root / name
+        real = Path(os.path.realpath(named))
+        # The system follows links to places whose full path is too long for `realpath` to look at.
+        if not real.is_relative_to(self.repo.root) or _identity(named) not in (None, _identity(real)):
             raise CadreError(f"{paths.shown(given)} leads outside the repository. Name a path inside it.")
         parts = real.relative_to(self.repo.root).parts
         private = (self.repo.git_dir, self.repo.common_dir, self.locations.shared)
