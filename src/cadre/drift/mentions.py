@@ -50,7 +50,7 @@ def is_compound(name: str) -> bool:
     return bool(_COMPOUND.search(name))
 
 
-def _block_lines(lines: list[str]) -> set[int]:
+def block_lines(lines: list[str]) -> set[int]:
     """The numbers of the lines in fenced blocks, and in reStructuredText's literal blocks."""
     inside = set()
     fence, indent = "", -1
@@ -118,7 +118,7 @@ def _in_prose(line: str) -> Iterator[tuple[str, str, str]]:
 def mentions(text: str) -> Iterator[Mention]:
     """A word that can be read two ways, such as `app.run`, is given as both."""
     lines = [line[:_LONGEST_LINE] for line in text.split("\n")]
-    in_block = _block_lines(lines)
+    in_block = block_lines(lines)
     for number, line in enumerate(lines, 1):
         if number in in_block:
             code = _URL.sub(" ", line)

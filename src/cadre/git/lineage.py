@@ -91,3 +91,28 @@ def subjects(repo: Repo, commits: Collection[str]) -> dict[str, str]:
 def content_at(repo: Repo, commit: str, path: str) -> bytes:
     """Empty if this clone has no such file."""
     return repo.run("cat-file", "blob", "--", f"{commit}:{paths.to_os(path)}", ok=(0, 128))
+
+
+def latest(repo: Repo, commits: Collection[str]) -> list[str]:
+    """Those that are no ancestors of the others."""
+    return repo.run("merge-base", "--independent", *commits, ok=(0, 1, 128)).decode().split()
+
+
+def ignored(repo: Repo, names: Collection[str]) -> set[str]:
+    """Those paths that git would ignore, whether they exist or not."""
+    listing = repo.run(
+        *("--no-literal-pathspecs", "check-ignore", "--no-index", "--stdin", "-z"),
+        stdin=b"".join(b"./" + paths.to_bytes(name) + b"\0" for name in names),
+        ok=(0, 1, 128),
+    )
+    return {paths.from_bytes(name[2:]) for name in listing.split(b"\0")[:-1]}
+
+
+def had_word(repo: Repo, commit: str, path: str, word: str) -> bool:
+    """Whether a file had the word at that commit. If it was not there yet, any file of its type or stem will do."""
+    if content := content_at(repo, commit, path):
+        return paths.to_bytes(word) in content.replace(b"\0", b"")
+    stem, _, suffix = path.rpartition("/")[2].rpartition(".")
+    others = (f":(glob,icase)**/{paths.to_os(name)}" for name in (f"{stem}.*", f"*.{suffix}"))
+    command = ("--no-literal-pathspecs", "grep", "-l", "-F", "-e", paths.to_os(word), commit, "--", *others)
+    return bool(repo.run(*command, ok=(0, 1, 128)))

@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import cached_property, partial
 
 from cadre import workers
+from cadre.drift.declarations import task_kind, tasks
 from cadre.git import lineage
 from cadre.git.lineage import FileChange
 from cadre.git.repo import Repo
@@ -34,6 +35,13 @@ def excerpt(lines: Sequence[str], ranges: Iterable[tuple[int, int]]) -> str:
     return "\n".join(line for start, end in ranges for line in lines[start - 1 : end])
 
 
+def named_code(path: str, text: str, definitions: Iterable[Definition]) -> dict[str, str]:
+    """The text of each qualified name, make target or package script, and under "" the whole file's."""
+    lines = split_lines(text)
+    named = {name: excerpt(lines, ranges) for name, ranges in spans(definitions).items()}
+    return {"": text} | named | (tasks(path, text) if task_kind(path) else {})
+
+
 def text_at(repo: Repo, encodings: Sequence[str], version: Version) -> str:
     """Masked; empty if the file was not there, or was not text of a usual size."""
     data = b"" if is_secret_path(version[1]) else lineage.content_at(repo, *version)
@@ -42,13 +50,20 @@ def text_at(repo: Repo, encodings: Sequence[str], version: Version) -> str:
 
 
 def code_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[str, str]:
-    """The text of each qualified name, and under "" the whole file's. Call this in a worker."""
+    """`named_code` of an earlier version. Call this in a worker."""
     from cadre.syntax.parse import parse
 
     text = text_at(repo, encodings, version)
-    lines = split_lines(text)
-    named = spans(parse(version[1], text).definitions)
-    return {"": text} | {name: excerpt(lines, ranges) for name, ranges in named.items()}
+    return named_code(version[1], text, parse(version[1], text).definitions)
+
+
+def _outline_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[str, str]:
+    from cadre.syntax.parse import parse
+
+    path, text = version[1], text_at(repo, encodings, version)
+    if kind := task_kind(path):
+        return dict.fromkeys(tasks(path, text), kind)
+    return {each.qualified: each.kind.value for each in parse(path, text).definitions}
 
 
 class Past:
@@ -75,8 +90,14 @@ class Past:
         found = workers.each(read, list(versions))
         return {version: {} if isinstance(code, workers.Crash) else code for version, code in found}
 
-    def names(self, version: Version) -> list[str]:
-        return self.memo.recall(("names", *version), lambda: list(self.code([version])[version]))
+    def outlines(self, versions: Collection[Version]) -> dict[Version, dict[str, str]]:
+        """For each version, the kind of each qualified name. Ask for many at once, as a worker is slow to start."""
+        known = {version: self.memo.get(("outline", *version)) for version in versions}
+        read = partial(_outline_at, self._repo, self._workspace.settings.encodings)
+        found = workers.each(read, [version for version, outline in known.items() if outline is None])
+        new = {version: {} if isinstance(outline, workers.Crash) else outline for version, outline in found}
+        self.memo.put((("outline", *version), outline) for version, outline in new.items())
+        return known | new
 
     def changes(self, *commits: str) -> list[FileChange]:
         found = self.memo.recall(("changes", *commits), lambda: lineage.file_changes(self._repo, *commits))

@@ -67,11 +67,7 @@ def _moved_symbol(code: Code, anchor: Anchor, before: str) -> Place | None:
         code.load([place.path for place in places])
         places = [place for place in places if code.shape(place) == anchor.shape]
     # A namesake that was there all along is another symbol, however alike they are.
+    earlier = code.past.outlines({(anchor.commit, place.path) for place in places if anchor.commit})
     return next(
-        (
-            place
-            for place in places
-            if not anchor.commit or place.symbol not in code.past.names((anchor.commit, place.path))
-        ),
-        None,
+        (each for each in places if each.symbol not in earlier.get((anchor.commit, each.path), ())), None
     )

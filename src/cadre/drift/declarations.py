@@ -1,0 +1,70 @@
+"""Names that lines seem to declare, and the tasks of Makefiles and package.json."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from cadre.drift.mentions import SCRIPT, SYMBOL, TARGET
+
+TASK_FILES = ("*makefile", "*.mk", "*package.json")
+
+_AFTER_KEYWORD = re.compile(
+    r"(?<![\w.])(?:def|class|function\*?|func|fn|fun|struct|enum|trait|interface|type|typealias|union|record|object"
+    r"|protocol|module|mod|namespace|macro_rules!|define)(?: +(?:class|struct|interface))?"
+    r" +(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+\.)?&?([^\W\d]\w*)"
+)
+# The last of a line's opening words: `public static int size(`, `MAX =`, `res.cookie =`, `timeout:`.
+_OPENING = re.compile(
+    r"\s*(?!(?:return|if|else|elif|for|while|assert|raise|throw|new|await|yield|import|from|case|with)\b)"
+    r"((?:[\w@*&:\[\]?.,]++(?:<[^()=]*>)?(?:\((?:crate|super)\))?[ *&]++)*)((?:\w+(?:\.|::))*)[#$]?([^\W\d]\w*+)"
+    r"\??(?:<[^()=]*>)? *(\(|=(?![=>])|:(?![:=])|[;,{]|$)"
+)
+_TWO_WORDS = re.compile(r"\t([A-Z]\w*) +\S")
+_RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?![:=])(.*)")
+_JSON_KEY = re.compile(r'"([^"\\]+)"\s*:\s*"')
+
+
+def task_kind(path: str) -> str:
+    """What the file declares, if it declares tasks."""
+    name = path.rpartition("/")[2].lower()
+    if name in ("makefile", "gnumakefile") or name.endswith(".mk"):
+        return TARGET
+    return SCRIPT if name == "package.json" else ""
+
+
+def _symbols(line: str) -> list[str]:
+    if found := _AFTER_KEYWORD.findall(line) or _TWO_WORDS.findall(line[:80]):
+        return found
+    if not (opening := _OPENING.match(line)):
+        return []
+    words, owner, name, after = opening.groups()
+    is_call = after == "(" and not words and line[0].isspace() and (owner or not line.endswith(("{", "(")))
+    return [] if is_call or owner == "self." else [name]
+
+
+def _targets(line: str) -> list[str]:
+    return found[1].split() if (found := _RULE.match(line)) else []
+
+
+def seemingly_declared(kind: str, lines: Iterable[str]) -> set[str]:
+    """A quick guess from lines of a diff, in any language. It errs towards too many, so check it with a parser."""
+    read = {SYMBOL: _symbols, TARGET: _targets, SCRIPT: _JSON_KEY.findall}[kind]
+    return {name for line in lines for name in read(line)}
+
+
+def tasks(path: str, text: str) -> dict[str, str]:
+    """What each make target or package script does."""
+    if task_kind(path) == SCRIPT:
+        try:
+            return {name: str(command) for name, command in json.loads(text)["scripts"].items()}
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return {}
+    recipes: dict[str, list[str]] = {}
+    recipe: list[str] = []
+    for line in text.replace("\\\n", " ").split("\n"):
+        if found := _RULE.match(line):
+            recipe = [found[2]]
+            recipes |= dict.fromkeys(found[1].split(), recipe)
+        elif line.startswith("\t"):
+            recipe.append(line)
+    return {name: "\n".join(lines) for name, lines in recipes.items()}

@@ -1,0 +1,92 @@
+"""Where a doc names something that is gone on purpose."""
+
+import re
+from collections.abc import Iterator
+
+from cadre.drift.mentions import block_lines
+
+MARK = "cf:ignore"
+
+_ABOUT_THE_PAST = re.compile(
+    r"(^|[/_.-])(migrati(ng|on)([_-]?guides?)?|upgrad(e|ing)([_-]?guides?)?|deprecations?|breaking[_-]?changes"
+    r"|porting|announce(ments?)?|blog|_posts|changelogs?|release[_-]?notes|changeset)([_-][^/]*)?(\.\w+$|/)",
+    re.IGNORECASE,
+)
+_PAST_HEADING = re.compile(
+    r"(change ?log|release (notes|history)|version history|what.s new|breaking changes|(migrating|upgrading) (from|to))\b"
+    r"|(changes|history|releases)$",
+    re.IGNORECASE,
+)
+_PAST_WORDS = re.compile(
+    r"\b(?:(?:was|were|been|now|got|we)\s+(?:\w+\s+)?(?:removed|renamed|replaced|dropped|deleted|moved|superseded)"
+    r"|(?:removed|renamed|dropped)\s+(?:in\s+\S*\s*v?\d|from\s+`|to\s+`)"
+    r"|no\s+longer|formerly|previously|used\s+to\s+(?:be|live|have)|(?:older|earlier|previous)\s+versions?)\b",
+    re.IGNORECASE,
+)
+_PAST_DIRECTIVE = re.compile(r"\s*\.\. (?:version(?:changed|removed|added)|deprecated)::")
+_CLOSED_RECORD = re.compile(
+    r"^(?:[*-] +)?[#* ]*status\b[*:\s-]*[\"']?(?:superseded|deprecated|rejected|obsolete)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_MARK_ALONE = re.compile(rf"\W*{MARK}\b")
+_HEADING = re.compile(r"(#{1,6}) +(.*)")
+_NEW_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)]|#+) ")
+
+
+def is_about_the_past(path: str, text: str) -> bool:
+    """A migration guide, an announcement, a decision that no longer holds, or a file that is marked as a whole."""
+    return (
+        bool(_ABOUT_THE_PAST.search(path) or _CLOSED_RECORD.search(text, 0, 2_000)) or f"{MARK}-file" in text
+    )
+
+
+def _paragraphs(lines: list[str], in_block: set[int]) -> Iterator[range]:
+    """A code block is one paragraph, and so is each item of a list and each row of a table."""
+    start = 0
+    for number, line in enumerate([*lines, ""], 1):
+        if number in in_block:
+            start = start or number
+        elif not line.strip() or _NEW_ITEM.match(line) or not start:
+            if start:
+                yield range(start, number)
+            start = number if line.strip() else 0
+
+
+def _indented_parts(lines: list[str]) -> Iterator[int]:
+    """The lines of Sphinx's notes on versions, and of the anchors in an exported decision."""
+    indent = -1
+    for number, line in enumerate(lines, 1):
+        depth = len(line) - len(line.lstrip())
+        if indent < 0 or (line.strip() and depth <= indent):
+            indent = depth if _PAST_DIRECTIVE.match(line) or line == "cadre:" else -1
+        if indent >= 0:
+            yield number
+
+
+def _past_sections(lines: list[str], in_block: set[int]) -> Iterator[int]:
+    level = 0
+    for number, line in enumerate(lines, 1):
+        heading = None if number in in_block else _HEADING.match(line)
+        if heading and (not level or len(heading[1]) <= level):
+            level = len(heading[1]) if _PAST_HEADING.match(heading[2].strip()) else 0
+        if level:
+            yield number
+
+
+def meant_lines(text: str) -> set[int]:
+    """Lines that are marked, or that speak of the past. A mark on a line of its own covers the next paragraph."""
+    lines = text.split("\n")
+    in_block = block_lines(lines)
+    meant = {number for number, line in enumerate(lines, 1) if MARK in line}
+    meant.update(_indented_parts(lines), _past_sections(lines, in_block))
+    covered = False
+    for paragraph in _paragraphs(lines, in_block):
+        own = [lines[number - 1] for number in paragraph]
+        prose = " ".join(lines[number - 1] for number in paragraph if number not in in_block)
+        marks = [at for at, line in enumerate(own) if _MARK_ALONE.match(line)]
+        if covered or _PAST_WORDS.search(prose):
+            meant.update(paragraph)
+        elif marks:
+            meant.update(paragraph[marks[0] :])
+        covered = len(own) - 1 in marks
+    return meant

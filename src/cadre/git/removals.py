@@ -1,0 +1,84 @@
+"""What commits took away: files, and lines."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from cadre.git.repo import GitError, Repo
+from cadre.text import paths
+
+_LONGEST_LINE = 500
+
+
+class Deletion(NamedTuple):
+    commit: str
+    time: int
+    path: str
+
+
+class Edit(NamedTuple):
+    commit: str
+    time: int
+    path: str
+    removed: list[str]
+    added: list[str]
+
+
+def _request(commits: Sequence[str]) -> bytes:
+    return "".join(f"{commit}\n" for commit in commits).encode()
+
+
+def deletions(repo: Repo, commits: Sequence[str]) -> Iterator[Deletion]:
+    """A renamed file counts as deleted. This needs no blobs, so it works in a partial clone."""
+    options = ("--stdin", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D", "--format=%x00%H %ct")
+    listing = repo.run("diff-tree", *options, stdin=_request(commits))
+    for record in (b"\0" + listing).removesuffix(b"\0").split(b"\0\0")[1:]:
+        header, _, names = record.partition(b"\0")
+        commit, _, time = header.decode().partition(" ")
+        for name in filter(None, names.removeprefix(b"\n").split(b"\0")):
+            yield Deletion(commit, int(time or 0), paths.from_bytes(name))
+
+
+def _old_path(header: bytes) -> str:
+    name = header[4:].rstrip(b"\n").removesuffix(b"\t")
+    if name.startswith(b'"'):
+        name = name[1:-1].decode("unicode_escape").encode("latin-1")
+    return paths.from_bytes(name)
+
+
+def edits(repo: Repo, commits: Sequence[str], globs: Collection[str]) -> Iterator[Edit]:
+    """The changed lines of each file that matches a glob and was there before. Raises where a blob is missing.
+
+    The commits must fit a pipe's buffer, as all are sent before any answer is read.
+    """
+    settings = ("--no-literal-pathspecs", "-c", "core.bigFileThreshold=2m")
+    options = (
+        "--stdin",
+        "-r",
+        "-U0",
+        "--no-renames",
+        "--no-prefix",
+        "--diff-filter=DM",
+        "--format=%x00%H %ct",
+    )
+    with repo.start(*settings, "diff-tree", *options, "--", *(f":(icase){glob}" for glob in globs)) as git:
+        assert git.stdin
+        assert git.stdout
+        git.stdin.write(_request(commits))
+        git.stdin.close()
+        commit, time, edit = "", "", None
+        for line in git.stdout:
+            if line.startswith((b"\0", b"diff ")):
+                yield from filter(None, [edit])
+                edit = None
+                if line[0] == 0:
+                    commit, _, time = line[1:].decode().strip().partition(" ")
+            elif edit is None:
+                if line.startswith(b"--- "):
+                    edit = Edit(commit, int(time or 0), _old_path(line), [], [])
+                    git.stdout.readline()
+            elif line.startswith((b"-", b"+")):
+                side = edit.removed if line.startswith(b"-") else edit.added
+                side.append(line[1:_LONGEST_LINE].decode(errors="replace").rstrip())
+        yield from filter(None, [edit])
+    if git.returncode:
+        raise GitError("git cannot read the files of earlier commits.")

@@ -1,0 +1,118 @@
+"""Finding the commit that removed a suspect, by parsing the file before it and after it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from cadre.drift.declarations import task_kind
+from cadre.drift.mentions import PATH, SYMBOL, is_compound
+from cadre.git import lineage
+from cadre.memory.docs.judging import Suspect
+from cadre.memory.docs.scan import FOLDER
+from cadre.memory.past import Past, Version
+from cadre.model import Kind
+from cadre.store.memo import Removal
+from cadre.workspace.workspace import Workspace
+
+_MOST_TRIED = 6
+_MEMBERS = (Kind.METHOD, Kind.FIELD, Kind.VARIABLE)
+_TYPES = (Kind.CLASS, Kind.INTERFACE, Kind.STRUCT, Kind.ENUM, Kind.TYPE)
+
+
+class Gone(NamedTuple):
+    removal: Removal
+    qualified: str = ""
+    """For a symbol or a task, its full name in the file."""
+
+
+class Evidence:
+    def __init__(self, workspace: Workspace, past: Past) -> None:
+        self._workspace = workspace
+        self._past = past
+
+    def before(self, removal: Removal) -> str:
+        """The last commit that had it."""
+        return f"{removal.commit}^" if removal.commit else self._workspace.index.marker().commit
+
+    def newest_first(self, removals: Sequence[Removal]) -> list[Removal]:
+        """Without those on other branches."""
+        past = self._past
+        outside = past.outside_head({each.commit for each in removals if each.commit})
+        ours = sorted(
+            (each for each in removals if each.commit not in outside), key=lambda each: (-each.time, each)
+        )
+        tied = sorted({each.commit for each in ours if each.time == ours[0].time})
+        if len(tied) > 1:
+            last = past.memo.recall(("latest", *tied), lambda: lineage.latest(self._workspace.repo, tied))
+            ours.sort(key=lambda each: each.commit not in last)
+        return ours[:_MOST_TRIED]
+
+    def _versions(self, removal: Removal) -> list[Version]:
+        if removal.kind in (PATH, FOLDER):
+            return []
+        return [(commit, removal.path) for commit in (self.before(removal), removal.commit) if commit]
+
+    def _lost(self, removal: Removal) -> Iterator[tuple[str, dict[str, str]]]:
+        """Each qualified name that the commit took from the file, with the file's outline before."""
+        outlines = self._past.outlines(versions := self._versions(removal))
+        before, after = outlines[versions[0]], outlines[versions[1]] if removal.commit else {}
+        for name in before.keys() - after.keys():
+            if (name if task_kind(removal.path) else name.rpartition(".")[2]) == removal.name:
+                yield name, before
+
+    def _fits(self, suspect: Suspect, removal: Removal, qualified: str, outline: dict[str, str]) -> bool:
+        if removal.kind != SYMBOL:
+            return True
+        parent, _, name = qualified.rpartition(".")
+        kind, owner = outline[qualified], suspect.owner
+        if outline.get(parent) in (Kind.FUNCTION, Kind.METHOD, Kind.TEST) or kind == Kind.IMPL:
+            return False
+        if not owner:
+            # An ordinary word must have stood for something well known.
+            return (
+                is_compound(name)
+                or (suspect.mention.name == name and kind == Kind.FUNCTION)
+                or kind in _TYPES
+            )
+        if owner == parent.rpartition(".")[2]:
+            return True
+        if suspect.exact:
+            return False
+        if parent:
+            return (
+                is_compound(name)
+                and owner[0].islower()
+                and kind in _MEMBERS
+                and suspect.mention.name.count(".") == 1
+            )
+        return owner in re.split(r"[/.]", removal.path) or (is_compound(name) and self._is_package(owner))
+
+    def _is_package(self, name: str) -> bool:
+        """Whether the project calls itself so, as a Go package at the root does."""
+        return name.lower() in re.split(r"\W+", self._workspace.repo.root.name.lower())
+
+    def confirm(self, suspects: Sequence[Suspect]) -> list[Gone | None]:
+        self._past.outside_head(
+            {each.commit for suspect in suspects for each in suspect.removals if each.commit}
+        )
+        tried = [self.newest_first(suspect.removals) for suspect in suspects]
+        self._past.outlines({version for removal in chain(*tried) for version in self._versions(removal)})
+        return [next(self._confirmed(*pair), None) for pair in zip(suspects, tried, strict=True)]
+
+    def _confirmed(self, suspect: Suspect, removals: list[Removal]) -> Iterator[Gone]:
+        for removal in removals:
+            if removal.kind in (PATH, FOLDER):
+                yield Gone(removal)
+                continue
+            for qualified, outline in sorted(self._lost(removal)):
+                if self._fits(suspect, removal, qualified, outline):
+                    yield Gone(removal, qualified)
+
+    def was_documented(self, doc: str, name: str, removal: Removal) -> bool:
+        """Whether the doc had the name before the removal. A doc that has moved since is followed."""
+        repo, before = self._workspace.repo, self.before(removal)
+        key = ("documented", before, doc, name)
+        return not removal.commit or self._past.memo.recall(
+            key, lambda: lineage.had_word(repo, before, doc, name)
+        )

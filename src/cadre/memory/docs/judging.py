@@ -1,0 +1,187 @@
+"""Whether a mention can mean something that was removed, and nothing that is still there."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from cadre.drift.mentions import BLOCK, LINK, PATH, SCRIPT, SPAN, SYMBOL, Mention, is_compound
+from cadre.memory.docs.present import Present
+from cadre.memory.docs.scan import FOLDER, code_role
+from cadre.model import Kind, Role
+from cadre.store.memo import Removal
+
+_FOR_CONTRIBUTORS = re.compile(
+    r"(^|/)(agents|claude|gemini|qwen|contribut\w+|develop\w*|hacking|architecture|maintain\w+|releasing|internals?"
+    r"|copilot-instructions|adrs?|decisions|\.\w*rules|\.(claude|cursor|windsurf|github))(\.[\w.]+$|$|/)",
+    re.IGNORECASE,
+)
+# Every project has these, so a manual that names one is speaking of the reader's project.
+_ANY_PROJECTS = re.compile(
+    r"(setup\.(py|cfg)|pyproject\.toml|tox\.ini|pytest\.ini|requirements[\w-]*\.txt|manifest\.in|pipfile|conftest\.py"
+    r"|__\w+__\.py|\w*(make|docker|gem|rake|proc)file|(docker-)?compose\.ya?ml|[\w-]*[.-]lock(\.\w+)?|package\.json"
+    r"|[\w.]*config\.\w+|\.[\w.-]+|pom\.xml|\w+\.gradle|cargo\.toml|go\.\w+|(index|main|app|mod|lib)\.\w+|readme\b.*)$",
+    re.IGNORECASE,
+)
+_MODULE_FILES = (".py", ".pyi")
+_ANY_CODE = (Role.SOURCE, Role.CONFIG, Role.VENDORED)
+_ONLY_ILLUSTRATIVE = (Role.TEST, Role.EXAMPLE, Role.DATA)
+
+
+class Suspect(NamedTuple):
+    mention: Mention
+    removals: Sequence[Removal]
+    """Each of which may be the one that made it stale."""
+    owner: str = ""
+    """For a symbol, the name before it in the mention."""
+    exact: bool = False
+    """The removed symbol must have been a member of `owner`."""
+    doubtful: bool = False
+    """The name may mean something else, so the doc must have had it while it still existed."""
+
+
+def keys(mention: Mention) -> list[str]:
+    """The names under which removals that concern the mention are recorded."""
+    if mention.kind == PATH:
+        return [mention.name.rstrip("/").rpartition("/")[2]]
+    if mention.kind != SYMBOL:
+        return [mention.name]
+    parts = mention.name.split(".")
+    return parts + [part + suffix for part in parts[1:] for suffix in _MODULE_FILES]
+
+
+class Doc:
+    def __init__(self, present: Present, path: str, removals: dict[str, list[Removal]]) -> None:
+        self._present = present
+        self._path = path
+        self._removals = removals
+        self._for_contributors = bool(_FOR_CONTRIBUTORS.search(path))
+        self._folder = posixpath.dirname(path)
+
+    def suspects(self, mention: Mention) -> Iterator[Suspect]:
+        judge = {PATH: self._paths, SYMBOL: self._symbols}.get(mention.kind, self._tasks)
+        return (suspect for suspect in judge(mention) if suspect.removals)
+
+    def _removed(self, name: str, *kinds: str) -> list[Removal]:
+        return [each for each in self._removals.get(name, ()) if each.kind in kinds]
+
+    def _readings(self, mention: Mention) -> set[str]:
+        """A link counts from the doc's folder. Any other path may count from a folder above it too."""
+        name, folders = mention.name, [self._folder]
+        while folders[-1] and not name.startswith("../"):
+            folders.append(posixpath.dirname(folders[-1]))
+        if mention.setting != LINK and name.startswith("/"):
+            return set()
+        return {posixpath.normpath(posixpath.join(folder, name.lstrip("/"))) for folder in folders}
+
+    def _paths(self, mention: Mention) -> Iterator[Suspect]:
+        present, name = self._present, mention.name.removeprefix("./").rstrip("/")
+        removed = self._removed(keys(mention)[0], PATH, FOLDER)
+        readings = self._readings(mention)
+        if not removed or not readings or any(map(present.has_path, readings)):
+            return
+        exact = [each for each in removed if each.path in readings]
+        if mention.setting == LINK:
+            yield Suspect(mention, exact)
+            return
+        common = "/" not in name and (_ANY_PROJECTS.match(name) or "." not in name)
+        if common and not self._for_contributors:
+            return
+        if present.ending_in(name):
+            # It may be short for a path that exists.
+            yield Suspect(mention, exact if "/" in name else [], doubtful=True)
+        elif exact:
+            yield Suspect(mention, exact, doubtful=not self._for_contributors)
+        elif "." in keys(mention)[0] or "/" in name:
+            tails = [each for each in removed if each.path.endswith(f"/{name}")]
+            yield Suspect(mention, [each for each in tails if self._is_about(each.path)], doubtful=True)
+
+    def _is_about(self, path: str) -> bool:
+        """A manual's own examples share names with tests and samples, without meaning them."""
+        return (
+            self._for_contributors
+            or code_role(path) not in _ONLY_ILLUSTRATIVE
+            or (
+                bool(self._folder)
+                and path.startswith(f"{self._folder}/")
+                and code_role(self._path) != Role.DOC
+            )
+        )
+
+    def _symbols(self, mention: Mention) -> Iterator[Suspect]:
+        parts = mention.name.split(".")
+        for position, name in enumerate(parts):
+            owner = parts[position - 1] if position else ""
+            if owner:
+                yield from self._modules(mention, parts[: position + 1])
+            removed = [each for each in self._removed(name, SYMBOL) if self._is_about(each.path)]
+            distinct = is_compound(name)
+            if not removed or not (
+                distinct or owner or (mention.setting == SPAN and name == mention.name) or name[0].isupper()
+            ):
+                continue
+            if not self._is_alive(name, removed):
+                doubtful = not distinct or mention.setting == BLOCK or not self._for_contributors
+                yield Suspect(mention, removed, owner, doubtful=doubtful)
+            elif owner and self._has_lost_member(owner, name):
+                yield Suspect(mention, removed, owner, exact=True, doubtful=not self._for_contributors)
+
+    def _modules(self, mention: Mention, parts: list[str]) -> Iterator[Suspect]:
+        tail = "/".join(parts)
+        names = [tail, *(tail + suffix for suffix in _MODULE_FILES)]
+        removed = [
+            each
+            for name in names
+            for each in self._removed(name.rpartition("/")[2], PATH, FOLDER)
+            if f"/{each.path}".endswith(f"/{name}") and self._is_about(each.path)
+        ]
+        if (
+            removed
+            and not any(map(self._present.ending_in, names))
+            and not self._is_alive(parts[-1], removed)
+        ):
+            yield Suspect(mention, removed, doubtful=not self._for_contributors)
+
+    def _is_alive(self, name: str, removed: Collection[Removal]) -> bool:
+        roles = (*_ANY_CODE, *{code_role(each.path) for each in removed})
+        return bool(self._present.definitions(name)) or self._present.uses(name, roles)
+
+    def _has_lost_member(self, owner: str, name: str) -> bool:
+        """Whether `owner` is a class that has no such member, and inherits from nothing that could give it one."""
+        present = self._present
+        classes = present.definitions(owner)
+        return (
+            bool(classes)
+            and all(
+                each.kind == Kind.CLASS
+                and re.search(rf"\b{owner}(\(\)|<[^<>]*>)?\W*$", each.signature)
+                and not present.in_code(path, name)
+                for path, each in classes
+            )
+            and not any(each.parent.rpartition(".")[2] == owner for _, each in present.definitions(name))
+        )
+
+    def _is_near(self, task_file: str) -> bool:
+        folder = posixpath.dirname(task_file)
+        return f"{self._folder}/".startswith(folder and f"{folder}/") or bool(
+            re.search(
+                rf"(?:\bcd |-C |--\w+[ =]|\s-w |`)[\w./@-]*\b{re.escape(posixpath.basename(folder))}\b",
+                self._present.text(self._path),
+            )
+        )
+
+    def _tasks(self, mention: Mention) -> Iterator[Suspect]:
+        present, name = self._present, mention.name
+        removed = [each for each in self._removed(name, mention.kind) if self._is_near(each.path)]
+        still = (
+            path
+            for path in present.task_files(mention.kind, name)
+            if path.endswith(".mk") or self._is_near(path)
+        )
+        # yarn and pnpm also run a dependency's program by its name.
+        if (
+            removed
+            and not any(still)
+            and not (mention.kind == SCRIPT and f'"{name}":' in present.text(removed[0].path))
+        ):
+            yield Suspect(mention, removed, doubtful=not self._for_contributors)

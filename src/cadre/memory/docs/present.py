@@ -1,0 +1,89 @@
+"""What the repository has now, in any form that keeps a doc right."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from cadre.drift.declarations import task_kind, tasks
+from cadre.errors import CadreError
+from cadre.model import Definition, Kind, Role
+from cadre.text import paths
+from cadre.text.terms import terms
+from cadre.workspace.workspace import Workspace
+
+_PROSE = (Role.DOC, Role.ADR, Role.CHANGELOG)
+_COMMENT = re.compile(r"^\s*(?:/?\*|\"\"\"|''')|(?:^|\s)(?://|#(?![\[a-z])|--\s)")
+_MOST_FILES_READ = 50
+
+
+class Present:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._view = workspace.view
+
+    def text(self, path: str) -> str:
+        try:
+            return self._workspace.source(path).text
+        except CadreError:
+            return ""
+
+    @cached_property
+    def _by_last_part(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        seen = {""}
+        for path in self._view.files:
+            while path not in seen:
+                seen.add(path)
+                parent, _, name = path.rpartition("/")
+                found.setdefault(name, []).append(path)
+                path = parent
+        return found
+
+    def has_path(self, path: str) -> bool:
+        """A file or a folder. A file that git ignores counts, a folder with only such files does not."""
+        on_disk = self._workspace.repo.root / paths.to_os(path)
+        return path in self._view.files or os.path.isfile(on_disk) or path in self.ending_in(path)
+
+    def ending_in(self, tail: str) -> list[str]:
+        return [
+            path
+            for path in self._by_last_part.get(tail.rpartition("/")[2], ())
+            if f"/{path}".endswith(f"/{tail}")
+        ]
+
+    def definitions(self, name: str) -> list[tuple[str, Definition]]:
+        return [
+            (path, each)
+            for path, each in self._view.named([name])
+            if each.kind not in (Kind.HEADING, Kind.ADR) and self._view.files[path].role not in _PROSE
+        ]
+
+    def _holders(self, word: str, roles: tuple[Role, ...]) -> list[str]:
+        frequencies = self._view.frequencies(parts := terms(word))
+        if not parts or len(frequencies) < len(set(parts)):
+            return []
+        found = self._view.search([min(frequencies, key=frequencies.__getitem__)])
+        return [info.path for info, _ in sorted(found, key=lambda row: -row[1]) if info.role in roles]
+
+    def in_code(self, path: str, word: str) -> bool:
+        """Whether the file uses the word outside comments."""
+        use = re.compile(rf"(?<![\w`]){re.escape(word)}(?![\w`])")
+        return any(
+            (found := use.search(line)) and not _COMMENT.search(line, 0, found.start())
+            for line in self.text(path).split("\n")
+            if word in line
+        )
+
+    def uses(self, word: str, roles: tuple[Role, ...]) -> bool:
+        """Code that still says a name gets it from somewhere: a dependency, a macro, an alias, an attribute."""
+        holders = self._holders(word, roles)
+        return len(holders) > _MOST_FILES_READ or any(self.in_code(path, word) for path in holders)
+
+    @cached_property
+    def _tasks(self) -> dict[str, dict[str, str]]:
+        return {path: tasks(path, self.text(path)) for path in self._view.files if task_kind(path)}
+
+    def task_files(self, kind: str, name: str) -> Iterator[str]:
+        """The files that have this make target or package script."""
+        return (path for path, found in self._tasks.items() if task_kind(path) == kind and name in found)
