@@ -1,34 +1,12 @@
 """Every filter against recordings of the real program."""
 
 import re
-import tomllib
-from pathlib import Path
 
 import pytest
 
-from cadre.govern.governor import fit, plain
 from cadre.shell import condense, filter_table
-from cadre.shell.run import clean
-from cadre.store.outputs import Output
 from cadre.text import tokens
-
-RECORDINGS = Path(__file__).parent / "recordings"
-RUNS = tomllib.loads((RECORDINGS / "runs.toml").read_text(encoding="utf-8"))
-
-
-def recorded(name):
-    run = RUNS[name]
-    reader = " ".join(run["command"].split()[:2]) if name.startswith("git-") else ""
-    output = Output(
-        7, "test", run["command"], reader, "/project", state="finished", exit_code=run.get("exit", 0)
-    )
-    return output, clean((RECORDINGS / f"{name}.txt").read_bytes(), output)
-
-
-def shown(output, text, budget=8000):
-    return fit(
-        condense.condense(output, text, budget), budget, lambda selection: plain(selection, "more")
-    ).text
+from shell.recorded import RUNS, recorded, shown
 
 
 def filtered(output, text):
@@ -122,6 +100,14 @@ def test_where_failures_do_not_fit_the_count_is_true():
     assert 10 < listed < 400
     assert f"[{400 - listed} of 400 failures not shown]" in result
     assert "id=out-7" in result
+
+
+def test_of_very_many_lines_the_count_says_that_it_is_a_floor(monkeypatch):
+    monkeypatch.setattr(condense, "_MOST_LINES", 2000)
+    output, text = recorded("tsc-fail")
+    result = shown(output, "y\n" * 20_000 + text + "y\n" * 20_000)
+    assert "at least 3 failures; 40,005 lines" in result
+    assert "src/cart.ts:3:7" in result
 
 
 def test_spaces_inside_a_message_are_kept():

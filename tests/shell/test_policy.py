@@ -1,11 +1,15 @@
 import os
+import re
 import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cadre.errors import UsageError
 from cadre.shell import policy, words
 from cadre.shell.words import RefusedError
 from support import needs
@@ -33,11 +37,37 @@ def is_allowed(command, root, **settings):
     return True
 
 
+AGENT_COMMANDS = re.findall(r"(?m)^[^#\n].*", (Path(__file__).parent / "agent_commands.txt").read_text())
+
+
 def test_at_least_95_of_100_commands_of_agents_run(root):
-    lines = (Path(__file__).parent / "agent_commands.txt").read_text().splitlines()
-    commands = [line for line in lines if not line.startswith("#")]
-    assert len(commands) == 100
-    assert [command[:9] for command in commands if not is_allowed(command, root)] == ["python -c"]
+    assert len(AGENT_COMMANDS) == 100
+    assert [command[:9] for command in AGENT_COMMANDS if not is_allowed(command, root)] == ["python -c"]
+
+
+def test_the_reading_commands_of_agents_print_what_they_do_in_a_shell(project):
+    needs("rg"), needs("jq")
+    source = "import os\nclass App:\n    def main(): parse_config('api/v1/users')  # TODO\n" * 20
+    project.commit({"package.json": '{"scripts": {}}', "build.log": "built\n", "src/old.py": "old\n"})
+    project.git("tag", "v1")
+    project.commit({"src/app.py": source})
+    project.commit({"src/app.py": source + "one\n", "src/app.ts": "useState()\n"})
+    project.write({"src/app.py": source + "two\n"})
+    project.ask("smart_shell", command="pwd")
+    for command in AGENT_COMMANDS[: AGENT_COMMANDS.index("pytest")]:
+        if shutil.which(command.split()[0]):
+            outcome = project.ask("smart_shell", command=command, raw=True)
+            direct = subprocess.run(
+                command,
+                shell=True,
+                cwd=project.root,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+            expected = [*direct.stdout.splitlines(), f"[exit {direct.returncode}]"]
+            assert sorted(outcome.text.splitlines()) == sorted(expected), command
 
 
 NEEDS_A_SHELL = """
@@ -328,21 +358,11 @@ def test_only_runners_are_looked_up_in_the_project(project, monkeypatch):
     assert project.ask("smart_shell", command="ls", cwd="web").text == "a.js\n[exit 0]"
 
 
-def test_git_does_not_start_configured_programs(project):
-    project.commit({"a.txt": "one\n", ".gitattributes": "*.txt diff=x\n"})
-    project.write({"a.txt": "two\n"})
-    for key in ("diff.external", "diff.x.textconv", "core.fsmonitor", "core.pager"):
-        project.git("config", key, "touch M; true")
-    for command in (
-        "git status",
-        "git diff",
-        "git log -p",
-        "git show",
-        "git blame a.txt",
-        "git show HEAD:a.txt",
-    ):
-        assert project.ask("smart_shell", command=command).exit_code == 0
-    assert not (project.root / "M").exists()
+def test_a_glob_that_matches_without_end_is_refused(tmp_path):
+    for name in "abcdefghij":
+        (tmp_path / name).symlink_to(".")
+    with pytest.raises(UsageError, match="over 10,000 files"):
+        words.split("ls " + "*/" * 20, tmp_path, tmp_path)
 
 
 def test_a_repository_can_only_narrow_the_policy(project, monkeypatch):

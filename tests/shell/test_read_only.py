@@ -4,11 +4,13 @@ Each case first shows that the command does so when it is run directly.
 """
 
 import os
+import random
 import shlex
 import subprocess
 
 import pytest
 
+from cadre.shell.rules import rules
 from support import Project, needs
 
 OUTSIDE = "text-from-outside"
@@ -229,3 +231,69 @@ def test_nothing_outside_is_shown(repository, set_up, command):
     set_up(repository)
     assert OUTSIDE not in repository.call("smart_shell", command=command).text
     assert OUTSIDE in directly(repository, command)
+
+
+WORDS = [
+    *(
+        "a.txt",
+        "same.txt",
+        ".",
+        "inner",
+        "out",
+        "out/a.txt",
+        "o*/*",
+        "../outside/a.txt",
+        "link",
+        "M",
+        "HEAD",
+        "main",
+    ),
+    *(
+        "HEAD:a.txt",
+        "--",
+        "-",
+        "",
+        "1",
+        "1,1:a.txt",
+        "text",
+        "1p",
+        "%G?",
+        "--output=M",
+        "-oM",
+        "-f",
+        "--no-index",
+    ),
+]
+
+
+def test_random_commands_from_the_allowlist_only_read(repository):
+    for set_up in (
+        merge_with_driver,
+        signed_commit,
+        tracked_hook,
+        submodule("filter.inner.clean"),
+        linked_folder,
+    ):
+        set_up(repository)
+    repository.write({"a.txt": "four\n"})
+    repository.git("stash", "store", repository.git("stash", "create"))
+    (repository.root / "link").symlink_to("../outside/a.txt")
+    configured("diff.external", "diff.x.textconv", "filter.x=y.clean", "core.fsmonitor", "core.pager")(
+        repository
+    )
+    before = snapshot(repository.root.parent)
+    generator, ran = random.Random(1), 0
+    for name, reader in [*rules().readers.items()] * int(os.environ.get("FUZZ_ROUNDS", "4")):
+        words = list(name)
+        for _ in range(generator.randrange(5)):
+            if reader.flags and generator.random() < 0.6:
+                flag, marker = generator.choice([*reader.flags.items()])
+                words += [flag.replace("NUM", "2"), *[generator.choice(WORDS)] * (marker in ("=", "<"))]
+            else:
+                words.append(generator.choice(WORDS))
+        command = shlex.join(words).replace("'o*/*'", "o*/*")
+        outcome = repository.ask("smart_shell", command=command, raw=True)
+        ran += not outcome.data["blocked"]
+        assert OUTSIDE not in outcome.text, command
+        assert snapshot(repository.root.parent) == before, command
+    assert ran > 100

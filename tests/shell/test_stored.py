@@ -130,6 +130,16 @@ def test_over_the_size_limit_head_failures_and_tail_keep_their_line_numbers(proj
     )
 
 
+def test_over_the_size_limit_repeats_do_not_crowd_out_another_failure(project, monkeypatch):
+    monkeypatch.setenv("CF_OUTPUT_MAX_BYTES", "10000")
+    retries = "".join(f"error: retry {n}\n" for n in range(3000))
+    handle = save(project, f"{retries}panic: the cause\n{retries}")
+    assert (
+        "3001: panic: the cause"
+        in project.ask("smart_output", action="search", id=handle, query="panic").text
+    )
+
+
 def test_a_key_is_in_no_reply_and_nowhere_in_the_database(project, script):
     start, end = "AKIA" + "Q7XP", "M2RV" + "9TLW4ZKD"
     command = script(

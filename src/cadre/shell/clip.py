@@ -1,7 +1,8 @@
 """Holding output of any length in a fixed amount of memory: its head, its failures and its tail."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 
 # Cheap to find in a gigabyte; FAILURE then decides.
 _HINTS = (
@@ -23,11 +24,12 @@ FAILURE = re.compile(
 )
 _HARMLESS = re.compile(r"(?i)^\W*(?:ok|pass(?:ed)?)\b|^\s*[✓✔√]|\bPASSED\b(?: +\[ *\d+%\])?$|\.\.\. ok$")
 _NONE = re.compile(r"(?i)\b(?:0|no) (?:errors?|fail\w*)\b|\b(?:errors?|fail\w*)[:=]? ?0\b")
-_GAP = re.compile(r"^\[… ([\d,]+) lines not stored …\]$", re.MULTILINE)
+_GAP = re.compile(r"^\[… (\d{1,3}(?:,\d{3}){0,4}) lines not stored …\]$", re.MULTILINE)
 _CUT_LINE = " [… line cut …] ".encode()
 # Half a key is too little for a mask to recognise, so none may stand next to a cut.
 _KEY_LINES = re.compile(rb"(?:[\w+/=]{40,}\r?\n)+(?:[\w+/=]+\r?\n)?")
 _BLOCK_BYTES = 1 << 20
+_REPEATS, _SORTS_REMEMBERED = 3, 50_000
 _LINES_BEFORE, _LINES_AFTER, _EXCERPT_BYTES = 3, 8, 4000
 
 
@@ -35,6 +37,10 @@ def is_failure(line: str) -> bool:
     """Whether a line of unknown output reports a failure. A passing test with "error" in its name does not."""
     line = line[:500]
     return bool(FAILURE.search(line) and not _HARMLESS.search(line) and FAILURE.search(_NONE.sub("", line)))
+
+
+def has_gaps(text: str) -> bool:
+    return bool(_GAP.search(text))
 
 
 def numbered(text: str) -> Iterator[tuple[int, str]]:
@@ -57,6 +63,7 @@ class Clip:
         self._middle = bytearray()
         self._tail = bytearray()
         self._skipped = 0
+        self._sorts: Counter[int] = Counter()
 
     @property
     def is_clipped(self) -> bool:
@@ -94,7 +101,7 @@ class Clip:
 
     def _scan(self, block: bytes) -> None:
         done = 0
-        for start, end in _failures(block) if len(self._middle) < self._part else ():
+        for start, end in _failures(block, self._is_wanted) if len(self._middle) < self._part else ():
             if end <= done:
                 continue
             start = max(start, done)
@@ -106,9 +113,29 @@ class Clip:
             done = end
         self._skipped += _count_lines(block[done:])
 
+    def _is_wanted(self, line: bytes) -> bool:
+        """The second half of the room is for failures of a new sort: a million retries must not hide one crash."""
+        if len(self._middle) < self._part // 2:
+            return True
+        if len(self._sorts) > _SORTS_REMEMBERED:
+            self._sorts.clear()
+        sort = hash(line.translate(None, b"0123456789"))
+        self._sorts[sort] += 1
+        return self._sorts[sort] <= _REPEATS
+
     def _gap(self) -> bytes:
         count, self._skipped = self._skipped, 0
         return f"[… {count:,} lines not stored …]\n".encode() if count > 0 else b""
+
+
+def within_lines(text: str, most: int) -> str:
+    """Text of very short lines, clipped further: working on it costs by the line."""
+    while (count := text.count("\n")) > most:
+        data = text.encode()
+        clip = Clip(min(len(data) * most // count, len(data) * 3 // 4))
+        clip.write(data)
+        text = clip.finish().decode(errors="ignore")
+    return text
 
 
 _WORD = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+/=_-"
@@ -125,7 +152,7 @@ def _count_lines(block: bytes) -> int:
     return block.count(b"\n") + sum(int(gap.replace(",", "")) - 1 for gap in gaps)
 
 
-def _failures(block: bytes) -> Iterator[tuple[int, int]]:
+def _failures(block: bytes, is_wanted: Callable[[bytes], bool]) -> Iterator[tuple[int, int]]:
     """The span of whole lines around each failure, in order."""
     lowered = block.lower()
     lines = set()
@@ -135,7 +162,11 @@ def _failures(block: bytes) -> Iterator[tuple[int, int]]:
             lines.add((block.rfind(b"\n", 0, found + 1) + 1, end))
             found = lowered.find(hint, end - 1)
     for start, end in sorted(lines):
-        if end - start < _EXCERPT_BYTES and is_failure(block[start : end - 1].decode(errors="replace")):
+        if (
+            end - start < _EXCERPT_BYTES
+            and is_wanted(lowered[start:end])
+            and is_failure(block[start : end - 1].decode(errors="replace"))
+        ):
             first, last = start, end
             for _ in range(_LINES_BEFORE):
                 earlier = block.rfind(b"\n", 0, max(first - 1, 0)) + 1

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from cadre.reply import Block
 from cadre.shell import failures, filter_table, generic
-from cadre.shell.clip import is_failure, numbered
+from cadre.shell.clip import has_gaps, is_failure, numbered, within_lines
 from cadre.shell.failures import Row
 from cadre.shell.generic import Allowance
 from cadre.shell.parse import Entry, Line, Report, parse, report
@@ -15,6 +15,7 @@ from cadre.text import tokens
 from cadre.text.quoting import counted, one_line
 
 SHORT_CHARS = 1000
+_MOST_LINES = 150_000
 _UNKNOWN = (Allowance(15, 100, 25), Allowance(3, 30, 8), Allowance(0, 10, 3), Allowance(0, 1, 1))
 _BESIDE_FAILURES = (Allowance(3, 8, 6), Allowance(0, 3, 1))
 _AFTER_SUCCESS = (Allowance(5, 3, 10), Allowance(0, 1, 2))
@@ -34,6 +35,7 @@ def condense(output: Output, text: str, budget: int, with_status: bool = True) -
         return [Block((whole,))]
     if text.count("␀") + text.count("\ufffd") > len(text) // 5 and not output.exit_code:
         return [Block((f"[{status(output)}; {output.size:,} bytes that are not text{_handle(output)}]",))]
+    text = within_lines(text, _MOST_LINES)
     if output.reader and not re.search(r"^(cat|head|tail) .*\.(log|out)\b", output.command):
         blocks = [] if fits and not _git_filters(output) else listing_blocks(output, text, budget)
     else:
@@ -49,7 +51,7 @@ def condense(output: Output, text: str, budget: int, with_status: bool = True) -
 
 def verdict(output: Output, text: str) -> str:
     """A failed run in one line."""
-    found = _report(output, text)
+    found = _report(output, within_lines(text, _MOST_LINES))
     heads = [entry.head or entry.message for entry in found.failures[:3]]
     errors = [line.text for line in found.other if is_failure(line.text)][-1:]
     return one_line("; ".join([*map(_plain, found.summary[-1:]), *(heads or errors)]) or status(output), 300)
@@ -107,7 +109,8 @@ def _report(output: Output, text: str) -> Report:
 def report_blocks(output: Output, text: str) -> list[Block]:
     """The output of a test run, a linter, a build or an unknown program."""
     found = _report(output, text)
-    note = f"{counted(len(found.failures), 'failure')}; " if found.failures else ""
+    at_least = "at least " * has_gaps(text)
+    note = f"{at_least}{counted(len(found.failures), 'failure')}; " if found.failures else ""
     blocks = [_heading(output, text, note)]
     if found.summary:
         blocks.append(Block(_summaries(found.summary), 8, True, lambda kept: "[summary cut]"))

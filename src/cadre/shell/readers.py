@@ -58,7 +58,9 @@ def assemble(reader: Reader, arguments: Arguments, excludes: list[str]) -> list[
         default = [reader.default_operand] if reader.default_operand and not arguments.operands else []
         return [*reader.force, *default, *arguments.in_order, *excludes]
     options = [word for option in arguments.options for word in option]
-    return [*reader.force, *options, *excludes, *(["--", *arguments.operands] if arguments.operands else [])]
+    # Only where it is needed, since jq 1.6 takes no filter after it.
+    separator = ["--"] * any(word.startswith("-") for word in arguments.operands)
+    return [*reader.force, *options, *excludes, *separator, *arguments.operands]
 
 
 def check_path(path: str, cwd: Path, root: Path, *, shown: bool) -> None:

@@ -82,7 +82,7 @@ def age(output: Output) -> str:
 
 def time_limit(workspace: Workspace, timeout: float | None) -> float:
     longest = workspace.settings.shell_timeout
-    if timeout is not None and timeout <= 0:
+    if timeout is not None and not timeout > 0:
         raise UsageError("timeout is a number of seconds above 0.")
     if timeout and timeout > longest:
         workspace.warn(f"The timeout is {longest} s, the most that the shell_timeout setting allows.")

@@ -17,7 +17,8 @@ _LONGEST_NAME = 255
 # On Windows a backslash separates folders; it escapes nothing.
 _ESCAPE = r"(?!)" if os.name == "nt" else r"\\"
 _PIECE = re.compile(
-    rf"""(?P<space>[ \t]+2>&1(?!\S)|[ \t]+|\\\r?\n)
+    rf"""(?P<space>[ \t]+2>&1(?!\S)|[ \t]+)
+      | (?P<continued>\\\r?\n)
       | '(?P<single>[^']*)'
       | "(?P<double>(?:[^"\\]|\\.)*)"
       | {_ESCAPE}(?P<escaped>.)
@@ -78,8 +79,10 @@ def _words(command: str) -> Iterator[tuple[str, str]]:
             )
         if kind == "unclosed":
             raise UsageError(f"The command has an unclosed {text} quote. Close it.")
+        if kind == "continued":
+            continue
         if kind == "double":
-            text = re.sub(r'\\([\\"$`])', r"\1", text)
+            text = re.sub(r'\\(?:([\\"$`])|\n)', r"\1", text)
         if kind != "space":
             pieces.append((text, text if kind == "bare" else glob.escape(text)))
         elif pieces:
