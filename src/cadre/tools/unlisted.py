@@ -68,7 +68,7 @@ def _ranked(tools: list[Tool], query: str) -> list[Tool]:
         * (0.7 if tool.listed else 1)
         for tool in tools
     }
-    least = max(scores.values()) * 0.6
+    least = max(scores.values()) * 0.75
     return sorted((tool for tool in tools if scores[tool] > least), key=lambda tool: -scores[tool])[
         :_MOST_FOUND
     ]

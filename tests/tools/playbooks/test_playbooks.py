@@ -82,13 +82,14 @@ def test_a_failed_test_run_stops_preflight_and_leads_debug_flake_to_the_code(sho
     assert "return sum(prices[2:])" in debugged.text
 
 
-def test_refactor_safe_shows_the_code_and_its_callers(shop):
-    outcome = play(shop, "refactor-safe", args={"symbol": "total"})
-    assert statuses(outcome) == ["done"] * 3
-    context, impact = outcome.text.split("# impact")
+@pytest.mark.parametrize("args", [{"symbol": "total"}, {"task": "simplify the cart total"}])
+def test_refactor_safe_shows_the_code_and_its_callers(shop, args):
+    outcome = play(shop, "refactor-safe", args=args)
+    assert statuses(outcome).count("done") == 3
+    context, impact = outcome.text.split("# impact", 1)
     assert "def total(prices)" in context
     assert "shop/checkout.py" in impact
-    assert "total" in shop.ask("smart_resume").text
+    assert shop.ask("smart_resume").data["touchedFiles"] == ["shop/cart.py"]
 
 
 def test_doc_sync_and_ramp_up(shop):

@@ -11,7 +11,7 @@ from cadre.errors import UsageError
 Known = Mapping[str, Any]
 """Values by their whole name, such as `args.ref`."""
 
-_NAME = r"args\.[\w-]+|steps\.[\w-]+\.\w+"
+_NAME = r"args\.[\w-]+|steps\.[\w-]+(?:\.\w+)+"
 _PLACEHOLDER = re.compile(rf"\{{\{{\s*({_NAME})\s*\}}\}}")
 _MEANT_AS_ONE = re.compile(r"\{\{\s*(?:args?|steps?)\b")
 _CONDITION = re.compile(rf"(?P<no>not\s+|!\s*)?(?P<name>{_NAME})(?:\s*(?P<sign>[=!]=)\s*(?P<value>.+))?")
@@ -22,13 +22,25 @@ _MOST_CHARACTERS = 200_000
 MOST_IN_A_STEP = 50
 
 
+def _look_up(known: Known, name: str) -> Any:
+    """A step's field can go on with keys and positions, as in `steps.context.files.0.path`."""
+    parts = name.split(".")
+    if name in known:
+        return known[name]
+    value = known.get(".".join(parts[:3]))
+    for part in parts[3:]:
+        items = {str(at): item for at, item in enumerate(value)} if isinstance(value, list) else value
+        value = items.get(part) if isinstance(items, dict) else None
+    return value
+
+
 class Condition(NamedTuple):
     name: str
     equals: str | None
     negated: bool
 
     def holds(self, known: Known) -> bool:
-        text = _as_text(known.get(self.name))
+        text = _as_text(_look_up(known, self.name))
         met = text.lower() not in ("", "false", "0") if self.equals is None else text == self.equals
         return met != self.negated
 
@@ -86,7 +98,7 @@ def _filled_text(template: str, known: Known, is_command: bool) -> str:
     text = ""
     for position, piece in enumerate(_PLACEHOLDER.split(template)):
         if position % 2:
-            value = known.get(piece)
+            value = _look_up(known, piece)
             piece = _as_words(value, text) if is_command else _as_text(value)
         if len(text := text + piece) > _MOST_CHARACTERS:
             raise UsageError(
@@ -110,5 +122,5 @@ def fill(value: Any, known: Known, key: str = "") -> Any:
     if not isinstance(value, str):
         return value
     if alone := _PLACEHOLDER.fullmatch(value):
-        return None if (found := known.get(alone[1])) == "" else found
+        return None if (found := _look_up(known, alone[1])) == "" else found
     return _filled_text(value, known, key == "command")

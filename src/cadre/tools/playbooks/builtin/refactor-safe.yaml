@@ -1,4 +1,4 @@
-description: Show the code for task, what depends on symbol (in file, if several have that name), and save a checkpoint.
+description: Show the code for task, what depends on symbol, or else on file, and save a checkpoint.
 defaults: {task: null, symbol: null, file: null}
 steps:
   - label: context
@@ -11,8 +11,12 @@ steps:
     tool: smart_code
     when: args.symbol
     args: {action: impact, symbol: "{{args.symbol}}", filePath: "{{args.file}}"}
+  - label: impact of the first file
+    tool: smart_code
+    when: not args.symbol
+    args: {action: impact, filePath: "{{steps.context.files.0.path}}"}
   - label: checkpoint
     tool: smart_summary
     args:
       action: checkpoint
-      completed: ["Prepared to refactor {{args.symbol}} {{args.file}}"]
+      completed: ["Checked the impact of refactoring {{steps.context.files.0.path}}"]
