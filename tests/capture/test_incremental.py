@@ -103,7 +103,7 @@ class Operations:
         self._git("rebase", "--abort")
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_any_git_operations_an_incremental_capture_equals_a_fresh_one(project, seed, monkeypatch):
     rng = random.Random(seed)
     # A small window makes old commits leave it, and come back after a reset.

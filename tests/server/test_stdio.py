@@ -101,6 +101,8 @@ def test_a_bare_cf_outside_a_repository_speaks_only_protocol_and_explains_each_f
         project.commit({"pay.py": CODE})
         project.write({".git/cadre/state.db": b"not a database" * 999})
         assert "cf doctor --repair" in call("cf_log_decision", **DECISION)
+        assert "cf doctor --repair" in call("cf_query", query="settle_invoice")
+        project.write({".git/cadre/state.db": None})
         assert CODE in call("cf_query", query="settle_invoice")
         server.stdin.close()
         assert server.stdout.read() == b"" and server.wait() == 0

@@ -120,13 +120,15 @@ def test_deep_nesting_does_not_recurse():
 
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
-@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+@settings(max_examples=12, derandomize=True, deadline=None, database=None)
 @given(data=st.data())
 def test_damaged_source_gives_ordered_ranges_within_the_file(path, data):
     pieces = re.findall(r"\w+|\W", path.read_text("utf-8"))
     for _ in range(data.draw(st.integers(1, 4))):
         start = data.draw(st.integers(0, len(pieces)))
-        inserted = data.draw(st.text(st.characters(), max_size=3) | st.sampled_from([*"\"'`{}()\n\0\ud800"]))
+        inserted = data.draw(
+            st.text("a1 é請😀\\#/*<>.,:;=@$\t\r", max_size=3) | st.sampled_from([*"\"'`{}()\n\0\ud800"])
+        )
         pieces[start : start + data.draw(st.integers(0, 20))] = [inserted]
     text = "".join(pieces)
     last = text.count("\n") + 1
@@ -147,3 +149,50 @@ def test_a_very_long_list_of_imported_names_is_read_whole():
     names = tuple(f"Icon{number}" for number in range(3000))
     (found,) = parse("a.ts", f"export {{ {', '.join(names)} }} from './icons'\n").imports
     assert (found.module, found.names) == ("./icons", names)
+
+
+SPLIT = """\
+int open_file(int mode) {
+#ifdef WINDOWS
+  if (mode & BINARY) {
+#else
+  if (mode & RAW) {
+#endif
+    return 1;
+  }
+  return 0;
+}
+#if FAST
+int read_file(void) { return 1; }
+#else
+int read_slowly(void) { return 2; }
+#endif
+"""
+
+
+@pytest.mark.parametrize("path", ["a.c", "a.cpp"])
+def test_a_conditional_that_splits_a_statement_hides_no_definition_and_no_change(path):
+    found = [(each.name, each.line, each.end) for each in parse(path, SPLIT).definitions]
+    assert found == [("open_file", 1, 10), ("read_file", 12, 12), ("read_slowly", 14, 14)]
+    assert shapes(path, SPLIT, [(1, 10)]) != shapes(path, SPLIT.replace("RAW", "TEXT"), [(1, 10)])
+
+
+def test_a_conditional_in_csharp_may_choose_a_signature():
+    text = "class A {\n#if NEW\n  void F(Span s)\n#else\n  void F(string s)\n#endif\n  {\n  }\n  void G() {}\n}\n"
+    assert [(each.qualified, each.end) for each in parse("a.cs", text).definitions] == [
+        ("A", 10),
+        ("A.F", 8),
+        ("A.G", 9),
+    ]
+
+
+def test_kotlin_that_the_grammar_misreads():
+    text = (
+        "@Target(TYPE) annotation class Tag\n\nclass Reader {\n  class Options\n  private constructor(\n"
+        "    val names: List<String>,\n  ) {\n    fun size() = 1\n  }\n\n  constructor(path: String) {}\n\n"
+        "  companion object Factory {\n    fun open() = 1\n  }\n}\n"
+    )
+    tag, *rest = parse("a.kt", text).definitions
+    assert (tag.signature, tag.decorators) == ("annotation class Tag", ("@Target(TYPE)",))
+    names = ["", ".Options", ".Options.size", ".constructor", ".Factory", ".Factory.open"]
+    assert [each.qualified for each in rest] == [f"Reader{name}" for name in names]

@@ -9,6 +9,7 @@ from pathlib import Path
 import tree_sitter
 from tree_sitter import Node
 
+from cadre.syntax.conditionals import first_branches
 from cadre.syntax.languages import LANGUAGES, Language, language_of
 
 Captures = dict[str, list[Node]]
@@ -54,9 +55,11 @@ def syntax_tree(language: Language, source: bytes) -> Node:
         filler = language.filler.encode()
         mended = re.sub(language.misread.encode(), lambda found: re.sub(rb".", filler, found[0]), source)
     root = parser.parse(mended).root_node
-    if root.has_error and mended != source:
-        return min(root, parser.parse(source).root_node, key=_unparsed_bytes)
-    return root
+    if not root.has_error:
+        return root
+    others = dict.fromkeys((source, first_branches(mended) if language.preprocessed else source))
+    trees = [root, *(parser.parse(text).root_node for text in others if text != mended)]
+    return min(trees, key=_unparsed_bytes) if len(trees) > 1 else root
 
 
 def errors(root: Node) -> Iterator[Node]:

@@ -23,6 +23,8 @@ class Language(NamedTuple):
     filler: str = " "
     fatal: str = ""
     """Text that would crash the grammar. A file that has it is taken as plain text."""
+    preprocessed: bool = False
+    """It has `#if`."""
 
 
 _EXPORT = r"\b(export|exports|declare)\b"
@@ -35,9 +37,12 @@ _C_MACROS = (
     r"|(?<=\()(?:WINAPI|NTAPI|PASCAL|CALLBACK|APIENTRY)(?= ?\*)"
     r"|(?<![,\\])\n[ \t]{0,8}[A-Z_][A-Z0-9_]{4,60}(?=\n)"
 )
-# A primary constructor on a line of its own, and an annotation on an accessor.
+# A primary constructor on a line of its own (an indented one shows by its `val` that it is no secondary one),
+# the keyword of an annotation class, and an annotation on an accessor.
 _KOTLIN_WRAPPED = (
-    r"(?<=\n)(?:@?\w+ ){0,5}constructor\((?:[^()]|\([^()]{0,200}\)){0,2000}\)"
+    r"(?<=\n)(?: {1,40}(?=[@\w ]{0,60}constructor\([^()]{0,200}\bva[lr] ))?"
+    r"(?:@?\w+ ){0,5}constructor\((?:[^()]|\([^()]{0,200}\)){0,2000}\)"
+    r"|\bannotation(?= class )"
     r"|@\w+(?:\([^()\n]{0,200}\))?(?=\s{1,40}[gs]et\()"
 )
 # The space before a generic call signature, where the member before it has no semicolon.
@@ -90,12 +95,13 @@ LANGUAGES = {
             ".cs .csx",
             "c_sharp",
             public=r"\b(public|protected|namespace)\s",
+            preprocessed=True,
             private=r"\bprivate\s",
         ),
         Language("kotlin", ".kt .kts", "kotlin", misread=_KOTLIN_WRAPPED, private=r"\b(private|internal)\s"),
         Language("php", ".php .phtml", "php:language_php", interpreters="php", private=r"\bprivate\s"),
         Language("swift", ".swift", "swift", private=r"\b(file)?private\s"),
-        Language("c", ".c .h", "c", private=r"\bstatic\s", misread=_C_MACROS),
+        Language("c", ".c .h", "c", private=r"\bstatic\s", misread=_C_MACROS, preprocessed=True),
         Language(
             "cpp",
             ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp .inl",
@@ -103,6 +109,7 @@ LANGUAGES = {
             "cpp c",
             private=r"\bstatic\s",
             misread=_C_MACROS,
+            preprocessed=True,
         ),
         Language(
             "ruby",

@@ -57,7 +57,7 @@ class _Walk:
     def __init__(self, language: Language, source: bytes) -> None:
         self._language = language.name
         self._source = source
-        self._root = grammar.syntax_tree(language._replace(misread=""), source)
+        self._root = grammar.syntax_tree(language._replace(misread="", preprocessed=False), source)
         self._comments = {
             (node.start_byte, node.end_byte)
             for _, captures in grammar.matches(language, "definitions", self._root)

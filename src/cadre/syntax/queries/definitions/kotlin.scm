@@ -2,6 +2,7 @@
 (class_declaration name: (_) @name (enum_class_body) @body) @enum
 (class_declaration name: (_) @name (class_body)? @body) @class
 (object_declaration name: (_) @name (class_body)? @body) @class
+(companion_object name: (_) @name (class_body)? @body) @class
 (type_alias type: (identifier) @name) @type
 
 (function_declaration name: (_) @name (function_body)? @body) @function
