@@ -152,7 +152,9 @@ def test_a_secret_is_masked_in_every_mode(project):
     assert not any(KEY.encode() in file.read_bytes() for file in project.root.glob(".git/cadre/*.db*"))
 
 
-WESTERN = "# Le café coûte très cher à Genève, où l'été est déjà passé.\ndef prix():\n    return 'crème brûlée'\n"
+WESTERN = (
+    "# Le café coûte très cher à Genève, où l'été est déjà passé.\ndef prix():\n    return 'crème brûlée'\n"
+)
 JAPANESE = "# 請求書を発行する関数です。金額と日付を確認してください。\ndef prix():\n    return '請求書'\n"
 
 

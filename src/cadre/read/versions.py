@@ -1,6 +1,5 @@
 """The diff mode."""
 
-
 from cadre.errors import CadreError
 from cadre.git import objects
 from cadre.git.patch import hunks

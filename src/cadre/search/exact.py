@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from cadre.model import Definition, FileInfo, Kind, Skip
-from cadre.search.listing import Finding, Line
+from cadre.search.listing import Finding, Line, line_in
 from cadre.search.matchers import Hit, Matcher, Tally
 from cadre.search.request import Search, is_noise, role_rank
 from cadre.search.texts import Texts
@@ -19,6 +19,7 @@ _VALUE_KINDS = (Kind.VARIABLE, Kind.FIELD, Kind.IMPL)
 _DECLARED = re.compile(
     r"(?:(?:export|pub|async|def|class|function|func|fn|struct|interface|type|enum|const) )+(\w+)\W?"
 )
+_COMMENT = re.compile(r"#[ :]|//|/?\*[ *]|\"\"\"|.*(:`|``)")
 _UNDEFINED = 9
 
 
@@ -37,12 +38,6 @@ def owners(definitions: Iterable[Definition], lines: Collection[int]) -> dict[in
     return found
 
 
-def line_of(hit: Hit, owner: Definition | None) -> Line:
-    if owner is None:
-        return Line(*hit)
-    return Line(*hit, owner.qualified, owner.kind if owner.line == hit.line else "")
-
-
 class Matches:
     def __init__(self, workspace: Workspace, search: Search, matcher: Matcher) -> None:
         self._workspace, self._search, self._matcher = workspace, search, matcher
@@ -51,11 +46,13 @@ class Matches:
         # The committed files are searched while `git status` runs; then those that it names are searched again.
         committed = view.committed.files
         found = self._tallies(search.among(committed.values()))
-        drafts = [info for path, info in view.files.items() if info is not committed.get(path)]
-        for path in [*(info.path for info in drafts), *(committed.keys() - view.files.keys())]:
-            found.pop(path, None)
-            self._texts.unsearched.pop(path, None)
-        self.by_path = found | self._tallies(search.among(drafts))
+        if view.files is not committed:
+            drafts = [info for path, info in view.files.items() if info is not committed.get(path)]
+            for path in [*(info.path for info in drafts), *(committed.keys() - view.files.keys())]:
+                found.pop(path, None)
+                self._texts.unsearched.pop(path, None)
+            found |= self._tallies(search.among(drafts))
+        self.by_path = found
         if partly := [path for path in self.by_path if not search.takes_all_of(view.files[path])]:
             self._keep_kinds(partly)
 
@@ -88,7 +85,7 @@ class Matches:
         for path, by_line in hits.items():
             around = owners(self._view.definitions(path), by_line)
             found[path] = [
-                line_of(hit, around.get(line))
+                line_in(around.get(line), *hit)
                 for line, hit in by_line.items()
                 if self._search.takes(files[path], around.get(line))
             ]
@@ -177,7 +174,7 @@ class Matches:
                     ranks.get(line.number, _UNDEFINED),
                     query not in line.text,
                     not (line.kind and query.lower() in line.symbol.rpartition(".")[2].lower()),
-                    line.number in imports,
+                    line.number in imports or bool(_COMMENT.match(line.text)),
                     not word.search(line.text),
                 )
             )

@@ -89,7 +89,7 @@ def glob(workspace: Workspace, search: Search) -> Reply:
     if not found:
         advice = "`*` stays in one folder and `**/` crosses any number; mode=tree shows the layout."
         return Reply([note(f"No match: no path fits {search.quoted}{search.scope}. {advice}")], data)
-    found.sort(key=lambda path: (not search.wants(files[path]), role_rank(files[path])))
+    found.sort(key=lambda path: (not search.wants(files[path]), role_rank(files[path]), path.count("/")))
     limit = search.max_files or _DEFAULT_LISTED
     blocks = [note(counted(len(found), "file") + search.scope, 1)]
     blocks += [Block((workspace.label(path),), item=[path]) for path in found[:limit]]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from cadre.model import Definition, Kind
 from cadre.reply import Block, Reply, Selection
 from cadre.text import paths
 from cadre.text.quoting import counted
@@ -11,6 +12,8 @@ from cadre.workspace.workspace import Workspace
 
 _MOST_NUMBERS = 30
 _FOLDERS = 5
+_NAMED_FILES = 3
+_SECTIONS = (Kind.HEADING, Kind.ADR)
 
 
 class Line(NamedTuple):
@@ -20,6 +23,17 @@ class Line(NamedTuple):
     """The definition around the line, or the one that it opens."""
     kind: str = ""
     """Set if the line opens `symbol`."""
+    around: str = ""
+    """What a reply says that the line is in."""
+
+
+def line_in(owner: Definition | None, number: int, text: str) -> Line:
+    if owner is None:
+        return Line(number, text)
+    opens = owner.line == number
+    # The whole chain of a document's headings is long, and says little.
+    inner, outer = (owner.name, "") if owner.kind in _SECTIONS else (owner.qualified, owner.parent)
+    return Line(number, text, owner.qualified, owner.kind if opens else "", outer if opens else inner)
 
 
 class Finding(NamedTuple):
@@ -48,14 +62,15 @@ def _rendering(label: str, finding: Finding, quoted: int, numbered: int) -> str:
     unnamed = max(finding.matches, len(finding.lines)) - quoted - numbered
     if not quoted:
         return f"{label}:{numbers}" + f" [+{unnamed:,}]" * (unnamed > 0)
-    rows, symbol = [label], ""
+    rows, heading, opened = [label], "", ""
     for line in _in_order(finding.lines[:quoted]):
-        around = line.symbol.rpartition(".")[0] if line.kind and " " not in line.symbol else line.symbol
-        inside = bool(around) and not (line.kind and around == line.symbol)
-        if inside and around != symbol:
-            rows.append(f" in {around}")
-        rows.append(f"{' ' * (1 + inside)}{line.number}: {line.text}")
-        symbol = line.symbol if line.kind else around
+        if line.symbol == opened != "" and not line.kind:
+            rows.append(f"{' ' * (2 + bool(heading))}{line.number}: {line.text}")
+            continue
+        if line.around and line.around != heading:
+            rows.append(f" in {line.around}")
+        heading, opened = line.around, line.symbol if line.kind else ""
+        rows.append(f"{' ' * (1 + bool(heading))}{line.number}: {line.text}")
     if numbered or unnamed > 0:
         rest = (
             f"also {numbers}" + f" and {unnamed:,} more" * (unnamed > 0) if numbered else f"{unnamed:,} more"
@@ -93,7 +108,9 @@ def spread(rest: Collection[str]) -> str:
 def remainder(rest: Collection[str]) -> Block:
     more = counted(len(rest), "more file")
     advice = "narrow with cwd, intent or a longer query, or raise maxFiles"
-    return Block((f"[{more} ({spread(rest)}); {advice}]", f"[{more}; raise maxFiles]"), -1, reserved=True)
+    few = len(rest) <= _NAMED_FILES
+    full = f"[{more}: {', '.join(map(paths.shown, rest))}]" if few else f"[{more} ({spread(rest)}); {advice}]"
+    return Block((full, f"[{more}; raise maxFiles]"), -1, reserved=True)
 
 
 def _data(selection: Selection) -> dict[str, Any]:

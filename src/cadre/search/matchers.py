@@ -17,6 +17,12 @@ _SHARD_BYTES = 1 << 20
 _SHARDS_PER_RUN = 64
 _WIDTH = 160
 _LEAD = 50
+_UNUSUAL = re.compile(r"\(\?(?![:=!]|<[=!])|\(\*|\\[^\WbBdDsSwW]|\[[:.=]")
+"""Flags, verbs, escapes that take an argument, and POSIX classes."""
+_ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?+\]?+(?:\\.|[^]\\])*\]")
+_COUNT = re.compile(r"\{[\d,\s]*\}")
+_GROUP = re.compile(r"\([^()]*\)")
+_REPEATED = re.compile(r"\w?[?*+]+")
 
 
 class Hit(NamedTuple):
@@ -115,6 +121,17 @@ def _batches(texts: Iterable[Text]) -> Iterator[list[list[Text]]]:
     yield shards
 
 
+def required_words(pattern: str) -> list[str]:
+    """Every match holds one of these. If the pattern is too unusual to tell, that is the empty word."""
+    if _UNUSUAL.search(pattern):
+        return [""]
+    plain, groups = _COUNT.sub("?", _ESCAPE_OR_CLASS.sub(".", pattern)), 1
+    while groups:
+        plain, groups = _GROUP.subn(".", plain)
+    choices = _REPEATED.sub(".", plain).split("|")
+    return [max(re.findall(r"\w+", choice), key=len, default="") for choice in choices]
+
+
 class Pattern:
     """A Perl-compatible regular expression, tried on each line."""
 
@@ -124,13 +141,15 @@ class Pattern:
                 "A regular expression is one line, and matches one line at a time. Join choices with |."
             )
         self._query = query
+        self._words = required_words(query)
         self._seconds = REGEX_SECONDS
 
     def promising(self, text: str) -> bool:
-        return True
+        return any(word in text for word in self._words)
 
     def _matches(self, texts: Iterable[Text]) -> Iterator[tuple[str, int, int, bytes]]:
-        for shards in _batches(texts):
+        words = [word.encode() for word in self._words]
+        for shards in _batches(text for text in texts if any(word in text.data for word in words)):
             joined = [b"".join(text.data for text in shard) for shard in shards]
             started = time.monotonic()
             try:

@@ -21,8 +21,6 @@ _QUOTED_WHEN_BALANCED = 5
 _QUOTED_WHEN_BROAD = 2
 _LOCATED_FILES = 40
 _BROAD_FILES = 50
-_TOKENS_PER_FILE = 4
-"""The least that a file costs, so that the budget bounds how many are opened."""
 
 
 def _summary(matches: Matches, search: Search) -> Block:
@@ -38,13 +36,9 @@ def _grep_tokens(findings: Sequence[Finding], budget: int) -> int:
     return min(tokens.count("".join(rows), budget), budget)
 
 
-def _limit(workspace: Workspace, search: Search) -> int:
-    return min(search.limit, workspace.budget // _TOKENS_PER_FILE)
-
-
 def _every_line(workspace: Workspace, search: Search, matches: Matches) -> Reply:
     """Unless `maxFiles` says otherwise, the files after the first few are listed with their line numbers."""
-    ranked, limit = matches.ranked(), _limit(workspace, search)
+    ranked, limit = matches.ranked(), search.limit(workspace.budget)
     listed = limit if search.max_files else limit + _LOCATED_FILES * (len(ranked) <= 5 * _LOCATED_FILES)
     findings = matches.findings(ranked[:listed])
     every = search.max_files or matches.total <= _FEW_LINES or len(ranked) == 1
@@ -103,7 +97,7 @@ def _related(workspace: Workspace, search: Search, found: Sequence[Finding], roo
 
 def balanced(workspace: Workspace, search: Search) -> Reply:
     matches = Matches(workspace, search, Literal(search.query, fold_case=True))
-    ranked, limit = matches.ranked(), _limit(workspace, search)
+    ranked, limit = matches.ranked(), search.limit(workspace.budget)
     # `Class.method` is defined in a file that need not spell it so.
     qualified = "." in search.query or ":" in search.query or "#" in search.query
     defining = names.defining(workspace, search)[:limit] if qualified and search.intent != "tests" else []
@@ -156,9 +150,9 @@ def _merged(defining: Sequence[Finding], exact: Sequence[Finding]) -> list[Findi
 
 
 def semantic(workspace: Workspace, search: Search) -> Reply:
-    from cadre.search.words import by_meaning
+    from cadre.search.meaning import by_meaning
 
-    findings = by_meaning(workspace, search, _limit(workspace, search))
+    findings = by_meaning(workspace, search, search.limit(workspace.budget))
     if not findings:
         advice = "Try other words, or mode=needle for literal text."
         return reply(

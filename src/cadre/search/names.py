@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from cadre.model import Kind
 from cadre.reply import Block, Reply
-from cadre.search.listing import Finding, Line, file_block, note, remainder, reply
+from cadre.search.listing import Finding, Line, file_block, line_in, note, remainder, reply
 from cadre.search.request import Search, is_noise, role_rank
 from cadre.text.quoting import counted
 from cadre.workspace import symbols
@@ -61,7 +61,7 @@ def _ranked(workspace: Workspace, search: Search, partly: bool) -> list[tuple[in
 def _findings(ranked: Iterable[tuple[int, Symbol]]) -> list[Finding]:
     by_path: dict[str, tuple[int, list[Line]]] = {}
     for rank, (path, each) in ranked:
-        line = Line(each.line, each.signature or each.name, each.qualified, each.kind)
+        line = line_in(each, each.line, each.signature or each.name)
         by_path.setdefault(path, (rank, []))[1].append(line)
     return [Finding(path, lines, [_REASONS[rank]], len(lines)) for path, (rank, lines) in by_path.items()]
 
@@ -89,7 +89,8 @@ def by_name(workspace: Workspace, search: Search) -> Reply:
     blocks: list[Block] = [
         note(summary + (f", {exact or 'none'} with exactly that name" * (exact < len(ranked))), 1)
     ]
-    blocks += [file_block(workspace, finding, _PER_FILE) for finding in findings[: search.limit]]
-    if rest := findings[search.limit :]:
+    limit = search.limit(workspace.budget)
+    blocks += [file_block(workspace, finding, _PER_FILE) for finding in findings[:limit]]
+    if rest := findings[limit:]:
         blocks.append(remainder([finding.path for finding in rest]))
     return reply(blocks, len(ranked), len(findings))

@@ -15,6 +15,8 @@ Mode = Literal["needle", "balanced", "semantic", "regex", "symbol", "glob", "tre
 Intent = Literal["implementation", "debug", "tests", "config", "docs", "explore"]
 
 DEFAULT_FILES = 5
+_TOKENS_PER_FILE = 4
+"""The least that a file costs, so that the budget bounds how many are opened."""
 _WANTED_ROLES: dict[Intent | None, tuple[Role, ...]] = {
     "implementation": (Role.SOURCE,),
     "debug": (Role.SOURCE,),
@@ -24,6 +26,7 @@ _WANTED_ROLES: dict[Intent | None, tuple[Role, ...]] = {
 }
 _ROLE_ORDER = (Role.SOURCE, Role.CONFIG, Role.ADR, Role.TEST, Role.DOC, Role.EXAMPLE)
 _KIND_NAMES = sorted({*map(str, Kind), *map(str, Role)})
+_DEFINITION_KINDS = frozenset(Kind) - {Kind.ADR}
 _KIND_ALIASES = {"adr-section": "adr", "classes": "class", "const": "variable", "constant": "variable"}
 
 
@@ -39,9 +42,8 @@ class Search:
     depth: int | None = None
     """How many levels below `within` are searched."""
 
-    @property
-    def limit(self) -> int:
-        return self.max_files or DEFAULT_FILES
+    def limit(self, budget: int) -> int:
+        return min(self.max_files or DEFAULT_FILES, budget // _TOKENS_PER_FILE)
 
     @property
     def quoted(self) -> str:
@@ -60,7 +62,9 @@ class Search:
         return not self.depth or path.count("/", len(self.within) + 1) < self.depth
 
     def among(self, files: Iterable[FileInfo]) -> list[FileInfo]:
-        return [info for info in files if self.covers(info.path)]
+        return (
+            [info for info in files if self.covers(info.path)] if self.within or self.depth else list(files)
+        )
 
     def takes_all_of(self, info: FileInfo) -> bool:
         return not self.kinds or info.role in self.kinds
@@ -72,9 +76,19 @@ class Search:
             definition.kind is Kind.METHOD and Kind.FUNCTION in self.kinds
         )
 
+    def may_take(self, info: FileInfo) -> bool:
+        """Whether any part of the file can be a result."""
+        # Only a decision record holds a definition of the kind `adr`.
+        inner = self.kinds & _DEFINITION_KINDS
+        return self.covers(info.path) and (self.takes_all_of(info) or bool(inner))
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        """Those that the intent asks for."""
+        return _WANTED_ROLES.get(self.intent, ())
+
     def wants(self, info: FileInfo) -> bool:
-        """Whether the intent asks for files of this role."""
-        return info.role in _WANTED_ROLES.get(self.intent, ())
+        return info.role in self.roles
 
 
 def is_noise(info: FileInfo) -> bool:

@@ -1,36 +1,73 @@
 """Files that hold a query's words apart, ranked as for a briefing."""
 
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from cadre.errors import CadreError
 from cadre.route.ranking import rank
-from cadre.search.exact import line_of, owners
-from cadre.search.listing import Finding, Line
-from cadre.search.matchers import Hit, snippet
+from cadre.search.exact import owners
+from cadre.search.listing import Finding, Line, line_in
+from cadre.search.matchers import snippet
 from cadre.search.request import Search
 from cadre.text.terms import WHOLE_MARK, keywords, terms
 from cadre.workspace.workspace import Workspace
 
 _LINES = 3
+MOST_PASSED_OVER = 50
+"""Files that are opened in vain, as their words are in the wrong kind of definition or too far apart."""
 
 
-def _best_lines(workspace: Workspace, path: str, span: tuple[int, int], wanted: set[str]) -> list[Line]:
-    lines = workspace.source(path).lines
-    held = {number: len(wanted & set(terms(text))) for number, text in enumerate(lines, 1)}
-    best = sorted(
-        filter(held.get, held), key=lambda number: (not span[0] <= number <= span[1], -held[number])
+def single_words(query: str) -> list[str]:
+    return [term for term in keywords(query) if not term.endswith(WHOLE_MARK)]
+
+
+def best_lines(
+    workspace: Workspace, search: Search, path: str, span: tuple[int, int], worth: Mapping[str, float]
+) -> list[Line]:
+    """The lines whose terms are worth most, those within `span` first."""
+    try:
+        lines = workspace.source(path).lines
+    except CadreError:  # It has gone since it was ranked.
+        return []
+    held = {
+        number: total
+        for number, text in enumerate(lines, 1)
+        if (total := sum(worth[term] for term in sorted(worth.keys() & terms(text))))
+    }
+    info, around = workspace.view.files[path], owners(workspace.view.definitions(path), held)
+    best = heapq.nsmallest(
+        _LINES,
+        (number for number in held if search.takes(info, around.get(number))),
+        key=lambda number: (not span[0] <= number <= span[1], -held[number]),
     )
-    around = owners(workspace.view.definitions(path), best[:_LINES])
-    return [line_of(Hit(number, snippet(lines[number - 1])), around.get(number)) for number in best[:_LINES]]
+    return [line_in(around.get(number), number, snippet(lines[number - 1])) for number in best]
+
+
+def _candidates(workspace: Workspace, search: Search) -> Iterator[tuple[str, tuple[int, int], Sequence[str]]]:
+    view = workspace.view
+    ranked = rank(view, search.query, next(iter(search.roles), None)).files
+    for file in ranked:
+        if search.may_take(view.files[file.path]):
+            yield file.path, file.best_lines, file.reasons
+    if search.scope:
+        # The few dozen files that are ranked may all lie outside a narrowed search.
+        seen = {file.path for file in ranked}
+        for info, _ in sorted(view.search(single_words(search.query)), key=lambda row: -row[1]):
+            if info.path not in seen and search.may_take(info):
+                yield info.path, (0, 0), ["holds its words"]
 
 
 def by_words(workspace: Workspace, search: Search, limit: int, all_words: bool) -> list[Finding]:
-    wanted = {term for term in keywords(search.query) if not term.endswith(WHOLE_MARK)}
-    found: list[Finding] = []
-    for file in rank(workspace.view, search.query).files:
-        if len(found) < limit and search.covers(file.path):
-            lines = _best_lines(workspace, file.path, file.best_lines, wanted)
-            if lines and (not all_words or wanted <= set(terms(lines[0].text))):
-                found.append(Finding(file.path, lines, file.reasons))
-    return found
+    """With `all_words`, only files where one line holds them all."""
+    worth = dict.fromkeys(single_words(search.query), 1.0)
 
+    def findings() -> Iterator[Finding]:
+        for path, span, reasons in islice(_candidates(workspace, search), limit + MOST_PASSED_OVER):
+            lines = best_lines(workspace, search, path, (0, 0) if all_words else span, worth)
+            if all_words:
+                lines = [line for line in lines if worth.keys() <= set(terms(line.text))]
+            if lines:
+                yield Finding(path, lines, reasons)
 
-def by_meaning(workspace: Workspace, search: Search, limit: int) -> list[Finding]:
-    return by_words(workspace, search, limit, all_words=False)
+    return list(islice(findings(), limit))

@@ -5,6 +5,7 @@ import time
 
 from cadre.reply import Reply
 from cadre.search.texts import Texts
+from cadre.search.vectors import table
 from cadre.store.served import Served
 from cadre.text import tokens
 from cadre.text.quoting import counted
@@ -12,13 +13,14 @@ from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.served import with_served
 from cadre.workspace.workspace import Workspace
 
-_MODULES = ("cadre.read.replies", "cadre.read.definitions", "cadre.search.dispatch", "cadre.search.words")
+_MODULES = ("cadre.read.replies", "cadre.read.definitions", "cadre.search.dispatch", "cadre.search.meaning")
 
 
 def capture_and_warm(workspace: Workspace, full: bool = False) -> Reply:
     captured = capture_and_report(workspace, full)
     started = time.perf_counter()
     tokens.encoding()
+    table()
     for module in _MODULES:
         importlib.import_module(module)
     files = workspace.view.files
