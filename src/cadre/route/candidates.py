@@ -7,19 +7,21 @@ from typing import NamedTuple
 
 from cadre.model import FileInfo, Role
 from cadre.route.mentions import Mentions
-from cadre.route.query import Query
+from cadre.route.query import TEXT, TITLE, Query
 from cadre.route.task import Task
+from cadre.store.history import MessageMatch
 from cadre.store.view import View
 
 _SEARCH_TERMS = 32
-_COMMITS = 30
+_COMMITS = 60
 _SIDE_ROLES = {Role.TEST: 8, Role.DOC: 4, Role.SOURCE: 12}
 _MOST_NAMED = 30
 
 
 class Evidence(NamedTuple):
-    """What is known of files before they are read. Each maps paths to a strength."""
+    """What is known of files before they are read. Each mapping gives paths a strength."""
 
+    text_matches: list[MessageMatch]
     title_commits: dict[str, float]
     text_commits: dict[str, float]
     title_names: dict[str, float]
@@ -31,9 +33,8 @@ def _top(scores: Mapping[str, float], limit: int) -> list[str]:
     return heapq.nsmallest(limit, scores, key=lambda path: (-scores[path], path))
 
 
-def _commit_scores(view: View, terms: list[str]) -> dict[str, float]:
+def _commit_scores(matches: list[MessageMatch]) -> dict[str, float]:
     scores: dict[str, float] = defaultdict(float)
-    matches = view.history.matching(terms, _COMMITS)
     for match in matches:
         for path in match.paths:
             scores[path] += (match.score / matches[0].score) ** 3 / len(match.paths) ** 0.5
@@ -53,15 +54,14 @@ def _definer_scores(
 
 
 def gather_evidence(task: Task, query: Query, mentions: Mentions, view: View) -> Evidence:
-    by_title = _commit_scores(view, query.best("title", _SEARCH_TERMS))
-    return Evidence(
-        by_title,
-        _commit_scores(view, query.best("text", _SEARCH_TERMS)) if task.prose or task.code else by_title,
-        *(
-            _definer_scores(names, mentions, view.files, task.wanted)
-            for names in (task.title_names, task.names, task.words)
-        ),
+    by_title = by_text = view.history.matching(query.best(TITLE, _SEARCH_TERMS), _COMMITS)
+    if task.is_report:
+        by_text = view.history.matching(query.best(TEXT, _SEARCH_TERMS), _COMMITS)
+    title_names, names, words = (
+        _definer_scores(some, mentions, view.files, task.wanted)
+        for some in (task.title_names, task.names, task.title_words)
     )
+    return Evidence(by_text, _commit_scores(by_title), _commit_scores(by_text), title_names, names, words)
 
 
 def _searched(view: View, terms: list[str], wanted: Role, limit: int, side_share: float) -> list[str]:
@@ -77,31 +77,38 @@ def _searched(view: View, terms: list[str], wanted: Role, limit: int, side_share
     return found
 
 
-def choose(
-    task: Task, query: Query, mentions: Mentions, evidence: Evidence, view: View, given: Iterable[str]
-) -> list[str]:
-    long = bool(task.prose or task.code)
-    found = _searched(view, query.best("text", _SEARCH_TERMS), task.wanted, 40 if long else 50, 1.0)
-    if long:
-        found += _searched(view, query.best("title", _SEARCH_TERMS), task.wanted, 20, 0.25)
+def choose(task: Task, query: Query, mentions: Mentions, evidence: Evidence, view: View) -> list[str]:
     files = view.files
-    for scores in evidence:
-        found += _top(
-            {
-                path: score
-                for path, score in scores.items()
-                if path in files and files[path].role == task.wanted
-            },
-            8,
-        )
+
+    def is_wanted(path: str) -> bool:
+        return path in files and files[path].role == task.wanted
+
+    found = _searched(view, query.best(TEXT, _SEARCH_TERMS), task.wanted, 40 if task.is_report else 50, 1.0)
+    if task.is_report:
+        found += _searched(view, query.best(TITLE, _SEARCH_TERMS), task.wanted, 20, 0.25)
+    for scores in (
+        evidence.title_commits,
+        evidence.text_commits,
+        evidence.title_names,
+        evidence.names,
+        evidence.words,
+    ):
+        found += _top({path: score for path, score in scores.items() if is_wanted(path)}, 8)
     named = Counter(
         [*mentions.paths, *mentions.modules, *(frame.path for frame in reversed(mentions.frames))]
     )
-    found += [*given, *mentions.in_title, *(path for path, _ in named.most_common(_MOST_NAMED))]
+    found += [*mentions.in_title, *(path for path, _ in named.most_common(_MOST_NAMED))]
     if task.symbol:
-        found += _top(dict.fromkeys(mentions.definers.get(task.symbol[-1], ()), 1), _MOST_NAMED)
+        found += _symbol_definers(view, task.symbol)
     if found:
-        found += [
-            path for path in view.history.busiest(30) if path in files and files[path].role == task.wanted
-        ][:6]
+        found += list(filter(is_wanted, view.history.busiest(30)))[:6]
     return sorted({path for path in found if path in files and not files[path].skip})
+
+
+def _symbol_definers(view: View, symbol: tuple[str, ...]) -> list[str]:
+    """Source files first, and among those the ones that have the name in the given class."""
+    scores: dict[str, float] = defaultdict(float)
+    for path, definition in view.named(symbol[-1:]):
+        in_class = len(symbol) > 1 and definition.parent.rpartition(".")[2] == symbol[-2]
+        scores[path] = max(scores[path], 2 * in_class + (view.files[path].role == Role.SOURCE))
+    return _top(scores, _MOST_NAMED)

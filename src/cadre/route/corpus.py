@@ -2,13 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cadre.model import Document
-from cadre.route.query import Floats, Ints, Query
+from cadre.route.query import Flags, Floats, Ints, Query
 from cadre.text.terms import LINE_BREAK, WHOLE_MARK
+
+Value = TypeVar("Value", bound=np.generic)
 
 
 def _table(blobs: Sequence[bytes], columns: int) -> tuple[Ints, Ints]:
@@ -17,7 +22,7 @@ def _table(blobs: Sequence[bytes], columns: int) -> tuple[Ints, Ints]:
     return rows, np.repeat(np.arange(len(blobs)), [len(blob) // (4 * columns) for blob in blobs])
 
 
-def totals(groups: Ints, size: int, values: Floats | Ints | None = None) -> Floats:
+def totals(groups: Ints, size: int, values: Flags | Floats | Ints | None = None) -> Floats:
     return np.bincount(groups, values, size).astype(np.float32)
 
 
@@ -81,17 +86,36 @@ class Corpus:
     def split(self, by_slot: Floats) -> list[Floats]:
         return np.split(by_slot, [self.files, self.files + self.definitions])
 
-    def name_terms(self) -> Ints:
+    @cached_property
+    def name_term(self) -> Ints:
         """For each definition, the term for its whole name; 0 if it has none."""
         named = np.flatnonzero((self.slot >= self.files) & (self.slot < self.files + self.definitions))
         found = np.zeros(self.definitions, np.intp)
         found[self.slot[named] - self.files] = self.term[named]
         return found
 
+    @cached_property
     def body(self) -> tuple[Ints, Ints]:
         """Each term of the files' text, and its passage."""
         inside = self.slot >= self.files + self.definitions
         return self.term[inside], self.slot[inside] - self.files - self.definitions
+
+    def of_owner(self, by_definition: NDArray[Value]) -> NDArray[Value]:
+        """For each passage the value of its definition, or 0."""
+        return _padded(by_definition)[self.owner]
+
+    def of_class(self, by_definition: NDArray[Value]) -> NDArray[Value]:
+        """For each passage the value of the definition around its own, or 0."""
+        return _padded(by_definition)[np.append(self.outer, self.definitions)[self.owner]]
+
+    def best_of_owner(self, by_passage: Floats) -> Floats:
+        """For each passage the greatest value in its definition, or its own."""
+        best = maxima(self.owner, self.definitions + 1, by_passage)[self.owner]
+        return np.where(self.owner < self.definitions, best, by_passage)
+
+
+def _padded(rows: NDArray[Value]) -> NDArray[Value]:
+    return np.concatenate((rows, np.zeros((1, *rows.shape[1:]), rows.dtype)))
 
 
 def summed_rows(groups: Ints, size: int, rows: Floats) -> Floats:

@@ -8,8 +8,8 @@ from cadre.model import FileInfo, Role
 from cadre.route.task import Place, Task
 from cadre.store.view import View
 
-_MOST_NAMES = 400
-_MOST_NAMESAKES = 8
+MOST_NAMES = 400
+MOST_NAMESAKES = 8
 _PACKAGE_FILES = ("__init__", "index", "mod", "lib")
 
 
@@ -33,11 +33,12 @@ def _best_matches(parts: list[str], candidates: Iterable[tuple[str, list[str]]])
     depths = {path: _shared_tail(parts, own) for path, own in candidates}
     deepest = max(depths.values(), default=0)
     best = sorted(path for path, depth in depths.items() if depth == deepest)
-    return (best if len(best) <= _MOST_NAMESAKES else []), deepest
+    return (best if len(best) <= MOST_NAMESAKES else []), deepest
 
 
-def _module_parts(path: str) -> list[str]:
-    parts = path.rpartition(".")[0].split("/")
+def module_parts(path: str) -> list[str]:
+    folder, slash, name = path.rpartition("/")
+    parts = f"{folder}{slash}{name.rpartition('.')[0] or name}".split("/")
     return parts[:-1] if parts[-1] in _PACKAGE_FILES and len(parts) > 1 else parts
 
 
@@ -55,7 +56,7 @@ class PathLookup:
                 if info.role == Role.SOURCE:
                     self.sources += 1
                     self.source_terms += info.terms
-                    self._by_module[_module_parts(path)[-1]].append(path)
+                    self._by_module[module_parts(path)[-1]].append(path)
 
     def files(self, written: str) -> list[str]:
         parts = [part for part in written.split("/") if part not in ("", ".", "..")]
@@ -67,11 +68,24 @@ class PathLookup:
     def modules(self, parts: tuple[str, ...]) -> list[str]:
         """The module with the longest dotted name that `parts` begins with."""
         for end in range(len(parts), 0, -1):
-            candidates = ((path, _module_parts(path)) for path in self._by_module.get(parts[end - 1], ()))
+            candidates = ((path, module_parts(path)) for path in self._by_module.get(parts[end - 1], ()))
             found, depth = _best_matches(list(parts[:end]), candidates)
             if found and depth >= min(end, 2):
                 return found
         return []
+
+
+_lookups: list[tuple[Mapping[str, FileInfo], PathLookup]] = []
+
+
+def path_lookup(files: Mapping[str, FileInfo]) -> PathLookup:
+    """A server gets the same table of files until the index changes, so the last look-up is kept."""
+    for known, lookup in _lookups:
+        if known is files:
+            return lookup
+    lookup = PathLookup(files)
+    _lookups[:] = [(files, lookup)]
+    return lookup
 
 
 def find_mentions(task: Task, view: View, lookup: PathLookup) -> Mentions:
@@ -88,11 +102,11 @@ def find_mentions(task: Task, view: View, lookup: PathLookup) -> Mentions:
             if place.line or place.function:
                 frames.append(place._replace(path=path))
     modules: dict[str, float] = {}
-    for parts in task.dotted[:_MOST_NAMES]:
+    for parts in task.dotted[:MOST_NAMES]:
         found = lookup.modules(parts)
         modules |= {path: max(modules.get(path, 0), 1 / len(found)) for path in found}
-    names = {*task.title_names, *(name for name, _ in task.names.most_common(_MOST_NAMES))}
+    names = {*task.title_names, *(name for name, _ in task.names.most_common(MOST_NAMES))}
     definers = defaultdict(list)
-    for path, name in view.definers(names | set(sorted(task.words)[:_MOST_NAMES])):
+    for path, name in view.definers(names | task.title_words):
         definers[name].append(path)
     return Mentions(paths, in_title, modules, frames, dict(definers))

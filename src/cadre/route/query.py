@@ -13,10 +13,12 @@ from cadre.route.task import Task
 from cadre.store.view import View
 from cadre.text.terms import STOP_TERMS, WHOLE_MARK, terms
 
-Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.floating]
 Ints = NDArray[np.intp]
 
-CHANNELS = ("text", "title", "prose", "names")
+# The parts of a task that are matched separately: all of it, its title, all but its code, and its names.
+CHANNELS = TEXT, TITLE, PROSE, NAMES = range(4)
 _MOST_TERMS = 96
 _LONGEST_SEQUENCE = 3_000
 # Words that say what kind of task it is, rather than what it is about.
@@ -46,11 +48,13 @@ class Query(NamedTuple):
     """A row for each term and a column for each of `CHANNELS`."""
     sequence: list[str]
     """The task's single words in order, for phrases."""
+    title_length: int
+    """How many of those are the title."""
     unknown: list[str]
     """Terms of the title that no file holds."""
 
-    def best(self, channel: str, limit: int) -> list[str]:
-        column = self.weights[:, CHANNELS.index(channel)]
+    def best(self, channel: int, limit: int) -> list[str]:
+        column = self.weights[:, channel]
         return [self.terms[row] for row in np.argsort(-column, kind="stable")[:limit] if column[row] > 0]
 
 
@@ -99,4 +103,5 @@ def weigh(task: Task, view: View, totals: tuple[int, int]) -> Query:
     table = np.array([rows[term] for term in chosen], np.float32).reshape(-1, 1 + len(CHANNELS))
     sequence = [term for term in title + prose + code if not term.endswith(WHOLE_MARK)]
     unknown = [term for term in title if term not in frequencies and term not in STOP_TERMS | weak]
-    return Query(chosen, table[:, 0], table[:, 1:], sequence[:_LONGEST_SEQUENCE], unknown)
+    title_length = sum(not term.endswith(WHOLE_MARK) for term in title)
+    return Query(chosen, table[:, 0], table[:, 1:], sequence[:_LONGEST_SEQUENCE], title_length, unknown)

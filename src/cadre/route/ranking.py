@@ -6,11 +6,12 @@ import numpy as np
 
 from cadre.model import Role
 from cadre.route.query import Floats, Ints
-from cadre.route.signals import Signals, extract
+from cadre.route.signals.extract import Signals, extract
 from cadre.route.task import Task, read_task
 from cadre.route.weights import Weights, shipped, weighted
 from cadre.store.view import View
 
+POOLED = "best passages"
 _MOST_PASSAGES = 600
 
 
@@ -54,13 +55,18 @@ def _shares(scores: Floats, groups: Ints) -> Floats:
     return shares
 
 
+def pooled(passage_scores: Floats, passage_file: Ints, files: int) -> Floats:
+    """A soft maximum of each file's passage scores."""
+    return np.log1p(np.bincount(passage_file, np.exp(2 * passage_scores.astype(float)), files)) / 4
+
+
 def score(signals: Signals, weights: Weights) -> Ranking:
-    file_parts = np.column_stack(
-        (weighted(signals.files, weights.files, signals.length), *signals.fixed.values())
-    )
-    passage_parts = np.column_stack(
-        (weighted(signals.passages, weights.passages, signals.length), signals.asked_for)
-    )
+    """Passages are scored first, since the best of them are a signal for their file."""
+    how = (signals.length, signals.task.question)
+    fitted = weighted(signals.passages, weights.passages, *how)
+    passage_parts = np.column_stack((fitted, *signals.set_for_passages.values()))
+    columns = signals.files | {POOLED: pooled(fitted.sum(axis=1), signals.passage_file, len(signals.paths))}
+    file_parts = np.column_stack((weighted(columns, weights.files, *how), *signals.set_for_files.values()))
     file_scores = file_parts.sum(axis=1)
     file_chance = _shares(file_scores, np.zeros(len(file_scores), np.intp))
     within = _shares(passage_parts.sum(axis=1), signals.passage_file)
@@ -69,7 +75,7 @@ def score(signals: Signals, weights: Weights) -> Ranking:
     best_lines = {}
     for row in np.argsort(within, kind="stable").tolist():
         best_lines[signals.passage_file[row]] = row
-    names = [*signals.files, *signals.fixed]
+    names = [*columns, *signals.set_for_files]
     files = tuple(
         RankedFile(
             signals.paths[file],
@@ -95,7 +101,9 @@ def score(signals: Signals, weights: Weights) -> Ranking:
         )
         for row in np.argsort(-chance, kind="stable")[:_MOST_PASSAGES].tolist()
     )
-    return Ranking(signals.task, files, passages, (*signals.passages, "asked for by name"), signals.unknown)
+    return Ranking(
+        signals.task, files, passages, (*signals.passages, *signals.set_for_passages), signals.unknown
+    )
 
 
 def rank(view: View, text: str, wanted: Role | None = None, weights: Weights | None = None) -> Ranking:

@@ -4,6 +4,7 @@ import re
 
 from cadre.model import Role
 from cadre.route.ranking import RankedFile, Ranking
+from cadre.route.signals.asked import KIND_OF_FILE
 from cadre.store.view import View
 
 _TEST_AFFIX = re.compile(r"^tests?_|[_.-](?:tests?|spec)$|(?<=[a-z])Tests?$")
@@ -51,7 +52,7 @@ def related_doc(ranking: Ranking) -> RankedFile | None:
     """The best doc, if only its being a doc keeps it from the top."""
 
     def merit(file: RankedFile) -> float:
-        return sum(file.parts.values()) - file.parts["kind of file"]
+        return sum(file.parts.values()) - file.parts[KIND_OF_FILE]
 
     doc = next((file for file in ranking.files if file.role in (Role.DOC, Role.ADR)), None)
     return doc if doc and merit(doc) > merit(ranking.files[0]) - _NEARLY_AS_GOOD else None

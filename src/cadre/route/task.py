@@ -16,12 +16,13 @@ _HIDDEN_COMMENT = re.compile(r"<!--.{0,3000}?-->", re.DOTALL)
 _BOILERPLATE = re.compile(
     r"""^\W{0,8}(?:
         (?:bug\ |problem\ |issue\ )?(?:description|summary|report) | describe\ the\ [\w\ ']{1,40}
-      | (?:expected|actual|current|observed)(?:\ \w+){0,2} | (?:steps|code|how)?[\w\ /]{0,12}\ ?(?:to|for)\ reproduc[\w\ ]{1,20}
+      | (?:expected|actual|current|observed)(?:\ \w+){0,2}
+      | (?:steps|code|how)?[\w\ /]{0,12}\ ?(?:to|for)\ reproduc[\w\ ]{1,20}
       | additional\ \w+ | environment(?:\ \w+)? | (?:\w+\ )?versions? | operating\ system | screenshots? | no\ response
       | what\ (?:happened|did\ you\ expect[\w\ ]{0,20}) | is\ your\ feature\ request.{0,60} | last\ modified\ by.{0,60}
     )\W{0,8}$
     | ^\s{0,8}[-*]\ \[[\ xX]\]                                          # a checklist
-    | ^\W{0,8}[\w.-]{1,40}(?:\ version)?[\s:=|]{1,40}(?:v?\d+\.\d+\S{0,30}|None)\W{0,8}$    # a line of a version listing
+    | ^\W{0,8}[\w.-]{1,40}(?:\ version)?[\s:=|]{1,40}(?:v?\d+\.\d+\S{0,30}|None)\W{0,8}$ # a version listing
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -41,19 +42,25 @@ _COMPOUND = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
 _BACKTICKED = re.compile(r"`([^`\n]{1,200})`")
 
 _QUESTION = re.compile(
-    r"^\W*(?:where|which|what|who|how|show|find|list|explain|locate)\b|[?？]\s*$|どこ|哪", re.I
+    r"^\W*(?:where|which|what|who|how|(?:show|find|list) (?:me|the|all)|explain|locate)\b|[?？]\s*$|どこ|哪",
+    re.I,
 )
-_BROAD_QUESTION = re.compile(r"^\W*(?:how|why|explain)\b", re.I)
-_FAULT = re.compile(r"\b(?:why|fix|bug|fails?|broken|wrong|crash(?:es)?|should)\b", re.I)
+_BROAD_QUESTION = re.compile(r"^\W*(?:how(?! (?:often|many|much|long)\b)|explain)\b", re.I)
+_CHANGE = re.compile(
+    r"\b(?:fix|bug|fails?|broken|wrong|crash(?:es)?|should)\b|^\W*(?:why|add|write|update|remove|document)\b",
+    re.I,
+)
 _ASK = r"(?:^\W*(?:(?:where|which|what|show|find|list|add|write|update|fix|is|are|me|the|an?|unit|more|there)\s+)*)"
 _WANTED = {
-    Role.TEST: rf"{_ASK}(?:tests?|specs?|test (?:cases?|files?)) (?:for|of|that|on|about|cover\w*|check\w*|verif\w+|exercis\w+)\b"
-    r"|^\W*(?:which|what) tests\b|^\W*(?:where|how|is|are)\b.*\btested\b|^\W*(?:add|write)\b.{0,20}\btests?\b|^[\w .]{1,40} tests$",
+    Role.TEST: rf"{_ASK}(?:tests?|specs?|test (?:cases?|files?)) "
+    r"(?:for|of|that|on|about|cover\w*|check\w*|verif\w+|exercis\w+)\b"
+    r"|^\W*(?:which|what) tests\b|^\W*(?:where|how|is|are)\b.*\btested\b|^\W*(?:add|write) (?:\w+ ){0,2}tests?\b"
+    r"|^[\w .]{1,40}(?<! and)(?<! with) tests$",
     Role.CHANGELOG: rf"{_ASK}(?:change ?log|release notes?)\b|^\W*(?:which|what) (?:release|version) (?:added|removed)",
     Role.ADR: rf"{_ASK}(?:adrs?|decision records?)\b",
     Role.DOC: rf"{_ASK}(?:docs?|documentation|document|readme|guide|tutorial|manual|page)\b(?![:(])"
     r"|^\W*(?:where|how|is|are)\b.*\b(?:documented|explained|described)\b|\bin the (?:docs|documentation|readme)\W*$"
-    r"|^[\w .]{1,40} (?:docs|documentation)$",
+    r"|^[\w .]{1,40} (?:docs|documentation)$|^\w+ (?:guide|tutorial|docs) (?:for|on|about|from|to)\b",
     Role.CONFIG: rf"{_ASK}(?:config(?:uration)?|settings?|ci|workflow|dependenc(?:y|ies))\b(?![:(.])"
     r"|^\W*(?:where|how|which|what)\b.*\b(?:configured|config file|pinned|ci)\b|^[\w .]{1,40} config(?:uration)?$",
 }
@@ -78,8 +85,8 @@ class Task(NamedTuple):
     """Words of the title that look like code."""
     names: Counter[str]
     """Words that look like code, with how often each stands in the task."""
-    words: frozenset[str]
-    """All other words, as they are written."""
+    title_words: frozenset[str]
+    """The title's other words, as they are written and in lower case."""
     dotted: tuple[tuple[str, ...], ...]
     """Names such as `package.module` or `Class.method`, in parts."""
     wanted: Role
@@ -88,6 +95,10 @@ class Task(NamedTuple):
     question: bool
     symbol: tuple[str, ...]
     """The name in parts, if the task is nothing but a name."""
+
+    @property
+    def is_report(self) -> bool:
+        return bool(self.prose or self.code)
 
 
 def _without_address(url: re.Match[str]) -> str:
@@ -150,20 +161,21 @@ def read_task(text: str) -> Task:
     in_title = _code_names(title, all_code=bool(bare))
     everywhere = in_title + _code_names(prose, all_code=False) + _code_names(code, all_code=True)
     names = Counter(part for parts in everywhere for part in parts)
+    title_names = frozenset(part for parts in in_title for part in parts)
     wanted = _wanted(title) if len(lines) < 3 else Role.SOURCE
     asks = (
         not lines
         and bool(bare or _QUESTION.search(title) or wanted != Role.SOURCE)
-        and not _FAULT.search(title)
+        and not _CHANGE.search(title)
     )
     return Task(
         title,
         prose,
         code,
         _places([title, *lines]),
-        frozenset(part for parts in in_title for part in parts),
+        title_names,
         names,
-        frozenset(re.findall(r"\w{3,80}", f"{title}\n{prose}")) - names.keys(),
+        frozenset(re.findall(r"\w{3,80}", f"{title} {title.lower()}")) - title_names,
         tuple(dict.fromkeys(tuple(parts) for parts in everywhere if len(parts) > 1)),
         wanted,
         asks and not _BROAD_QUESTION.match(title),

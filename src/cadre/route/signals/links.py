@@ -1,0 +1,89 @@
+"""Belief that passes from the best matches to the code that they import, use or change with."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from cadre.model import Role
+from cadre.route.corpus import maxima, totals
+from cadre.route.query import Flags, Floats
+from cadre.route.signals.table import Table
+
+_LEADERS = 6
+
+
+def _belief(scores: Floats, members: Flags, sharpness: float) -> Floats:
+    if not members.any():
+        return np.zeros(len(scores), np.float32)
+    raised = np.exp(sharpness * np.minimum(scores - scores[members].max(), 0)) * members
+    shares: Floats = raised / raised.sum()
+    return shares
+
+
+def _leaders(table: Table, scores: Floats, members: Flags) -> dict[str, float]:
+    beliefs = _belief(scores, members, 2.5)
+    best = np.argsort(-beliefs, kind="stable")[:_LEADERS]
+    return {table.paths[file]: float(beliefs[file]) for file in best if beliefs[file] > 0.02}
+
+
+def _imported_by(table: Table, leaders: Mapping[str, float]) -> Floats:
+    edges = table.view.edges_from(leaders)
+    imports = Counter(leader for leader, _ in edges)
+    passed: dict[str, float] = defaultdict(float)
+    for leader, target in edges:
+        passed[target] += leaders[leader] / imports[leader] ** 0.5
+    return np.sqrt(table.by_path(passed))
+
+
+def _changes_with(table: Table, leaders: Mapping[str, float]) -> Floats:
+    history = table.view.history
+    churn = history.churn(table.paths)
+    passed: dict[str, float] = defaultdict(float)
+    for leader, belief in leaders.items():
+        for path, shared in history.changed_with(leader).items():
+            if path in churn:
+                passed[path] += (
+                    belief * shared / ((churn[leader].commits + 2) * (churn[path].commits + 2)) ** 0.5
+                )
+    return np.sqrt(table.by_path(passed))
+
+
+def _used_by(table: Table, beliefs: list[Floats]) -> list[Floats]:
+    """For each belief in passages: how much of it lies on passages that use each definition's name."""
+    corpus, size = table.corpus, len(table.corpus.ids)
+    terms, passage = corpus.body
+    is_name = np.zeros(size, bool)
+    is_name[corpus.name_term[table.wanted[corpus.definition_file]]] = True
+    uses = np.flatnonzero(is_name[terms])
+    uses = uses[terms[uses] != corpus.of_owner(corpus.name_term)[passage[uses]]]
+    user, used = np.divmod(np.unique(passage[uses] * size + terms[uses]), size)
+    common = np.maximum(totals(corpus.name_term, size), 1) ** 0.5 * np.maximum(totals(used, size), 1) ** 0.25
+    return [np.sqrt((totals(used, size, belief[user]) / common)[corpus.name_term]) for belief in beliefs]
+
+
+def read_links(table: Table) -> None:
+    """This builds on the signals of words and names."""
+    corpus, files, passages = table.corpus, table.files, table.passages
+    match = passages["words"] + passages["title words"]
+    by_file = (
+        table.among_files(files["words"])
+        + files["title words"]
+        + table.best_in_file(match)
+        + 0.5 * files["words in path"]
+        + 0.3 * files["defines a name in the title"]
+    )
+    by_passage = match + 0.5 * passages["named in the title"] + 0.3 * by_file[corpus.passage_file]
+    is_test = np.array([role == Role.TEST for role in table.roles]) & ~table.wanted
+    likely, tests = _leaders(table, by_file, table.wanted), _leaders(table, by_file, is_test)
+    groups = (table.wanted, ~is_test & ~table.wanted)
+    by_code, by_docs = _used_by(
+        table, [_belief(by_passage, group[corpus.passage_file], 6) for group in groups]
+    )
+    passages["used by likely code"] = corpus.of_owner(by_code)
+    files |= {
+        "imported by likely files": _imported_by(table, likely),
+        "changes with likely files": _changes_with(table, likely),
+        "changes with matching tests": _changes_with(table, tests),
+        "used in matching docs": maxima(corpus.definition_file, corpus.files, by_docs),
+    }

@@ -1,0 +1,48 @@
+"""What a file or a passage is like, whatever the task."""
+
+from collections import Counter
+
+import numpy as np
+
+from cadre.model import Kind
+from cadre.route.corpus import totals
+from cadre.route.mentions import module_parts
+from cadre.route.query import Floats
+from cadre.route.signals.table import Table
+
+_KINDS = list(Kind)
+
+
+def read_files(table: Table) -> None:
+    corpus = table.corpus
+    languages = [table.view.files[path].language for path in table.paths]
+    speakers = Counter(languages)
+    table.files |= {
+        "length": np.log1p(totals(corpus.passage_file, corpus.files, corpus.passage_length)) / 4,
+        "package file": np.array(
+            [len(module_parts(path)) <= path.count("/") for path in table.paths], np.float32
+        ),
+        "main language": np.array([speakers[language] / len(languages) for language in languages]),
+        "folder depth": np.array([min(path.count("/"), 9) / 3 for path in table.paths]),
+    }
+
+
+def read_passages(table: Table) -> None:
+    corpus = table.corpus
+
+    def is_in(*kinds: Kind) -> Floats:
+        return corpus.of_owner(
+            np.isin(corpus.kind, [_KINDS.index(kind) for kind in kinds]).astype(np.float32)
+        )
+
+    lines = corpus.end - corpus.start + 1
+    definition_lines = corpus.of_owner(corpus.definition_end - corpus.definition_start + 1)
+    table.passages |= {
+        "characters": np.log1p(corpus.characters) / 3,
+        "lines of code": np.log1p(lines - corpus.comment_lines) / 2,
+        "imports": ((corpus.import_lines > 0) & (corpus.owner == corpus.definitions)).astype(np.float32),
+        "declares a type": is_in(Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.TYPE),
+        "head of a definition": (corpus.start == corpus.of_owner(corpus.definition_start)).astype(np.float32),
+        "in a long function": np.log1p(definition_lines * is_in(Kind.FUNCTION, Kind.METHOD)) / 3,
+        "exported": corpus.of_owner(corpus.exported).astype(np.float32),
+    }
