@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from cadre.drift.mentions import SCRIPT, SYMBOL, TARGET
+from cadre.drift.mentions import SCRIPT, SYMBOL, TARGET, block_lines
 
 TASK_FILES = ("*makefile", "*.mk", "*package.json")
 
@@ -21,6 +21,12 @@ _OPENING = re.compile(
 )
 _TWO_WORDS = re.compile(r"\t([A-Z]\w*) +\S")
 _RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?![:=])(.*)")
+_IMPORT = re.compile(
+    r"\bfrom (?P<python>[\w.]+) import (?P<names>\([^()]{1,500}\)|.+)"
+    r"|\b(?:import|const|let|var) (?P<bound>[\w\s{},*]{1,500})(?: from |= *require\()['\"](?P<script>[^'\"\n]+)"
+    r"|^[ \t>]*(?:import|use|using) (?:static )?(?P<whole>\w[\w.:]*)(?P<rest>.*)",
+    re.MULTILINE,
+)
 _JSON_KEY = re.compile(r'"([^"\\]+)"\s*:\s*"')
 
 
@@ -50,6 +56,17 @@ def seemingly_declared(kind: str, lines: Iterable[str]) -> set[str]:
     """A quick guess from lines of a diff, in any language. It errs towards too many, so check it with a parser."""
     read = {SYMBOL: _symbols, TARGET: _targets, SCRIPT: _JSON_KEY.findall}[kind]
     return {name for line in lines for name in read(line)}
+
+
+def examples_names(text: str) -> dict[str, str]:
+    """The names that a doc's code brings in, each with its module: "" for one that the code defines itself."""
+    lines = text.split("\n")
+    code = "\n".join(lines[number - 1][:500] for number in sorted(block_lines(lines)))
+    names = dict.fromkeys(_AFTER_KEYWORD.findall(code) + re.findall(r"(?m)^[ \t>]*(\w+) :?= ", code), "")
+    for found in _IMPORT.finditer(code):
+        listed = found["names"] or found["bound"] or found["whole"] + found["rest"]
+        names |= dict.fromkeys(re.findall(r"\w+", listed), found["python"] or found["script"] or found["whole"])
+    return names
 
 
 def tasks(path: str, text: str) -> dict[str, str]:

@@ -29,6 +29,7 @@ _CLOSED_RECORD = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _MARK_ALONE = re.compile(rf"\W*{MARK}\b")
+_PROMPT = re.compile(r"\s*(\$|>>>) ")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 _NEW_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)]|#+) ")
 
@@ -73,12 +74,22 @@ def _past_sections(lines: list[str], in_block: set[int]) -> Iterator[int]:
             yield number
 
 
+def _transcripts(lines: list[str], in_block: set[int]) -> Iterator[int]:
+    """What a command printed once is a sample, not a claim."""
+    prompted = False
+    for number, line in enumerate(lines, 1):
+        typed = _PROMPT.match(line) or line.lstrip().startswith("... ") or lines[number - 2].endswith("\\")
+        prompted = number in in_block and (prompted or bool(_PROMPT.match(line)))
+        if prompted and not typed:
+            yield number
+
+
 def meant_lines(text: str) -> set[int]:
     """Lines that are marked, or that speak of the past. A mark on a line of its own covers the next paragraph."""
     lines = text.split("\n")
     in_block = block_lines(lines)
     meant = {number for number, line in enumerate(lines, 1) if MARK in line}
-    meant.update(_indented_parts(lines), _past_sections(lines, in_block))
+    meant.update(_indented_parts(lines), _past_sections(lines, in_block), _transcripts(lines, in_block))
     covered = False
     for paragraph in _paragraphs(lines, in_block):
         own = [lines[number - 1] for number in paragraph]

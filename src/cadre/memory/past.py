@@ -16,6 +16,7 @@ from cadre.text.decoding import decode, split_lines, unix_newlines
 from cadre.text.secrets import is_secret_path, mask
 from cadre.workspace.workspace import Workspace
 
+# Raise it with any change to what is remembered, or to how docs and history are read.
 _MEMO_FORMAT = 1
 _LARGEST_FILE = 2 << 20
 

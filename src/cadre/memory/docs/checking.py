@@ -37,7 +37,7 @@ def _mentions(
 
 def _suspects(
     workspace: Workspace, past: Past, present: Present, docs: Sequence[str]
-) -> list[tuple[str, Suspect]]:
+) -> list[Suspect]:
     named = _mentions(workspace, past, present, docs)
     names = {key for found in named.values() for mention in found for key in keys(mention)}
     if not names:
@@ -47,7 +47,7 @@ def _suspects(
     for removal in (*past.memo.removals(names), *scan.uncommitted(workspace, names)):
         removals[removal.name].append(removal)
     return [
-        (path, suspect)
+        suspect
         for path, found in named.items()
         for doc in [Doc(present, path, removals)]
         for mention in found
@@ -81,13 +81,13 @@ def check_docs(workspace: Workspace, docs: Sequence[str]) -> Iterator[Finding]:
     past, present = Past(workspace), Present(workspace)
     if not (suspects := _suspects(workspace, past, present, docs)):
         return
-    evidence = Evidence(workspace, past)
+    evidence = Evidence(workspace, past, present)
     successors = Successors(workspace, past, present, evidence)
-    confirmed = evidence.confirm([suspect for _, suspect in suspects])
+    confirmed = evidence.confirm(suspects)
     built = _built_now(workspace, past, [gone.removal for gone in confirmed if gone])
     seen = set()
-    for (path, suspect), gone in zip(suspects, confirmed, strict=True):
-        mention = suspect.mention
+    for suspect, gone in zip(suspects, confirmed, strict=True):
+        path, mention = suspect.doc, suspect.mention
         if (
             gone is None
             or (gone.removal.path in built and not gone.qualified)

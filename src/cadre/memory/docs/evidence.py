@@ -6,9 +6,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from cadre.drift.declarations import task_kind
-from cadre.drift.mentions import PATH, SYMBOL, is_compound
+from cadre.drift.mentions import PATH, SPAN, SYMBOL, is_compound
 from cadre.git import lineage
 from cadre.memory.docs.judging import Suspect
+from cadre.memory.docs.present import Present
 from cadre.memory.docs.scan import FOLDER
 from cadre.memory.past import Past, Version
 from cadre.model import Kind
@@ -16,7 +17,6 @@ from cadre.store.memo import Removal
 from cadre.workspace.workspace import Workspace
 
 _MOST_TRIED = 6
-_MEMBERS = (Kind.METHOD, Kind.FIELD, Kind.VARIABLE)
 _TYPES = (Kind.CLASS, Kind.INTERFACE, Kind.STRUCT, Kind.ENUM, Kind.TYPE)
 
 
@@ -27,9 +27,10 @@ class Gone(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, workspace: Workspace, past: Past) -> None:
+    def __init__(self, workspace: Workspace, past: Past, present: Present) -> None:
         self._workspace = workspace
         self._past = past
+        self._present = present
 
     def before(self, removal: Removal) -> str:
         """The last commit that had it."""
@@ -68,29 +69,21 @@ class Evidence:
         kind, owner = outline[qualified], suspect.owner
         if outline.get(parent) in (Kind.FUNCTION, Kind.METHOD, Kind.TEST) or kind == Kind.IMPL:
             return False
+        mention = suspect.mention
         if not owner:
+            if parent and kind in (Kind.FIELD, Kind.VARIABLE) and mention.setting != SPAN:
+                return False
             # An ordinary word must have stood for something well known.
-            return (
-                is_compound(name)
-                or (suspect.mention.name == name and kind == Kind.FUNCTION)
-                or kind in _TYPES
-            )
-        if owner == parent.rpartition(".")[2]:
+            return is_compound(name) or kind in _TYPES or (mention.name == name and kind == Kind.FUNCTION)
+        if owner == (holder := parent.rpartition(".")[2]):
             return True
         if suspect.exact:
             return False
-        if parent:
-            return (
-                is_compound(name)
-                and owner[0].islower()
-                and kind in _MEMBERS
-                and suspect.mention.name.count(".") == 1
-            )
-        return owner in re.split(r"[/.]", removal.path) or (is_compound(name) and self._is_package(owner))
-
-    def _is_package(self, name: str) -> bool:
-        """Whether the project calls itself so, as a Go package at the root does."""
-        return name.lower() in re.split(r"\W+", self._workspace.repo.root.name.lower())
+        if not parent:
+            return owner in re.split(r"[/.]", removal.path) or owner.lower() in self._present.packages
+        # `owner` may be a variable that holds an instance.
+        plausible = mention.setting == SPAN or holder in self._present.text(suspect.doc)
+        return plausible and is_compound(name) and owner[0].islower() and mention.name.startswith(f"{owner}.")
 
     def confirm(self, suspects: Sequence[Suspect]) -> list[Gone | None]:
         self._past.outside_head(

@@ -3,8 +3,10 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from cadre.drift.declarations import examples_names
 from cadre.drift.mentions import BLOCK, LINK, PATH, SCRIPT, SPAN, SYMBOL, Mention, is_compound
 from cadre.memory.docs.present import Present
 from cadre.memory.docs.scan import FOLDER, code_role
@@ -29,6 +31,7 @@ _ONLY_ILLUSTRATIVE = (Role.TEST, Role.EXAMPLE, Role.DATA)
 
 
 class Suspect(NamedTuple):
+    doc: str
     mention: Mention
     removals: Sequence[Removal]
     """Each of which may be the one that made it stale."""
@@ -62,6 +65,15 @@ class Doc:
         judge = {PATH: self._paths, SYMBOL: self._symbols}.get(mention.kind, self._tasks)
         return (suspect for suspect in judge(mention) if suspect.removals)
 
+    @cached_property
+    def _examples_names(self) -> dict[str, str]:
+        return examples_names(self._present.text(self._path))
+
+    def _is_not_ours(self, name: str) -> bool:
+        """The doc's examples take it from another package, or a manual's examples define it themselves."""
+        module = self._examples_names.get(name)
+        return not self._present.is_our_module(module) if module else module == "" and not self._for_contributors
+
     def _removed(self, name: str, *kinds: str) -> list[Removal]:
         return [each for each in self._removals.get(name, ()) if each.kind in kinds]
 
@@ -82,19 +94,19 @@ class Doc:
             return
         exact = [each for each in removed if each.path in readings]
         if mention.setting == LINK:
-            yield Suspect(mention, exact)
+            yield Suspect(self._path, mention, exact)
             return
         common = "/" not in name and (_ANY_PROJECTS.match(name) or "." not in name)
         if common and not self._for_contributors:
             return
         if present.ending_in(name):
             # It may be short for a path that exists.
-            yield Suspect(mention, exact if "/" in name else [], doubtful=True)
+            yield Suspect(self._path, mention, exact if "/" in name else [], doubtful=True)
         elif exact:
-            yield Suspect(mention, exact, doubtful=not self._for_contributors)
+            yield Suspect(self._path, mention, exact, doubtful=not self._for_contributors)
         elif "." in keys(mention)[0] or "/" in name:
             tails = [each for each in removed if each.path.endswith(f"/{name}")]
-            yield Suspect(mention, [each for each in tails if self._is_about(each.path)], doubtful=True)
+            yield Suspect(self._path, mention, [each for each in tails if self._is_about(each.path)], doubtful=True)
 
     def _is_about(self, path: str) -> bool:
         """A manual's own examples share names with tests and samples, without meaning them."""
@@ -120,11 +132,13 @@ class Doc:
                 distinct or owner or (mention.setting == SPAN and name == mention.name) or name[0].isupper()
             ):
                 continue
+            if self._is_not_ours(name) or (self._examples_names.get(parts[0]) and self._is_not_ours(parts[0])):
+                continue
             if not self._is_alive(name, removed):
                 doubtful = not distinct or mention.setting == BLOCK or not self._for_contributors
-                yield Suspect(mention, removed, owner, doubtful=doubtful)
+                yield Suspect(self._path, mention, removed, owner, doubtful=doubtful)
             elif owner and self._has_lost_member(owner, name):
-                yield Suspect(mention, removed, owner, exact=True, doubtful=not self._for_contributors)
+                yield Suspect(self._path, mention, removed, owner, exact=True, doubtful=not self._for_contributors)
 
     def _modules(self, mention: Mention, parts: list[str]) -> Iterator[Suspect]:
         tail = "/".join(parts)
@@ -140,7 +154,7 @@ class Doc:
             and not any(map(self._present.ending_in, names))
             and not self._is_alive(parts[-1], removed)
         ):
-            yield Suspect(mention, removed, doubtful=not self._for_contributors)
+            yield Suspect(self._path, mention, removed, doubtful=not self._for_contributors)
 
     def _is_alive(self, name: str, removed: Collection[Removal]) -> bool:
         roles = (*_ANY_CODE, *{code_role(each.path) for each in removed})
@@ -184,4 +198,4 @@ class Doc:
             and not any(still)
             and not (mention.kind == SCRIPT and f'"{name}":' in present.text(removed[0].path))
         ):
-            yield Suspect(mention, removed, doubtful=not self._for_contributors)
+            yield Suspect(self._path, mention, removed, doubtful=not self._for_contributors)

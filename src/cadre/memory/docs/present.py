@@ -15,6 +15,8 @@ from cadre.workspace.workspace import Workspace
 _PROSE = (Role.DOC, Role.ADR, Role.CHANGELOG)
 _COMMENT = re.compile(r"^\s*(?:/?\*|\"\"\"|''')|(?:^|\s)(?://|#(?![\[a-z])|--\s)")
 _MOST_FILES_READ = 50
+_MANIFESTS = ("package.json", "go.mod", "Cargo.toml", "pyproject.toml")
+_PACKAGE_NAME = re.compile(r'^\s*"?name"? *[:=] *"([^"]+)"|^module \S*?([^/\s]+)(?:/v\d+)?$', re.MULTILINE)
 
 
 class Present:
@@ -51,6 +53,23 @@ class Present:
             for path in self._by_last_part.get(tail.rpartition("/")[2], ())
             if f"/{path}".endswith(f"/{tail}")
         ]
+
+    @cached_property
+    def packages(self) -> set[str]:
+        """What the project's manifests call it."""
+        found = (_PACKAGE_NAME.search(self.text(path)) for name in _MANIFESTS for path in self.ending_in(name))
+        return {(each[1] or each[2]).lower().replace("-", "_") for each in found if each}
+
+    def is_our_module(self, module: str) -> bool:
+        """For a module as an import statement names it."""
+        if f"{module.lower().replace('-', '_')}/".startswith((".", *(f"{name}/" for name in self.packages))):
+            return True
+        parts = re.split(r"[./:]+", module)
+        top = "/".join(parts[:3] if parts[0] in ("com", "org", "net", "io") else parts[:1])
+        return parts[0].lower() in self.packages or any(
+            path.removesuffix(".py") in (top, f"src/{top}", f"lib/{top}") or "/" in top
+            for path in (*self.ending_in(top), *self.ending_in(f"{top}.py"))
+        )
 
     def definitions(self, name: str) -> list[tuple[str, Definition]]:
         return [

@@ -42,7 +42,7 @@ class Successors:
                 and each.time >= gone.removal.time
                 and (gone.qualified or each.path == new)
             ]
-            plain = Suspect(suspect.mention._replace(name=name), later)
+            plain = Suspect(suspect.doc, suspect.mention._replace(name=name), later)
             if (found := self._evidence.confirm([plain])[0]) is None:
                 break
             gone = found
