@@ -3,9 +3,11 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
-from cadre.store.database import Database
+from cadre.errors import DamagedError
+from cadre.store.database import Database, Row
 from cadre.store.index import as_json
 from cadre.text.terms import keywords
 
@@ -79,7 +81,12 @@ class Decisions:
     def _where(self, condition: str, *parameters: object) -> list[Decision]:
         sql = f"""SELECT id, uid, title, rationale, tags, status, superseded_by, history
                   FROM decisions WHERE {condition} ORDER BY id"""
-        rows = self._db.rows(sql, *parameters)
+        try:
+            return self._decoded(self._db.rows(sql, *parameters))
+        except (ValueError, TypeError) as error:
+            raise DamagedError(self._db.path or Path(), "a decision cannot be read") from error
+
+    def _decoded(self, rows: list[Row]) -> list[Decision]:
         anchors = defaultdict(list)
         sql = f"""SELECT decision_id, path, symbol, shape, version, commit_id, branch, committed
                   FROM decision_anchors WHERE decision_id {_AMONG} ORDER BY rowid"""

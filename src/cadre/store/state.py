@@ -1,5 +1,6 @@
 """Opening a durable database: its format version, its migrations and the backup made before them."""
 
+from contextlib import closing
 from pathlib import Path
 
 from cadre.errors import CadreError, ReadOnlyError
@@ -18,14 +19,26 @@ def format_version(db: Database) -> int:
     return int(db.value("PRAGMA user_version"))
 
 
-def _migrate(db: Database, scripts: dict[int, Path]) -> None:
+def refuse_newer(path: Path, version: int, scripts: dict[int, Path]) -> None:
+    if version > max(scripts):
+        raise CadreError(
+            f"{path} has format {version}, newer than the {max(scripts)} that this cf knows. "
+            "It was left untouched; upgrade cadre-fabric."
+        )
+
+
+def migrate(db: Database, scripts: dict[int, Path]) -> None:
+    """All steps are one transaction, so a failure leaves the old format whole."""
     with db.writing():
         version = format_version(db)
         if db.path and 0 < version < max(scripts):
             # A connection that holds the write lock cannot be the source of a backup.
-            reader = Database(db.path)
-            reader.copy_to(db.path.with_name(f"{db.path.name}.v{version}.bak"))
-            reader.close()
+            backup = db.path.with_name(f"{db.path.name}.v{version}.bak")
+            draft = backup.with_suffix(".part")
+            draft.unlink(missing_ok=True)
+            with closing(Database(db.path)) as reader:
+                reader.copy_to(draft)
+            draft.replace(backup)
         for target, script in scripts.items():
             if target > version:
                 db.run_script(script.read_text(encoding="utf-8"))
@@ -38,7 +51,7 @@ def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:
     writable = can_write(path.parent)
     if not writable and not path.exists():
         db = Database(None)
-        _migrate(db, scripts)
+        migrate(db, scripts)
         db.run("PRAGMA query_only = ON")
         db.path = path
         return db
@@ -46,19 +59,15 @@ def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:
     db = Database(path, read_only=not writable and not path.with_name(f"{path.name}-wal").exists())
     try:
         version = format_version(db)
-        if version > max(scripts):
-            raise CadreError(
-                f"{path} has format {version}, newer than the {max(scripts)} that this cf knows. "
-                "It was left untouched; upgrade cadre-fabric."
-            )
+        refuse_newer(path, version, scripts)
         if version < max(scripts):
             if not writable:
                 raise ReadOnlyError(
                     f"{path} needs an upgrade, but its folder is read-only. Run cf where it can write."
                 )
             db.use_wal()
-            _migrate(db, scripts)
-    except CadreError:
+            migrate(db, scripts)
+    except BaseException:
         db.close()
         raise
     return db

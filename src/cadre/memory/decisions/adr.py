@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ import yaml
 from cadre.errors import CadreError
 from cadre.memory.decisions.changing import timestamp
 from cadre.store.decisions import ACTIVE, RETIRED, SUPERSEDED, Anchor, Decision, Event
-from cadre.text.decoding import well_formed
+from cadre.text.decoding import decode, unix_newlines, well_formed
 
 _FORMAT = 1
 _STATUS_WORDS = {ACTIVE: "accepted", SUPERSEDED: "superseded", RETIRED: "deprecated"}
@@ -24,6 +25,8 @@ _STATUS_FIELD = re.compile(_FIELD.format("Status"), re.IGNORECASE | re.MULTILINE
 _DATE_FIELD = re.compile(_FIELD.format("Date"), re.IGNORECASE | re.MULTILINE)
 _DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d")
 _SUCCESSOR = re.compile(r"super[sc]eded by\b[^\n]*?(?:\]\((?:[^)]*/)?([^)]+)\)|ADR[- ]?(\d+))", re.IGNORECASE)
+_CONFLICT = re.compile(r"^<{7} .*\n(?:(?!<{7} ).*\n)*?>{7} ", re.MULTILINE)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 _HASH = re.compile("[0-9a-f]{0,64}")
 
 
@@ -49,6 +52,15 @@ def status_from(words: str) -> str:
 
 
 def render(decision: Decision) -> str:
+    """Text that would not be read back as it is, such as a carriage return, is also kept exactly, in ASCII."""
+    text = _rendered(decision, exact=False)
+    with suppress(CadreError):
+        if read("", text.encode()).decision == decision._replace(id=0):
+            return text
+    return _rendered(decision, exact=True)
+
+
+def _rendered(decision: Decision, exact: bool) -> str:
     own: dict[str, Any] = {
         "format": _FORMAT,
         "id": decision.uid,
@@ -57,8 +69,8 @@ def render(decision: Decision) -> str:
         "history": [
             {name: value for name, value in each._asdict().items() if value} for each in decision.history
         ],
-        # git and editors rewrite line ends, so a carriage return is only safe inside quotes.
-        "rationale": decision.rationale if "\r" in decision.rationale else "",
+        "title": exact and decision.title,
+        "rationale": exact and decision.rationale,
     }
     front = {
         "status": _STATUS_WORDS[decision.status],
@@ -66,8 +78,11 @@ def render(decision: Decision) -> str:
         "tags": list(decision.tags),
         "cadre": {name: value for name, value in own.items() if value},
     }
-    matter = yaml.safe_dump(front, sort_keys=False, allow_unicode=True, width=10_000)
-    return f"---\n{matter}---\n\n# {decision.title}\n\n{decision.rationale}\n"
+    matter = yaml.safe_dump(front, sort_keys=False, allow_unicode=not exact, width=10_000)
+    body = f"# {decision.title}\n\n{decision.rationale}\n"
+    if exact:
+        body = _CONTROL.sub("", body).replace("\n<<<<<<< ", "\n <<<<<<< ")
+    return f"---\n{matter}---\n\n{body}"
 
 
 def _front_matter(text: str) -> tuple[Mapping[str, Any], str]:
@@ -123,7 +138,7 @@ def _ours(front: Mapping[str, Any], title: str, body: str) -> Decision:
     return Decision(
         0,
         _hash(own["id"]),
-        title,
+        _text(own.get("title", title)),
         _text(own.get("rationale", "")) or body.removeprefix("\n").removeprefix("\n").removesuffix("\n"),
         _tags(front),
         status_from(_text(front.get("status", ""))),
@@ -157,8 +172,12 @@ def _ordinary(name: str, front: Mapping[str, Any], title: str, body: str) -> Rec
     return Record(decision, successor=successor[1] or successor[2] if successor else "")
 
 
-def parse(name: str, text: str) -> Record:
+def read(name: str, data: bytes, encodings: Sequence[str] = ()) -> Record:
     """`name` is the file's, without its folder. A `CadreError` says in a clause what is wrong with it."""
+    if (decoded := decode(data, encodings)) is None:
+        raise CadreError("it is not text")
+    if _CONFLICT.search(text := unix_newlines(decoded.text)):
+        raise CadreError("it has an unresolved merge conflict")
     front, rest = _front_matter(text)
     heading = _TITLE.search(rest)
     if (

@@ -66,8 +66,7 @@ def _active(workspace: Workspace, given: int | str) -> Decision:
 
 
 def _reply(decision: Decision, text: str, **more: object) -> Reply:
-    state = FRESH if decision.status == ACTIVE else decision.status
-    data = fields(Checked(decision, tuple(AnchorCheck(anchor, state, None) for anchor in decision.anchors)))
+    data = fields(Checked(decision, tuple(AnchorCheck(anchor, FRESH, None) for anchor in decision.anchors)))
     # The caller has just sent the rationale, and would only pay for it twice.
     return Reply.of(text, {name: data[name] for name in ("id", "title", "state", "anchors")} | more)
 

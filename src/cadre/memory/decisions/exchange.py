@@ -20,7 +20,6 @@ from cadre.reply import Block, Reply
 from cadre.store import context_fabric
 from cadre.store.decisions import ACTIVE, Anchor, Decision, Decisions, Event
 from cadre.text import paths
-from cadre.text.decoding import decode, unix_newlines
 from cadre.text.quoting import counted, one_line
 from cadre.text.secrets import mask
 from cadre.workspace.workspace import Workspace
@@ -73,31 +72,45 @@ def _cleaned(record: Record) -> Record:
 def _read_record(workspace: Workspace, file: Path) -> Record:
     if file.stat().st_size > _LARGEST_RECORD:
         raise CadreError(f"it is over the limit of {_LARGEST_RECORD >> 20} MiB")
-    if (decoded := decode(file.read_bytes(), workspace.settings.encodings)) is None:
-        raise CadreError("it is not text")
-    return _cleaned(adr.parse(paths.from_os(file.name), unix_newlines(decoded.text)))
+    return _cleaned(adr.read(paths.from_os(file.name), file.read_bytes(), workspace.settings.encodings))
 
 
-def _read_database(file: Path) -> Iterator[Record]:
-    for title, rationale, status, milliseconds, tags in context_fabric.read_decisions(file):
+def _read_row(title: object, rationale: object, status: object, milliseconds: float, tags: str | None) -> Record:
+    """One of Context Fabric's decisions."""
+    try:
+        made = timestamp(datetime.fromtimestamp(milliseconds / 1000, UTC))
+        listed = tuple(map(str, json.loads(tags or "[]") or ()))
+    except (TypeError, ValueError, OverflowError, OSError) as error:
+        raise CadreError("its date or its tags cannot be read") from error
+    uid, heading = adr.stable_uid(title, rationale, milliseconds), re.sub("[\r\n]+", " ", str(title))
+    history = (Event(made, "recorded", note="From Context Fabric."),)
+    state = adr.status_from(str(status))
+    return _cleaned(Record(Decision(0, uid, heading, str(rationale or ""), listed, state, history=history)))
+
+
+def _read_database(file: Path, shown: str, skipped: dict[str, str]) -> Iterator[Record]:
+    for row in context_fabric.read_decisions(file):
         try:
-            made = Event(
-                timestamp(datetime.fromtimestamp(milliseconds / 1000, UTC)),
-                "recorded",
-                "",
-                "From Context Fabric.",
-            )
-            listed = tuple(map(str, json.loads(tags or "[]") or ()))
-        except (TypeError, ValueError, OverflowError, OSError) as error:
-            raise CadreError(
-                f"the date or the tags of {one_line(str(title), 60)!r} cannot be read"
-            ) from error
-        uid = adr.stable_uid(title, rationale, milliseconds)
-        state = adr.status_from(str(status))
-        heading = re.sub("[\r\n]+", " ", str(title))
-        yield _cleaned(
-            Record(Decision(0, uid, heading, str(rationale or ""), listed, state, history=(made,)))
-        )
+            yield _read_row(*row)
+        except CadreError as error:
+            skipped[f"{one_line(str(row[0]), 60)!r} in {shown}"] = str(error)
+
+
+def _recognised(found: list[tuple[Path, Record]], stored: list[Decision]) -> list[tuple[Path, Record]]:
+    """An ordinary record has no id. Once retitled or renamed, it is known again by its text."""
+    uids = {each.uid for each in stored}
+    unclaimed = uids - {record.decision.uid for _, record in found}
+    by_text = {
+        each.rationale: each.uid
+        for each in stored
+        if each.uid in unclaimed and each.rationale and each.history[0].note.startswith("From ")
+    }
+    return [
+        (file, record)
+        if record.ours or record.decision.uid in uids or not (uid := by_text.pop(record.decision.rationale, ""))
+        else (file, record._replace(decision=record.decision._replace(uid=uid)))
+        for file, record in found
+    ]
 
 
 def _records_in(folder: Path) -> list[Path]:
@@ -205,18 +218,19 @@ def import_decisions(workspace: Workspace, sources: Sequence[Path]) -> Reply:
             "No decision records were found. Name an ADR, a folder of them, or Context Fabric's cf.db."
         )
     found: list[tuple[Path, Record]] = []
-    skipped = {}
+    skipped: dict[str, str] = {}
     for file in files:
+        shown = _shown(workspace, file)
         try:
-            records = list(_read_database(file)) if file.suffix == ".db" else [_read_record(workspace, file)]
-        except (CadreError, OSError) as error:
-            skipped[_shown(workspace, file)] = str(getattr(error, "strerror", error))
-        else:
+            records = _read_database(file, shown, skipped) if file.suffix == ".db" else [_read_record(workspace, file)]
             found += [(file, record) for record in records]
+        except (CadreError, OSError) as error:
+            skipped[shown] = str(getattr(error, "strerror", error))
+    found = _recognised(found, Decisions(workspace.state).all())
     uids = {file: record.decision.uid for file, record in found}
     tally = _store(workspace, [_linked(file, record, uids) for file, record in found])
-    summary = f"Imported {counted(tally['imported'], 'decision')}; {tally['updated']:,} updated, {tally['unchanged']:,} already known."
-    return _reply(summary, dict(tally), skipped)
+    others = f"{tally['updated']:,} updated, {tally['unchanged']:,} already known"
+    return _reply(f"Imported {counted(tally['imported'], 'decision')}; {others}.", dict(tally), skipped)
 
 
 def _new_file(folder: Path, decision: Decision) -> Path:

@@ -11,12 +11,16 @@ _MOST_COMPARED = 30
 def follow(code: Code, anchor: Anchor) -> Place | None:
     """Where the anchored code is now; None if it is gone."""
     place = Place(anchor.path, anchor.symbol)
-    if code.version(anchor.path) == anchor.version or code.shape(place):
+    if code.version(anchor.path) == anchor.version or code.shape(place) == anchor.shape:
         return place
+    before = Decisions(code.workspace.state).code(anchor) or ""
+    if code.shape(place):
+        # What is left under the old name may be only an alias or a wrapper.
+        hollowed = anchor.symbol and before and not most_alike(before, {place: code.text(place)})
+        return (_moved_symbol(code, anchor, before) if hollowed else None) or place
     path, newcomers = _git_trail(code, anchor)
     if code.shape(renamed := Place(path, anchor.symbol)):
         return renamed
-    before = Decisions(code.workspace.state).code(anchor) or ""
     return (
         _moved_symbol(code, anchor, before) if anchor.symbol else _moved_file(code, anchor, before, newcomers)
     )

@@ -69,7 +69,7 @@ def list_decisions(workspace: Workspace, states: Sequence[str] = (), tags: Seque
     )
     heading = Block((f"{counted(len(found), 'decision')}: {tally}.",), priority=3, reserved=True)
     return Reply(
-        [heading, *map(_listed, reversed(found))], data, more="use --state, --tag, --max-tokens or --json"
+        [heading, *map(_listed, reversed(found))], data, more="`cf decision list --json` has all"
     )
 
 
@@ -105,7 +105,7 @@ def _change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
     )
     body = "[no diff: the earlier code is not in this clone]" if diff is None else fenced(diff, "diff")
     block = Block(
-        (f"{heading}\n{body}",), rest=lambda kept: "```\n[diff cut; raise --max-tokens for the rest]"
+        (f"{heading}\n{body}",), rest=lambda kept: "```\n[diff cut; raise maxTokens for the rest]"
     )
     return block, {
         "anchor": str(checked),
@@ -133,7 +133,7 @@ def show(workspace: Workspace, decision: Decision) -> Reply:
     changes = [_change(code, each) for each in checked.anchors if checked.stale and each.state != FRESH]
 
     def cut(kept: int) -> str:
-        return "[cut; raise --max-tokens for the rest]"
+        return "[cut; raise maxTokens for the rest]"
 
     blocks = [
         Block((f"{headline(checked)}\n{decision.rationale}",), priority=2, rest=cut),
@@ -147,4 +147,4 @@ def show(workspace: Workspace, decision: Decision) -> Reply:
         "history": [event._asdict() for event in decision.history],
         "changes": [details for _, details in changes],
     }
-    return Reply(blocks, data, more="raise --max-tokens")
+    return Reply(blocks, data)

@@ -4,12 +4,12 @@ CREATE TABLE decisions (
     uid TEXT NOT NULL UNIQUE,
     title TEXT NOT NULL,
     rationale TEXT NOT NULL,
-    tags TEXT NOT NULL,
+    tags TEXT NOT NULL CHECK (json_valid(tags)),
     status TEXT NOT NULL CHECK (status IN ('active', 'superseded', 'retired')),
     superseded_by TEXT NOT NULL,
-    history TEXT NOT NULL,
+    history TEXT NOT NULL CHECK (json_valid(history)),
     -- Each search term, with its share of the title.
-    terms TEXT NOT NULL
+    terms TEXT NOT NULL CHECK (json_valid(terms))
 );
 
 CREATE TABLE decision_anchors (

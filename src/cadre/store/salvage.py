@@ -1,0 +1,189 @@
+"""Making a sound `state.db` from what can be read of a corrupt one."""
+
+import os
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, suppress
+from functools import cache
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from cadre.errors import BusyError, CadreError
+from cadre.store.carving import MAGIC, carve
+from cadre.store.database import Database, Row
+from cadre.store.state import migrate, migrations, refuse_newer
+from cadre.text.quoting import counted
+
+# Worth a search of the raw pages. Each has a run of column types that no other table has.
+_CARVED = ("decisions", "decision_anchors", "tasks", "task_notes")
+_TYPES = {"TEXT": (str,), "INTEGER": (int,), "REAL": (int, float)}
+_MOST_MISSES = 5_000
+_WAIT_SECONDS = 30
+_LISTED = 20
+
+
+class Salvaged(NamedTuple):
+    aside: Path
+    """The damaged file, as it was."""
+    decisions: int
+    lost: list[int]
+    """The ids of the decisions that are known to be lost."""
+    incomplete: list[str]
+    """The tables that could not be read to their end, so that rows of theirs may be missing."""
+
+    def __str__(self) -> str:
+        ids = ", ".join(f"#{number}" for number in self.lost[:_LISTED]) + ", …" * (len(self.lost) > _LISTED)
+        lost = f", lost {len(self.lost):,} ({ids}; `cf decision import` brings back exported ones)" if ids else ""
+        doubt = f" Rows may be missing from: {', '.join(self.incomplete)}." if self.incomplete else ""
+        return f"saved {counted(self.decisions, 'decision')}{lost}.{doubt} The damaged file is now {self.aside}"
+
+
+def _readable(old: Database, table: str, columns: str) -> tuple[dict[int, Row], bool]:
+    """The rows by rowid, stepping over damage, and whether they are all."""
+    select = f"SELECT rowid, {columns} FROM {table} NOT INDEXED"
+    try:
+        old.rows(f"{select} LIMIT 0")
+    except CadreError:
+        return {}, False
+    with suppress(CadreError):
+        rows = {row[0]: row[1:] for row in old.rows(select)}
+        return rows, not any(problem != "ok" for (problem,) in old.rows(f"PRAGMA quick_check({table})"))
+    rows, misses, position = {}, 0, 0
+    while misses < _MOST_MISSES:
+        try:
+            if not (found := old.rows(f"{select} WHERE rowid > ? ORDER BY rowid LIMIT 1", position)):
+                break
+            rows[found[0][0]] = found[0][1:]
+            position, misses = max(found[0][0], position + 1), 0
+        except CadreError:
+            position, misses = position + 1, misses + 1
+    return rows, False
+
+
+def _shaped(carved: Iterable[tuple[int, Row]], columns: list[Row]) -> Iterator[tuple[int, Row]]:
+    """The rows that fit these columns. A freed page may hold an older copy, which is the shorter, so that goes last."""
+    has_id = columns[0][0] == "id" and columns[0][1] == "INTEGER"
+    fitting = [(rowid, row) for rowid, row in carved if len(row) == len(columns) and has_id == (row[0] is None)]
+    for rowid, row in sorted(fitting, key=lambda each: (each[0], -len(repr(each[1])))):
+        values = (rowid, *row[1:]) if has_id else row
+        if all(isinstance(value, _TYPES[kind]) for value, (_, kind) in zip(values, columns, strict=True)):
+            yield rowid, values
+
+
+def _copy_rows(old: Database, new: Database, main: bytes, wal: bytes) -> list[str]:
+    """Returns the tables that could not be read whole. Those without a rowid are derived, and triggers fill them."""
+    carved = cache(lambda: list(carve(main, wal)))
+    incomplete = []
+    listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE '%WITHOUT ROWID'"
+    for (table,) in new.rows(f"{listing} AND name NOT LIKE 'sqlite%'"):
+        columns = new.rows("SELECT name, type FROM pragma_table_info(?)", table)
+        readable, whole = _readable(old, table, ", ".join(f"{table}.{name}" for name, _ in columns))
+        rows = [*readable.values()]
+        if not whole and table in _CARVED:
+            rows += [row for rowid, row in _shaped(carved(), columns) if rowid not in readable]
+        insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})"
+        for row in rows:
+            new.run(insert, *row)
+        if not whole or new.value(f"SELECT count(*) FROM {table}") < len(readable):
+            incomplete.append(table)
+    for table, rowid, *_ in new.rows("PRAGMA foreign_key_check"):
+        new.run(f"DELETE FROM {table} WHERE rowid = ?", rowid)
+    return incomplete
+
+
+def _keep_counters(old: Database, new: Database) -> list[int]:
+    """So that no id is given out twice. Returns the ids of the decisions that are missing."""
+    counters = dict(new.rows("SELECT name, seq FROM sqlite_sequence"))
+    known = [*_readable(old, "sqlite_sequence", "name, seq")[0].values()]
+    known.append(("decisions", new.value("SELECT max(decision_id) FROM decision_anchors")))
+    for table, last in known:
+        # A larger number is damage, not a count.
+        if isinstance(last, int) and counters.get(table, 0) < last < counters.get(table, 0) + 1_000_000:
+            counters[table] = last
+    new.run("DELETE FROM sqlite_sequence")
+    new.run_many("INSERT INTO sqlite_sequence VALUES (?, ?)", counters.items())
+    kept = {number for (number,) in new.rows("SELECT id FROM decisions")}
+    return [number for number in range(1, min(counters.get("decisions", 0), 1_000_000) + 1) if number not in kept]
+
+
+def _locked(path: Path) -> sqlite3.Connection | None:
+    """A connection that shuts out all others. None if the file is too damaged for anyone to write to it."""
+    connection = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+    try:
+        connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+    except sqlite3.DatabaseError as error:
+        connection.close()
+        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+            raise BusyError(f"{path} is in use by another process. Repair it when that has finished.") from error
+        return None
+    return connection
+
+
+def _write_copy(path: Path, main: bytes, wal: bytes) -> None:
+    for file, data in ((path, main), (Path(f"{path}-wal"), wal)):
+        if data:
+            with file.open("xb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+
+
+def _opened_leniently(path: Path) -> Database:
+    db = Database(path)
+    with suppress(CadreError):
+        # This lets SQLite read a file that is shorter than its header says.
+        db.run("PRAGMA writable_schema = ON")
+    return db
+
+
+def _rebuild(path: Path, folder: Path, main: bytes, wal: bytes) -> tuple[int, list[int], list[str]]:
+    """Make `new.db` in the folder."""
+    scripts = migrations()
+    _write_copy(folder / "old.db", main, wal)
+    with closing(_opened_leniently(folder / "old.db")) as old, closing(Database(folder / "new.db")) as new:
+        version = int.from_bytes(main[60:64]) if main.startswith(MAGIC) else 0
+        with suppress(CadreError):
+            version = old.value("PRAGMA user_version")
+        # A version outside this range is damage too.
+        version = version if 0 < version < 1_000 else max(scripts)
+        refuse_newer(path, version, scripts)
+        new.use_wal()
+        migrate(new, {target: script for target, script in scripts.items() if target <= version})
+        with new.writing():
+            incomplete = _copy_rows(old, new, main, wal)
+        migrate(new, scripts)
+        lost = _keep_counters(old, new)
+        return new.value("SELECT count(*) FROM decisions"), lost, incomplete
+
+
+def salvage(path: Path) -> Salvaged:
+    """The corrupt file is kept beside the new one, and is replaced only once that is whole."""
+    wal_file = Path(f"{path}-wal")
+    names = (f"{path.name}.corrupt-{time.strftime('%Y%m%d')}-{number}" for number in count(1))
+    aside = next(file for file in map(path.with_name, names) if not file.exists())
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent)))
+        # Closing any handle on the file would drop SQLite's lock, so this one outlives the lock.
+        stream = stack.enter_context(path.open("rb", buffering=0))
+        # SQLite deletes the log of a file that it cannot read.
+        wal = wal_file.read_bytes() if wal_file.exists() else b""
+        if connection := _locked(path):
+            stack.callback(connection.close)
+            wal = wal_file.read_bytes() if wal_file.exists() else b""
+        main = stream.read()
+        result = Salvaged(aside, *_rebuild(path, folder, main, wal))
+        _write_copy(aside, main, wal)
+        if connection:
+            # Written in place, so that a process which is waiting for the lock finds the new content.
+            with closing(sqlite3.connect(folder / "new.db")) as new, suppress(sqlite3.DatabaseError):
+                new.backup(connection)
+                return result
+            connection.close()
+        stream.close()
+        for suffix in ("-wal", "-shm"):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        (folder / "new.db").replace(path)
+    return result
