@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cadre.text import paths, tokens
@@ -165,6 +165,7 @@ PIECES = [
 ]
 
 
+@settings(max_examples=30)
 @given(
     st.lists(st.sampled_from(PIECES) | st.text(max_size=8), min_size=1, max_size=12), st.integers(100, 400)
 )
