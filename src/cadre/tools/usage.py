@@ -19,7 +19,7 @@ from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 
 # No agent reads these replies, and some of these commands promise to leave no file behind.
-_UNRECORDED = frozenset(("init", "uninstall", "doctor", "diag", "stats", "approval", "task end"))
+_UNRECORDED = frozenset(("init", "uninstall", "doctor", "diag", "stats", "replay", "approval", "task end"))
 _SERVER = os.urandom(6).hex()
 
 

@@ -168,6 +168,7 @@ def test_a_project_overrides_a_built_in_one_even_with_a_broken_file(shop):
             "steps:\n  - tool: cf_query\n    args:\n      query: '{{args.x|upper}}'",
             "4: A placeholder is",
         ),
+        ("a.yaml", "steps:\n  - tool: cf_drift\n    when: {{args.x}} == a", "placeholder in quotes"),
         ("a.yaml", "name: a\nsteps: !!python/name:os.getcwd", "2: Tags are not allowed"),
         ("a.yaml", "name: a\nsteps: &again [*again]", "2: This is nested too deeply"),
         ("a.yaml", "[" * 5000, "1: This is nested too deeply"),
@@ -204,6 +205,7 @@ def test_symlinks_are_not_followed(project, tmp_path):
     [
         ("{{args.x}}", "yes", True),
         ("{{ args.x }}", "false", False),
+        ("args.x", "no", False),
         ("args.x", None, False),
         ("args.x", [], False),
         ("not args.x", "", True),

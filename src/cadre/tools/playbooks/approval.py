@@ -1,5 +1,6 @@
 """What a repository's playbook may do before the user has approved its content. No tool can approve one."""
 
+import json
 import shlex
 from collections.abc import Mapping
 from typing import Any
@@ -41,4 +42,5 @@ def decide(workspace: Workspace, playbook: Playbook, approved: bool) -> Reply:
     approvals.approve(workspace.state, _KIND, playbook.path, playbook.fingerprint)
     lines = [f"Approved {paths.shown(playbook.path)} until its content changes. Its steps:"]
     lines += [step.shown(step.arguments) for step in playbook.steps]
+    lines += [f"Defaults: {json.dumps(playbook.defaults, ensure_ascii=False)}"] * bool(playbook.defaults)
     return Reply.of("\n".join(lines), {"approved": True})

@@ -32,7 +32,9 @@ def _tree(text: str) -> yaml.Node | None:
         # An unclosed quote or bracket is noticed at the end of the file, but it is wrong where it opens.
         mark = opened if opened and mark and mark.index >= len(text.rstrip()) else mark
         problem = ", ".join(filter(None, (error.context, error.problem)))
-        raise FlawError(mark.line + 1 if mark else 1, f"This is not valid YAML: {problem}.") from error
+        line = min(mark.line, text.count("\n")) if mark else 0
+        advice = " Put a value that holds a placeholder in quotes." * ("{{" in text.split("\n")[line])
+        raise FlawError(line + 1, f"This is not valid YAML: {problem}.{advice}") from error
     except yaml.reader.ReaderError as error:
         raise FlawError(
             text.count("\n", 0, error.position) + 1, "YAML allows no control character."
