@@ -123,15 +123,15 @@ def test_the_page_draws_its_charts_makes_no_request_and_keeps_text_as_text(used,
     assert browser.value("document.documentElement.scrollWidth") <= 380
 
 
-def test_an_empty_report_and_a_damaged_replay(project):
+def test_an_empty_report_with_a_damaged_replay_can_be_written_twice(project):
     project.write({".git/cadre/replay.json": "{"})
     done = project.cf("stats", "--html")
     assert "cf replay" in done.stderr
     assert "None yet" in (project.root / "cadre-report.html").read_text()
+    assert project.cf("stats", "--html").returncode == 0
 
 
-def test_only_an_earlier_report_is_overwritten(project):
+def test_another_file_is_not_overwritten(project):
     project.commit({"index.html": "<p>Mine"})
     assert project.cf("stats", "--html", "index.html").returncode == 1
     assert (project.root / "index.html").read_text() == "<p>Mine"
-    assert [project.cf("stats", "--html", "out.html").returncode for _ in range(2)] == [0, 0]

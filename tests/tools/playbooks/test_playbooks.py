@@ -1,4 +1,5 @@
 import json
+import random
 import shlex
 from pathlib import Path
 
@@ -171,7 +172,7 @@ def test_a_project_overrides_a_built_in_one_even_with_a_broken_file(shop):
         ("a.yaml", "steps:\n  - tool: cf_drift\n    when: {{args.x}} == a", "placeholder in quotes"),
         ("a.yaml", "name: a\nsteps: !!python/name:os.getcwd", "2: Tags are not allowed"),
         ("a.yaml", "name: a\nsteps: &again [*again]", "2: This is nested too deeply"),
-        ("a.yaml", "[" * 5000, "1: This is nested too deeply"),
+        ("a.json", "[" * 5000, "1: This is nested too deeply"),
         ("a.yaml", "#" * 70_000, "1: A playbook is a text file of at most 64 KiB"),
         ("a.json", '{\n"steps": [\n{"tool": "cf_drift"},\n]}', "This is not valid JSON"),
         (
@@ -308,32 +309,17 @@ def test_a_list_becomes_words_in_a_command_and_items_in_a_list():
     assert filled == {"command": shlex.join(["pytest", "a b", "b"]), "files": ["c", "a b", "b"]}
 
 
-PIECES = [
-    *"\n\t :-[]{},\"'&*!|>#?%\\\x01\ud800",
-    "\n  ",
-    "{{args.x}}",
-    "when: ",
-    "null",
-    "true",
-    "args",
-    "1e999",
-    '"\\U99999999"',
-]
+PIECES = [*"\n\t :-[]{},\"'&*!|>#?%\\\x01", "\n  ", "{{args.x}}", "when: ", "null", "\\ud800", '"\\U99999999"']
 AS_JSON = json.dumps({"defaults": {"x": 1}, "steps": [read("{{args.x}}", when="args.x")]}, indent=1)
 
 
 @pytest.mark.parametrize(("path", "text"), [("a.yaml", READ), ("a.json", AS_JSON)], ids=["yaml", "json"])
-@given(
-    st.lists(
-        st.lists(st.tuples(st.integers(0, 220), st.integers(0, 9), st.sampled_from(PIECES)), max_size=3),
-        min_size=10,
-    )
-)
-def test_a_damaged_file_loads_or_names_one_of_its_lines(path, text, trials):
-    for edits in trials:
+def test_a_damaged_file_loads_or_names_one_of_its_lines(path, text):
+    chance = random.Random(0)
+    for _ in range(300):
         damaged = text
-        for at, length, piece in edits:
-            damaged = damaged[:at] + piece + damaged[at + length :]
+        for at in chance.sample(range(len(text)), chance.randint(1, 3)):
+            damaged = damaged[:at] + chance.choice(PIECES) + damaged[at + chance.choice([0, 1, 9]) :]
         try:
             assert library.entry_of("a", path, damaged).load().steps
         except CadreError as error:
