@@ -309,7 +309,15 @@ def test_a_list_becomes_words_in_a_command_and_items_in_a_list():
     assert filled == {"command": shlex.join(["pytest", "a b", "b"]), "files": ["c", "a b", "b"]}
 
 
-PIECES = [*"\n\t :-[]{},\"'&*!|>#?%\\\x01", "\n  ", "{{args.x}}", "when: ", "null", "\\ud800", '"\\U99999999"']
+PIECES = [
+    *"\n\t :-[]{},\"'&*!|>#?%\\\x01",
+    "\n  ",
+    "{{args.x}}",
+    "when: ",
+    "null",
+    "\\ud800",
+    '"\\U99999999"',
+]
 AS_JSON = json.dumps({"defaults": {"x": 1}, "steps": [read("{{args.x}}", when="args.x")]}, indent=1)
 
 

@@ -41,7 +41,11 @@ class Condition(NamedTuple):
 
     def holds(self, known: Known) -> bool:
         text = _as_text(_look_up(known, self.name))
-        met = text.lower() not in ("", "false", "no", "off", "0") if self.equals is None else text == self.equals
+        met = (
+            text.lower() not in ("", "false", "no", "off", "0")
+            if self.equals is None
+            else text == self.equals
+        )
         return met != self.negated
 
     def __str__(self) -> str:
