@@ -148,6 +148,11 @@ def test_map_is_imports_and_exports(shop):
     assert "Cart 5-14, Order 17-19" in text and "_hidden" not in text
 
 
+def test_an_impl_block_is_no_export(project):
+    project.commit({"lib.rs": "pub struct Open;\nstruct Closed;\nimpl Closed {\n    fn new() {}\n}\n"})
+    assert read(project, "lib.rs", mode="map").endswith("Exports:\nstruct Open 1")
+
+
 def test_anchors_address_their_lines(shop):
     rows = read(shop, mode="anchored", symbol="Order").split("\n")[1:]
     assert [anchored_line(row, SHOP.split("\n")) for row in rows] == [17, 18, 19]

@@ -153,6 +153,13 @@ def test_each_search_sees_the_disk_as_it_is(project):
         assert bool(found(project, "needle", "first")) == (text == "first")
 
 
+def test_a_regex_never_joins_or_invents_lines(project):
+    project.commit({"a.txt": "one\n\ntwo", "b.txt": "three\n", "c.txt": ""})
+    assert found(project, "regex", "^$") == {("a.txt", 2)}
+    assert found(project, "regex", r"o\s*t") == set()
+    assert len(found(project, "regex", "x*")) == 4
+
+
 def test_a_needle_may_span_lines(project):
     project.commit({"a.py": "one\r\ntwo\r\none\r\nthree\r\n"})
     assert found(project, "needle", "one\r\nthree") == {("a.py", 3)}

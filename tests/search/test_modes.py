@@ -40,12 +40,12 @@ def test_balanced_puts_definitions_before_uses_and_exact_matches_first(shop):
         "8 matching lines in 6 files.\n"
         "src/billing.py\n"
         " in Ledger\n"
-        "  2: def send_invoice(self, customer):\n"
-        "  6: def send_invoices(self, customers):\n"
-        "   7: return [self.send_invoice(each) for each in customers]\n"
+        " 2: def send_invoice(self, customer):\n"
+        " 6: def send_invoices(self, customers):\n"
+        "  7: return [self.send_invoice(each) for each in customers]\n"
         "src/api.py\n"
         " in checkout\n"
-        "  5: Ledger().send_invoice(1)\n"
+        " 5: Ledger().send_invoice(1)\n"
     )
     assert "docs/guide.md\n in Billing\n" in outcome.text
     first, *_, last = outcome.data["files"]
@@ -59,6 +59,27 @@ def test_intent_chooses_what_comes_first(shop, mode):
     wanted = {"tests": "tests/test_billing.py", "docs": "docs/guide.md", "config": "settings.toml"}
     for intent, path in (wanted | {"implementation": "src/billing.py"}).items():
         assert files(shop, "send_invoice", mode=mode, intent=intent)[0] == path
+
+
+def test_the_definition_in_the_most_imported_file_leads(shop):
+    shop.write({"src/ancient.py": "def send_invoice():\n" + "    send_invoice()\n" * 9})
+    for mode in ("needle", "symbol"):
+        assert files(shop, "send_invoice", mode=mode)[:2] == ["src/billing.py", "src/ancient.py"]
+
+
+def test_each_line_stands_under_its_own_definition(project):
+    project.commit(
+        {"a.py": "class A:\n    def f(x):\n        x\n    def g(x): ...\n    def h():\n        x\nx\n"}
+    )
+    assert project.ask("smart_search", query="x", mode="needle").text.split("\n")[2:] == [
+        " in A",
+        " 2: def f(x):",
+        "  3: x",
+        " 4: def g(x): ...",
+        " in A.h",
+        " 6: x",
+        "7: x",
+    ]
 
 
 def test_debugging_puts_uncommitted_uses_first(shop):
@@ -213,7 +234,7 @@ async def test_through_a_real_client(shop):
         built = await call("build_index", incremental=False, warmCache=True)
         assert "7 files indexed" in built and "Loaded the vocabulary and 7 files" in built
         shop.write({"src/api.py": "def refund(): ...\n"})
-        assert "src/api.py [changed]\n 1: def refund" in await call("smart_search", query="refund")
+        assert "src/api.py [changed]\n1: def refund" in await call("smart_search", query="refund")
         assert "def refund(): ..." in await call("smart_read", symbol="refund")
 
 

@@ -1,6 +1,6 @@
 """The map mode: what a file takes from others, and what it gives them."""
 
-from cadre.model import Role
+from cadre.model import Kind, Role
 from cadre.read.outline import outline_rows, paged
 from cadre.read.request import OpenFile, Reading
 from cadre.reply import Block
@@ -45,11 +45,14 @@ def _imports(file: OpenFile) -> Block:
 
 def file_map(file: OpenFile) -> Reading:
     first, last = file.span
-    names = {each.qualified for each in file.parsed.definitions if each.kind != "module"}
+    names = {each.qualified for each in file.parsed.definitions if each.kind is not Kind.MODULE}
     exported = [
         each
         for each in file.parsed.definitions
-        if each.exported and each.parent not in names and first <= each.line <= last
+        if each.exported
+        and each.kind is not Kind.IMPL
+        and each.parent not in names
+        and first <= each.line <= last
     ]
     imported = [path for _, path in file.workspace.view.edges_from([file.path])]
     blocks = [

@@ -8,7 +8,7 @@ from functools import cached_property
 from cadre.model import Definition, FileInfo, Kind, Skip
 from cadre.search.listing import Finding, Line, line_in
 from cadre.search.matchers import Hit, Matcher, Tally
-from cadre.search.request import Search, is_noise, role_rank
+from cadre.search.request import Search, importer_counts, is_noise, role_rank
 from cadre.search.texts import Texts
 from cadre.text.quoting import counted
 from cadre.workspace import symbols
@@ -130,6 +130,8 @@ class Matches:
         return self._search.intent == "debug" and self._view.is_draft(path)
 
     def ranked(self) -> list[str]:
+        importers = importer_counts(self._view, self._definitions.keys())
+
         def order(path: str) -> tuple[object, ...]:
             info, tally, defines = self._view.files[path], self.by_path[path], self._defines(path)
             return (
@@ -142,6 +144,7 @@ class Matches:
                 not self._is_suspect(path),
                 role_rank(info),
                 defines,
+                -importers[path],
                 not self._in_name(path),
                 -tally.lines,
                 path,

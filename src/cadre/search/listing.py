@@ -51,9 +51,10 @@ class _Shown(NamedTuple):
     """For each rendering, how many lines it quotes and how many more it only numbers."""
 
 
-def _in_order(lines: Sequence[Line]) -> list[Line]:
-    """The best line leads if it is a definition."""
-    lead = [line for line in lines[:1] if line.kind]
+def _in_order(finding: Finding, quoted: int) -> list[Line]:
+    """The best match leads if it is a definition."""
+    lines = finding.lines[:quoted]
+    lead = [line for line in lines[:1] if line.kind and finding.matches]
     return lead + sorted(lines[len(lead) :])
 
 
@@ -63,14 +64,14 @@ def _rendering(label: str, finding: Finding, quoted: int, numbered: int) -> str:
     if not quoted:
         return f"{label}:{numbers}" + f" [+{unnamed:,}]" * (unnamed > 0)
     rows, heading, opened = [label], "", ""
-    for line in _in_order(finding.lines[:quoted]):
+    for line in _in_order(finding, quoted):
         if line.symbol == opened != "" and not line.kind:
-            rows.append(f"{' ' * (2 + bool(heading))}{line.number}: {line.text}")
+            rows.append(f"{' ' * (1 + bool(heading))}{line.number}: {line.text}")
             continue
         if line.around and line.around != heading:
             rows.append(f" in {line.around}")
         heading, opened = line.around, line.symbol if line.kind else ""
-        rows.append(f"{' ' * (1 + bool(heading))}{line.number}: {line.text}")
+        rows.append(f"{' ' * bool(heading)}{line.number}: {line.text}")
     if numbered or unnamed > 0:
         rest = (
             f"also {numbers}" + f" and {unnamed:,} more" * (unnamed > 0) if numbered else f"{unnamed:,} more"
@@ -126,7 +127,7 @@ def _data(selection: Selection) -> dict[str, Any]:
             {"path": path, "line": line.number, "symbol": line.symbol or None, "kind": line.kind or None}
             | {"text": line.text if position < quoted else None, "reasons": reasons}
             for position, line in enumerate(
-                _in_order(lines[:quoted]) + sorted(lines[quoted : quoted + numbered])
+                _in_order(block.item.finding, quoted) + sorted(lines[quoted : quoted + numbered])
             )
         ]
     return {"results": results, "files": files}

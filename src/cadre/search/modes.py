@@ -158,6 +158,6 @@ def semantic(workspace: Workspace, search: Search) -> Reply:
         return reply(
             [note(f"No match for {search.quoted}{search.scope}, nor for related words. {advice}")], 0, 0
         )
-    blocks = [note(f"Best {counted(len(findings), 'file')}{search.scope} by these and related words:", 1)]
+    blocks = [note(f"The {counted(len(findings), 'file')}{search.scope} nearest in meaning:", 1)]
     blocks += [file_block(workspace, finding, _QUOTED_WHEN_BALANCED) for finding in findings]
     return reply(blocks, sum(len(finding.lines) for finding in findings), len(findings))

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from cadre.model import Kind
 from cadre.reply import Block, Reply
 from cadre.search.listing import Finding, Line, file_block, line_in, note, remainder, reply
-from cadre.search.request import Search, is_noise, role_rank
+from cadre.search.request import Search, importer_counts, is_noise, role_rank
 from cadre.text.quoting import counted
 from cadre.workspace import symbols
 from cadre.workspace.symbols import Symbol
@@ -31,6 +31,7 @@ def _closeness(name: str, wanted: str) -> int | None:
 def _ranked(workspace: Workspace, search: Search, partly: bool) -> list[tuple[int, Symbol]]:
     view = workspace.view
     found = dict.fromkeys(symbols.everywhere(view, search.query), 0)
+    importers = importer_counts(view, {each.path for each in found})
     if partly and (wanted := _key(search.query)):
         ranks = {name: rank for name in view.names() if (rank := _closeness(name, wanted))}
         for each in map(Symbol._make, view.named(ranks)):
@@ -46,6 +47,7 @@ def _ranked(workspace: Workspace, search: Search, partly: bool) -> list[tuple[in
             is_noise(info),
             role_rank(info),
             lesser,
+            -importers[path],
             len(definition.name),
             path,
         )

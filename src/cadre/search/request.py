@@ -1,12 +1,14 @@
 """What a caller is searching for, and where."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
 
 from cadre.errors import CadreError, UsageError
 from cadre.model import Definition, FileInfo, Kind, Role
+from cadre.store.view import View
 from cadre.text import paths
 from cadre.text.quoting import one_line
 from cadre.workspace.workspace import Workspace
@@ -98,6 +100,11 @@ def is_noise(info: FileInfo) -> bool:
 
 def role_rank(info: FileInfo) -> int:
     return len(_ROLE_ORDER) if is_noise(info) else _ROLE_ORDER.index(info.role)
+
+
+def importer_counts(view: View, files: Collection[str]) -> Counter[str]:
+    """Of several definitions with one name, that in the most imported file is likeliest to be meant."""
+    return Counter(imported for _, imported in view.edges_to(files))
 
 
 def kinds_in(given: Sequence[str]) -> frozenset[str]:
