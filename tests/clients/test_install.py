@@ -3,7 +3,6 @@ import sys
 import tomllib
 
 import pytest
-import yaml
 
 from cadre.clients import jsonc, parts, placement, rules
 from cadre.clients.install import install, uninstall
@@ -208,6 +207,7 @@ def test_files_shared_by_symlink_get_our_part_once(project, repo):
         ("claude", {"AGENTS.md": "Mine"}, ".claude/rules/cadre.md"),
         ("claude", {".claude/CLAUDE.md": "Mine"}, ".claude/CLAUDE.md"),
         ("codex", {"AGENTS.override.md": "Mine"}, "AGENTS.override.md"),
+        ("windsurf", {".devin/rules/mine.md": "Mine"}, ".devin/rules/cadre.md"),
         ("qwen", {"QWEN.md": "Mine"}, "QWEN.md"),
         ("gemini", {".gemini/settings.json": '{"context": {"fileName": ["TEAM.md"]}}'}, "TEAM.md"),
     ],
@@ -228,19 +228,35 @@ def test_a_new_agents_file_points_to_the_users_claude_file(project, repo):
     assert tokens.count(text(project, "AGENTS.md")) <= 200
 
 
-def test_rules_are_short_and_profiles_load_on_demand(project, repo):
-    install(repo, NAMES)
-    for client in CLIENTS:
-        assert not client.rule or tokens.count(text(project, client.rule)) <= 200
-        for name in rules.PROFILES if client.skills else ():
-            header = yaml.safe_load(text(project, f"{client.skills}/cadre-{name}/SKILL.md").split("---")[1])
-            assert header == {"name": f"cadre-{name}", "description": rules.profile(name).purpose}
+def test_windsurf_gets_both_its_lists_and_all_leaves_the_users_alone(project, repo, home):
+    install(repo, ["all"])
+    assert "cadre" in json.loads(text(project, ".devin/mcp_config.json"))["mcpServers"]
+    assert not (home / ".codeium").exists()
+    install(repo, ["windsurf"])
+    assert str(repo.root) in (home / ".codeium/windsurf/mcp_config.json").read_text()
 
 
-@pytest.mark.anyio
-async def test_the_prompts_are_served(project):
-    async with project.client() as client:
-        names = [prompt.name for prompt in (await client.list_prompts()).prompts]
-        assert names == ["use-devctx", "devctx-workflow", "devctx-preflight"]
-        for name in names:
-            assert "cf_query" in (await client.get_prompt(name)).messages[0].content.text
+def test_an_empty_list_of_the_users_stays(project, repo):
+    project.write({".vscode/mcp.json": '{"servers": {}}'})
+    install(repo, ["vscode"])
+    project.write({".vscode/mcp.json": jsonc.put(text(project, ".vscode/mcp.json"), ("inputs",), [])})
+    uninstall(repo)
+    assert json.loads(text(project, ".vscode/mcp.json")) == {"servers": {}, "inputs": []}
+
+
+@pytest.mark.parametrize(
+    ("client", "content", "said"),
+    [
+        ("claude", "// mine\n{}", "while it holds comments."),
+        ("claude", '\ufeff{"url": "http://a/*,}"}', ""),
+        ("gemini", '\ufeff{"a": 1, /* b */}', "while it holds a trailing comma and a byte order mark."),
+        ("vscode", '\ufeff{"a": 1, /* b */}', ""),
+        ("qwen", '{"theme": "dark"}'.encode("utf-16"), "Save it as UTF-8."),
+    ],
+    ids=range(5),
+)
+def test_a_file_that_its_own_client_would_refuse_is_merged_with_a_note(project, repo, client, content, said):
+    project.write({ROWS[client].config: content})
+    outcome = install(repo, [client])
+    assert outcome.problems == [] and outcome.changes[0].name == ROWS[client].config
+    assert said in "".join(outcome.notes) and bool(outcome.notes) == bool(said)

@@ -187,11 +187,39 @@ def test_no_command_but_our_own_is_started(project, starts, entry):
     assert (project.root / ".mcp.json").read_text() == config
 
 
-def test_a_moved_project_is_repaired(project, starts, tmp_path):
-    init(project, "cursor")
+@pytest.mark.parametrize("client", ["cursor", "claude-desktop"])
+def test_a_moved_project_is_repaired(project, starts, tmp_path, home, client):
+    before = snapshot(home)
+    init(project, client)
     moved = Project(project.root.rename(tmp_path / "moved"))
     assert doctor(moved).exit_code == 1
     assert doctor(moved, repair=True).exit_code == 0 and str(moved.root) in starts[0]
+    perform(moved, "uninstall", lifecycle.uninstall, False)
+    assert snapshot(home) == before
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        (
+            lambda text: "// mine\n" + text,
+            "fault: claude: claude cannot read .mcp.json while it holds comments",
+        ),
+        (lambda text: text[:40], "fault: claude: .mcp.json cannot be read"),
+        (lambda text: "{}", "warning: claude: .mcp.json no longer lists the server"),
+        (
+            lambda text: text.replace('"type"', '"disabled": true, "type"'),
+            "warning: claude: the server is turned off",
+        ),
+    ],
+)
+def test_what_the_user_did_to_a_list_is_reported_and_not_undone(project, starts, edit, said):
+    init(project, "claude")
+    edited = edit((project.root / ".mcp.json").read_text())
+    project.write({".mcp.json": edited})
+    outcome = doctor(project, repair=True)
+    assert said in outcome.text and outcome.exit_code == said.startswith("fault")
+    assert starts == [] and (project.root / ".mcp.json").read_text() == edited
 
 
 def test_a_failed_handshake_says_why(project):

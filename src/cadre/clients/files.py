@@ -1,5 +1,6 @@
 """Reading and writing users' files so that their encoding, line ends, mode and symlinks stay."""
 
+import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cadre.errors import CadreError
-from cadre.text.decoding import decode
 
 _LARGEST_FILE = 1 << 20
 
@@ -21,7 +21,7 @@ class Contents(NamedTuple):
     newline: str = "\n"
 
     def encode(self, text: str) -> bytes:
-        return text.replace("\n", self.newline).encode(self.encoding)
+        return text.replace("\n", self.newline).encode(self.encoding, "surrogateescape")
 
 
 @contextmanager
@@ -52,10 +52,11 @@ def read(path: Path) -> Contents:
     if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
         raise ValueError("it is not a file of at most 1 MiB")
     data = path.read_bytes()
-    decoded = (data.decode(), "utf-8") if data.isascii() and b"\0" not in data else decode(data)
-    if decoded is None:
+    # A guess could change once our part is in. We need none: other bytes than UTF-8 are only carried along.
+    encoding = json.detect_encoding(data)
+    text = data.decode(encoding, "surrogateescape")
+    if "\0" in text:
         raise ValueError("it is not text")
-    text, encoding = decoded
     newline = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
     contents = Contents(data, text.replace(newline, "\n"), encoding, newline)
     if contents.encode(contents.text) != data:

@@ -38,15 +38,15 @@ def flaw(client: Client, config: Placed, root: Path) -> str:
     """Why the client would ignore its list of servers, which we can read. Empty if it would not."""
     with files.untouched_on_error(Path(config.name)):
         contents = files.read(config.path(root))
-    if b"\0" in (contents.data or b""):
+    if not contents.encoding.startswith("utf-8"):
         return f"{client.name} cannot read {config.name}, which is {contents.encoding.upper()}. Save it as UTF-8."
     present = {
         table.COMMENTS: jsonc.has_comments(contents.text),
         table.TRAILING_COMMA: jsonc.has_trailing_comma(contents.text),
-        table.BOM: contents.encoding.lower() == "utf-8-sig",
+        table.BOM: contents.encoding == "utf-8-sig",
     }
     found = " and ".join(what for what in client.refuses if present[what])
-    return found and f"{client.name} ignores {config.name} while it holds {found}. Correct that by hand."
+    return found and f"{client.name} cannot read {config.name} while it holds {found}. Correct that by hand."
 
 
 def _is_current(placed: Placed, root: Path) -> bool:

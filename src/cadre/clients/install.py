@@ -14,6 +14,7 @@ from cadre.clients.receipt import Receipt
 from cadre.clients.table import CLIENTS, NAMES, Client
 from cadre.errors import CadreError
 from cadre.git.repo import Repo
+from cadre.text.decoding import well_formed
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Change:
 
     def diff(self) -> str:
         # No context lines: they could be another server's keys.
-        old, new = ((text or "").splitlines() for text in (self.before, self.after))
+        old, new = (well_formed(text or "").splitlines() for text in (self.before, self.after))
         source = "/dev/null" if self.before is None else self.name
         return "\n".join(difflib.unified_diff(old, new, source, self.name, n=0, lineterm=""))
 

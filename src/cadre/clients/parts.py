@@ -98,35 +98,15 @@ class TomlServer(Server):
         return servers.get(self.name)
 
     def remove(self, text: str, keep: Collection[str]) -> str:
-        if not is_ours(self.read(text)):
-            return text
-        # tomlkit counts the comments after a table as part of it, and would drop them.
-        header = rf"^\[{self.key}\.{re.escape(self.name)}(?:\.[\w.]+)?\].*\n?"
-        table = re.compile(header + r"(?:(?![ \t]*\[).*\n?)*", re.MULTILINE)
-        rest = table.sub(lambda found: "".join(re.findall(r"(?m)^[ \t]*#.*\n?", found[0])), text)
-        expected = tomllib.loads(text)
-        del expected[self.key][self.name]
-        if {self.key: {}} | tomllib.loads(rest) == expected:
-            return rest
-        return self._put(text, (self.key, self.name), None)
+        return self._put(text, (self.key, self.name), None) if is_ours(self.read(text)) else text
 
     def is_all_of(self, rest: str) -> bool:
         return not rest.strip()
 
     def _put(self, text: str, route: tuple[str, ...], value: Any) -> str:
-        """None deletes."""
-        import tomlkit
+        from cadre.clients import toml
 
-        table: Any = (document := tomlkit.parse(text))
-        for key in route[:-1]:
-            table = table.setdefault(key, tomlkit.table(is_super_table=True))
-        if value is None:
-            del table[route[-1]]
-        else:
-            table[route[-1]] = value
-        edited = tomlkit.dumps(document)
-        tomllib.loads(edited)
-        return edited
+        return toml.put(text, route, value)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _Splice = tuple[int, int, str]
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 def _shared_start(one: str, other: str) -> int:

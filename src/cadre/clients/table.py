@@ -15,7 +15,8 @@ class Client(NamedTuple):
     user_folder: Callable[[], Path] | None = None
     """Set if the client has one list for all projects. The folder exists where the client is installed."""
     entry: Mapping[str, object] = {}
-    """What a server needs there besides `command` and `args`."""
+    """What a server needs there besides `command` and `args`. Without `alwaysLoad` or `alwaysLoadTools`, the model
+    sees only the tools' names, and has to search for one before it can call it."""
     refuses: tuple[str, ...] = ()
     """What makes it ignore all of `config`, although we can merge into it."""
     starts_in_project: bool = True
@@ -40,7 +41,6 @@ CLIENTS = (
     Client(
         "claude",
         ".mcp.json",
-        # Without this the model sees only the tools' names, and has to search for one before it can call it.
         entry={**_STDIO, "alwaysLoad": True},
         refuses=(COMMENTS, TRAILING_COMMA),
         rule="CLAUDE.md",
@@ -97,6 +97,7 @@ CLIENTS = (
         "codex",
         ".codex/config.toml",
         key="mcp_servers",
+        entry={"tool_timeout_sec": 660},  # longer than a command may run by default
         rule="AGENTS.md",
         rule_instead={"AGENTS.override.md": "AGENTS.override.md"},
         skills=".agents/skills",
@@ -105,6 +106,7 @@ CLIENTS = (
     Client(
         "gemini",
         ".gemini/settings.json",
+        refuses=(TRAILING_COMMA, BOM),
         rule="GEMINI.md",
         rule_setting=("context", "fileName"),
         skills=".agents/skills",
@@ -113,10 +115,13 @@ CLIENTS = (
     Client(
         "qwen",
         ".qwen/settings.json",
+        entry={"alwaysLoadTools": True},
+        refuses=(TRAILING_COMMA,),
         rule="AGENTS.md",
         rule_instead={"QWEN.md": "QWEN.md"},
         rule_setting=("context", "fileName"),
         skills=".qwen/skills",
+        next_step="start it here and approve the server",
     ),
 )
 NAMES = tuple(dict.fromkeys(client.name for client in CLIENTS))

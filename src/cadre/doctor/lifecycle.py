@@ -11,6 +11,7 @@ from cadre.reply import Reply
 from cadre.store.index import discard
 from cadre.store.locations import DRAFTS_FILE, FAILURE_FILE, INDEX_FILE, STATE_FILE
 from cadre.store.memo import MEMO_FILE
+from cadre.store.served import SERVED_FILE
 from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace
 
@@ -78,7 +79,7 @@ def _remove_data(workspace: Workspace, purge: bool) -> str:
     for folder in sorted(folders, reverse=True):
         if purge and folder.exists():
             shutil.rmtree(folder)
-        for name in (INDEX_FILE, DRAFTS_FILE, MEMO_FILE, FAILURE_FILE):
+        for name in (INDEX_FILE, DRAFTS_FILE, MEMO_FILE, SERVED_FILE, FAILURE_FILE):
             discard(folder / name)
         with suppress(OSError):  # it still holds state.db
             folder.rmdir()
