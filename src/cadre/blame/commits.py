@@ -63,12 +63,18 @@ def _file_blocks(
 
 
 def _by_file(workspace: Workspace, commits: Sequence[Revision], path: str) -> dict[str, list[Revision]]:
-    """Most recently changed first. The oldest commit of a shallow clone did not really add every file."""
+    """By today's paths, last changed first. The oldest commit of a shallow clone did not really add every file."""
     boundary = workspace.repo.shallow_boundary()
     ids = [each.id for each in commits[:_MOST_COMMITS] if each.id not in boundary]
+    detailed = authorship.log(workspace.repo, path, ids=ids) if ids else []
+    files = workspace.index.files
+    orphaned = [commit.time for commit in detailed if any(each not in files for each in commit.paths)]
+    moved = authorship.renames(workspace.repo, min(orphaned)) if orphaned else {}
     by_file: dict[str, list[Revision]] = {}
-    for commit in authorship.log(workspace.repo, path, ids=ids) if ids else ():
-        for changed in commit.paths:
+    for commit in detailed:
+        for changed in dict.fromkeys(
+            each if each in files else moved.get(each, each) for each in commit.paths
+        ):
             by_file.setdefault(changed, []).append(commit)
     return by_file
 

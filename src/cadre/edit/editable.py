@@ -138,7 +138,7 @@ class Editable:
 
     def _spliced(self, splices: list[Splice]) -> str:
         pairs = [found.start() - number for number, found in enumerate(re.finditer("\r\n", self._raw))]
-        parts = []
+        parts: list[str] = []
         done = 0
         for splice in splices:
             start, end = (offset + bisect_left(pairs, offset) for offset in splice[:2])

@@ -1,7 +1,9 @@
 """Checking, applying and showing a set of changes."""
 
 import hashlib
+import time
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from cadre.edit.editable import Change
@@ -10,24 +12,51 @@ from cadre.edit.writing import write
 from cadre.errors import CadreError
 from cadre.git.patch import hunks
 from cadre.reply import Block, Reply
+from cadre.store.served import Served
 from cadre.text import paths
-from cadre.text.anchors import file_hash, is_hash_of
+from cadre.text.anchors import file_hash, given_hash, is_hash_of
 from cadre.text.quoting import counted, fenced
+from cadre.workspace.served import remember, with_served
+from cadre.workspace.source import Source
 from cadre.workspace.workspace import Workspace
 
 _LONGEST_LINE = 300
+_READ_COUNTS_SECONDS = 3_600
 
 
 def require_as_read(
     workspace: Workspace, changes: Sequence[Change], hashes: Sequence[tuple[str, str]]
 ) -> None:
-    """Refuse a file that differs from the hash given for it."""
-    for name, given in hashes:
-        source = workspace.source(workspace.resolve(name))
-        if not is_hash_of(given, source.sha256):
+    """Refuse a file that differs from the hash given for it, or else from what a recent read showed."""
+    since = time.time() - _READ_COUNTS_SECONDS
+    existing = [change.path for change in changes if change.before]
+    read = (
+        with_served(workspace, lambda served: {path: served.last_read(path, since) for path in existing})
+        or {}
+    )
+    for path, digits in (read | {workspace.resolve(name): given for name, given in hashes}).items():
+        if digits is not None and not is_hash_of(digits, workspace.source(path).sha256):
             raise CadreError(
-                f"{paths.shown(source.path)} has changed since it was read. Nothing was written. Read it again."
+                f"{paths.shown(path)} has changed since it was read. Nothing was written. "
+                f"Read it again; mode=diff knownHash={file_hash(given_hash(digits))} shows only what is new."
             )
+
+
+def apply(workspace: Workspace, changes: Sequence[Change]) -> None:
+    """Write the changes. The caller knows of them, so they do not count as changes since the last read."""
+    write(workspace, changes)
+    for change in changes:
+        before = change.before
+        if before is None or with_served(workspace, partial(_last_read, change.path)) == before.sha256:
+            digest = hashlib.sha256(change.data).hexdigest()
+            remember(
+                workspace,
+                Source(change.path, change.data, digest, before.encoding if before else "utf-8", change.text),
+            )
+
+
+def _last_read(path: str, served: Served) -> str | None:
+    return served.last_read(path, 0)
 
 
 def _hash(change: Change, applied: bool) -> str:
@@ -80,7 +109,7 @@ def conclude(workspace: Workspace, changes: Sequence[Change], dry_run: bool) -> 
     warnings = _syntax_warnings(changes)
     extent = f"{counted(sum(each.places for each in changes), 'place')} in {counted(len(changes), 'file')}"
     if not dry_run:
-        write(workspace, changes)
+        apply(workspace, changes)
     title = f"Would change {extent}. {how_to_apply(workspace)}" if dry_run else f"Changed {extent}."
     blocks = [Block((line,), priority=1, reserved=True) for line in (title, *warnings)]
     blocks += [_diff_block(change, not dry_run) for change in changes]

@@ -99,3 +99,25 @@ def log(repo: Repo, path: str = "", since: int = 0, ids: Sequence[str] = ()) -> 
     options += ["--format=%x00%H%n%aN%n%aE%n%at%n%s", *[f"--max-age={since}"] * (since > 0)]
     options += ["--no-walk=unsorted", "--name-only", "--root", *ids] if ids else ["HEAD"]
     return _revisions(repo.run("log", *options, "--", *[paths.to_os(path)] * bool(path)))
+
+
+def renames(repo: Repo, since: int) -> dict[str, str]:
+    """For each file that has moved since then, where it ended up."""
+    options = (
+        "--no-show-signature",
+        "--format=",
+        "--name-status",
+        "-z",
+        "--diff-filter=R",
+        f"--max-age={since}",
+    )
+    try:
+        listing = repo.run("log", *options, "-M", "HEAD", "--")
+    except GitError:
+        # A partial clone lacks the blobs to compare, but can still see that a file has moved unchanged.
+        listing = repo.run("log", *options, "-M100%", "HEAD", "--")
+    fields = [paths.from_bytes(field) for field in listing.split(b"\0")]
+    moved: dict[str, str] = {}
+    for old, new in zip(fields[1::3], fields[2::3], strict=False):
+        moved.setdefault(old, moved.get(new, new))
+    return moved

@@ -81,5 +81,6 @@ def answer(workspace: Workspace, request: Request) -> Reply:
     else:
         title, search = _SEARCHES[request.action]
         for target in _few_targets(engines, listing, request):
-            listing.found(f"{title} {target}", *engines.ask(target.path, partial(search, target)))
+            engine, found = engines.ask(target.path, partial(search, target))
+            listing.found(f"{title} {target}", engine, None if request.action == "callees" else target, found)
     return listing.reply()

@@ -7,13 +7,18 @@ from functools import cache
 from typing import NamedTuple
 
 from cadre.edit.editable import unmasked_lines
-from cadre.model import Kind
+from cadre.git import worktree
+from cadre.model import Kind, Skip
 from cadre.navigate import by_name
 from cadre.navigate.by_name import Found, Site
-from cadre.navigate.guess import TYPE_KINDS, Guesser, is_member, whole_word
+from cadre.navigate.guess import TYPE_KINDS, Guesser, family, is_member, whole_word
 from cadre.navigate.parsed import references_in
+from cadre.syntax.languages import language_of
+from cadre.workspace.source import LARGEST_READ
 from cadre.workspace.symbols import Symbol, enclosing
 from cadre.workspace.workspace import Workspace
+
+_SKIPS_CODE = (Skip.TOO_LARGE, Skip.GENERATED, Skip.EXCLUDED, Skip.UNCOMMITTED)
 
 
 class Spot(NamedTuple):
@@ -142,6 +147,37 @@ class Engine(ABC):
             if site.definition and each.name == definition.name and each.parent == site.definition.qualified
         ]
         return Found(overrides, found.unread)
+
+    def ancestors(self, types: Sequence[Symbol]) -> list[Symbol]:
+        """The repository's types that these extend, at any depth and nearest first."""
+        found = dict.fromkeys(types)
+        level = list(types)
+        while level:
+            parsed = references_in(self.workspace, {path for path, _ in level})
+            named = [
+                spot
+                for path, each in level
+                for name, line, relation in parsed[path]
+                if relation == "extends" and self._declared_type(Site(path, line, each)) == (path, each)
+                if each.start <= line <= each.end
+                for spot in self.spots(path, line, name)
+            ]
+            bases = (self.symbol_at(base) for spot in named for base in self.definitions(spot) if base.path)
+            level = [base for base in dict.fromkeys(bases) if base and base not in found]
+            found |= dict.fromkeys(level)
+        return list(found)[len(types) :]
+
+    def unindexed(self, target: Symbol) -> list[str]:
+        """The files in its language that hold its name, but that the index skips."""
+        language, word = self.guesser.family_of(target.path), whole_word(target.definition.name)
+        skipped = (path for path, info in self.workspace.view.files.items() if info.skip in _SKIPS_CODE)
+        root = self.workspace.repo.root
+        return [
+            path
+            for path in skipped
+            if family(language_of(path)) == language
+            and word.search((worktree.read(root, path, LARGEST_READ) or b"").decode(errors="replace"))
+        ]
 
     def _descendants(self, target: Symbol) -> Found:
         sure = {target: True}

@@ -6,12 +6,10 @@ from typing import TypeVar
 from cadre.navigate.engine import Engine
 from cadre.navigate.guess import family
 from cadre.navigate.index_engine import IndexEngine
-from cadre.navigate.servers import ServerError
+from cadre.navigate.servers import PATIENCE, ServerError
 from cadre.workspace.workspace import Workspace
 
 Answer = TypeVar("Answer")
-SECONDS = 40
-"""Clients give up on a call after a minute."""
 
 
 class Engines:
@@ -19,7 +17,7 @@ class Engines:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._seconds = SECONDS if workspace.caller.via == "mcp" else 15 * SECONDS
+        self._seconds = PATIENCE[workspace.caller.via]
         self._chosen: dict[str, Engine] = {}
         self.last: Engine | None = None
 
@@ -44,5 +42,6 @@ class Engines:
             return engine, question(engine)
         except ServerError as error:
             self.last = fallback = IndexEngine(self.workspace, self._seconds, str(error))
-            self._chosen.setdefault(language, fallback)
+            # Waiting for it again, file after file, would outlast the call.
+            self._chosen[language] = fallback
             return fallback, question(fallback)

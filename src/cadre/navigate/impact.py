@@ -1,6 +1,8 @@
 """What a change to a symbol or a file can reach."""
 
+import re
 from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
 
 from cadre.model import Role
 from cadre.navigate import graph, targets
@@ -13,7 +15,7 @@ from cadre.text.quoting import counted
 from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
 
-_FILES_LISTED = 15
+_FILES_LISTED = 10
 _MEDIUM, _HIGH = 3, 10
 _IMPORTERS_PER_USER = 10
 
@@ -26,6 +28,11 @@ def _files(listing: Listing, title: str, group: str, remarks: Mapping[str, str],
     listing.facts[group] = listing.facts.get(group, 0) + len(remarks)
 
 
+def _is_suite(path: str) -> bool:
+    """A test folder also holds fixtures and sample programs, which nobody runs by themselves."""
+    return bool(re.search(r"(?i)(?<!conf)test|spec", path.rpartition("/")[2])) or not path.endswith(".py")
+
+
 def _hops(hops: int) -> str:
     return f" ({counted(hops, 'hop')})"
 
@@ -33,6 +40,7 @@ def _hops(hops: int) -> str:
 def _beyond(
     listing: Listing,
     request: Request,
+    origin: str,
     users: Collection[str],
     importers: Mapping[str, int],
     tests: Mapping[str, str],
@@ -43,11 +51,10 @@ def _beyond(
         for path, hops in importers.items()
         if path not in users and not listing.is_test(path)
     }
-    related = dict(tests) | {
-        path: f" (by imports, {counted(hops, 'hop')})"
-        for path, hops in importers.items()
-        if listing.is_test(path) and path not in tests
-    }
+    reached = [path for path in importers if listing.is_test(path) and path not in tests and _is_suite(path)]
+    stem = PurePosixPath(origin).stem.lower()
+    reached.sort(key=lambda path: stem not in path.rpartition("/")[2].lower())
+    related = dict(tests) | {path: f" (by imports, {counted(importers[path], 'hop')})" for path in reached}
     # Lists of files are long and say little, so they are cut sooner unless the caller sets a limit.
     limit = request.max_results or _FILES_LISTED
     _files(
@@ -77,7 +84,7 @@ def _affected(target: Symbol, engine: Engine) -> Found:
 def of_symbol(engines: Engines, listing: Listing, request: Request, target: Symbol) -> None:
     engine, found = engines.ask(target.path, lambda engine: _affected(target, engine))
     direct = [site for site in found.sites if not listing.is_test(site.path)]
-    listing.found(f"Direct hits of {target}", engine, found._replace(sites=direct), group="direct")
+    listing.found(f"Direct hits of {target}", engine, target, found._replace(sites=direct), group="direct")
     in_tests: dict[str, list[str]] = {}
     for site in found.sites:
         if listing.is_test(site.path):
@@ -88,7 +95,7 @@ def of_symbol(engines: Engines, listing: Listing, request: Request, target: Symb
     }
     users = {site.path for site in direct if site.sure} - {target.path}
     importers = graph.importers(engines.workspace.view, [target.path, *sorted(users)], request.max_hops)
-    _beyond(listing, request, users, importers, tests)
+    _beyond(listing, request, target.path, users, importers, tests)
 
 
 def of_file(workspace: Workspace, listing: Listing, request: Request) -> None:
@@ -98,4 +105,11 @@ def of_file(workspace: Workspace, listing: Listing, request: Request) -> None:
     users = {path: "" for path in near if workspace.view.files[path].role is not Role.TEST}
     _files(listing, f"Direct importers of {workspace.label(request.path)}", "direct", users, listing.limit)
     listing.facts |= {"total": len(importers), "exact": False}
-    _beyond(listing, request, users, importers, {path: " (imports it)" for path in near if path not in users})
+    _beyond(
+        listing,
+        request,
+        request.path,
+        users,
+        importers,
+        {path: " (imports it)" for path in near if path not in users},
+    )

@@ -8,7 +8,9 @@ from cadre.navigate.by_name import Found, Site
 from cadre.navigate.engine import Engine
 from cadre.navigate.index_engine import IndexEngine
 from cadre.reply import Block, Reply, Selection
+from cadre.text import paths
 from cadre.text.quoting import counted, one_line
+from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
 
 _WIDTH = 120
@@ -32,6 +34,12 @@ def basis(engine: Engine) -> str:
 
 def extent(sites: Sequence[Site]) -> str:
     return f"{len(sites):,} in {counted(len({site.path for site in sites}), 'file')}" if sites else "none"
+
+
+def some_files(files: Sequence[str]) -> str:
+    return ", ".join(map(paths.shown, files[:3])) + f" and {counted(len(files) - 3, 'other file')}" * (
+        len(files) > 3
+    )
 
 
 class Listing:
@@ -67,11 +75,8 @@ class Listing:
     def rest(self, number: int, among: Sequence[str] = ()) -> None:
         """Marks what `maxResults` has cut, and says where most of it is."""
         if number > 0:
-            files = list(dict.fromkeys(among))
-            where = ", ".join(
-                map(self._workspace.label, files[:3])
-            ) + f" and {len(files) - 3} other files" * (len(files) > 3)
-            self.note(f"[{number:,} more{f' in {where}' * bool(files)}; raise maxResults]", 0.5)
+            where = f" in {some_files(list(dict.fromkeys(among)))}" * bool(among)
+            self.note(f"[{number:,} more{where}; raise maxResults]", 0.5)
 
     def sites(self, sites: Sequence[Site], limit: int, priority: float = 0, **facts: Any) -> None:
         order = {path: place for place, path in enumerate(dict.fromkeys(site.path for site in sites))}
@@ -85,7 +90,17 @@ class Listing:
         self.facts["total"] += len(sites)
         self.rest(len(grouped) - limit, [site.path for site in grouped[limit:]])
 
-    def found(self, title: str, engine: Engine, found: Found, **facts: Any) -> None:
+    def gaps(self, unread: int, unindexed: Sequence[str]) -> None:
+        if unread:
+            self.note(f"[Incomplete: {counted(unread, 'file')} that may hold more went unexamined]", 2)
+        if unindexed:
+            self.note(
+                f"[Not examined, as the index skips them, but they hold the name: {some_files(unindexed)}]", 2
+            )
+        self.facts["unexamined"] = self.facts.get("unexamined", 0) + unread + len(unindexed)
+
+    def found(self, title: str, engine: Engine, target: Symbol | None, found: Found, **facts: Any) -> None:
+        """`target` is the symbol whose name was searched for, if one was."""
         kept = [site for site in found.sites if self._include_tests or not self.is_test(site.path)]
         sure, doubtful = [site for site in kept if site.sure], [site for site in kept if not site.sure]
         hidden = f", and {len(found.sites) - len(kept):,} in tests" * (len(kept) < len(found.sites))
@@ -94,9 +109,10 @@ class Listing:
         if doubtful:
             self.note(f"Uncertain, same name but the type is unknown: {extent(doubtful)}")
             self.sites(doubtful, max(self.limit - len(sure), 0), -1, **facts)
-        if found.unread:
-            self.note(f"[Incomplete: {counted(found.unread, 'file')} that may hold more went unexamined]", 2)
-            self.facts["unexamined"] = self.facts.get("unexamined", 0) + found.unread
+        seen = {site.path for site in found.sites}
+        self.gaps(
+            found.unread, [path for path in engine.unindexed(target) if path not in seen] if target else ()
+        )
 
     def reply(self, exit_code: int = 0) -> Reply:
         def data(selection: Selection) -> dict[str, Any]:

@@ -3,32 +3,31 @@
 import builtins
 import keyword
 import re
+import tomllib
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from cadre.errors import UsageError
 from cadre.navigate.engine import Engine, Spot
-from cadre.navigate.guess import TYPE_KINDS
-from cadre.navigate.parsed import references_in
+from cadre.navigate.guess import TYPE_KINDS, family
 from cadre.text import paths
 from cadre.text.quoting import one_line
 from cadre.workspace.symbols import Symbol
 
-_RESERVED = {
-    "python": {*keyword.kwlist, "__debug__"},
-    # The reserved words of ECMAScript's strict mode, and the names that TypeScript refuses to bind.
-    "typescript": set(
-        """arguments await break case catch class const continue debugger default delete do else enum eval export
-        extends false finally for function if implements import in instanceof interface let new null package private
-        protected public return static super switch this throw true try typeof undefined var void while with
-        yield""".split()  # noqa: SIM905
-    ),
-}
 _TYPE_WORDS = ("any", "bigint", "boolean", "never", "number", "object", "string", "symbol", "unknown")
 _LONGEST_NAME = 200
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(?:^\s*\*|/\*|(?:^|\s)(?:#\s|//)).*""")
 
 
+def _reserved(language: str) -> list[str]:
+    if language == "python":
+        return [*keyword.kwlist, "__debug__"]
+    table = tomllib.loads(Path(__file__).with_name("reserved.toml").read_text("utf-8"))
+    return str(table.get(language, "")).split()
+
+
 def check_name(language: str, target: Symbol, new_name: str) -> None:
+    language = "typescript" if family(language) == "typescript" else language
     old, shown = target.definition.name, repr(one_line(new_name, 60))
     spelled = new_name
     if language == "typescript":
@@ -39,9 +38,9 @@ def check_name(language: str, target: Symbol, new_name: str) -> None:
         or old.startswith("#") != new_name.startswith("#")
     ):
         raise UsageError(f"{shown} is not a valid name for {old}.")
-    taken = {*_RESERVED.get(language, ())}
-    if language == "typescript":
-        taken |= {"constructor", *(_TYPE_WORDS if target.definition.kind in TYPE_KINDS else ())}
+    taken = _reserved(language)
+    if language == "typescript" and target.definition.kind in TYPE_KINDS:
+        taken += _TYPE_WORDS
     if new_name in taken:
         raise UsageError(f"{shown} is a reserved word. Choose another name.")
     if new_name == old:
@@ -53,7 +52,7 @@ def check_name(language: str, target: Symbol, new_name: str) -> None:
 
 
 def _relatives(engine: Engine, types: list[Symbol]) -> list[Symbol]:
-    """These types, and those below and above them. A base is found by its name."""
+    """These types, and those below and above them."""
     found = dict.fromkeys(types)
     for owner in types:
         found |= {
@@ -61,20 +60,7 @@ def _relatives(engine: Engine, types: list[Symbol]) -> list[Symbol]:
             for site in engine.implementations(owner).sites
             if site.definition
         }
-    level = list(found)
-    while level:
-        parsed = references_in(engine.workspace, {path for path, _ in level})
-        bases = [
-            base
-            for path, each in level
-            for name, line, relation in parsed[path]
-            if relation == "extends" and each.line <= line <= each.end
-            for guess in engine.guesser.meanings(path, line, name)
-            for base in guess.candidates
-        ]
-        level = [base for base in dict.fromkeys(bases) if base not in found]
-        found |= dict.fromkeys(level)
-    return list(found)
+    return [*found, *engine.ancestors(list(found))]
 
 
 def _member_collisions(

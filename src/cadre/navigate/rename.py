@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from cadre.edit.editable import Change, Editable, Splice, line_starts
-from cadre.edit.outcome import file_facts, how_to_apply
-from cadre.edit.writing import write
+from cadre.edit.outcome import apply, file_facts, how_to_apply
 from cadre.errors import CadreError, UsageError
 from cadre.model import Role
 from cadre.navigate import diagnostics, naming, targets
 from cadre.navigate.by_name import Site, in_order
 from cadre.navigate.engine import Engine, Problem, Renaming, Spot
 from cadre.navigate.engines import Engines
-from cadre.navigate.guess import family, whole_word
-from cadre.navigate.listing import Listing, basis, extent
+from cadre.navigate.guess import whole_word
+from cadre.navigate.listing import Listing, basis, extent, some_files
 from cadre.navigate.request import Request
 from cadre.reply import Reply
 from cadre.text import paths
@@ -123,7 +122,7 @@ def _new_problems(before: Sequence[Problem], after: Sequence[Problem], old: str,
     return fresh
 
 
-def _apply(
+def _write_and_check(
     engines: Engines, listing: Listing, changes: Sequence[Change], plan: Renaming, old: str, new: str
 ) -> None:
     workspace = engines.workspace
@@ -131,7 +130,7 @@ def _apply(
         dict.fromkeys([*(change.path for change in changes), *(spot.path for spot in plan.doubtful)])
     )
     before = diagnostics.check(engines, files)
-    write(workspace, changes)
+    apply(workspace, changes)
     try:
         with Workspace(workspace.caller) as afterwards:
             after = diagnostics.check(Engines(afterwards), files)
@@ -151,9 +150,14 @@ def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
     target, *others = found = targets.without_overloads(targets.find(engines, request.symbol, request.path))
     if others:
         raise targets.ambiguous(request.symbol, found)
-    naming.check_name(family(workspace.view.files[target.path].language), target, new_name)
+    naming.check_name(workspace.view.files[target.path].language, target, new_name)
     engine, plan = engines.ask(target.path, lambda engine: engine.renaming(target, new_name))
     collisions = naming.collisions(engine, target, plan.edits, new_name)
+    unindexed = sorted({*engine.unindexed(target)} - {spot.path for spot in plan.edits})
+    if request.strict and unindexed:
+        raise CadreError(
+            f"Refused, as strict is set: the name is also in {some_files(unindexed)}, which the index skips."
+        )
     _refuse_if_unsafe(request, engine, plan, collisions)
     changes = _changes(workspace, plan.edits)
     leftovers = _leftovers(engine, target, plan)
@@ -165,14 +169,13 @@ def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
     listing.note(f"Dry run: would rename {what} {next_step}" if request.dry_run else f"Renamed {what}", 3)
     for collision in collisions:
         listing.note(f"Warning, collision: {collision}.", 2)
-    if plan.unread:
-        listing.note(f"[Incomplete: {counted(plan.unread, 'file')} that may hold more went unexamined]", 2)
+    listing.gaps(plan.unread, unindexed)
     if request.dry_run:
         _preview(listing, engine, plan, changes)
     else:
         for change in changes:
             listing.file(change.path, f" ({change.places})", group="edit")
-        _apply(engines, listing, changes, plan, target.definition.name, new_name)
+        _write_and_check(engines, listing, changes, plan, target.definition.name, new_name)
     if doubtful:
         listing.note(f"Not renamed, as the type is unknown; check each: {extent(doubtful)}", 2)
         listing.sites(doubtful, listing.limit, 0.3, group="uncertain")

@@ -17,10 +17,11 @@ import psutil
 from cadre.errors import CadreError
 from cadre.navigate import framing
 from cadre.text.quoting import one_line
-from cadre.workspace.caller import server_stopping
+from cadre.workspace.caller import Caller, server_stopping
 from cadre.workspace.workspace import Workspace
 
-SECONDS_PER_REQUEST = 40
+PATIENCE = {"mcp": 40, "cli": 600}
+"""Seconds for a search, and for one request. Clients give up on a call after a minute."""
 _IDLE_SECONDS = 600
 _POLL_SECONDS = 0.2
 
@@ -81,15 +82,15 @@ class Server:
     def notify(self, method: str, params: Mapping[str, Any]) -> None:
         self._send({"method": method, "params": params})
 
-    def request(self, method: str, params: Mapping[str, Any], cancelled: threading.Event) -> Any:
+    def request(self, method: str, params: Mapping[str, Any], caller: Caller) -> Any:
         number = next(self._ids)
         self._send({"id": number, "method": method, "params": params})
-        deadline = time.monotonic() + SECONDS_PER_REQUEST
-        while not cancelled.is_set():
+        deadline = time.monotonic() + PATIENCE[caller.via]
+        while not caller.cancelled.is_set():
             self.last_used = time.monotonic()
             if self.last_used > deadline:
                 self.stop()
-                raise ServerError(f"{self.name} gave no answer in {SECONDS_PER_REQUEST} s.")
+                raise ServerError(f"{self.name} gave no answer in {PATIENCE[caller.via]} s.")
             with suppress(queue.Empty):
                 if (message := self._inbox.get(timeout=_POLL_SECONDS)) is None:
                     self.stop()

@@ -62,22 +62,37 @@ def _unindexed(engine: Engine, spot: Spot) -> Symbol:
 
 
 def _behind_uses(engine: Engine, path: str, qualifier: str, name: str, line: int) -> list[Symbol]:
+    def is_qualified(spot: Spot) -> bool:
+        return engine.lines(path)[spot.line - 1].endswith(f"{qualifier}.", 0, spot.column)
+
     spots = engine.spots(path, line, name) if line else list(engine.spots_in(path, name))
-    if qualifier and not line:
-        definitions = engine.guesser.definitions(path)
-        scopes = [each for each in definitions if f".{each.qualified}".endswith(f".{qualifier}")]
-        spots = [
-            spot
-            for spot in spots
-            if engine.lines(path)[spot.line - 1].endswith(f"{qualifier}.", 0, spot.column)
-            or enclosing(scopes, spot.line)
+    if qualifier:
+        scopes = [
+            each
+            for each in engine.guesser.definitions(path)
+            if f".{each.qualified}".endswith(f".{qualifier}")
         ]
+        spots = list(filter(is_qualified, spots)) or [spot for spot in spots if enclosing(scopes, spot.line)]
     origins = dict.fromkeys(each for spot in spots[:_MOST_USES_TRIED] for each in engine.definitions(spot))
     inside = [each for each in origins if each.path and not engine.workspace.view.files[each.path].skip]
     if origins and not inside:
         raise CadreError(f"In {paths.shown(path)}, {name} comes from outside the repository's indexed files.")
     found = [engine.symbol_at(each) or _unindexed(engine, each) for each in inside]
-    return [each for each in found if f".{each.definition.parent}".endswith(f".{qualifier}")] or found
+    if own := [each for each in found if f".{each.definition.parent}".endswith(f".{qualifier}")]:
+        return own
+    # `Cart.total` is not a `total` that Cart merely calls.
+    return found if not qualifier or any(map(is_qualified, spots)) else []
+
+
+def _inherited(engine: Engine, types: list[Symbol], name: str) -> list[Symbol]:
+    for path, base in engine.ancestors(types):
+        if found := [
+            each
+            for each in engine.guesser.definitions(path)
+            if (each.parent, each.name) == (base.qualified, name)
+        ]:
+            return [Symbol(path, each) for each in found]
+    return []
 
 
 def _through_use(engines: Engines, symbol: str, path: str) -> list[Symbol]:
@@ -85,10 +100,15 @@ def _through_use(engines: Engines, symbol: str, path: str) -> list[Symbol]:
     if not (found := _USE.fullmatch(symbol.strip())):
         return []
     qualifier, name, line = found[1] or "", found[2], int(found[3] or 0)
-    owners = symbols.everywhere(engines.workspace.view, qualifier) if qualifier and not path else []
+    owners = symbols.everywhere(engines.workspace.view, qualifier) if qualifier else []
+    owners = without_overloads(_distinct(engines.workspace, owners))
     if not (place := path or (owners[0].path if len(owners) == 1 else "")):
         return []
-    return engines.ask(place, lambda engine: _behind_uses(engine, place, qualifier, name, line))[1]
+    types = [each for each in owners if each.path == place and each.definition.kind in TYPE_KINDS]
+    return engines.ask(
+        place,
+        lambda engine: _inherited(engine, types, name) or _behind_uses(engine, place, qualifier, name, line),
+    )[1]
 
 
 def find(engines: Engines, symbol: str, path: str) -> list[Symbol]:

@@ -120,15 +120,7 @@ def read(workspace: Workspace, name: str, request: Request) -> Reply:
         path = opened.workspace.resolve(file)
         if not opened.covers(path):
             raise CadreError(f"{paths.shown(request.path)} leads outside {opened.project.name}.")
-        try:
-            return _fitted(opened, read_one(opened.workspace, request._replace(path=file)), "files")
-        except CadreError as error:
-            # The hints could name files of the same repository that were not approved.
-            raise (
-                CadreError(str(error).partition(" Near matches")[0].partition(" Defined elsewhere")[0])
-                if opened.within
-                else error
-            ) from None
+        return _fitted(opened, read_one(opened.workspace, request._replace(path=file)), "files")
 
     return _in_each(workspace, name, look)
 
@@ -139,10 +131,8 @@ def symbol(workspace: Workspace, name: str, wanted: str, limit: int) -> Reply:
 
     def look(opened: Opened) -> Part:
         view = opened.workspace.view
-        if not (found := [each for each in symbols.everywhere(view, wanted) if opened.covers(each.path)]):
-            near = ", ".join(
-                str(each) for each in symbols.near_everywhere(view, wanted) if opened.covers(each.path)
-            )
+        if not (found := symbols.everywhere(view, wanted)):
+            near = ", ".join(map(str, symbols.near_everywhere(view, wanted)))
             return Part(f"No symbol {one_line(wanted, 80)!r}." + f" Near matches: {near}." * bool(near))
         rows = [
             f"{opened.workspace.label(path)}:{each.line} {each.kind} {each.qualified}: {one_line(each.signature)}"

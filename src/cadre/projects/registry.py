@@ -2,13 +2,17 @@
 
 import json
 import os
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from cadre.errors import CadreError
 from cadre.git import worktree
+from cadre.model import Definition, FileInfo
 from cadre.store import approvals
+from cadre.store.view import View
 from cadre.text import paths
 from cadre.text.decoding import decode, well_formed
 from cadre.text.quoting import one_line
@@ -32,6 +36,32 @@ class Project(NamedTuple):
         return paths.shown(paths.from_os(str(self.folder)))
 
 
+class _FolderView(View):
+    """Hides the rest of a repository of which only one folder was approved, also from hints and near matches."""
+
+    within = ""
+
+    @cached_property
+    def files(self) -> Mapping[str, FileInfo]:
+        return {path: info for path, info in super().files.items() if path.startswith(f"{self.within}/")}
+
+    def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
+        return [row for row in super().named(names) if row[0] in self.files]
+
+    def search(self, terms: Sequence[str]) -> list[tuple[FileInfo, float]]:
+        return [row for row in super().search(terms) if row[0].path in self.files]
+
+
+class _Sibling(Workspace):
+    @cached_property
+    def view(self) -> View:
+        if not (within := self.resolve(".")):
+            return super().view
+        view = _FolderView(self.index, self._overlay)
+        view.within = within
+        return view
+
+
 class Opened(NamedTuple):
     project: Project
     workspace: Workspace
@@ -43,9 +73,7 @@ class Opened(NamedTuple):
 
     @property
     def files(self) -> list[str]:
-        return sorted(
-            path for path, info in self.workspace.view.files.items() if not info.skip and self.covers(path)
-        )
+        return sorted(path for path, info in self.workspace.view.files.items() if not info.skip)
 
 
 def _listed_in_file(workspace: Workspace) -> list[tuple[str, str, str]]:
@@ -121,6 +149,6 @@ def open_project(workspace: Workspace, project: Project, budget: int) -> Opened:
     if not project.folder.is_dir():
         raise CadreError(f"{project.place} is gone.")
     sibling = workspace.enter_context(
-        Workspace(replace(workspace.caller, directory=project.folder, nested=True), budget)
+        _Sibling(replace(workspace.caller, directory=project.folder, nested=True), budget)
     )
     return Opened(project, sibling, sibling.resolve("."))

@@ -105,7 +105,7 @@ class JediEngine(Engine):
             "encodings": self.workspace.settings.encodings,
             "generation": self._generation,
         }
-        return self._server.request(method, {"file": file} | arguments, self.workspace.caller.cancelled)
+        return self._server.request(method, {"file": file} | arguments, self.workspace.caller)
 
     def definitions(self, spot: Spot) -> list[Spot]:
         found = map(Spot._make, self._ask("definitions", spot.path, line=spot.line, column=spot.column))

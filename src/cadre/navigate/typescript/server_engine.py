@@ -166,7 +166,7 @@ class ServerEngine(Engine):
             found = [
                 (
                     each["range"]["start"]["line"] + 1,
-                    _SEVERITIES.get(each.get("severity", 1)),
+                    _SEVERITIES.get(each.get("severity", 1), ""),
                     each.get("code"),
                     each["message"],
                 )

@@ -99,7 +99,7 @@ class Session:
         self._server.notify("initialized", {})
 
     def request(self, method: str, params: dict[str, Any]) -> Any:
-        return self._server.request(method, params, self._workspace.caller.cancelled)
+        return self._server.request(method, params, self._workspace.caller)
 
     def uri(self, path: str) -> str:
         return (self._root / paths.to_os(path)).as_uri()
