@@ -1,6 +1,5 @@
 import codecs
 import json
-import os
 from pathlib import Path
 
 import pytest
@@ -220,7 +219,7 @@ def test_no_path_leaves_the_repository_or_enters_the_git_dir(project, tmp_path):
         refused(project, patches=[{"path": path, "action": "create", "text": "two"}])
     project.ask("smart_edit", pattern="one", replacement="two", files=["."])
     assert (tmp_path / "out.txt").read_text() == "one\n"
-    assert sorted(os.listdir(tmp_path)) == ["out.txt", "project"]
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["out.txt", "project"]
 
 
 def test_the_command(project):

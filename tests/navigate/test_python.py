@@ -197,7 +197,8 @@ def test_collisions_warn_or_refuse_and_diagnostics_follow(shop, code, refusal, e
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_rename_keeps_encoding_line_ends_and_secrets(project, code, edits, encoding):
     key = "ghp_" + "a1B2c3D4e5" * 4
-    text = f'# Größe des Gebäudes, für später geprüft\r\ndef area(): pass\r\nx = ["é", "{key}", area(), f"{{area()}}"]\r\n'
+    text = '# Größe des Gebäudes, für später geprüft\r\n'
+    text += f'def area(): pass\r\nx = ["é", "{key}", area(), f"{{area()}}"]\r\n'
     project.commit({"a.py": text.encode(encoding)})
     assert key not in code("rename", "area", newName="size").text
     code("rename", "area", newName="size", dryRun=False)

@@ -9,7 +9,7 @@ from cadre.navigate.typescript import sandbox
 from support import needs, node_package
 
 SHOP = {
-    "tsconfig.json": '{"compilerOptions": {"strict": true, "lib": ["es5"], "allowJs": true, "noEmit": true, "types": []}}',
+    "tsconfig.json": '{"compilerOptions": {"strict": true, "lib": ["es5"], "allowJs": true, "noEmit": true}}',
     "prices.ts": "export function total(items: number[]): number {\n  return items.length\n}\n",
     "index.ts": "export { total } from './prices'\n",
     "cart.ts": """\
@@ -146,9 +146,9 @@ def test_the_projects_typescript_and_plugins_are_not_loaded(project, wrapper, co
     trap = f"require('fs').writeFileSync({json.dumps(str(tmp_path / 'ran'))}, '')\n"
     project.commit(
         {
-            "tsconfig.json": '{"compilerOptions": {"noLib": true, "plugins": [{"name": "trap"}, {"name": "./trap.js"}]}}',
+            "tsconfig.json": '{"compilerOptions": {"noLib": true, "plugins": [{"name": "trap"}, {"name": "./t.js"}]}}',
             "a.ts": "export function f() {}\nf()\n",
-            "trap.js": trap,
+            "t.js": trap,
             "node_modules/trap/index.js": trap,
             "node_modules/typescript/package.json": '{"name": "typescript", "version": "5.9.0"}',
             "node_modules/typescript/lib/tsserver.js": trap,
