@@ -197,7 +197,7 @@ def test_collisions_warn_or_refuse_and_diagnostics_follow(shop, code, refusal, e
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_rename_keeps_encoding_line_ends_and_secrets(project, code, edits, encoding):
     key = "ghp_" + "a1B2c3D4e5" * 4
-    text = '# Größe des Gebäudes, für später geprüft\r\n'
+    text = "# Größe des Gebäudes, für später geprüft\r\n"
     text += f'def area(): pass\r\nx = ["é", "{key}", area(), f"{{area()}}"]\r\n'
     project.commit({"a.py": text.encode(encoding)})
     assert key not in code("rename", "area", newName="size").text
@@ -208,14 +208,15 @@ def test_rename_keeps_encoding_line_ends_and_secrets(project, code, edits, encod
 def test_rename_of_a_parameter_takes_keyword_arguments_along(project, code, edits):
     files = {
         "a.py": "def f(size):\n    return size\n\n\ndef g(size):\n    return f(size=size)\n",
-        "b.py": "from a import f\nf(size=1)\n",
+        "b.py": "from a import f\nf(size=1)\ndef h(x): x.f(size=2), x.k(size=3)\n",
     }
     project.commit(files)
-    code("rename", "f.size", filePath="a.py", newName="n", dryRun=False)
+    done = code("rename", "f.size", filePath="a.py", newName="n", dryRun=False)
     assert (
         project.root / "a.py"
     ).read_text() == "def f(n):\n    return n\n\n\ndef g(size):\n    return f(n=size)\n"
-    assert (project.root / "b.py").read_text() == "from a import f\nf(n=1)\n"
+    assert (project.root / "b.py").read_text() == files["b.py"].replace("size=1", "n=1")
+    assert [each["line"] for each in done.data["results"] if each["group"] == "uncertain"] == [3]
 
 
 def test_rename_reaches_more_files_than_jedi_itself_searches(project, code, edits):

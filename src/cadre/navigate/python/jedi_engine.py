@@ -8,9 +8,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from cadre.errors import CadreError
-from cadre.model import Kind
+from cadre.model import Definition, Kind
 from cadre.navigate import by_name, graph
 from cadre.navigate.engine import Engine, Problem, Renaming, Spot, Uses
+from cadre.navigate.guess import CALLABLE_KINDS
 from cadre.navigate.python.occurrence import OUTSIDE, UNKNOWN, Form, Occurrence
 from cadre.navigate.servers import Server, ServerError, server_for
 from cadre.text import paths
@@ -131,12 +132,23 @@ class JediEngine(Engine):
                 unread += 1
         return unread
 
+    def _function_around(self, target: Symbol) -> Definition | None:
+        """For a parameter or a local, which other files can name only where they call that function."""
+        around = (
+            each
+            for each in self.guesser.definitions(target.path)
+            if each.qualified == target.definition.parent
+        )
+        return next((each for each in around if each.kind in CALLABLE_KINDS), None)
+
     def _search(self, target: Symbol, siblings: bool) -> _Search:
         name, member = target.definition.name, self.is_member(target)
         found: dict[Spot, Occurrence] = {}
-        unread = self._scan(
-            by_name.files_holding(self.workspace, self.guesser, target.path, name), name, member, found
-        )
+        files = by_name.files_holding(self.workspace, self.guesser, target.path, name)
+        if function := self._function_around(target):
+            called = by_name.called_as(self.workspace, target.path, function).definition.name
+            files = [path for path in files if path == target.path or any(self.spots_in(path, called))]
+        unread = self._scan(files, name, member, found)
         if (own := found.get(self.spot_of(target))) is None:
             raise ServerError(f"jedi cannot read the definition of {target}.")
         keys = _joined(set(own.keys), list(found.values()), name, siblings)
@@ -154,9 +166,23 @@ class JediEngine(Engine):
                 unread += self._scan(files, alias, False, found)
         return _Search(found, keys, unread)
 
+    def _doubtful_keywords(self, target: Symbol, function: Definition, search: _Search) -> list[Spot]:
+        """Keyword arguments in calls that were not inferred, and the same parameter in what may be an override."""
+        called = by_name.called_as(self.workspace, target.path, function).definition.name
+        may_override = function.kind is Kind.METHOD and called == function.name
+        return [
+            spot
+            for spot, each in search.found.items()
+            if search.found[self.spot_of(target)].function and each.function in (called, function.name)
+            if not search.keys & {*each.keys}
+            and (UNKNOWN in each.keys if each.form == Form.ATTRIBUTE else may_override)
+        ]
+
     def _doubtful(self, target: Symbol, search: _Search) -> list[Spot]:
         """What jedi could not infer, where the name alone allows that it is the target."""
         name = target.definition.name
+        if function := self._function_around(target):
+            return self._doubtful_keywords(target, function, search)
         takes_keywords = target.definition.kind is not Kind.METHOD
         module = target.path.rpartition(".")[0].split("/")
 

@@ -58,6 +58,15 @@ def _alias(leaf: Leaf) -> str:
     return str(leaf.parent.children[2].value) if renames else ""
 
 
+def _function(leaf: Leaf) -> str:
+    if _is_keyword_argument(leaf):
+        call = leaf.search_ancestor("trailer", "decorator", "classdef")
+        return str(call.get_previous_leaf().value) if call and call.type == "trailer" else ""
+    parameter = leaf.search_ancestor("param")
+    owner = parameter.get_parent_function() if parameter and parameter.name is leaf else None
+    return str(owner.name.value) if owner and owner.type == "funcdef" else ""
+
+
 def _names_a_symbol(string: Leaf) -> bool:
     """Whether a string is an entry of `__all__` or a quoted annotation."""
     node = string
@@ -146,7 +155,7 @@ class Names:
     def _can_mean(self, leaf: Leaf, member: bool) -> bool:
         """Spares the inference for what can never be the kind of symbol that is sought."""
         if _is_keyword_argument(leaf):
-            return member
+            return True
         if _is_attribute(leaf):
             before = leaf.parent.parent.children[: leaf.parent.parent.children.index(leaf.parent)]
             return member or all(part.type != "trailer" or part.children[0] == "." for part in before)
@@ -158,7 +167,9 @@ class Names:
                 by_type = _is_keyword_argument(leaf) or leaf.get_previous_leaf() == "."
                 form = Form.ATTRIBUTE if by_type else Form.PLAIN
                 overrides = self._overrides(leaf) if member else []
-                yield Occurrence(leaf.line, leaf.column, form, self._keys(leaf), overrides, _alias(leaf))
+                yield Occurrence(
+                    leaf.line, leaf.column, form, self._keys(leaf), overrides, _alias(leaf), _function(leaf)
+                )
         if not member:
             yield from self._quoted(name)
 

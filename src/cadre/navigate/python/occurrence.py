@@ -27,3 +27,5 @@ class Occurrence(NamedTuple):
     """For the definition of a member: the keys of that name in the classes above."""
     alias: str = ""
     """The `b` of `import a as b`."""
+    function: str = ""
+    """For a parameter or a keyword argument: the name of the function."""

@@ -4,6 +4,7 @@ import ast
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,12 +19,10 @@ _RECURSION_LIMIT = 3_000
 _FAIL_AT_RUN_TIME = (messages.UndefinedName, messages.UndefinedLocal, messages.UndefinedExport)
 
 
-@lru_cache(maxsize=8)
-def _inference(
-    root: str, sys_path: tuple[str, ...], encodings: tuple[str, ...], generation: int
-) -> Inference:
-    """`generation` differs once any Python file has changed."""
-    return Inference(Path(root), sys_path, encodings)
+@lru_cache(maxsize=1)
+def _inferences(generation: int) -> Callable[..., Inference]:
+    """`generation` differs once any Python file has changed. Trees are updated in place, so no older one may return."""
+    return lru_cache(maxsize=8)(Inference)
 
 
 def _occurrences(names: Names, name: str, member: bool) -> list[Any]:
@@ -77,9 +76,8 @@ _METHODS: dict[str, Any] = {"occurrences": _occurrences, "definitions": _definit
 
 
 def _answer(method: str, file: dict[str, Any], **arguments: Any) -> Any:
-    inference = _inference(
-        file["root"], tuple(file["sys_path"]), tuple(file["encodings"]), file["generation"]
-    )
+    make = _inferences(file["generation"])
+    inference = make(Path(file["root"]), tuple(file["sys_path"]), tuple(file["encodings"]))
     return _METHODS[method](Names(inference, Path(file["root"]), file["path"]), **arguments)
 
 
