@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from replaying import changes, scratch_clone, stage
 
 from cadre.review.affected import evidence_for
 from cadre.review.change import read_change
@@ -24,6 +23,7 @@ from cadre.review.suite import subject, suite_of
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
+from replaying import changes, scratch_clone, stage
 
 # Which of a repository's eligible commits, counted from the newest.
 SETS = {
@@ -93,7 +93,7 @@ def summary(name: str, rows: list[Row]) -> str:
     return f"| {' | '.join([name, *map(str, counts), *(f'{share:.0%}' for share in shares)])} |"
 
 
-def fit(rows: list[Row], penalty: float = 0.5) -> dict[str, float]:
+def fit(rows: list[Row], penalty: float = 1.0) -> dict[str, float]:
     """A softmax over each commit's tests, by Newton's method."""
     names = sorted({name for row in rows for signals in row["signals"].values() for name in signals})
     commits = [

@@ -12,11 +12,10 @@ from itertools import islice
 from pathlib import Path
 
 from affected_tests import CODE, MOST_FILES, NOT_SOURCE, TEST
-from replaying import changes, scratch_clone, stage
-
 from cadre.tools import gateway
 from cadre.tools.gateway import Outcome
 from cadre.workspace.caller import Caller
+from replaying import changes, scratch_clone, stage
 
 REPOSITORIES = ("pallets__flask", "psf__requests", "honojs__hono", "gin-gonic__gin", "google__gson")
 COMMITS_EACH = 8

@@ -243,7 +243,7 @@ def test_prefetch_adds_the_files_of_a_similar_task(shop):
     shop.write({"shop/money.py": MONEY.replace("$", "€")})
     shop.ask("smart_turn", phase="end", event="task_complete", summary="Done")
     assert "shop/money.py" not in ask(shop, task=task)[1]
-    text, reasons = ask(shop, task=task, prefetch=True)
+    _, reasons = ask(shop, task=task, prefetch=True)
     assert list(reasons)[:1] == ["shop/mail.py"]
     assert reasons["shop/money.py"] == 'used by the earlier task "Fix currency on invoices"'
 

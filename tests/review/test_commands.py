@@ -25,7 +25,7 @@ PROJECTS = [
     ),
     ("no/a.test.js", {"no/package.json": package("node --test")}, "no", "node --test a.test.js"),
     ("go/x/a_test.go", {"go/go.mod": "module m"}, "go", "go test ./x"),
-    ("rs/tests/cli.rs", {"rs/Cargo.toml": ""}, "rs", "cargo test --test cli"),
+    ("rs/tests/cli.rs", {"rs/Cargo.toml": ""}, "rs", "cargo test --no-fail-fast --test cli"),
     (
         "mv/core/src/test/java/ATest.java",
         {"mv/pom.xml": "", "mv/core/pom.xml": ""},
@@ -50,9 +50,9 @@ def test_each_project_gets_its_own_runner_and_the_policy_allows_it(project):
     with project.workspace() as workspace:
         commands, strays = commands_for(workspace, [*(row[0] for row in PROJECTS), "tests/a.sh"])
     assert strays == ["tests/a.sh"]
-    found = [(folder, line.replace("python3 ", "python ")) for folder, line in commands]
+    found = [(folder, line.replace("python3 ", "python ")) for folder, line, _ in commands]
     assert found == [row[2:] for row in PROJECTS]
-    for folder, line in commands:
+    for folder, line, _ in commands:
         policy.plan(line, project.root / folder, project.root)
 
 
@@ -68,3 +68,11 @@ def test_one_runner_passing_does_not_hide_another_failing(project):
     assert [run["exit_code"] for run in outcome.data["runs"]] == [0, 1]
     assert outcome.exit_code == 1
     assert "adds up" in outcome.text
+
+
+def test_a_command_knows_the_files_that_run_along(project):
+    suite = ["a/one_test.go", "a/two_test.go", "a/b/far_test.go", "py/test_one.py", "py/test_two.py"]
+    project.commit({"go.mod": "module m\n"} | dict.fromkeys(suite, "\n"))
+    with project.workspace() as workspace:
+        commands, _ = commands_for(workspace, ["a/one_test.go", "py/test_one.py"], suite)
+    assert [sorted(command.tests) for command in commands] == [suite[:2], ["py/test_one.py"]]

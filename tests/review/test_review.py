@@ -216,3 +216,32 @@ def test_the_lines_outside_the_hunks_are_the_same_on_both_sides(old, new):
     assert [x for n, x in enumerate(old, 1) if n not in removed] == [
         x for n, x in enumerate(new, 1) if n not in added
     ]
+
+
+def stale(outcome):
+    return [(each["what"], each["why"]) for each in outcome.data["stale"]]
+
+
+def test_only_decisions_on_what_this_change_touches_are_stale(shop):
+    for title, anchor in (("Round to cents", "round_cents"), ("One fixed rate", "old_rate")):
+        shop.ask(
+            "cf_log_decision", title=title, rationale="The bank says so", anchors=[f"shop/money.py::{anchor}"]
+        )
+    earlier = MONEY.replace("return 1", "return lookup(today())")
+    shop.commit({"shop/money.py": earlier})
+    outcome = review(shop, {"shop/money.py": earlier.replace("round(x, 2)", "int(x)")})
+    assert stale(outcome) == [("Decision 1, Round to cents", "shop/money.py::round_cents changed")]
+
+
+def test_docs_that_this_change_leaves_behind(shop):
+    guide = "# Guide\n\nSee `shop/bill.py`.\n\nCall `old_rate()`.\n\n```python\nround_cents(1.5)\n```\n"
+    shop.commit({"docs/guide.md": guide})
+    shop.commit({"shop/bill.py": None})
+    changed = {"shop/money.py": "def round_cents(x, mode):\n    return round(x, 2)\n", "shop/cart.py": ""}
+    assert stale(review(shop, changed)) == [
+        ("docs/guide.md:5", "`old_rate` was removed by an uncommitted change"),
+        ("docs/guide.md:8", "calls `round_cents`, whose signature changed"),
+    ]
+    shop.commit()
+    assert [what for what, _ in stale(review(shop, ref="HEAD^!"))] == ["docs/guide.md:5", "docs/guide.md:8"]
+    assert "docs/guide.md:3" in review(shop, ref="HEAD~2").text

@@ -58,6 +58,13 @@ def span(repo: Repo, ref: str) -> Span:
     return Span(_fork_point(repo, start, end), end if dots else None)
 
 
+def commits(repo: Repo, span: Span) -> set[str]:
+    end = span.target or repo.head()
+    if end is None or end == span.base:
+        return set()
+    return set(repo.run("rev-list", end, *([f"^{span.base}"] if span.base else [])).decode().split())
+
+
 def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     """The line numbers that differ."""
     import pygit2

@@ -17,8 +17,16 @@ from cadre.text.quoting import listed
 from cadre.workspace.workspace import Workspace
 
 # From `benchmarks/affected_tests.py --fit`.
-WEIGHTS = {"named": 3.0, "near": 1.0, "names it": 2.0, "changes with it": 2.0, "words": 2.0}
-_LEAST_LISTED = 10
+WEIGHTS = {
+    "changes with it": 1.67,
+    "named": 0.35,
+    "names it": 1.15,
+    "names its user": 1.09,
+    "near": 1.92,
+    "path": 1.65,
+    "words": 1.93,
+}
+_LEAST_LISTED = 5
 _LISTED_LIKELIHOOD = 0.95
 _MOST_READ = 60
 _SHOWN_NAMES = 3
@@ -62,7 +70,7 @@ def _is_opaque(file: FileChange) -> bool:
 
 def _likelihoods(evidence: Mapping[str, Evidence]) -> dict[str, float]:
     scores = {
-        test: math.exp(sum(WEIGHTS.get(name, 0.0) * value for name, value in found.signals.items()))
+        test: math.exp(sum(WEIGHTS[name] * value for name, value in found.signals.items()))
         for test, found in evidence.items()
         if found.speaks
     }

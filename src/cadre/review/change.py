@@ -85,7 +85,7 @@ class Change(NamedTuple):
     title: str
     """Such as `uncommitted changes`, or `changes since main`."""
     files: Sequence[FileChange]
-    base: str | None = None
+    span: diff.Span = diff.Span(None, None)
 
     @property
     def paths(self) -> set[str]:
@@ -198,7 +198,7 @@ def read_change(workspace: Workspace, ref: str = "", within: Collection[str] | N
     moved = set(renames.values())
     files = [FileChange(old.get(renames.get(p, p)), new.get(p)) for p in differing if p not in moved]
     real = [file for file in files if file.hunks or file.skip or file.status != "changed"]
-    return Change(_title(ref.strip(), span), real, span.base)
+    return Change(_title(ref.strip(), span), real, span)
 
 
 def change_in(workspace: Workspace, given: Sequence[str], ref: str = "") -> Change:
@@ -214,7 +214,7 @@ def change_in(workspace: Workspace, given: Sequence[str], ref: str = "") -> Chan
     change = read_change(workspace, ref, named)
     whole = [Version(path, parsed=Parsed(language_of(path))) for path in sorted(named - change.paths)]
     files = [*change.files, *(FileChange(version, version) for version in whole)]
-    return Change(f"changes to {counted(len(named), 'named file')}", files, change.base)
+    return Change(f"changes to {counted(len(named), 'named file')}", files, change.span)
 
 
 def as_a_whole(workspace: Workspace, path: str) -> Change:

@@ -3,9 +3,9 @@
 import json
 import re
 import shlex
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -31,6 +31,8 @@ class Runner(NamedTuple):
 class Command(NamedTuple):
     folder: str
     line: str
+    tests: frozenset[str]
+    """The files that it runs, which can be more than were asked for: Go runs whole packages."""
 
     def __str__(self) -> str:
         return f"`{paths.shown(self.line)}`" + (f" in {paths.shown(self.folder)}" if self.folder else "")
@@ -71,6 +73,7 @@ class _Project:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._known = workspace.view.files
+        self._installed = cache(self._find_program)
 
     def _homes(self, path: str, manifests: Iterable[str]) -> list[str]:
         """The folders above a file that hold one of the manifests, nearest first."""
@@ -83,12 +86,17 @@ class _Project:
         path = _inside(folder, name)
         return self._workspace.source(path).text if path in self._known and not self._known[path].skip else ""
 
-    def _installed(self, command: str, folder: str) -> Path | None:
+    def _find_program(self, command: str, folder: str) -> Path | None:
         root = self._workspace.repo.root
         program = Path(policy.plan(command, root / paths.to_os(folder), root).program[0])
         return program if program.exists() else None
 
     def runner(self, test: str) -> Runner | None:
+        with suppress(CadreError):
+            return self._runner(test)
+        return None
+
+    def _runner(self, test: str) -> Runner | None:
         finders = {
             "python": self._python,
             "typescript": self._ecmascript,
@@ -181,7 +189,7 @@ class _Project:
         return Runner(home, (*start.split(), *options), _files)
 
     def _cargo(self, test: str) -> Runner | None:
-        runner = self._simple(test, "Cargo.toml", ("cargo", "test"), _cargo_targets)
+        runner = self._simple(test, "Cargo.toml", ("cargo", "test", "--no-fail-fast"), _cargo_targets)
         custom = runner and "autotests" in self._text(runner.folder, "Cargo.toml")
         return runner._replace(select=_everything) if runner and custom else runner
 
@@ -209,25 +217,36 @@ class _Project:
         return rails or self._simple(test, "Rakefile", ("rake", "test"), _everything)
 
 
-def commands_for(workspace: Workspace, tests: Collection[str]) -> tuple[list[Command], list[str]]:
+def _command(project: _Project, runner: Runner, tests: list[str], suite: Collection[str]) -> Command:
+    def arguments(chosen: list[str]) -> list[str]:
+        return runner.select([test.removeprefix(runner.folder).lstrip("/") for test in chosen])
+
+    words = arguments(tests)
+    # Command lines are short on Windows, and this many files are most of a suite anyway.
+    picked = set(words) if len(words) <= _MOST_ARGUMENTS else set()
+    along = [
+        test
+        for test in suite
+        if test not in tests
+        and test.startswith(_inside(runner.folder, ""))
+        and (not picked or ((own := arguments([test])) and picked.issuperset(own)))
+        and (other := project.runner(test))
+        and other[:2] == runner[:2]
+    ]
+    line = shlex.join([*runner.words, *(words if picked else ())])
+    return Command(runner.folder, line, frozenset((*tests, *along)))
+
+
+def commands_for(
+    workspace: Workspace, tests: Collection[str], suite: Collection[str] = ()
+) -> tuple[list[Command], list[str]]:
     """One command for each runner, and the test files that none is known for."""
     project = _Project(workspace)
-    groups: dict[tuple[str, tuple[str, ...]], list[tuple[str, Runner]]] = defaultdict(list)
+    groups: dict[tuple[str, tuple[str, ...]], tuple[Runner, list[str]]] = {}
     unknown = []
     for test in tests:
-        try:
-            runner = project.runner(test)
-        except CadreError:
-            runner = None
-        if runner:
-            groups[runner.folder, runner.words].append((test.removeprefix(runner.folder).lstrip("/"), runner))
+        if runner := project.runner(test):
+            groups.setdefault((runner.folder, runner.words), (runner, []))[1].append(test)
         else:
             unknown.append(test)
-    commands = []
-    for (folder, words), group in groups.items():
-        chosen = group[0][1].select([test for test, _ in group])
-        # Command lines are short on Windows, and this many files are most of a suite anyway.
-        commands.append(
-            Command(folder, shlex.join([*words, *(chosen if len(chosen) <= _MOST_ARGUMENTS else ())]))
-        )
-    return commands, unknown
+    return [_command(project, runner, own, suite) for runner, own in groups.values()], unknown

@@ -1,7 +1,7 @@
 """What speaks for each test file, given a change: named signals to weigh, and reasons to show."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -17,7 +17,6 @@ from cadre.text.terms import keywords, terms
 
 _MOST_NAMES = 40
 _MOST_TERMS = 40
-_CLEAR_MATCH = 5.0
 _PROSE_KINDS = (Kind.HEADING, Kind.ADR, Kind.KEY, Kind.BLOCK, Kind.TEST)
 
 
@@ -71,9 +70,9 @@ class _Gatherer:
         signals = self.found[test].signals
         signals[signal] = max(signals.get(signal, 0.0), value)
 
-    def _scaled(self, signal: str, scores: Mapping[str, float], floor: float = 1.0) -> None:
+    def _scaled(self, signal: str, scores: Mapping[str, float]) -> None:
         """Relative to the best test, unless even that one is weak."""
-        best = max([floor, *scores.values()])
+        best = max([1.0, *scores.values()])
         for test, score in scores.items():
             self._raise(test, signal, score / best)
 
@@ -90,15 +89,12 @@ class _Gatherer:
             for term in set(terms(test)):
                 holders[term].append(test)
 
-        def shared(wanted: Iterable[str]) -> Counter[str]:
-            scores: Counter[str] = Counter()
-            for term in set(wanted):
-                scores.update(dict.fromkeys(holders[term], self._rarity(len(holders[term]))))  # type: ignore[arg-type]
-            return scores
-
         named: dict[str, str] = {}
         for file in self.files:
-            alike = shared(terms(file.path))
+            alike: dict[str, float] = defaultdict(float)
+            for term in sorted(set(terms(file.path))):
+                for test in holders[term]:
+                    alike[test] += self._rarity(len(holders[term]))
             best = max([self._rarity(3), *alike.values()])
             for test, score in alike.items():
                 self._raise(test, "path", self.weights[file.path] * score / best)
@@ -112,13 +108,6 @@ class _Gatherer:
                     named.setdefault(test, f"named after {_short(file.path)}")
         for test, reason in named.items():
             self.found[test].reasons.append(reason)
-        defined = " ".join(each.definition.qualified for file in self.files for each in file.definitions)
-        self._scaled("path names a definition", shared(terms(defined)), self._rarity(3))
-        users = {
-            subject(path) for path, link in self.links.items() if link.hops == 1 and path not in self.suite
-        }
-        for test in (test for user in users for test in by_subject[user]):
-            self._raise(test, "named after an importer", 1 / math.sqrt(len(users)))
 
     def _holding(self, signal: str, names: Iterable[str]) -> dict[str, list[str]]:
         held = defaultdict(list)
@@ -143,39 +132,23 @@ class _Gatherer:
         names = list(dict.fromkeys(_called_name(each.definition) for each in changed))[:_MOST_NAMES]
         for test, held in self._holding("names it", names).items():
             self.found[test].names = held
-        self._holding("names its type", (each.definition.parent.rpartition(".")[2] for each in changed))
         coded = [file for file in self.files if file.definitions][:_MOST_NAMES]
         self._holding("names its user", (user for file in coded for user in _users_in_file(file, names)))
 
     def wording(self) -> None:
         code = keywords("\n".join(line for file in self.files for line in file.changed_code))
-        added = set(terms("\n".join(file.new.lines[line - 1] for file in self.files for line in file.added)))
         counts = self.view.frequencies(code)
-        rarest = sorted(counts, key=lambda term: (counts[term][0], term))
-        self._scaled("words", self._matches(rarest[:_MOST_TERMS]))
-        # A test that expects a message or a name which is gone has to change.
-        lost = [term for term in rarest if term not in added]
-        self._scaled("lost words", self._matches(lost[:_MOST_TERMS]), floor=_CLEAR_MATCH)
-        outline = [each.name for file in self.files for each in file.new.parsed.definitions if each.exported]
-        counts = self.view.frequencies({term for name in outline for term in terms(name)[-1:]})
-        rarest = sorted(counts, key=lambda term: (counts[term][1], term))[: 2 * _MOST_TERMS]
-        self._scaled("names its neighbours", self._matches(rarest))
+        rarest = sorted(counts, key=lambda term: (counts[term][0], term))[:_MOST_TERMS]
+        self._scaled("words", self._matches(rarest))
 
     def imports(self) -> None:
-        direct = Counter(
-            link.origin for test, link in self.links.items() if link.hops == 1 and test in self.suite
-        )
         for test in self.links.keys() & self.found.keys():
             link = self.links[test]
             if link.hops:
-                self._raise(test, "reaches", 1.0)
                 self._raise(test, "near", 1 / link.hops)
                 self.found[test].reasons.append(_way(link))
-            if link.hops == 1:
-                self._raise(test, "few import it", 1 / math.sqrt(direct[link.origin]))
 
     def history(self) -> None:
-        churn = self.view.history.churn([*self.suite, *(file.old.path for file in self.files)])
         best: dict[str, tuple[int, str]] = {}
         for file in self.files:
             shared = {
@@ -184,16 +157,10 @@ class _Gatherer:
             for test, commits in shared.items():
                 weight = self.weights[file.path]
                 self._raise(test, "changes with it", weight * math.sqrt(commits / (1 + max(shared.values()))))
-                self._raise(
-                    test, "changes only with it", weight * math.sqrt(commits / (2 + churn[test].commits))
-                )
                 best[test] = max(best.get(test, (0, "")), (commits, file.path))
         for test, (commits, path) in best.items():
             if commits >= 2:
                 self.found[test].reasons.append(f"changed with {_short(path)} in {commits} commits")
-        for test in self.suite:
-            self._raise(test, "busy", math.log1p(churn[test].recent) if test in churn else 0.0)
-            self._raise(test, "size", math.log1p(self.view.files[test].lines) / 5)
 
 
 def _way(link: Link) -> str:

@@ -146,7 +146,7 @@ def review(workspace: Workspace, ref: str) -> Reply:
     change = read_change(workspace, ref)
     affected = affected_tests(workspace, change)
     slips, used = findings(change.files), uses(workspace, change)
-    outdated = stale(workspace, change)
+    outdated = stale(workspace, change, used)
     forgotten, gaps = companions(workspace.view, change), untested(workspace.view, change, affected.suite)
     broken = [use for use in used if use.breaking and any(site.sure for site in use.untouched)]
     concerns = [

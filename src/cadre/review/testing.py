@@ -124,12 +124,14 @@ def run_affected(
         tests = sorted(suite)
     if not tests:
         return Reply.of(f"Nothing was run. {_none_affected(change, affected)}", {"runs": []})
-    commands, strays = commands_for(workspace, tests)
+    commands, strays = commands_for(workspace, tests, suite)
     if not commands:
         raise CadreError(
             f"No test runner is known for {listed_names(strays)}. Run it with smart_shell or `cf run`."
         )
-    heading = f"Ran {len(tests) - len(strays):,} of {counted(len(suite), 'test file')}."
+    covered = {test for command in commands for test in command.tests}
+    affected = affected._replace(distant=[test for test in affected.distant if test.path not in covered])
+    heading = f"Ran {len(covered):,} of {counted(len(suite), 'test file')}."
     if strays:
         heading += f" Not run, as no runner is known: {listed_names(strays)}."
     notes = [
