@@ -136,6 +136,26 @@ def test_a_fault_is_found_and_really_repaired(project, captured, damage):
     assert repaired.data["index"]["files"] == 1 and repaired.data["hooks"]["runs"]
 
 
+STATE_DAMAGE = {
+    "header": lambda path: path.write_bytes(b"x" * 100 + path.read_bytes()[100:]),
+    "table": lambda path: sql(path, "DROP TABLE outputs"),
+    "everything": lambda path: path.write_bytes(b"garbage" * 999),
+}
+
+
+@pytest.mark.parametrize("damage", STATE_DAMAGE)
+def test_a_repair_keeps_the_decisions_or_exits_1(project, captured, damage):
+    project.ask("cf_log_decision", title="Use one queue", rationale="Order matters.")
+    STATE_DAMAGE[damage](captured / "state.db")
+    assert "fault: state" in doctor(project).text
+    outcome, readable = doctor(project, repair=True), damage != "everything"
+    (aside,) = captured.glob("state.db.corrupt-*[0-9]")
+    assert outcome.exit_code == (not readable) and str(aside) in outcome.text
+    with closing(sqlite3.connect(captured / "state.db")) as db:
+        assert db.execute("SELECT title FROM decisions").fetchall() == [("Use one queue",)] * readable
+    assert doctor(project).exit_code == 0
+
+
 def test_what_cannot_be_repaired_exits_1_and_is_left_alone(project, captured):
     sql(captured / "state.db", "PRAGMA user_version = 999")
     before = (captured / "state.db").read_bytes()

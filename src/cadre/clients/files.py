@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,14 +25,23 @@ class Contents(NamedTuple):
         return text.replace("\n", self.newline).encode(self.encoding, "surrogateescape")
 
 
+def cause(error: BaseException) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"it is not valid JSON ({error.msg}, line {error.lineno})"
+    if isinstance(error, tomllib.TOMLDecodeError):
+        return f"it is not valid TOML: {error}"
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    return str(error.strerror if isinstance(error, OSError) else error)
+
+
 @contextmanager
 def untouched_on_error(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, RecursionError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
         raise CadreError(
-            f"Left {path} untouched: {cause}. Correct that and run the command again."
+            f"Left {path} untouched: {cause(error)}. Correct that and run the command again."
         ) from error
 
 

@@ -87,7 +87,9 @@ def configured(repo: Repo) -> Iterator[Configured]:
                 entry = placement.server(client, repo).read(files.read(config.path(repo.root)).text)
         except CadreError as error:
             if found.set_up_here:
-                cause = error.__cause__ or "a symlink leads out of the project"
+                cause = (
+                    files.cause(error.__cause__) if error.__cause__ else "a symlink leads out of the project"
+                )
                 yield found._replace(flaw=f"{config.name} cannot be read: {cause}. Correct that by hand.")
             continue
         if entry is not None:

@@ -52,7 +52,7 @@ def _mend(findings: list[Finding]) -> tuple[list[str], list[Finding]]:
         try:
             done += [finding.mend()] if finding.mend else []
         except (CadreError, OSError) as error:
-            failed.append(Finding(finding.check, Level.FAULT, f"could not be repaired: {error}"))
+            failed.append(Finding(finding.check, Level.FAULT, f"the repair fell short: {error}"))
     return list(dict.fromkeys(done)), failed
 
 

@@ -116,7 +116,12 @@ def _upgrade(path: Path) -> str:
 
 
 def _salvage(path: Path) -> str:
-    raise CadreError(f"Cannot salvage {path}.")
+    from cadre.store.salvage import salvage
+
+    result = salvage(path)
+    if result.lost or "decisions" in result.incomplete:
+        raise CadreError(f"{STATE_FILE} works again, but not all of it could be read: {result}")
+    return f"rebuilt {STATE_FILE}: {result}"
 
 
 def check_state(workspace: Workspace, verify: bool) -> Iterator[Finding]:
