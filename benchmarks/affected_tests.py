@@ -67,7 +67,8 @@ def eligible(clone: Path) -> Iterator[tuple[str, dict[str, str], list[str]]]:
 def replay(clone: Path, first: int, last: int, with_signals: bool) -> Iterator[Row]:
     with scratch_clone(clone) as root:
         for commit, source, tests in reversed(list(islice(eligible(clone), first, last))):
-            stage(root, commit, source)
+            if not stage(root, commit, source):
+                continue
             outcome = gateway.call("smart_test", {}, Caller(root))
             assert not outcome.error, outcome.text
             listed = [test["path"] for test in outcome.data["tests"]]

@@ -1,6 +1,7 @@
 """A scratch clone that can be set to any commit, with no later commit in sight."""
 
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,8 +32,16 @@ def scratch_clone(clone: Path) -> Iterator[Path]:
         yield root
 
 
-def stage(root: Path, commit: str, files: dict[str, str]) -> None:
-    """Check out the commit's parent, with the commit's change to these files as uncommitted work."""
-    git(root, "checkout", "-q", "--force", "--detach", f"{commit}^")
-    git(root, "clean", "-qfd")
-    git(root, "restore", f"--source={commit}", "--staged", "--worktree", "--", *files)
+def stage(root: Path, commit: str, files: dict[str, str]) -> bool:
+    """Check out the commit's parent, with the commit's change to these files as uncommitted work.
+
+    False, with a message, if the clone lacks one of the blobs.
+    """
+    try:
+        git(root, "checkout", "-q", "--force", "--detach", f"{commit}^")
+        git(root, "clean", "-qfd")
+        git(root, "restore", f"--source={commit}", "--staged", "--worktree", "--", *files)
+    except subprocess.CalledProcessError as error:
+        print(f"Left out {commit[:10]}: {error.stderr.decode().strip()}", file=sys.stderr)
+        return False
+    return True

@@ -30,7 +30,8 @@ def reviews(clone: Path, skip: int) -> Iterator[tuple[str, Outcome]]:
     )
     with scratch_clone(clone) as root:
         for commit, files in reversed(list(islice(with_source, skip, skip + COMMITS_EACH))):
-            stage(root, commit, files)
+            if not stage(root, commit, files):
+                continue
             outcome = gateway.call("smart_review", {}, Caller(root))
             assert not outcome.error, outcome.text
             yield commit, outcome

@@ -278,3 +278,11 @@ async def test_over_mcp(shop):
     async with shop.client() as client:
         result = await client.call_tool("smart_context", {"paths": {"from": "pay", "to": "total"}})
     assert "pay → total" in result.content[0].text
+
+
+def test_a_small_budget_shows_the_changed_line_before_the_rest_of_its_function(project):
+    body = [f"    prepare_step_{number}(first, second, third)\n" for number in range(40)]
+    project.commit({"long.py": "def run():\n" + "".join(body), "other.py": ""})
+    project.write({"long.py": "def run():\n" + "".join(body[:35]) + "    changed()\n" + "".join(body[36:])})
+    assert "    changed()" in ask(project, diff=True, maxTokens=300)[0]
+    assert "def run():" in ask(project, diff=True)[0]

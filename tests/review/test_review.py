@@ -110,14 +110,21 @@ def test_lookalikes_are_no_findings(shop):
 
 
 def test_missing_tests_and_usual_companions(shop):
-    for step in range(3):
-        shop.commit({"shop/bill.py": f"{BILL}# {step}\n", "schema.sql": f"-- {step}\n"})
+    for step in range(8):
+        shop.commit(
+            {
+                "shop/bill.py": f"{BILL}# {step}\n",
+                "schema.sql": f"-- {step}\n",
+                "notes.txt": str(min(step, 3)),
+            }
+        )
     changed = {
         "shop/bill.py": BILL.replace("x,", "-x,"),
         "shop/cart.py": CART + "def discount():\n    return 0\n",
     }
     text = review(shop, changed).text
-    assert "schema.sql: in 3 of 3 commits to shop/bill.py" in text
+    assert "schema.sql: in 8 of 8 commits to shop/bill.py" in text
+    assert "notes.txt" not in text
     assert "shop/bill.py: no test imports it or names bill" in text
     assert "shop/cart.py: new, and no test names discount" in text
 
@@ -200,6 +207,8 @@ async def test_over_mcp(shop):
         ("typescript", "function f(a: A)", "function f(b: A, c?: () => void): void", True),
         ("typescript", "function f(a: A)", "function f(a: A, c: () => void)", False),
         ("go", "func (c *C) f(a int) int", "func (c *C) f(b int, rest ...int) int", True),
+        ("typescript", "function f(a: A[])", "function f(a: A[] | undefined)", True),
+        ("typescript", "function f(a: A | undefined)", "function f(a: A)", False),
         ("go", "func f(a int) int", "func f(a int) (int, error)", False),
         ("java", "void f(Map<A, B> a)", "void f(final Map<A, B> b)", True),
         ("java", "void f(int a)", "void f(String a)", False),

@@ -1,6 +1,6 @@
 """A diff as a way in: its definitions by impact, then their callers and tests."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from cadre.context.leads import Leads, Lines, around
 from cadre.model import Definition, Role
@@ -28,13 +28,20 @@ def _hunks(file: FileChange, margin: int, most_lines: int) -> list[Lines]:
 
 
 def _show_changed(leads: Leads, file: FileChange, use: Use) -> None:
-    definition, most = use.changed.definition, leads.most(_WHOLE_LINES)
+    """Only the lines that changed. What is around them waits until every definition has had its turn."""
+    definition = use.changed.definition
     if use.changed.how is How.ADDED:
         leads.show_definition(file.path, definition, 2 * _WHOLE_LINES)
-    elif definition.end - definition.start < most:
+    elif use.changed.how is not How.REMOVED:
+        leads.show(file.path, *_inside(definition, _hunks(file, 2, leads.most(_WHOLE_LINES))))
+
+
+def _show_surroundings(leads: Leads, file: FileChange, definition: Definition) -> None:
+    most = leads.most(_WHOLE_LINES)
+    if definition.end - definition.start < most:
         leads.show(file.path, (definition.start, definition.end))
     else:
-        leads.show(file.path, *_inside(definition, _hunks(file, 4, most)))
+        leads.show(file.path, *_inside(definition, _hunks(file, leads.most(5), most)))
 
 
 def _inside(definition: Definition, ranges: Iterable[Lines]) -> list[Lines]:
@@ -101,20 +108,7 @@ def _name_file(leads: Leads, file: FileChange) -> None:
     leads.add(file.path, f"{status} {size}")
 
 
-def _heading(change: Change) -> str:
-    added, removed = (sum(len(getattr(file, side)) for file in change.files) for side in ("added", "removed"))
-    return f"The {change.title}, by impact: {counted(len(change.files), 'file')}, +{added:,} -{removed:,}."
-
-
-def add_diff(leads: Leads, ref: str) -> None:
-    change = read_change(leads.workspace, ref)
-    used = uses(leads.workspace, change)
-    leads.data["definitions"] = list(map(use_data, used))
-    if not change.files:
-        leads.note(change.nothing())
-        return
-    leads.note(_heading(change))
-    _warn_of(leads, used)
+def _files_to_name(leads: Leads, change: Change, used: Sequence[Use]) -> dict[str, FileChange]:
     present = {
         file.path: file for file in change.files if file.status != "deleted" and file.path in leads.view.files
     }
@@ -126,7 +120,11 @@ def add_diff(leads: Leads, ref: str) -> None:
     files = {path: present[path] for path in by_impact[: leads.affordable(_FILES, 200)]}
     if len(present) > len(files):
         leads.note(f"[{counted(len(present) - len(files), 'more changed file')}; smart_review lists them]")
-    # A range that ends elsewhere has line numbers that mean nothing in this checkout.
+    return files
+
+
+def _as_on_disk(leads: Leads, files: Mapping[str, FileChange]) -> dict[str, FileChange]:
+    """A range that ends elsewhere has line numbers that mean nothing in this checkout."""
     current = {
         path: file
         for path, file in files.items()
@@ -135,18 +133,34 @@ def add_diff(leads: Leads, ref: str) -> None:
     }
     if moved_on := [shown(path) for path, file in files.items() if not file.skip and path not in current]:
         leads.note(f"Changed again since, so not shown: {listed(moved_on, 5)}")
+    return current
+
+
+def add_diff(leads: Leads, ref: str) -> None:
+    change = read_change(leads.workspace, ref)
+    used = uses(leads.workspace, change)
+    leads.data["definitions"] = list(map(use_data, used))
+    if not change.files:
+        leads.note(change.nothing())
+        return
+    leads.note(f"The {change.title}, by impact: {change.size}.")
+    _warn_of(leads, used)
+    files = _files_to_name(leads, change, used)
+    current = _as_on_disk(leads, files)
     for position, use in enumerate(used):
-        path = use.changed.path
-        if path in current:
-            leads.add(path, use.changed.how, _located(current[path], use))
-            if use.changed.how is not How.REMOVED:
-                _show_changed(leads, current[path], use)
+        if file := current.get(use.changed.path):
+            leads.add(file.path, use.changed.how, _located(file, use))
+            _show_changed(leads, file, use)
         if use.breaking and position < leads.most(_WITH_CALLERS):
             _add_callers(leads, [use])
+    described = {use.changed.path for use in used} & current.keys()
     for path, file in files.items():
-        if path not in leads or file.status != "changed":
+        if path not in described or file.status != "changed":
             _name_file(leads, file)
         if path in current:
             leads.show(path, *_hunks(file, 1, leads.most(_LONGEST_HUNK)))
+    for changed in (use.changed for use in used if use.changed.how in (How.CHANGED, How.SIGNATURE)):
+        if changed.path in current:
+            _show_surroundings(leads, current[changed.path], changed.definition)
     _add_callers(leads, [use for use in used if use.untouched][: leads.most(_WITH_CALLERS)])
     add_tests(leads, affected_tests(leads.workspace, change))

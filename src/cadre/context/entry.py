@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from cadre.context.diff import add_tests
-from cadre.context.leads import Leads, file_name, outermost
+from cadre.context.leads import Leads, file_name, good_matches, outermost
 from cadre.model import Definition, Kind, Role
 from cadre.navigate import by_name
 from cadre.navigate.guess import CALLABLE_KINDS, TYPE_KINDS, family
@@ -38,10 +38,13 @@ def _own_code(leads: Leads, path: str, users: Mapping[str, Sequence[str]], ranki
         leads.show(path, *((start, stop - 1) for start, stop in pairwise([*starts, length + 1])))
         return
     names = [f"{one_line(each.name, 60)}:{each.line}" for each in definitions if each.kind not in VALUES]
-    outline = f" It defines {listed(names, leads.affordable(_OUTLINED, 60))}" * bool(names)
+    outline = f" It defines {listed(names, leads.affordable(_OUTLINED // (4 if ranking else 1), 60))}" * bool(
+        names
+    )
     leads.note(f"{shown(path)} is shown in part; smart_read gives all {counted(length, 'line')}.{outline}")
     if matching := [each for each in ranking.passages if each.path == path] if ranking else []:
-        leads.show(path, *((each.start, each.end) for each in matching[: leads.most(_PASSAGES)]))
+        good = [each for each in matching if each.chance * _PASSAGES >= matching[0].chance]
+        leads.show(path, *((each.start, each.end) for each in good[: leads.most(_PASSAGES)]))
         return
     used = Counter(name for names in users.values() for name in names)
 
@@ -69,7 +72,7 @@ def _users(leads: Leads, path: str) -> dict[str, list[str]]:
         and family(info.language) == family(language)
     }
     own = [each.name for each in outermost(view.definitions(path)) if each.kind is not Kind.METHOD]
-    found = {}
+    found: dict[str, list[str]] = {}
     for other in sorted(
         importers | kin, key=lambda other: (view.files[other].role is not Role.SOURCE, other)
     ):
@@ -116,8 +119,8 @@ def add_entry(leads: Leads, given: str, ranking: Ranking | None) -> None:
     users = _users(leads, path)
     leads.add(path, "the entry file")
     _own_code(leads, path, users, ranking)
-    place = {file.path: position for position, file in enumerate(ranking.files if ranking else ())}
-    for file in ranking.files[:2] if ranking else ():
+    place = {file.path: position for position, file in enumerate(good_matches(ranking))}
+    for file in good_matches(ranking)[:2]:
         leads.add_ranked(file)
     most, name = leads.affordable(2 if ranking else _NEIGHBOURS, 400), file_name(path)
     taken = _taken_from_others(leads, path, [other for _, other in view.edges_from([path])])

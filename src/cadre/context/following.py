@@ -1,6 +1,6 @@
 """More than a task's words find: what its best matches call and are called by, and what similar tasks used."""
 
-from cadre.context.leads import Leads, around
+from cadre.context.leads import Leads, around, good_matches
 from cadre.memory.checkpoints.matching import files_of_similar_tasks
 from cadre.model import Role
 from cadre.navigate import by_name
@@ -32,7 +32,8 @@ def _best_definitions(leads: Leads, ranking: Ranking) -> list[Symbol]:
             if each.start <= middle <= each.end and each.kind in (*CALLABLE_KINDS, *TYPE_KINDS)
         ]
         found.update(dict.fromkeys(Symbol(passage.path, each) for each in holders[-1:]))
-    return list(found)[: leads.most(_FOLLOWED)]
+    functions = [each for each in found if each.definition.kind in CALLABLE_KINDS]
+    return (functions or list(found))[: leads.most(_FOLLOWED)]
 
 
 def add_references(leads: Leads, ranking: Ranking) -> None:
@@ -63,7 +64,7 @@ def add_prefetched(leads: Leads, task: str, ranking: Ranking) -> None:
     if not used:
         leads.note("Nothing to prefetch: no similar earlier task is on record.")
         return
-    for file in ranking.files[:2]:
+    for file in good_matches(ranking)[:2]:
         leads.add_ranked(file)
     best_lines = {file.path: file.best_lines for file in ranking.files}
     for path, goal in used[: leads.most(_PREFETCHED)]:

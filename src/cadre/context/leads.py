@@ -5,7 +5,7 @@ from typing import Any
 
 from cadre.briefing.request import Pin
 from cadre.model import Definition, Kind
-from cadre.route.ranking import RankedFile
+from cadre.route.ranking import RankedFile, Ranking
 from cadre.text.paths import shown
 from cadre.text.quoting import listed
 from cadre.workspace.workspace import Workspace
@@ -17,6 +17,7 @@ _COMMENT_LINES = 8
 _BODY_LINES = 4
 _LONGEST_DECLARATION = 30
 _SHORT_CALLER = 12
+_NEARLY_AS_LIKELY = 5
 
 
 def around(line: int, holder: Definition | None) -> Lines:
@@ -32,6 +33,11 @@ def outermost(definitions: Sequence[Definition]) -> list[Definition]:
     """A namespace around the whole file does not count."""
     names = {each.qualified for each in definitions if each.kind is not Kind.MODULE}
     return [each for each in definitions if each.parent not in names and each.qualified in names]
+
+
+def good_matches(ranking: Ranking | None) -> list[RankedFile]:
+    files = ranking.files if ranking else ()
+    return [file for file in files if file.chance * _NEARLY_AS_LIKELY >= files[0].chance]
 
 
 def file_name(path: str) -> str:
@@ -101,7 +107,7 @@ class Leads:
             ]
 
     def add_ranked(self, file: RankedFile) -> None:
-        """Keeps a good match for the task ahead of what is added later."""
+        """Keeps a match for the task ahead of what is added later."""
         for reason in file.reasons[:2]:
             self.add(file.path, reason)
         self.show(file.path, file.best_lines)

@@ -92,6 +92,11 @@ class Change(NamedTuple):
         """With the old names of renamed files."""
         return {side.path for file in self.files for side in (file.old, file.new)}
 
+    @property
+    def size(self) -> str:
+        added, removed = sum(len(f.added) for f in self.files), sum(len(f.removed) for f in self.files)
+        return f"{counted(len(self.files), 'file')}, +{added:,} -{removed:,}"
+
     def nothing(self) -> str:
         return f"There are no {self.title}. Name a ref to compare with, such as HEAD~1 or main."
 

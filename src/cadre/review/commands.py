@@ -97,7 +97,7 @@ class _Project:
         return None
 
     def _runner(self, test: str) -> Runner | None:
-        finders = {
+        finders: dict[str, Callable[[str], Runner | None]] = {
             "python": self._python,
             "typescript": self._ecmascript,
             "go": lambda _: self._simple(test, "go.mod", ("go", "test"), _go_packages),

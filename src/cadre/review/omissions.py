@@ -13,8 +13,9 @@ from cadre.text.terms import terms
 
 _TESTABLE = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS, Kind.STRUCT)
 _MOST_NAMES = 200
-_LEAST_COMMITS = 3
 _LEAST_SHARE = 0.7
+# Counted as if it had been left out this many times more, so that a short history proves little.
+_DOUBT = 2
 
 
 class Untested(NamedTuple):
@@ -68,7 +69,7 @@ def companions(view: View, change: Change) -> list[Companion]:
     best: dict[str, Companion] = {}
     for path, churn in view.history.churn(edited).items():
         for other, together in view.history.changed_with(path).items():
-            usual = together >= _LEAST_COMMITS and together >= _LEAST_SHARE * churn.commits
+            usual = together >= _LEAST_SHARE * (churn.commits + _DOUBT)
             if usual and other in view.files and other not in changed:
                 found = Companion(other, path, together, churn.commits)
                 best[other] = max(best.get(other, found), found, key=lambda each: each.together)

@@ -173,11 +173,8 @@ def review(workspace: Workspace, ref: str) -> Reply:
     }
     if not change.files:
         return Reply.of(change.nothing(), data)
-    added, removed = (sum(len(getattr(file, side)) for file in change.files) for side in ("added", "removed"))
     verdict = f"{counted(len(concerns), 'thing')} to check" if concerns else "No findings"
-    heading = (
-        f"Review of {change.title}: {counted(len(change.files), 'file')}, +{added:,} -{removed:,}. {verdict}."
-    )
+    heading = f"Review of {change.title}: {change.size}. {verdict}."
 
     def render(selection: Selection) -> str:
         parts = [heading]

@@ -46,6 +46,12 @@ def _essence(parameter: str, language: str) -> str:
     return declared.replace(" ", "")
 
 
+def _takes(now: str, was: str, language: str) -> bool:
+    """A union that only gained members takes all that it took."""
+    new, old = _essence(now, language), _essence(was, language)
+    return f"|{old}|" in f"|{new}|"
+
+
 def is_compatible(old_signature: str, definition: Definition, language: str) -> bool:
     old, new = _split(old_signature, definition.name), _split(definition.signature, definition.name)
     if old is None or new is None or ("async" in old.before.split()) != ("async" in new.before.split()):
@@ -58,7 +64,7 @@ def is_compatible(old_signature: str, definition: Definition, language: str) -> 
         # Past a star, Python's parameters are given by name, so new ones may stand between them.
         by_keyword |= language == "python" and was.startswith("*")
         choices = waiting if by_keyword else waiting[:1]
-        now = next((each for each in choices if _essence(each, language) == _essence(was, language)), None)
+        now = next((each for each in choices if _takes(each, was, language)), None)
         if now is None or (_OPTIONAL.search(was) and not _OPTIONAL.search(now)):
             return False
         waiting.remove(now)
