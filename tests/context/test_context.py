@@ -286,3 +286,18 @@ def test_a_small_budget_shows_the_changed_line_before_the_rest_of_its_function(p
     project.write({"long.py": "def run():\n" + "".join(body[:35]) + "    changed()\n" + "".join(body[36:])})
     assert "    changed()" in ask(project, diff=True, maxTokens=300)[0]
     assert "def run():" in ask(project, diff=True)[0]
+
+
+def test_in_rust_tests_in_a_source_file_are_told_from_its_code(project):
+    tests = "#[cfg(test)]\nmod tests {\n    fn helper() {}\n    #[test]\n    fn adds() { super::tax_rate(); }\n}\n"
+    project.commit(
+        {
+            "Cargo.toml": '[package]\nname = "shop"\n',
+            "src/lib.rs": "mod tax;\nmod cart;\n",
+            "src/tax.rs": f"pub fn tax_rate() -> u8 {{\n    1\n}}\n{tests}",
+            "src/cart.rs": f"use crate::tax::tax_rate;\nfn total() -> u8 {{ tax_rate() }}\n{tests}",
+        }
+    )
+    assert ask(project, entryFile="src/tax.rs")[1]["src/cart.rs"] == "uses tax_rate"
+    project.write({"src/tax.rs": f"pub fn tax_rate() -> u8 {{\n    2\n}}\n{tests}"})
+    assert "imports tax.rs. See adds:7" in project.ask("smart_test").text

@@ -254,3 +254,9 @@ def test_docs_that_this_change_leaves_behind(shop):
     shop.commit()
     assert [what for what, _ in stale(review(shop, ref="HEAD^!"))] == ["docs/guide.md:5", "docs/guide.md:8"]
     assert "docs/guide.md:3" in review(shop, ref="HEAD~2").text
+
+
+def test_a_renamed_function_is_not_new_code_without_a_test(shop):
+    outcome = review(shop, {"shop/money.py": MONEY.replace("old_rate", "fixed_rate")})
+    assert outcome.data["missing_tests"] == []
+    assert callers(outcome, "old_rate") == [("shop/cart.py", 1), ("shop/cart.py", 5)]

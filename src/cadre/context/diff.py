@@ -81,11 +81,14 @@ def _add_callers(leads: Leads, used: Iterable[Use]) -> None:
         name, sure = use.changed.definition.name, [site for site in use.untouched if site.sure]
         # Tests are named further down, unless the change breaks them.
         sites = [site for site in sure if use.breaking or files[site.path].role is not Role.TEST]
+        first_in_file = {site.path: site for site in reversed(sites)}
+        sites.sort(key=lambda site: first_in_file[site.path] != site)
         for site in sites[: leads.most(_CALLERS)]:
             leads.add(site.path, "still uses" if use.breaking else "calls", name)
             leads.show(site.path, around(site.line, site.definition))
         if (more := len(sites) - leads.most(_CALLERS)) > 0:
-            leads.note(f"[{name} has {counted(more, 'more caller')}; smart_code callers lists them]")
+            tool = "smart_review" if use.changed.how is How.REMOVED else "smart_code callers"
+            leads.note(f"[{name} has {counted(more, 'more use')}; {tool} lists them]")
         if sites:
             leads.note("Callers are matched by name.")
 
@@ -96,6 +99,8 @@ def add_tests(leads: Leads, affected: Affected) -> None:
         test for test in affected.likely if test.path not in leads and leads.most(5) * test.chance >= best
     ]
     for test in likely[: leads.affordable(_TESTS, 300)]:
+        if leads.view.files[test.path].role is not Role.TEST:
+            leads.add(test.path, "holds tests")
         for reason in test.reasons[:2]:
             leads.add(test.path, reason)
         for case in test.cases[: 2 * leads.deep]:

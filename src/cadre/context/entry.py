@@ -37,7 +37,11 @@ def _own_code(leads: Leads, path: str, users: Mapping[str, Sequence[str]], ranki
         starts = sorted({*range(1, length + 1, 60), *(each.start for each in definitions)})
         leads.show(path, *((start, stop - 1) for start, stop in pairwise([*starts, length + 1])))
         return
-    names = [f"{one_line(each.name, 60)}:{each.line}" for each in definitions if each.kind not in VALUES]
+    names = [
+        f"{one_line(each.name, 60)}:{each.line}"
+        for each in definitions
+        if each.kind not in (*VALUES, Kind.IMPL)
+    ]
     outline = f" It defines {listed(names, leads.affordable(_OUTLINED // (4 if ranking else 1), 60))}" * bool(
         names
     )
@@ -71,7 +75,7 @@ def _users(leads: Leads, path: str) -> dict[str, list[str]]:
         and shares_scope(other, path)
         and family(info.language) == family(language)
     }
-    own = [each.name for each in outermost(view.definitions(path)) if each.kind is not Kind.METHOD]
+    own = [each for each in outermost(view.definitions(path)) if each.kind is not Kind.METHOD]
     found: dict[str, list[str]] = {}
     for other in sorted(
         importers | kin, key=lambda other: (view.files[other].role is not Role.SOURCE, other)
@@ -79,7 +83,7 @@ def _users(leads: Leads, path: str) -> dict[str, list[str]]:
         if view.files[other].role is Role.TEST:
             continue
         words = set(_NAME.findall(leads.workspace.source(other).text)) if len(found) < _MOST_READ else set()
-        names = [name for name in own if name in words]
+        names = [each.name for each in own if each.name in words and (each.exported or other in kin)]
         # A Go import names a whole package, and so says nothing about one of its files.
         if names or (other in importers and language != "go"):
             found[other] = names
@@ -134,6 +138,8 @@ def add_entry(leads: Leads, given: str, ranking: Ranking | None) -> None:
             leads.show_definition(other, each, _SHORT_DEFINITION)
     for other in sorted(users, key=lambda other: place.get(other, len(place)))[:most]:
         leads.add(other, "uses" if users[other] else f"imports {name}", *users[other])
+    if users or taken:
+        leads.note("Uses are matched by name.")
     if max(len(taken), len(users)) > most:
         leads.note(
             f"[It uses {counted(len(taken), 'file')} and is used by {len(users):,} outside the tests; "

@@ -32,7 +32,9 @@ def around(line: int, holder: Definition | None) -> Lines:
 def outermost(definitions: Sequence[Definition]) -> list[Definition]:
     """A namespace around the whole file does not count."""
     names = {each.qualified for each in definitions if each.kind is not Kind.MODULE}
-    return [each for each in definitions if each.parent not in names and each.qualified in names]
+    return [
+        each for each in definitions if each.parent not in names and each.kind not in (Kind.MODULE, Kind.IMPL)
+    ]
 
 
 def good_matches(ranking: Ranking | None) -> list[RankedFile]:

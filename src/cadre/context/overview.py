@@ -109,7 +109,8 @@ def add_overview(leads: Leads) -> None:
         found = sorted(
             (info.path.count("/"), info.path) for info in source if info.lines and pattern.search(info.path)
         )
-        for depth, path in found[: leads.most(2)]:
-            if depth == found[0][0]:
-                leads.add(path, why)
+        nearest = [path for depth, path in found if depth == found[0][0]]
+        # Among the many packages of a monorepo, none is the place to start.
+        for path in nearest if len(nearest) <= leads.most(2) else ():
+            leads.add(path, why)
     _add_central(leads, source)

@@ -94,9 +94,10 @@ def _checked(workspace: Workspace, test: str, evidence: Evidence) -> AffectedTes
         for name in evidence.names
     }
     uses = [name for name in places if places[name]]
-    owners = lines_by_owner(
-        without_locals(workspace.view.definitions(test)), (line for name in uses for line in places[name])
-    )
+    definitions = without_locals(workspace.view.definitions(test))
+    if workspace.view.files[test].role is not Role.TEST:
+        definitions = [each for each in definitions if {"tests", "test"} & set(each.parent.split("."))]
+    owners = lines_by_owner(definitions, (line for name in uses for line in places[name]))
     reasons = [f"names {listed_names(uses)}"] * bool(uses) + evidence.reasons
     return AffectedTest(test, reasons, uses, [owner for owner, _ in owners.most_common()])
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from cadre.model import Kind, Role
-from cadre.review.change import Change
+from cadre.review.change import Change, FileChange
 from cadre.review.definitions import ChangedDefinition, How
 from cadre.review.reach import unreached
 from cadre.review.suite import subject
@@ -37,13 +37,22 @@ def _holders(view: View, changed: ChangedDefinition) -> set[str]:
     return {info.path for info, _ in view.search(terms(changed.definition.name)[-1:])}
 
 
+def _is_renamed(file: FileChange, changed: ChangedDefinition) -> bool:
+    """Its body is old, so it needs no test that it did not need before."""
+    body = file.new.lines[changed.definition.line : changed.definition.end]
+    gone = (each.definition for each in file.definitions if each.how is How.REMOVED)
+    return changed.how is How.ADDED and any(
+        body and file.old.lines[old.line : old.end] == body for old in gone
+    )
+
+
 def untested(view: View, change: Change, suite: Collection[str]) -> list[Untested]:
     changed = [
         each
         for file in change.files
         if file.role is Role.SOURCE and file.path in view.files
         for each in file.definitions
-        if each.how is not How.REMOVED and each.definition.kind in _TESTABLE
+        if each.how is not How.REMOVED and each.definition.kind in _TESTABLE and not _is_renamed(file, each)
     ][:_MOST_NAMES]
     subjects = set(map(subject, suite))
     apart = unreached(view, {each.path for each in changed if subject(each.path) not in subjects}, suite)
