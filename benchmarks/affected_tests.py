@@ -30,6 +30,7 @@ SETS = {
     "tuning": {
         "honojs__hono": (40, 80),
         "gin-gonic__gin": (40, 80),
+        "google__gson": (40, 100),
         "pytest-dev__pytest": (0, 50),
         "sphinx-doc__sphinx": (0, 30),
     },
@@ -39,6 +40,9 @@ SETS = {
         "google__gson": (0, 40),
         "pallets__flask": (0, 20),
         "pydata__xarray": (0, 20),
+        "mwaskom__seaborn": (0, 20),
+        "apache__commons-cli": (0, 20),
+        "tj__commander.js": (0, 20),
     },
 }
 MOST_FILES = 25

@@ -1,6 +1,6 @@
 """How often does `smart_review` raise a concern about a commit that a real project merged?
 
-python benchmarks/review_quiet.py CLONES [--skip N]
+python benchmarks/review_quiet.py CLONES
 
 CLONES holds full clones named OWNER__NAME. Each commit is laid over its parent as uncommitted work.
 """
@@ -18,10 +18,10 @@ from cadre.workspace.caller import Caller
 from replaying import changes, scratch_clone, stage
 
 REPOSITORIES = ("pallets__flask", "psf__requests", "honojs__hono", "gin-gonic__gin", "google__gson")
-COMMITS_EACH = 8
+COMMITS_EACH = 20
 
 
-def reviews(clone: Path, skip: int) -> Iterator[tuple[str, Outcome]]:
+def reviews(clone: Path) -> Iterator[tuple[str, Outcome]]:
     with_source = (
         (commit, files)
         for commit, files in changes(clone, 500)
@@ -29,7 +29,7 @@ def reviews(clone: Path, skip: int) -> Iterator[tuple[str, Outcome]]:
         and any(CODE.search(path) and not (TEST.search(path) or NOT_SOURCE.search(path)) for path in files)
     )
     with scratch_clone(clone) as root:
-        for commit, files in reversed(list(islice(with_source, skip, skip + COMMITS_EACH))):
+        for commit, files in reversed(list(islice(with_source, COMMITS_EACH))):
             if not stage(root, commit, files):
                 continue
             outcome = gateway.call("smart_review", {}, Caller(root))
@@ -40,11 +40,10 @@ def reviews(clone: Path, skip: int) -> Iterator[tuple[str, Outcome]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("clones", type=Path)
-    parser.add_argument("--skip", type=int, default=0, help="leave out each project's newest commits")
     options = parser.parse_args()
     concerns, tokens = [], []
     for name in REPOSITORIES:
-        for commit, outcome in reviews(options.clones / name, options.skip):
+        for commit, outcome in reviews(options.clones / name):
             concerns.append(outcome.data["concerns"])
             tokens.append(outcome.tokens)
             if outcome.data["concerns"]:

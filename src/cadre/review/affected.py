@@ -18,16 +18,17 @@ from cadre.workspace.workspace import Workspace
 
 # From `benchmarks/affected_tests.py --fit`.
 WEIGHTS = {
-    "changes with it": 1.67,
-    "named": 0.35,
-    "names it": 1.15,
-    "names its user": 1.09,
-    "near": 1.92,
-    "path": 1.65,
+    "changes with it": 1.87,
+    "named": 0.81,
+    "names it": 1.11,
+    "names its user": 0.83,
+    "near": 1.51,
+    "path": 1.27,
+    "size": 0.85,
     "words": 1.93,
 }
 _LEAST_LISTED = 5
-_LISTED_LIKELIHOOD = 0.95
+_LISTED_LIKELIHOOD = 0.96
 _MOST_READ = 60
 _SHOWN_NAMES = 3
 _PROSE = (Role.DOC, Role.ADR, Role.CHANGELOG)

@@ -59,7 +59,8 @@ def _users_in_file(file: FileChange, names: Collection[str]) -> list[str]:
 class _Gatherer:
     def __init__(self, view: View, suite: Collection[str], files: Sequence[FileChange]) -> None:
         self.view, self.suite, self.files = view, suite, files
-        self.found = {test: Evidence() for test in suite}
+        # A long test file covers more, whatever the change.
+        self.found = {test: Evidence({"size": math.log1p(view.files[test].lines) / 5}) for test in suite}
         self.links = reach(view, [side.path for file in files for side in (file.new, file.old)], suite)
         largest = max(len(file.changed_code) for file in files)
         self.weights = {
