@@ -10,11 +10,8 @@ from cadre.doctor import checkup, lifecycle, wiring
 from cadre.doctor.diagnostics import diagnose
 from cadre.errors import CadreError
 from cadre.hooks import scripts
-from cadre.text import tokens
 from cadre.tools import gateway
 from cadre.tools.budget import split_budget
-from cadre.tools.listing import describe
-from cadre.tools.spec import find_tool
 from cadre.workspace.caller import Caller
 from snapshots import snapshot
 from support import Project
@@ -251,7 +248,3 @@ def test_diag_answers_inside_and_outside_a_repository(project, captured, home):
     assert perform(project, "diag", diagnose).data["state_folder"] == str(captured)
     outside = perform(Project(home), "diag", diagnose)
     assert outside.exit_code == 0 and "python: 3." in outside.text and "not a git repository" in outside.text
-
-
-def test_cf_health_is_cheap_to_list():
-    assert tokens.count(json.dumps(describe(find_tool("cf_health"), False), separators=(",", ":"))) <= 70

@@ -181,7 +181,7 @@ def test_a_tracked_or_global_folder_is_left_alone(project, repo, captures, home,
     status = hooks.install(repo)
     assert (snapshot(project.root), snapshot(home)) == before
     assert not status.runs and captures.on_commit(project) == 0
-    assert f"in {folder} " in status.advice and status.advice.endswith(scripts.LINE_TO_ADD)
+    assert f"in {folder}:" in status.advice and status.advice.endswith(scripts.LINE_TO_ADD)
     for event in scripts.EVENTS:
         executable(folder / event, f"#!/bin/sh\nexit 0\n{scripts.LINE_TO_ADD}\n")
     assert not hooks.status(repo).runs

@@ -119,7 +119,7 @@ def _salvage(path: Path) -> str:
     from cadre.store.salvage import salvage
 
     result = salvage(path)
-    if result.lost or "decisions" in result.incomplete:
+    if result.lost or ("decisions" in result.incomplete and not result.decisions):
         raise CadreError(f"{STATE_FILE} works again, but not all of it could be read: {result}")
     return f"rebuilt {STATE_FILE}: {result}"
 

@@ -36,8 +36,10 @@ def _reply(workspace: Workspace, lines: list[str], outcome: clients.Outcome, **d
 def _hooks_line(status: hooks.HookStatus) -> str:
     if status.runs:
         return "Git hooks capture in the background after each commit, merge, checkout and rebase."
-    why = status.advice or "`cf doctor` says why."
-    return f"Our git hooks do not run here; queries catch up by themselves. {why}"
+    return (
+        status.advice
+        or "Our git hooks do not run here; queries catch up by themselves. `cf doctor` says why."
+    )
 
 
 def preview(workspace: Workspace, names: Sequence[str]) -> Reply:

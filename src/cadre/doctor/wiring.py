@@ -33,7 +33,7 @@ def check_hooks(repo: Repo) -> Iterator[Finding]:
         level, mend = Level.FAULT, partial(_reinstall_hooks, repo)
         text = f"they do not run: {status.interpreter or 'their script'} is gone. Run `cf doctor --repair`."
     elif status.advice:
-        level, text = Level.WARNING, f"they do not run. {status.advice}"
+        level, text = Level.WARNING, status.advice
     elif status.silent:
         level, mend = Level.FAULT, partial(_reinstall_hooks, repo)
         text = f"ours does not run on {', '.join(status.silent)}. Run `cf doctor --repair`."

@@ -57,9 +57,9 @@ def status(repo: Repo) -> HookStatus:
     advice = ""
     if silent and not folder.is_private and not git_hooks.runs_config_hooks(repo):
         advice = (
-            f"git runs the hooks in {folder.path}, which cf leaves alone as it may be tracked or shared. "
-            f"Add this line near the top of {', '.join(silent)} in {folder.slot(silent[0]).parent} "
-            f"(executable shell scripts): {scripts.LINE_TO_ADD}"
+            f"cf's hook does not run on {', '.join(silent)}, and cf leaves {folder.path} alone as it may be tracked "
+            "or shared. Queries catch up by themselves. To save them the wait, add this line near the top of the "
+            f"executable shell script of each name in {folder.slot(silent[0]).parent}:\n  {scripts.LINE_TO_ADD}"
         )
     installed = _runner(repo).exists() or (folder.is_private and folder.holds_ours())
     runner = read_script(_runner(repo))
