@@ -260,3 +260,25 @@ def test_a_renamed_function_is_not_new_code_without_a_test(shop):
     outcome = review(shop, {"shop/money.py": MONEY.replace("old_rate", "fixed_rate")})
     assert outcome.data["missing_tests"] == []
     assert callers(outcome, "old_rate") == [("shop/cart.py", 1), ("shop/cart.py", 5)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "concerns"), [("first: str", "first: str | None", 0), ("last=0", "final=0", 1)]
+)
+def test_a_signature_too_long_for_the_index_is_compared_whole(shop, old, new, concerns):
+    options = "".join(
+        f"    option_{n}: dict[str, int] | None = None,  # it's optional (see docs\n" for n in range(12)
+    )
+    long = f"def old_rate(\n    first: str = '#, x',\n{options}    last=0,\n):\n    return 1\n"
+    shop.commit({"shop/money.py": long})
+    outcome = review(shop, {"shop/money.py": long.replace(old, new)})
+    assert outcome.data["concerns"] == concerns
+    assert [each["change"] for each in outcome.data["definitions"]] == ["signature changed"]
+    assert new in outcome.text
+    assert "option_5" not in outcome.text
+
+
+def test_a_changed_test_does_not_ask_for_its_source(shop):
+    for step in range(8):
+        shop.commit({"shop/bill.py": f"{BILL}STEP = {step}\n", "tests/test_bill.py": f"STEP = {step}\n"})
+    assert review(shop, {"tests/test_bill.py": "STEP = 9\n"}).data["companions"] == []

@@ -9,6 +9,7 @@ from cadre.review.callers import Use, uses
 from cadre.review.change import Change, FileChange, read_change
 from cadre.review.definitions import How
 from cadre.review.report import use_data
+from cadre.review.signatures import difference
 from cadre.text.paths import shown
 from cadre.text.quoting import counted, listed, one_line
 
@@ -68,7 +69,8 @@ def _warn_of(leads: Leads, used: Sequence[Use]) -> None:
     most = leads.affordable(_WARNINGS, 400)
     for use in notable[:most]:
         changed, sure = use.changed, sum(site.sure for site in use.untouched)
-        what = "is removed" if changed.how is How.REMOVED else f"was `{one_line(changed.old_signature, 160)}`"
+        was, _ = difference(changed.old_signature, changed.definition.signature)
+        what = "is removed" if changed.how is How.REMOVED else f"was `{one_line(was, 160)}`"
         left = f"; {counted(sure, 'use')} left untouched" if use.breaking and sure else ""
         leads.note(f"{changed.definition.qualified} {what}{left}.")
     if (more := len(notable) - most) > 0:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cadre.model import Definition, Role, Skip
 from cadre.navigate.guess import whole_word
 from cadre.review.change import Change, FileChange
-from cadre.review.definitions import lines_by_owner, without_locals
+from cadre.review.definitions import How, lines_by_owner, without_locals
 from cadre.review.evidence import Evidence, gather
 from cadre.review.suite import suite_of
 from cadre.store.view import View
@@ -120,9 +120,7 @@ def affected_tests(workspace: Workspace, change: Change) -> Affected:
         AffectedTest(
             file.path,
             ["holds its own tests" if file.role is not Role.TEST else f"itself {file.status}"],
-            cases=[
-                each.definition for each in file.definitions if each.definition in file.new.parsed.definitions
-            ],
+            cases=[each.definition for each in file.definitions if each.how is not How.REMOVED],
         )
         for file in own
     ]

@@ -13,6 +13,7 @@ from cadre.git import diff, objects, worktree
 from cadre.git.objects import TreeEntry
 from cadre.model import Parsed, Role, Skip
 from cadre.review.definitions import ChangedDefinition, changed_definitions
+from cadre.review.signatures import unclipped
 from cadre.syntax.languages import language_of
 from cadre.text import paths
 from cadre.text.decoding import decode, split_lines, unix_newlines
@@ -77,8 +78,12 @@ class FileChange:
     def definitions(self) -> list[ChangedDefinition]:
         if self.skip:
             return []
-        sides = (self.old.parsed.definitions, self.new.parsed.definitions)
-        return changed_definitions(self.path, *sides, self.old.code(self.removed), self.new.code(self.added))
+        old, new = (
+            [unclipped(each, side.lines) for each in side.parsed.definitions] for side in (self.old, self.new)
+        )
+        return changed_definitions(
+            self.path, old, new, self.old.code(self.removed), self.new.code(self.added)
+        )
 
 
 class Change(NamedTuple):

@@ -73,7 +73,12 @@ def untested(view: View, change: Change, suite: Collection[str]) -> list[Unteste
 
 def companions(view: View, change: Change) -> list[Companion]:
     """Files that were part of nearly every commit to a changed file, and are not part of this diff."""
-    edited = [file.path for file in change.files if file.status == "changed" and not file.only_comments]
+    # A test follows its source, and not the other way round.
+    edited = [
+        file.path
+        for file in change.files
+        if file.status == "changed" and file.role is not Role.TEST and not file.only_comments
+    ]
     changed = change.paths
     best: dict[str, Companion] = {}
     for path, churn in view.history.churn(edited).items():

@@ -10,9 +10,10 @@ from cadre.reply import Block, Reply, Selection
 from cadre.review.affected import Affected, affected_tests, listed_names
 from cadre.review.callers import Use, uses
 from cadre.review.change import Change, FileChange, read_change
-from cadre.review.definitions import How
+from cadre.review.definitions import ChangedDefinition, How
 from cadre.review.findings import Finding, findings
 from cadre.review.omissions import Companion, Untested, companions, untested
+from cadre.review.signatures import difference
 from cadre.review.stale import Stale, stale
 from cadre.review.testing import test_data, unknown_note
 from cadre.text.paths import shown
@@ -81,6 +82,11 @@ def _companion(each: Companion) -> Block:
     )
 
 
+def _redeclared(changed: ChangedDefinition) -> str:
+    was, now = difference(changed.old_signature, changed.definition.signature)
+    return f"  signature of {changed.definition.qualified}:{changed.definition.line}\n    was {was}\n    now {now}"
+
+
 def _file(file: FileChange) -> Block:
     status = {"changed": "", "renamed": f" renamed from {shown(file.old.path)}"}.get(
         file.status, f" {file.status}"
@@ -91,11 +97,7 @@ def _file(file: FileChange) -> Block:
     for how in How:
         group = [each for each in file.definitions if each.how is how]
         if how is How.SIGNATURE:
-            rows += [
-                f"  signature of {each.definition.qualified}:{each.definition.line}\n"
-                f"    was {each.old_signature}\n    now {each.definition.signature}"
-                for each in group
-            ]
+            rows += map(_redeclared, group)
         elif group:
             # A test's parents are long sentences.
             names = [

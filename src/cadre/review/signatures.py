@@ -1,6 +1,9 @@
 """Whether the calls that fitted an old signature still fit the new one, as far as the text tells."""
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from cadre.model import Definition
@@ -8,6 +11,12 @@ from cadre.model import Definition
 _UNTYPED = ("python", "javascript", "ruby")
 _OPTIONAL = re.compile(r"=(?!>)|^\w+\?|\.\.\.|^\*|^/$|^vararg\b|^params\b")
 _PIECE = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|[-=]>|.""")
+_COMMENT = re.compile(
+    r""" ("(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*') | (?:^|\s)(?:\#\s|//).* | /\*.*?\*/ """, re.VERBOSE
+)
+_LONGEST_DECLARATION = 200
+_LONG_SIGNATURE = 120
+_LONGEST_LINE = 2_000
 
 
 class _Signature(NamedTuple):
@@ -34,6 +43,34 @@ def _split(signature: str, name: str) -> _Signature | None:
     return None
 
 
+def unclipped(definition: Definition, lines: Sequence[str]) -> Definition:
+    """With its whole parameter list, where the index's limit on a signature cut that short."""
+    if not definition.signature.endswith("…") or _split(definition.signature, definition.name):
+        return definition
+    declaration = lines[definition.line - 1 : min(definition.end, definition.line + _LONGEST_DECLARATION)]
+    text = " ".join(_COMMENT.sub(r"\1", line[:_LONGEST_LINE]).strip() for line in declaration)
+    if (parts := _split(text, definition.name)) is None:
+        return definition
+    return definition._replace(signature=f"{parts.before}{definition.name}({', '.join(parts.parameters)})")
+
+
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+
+
+def difference(was: str, now: str) -> list[str]:
+    """Both signatures; of long ones, only the parameters that differ."""
+    if max(len(was), len(now)) <= _LONG_SIGNATURE:
+        return [was, now]
+    old, new = was.split(", "), now.split(", ")
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    return [
+        ", ".join(["…"] * bool(start) + each[start : len(each) - end] + ["…"] * bool(end))
+        for each in (old, new)
+    ]
+
+
 def _essence(parameter: str, language: str) -> str:
     """What a caller depends on: the name where there are no types, or else the type."""
     declared = re.split(r"=(?!>)", parameter)[0].strip()
@@ -56,7 +93,9 @@ def is_compatible(old_signature: str, definition: Definition, language: str) -> 
     old, new = _split(old_signature, definition.name), _split(definition.signature, definition.name)
     if old is None or new is None or ("async" in old.before.split()) != ("async" in new.before.split()):
         return False
-    if language not in _UNTYPED and old.after.strip() and old.after.split() != new.after.split():
+    results = (old.after.split(), new.after.split())
+    clipped = "…" in old.after + new.after
+    if language not in _UNTYPED and results[0] and results[0] != results[1] and not clipped:
         return False
     waiting = list(new.parameters)
     by_keyword = False
