@@ -37,3 +37,8 @@ def test_a_worker_that_cannot_start_is_an_error_and_no_fault_of_the_files(monkey
     monkeypatch.setattr(sys, "executable", "false")
     with pytest.raises(CadreError, match="could not start"):
         list(workers.each(abs, [1, 2]))
+
+
+def test_a_missing_module_is_an_error_too():
+    with pytest.raises(CadreError, match="No module named 'cadre_gone'"):
+        list(workers.each(__import__, ["cadre_gone"]))

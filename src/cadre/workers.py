@@ -11,6 +11,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -31,6 +32,10 @@ _DIED = (EOFError, OSError, pickle.UnpicklingError)
 
 class Crash(NamedTuple):
     reason: str
+
+
+def _broken(cause: str) -> CadreError:
+    return CadreError(f"A worker process could not start ({cause}). Install cadre-fabric again.")
 
 
 class _Worker:
@@ -60,7 +65,7 @@ class _Worker:
                 return self._send(function, batch)
             refusal = f"{sys.executable} ended at once"
         if refusal:
-            raise CadreError(f"A worker process could not start ({refusal}). Install cadre-fabric again.")
+            raise _broken(refusal)
         return self._process.stdout
 
     def run(self, function: bytes, batch: list[Any]) -> Iterator[tuple[Any, Any]]:
@@ -69,7 +74,8 @@ class _Worker:
             replies = self._send(function, list(left))
             try:
                 while left:
-                    result = pickle.load(replies)
+                    if isinstance(result := pickle.load(replies), CadreError):
+                        raise result
                     yield left.popleft(), result
             except _DIED:
                 self.stop()
@@ -168,7 +174,6 @@ def serve() -> None:
     os.dup2(2, 1)
 
     def reply(value: object) -> None:
-        faulthandler.cancel_dump_traceback_later()
         pickle.dump(value, replies)
         replies.flush()
 
@@ -183,11 +188,19 @@ def serve() -> None:
         except Exception as error:
             reply(f"{type(error).__name__}: {error}")
             return
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        armed = time.monotonic()
         reply(None)
         for item in batch:
-            faulthandler.dump_traceback_later(seconds, exit=True)
+            # Each setting of the watchdog starts a thread, which costs more than a small file.
+            if time.monotonic() - armed > seconds / 100:
+                faulthandler.dump_traceback_later(seconds, exit=True)
+                armed = time.monotonic()
             try:
                 result = function(item)
+            except ImportError as error:
+                # The installation is broken, which is no fault of the item.
+                result = _broken(f"{type(error).__name__}: {error}")
             except Exception as error:
                 result = Crash(f"{type(error).__name__}: {error}")
             reply(result)

@@ -196,3 +196,5 @@ def test_kotlin_that_the_grammar_misreads():
     assert (tag.signature, tag.decorators) == ("annotation class Tag", ("@Target(TYPE)",))
     names = ["", ".Options", ".Options.size", ".constructor", ".Factory", ".Factory.open"]
     assert [each.qualified for each in rest] == [f"Reader{name}" for name in names]
+    twice = "@A @B(C) annotation class X\n\n@X\nclass Y {\n  fun f() {}\n}\n"
+    assert [each.qualified for each in parse("a.kt", twice).definitions] == ["X", "Y", "Y.f"]

@@ -52,6 +52,7 @@ def test_a_query_answers_for_head_while_the_index_is_locked_and_says_so(project,
     with locked(state / "index.db"):
         text = project.ask("cf_query", query="alpha").text
         assert "behind HEAD" in text and "return 2" in text and "### a.py" not in text
+        assert "untracked" not in text
         assert "stays locked by another process" in project.call("cf_capture").text
     assert "behind" not in project.ask("cf_query", query="alpha").text
 
@@ -179,3 +180,17 @@ def test_with_a_read_only_git_dir_reads_answer_with_a_warning(project, state, tm
         subprocess.run(["chmod", "-R", "u+w", project.root / ".git"], check=True)
     assert "return 2" in query.stdout and "Clients call it." in query.stdout and "read-only" in query.stderr
     assert write.returncode == 1 and "CF_STATE_DIR" in write.stderr
+
+
+def test_a_blob_that_cannot_be_read_is_reported_and_tried_again(project):
+    project.commit({"a.py": "def alpha(): ...\n", "b.py": "".join(f"b{n} = {n}\n" for n in range(999))})
+    blob = project.git("rev-parse", "HEAD:b.py")
+    file = project.root / ".git" / "objects" / blob[:2] / blob[2:]
+    whole = file.read_bytes()
+    file.chmod(0o644)
+    file.write_bytes(whole[:-500] + b"\xff" * 500)
+    text = project.ask("cf_query", query="alpha").text
+    assert "1 file could not be indexed" in text and "def alpha" in text
+    file.write_bytes(whole)
+    project.commit()
+    assert found(project, "b998") == ["b.py"]

@@ -37,6 +37,8 @@ def _progress_to(context: Context) -> Progress:
 
     def report(message: str, done: int, total: int) -> None:
         nonlocal last_time, last_value
+        if server_stopping.is_set() or loop.is_closed():
+            raise CadreError("The client has gone.")
         if time.monotonic() - last_time > _PROGRESS_EVERY_SECONDS:
             # The protocol wants each value above the one before.
             last_time, last_value = time.monotonic(), max(done, last_value + 1)

@@ -42,7 +42,7 @@ _C_MACROS = (
 _KOTLIN_WRAPPED = (
     r"(?<=\n)(?: {1,40}(?=[@\w ]{0,60}constructor\([^()]{0,200}\bva[lr] ))?"
     r"(?:@?\w+ ){0,5}constructor\((?:[^()]|\([^()]{0,200}\)){0,2000}\)"
-    r"|\bannotation(?= class )"
+    r"|\bannotation(?= class )|(?:@\w+(?:\([^()\n]{0,200}\))? ){2,6}(?=(?:\w+ )?annotation class )"
     r"|@\w+(?:\([^()\n]{0,200}\))?(?=\s{1,40}[gs]et\()"
 )
 # The space before a generic call signature, where the member before it has no semicolon.

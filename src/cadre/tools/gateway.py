@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from functools import cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -108,12 +109,17 @@ def failure(error: Exception, budget: int = LEAST_BUDGET) -> Outcome:
     return Outcome(text, {}, budget=budget, exit_code=exit_code, error=True)
 
 
-def _masked(value: Any) -> Any:
-    if isinstance(value, str):
-        return mask(value)
-    if isinstance(value, Mapping):
-        return {key: _masked(item) for key, item in value.items()}
-    return [_masked(item) for item in value] if isinstance(value, list | tuple) else value
+def _masked(data: Mapping[str, Any]) -> Any:
+    mask_once = cache(mask)  # Results repeat their paths and kinds.
+
+    def walk(value: Any) -> Any:
+        if isinstance(value, str):
+            return mask_once(value)
+        if isinstance(value, Mapping):
+            return {key: walk(item) for key, item in value.items()}
+        return [walk(item) for item in value] if isinstance(value, list | tuple) else value
+
+    return walk(data)
 
 
 def _governed(workspace: Workspace, name: str, action: Action, shared_id: str) -> Outcome:

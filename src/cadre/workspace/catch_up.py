@@ -10,10 +10,11 @@ from cadre.capture.committed import Captured, capture, is_current, wanted_marker
 from cadre.config import Settings
 from cadre.errors import BusyError, CadreError, DamagedError
 from cadre.git.repo import Repo
-from cadre.model import Progress
+from cadre.model import Progress, Skip
 from cadre.store import locations
 from cadre.store.index import Index, discard
 from cadre.store.locations import FAILURE_FILE, INDEX_FILE, Locations
+from cadre.text.quoting import counted, one_line
 
 REBUILT = "The index was corrupt, and has been rebuilt."
 _PATIENT_SECONDS = 900
@@ -79,10 +80,19 @@ class CatchUp:
                 usable = index.marker().format == wanted.format
                 self._capture(index, full, patient or not usable)
             index.pin()
+            if self.captured.updated:
+                self._warn_of_unreadable(index)
         except BaseException:
             index.close()
             raise
         return index
+
+    def _warn_of_unreadable(self, index: Index) -> None:
+        if failed := [info for info in index.files.values() if info.skip == Skip.UNREADABLE]:
+            cause = one_line(failed[0].problem)
+            self._warn(
+                f"{counted(len(failed), 'file')} could not be indexed ({cause}). `cf doctor` lists them."
+            )
 
     def _capture(self, index: Index, full: bool, patient: bool) -> None:
         started = time.monotonic()

@@ -46,7 +46,9 @@ class Changes:
             wanted = unread <= 2 * MOST_FILES and not is_secret_path(path)
             limit = _HASH_UP_TO if captured else self.settings.max_file_bytes if wanted else -1
             on_disk[path] = worktree.fingerprint(self.repo.root, path, limit)
-        return compare(stored, on_disk)
+        drift, differing = compare(stored, on_disk)
+        untracked = tuple(path for path in drift.untracked if path in status.paths)
+        return Comparison(drift._replace(untracked=untracked), differing)
 
     def overlay(self, comparison: Comparison, path: Path, warn: Callable[[str], None]) -> Overlay:
         present = {name: found for name, found in comparison.differing.items() if found}

@@ -110,7 +110,8 @@ class Workspace(ExitStack):
 
     def label(self, path: str) -> str:
         """The path as a reply shows it, marked if its content is not committed."""
-        if not self.view.is_draft(path):
+        # While the index is behind, committed files are laid over it too.
+        if not self.view.is_draft(path) or (path in self.view.files and path not in self.status.paths):
             return paths.shown(path)
         state = (
             "untracked"
