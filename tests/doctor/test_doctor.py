@@ -112,6 +112,7 @@ DAMAGE = {
     "garbage index": lambda folder: (folder / "index.db").write_bytes(b"garbage" * 999),
     "index pages": lambda folder: overwrite_pages(folder / "index.db"),
     "index table": lambda folder: sql(folder / "index.db", "DROP TABLE edges"),
+    "search terms": lambda folder: sql(folder / "index.db", "DELETE FROM search_data WHERE id > 10"),
     "failed capture": lambda folder: (folder / "capture-failure.txt").write_text("The disk is full."),
     "hook deleted": lambda folder: (folder.parent / "hooks" / "post-merge").unlink(),
     "hook not executable": lambda folder: (folder.parent / "hooks" / "post-commit").chmod(0o644),

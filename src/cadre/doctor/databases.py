@@ -89,6 +89,8 @@ def _inspect_index(workspace: Workspace, index: Index, path: Path, verify: bool)
     if marker.format != wanted.format:
         return
     integrity = _require_sound(index.db, path, [health.INDEX_SCHEMA], verify)
+    if verify:
+        health.verify_full_text(path)
     skipped = Counter(str(info.skip) for info in index.files.values() if info.skip)
     files = len(index.files) - skipped.total()
     facts: dict[str, Any] = {"format": marker.format, "integrity": integrity, "commit": marker.commit or None}

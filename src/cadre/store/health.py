@@ -2,10 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
-from cadre.errors import BusyError
+from cadre.errors import BusyError, ReadOnlyError
 from cadre.store.database import Database
 
 INDEX_SCHEMA = Path(__file__).parent / "index.sql"
@@ -22,6 +22,16 @@ def missing_tables(db: Database, scripts: Iterable[Path]) -> list[str]:
         for script in scripts:
             model.run_script(script.read_text(encoding="utf-8"))
         return sorted(_tables(model) - _tables(db))
+
+
+def verify_full_text(path: Path) -> None:
+    """Raises `DamagedError`. Before version 3.44, SQLite's own check passes over full-text tables."""
+    if sqlite3.sqlite_version_info >= (3, 44):
+        return
+    # This check takes the write lock, although it changes nothing.
+    with closing(Database(path, wait=0.2)) as db, suppress(BusyError, ReadOnlyError):
+        for (table,) in db.rows("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'"):
+            db.run(f"INSERT INTO {table}({table}) VALUES ('integrity-check')")
 
 
 def is_being_written(db: Database) -> bool:
