@@ -66,6 +66,8 @@ def measure(folder, case):
     reply = fit(condense(output, text, LARGEST_BUDGET), LARGEST_BUDGET, lambda chosen: plain(chosen, "more"))
     (folder / "outputs" / f"condensed-{CASES.index(case)}.txt").write_text(reply.text)
     failures = program.failures(printed(folder, case, program.report)[1]) if exit_code else []
+    if exit_code and not failures:
+        sys.exit(f"{case} failed with no failure in its report. Is the project set up?")
     flat = " ".join(reply.text.split())
     lost = [texts for texts in failures if not all(is_in(flat, each) for each in texts)]
     for texts in lost[:3]:

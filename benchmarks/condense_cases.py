@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -40,6 +41,16 @@ def unittest(report):
     return [(name, message, places(frames.replace('", line ', ":"))) for name, frames, message in found]
 
 
+def eslint(report):
+    files = json.loads(report)
+    found = [(Path(file["filePath"]).name, each) for file in files for each in file["messages"]]
+    return [(f"{name}:{each['line']}", each["message"][:20]) for name, each in found if each["severity"] == 2]
+
+
+def tsc(report):
+    return matches(r"^(\S+:\d+),\d+\): error (TS\d+: .{10})")(re.sub(r"(?m)^(\S+?)\(", r"\1:", report))
+
+
 def opening(message):
     """The start of a message, without the prefixes that a report adds."""
     message = re.sub(r'^failed on \w+ with "|^[\w.]*Error: ', "", message.strip())
@@ -73,8 +84,8 @@ PROGRAMS = {
     "cargo test": Program("-q", "", matches(r"^thread '(\S+)'.* panicked at (\S+:\d+).*\n(.{,20})")),
     "cargo build": Program("-q", "--message-format=short", matches(r"^(\S+:\d+):\d+: error\S*: (.{10})")),
     "maven": Program("-q", "-q", matches(r"^\[ERROR\]   (?:\S+>)?\w+\.(\w+):(\d+)\S* (?:» \w+ )?(.{,15})")),
-    "tsc": Program("", "", matches(r"^(\S+)\((\d+),\d+\): error (TS\d+: .{10})")),
-    "eslint": Program("--quiet", "--quiet", matches(r"^ +(\d+:\d+) +error +(.{10})")),
+    "tsc": Program("", "", tsc),
+    "eslint": Program("--quiet", "-f json -o REPORT", eslint),
     "ruff": Program(
         "-q --output-format=concise", "--output-format=concise", matches(r"^(\S+:\d+):\d+: (\w+)")
     ),
@@ -107,13 +118,13 @@ TSC = "tsc --noEmit --strict --skipLibCheck --target es2022 --moduleResolution b
 CAMEL_CASE = ("lib/option.js", "word[0].toUpperCase()", "word[0]")
 JEST = "jest --coverage=false --transform={{}} -i {} tests/options.[b-e]"
 NODE = "node --test {} tests/options.[b-e]*"
-MUX_PATTERN = ("regexp.go", 'defaultPattern = "[^.]+"', 'defaultPattern = "[^.]"')
+MUX_PATTERN = ("regexp.go", 'defaultPattern := "[^/]+"', 'defaultPattern := "[^/]"')
 STRSIM_COST = (
     "src/lib.rs",
     "let cost = usize::from(a_elem != b_elem);",
     "let cost = usize::from(a_elem == b_elem);",
 )
-MAVEN = "mvn -o -B {} resources:testResources compiler:compile compiler:testCompile surefire:test"
+MAVEN = "mvn -o -B {} test"
 CLI_HYPHENS = ("src/main/java/org/apache/commons/cli/Util.java", "str.substring(2);", "str.substring(1);")
 CASES = [
     Case("flask", "git log", "git log {} -100"),
@@ -123,7 +134,7 @@ CASES = [
     Case("flask", "pytest", FLASK, FLASK_STATUS, "-v"),
     Case("flask", "pytest", FLASK, FLASK_URL),
     Case("cJSON", "gcc", "make -B {} cJSON.o", ("cJSON.h", "char *valuestring;", "char *text;")),
-    Case("django", "ruff", "ruff check --isolated --select E4,E7,F {} django/db django/forms"),
+    Case("django", "ruff", "ruff check --isolated --select E4,E7,F,B {} django/db django/forms"),
     Case("commander.js", "node", NODE),
     Case("commander.js", "node", NODE, CAMEL_CASE),
     Case("commander.js", "eslint", "eslint --no-config-lookup --rule no-undef:2 {} lib examples"),
@@ -144,5 +155,6 @@ CASES = [
     Case("requests", "mypy", "mypy --strict {} tests/test_utils.py"),
     Case("mux", "go", "go test -vet=off {} ./...", flags="-v"),
     Case("mux", "go", "go test -vet=off {} ./...", MUX_PATTERN),
+    Case("mux", "go", "go test -vet=off {} ./...", MUX_PATTERN, "-v"),
     Case("commons-cli", "maven", MAVEN, CLI_HYPHENS),
 ]

@@ -237,6 +237,25 @@ def test_bytes_that_are_not_text(project, script):
     assert project.ask("smart_shell", command=command).text == "caf\ufffd␀\n[exit 0]"
 
 
+def test_a_listing_past_the_budget_shows_its_start_and_why_it_failed(project):
+    rows = [f"{n} throws an exception" for n in range(3000)]
+    project.write({"a.txt": "\n".join(rows) + "\n"})
+    text = project.ask("smart_shell", command="grep -h throws a.txt missing a.txt", maxTokens=400).text
+    heading, complaint, *shown, gap = text.split("\n")
+    assert heading.startswith("[exit 2; 6,001 lines")
+    assert "grep: missing: " in complaint
+    assert shown == rows[: len(shown)]
+    assert gap == f"[… lines {len(shown) + 1}-6001]"
+    assert len(shown) > 20
+
+
+def test_a_file_past_the_budget_keeps_its_error_and_its_end(project):
+    project.write({"a.txt": "".join(f"step {n}\n" + "ERROR: disk full\n" * (n == 2500) for n in range(5000))})
+    text = project.ask("smart_shell", command="cat a.txt").text
+    assert "step 2500\nERROR: disk full\n" in text
+    assert text.endswith("step 4999")
+
+
 def test_no_commit_and_no_line_of_code_is_dropped_unmarked(project):
     code = "".join(f"-- a/line {n % 3}\n\n" for n in range(200))
     project.commit({"a.sql": code, "b.sql": "select 1;\n"}, "Add the schema")

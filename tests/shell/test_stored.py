@@ -185,6 +185,7 @@ def test_a_clip_keeps_its_limit_and_true_line_numbers(lines, limit, chunk):
         ("2 passed, 10 failed", True),
         ("Build failed.", True),
         ("2 passed, 0 failed", False),
+        ("[WARNING] Failed to retrieve a descriptor", False),
         ("ok 3 - reports an error", False),
         ("test_error_path PASSED", False),
         ("compiling src/error.c with -Wno-error", False),

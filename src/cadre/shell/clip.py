@@ -22,7 +22,9 @@ FAILURE = re.compile(
       | (?<![\w/.-]) (?i: errors? | fail(?:s|ed|ures?)? | fatal | panic(?:ked)? | exception | traceback )
         (?![\w/-]|\.\w)"""
 )
-_HARMLESS = re.compile(r"(?i)^\W*(?:ok|pass(?:ed)?)\b|^\s*[✓✔√]|\bPASSED\b(?: +\[ *\d+%\])?$|\.\.\. ok$")
+_HARMLESS = re.compile(
+    r"(?i)^\W*(?:ok|pass(?:ed)?)\b|^\[warn(?:ing)?\]|^\s*[✓✔√]|\bPASSED\b(?: +\[ *\d+%\])?$|\.\.\. ok$"
+)
 _NONE = re.compile(r"(?i)\b(?:0|no) (?:errors?|fail\w*)\b|\b(?:errors?|fail\w*)[:=]? ?0\b")
 _GAP = re.compile(r"^\[… (\d{1,3}(?:,\d{3}){0,4}) lines not stored …\]$", re.MULTILINE)
 _CUT_LINE = " [… line cut …] ".encode()

@@ -19,7 +19,9 @@ _MOST_LINES = 150_000
 _UNKNOWN = (Allowance(15, 100, 25), Allowance(3, 30, 8), Allowance(0, 10, 3), Allowance(0, 1, 1))
 _BESIDE_FAILURES = (Allowance(3, 8, 6), Allowance(0, 3, 1))
 _AFTER_SUCCESS = (Allowance(5, 3, 10), Allowance(0, 1, 2))
-_LISTING = (Allowance(80, 10, 20), Allowance(20, 5, 5), Allowance(0, 1, 1))
+# Of a listing that does not fit, this much shows how to narrow it.
+_LISTING_TOKENS = 1500
+_SHOWS_A_FILE = ("cat", "head", "tail", "sed", "nl")
 _SUMMARY_LINES, _WARNING_ROWS, _LAST_LINES = 12, 10, 8
 _COMMON_NOISE = re.compile(
     r"> \S+@\S+ \S+$|g?make\[\d+\]: (Entering|Leaving) |npm notice|#? +at .*\bnode(:|_modules)"
@@ -172,9 +174,31 @@ def listing_blocks(output: Output, text: str, budget: int) -> list[Block]:
     shown = "\n".join(line.text for line in lines)
     if filters and tokens.count(shown, stop_after=budget) + tokens.count(heading.renderings[0]) < budget:
         return [heading, Block((shown,), rest=_from_line(lines))]
+    blocks = [heading, *_complaints(output, lines)]
     if filters and any(line.text.startswith("diff --") for line in lines):
-        return [heading, *_files(lines)]
-    return [heading, Block(tuple(generic.excerpts(lines, *_LISTING)), rest=lambda kept: "[…]")]
+        return blocks + _files(lines)
+    room = max(budget // 4, min(budget * 2 // 3, _LISTING_TOKENS))
+    head = tokens.prefix(shown, room).count("\n") + 1
+    # In a search result or a commit's subject, "error" reports nothing.
+    errors, tail = (10, 10) if output.reader in _SHOWS_A_FILE else (0, 0)
+    allowances = (
+        Allowance(head, errors, tail),
+        Allowance(head // 2, errors // 2, tail // 3),
+        Allowance(1, min(errors, 1), 0),
+    )
+    return [*blocks, Block(tuple(generic.excerpts(lines, *allowances)), rest=lambda kept: "[…]")]
+
+
+def _complaints(output: Output, lines: Sequence[Line]) -> list[Block]:
+    """Why a read-only command failed, wherever in its output it said so."""
+    start = re.compile(rf"(fatal|error|(\S*/)?{re.escape(output.reader)}): ")
+    said = [generic.shorten(line.text) for line in lines if start.match(line.text[:500])]
+    more = [f"[+{counted(len(said) - 3, 'error')}]"] * (len(said) > 3)
+    return (
+        [Block(("\n".join(said[-3:] + more),), 8, True, lambda kept: "[…]")]
+        if said and output.exit_code
+        else []
+    )
 
 
 def _listed(item: Line | Entry) -> list[Line]:
@@ -198,7 +222,8 @@ def _files(lines: list[Line]) -> list[Block]:
     for section in sections:
         whole = "\n".join(line.text for line in section)
         added, removed = (sum(line.text.startswith(sign) for line in section) for sign in "+-")
-        named = f"{section[0].text} [+{added} -{removed}: lines {section[0].number}-{section[-1].number}]"
+        title = re.sub(r"^diff --git a/(.+) b/\1(?= |$)", r"\1", section[0].text[:1000])
+        named = f"{title} [+{added} -{removed}: lines {section[0].number}-{section[-1].number}]"
         priority = -1 if _GENERATED.search(section[0].text) else 0
         blocks.append(Block((whole, named) if len(named) < len(whole) else (whole,), priority, True))
     return blocks

@@ -12,11 +12,12 @@ _PLACE = re.compile(r"\S.*\.\w+(:\d+)+")
 _PYTHON_FRAME = re.compile(r'[ |]*File "(.+)", line (\d+)(?:, (in .*))?')
 _FRAME = re.compile(
     r"""(?x) (?:at|❯|location:)\ .*(?::\d+|\(native\)|<anonymous>|Native\ Method|Unknown\ Source)\)?'?(?:\ \{)?
+      | (?:at\ )?(?:async\ |new\ )?\S+\ \((?:<anonymous>|index\ \d+)\)
       | \S+\.py:\d+:?(?:\ in\ \S+|\ [\w.]+)? | (?:(?:async\ |new\ )?\S+\ \()?\S+[\w>]:\d+(?::\d+)?\)?(?:\ \+0x\w+)?"""
 )
 _LIBRARY = re.compile(
     r"""(?x) -packages[/\\] | node_modules | \bnode: | [/\\][lL]ib[/\\]python | <frozen | /rustc/ | /\.cargo/
-      | /pkg/mod/ | /src/(?:testing|runtime|reflect)/ | \((?:native|<anonymous>)\)
+      | /pkg/mod/ | /src/(?:testing|runtime|reflect)/ | \((?:native|<anonymous>|index\ \d+)\)
       | ^at\ (?:java|jdk|sun|junit|org\.(?:junit|apache\.maven|hamcrest|assertj|gradle))\."""
 )
 _EXCEPTION = re.compile(r"(?:E |Caused by: )?[\w.]+(?:Error|Exception)\b")
@@ -54,8 +55,10 @@ def renderings(entries: Sequence[Entry]) -> tuple[list[Row], list[Row]]:
         by_message.setdefault((message or id(failure), _is_place(failure)), []).append(failure)
     # If the budget cuts the list, let it cut one failure's hundredth repeat rather than another failure.
     groups = sorted(by_message.values(), key=lambda group: len(group) > 20)
-    brief = [_group_rows(group, full=False) for group in groups]
-    detailed = [_group_rows(group, full=True) for group in groups[:_SHOWN_IN_FULL]] + brief[_SHOWN_IN_FULL:]
+    seen: set[str] = set()
+    brief = [_group_rows(group, seen, full=False) for group in groups]
+    detailed = [_group_rows(group, set(), full=True) for group in groups[:_SHOWN_IN_FULL]]
+    detailed += brief[_SHOWN_IN_FULL:]
     return [row for rows in detailed for row in rows], [row for rows in brief for row in rows]
 
 
@@ -68,10 +71,11 @@ def _read(entry: Entry) -> _Failure:
     lines = [("frame" if _FRAME.fullmatch(message) else "message", message)] if message else []
     printed = after_python_frame = False
     for raw in entry.body:
-        text = re.sub(r"^E  +", "E ", shorten(raw.strip()))
+        text = re.sub(r"^([E>])  +", r"\1 ", shorten(raw.strip().removeprefix(f"{head}: ")))
         is_source = text.startswith("> ") or (after_python_frame and raw.startswith("    "))
         if frame := _PYTHON_FRAME.fullmatch(raw):
-            text = f"{frame[1]}:{frame[2]}: {frame[3] or ''}".rstrip()
+            is_the_test = frame[3] and f" {frame[3].removeprefix('in ')} (" in head
+            text = f"{frame[1]}:{frame[2]}: {'' if is_the_test else frame[3] or ''}".rstrip()
         after_python_frame = bool(frame) or bool(re.fullmatch(r"\S+\.py:\d+: in \S+", text))
         if entry.rule.printed.search(raw):
             printed = True
@@ -94,17 +98,19 @@ def _ends(positions: list[int], first: int, last: int) -> list[int]:
     )
 
 
-def _own_frames(failure: _Failure) -> list[int]:
+def _own_frames(failure: _Failure, seen: set[str]) -> list[int]:
+    """Those in the project. One that is in `seen`, as a wrapper of every test would be, tells nothing new."""
     frames = failure.of("frame")
     own = {
         failure.lines[n][1].replace("./", ""): n
         for n in reversed(frames)
         if not _LIBRARY.search(failure.lines[n][1])
     }
-    return sorted(own.values()) or _ends(frames, 1, 1)
+    new = [n for n in own.values() if failure.lines[n][1] not in seen]
+    return sorted(new or own.values()) or _ends(frames, 1, 1)
 
 
-def _body(failure: _Failure, full: bool) -> list[str]:
+def _body(failure: _Failure, seen: set[str], full: bool) -> list[str]:
     messages = failure.of("message")
     # In a chain of exceptions, the last is the one that failed the test.
     raised = [n for n in messages if _EXCEPTION.match(failure.lines[n][1])][-1:]
@@ -113,7 +119,8 @@ def _body(failure: _Failure, full: bool) -> list[str]:
     opening = _ends(messages, 10, 2) if full else messages[: 1 if differing else 4]
     kept = {*opening, *differing[: 10 if full else 4], *raised}
     hidden = len(messages) - len(kept)
-    frames = _ends(_own_frames(failure), *((2, 2) if full else (1, 1)))
+    frames = _ends(_own_frames(failure, seen), *((2, 2) if full else (1, 1)))
+    seen.update(failure.texts(frames))
     kept.update(frames)
     if full:
         sources = failure.of("source")
@@ -123,20 +130,25 @@ def _body(failure: _Failure, full: bool) -> list[str]:
     return [*texts, f"[+{hidden} lines]"] if hidden else texts
 
 
-def _group_rows(group: list[_Failure], full: bool) -> list[Row]:
+def _group_rows(group: list[_Failure], seen: set[str], full: bool) -> list[Row]:
     first, *others = group
-    body = _body(first, full)
+    body = _body(first, seen, full)
     if _is_place(first):
         texts = [f"{first.head}: {''.join(body[:1])}", *(f" {text}" for text in body[1:])]
         chunks = [others[n : n + _PLACES_A_LINE] for n in range(0, len(others), _PLACES_A_LINE)]
-        more = [Row(f" also {' '.join(each.head for each in chunk)}", len(chunk)) for chunk in chunks]
+        more = [Row(f" also {_places(chunk)}", len(chunk)) for chunk in chunks]
     else:
         texts = [first.head, *(f" {text}" for text in body)]
         more = [Row(f" same message in {len(others)} more:")] if others else []
-        more += [Row(" ".join([f" {each.head}", *_new_places(each, body)]), 1) for each in others]
+        more += [Row(" ".join([f" {each.head}", *_new_places(each, body, seen)]), 1) for each in others]
     return [*map(Row, texts[:-1]), Row(texts[-1], 1), *more]
 
 
-def _new_places(failure: _Failure, shown: list[str]) -> list[str]:
-    frames = [text for text in failure.texts(_ends(_own_frames(failure), 1, 1)) if text not in shown]
+def _places(failures: list[_Failure]) -> str:
+    """Without columns, and so each line once."""
+    return " ".join(dict.fromkeys(re.sub(r"(:\d+)(:\d+)+$", r"\1", each.head) for each in failures))
+
+
+def _new_places(failure: _Failure, shown: list[str], seen: set[str]) -> list[str]:
+    frames = [text for text in failure.texts(_ends(_own_frames(failure, seen), 1, 1)) if text not in shown]
     return [place[0] for text in frames if (place := re.search(r"[^\s(']+:\d+", text))]

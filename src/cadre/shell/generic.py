@@ -45,7 +45,8 @@ def digests(lines: Sequence[Line], *allowances: Allowance) -> list[str]:
 
 def excerpts(lines: Sequence[Line], *allowances: Allowance) -> list[str]:
     """The same with nothing folded, for code and search results, in which a digit matters."""
-    runs = [_Run(line.text, line.number, line.number, 1, is_failure(line.text)) for line in lines]
+    with_errors = any(allowance.errors for allowance in allowances)
+    runs = [_Run(text, number, number, 1, with_errors and is_failure(text)) for number, text, _ in lines]
     errors = _ranked_errors(runs)
     return [_digest(runs, errors, allowance) for allowance in allowances]
 

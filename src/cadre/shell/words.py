@@ -73,7 +73,9 @@ def _words(command: str) -> Iterator[tuple[str, str]]:
         kind = match.lastgroup or ""
         text = match[kind]
         if kind == "operator":
-            advice = _ADVICE.get(text[0] if text != "||" else "", "Run one command a call.")
+            advice = _ADVICE.get(
+                text[0] if text != "||" else "", "Run one command a call, with cwd for its folder."
+            )
             raise RefusedError(
                 f"{text!r} needs a shell, and there is none. {advice} If it is text, quote it."
             )
