@@ -7,13 +7,11 @@ taken out again. Outputs are cached in FOLDER/outputs. `--gigabyte` measures mem
 import json
 import os
 import re
-import resource
 import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from cadre.govern.governor import fit, plain
@@ -105,36 +103,41 @@ def compare(folder):
     print(f"Failures: {sum(row[3] for row in rows)}, lost: {sum(row[4] for row in rows)}")
 
 
+FLOOD = """import sys
+megabytes, line = int(sys.argv[1]), sys.argv[2].encode()
+block = line * (1_000_000 // len(line))
+for n in range(megabytes):
+    sys.stdout.buffer.write(block + b"\\npanic: needle\\n" * (2 * n == megabytes))
+"""
+FLOODS = [
+    (10, "compiled a unit and wrote its file to disk\n"),
+    (100, "compiled a unit and wrote its file to disk\n"),
+    (1000, "compiled a unit and wrote its file to disk\n"),
+    (1000, "no line end "),
+    (1000, "y\n"),
+    (1000, "error: could not reach the database, and will try again in a moment\n"),
+]
+
+
 def gigabyte():
-    """Peak memory of `cf run` for growing output, with one error in the middle."""
-    script = (
-        "import sys\nblock = b''.join(b'%08d compiled a unit and wrote its file to disk\\n' % n for n in range(20000))\n"
-        "for n in range(int(sys.argv[1])):\n"
-        "    sys.stdout.buffer.write(block + b'error: needle\\n' * (2 * n == int(sys.argv[1])))"
-    )
-    with tempfile.TemporaryDirectory() as root:
-        subprocess.run(["git", "init", "-q", root], check=True)
-        Path(root, "flood.py").write_text(script)
-        for megabytes in (10, 100, 1000):
-            before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-            command = [
-                sys.executable,
-                "-m",
-                "cadre",
-                "-C",
-                root,
-                "run",
-                sys.executable,
-                "flood.py",
-                str(megabytes),
-            ]
-            environment = os.environ | {"CF_SHELL_ALLOW": shlex.quote(sys.executable)}
-            done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-            after = resource.getrusage(resource.RUSAGE_CHILDREN)
-            cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    """What `cf run` takes for a flood of output through its pipe, with one panic in the middle."""
+    print("| Output | Repeated text | Peak memory | Stored | Panic shown | CPU time |\n|" + "---|" * 6)
+    environment = os.environ | {"CF_SHELL_ALLOW": shlex.quote(sys.executable)}
+    for megabytes, line in FLOODS:
+        with tempfile.TemporaryDirectory() as root:
+            subprocess.run(["git", "init", "-q", root], check=True)
+            Path(root, "flood.py").write_text(FLOOD)
+            command = [sys.executable, "-m", "cadre", "-C", root, "run", sys.executable, "flood.py"]
+            with subprocess.Popen(
+                [*command, str(megabytes), line], env=environment, stdout=subprocess.PIPE
+            ) as cf:
+                shown = b"needle" in cf.stdout.read()
+                usage = os.wait4(cf.pid, 0)[2]
+            stored = sum(file.stat().st_size for file in Path(root, ".git/cadre").iterdir())
             print(
-                f"{megabytes} MB: peak {after.ru_maxrss // 1024} MiB, {cpu:.1f} CPU s, "
-                f"{time.monotonic() - started:.1f} s, error kept: {'needle' in done.stdout}"
+                f"| {megabytes:,} MB | `{line[:24]!r}` | {usage.ru_maxrss >> 10} MiB | {stored / 2**20:.1f} MiB "
+                f"| {'yes' if shown else 'no'} | {usage.ru_utime + usage.ru_stime:.1f} s |",
+                flush=True,
             )
 
 

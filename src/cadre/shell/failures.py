@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 from cadre.shell.generic import shorten
@@ -25,6 +26,7 @@ _DIFFERS = re.compile(r"(?:E )?[-+] (?!Expected|Received|actual - |expected - | 
 _UNDERLINE = re.compile(r"(?:E )?(?:\? [\s^+-]*|[\s^~|]*)|E")
 _PLACES_A_LINE = 8
 _SHOWN_IN_FULL = 4
+_MESSAGE_CHARS = {True: 800, False: 330}
 
 
 class Row(NamedTuple):
@@ -117,6 +119,9 @@ def _body(failure: _Failure, seen: set[str], full: bool) -> list[str]:
     # In a diff, the lines that differ say more than the first ones.
     differing = [n for n in messages[1:] if _DIFFERS.match(failure.lines[n][1])]
     opening = _ends(messages, 10, 2) if full else messages[: 1 if differing else 4]
+    # Lines that dump whole objects are worth less than their length.
+    lengths = accumulate(map(len, failure.texts(opening)))
+    opening = opening[: max(1, sum(length < _MESSAGE_CHARS[full] for length in lengths))]
     kept = {*opening, *differing[: 10 if full else 4], *raised}
     hidden = len(messages) - len(kept)
     frames = _ends(_own_frames(failure, seen), *((2, 2) if full else (1, 1)))
