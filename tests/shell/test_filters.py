@@ -110,6 +110,23 @@ def test_of_very_many_lines_the_count_says_that_it_is_a_floor(monkeypatch):
     assert "src/cart.ts:3:7" in result
 
 
+def test_what_failures_share_is_said_once():
+    text = "".join(f"a.py:{n}: error: No annotation\na.py:{n}: note: Use None\n" for n in range(1, 61))
+    result = shown(recorded("mypy-fail")[0], text)
+    assert result.count("No annotation") == result.count("Use None") == 1
+    assert len(set(re.findall(r"a\.py:\d+", result))) == 60
+
+
+def test_a_wrapper_of_every_test_does_not_displace_the_tests_own_line():
+    frames = ("wrap.py", 1, "inner"), ("test_a.py", "{n}", "test_{n}"), ("shop.py", 9, "rate")
+    trace = "".join(f'  File "{file}", line {line}, in {name}\n    call()\n' for file, line, name in frames)
+    failure = f"{'=' * 70}\nERROR: test_{{n}} (a.A.test_{{n}})\n{trace}KeyError: {{n}}\n\n"
+    text = "".join(failure.format(n=n) for n in range(20)) + "Ran 20 tests in 0.1s\n"
+    result = shown(recorded("unittest-fail")[0], text)
+    assert all(f"test_a.py:{n}:" in result for n in range(20))
+    assert result.count("wrap.py") == 4
+
+
 def test_spaces_inside_a_message_are_kept():
     output, text = recorded("pytest-fail")
     assert "assert 'a  b' == 'a b'" in shown(output, text.replace("assert 3 == 5", "assert 'a  b' == 'a b'"))

@@ -21,6 +21,7 @@ _LIBRARY = re.compile(
       | /pkg/mod/ | /src/(?:testing|runtime|reflect)/ | \((?:native|<anonymous>|index\ \d+)\)
       | ^at\ (?:java|jdk|sun|junit|org\.(?:junit|apache\.maven|hamcrest|assertj|gradle))\."""
 )
+_TEST_FILE = re.compile(r"(?i)(?:test|spec)[\w.-]*:\d")
 _EXCEPTION = re.compile(r"(?:E |Caused by: )?[\w.]+(?:Error|Exception)\b")
 _DIFFERS = re.compile(r"(?:E )?[-+] (?!Expected|Received|actual - |expected - | +(?:where|and) )")
 _UNDERLINE = re.compile(r"(?:E )?(?:\? [\s^+-]*|[\s^~|]*)|E")
@@ -125,7 +126,7 @@ def _body(failure: _Failure, seen: set[str], full: bool) -> list[str]:
     kept = {*opening, *differing[: 10 if full else 4], *raised}
     hidden = len(messages) - len(kept)
     frames = _ends(_own_frames(failure, seen), *((2, 2) if full else (1, 1)))
-    seen.update(failure.texts(frames))
+    seen.update(text for text in failure.texts(frames) if not _TEST_FILE.search(text))
     kept.update(frames)
     if full:
         sources = failure.of("source")
