@@ -90,6 +90,14 @@ def test_skipped_files_are_listed_with_their_reasons(project, captured):
     assert health["healthy"] and health["index"]["skipped"] == {"binary": 1, "secret": 1}
 
 
+def test_many_skipped_files_cost_an_agent_little_and_hide_no_reason(project):
+    project.commit({".env": "A=1\n"} | {f"images/{number}.png": b"\x89PNG\0\0\0\1" for number in range(200)})
+    project.ask("cf_capture")
+    short = project.ask("smart_doctor")
+    assert short.tokens <= 1000 and "skipped (secret): .env" in short.text and "maxTokens" in short.text
+    assert len(project.ask("smart_doctor", maxTokens=8000).data["skipped"]) == 201
+
+
 def test_hooks_that_were_never_installed_are_only_a_hint(project, captured):
     outcome = doctor(project, repair=True)
     assert outcome.exit_code == 0 and "hint: hooks" in outcome.text

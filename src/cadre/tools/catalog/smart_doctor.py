@@ -4,6 +4,8 @@ from cadre.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
+_BUDGET = 1_000  # Thousands of images would otherwise fill a whole reply.
+
 
 @tool()
 def smart_doctor(
@@ -13,4 +15,5 @@ def smart_doctor(
     """Check the index, databases, hooks and clients, and list skipped files with their reasons."""
     from cadre.doctor.checkup import examine, report
 
-    return report(workspace, examine(workspace, verify_integrity), list_files=True)
+    reply = report(workspace, examine(workspace, verify_integrity), list_files=True)
+    return reply._replace(budget=workspace.named_budget or _BUDGET)
