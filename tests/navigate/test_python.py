@@ -133,6 +133,14 @@ def test_impact_keeps_hits_importers_and_tests_apart(shop, code):
     assert groups(filePath="shop/cart.py", maxHops=1) == {"direct": {"shop/web.py"}}
 
 
+def test_impact_finds_a_test_that_only_shares_a_setting(project, code):
+    app = 'def sign(config):\n    return config["OLD_KEYS"]\n'
+    project.commit(
+        {"app.py": app, "tests/test_web.py": 'def test_it(app):\n    app.config["OLD_KEYS"] = []\n'}
+    )
+    assert "tests/test_web.py (also has OLD_KEYS)" in code("impact", "sign").text
+
+
 def test_diagnostics_of_uncommitted_files_a_file_and_a_symbol(shop, code):
     assert "Nothing to check" in code("diagnostics").text
     shop.write(
@@ -217,6 +225,35 @@ def test_rename_of_a_parameter_takes_keyword_arguments_along(project, code, edit
     ).read_text() == "def f(n):\n    return n\n\n\ndef g(size):\n    return f(n=size)\n"
     assert (project.root / "b.py").read_text() == files["b.py"].replace("size=1", "n=1")
     assert [each["line"] for each in done.data["results"] if each["group"] == "uncertain"] == [3]
+
+
+def test_fixtures_are_followed_and_duck_typing_is_doubted(project, code):
+    project.commit(
+        {
+            "box.py": "class Box:\n    def shut(self): pass\nclass Door:\n    def shut(self): pass\n"
+            "def leave(thing):\n    thing.shut()\nleave(Door())\n",
+            "kinds.py": "from typing import Protocol\nclass Closable(Protocol):\n    def shut(self): ...\n",
+            "tests/conftest.py": "import pytest\nfrom box import Box\n@pytest.fixture\ndef box():\n    yield Box()\n",
+            "tests/test_box.py": "def test_one(box):\n    box.shut()\ndef test_two(box):\n    box.shut()\n",
+        }
+    )
+    found = code("rename", "Box.shut", newName="close").data["results"]
+    assert [(each["group"], each["path"], each["line"]) for each in found] == [
+        ("edit", "box.py", 2),
+        ("edit", "tests/test_box.py", 2),
+        ("edit", "tests/test_box.py", 4),
+        ("uncertain", "kinds.py", 3),
+        ("uncertain", "box.py", 6),
+    ]
+
+
+def test_rename_points_out_strings_and_bases_that_it_cannot_see_into(project, code):
+    text = 'import absent\nclass Job(absent.Task):\n    def run(self): pass  # a run\ngetattr(Job(), "run")\n'
+    project.commit({"job.py": text, "README.md": "We run it.\nSee `Job.run`.\n"})
+    found = code("rename", "Job.run", newName="go")
+    mentions = [(each["path"], each["line"]) for each in found.data["results"] if each["group"] == "mention"]
+    assert mentions == [("job.py", 4), ("README.md", 2)]
+    assert "may override a member of Task" in found.text
 
 
 def test_rename_reaches_more_files_than_jedi_itself_searches(project, code, edits):

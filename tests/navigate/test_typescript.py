@@ -104,6 +104,9 @@ def test_refusals_collisions_and_new_files(project, native, code, places, refusa
     assert not code("rename", "total", newName="$sum").data["collisions"]
     project.write({"new.ts": "import * as all from './index'\nall.total([])\n", "old.js": None})
     assert places("callers", "total") == ["cart.ts:9", "new.ts:2", "web.ts:8"]
+    values = "export const none: Payable[] = []\nexport const one: Payable = { pay: () => 1 }\n"
+    project.write({"values.ts": "import { Payable } from './cart'\n" + values})
+    assert places("implementations", "Payable") == ["cart.ts:7", "values.ts:3"]
     assert code("rename", "total", newName="checkout", dryRun=False).data["errors"] > 0
 
 

@@ -148,20 +148,30 @@ class Engine(ABC):
         ]
         return Found(overrides, found.unread)
 
+    def _base_names(self, types: Sequence[Symbol]) -> list[Spot]:
+        parsed = references_in(self.workspace, {path for path, _ in types})
+        return [
+            spot
+            for path, each in types
+            for name, line, relation in parsed[path]
+            if relation == "extends" and each.start <= line <= each.end
+            if self._declared_type(Site(path, line, each)) == (path, each)
+            for spot in self.spots(path, line, name)
+        ]
+
+    def unknown_bases(self, member: Symbol) -> list[str]:
+        """The types above a member's own that cannot be found, so that nobody can tell what it overrides."""
+        in_file = self.guesser.definitions(member.path) if self.exact and self.is_member(member) else []
+        owners = [Symbol(member.path, each) for each in in_file if each.qualified == member.definition.parent]
+        names = self._base_names([*owners, *self.ancestors(owners)])
+        return sorted({spot.name for spot in names if not self.definitions(spot)})
+
     def ancestors(self, types: Sequence[Symbol]) -> list[Symbol]:
         """The repository's types that these extend, at any depth and nearest first."""
         found = dict.fromkeys(types)
         level = list(types)
         while level:
-            parsed = references_in(self.workspace, {path for path, _ in level})
-            named = [
-                spot
-                for path, each in level
-                for name, line, relation in parsed[path]
-                if relation == "extends" and self._declared_type(Site(path, line, each)) == (path, each)
-                if each.start <= line <= each.end
-                for spot in self.spots(path, line, name)
-            ]
+            named = self._base_names(level)
             bases = (self.symbol_at(base) for spot in named for base in self.definitions(spot) if base.path)
             level = [base for base in dict.fromkeys(bases) if base and base not in found]
             found |= dict.fromkeys(level)

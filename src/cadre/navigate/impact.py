@@ -12,10 +12,14 @@ from cadre.navigate.engines import Engines
 from cadre.navigate.listing import Listing
 from cadre.navigate.request import Request
 from cadre.text.quoting import counted
+from cadre.text.terms import terms
 from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
 
 _FILES_LISTED = 10
+_QUOTED_KEY = re.compile(r"""["']([A-Za-z]+(?:_[A-Za-z0-9]+)+)["']""")
+_MOST_KEYS = 20
+_RARE = 3
 _MEDIUM, _HIGH = 3, 10
 _IMPORTERS_PER_USER = 10
 
@@ -81,6 +85,19 @@ def _affected(target: Symbol, engine: Engine) -> Found:
     return found._replace(sites=in_order(engine.workspace, (site for site in found.sites if site[:2] != own)))
 
 
+def _tests_sharing_strings(workspace: Workspace, target: Symbol) -> dict[str, str]:
+    """A test that goes in by the front door still names the rare settings and keys that the code reads."""
+    body = workspace.source(target.path).excerpt(target.definition.line, target.definition.end)
+    found: dict[str, str] = {}
+    for key in list(dict.fromkeys(_QUOTED_KEY.findall(body)))[:_MOST_KEYS]:
+        holders = [info.path for info, _ in workspace.view.search(terms(key)[-1:]) if info.role is Role.TEST]
+        if len(holders) <= _RARE:
+            found = {
+                path: f" (also has {key})" for path in holders if key in workspace.source(path).text
+            } | found
+    return found
+
+
 def of_symbol(engines: Engines, listing: Listing, request: Request, target: Symbol) -> None:
     engine, found = engines.ask(target.path, lambda engine: _affected(target, engine))
     direct = [site for site in found.sites if not listing.is_test(site.path)]
@@ -93,6 +110,8 @@ def of_symbol(engines: Engines, listing: Listing, request: Request, target: Symb
         path: f" (uses it: {', '.join(lines[:5])}{', …' * (len(lines) > 5)})"
         for path, lines in in_tests.items()
     }
+    sharing = _tests_sharing_strings(engines.workspace, target)
+    tests |= {path: remark for path, remark in sharing.items() if path not in tests}
     users = {site.path for site in direct if site.sure} - {target.path}
     importers = graph.importers(engines.workspace.view, [target.path, *sorted(users)], request.max_hops)
     _beyond(listing, request, target.path, users, importers, tests)

@@ -1,12 +1,13 @@
 """Renaming a symbol wherever an exact engine finds it."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from cadre.edit.editable import Change, Editable, Splice, line_starts
 from cadre.edit.outcome import apply, file_facts, how_to_apply
 from cadre.errors import CadreError, UsageError
-from cadre.model import Role
+from cadre.model import Kind, Role
 from cadre.navigate import diagnostics, naming, targets
 from cadre.navigate.by_name import Site, in_order
 from cadre.navigate.engine import Engine, Problem, Renaming, Spot
@@ -24,6 +25,10 @@ from cadre.workspace.workspace import Workspace
 
 _MOST_LEFTOVERS = 10
 _MOST_FILES_FOR_LEFTOVERS = 500
+
+
+def _rank(workspace: Workspace, target: Symbol, path: str) -> tuple[bool, bool]:
+    return path != target.path, workspace.view.files[path].role is not Role.SOURCE
 
 
 def _changes(workspace: Workspace, edits: Mapping[Spot, str]) -> list[Change]:
@@ -70,23 +75,30 @@ def _refuse_if_unsafe(request: Request, engine: Engine, plan: Renaming, collisio
         )
 
 
+def _mention(workspace: Workspace, target: Symbol) -> re.Pattern[str]:
+    """A common word, or a name that others have too, counts only where it is qualified or quoted."""
+    name = target.definition.name
+    word, compound = whole_word(name).pattern, len(terms(name)) > 1
+    namesakes = {
+        (path, each.qualified) for path, each in workspace.view.named([name]) if each.kind is not Kind.TEST
+    }
+    if compound and len(namesakes) < 2:
+        return re.compile(word)
+    parent = target.definition.parent.rpartition(".")[2]
+    owners = [parent] if parent else target.path.rpartition(".")[0].split("/")[-2:]
+    quoted = rf"""{word}(?:\(\))?[`'"]""" if compound else rf"""(['"]){word}\1"""
+    return re.compile("|".join([quoted, *(whole_word(f"{owner}.{name}").pattern for owner in owners)]))
+
+
 def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> list[Site]:
     """Lines that keep the old name, and may still mean the symbol: comments, strings and docs."""
     workspace, name = engine.workspace, target.definition.name
-    word, touched = whole_word(name), {spot.path for spot in plan.edits}
+    word, touched = _mention(workspace, target), {spot.path for spot in plan.edits}
     handled = {(spot.path, spot.line) for spot in (*plan.edits, *plan.doubtful)}
-    # With namesakes about, only a qualified mention says which one it means.
-    if (
-        len(targets.without_overloads(list(map(Symbol._make, workspace.view.named([name]))))) > 1
-        or len(terms(name)) < 2
-    ):
-        owner = (
-            target.definition.parent.rpartition(".")[2] or target.path.rpartition("/")[2].partition(".")[0]
-        )
-        word = whole_word(f"{owner}.{name}")
     holders = [info for info, _ in workspace.view.search(terms(name)[-1:]) if info.role is not Role.CHANGELOG]
     files = sorted(
-        (info.path for info in holders if not info.skip), key=lambda path: (path not in touched, path)
+        (info.path for info in holders if not info.skip),
+        key=lambda path: (_rank(workspace, target, path), path not in touched, path),
     )
     return [
         engine.site(Spot(path, number, 0, name), False)
@@ -98,9 +110,9 @@ def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> list[Site]:
 
 def _preview(listing: Listing, engine: Engine, plan: Renaming, changes: Sequence[Change]) -> None:
     lines = {change.path: split_lines(change.text) for change in changes}
-    sites = in_order(engine.workspace, map(engine.site, sorted(plan.edits, key=lambda spot: spot.line)))
+    sites = in_order(engine.workspace, map(engine.site, plan.edits))
     order = {path: place for place, path in enumerate(lines)}
-    sites.sort(key=lambda site: (listing.is_test(site.path), order[site.path]))
+    sites.sort(key=lambda site: (order[site.path], site.line))
     for site in sites[: listing.limit]:
         listing.row(site.path, site.line, one_line(lines[site.path][site.line - 1], 120), group="edit")
     listing.rest(len(sites) - listing.limit, [site.path for site in sites[listing.limit :]])
@@ -159,16 +171,22 @@ def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
             f"Refused, as strict is set: the name is also in {some_files(unindexed)}, which the index skips."
         )
     _refuse_if_unsafe(request, engine, plan, collisions)
-    changes = _changes(workspace, plan.edits)
+    changes = sorted(
+        _changes(workspace, plan.edits), key=lambda each: (_rank(workspace, target, each.path), each.path)
+    )
     leftovers = _leftovers(engine, target, plan)
     doubtful = in_order(workspace, (engine.site(spot, False) for spot in plan.doubtful))
 
     what = f"{target} to {new_name}, {listing.answered_by(engine)}: "
     what += f"{counted(len(plan.edits), 'place')} in {counted(len(changes), 'file')}."
+    if doubtful:
+        what += f" {counted(len(doubtful), 'more line')} may need it too: see below."
     next_step = how_to_apply(workspace) if engine.exact else "A match by name is never written."
     listing.note(f"Dry run: would rename {what} {next_step}" if request.dry_run else f"Renamed {what}", 3)
     for collision in collisions:
         listing.note(f"Warning, collision: {collision}.", 2)
+    if bases := engine.unknown_bases(target):
+        listing.note(f"Warning: it may override a member of {', '.join(bases)}, which is not installed.", 2)
     listing.gaps(plan.unread, unindexed)
     if request.dry_run:
         _preview(listing, engine, plan, changes)
@@ -177,11 +195,11 @@ def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
             listing.file(change.path, f" ({change.places})", group="edit")
         _write_and_check(engines, listing, changes, plan, target.definition.name, new_name)
     if doubtful:
-        listing.note(f"Not renamed, as the type is unknown; check each: {extent(doubtful)}", 2)
+        listing.note(f"Not renamed, as they may or may not mean it; check each: {extent(doubtful)}", 2)
         listing.sites(doubtful, listing.limit, 0.3, group="uncertain")
     if leftovers:
         listing.note(f"The old name stays in comments, strings, docs or other code: {extent(leftovers)}")
-        listing.sites(leftovers, _MOST_LEFTOVERS, -1, group="mention")
+        listing.sites(leftovers, request.max_results or _MOST_LEFTOVERS, -1, group="mention")
     listing.facts |= {
         "total": len(plan.edits),
         "applied": not request.dry_run,

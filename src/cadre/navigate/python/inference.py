@@ -6,8 +6,9 @@ below it. pyproject.toml pins the minor version for that reason.
 
 import errno
 import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.machinery import BuiltinImporter, FrozenImporter, PathFinder
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ import jedi
 from jedi.file_io import FileIO
 from jedi.inference import InferenceState, imports
 from jedi.inference.compiled.subprocess import functions
+from jedi.plugins import pytest as fixtures
 
 import cadre
 from cadre.text.decoding import decode, unix_newlines
@@ -39,6 +41,21 @@ def _load_only_builtin(state: Any, dotted_name: str, sys_path: list[str]) -> Any
     )
 
 
+def _is_fixture(filter_: Any, context: Any, name: Any) -> bool:
+    decorators = name.parent.get_decorators() if name.parent.type == "funcdef" else ()
+    return any(re.match(r"\s*@(?:\w+\.)?fixture\b", each.get_code(False)) for each in decorators)
+
+
+def _with_conftests(module: Any, skip_own_module: bool = False) -> Iterator[Any]:
+    state, file = module.inference_state, module.py__file__()
+    if not skip_own_module:
+        yield module
+    for folder in Path(file).parents if file else ():
+        conftest = folder / "conftest.py"
+        if conftest != file and folder.is_relative_to(state.project.path) and conftest.is_file():
+            yield state.context(conftest)
+
+
 def _read_only_within(folders: Sequence[str]) -> None:
     """Symlinks and edits of `sys.path` in a project could otherwise lead jedi anywhere."""
     allowed = tuple(f"{os.path.realpath(folder).rstrip(os.sep)}{os.sep}" for folder in folders)
@@ -60,7 +77,11 @@ def confine(folders: Sequence[str]) -> None:
     # An editable install's finder would answer for a module of the project's with one from elsewhere.
     sys.meta_path[:] = [BuiltinImporter, FrozenImporter, PathFinder]
     jedi.settings.auto_import_modules = []
-    jedi.settings.dynamic_params_for_other_modules = False
+    # Guessing a parameter's type from the calls that happen to be near would hide the other types that it takes.
+    jedi.settings.dynamic_params = False
+    # jedi knows a fixture only where pytest is installed, and remembers a spent generator of conftest files.
+    fixtures.FixtureFilter._is_fixture = _is_fixture
+    fixtures._iter_pytest_modules = _with_conftests
 
 
 class _Environment(jedi.InterpreterEnvironment):  # type: ignore[misc]

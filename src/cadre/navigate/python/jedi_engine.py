@@ -207,6 +207,27 @@ class JediEngine(Engine):
             and may_be(spot, each)
         ]
 
+    def _structural_kin(self, search: _Search) -> list[Spot]:
+        """A protocol and the classes that fit it share a member's name, with no inheritance to show it."""
+
+        def in_protocol(spot: Spot) -> bool:
+            member = self.symbol_at(spot)
+            owners = self.guesser.definitions(spot.path) if member else ()
+            return any(
+                member
+                and each.qualified == member.definition.parent
+                and "Protocol" in each.signature.partition("(")[2]
+                for each in owners
+            )
+
+        members = {
+            spot: bool(search.keys & {*each.keys}) for spot, each in search.found.items() if each.overrides
+        }
+        renames_protocol = any(in_protocol(spot) for spot, meant in members.items() if meant)
+        return [
+            spot for spot, meant in members.items() if not meant and (renames_protocol or in_protocol(spot))
+        ]
+
     def uses(self, target: Symbol) -> Uses:
         search = self._search(target, siblings=False)
         sure = [spot for spot, each in search.found.items() if search.keys & {*each.keys}]
@@ -235,4 +256,5 @@ class JediEngine(Engine):
             )
         ]
         edits = {spot: new_name for spot in meant if spot not in shared}
+        shared += self._structural_kin(search)
         return Renaming(edits, shared + self._doubtful(target, search), search.unread)

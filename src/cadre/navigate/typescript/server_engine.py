@@ -118,10 +118,14 @@ class ServerEngine(Engine):
         declared = super().implementations(target)
         own = self.spot_of(target)
         self._load(target)
-        found = [
-            self.site(spot) for spot in self._locations("implementation", own) if spot.path and spot != own
-        ]
+        spots = [spot for spot in self._locations("implementation", own) if spot.path and spot != own]
+        # For a type, the server also lists any value that is declared with it, such as an empty array.
+        found = [self.site(spot) for spot in spots if self.is_member(target) or self._starts_a_shape(spot)]
         return declared._replace(sites=by_name.in_order(self.workspace, declared.sites + found))
+
+    def _starts_a_shape(self, spot: Spot) -> bool:
+        is_literal = self.lines(spot.path)[spot.line - 1].startswith("{", spot.column)
+        return is_literal or spot.name == "class" or self.symbol_at(spot) is not None
 
     def _rename_at(self, spot: Spot, new_name: str) -> dict[Spot, str]:
         answer = self._ask("rename", spot, newName=new_name) or {}
