@@ -126,7 +126,7 @@ def test_the_words_that_a_match_must_hold(pattern, words):
 
 def test_a_huge_file_is_searched_in_pieces(project, monkeypatch):
     monkeypatch.setenv("CF_MAX_FILE_BYTES", "1000")
-    monkeypatch.setattr(texts, "_LARGEST_KEPT", 1000)
+    monkeypatch.setattr(texts, "LARGEST_KEPT", 1000)
     monkeypatch.setattr(texts, "_PIECE", 40_000)
     rows = [f"row {number} {'marker' * (number % 997 == 0)}" for number in range(20_000)]
     project.commit(
@@ -134,6 +134,15 @@ def test_a_huge_file_is_searched_in_pieces(project, monkeypatch):
     )
     for mode in ("needle", "regex"):
         assert found(project, mode, "marker") == git_grep(project, "-F", "marker")
+        assert found(project, mode, "b=2") == {("bundle.js", 1)}
+
+
+def test_the_source_leads_a_bundle_and_a_dump(project):
+    dump = "render(row)" + " " * 90 + "\n"
+    project.commit({"a.js": "render();" * 500_000, "b.txt": dump * 25_000, "view.js": "page.render()\n"})
+    outcome = project.ask("smart_search", query="render", mode="needle", maxTokens=1_000)
+    assert outcome.text.startswith("25,002 matching lines in 3 files.\nview.js\n")
+    assert [file["matches"] for file in outcome.data["files"]] == [1, 25_000, 1]
 
 
 def test_counts_stay_true_when_the_list_is_cut(project):

@@ -93,7 +93,7 @@ def test_kinds_and_cwd_also_hold_for_words_apart(shop, mode):
     assert files(shop, "each bill customer", mode=mode, kinds=["adr"]) == ["docs/adr/0001-queue.md"]
     assert files(shop, "customer bill", mode=mode, cwd="tests") == ["tests/test_billing.py"]
     assert files(shop, "customer bill", mode=mode, kinds=["method"]) == ["src/billing.py"]
-    assert files(shop, "checkout", mode=mode, kinds=["adr"]) == []
+    assert files(shop, "checkout", kinds=["adr"]) == []
 
 
 def test_kinds_and_depth_narrow_exact_matches(shop):

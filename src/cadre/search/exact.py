@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, islice
 
 from cadre.model import Definition, FileInfo, Kind, Skip
 from cadre.search.listing import Finding, Line, line_in
 from cadre.search.matchers import Hit, Matcher, Tally
 from cadre.search.request import Search, importer_counts, is_noise, role_rank
-from cadre.search.texts import Texts
+from cadre.search.texts import LARGEST_KEPT, Texts
 from cadre.text.quoting import counted
 from cadre.workspace import symbols
 from cadre.workspace.workspace import Workspace
@@ -74,12 +75,17 @@ class Matches:
     def total(self) -> int:
         return sum(tally.lines for tally in self.by_path.values())
 
+    def _hits(self, paths: Sequence[str]) -> Iterator[tuple[str, Hit]]:
+        files = map(self._view.files.__getitem__, paths)
+        return self._matcher.hits(self._texts.of(files, self._matcher.promising))
+
     def lines(self, paths: Sequence[str]) -> dict[str, list[Line]]:
         files = self._view.files
         hits: dict[str, dict[int, Hit]] = {path: {} for path in paths}
-        for path, hit in self._matcher.hits(
-            self._texts.of(map(files.__getitem__, paths), self._matcher.promising)
-        ):
+        huge = [path for path in paths if files[path].size > LARGEST_KEPT and files[path].skip]
+        # Of a huge file, no more lines are kept than the budget could show.
+        starts = (islice(self._hits([path]), self._workspace.budget) for path in huge)
+        for path, hit in chain(self._hits([path for path in paths if path not in huge]), *starts):
             hits[path].setdefault(hit.line, hit)
         found = {}
         for path, by_line in hits.items():
@@ -182,5 +188,5 @@ class Matches:
                 )
             )
             # The file may have changed since it was counted.
-            found += [Finding(path, lines, self._reasons(path), len(lines))] if lines else []
+            found += [Finding(path, lines, self._reasons(path), self.by_path[path].lines)] if lines else []
         return found

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,7 @@ class Likeness(NamedTuple):
 class _Terms:
     """Each term of each file with its slot. Slots are each file's path, its definitions' names, and its passages."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[Document], query: Sequence[str]) -> None:
         ids: dict[str, int] = defaultdict(count().__next__)
         terms, slots, self.passages = [], [], []
         first = 0
@@ -54,7 +54,11 @@ class _Terms:
         sizes = [2 + len(spans) for spans in self.passages]
         self.path_slot = np.cumsum([0, *sizes[:-1]])
         self.file_of_slot = np.repeat(np.arange(len(documents)), sizes)
-        self.vocabulary, self.term, self.slot = list(ids), np.concatenate(terms), np.concatenate(slots)
+        # Terms that can match nothing share one column, which bounds the size of the tables.
+        rows = table().rows
+        known = [term in rows or term in query for term in ids]
+        self.vocabulary = ["", *compress(ids, known)]
+        self.term, self.slot = (np.cumsum(known) * known)[np.concatenate(terms)], np.concatenate(slots)
 
     def counts(self, among: NDArray[np.bool_]) -> Floats:
         """A row for each file and a column for each term, from the chosen slots."""
@@ -79,7 +83,7 @@ def _similarity(words: Sequence[str], vocabulary: list[str], vectors: Floats) ->
 
 
 def compare(words: Sequence[str], documents: Sequence[Document]) -> Likeness:
-    found = _Terms(documents)
+    found = _Terms(documents, words)
     files, rows = len(documents), table().rows_of(found.vocabulary)
     vectors, own = table().vectors[rows], table().rows_of(words)
     near = _similarity(words, found.vocabulary, vectors)
@@ -124,5 +128,5 @@ def _related(
     worth = near**2 * weights
     return {
         vocabulary[row]: (words[worth[row].argmax()], float(worth[row].max()))
-        for row in np.flatnonzero(near.max(axis=1) > _WORTH_SHOWING)
+        for row in np.flatnonzero(near.max(axis=1) > _WORTH_SHOWING).tolist()
     }

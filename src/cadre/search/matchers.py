@@ -5,7 +5,7 @@ import time
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple, Protocol
 
 from cadre.errors import UsageError
@@ -85,10 +85,14 @@ class Literal:
         return self._query.lower() in text.lower() if self._fold_case else self._query in text
 
     def tallies(self, texts: Iterable[Text]) -> Iterator[tuple[str, Tally]]:
-        for path, data, _ in texts:
+        counted = ("", 0)
+        for path, data, first_line in texts:
             folded = self._folded(data)
             if (first := folded.find(self._needle)) >= 0:
-                lines = len(self._to_line_end.findall(folded, first))
+                # A very long line comes in several pieces, and counts once.
+                again = counted == (path, first_line) and folded.find(b"\n", 0, first) < 0
+                counted = (path, first_line + folded.count(b"\n", 0, folded.rfind(self._needle)))
+                lines = len(self._to_line_end.findall(folded, first)) - again
                 yield path, Tally(lines, self._exact in data, bool(self._whole.search(folded, first)))
 
     def hits(self, texts: Iterable[Text]) -> Iterator[tuple[str, Hit]]:
@@ -153,7 +157,7 @@ class Pattern:
             joined = [b"".join(text.data for text in shard) for shard in shards]
             started = time.monotonic()
             try:
-                found = list(grep(self._query, joined, self._seconds))
+                found = sorted(grep(self._query, joined, self._seconds))
             except TimeoutError as error:
                 raise UsageError(
                     f"That regular expression ran for over {REGEX_SECONDS:g} s. Simplify it, or narrow cwd."
@@ -169,7 +173,7 @@ class Pattern:
                 yield text.path, text.first_line + number - starts[shard][position], offset, line
 
     def tallies(self, texts: Iterable[Text]) -> Iterator[tuple[str, Tally]]:
-        lines = Counter(match[0] for match in self._matches(texts))
+        lines = Counter(path for (path, _), _ in groupby(self._matches(texts), lambda match: match[:2]))
         return ((path, Tally(count, True, True)) for path, count in lines.items())
 
     def hits(self, texts: Iterable[Text]) -> Iterator[tuple[str, Hit]]:

@@ -93,7 +93,7 @@ def by_meaning(workspace: Workspace, search: Search, limit: int) -> list[Finding
         _INTENT_BONUS * search.wants(info) if search.roles else _SOURCE_BONUS * (info.role is Role.SOURCE)
         for info in files
     ]
-    scores = np.sum([bonus, *(weight * likeness.signals[name] for name, weight in WEIGHTS.items())], axis=0)
+    scores = np.array(bonus) + sum(weight * likeness.signals[name] for name, weight in WEIGHTS.items())
     worth = {term: value for term, (_, value) in likeness.related.items()}
 
     def findings() -> Iterator[Finding]:

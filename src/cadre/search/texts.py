@@ -20,7 +20,7 @@ from cadre.workspace.source import source_of
 from cadre.workspace.workspace import Workspace
 
 MOST_KEPT_BYTES = 256 << 20
-_LARGEST_KEPT = 2 << 20
+LARGEST_KEPT = 2 << 20
 _PIECE = 2 << 20
 _SAMPLE = 64 << 10
 _MARGIN = 8 << 10
@@ -88,7 +88,7 @@ class Texts:
 
     def load(self, files: Iterable[FileInfo]) -> tuple[int, int]:
         """Fill the memory in this order. Returns how many files it then holds, and their size."""
-        for text in self.of(info for info in files if info.size <= _LARGEST_KEPT):
+        for text in self.of(info for info in files if info.size <= LARGEST_KEPT):
             if text.path not in self._kept:
                 break
         sizes = [len(kept.text.data) for kept in list(self._kept.values())]
@@ -110,7 +110,7 @@ class Texts:
             return
         if kept and kept.stamp == stamp:
             yield kept.text
-        elif details.st_size > _LARGEST_KEPT:
+        elif details.st_size > LARGEST_KEPT:
             yield from _pieces(info.path, Path(location), self._encodings, promising)
         else:
             with open(location, "rb") as file:  # noqa: PTH123 (pathlib would double the time of a first search)
