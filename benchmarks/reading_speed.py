@@ -37,7 +37,10 @@ FRESH_SERVERS = 3
 @asynccontextmanager
 async def server(root: Path) -> AsyncIterator[Client]:
     command = StdioServerParameters(
-        command=sys.executable, args=["-P", "-m", "cadre", "serve"], cwd=root, env=dict(os.environ)
+        command=sys.executable,
+        args=["-P", "-m", "cadre", "serve", "--tools", "all"],
+        cwd=root,
+        env=dict(os.environ),
     )
     async with Client(command) as client:
         await client.list_tools()
