@@ -93,7 +93,7 @@ def _file(file: FileChange) -> Block:
     )
     size = f"({file.skip}, not compared)" if file.skip else f"+{len(file.added)} -{len(file.removed)}"
     head = f"{shown(file.path)}{status} {size}" + ", only comments or blank lines" * file.only_comments
-    rows = []
+    rows: list[str] = []
     for how in How:
         group = [each for each in file.definitions if each.how is how]
         if how is How.SIGNATURE:
