@@ -26,6 +26,12 @@ def totals(groups: Ints, size: int, values: Flags | Floats | Ints | None = None)
     return np.bincount(groups, values, size).astype(np.float32)
 
 
+def distinct(keys: Ints) -> Ints:
+    """In order. Several times faster than `np.unique`, which hashes before it sorts."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) > 0]
+
+
 def maxima(groups: Ints, size: int, values: Floats) -> Floats:
     """For each group its greatest value, or 0."""
     best = np.zeros(size, np.float32)

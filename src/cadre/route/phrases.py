@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cadre.route.corpus import Corpus, totals
+from cadre.route.corpus import Corpus, distinct, totals
 from cadre.route.query import Floats, Ints, Query
 
 
@@ -22,14 +22,14 @@ class Phrases:
     def scores(self, words: Ints) -> tuple[Floats, Floats]:
         """By passage and by file: the worth of the distinct pairs that it shares with these words."""
         corpus = self._corpus
-        wanted = np.unique(words[:-1] * corpus.task_terms + words[1:])
+        wanted = distinct(words[:-1] * corpus.task_terms + words[1:])
         if not len(wanted):
             return np.zeros(corpus.passages, np.float32), np.zeros(corpus.files, np.float32)
         size = len(wanted)
         pair = np.minimum(np.searchsorted(wanted, self._pairs), size - 1)
         found = wanted[pair] == self._pairs
-        passage, pair = np.divmod(np.unique(self._passages[found] * size + pair[found]), size)
-        file, in_file = np.divmod(np.unique(corpus.passage_file[passage] * size + pair), size)
+        passage, pair = np.divmod(distinct(self._passages[found] * size + pair[found]), size)
+        file, in_file = np.divmod(distinct(corpus.passage_file[passage] * size + pair), size)
         first, second = np.divmod(wanted, corpus.task_terms)
         # A pair that many files share points at none of them.
         worth = (self._rarity[first] + self._rarity[second]) / np.maximum(totals(in_file, size), 1) ** 0.7

@@ -17,9 +17,10 @@ Flags = NDArray[np.bool_]
 Floats = NDArray[np.floating]
 Ints = NDArray[np.intp]
 
-# The parts of a task that are matched separately: all of it, its title, all but its code, and its names.
-CHANNELS = TEXT, TITLE, PROSE, NAMES = range(4)
+# The parts of a task that are matched separately: all, the title, all but code, the names, the opening.
+CHANNELS = TEXT, TITLE, PROSE, NAMES, OPENING = range(5)
 _MOST_TERMS = 96
+_OPENING_TERMS = 70
 _LONGEST_SEQUENCE = 3_000
 # Words that say what kind of task it is, rather than what it is about.
 _TASK_TERMS = frozenset(
@@ -80,6 +81,7 @@ def weigh(task: Task, view: View, totals: tuple[int, int]) -> Query:
     """`totals` counts the captured files, and the source files among them."""
     title, prose, code = terms(task.title), terms(task.prose), terms(task.code)
     in_title, in_prose = Counter(title + _other_spellings(task.title)), Counter(prose)
+    in_opening = Counter((title + prose)[:_OPENING_TERMS])
     in_text = in_title + in_prose + Counter(code)
     in_names = Counter({term: number for name, number in task.names.items() for term in terms(name)[-1:]})
     frequencies = view.frequencies(in_text.keys() - STOP_TERMS or set(title))
@@ -96,6 +98,7 @@ def weigh(task: Task, view: View, totals: tuple[int, int]) -> Query:
             strength * (term in in_title),
             strength * _repeats(in_prose[term] + in_title[term]),
             strength * _repeats(in_names[term]),
+            rarity * _repeats(in_opening[term]),
         )
     # A term that no source file holds is mostly the reporter's own name for something.
     worth = {term: row[1] * (1.0 if frequencies[term][1] else 0.5) + 2 * row[2] for term, row in rows.items()}

@@ -16,6 +16,7 @@ WeightTable = Mapping[str, Sequence[float]]
 # The weights say what gets edited. A question wants what explains, so for it these count less or the other way.
 _IN_A_QUESTION = {
     "changed lately": 0.3,
+    "changed often": 0.3,
     "just changed": 0.0,
     "folder depth": 0.0,
     "used in matching docs": 0.0,

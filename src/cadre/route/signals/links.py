@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from cadre.model import Role
-from cadre.route.corpus import maxima, totals
+from cadre.route.corpus import distinct, maxima, totals
 from cadre.route.query import Flags, Floats
 from cadre.route.signals.table import Table
 
@@ -22,7 +22,7 @@ def _belief(scores: Floats, members: Flags, sharpness: float) -> Floats:
 
 
 def _leaders(table: Table, scores: Floats, members: Flags) -> dict[str, float]:
-    beliefs = _belief(scores, members, 2.5)
+    beliefs = _belief(scores, members, 2.0)
     best = np.argsort(-beliefs, kind="stable")[:_LEADERS]
     return {table.paths[file]: float(beliefs[file]) for file in best if beliefs[file] > 0.02}
 
@@ -57,7 +57,7 @@ def _used_by(table: Table, beliefs: list[Floats]) -> list[Floats]:
     is_name[corpus.name_term[table.wanted[corpus.definition_file]]] = True
     uses = np.flatnonzero(is_name[terms])
     uses = uses[terms[uses] != corpus.of_owner(corpus.name_term)[passage[uses]]]
-    user, used = np.divmod(np.unique(passage[uses] * size + terms[uses]), size)
+    user, used = np.divmod(distinct(passage[uses] * size + terms[uses]), size)
     common = np.maximum(totals(corpus.name_term, size), 1) ** 0.5 * np.maximum(totals(used, size), 1) ** 0.25
     return [np.sqrt((totals(used, size, belief[user]) / common)[corpus.name_term]) for belief in beliefs]
 
@@ -70,7 +70,10 @@ def read_links(table: Table) -> None:
         table.among_files(files["words"])
         + files["title words"]
         + table.best_in_file(match)
+        + files["phrases"]
+        + files["title phrases"]
         + 0.5 * files["words in path"]
+        + 0.5 * files["defines a name"]
         + 0.3 * files["defines a name in the title"]
     )
     by_passage = match + 0.5 * passages["named in the title"] + 0.3 * by_file[corpus.passage_file]

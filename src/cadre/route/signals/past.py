@@ -20,6 +20,7 @@ def read_history(table: Table) -> None:
             closest[path] = max(closest[path], match.score / len(match.paths) ** 0.25)
     alike = table.by_path(evidence.title_commits)
     table.files |= {
+        "changed often": np.log1p(commits) / 3,
         "changed lately": np.log1p(table.by_path({path: found.recent for path, found in churn.items()})) / 2,
         "just changed": table.by_path({path: 1 / (1 + age / 10) for path, age in ages.items()}),
         "commits like the title": np.sqrt(table.among_files(alike)),

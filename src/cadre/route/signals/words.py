@@ -4,7 +4,7 @@ import numpy as np
 
 from cadre.route.corpus import bm25, summed_rows, totals
 from cadre.route.phrases import Phrases
-from cadre.route.query import NAMES, PROSE, TEXT, TITLE
+from cadre.route.query import NAMES, OPENING, PROSE, TEXT, TITLE
 from cadre.route.signals.table import Table
 
 
@@ -22,6 +22,7 @@ def read_files(table: Table, usual_length: float) -> None:
         "words": whole[:, TEXT] / max(weights[:, TEXT].sum(), 1) ** 0.5,
         "title words": table.among_files(whole[:, TITLE]),
         "prose words": table.among_files(whole[:, PROSE]),
+        "opening words": table.among_files(whole[:, OPENING]),
         "frequent words": table.among_files(dense[:, TEXT]),
         "words in definitions' names": table.among_files(defined[:, TEXT]),
         "words in path": table.among_files(path[:, TEXT]),
@@ -36,6 +37,7 @@ def read_passages(table: Table) -> None:
     placed = bm25(placed_counts, corpus.passage_length, 70, weights, b=0.5)
     name = bm25(corpus.in_name, corpus.name_length, 3, weights, k=0.8, b=0.8)
     table.files["names in a passage"] = table.best_in_file(table.among_passages(plain[:, NAMES]))
+    table.files["opening words in a passage"] = table.best_in_file(table.among_passages(placed[:, OPENING]))
     table.passages |= {
         "words": table.among_passages(placed[:, TEXT]),
         "title words": table.among_passages(placed[:, TITLE]),
