@@ -53,6 +53,8 @@ def test_a_first_run_works_outside_the_checkout_and_opens_no_connection(installe
 
 
 def test_no_module_imports_a_network_library():
-    network = r"^\s*(?:import|from) (?:socket|ssl|http|urllib\.request|urllib3|requests|httpx|aiohttp)\b|get_encoding\("
+    network = (
+        r"^\s*(?:import|from) (?:socket|ssl|http|urllib3|requests|httpx|aiohttp)\b|urlopen|get_encoding\("
+    )
     sources = (CHECKOUT.root / "src").rglob("*.py")
     assert [file for file in sources if re.search(network, file.read_text(encoding="utf-8"), re.M)] == []

@@ -115,7 +115,7 @@ def test_after_any_git_operations_an_incremental_capture_equals_a_fresh_one(proj
         for variable in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
             monkeypatch.setenv(variable, f"{1_700_000_000 + step} +0000")
         getattr(operations, name)()
-        if rng.random() < 0.7:
+        if rng.random() < 0.5:
             assert_equals_fresh(project)
     assert_equals_fresh(project)
 

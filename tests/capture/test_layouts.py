@@ -59,6 +59,7 @@ def test_what_is_skipped_is_listed_with_its_reason(project, tmp_path):
     project.commit(
         FILES | extras | {"gen/a.py": "", ".cadre.toml": 'exclude = ["gen/"]\nmax_file_bytes = 999\n'}
     )
+    project.ask("cf_capture")
     listed = project.cf_json("doctor")["skipped"]
     assert {each["path"]: each["reason"] for each in listed} == {
         "sub": "submodule",

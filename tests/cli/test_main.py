@@ -88,6 +88,7 @@ def test_a_capture_for_a_hook_is_silent_and_leaves_its_failure_for_the_doctor(pr
 
 
 def test_every_command_has_help():
+    assert "Did you mean 'query'?" in CliRunner().invoke(cf, ["qurey"]).stderr
     assert CliRunner().invoke(cf, ["--version"]).stdout.startswith("cf (Cadre Fabric) 0.")
     for name in cf.list_commands(None):
         assert cf.get_command(None, name).help and CliRunner().invoke(cf, [name, "-h"]).exit_code == 0

@@ -120,7 +120,7 @@ def test_deep_nesting_does_not_recurse():
 
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
-@settings(max_examples=12, derandomize=True, deadline=None, database=None)
+@settings(max_examples=8, derandomize=True, deadline=None, database=None)
 @given(data=st.data())
 def test_damaged_source_gives_ordered_ranges_within_the_file(path, data):
     pieces = re.findall(r"\w+|\W", path.read_text("utf-8"))

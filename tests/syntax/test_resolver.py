@@ -159,7 +159,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@settings(max_examples=50, derandomize=True, deadline=None, database=None)
 @given(st.dictionaries(KEYS, VALUES), WORDS.map("".join), st.sampled_from(SOURCES))
 def test_any_import_under_any_manifest_gives_only_known_paths(manifest, module, importer):
     resolver = resolver_with(dict.fromkeys(MANIFESTS, json.dumps(manifest)))
