@@ -14,8 +14,10 @@ from cadre.git.scratch import move_to, scratch_repo
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
 
+QUESTIONS = Path(__file__).with_name("questions.toml")
 
-def main(clones: Path, questions: Path = Path(__file__).with_name("questions.toml")) -> None:
+
+def main(clones: Path, questions: Path = QUESTIONS) -> None:
     results = defaultdict(list)
     for name, entry in tomllib.loads(questions.read_text(encoding="utf-8")).items():
         with scratch_repo(Repo.discover(clones / name.replace("/", "__"))) as scratch:

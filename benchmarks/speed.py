@@ -29,7 +29,9 @@ COPIES = 10
 
 def git(root: Path, *args: str) -> str:
     identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0"]
-    return subprocess.run(["git", *identity, *args], cwd=root, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        ["git", *identity, *args], cwd=root, check=True, capture_output=True, text=True
+    ).stdout
 
 
 def seconds(root: Path, *command: str) -> float:
@@ -71,7 +73,9 @@ async def in_a_server(root: Path, reports: list[str]) -> tuple[float, float]:
 
 
 def small_commit(root: Path, number: int) -> float:
-    sources = [path for path in git(root, "log", "-200", "--format=", "--name-only").split() if path.endswith(".py")]
+    sources = [
+        path for path in git(root, "log", "-200", "--format=", "--name-only").split() if path.endswith(".py")
+    ]
     for path in [path for path in dict.fromkeys(sources) if (root / path).exists()][5 * number :][:5]:
         with (root / path).open("a") as file:
             file.write(f"\n\ndef added_{number}():\n    return {number}\n")
@@ -110,7 +114,9 @@ def copied(source: Path, root: Path, copies: int, reports: list[str]) -> tuple[f
     for copy in range(copies):
         shutil.copytree(source, root / f"copy{copy}", symlinks=True, ignore=shutil.ignore_patterns(".git"))
         for file in (root / f"copy{copy}").rglob("*.py"):
-            file.write_bytes(file.read_bytes().replace(b"def _", b"def _c%d_" % copy) + b"\nCOPY = %d\n" % copy)
+            file.write_bytes(
+                file.read_bytes().replace(b"def _", b"def _c%d_" % copy) + b"\nCOPY = %d\n" % copy
+            )
     git(root, "add", "-A")
     git(root, "commit", "-qm", "Add the copies")
     settle(root)
@@ -124,7 +130,9 @@ def main() -> None:
     parser.add_argument("clone", type=Path)
     parser.add_argument("issues", type=Path)
     parser.add_argument("--semble", help="semble's program, from an environment of its own")
-    parser.add_argument("--scale", metavar="FOLDER", help=f"instead, compare this folder with {COPIES} copies of it")
+    parser.add_argument(
+        "--scale", metavar="FOLDER", help=f"instead, compare this folder with {COPIES} copies of it"
+    )
     options = parser.parse_args()
     tasks = map(json.loads, options.issues.read_text(encoding="utf-8").splitlines())
     reports = [task["query"] for task in tasks if task["repo"].replace("/", "__") == options.clone.name][-42:]
@@ -137,7 +145,12 @@ def main() -> None:
         if options.scale is None:
             return against_peers(root, reports, options.semble)
         one, many = (copied(root / options.scale, Path(folder, f"x{n}"), n, reports) for n in (1, COPIES))
-        labels = (("Capture", "s"), ("Its peak memory", "MB"), ("Later query", "s"), ("Query in a server", "s"))
+        labels = (
+            ("Capture", "s"),
+            ("Its peak memory", "MB"),
+            ("Later query", "s"),
+            ("Query in a server", "s"),
+        )
         for (what, unit), large, small in zip(labels, many, one, strict=True):
             row(f"{what}, {COPIES} copies", large, small, unit, "one copy")
     return None

@@ -41,13 +41,16 @@ def ranking_for(workspace: Workspace, request: Request) -> Ranking:
     return rank(workspace.view, request.task, WANTED_BY_INTENT.get(request.intent))
 
 
-def _pinned_entries(workspace: Workspace, request: Request, wanted: Role) -> dict[str, Entry]:
+def _pinned_entries(workspace: Workspace, request: Request, ranking: Ranking) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
+    ranked, wanted = {file.path: file for file in ranking.files}, ranking.task.wanted
     for path in dict.fromkeys(pin.path for pin in request.pins):
         pins = [pin for pin in request.pins if pin.path == path]
         role = info.role if (info := workspace.view.files.get(path)) else Role.SOURCE
         lines = next(((pin.start, pin.end) for pin in pins if pin.start), (0, 0))
-        file = RankedFile(path, role, 1.0, {}, tuple(dict.fromkeys(pin.reason for pin in pins)), lines)
+        file = ranked.get(path) or RankedFile(path, role, 1.0, {}, (), lines)
+        reasons = tuple(dict.fromkeys(pin.reason for pin in pins))
+        file = file._replace(reasons=reasons, best_lines=lines if lines[0] else file.best_lines)
         entries[path] = Entry(file, "" if role == wanted or lines[0] else _BESIDE.get(role, ""))
     return entries
 
@@ -55,7 +58,7 @@ def _pinned_entries(workspace: Workspace, request: Request, wanted: Role) -> dic
 def _entries(
     workspace: Workspace, request: Request, ranking: Ranking, spans: Sequence[Span], least: int
 ) -> list[Entry]:
-    entries = _pinned_entries(workspace, request, ranking.task.wanted)
+    entries = _pinned_entries(workspace, request, ranking)
     with_code = {span.path for span in spans}
     for position, file in enumerate(ranking.files):
         likely = position < _MOST_FILES and file.chance > _WORTH_NAMING and not ranking.task.precise

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
-from cadre.briefing.packing import HEADING_TOKENS, Span
+from cadre.briefing.packing import CONTAINERS, HEADING_TOKENS, Span
 from cadre.errors import CadreError
-from cadre.model import Definition, Role
+from cadre.memory.docs.stale import stale_mentions
+from cadre.model import Definition, Kind
 from cadre.reply import Block, Chosen
 from cadre.text import paths
 from cadre.text.quoting import one_line
@@ -15,6 +16,7 @@ from cadre.weave.briefing import Excerpt
 from cadre.workspace.workspace import Workspace
 
 _MAY_SHRINK = 2
+_LONG_DEFINITION = 100
 _SMALL_GAP_CHARACTERS = 70
 
 
@@ -22,7 +24,7 @@ class Excerpts:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._definitions = cache(workspace.view.definitions)
-        self._stale_lines = cache(self._find_stale_lines)
+        self._stale = cache(lambda path: stale_mentions(workspace, [path]))
 
     def label(self, path: str, start: int = 0, end: int = 0) -> str:
         shown = paths.shown(path)
@@ -35,7 +37,8 @@ class Excerpts:
     def location(self, path: str, start: int, end: int) -> str:
         """Where to look in a file that is not shown."""
         for found in self.around(path, start)[-1:]:
-            return f"{self.label(path, found.start, found.end)} {one_line(found.qualified, 80)}"
+            lines = (found.start, found.end) if found.end - found.start < _LONG_DEFINITION else (start, end)
+            return f"{self.label(path, *lines)} {_title(found)}"
         return self.label(path, start, end)
 
     def _lines(self, path: str) -> Sequence[str]:
@@ -87,24 +90,33 @@ class Excerpts:
             end -= 1
         while start < end and not lines[start - 1].strip():
             start += 1
-        opened = [found for found in self.around(path, start) if found.start < start][-1:]
-        unclosed = [found for found in self.around(path, end) if found.end > end][-1:]
-        inside = [
-            f"{one_line(found.qualified, 80)} ({found.start}-{found.end})"
-            for found in dict.fromkeys(opened + unclosed)
-        ]
         info = self._workspace.view.files.get(path)
-        flags = [flag for line, flag in self._stale_lines(path) if start <= line <= end]
+        flags = [
+            f"Stale, line {found.line}: {found.note}"
+            for found in self._stale(path)
+            if start <= found.line <= end
+        ]
+        text = "\n".join(lines[start - 1 : end])
         return Excerpt(
             self.label(path, start, end),
-            inside,
+            self._cuts(path, start, end),
             info.language if info else "",
-            "\n".join(lines[start - 1 : end]),
+            text,
             flags,
         )
 
-    def _find_stale_lines(self, path: str) -> list[tuple[int, str]]:
-        info = self._workspace.view.files.get(path)
-        if info is None or info.role not in (Role.DOC, Role.ADR):
-            return []
-        return []
+    def _cuts(self, path: str, start: int, end: int) -> str:
+        """Which definitions the excerpt shows only a part of, with the lines that hold the whole."""
+        opened = next((found for found in reversed(self.around(path, start)) if found.start < start), None)
+        unclosed = next((found for found in reversed(self.around(path, end)) if found.end > end), None)
+        parts = []
+        if opened:
+            whole = "" if opened.kind in CONTAINERS else f" ({opened.start}-{opened.end})"
+            parts.append(f"{'in' if opened.end >= end else 'from'} {_title(opened)}{whole}")
+        if unclosed and unclosed.start >= start:
+            parts.append(f"{_title(unclosed)} ends at {unclosed.end}")
+        return "; ".join(parts)
+
+
+def _title(definition: Definition) -> str:
+    return one_line(definition.name if definition.kind == Kind.HEADING else definition.qualified, 80)

@@ -9,8 +9,14 @@ from cadre.store.view import View
 
 HEADING_TOKENS = 22
 _CHARACTERS_PER_TOKEN = 4.3
+_TOKENS_PER_LINE = 9
+# Neighbouring passages share a heading.
+_HEADING_SHARE = 16
+_FAVOUR_FOR_DEPTH = 0.3
+_COMPLETED = 3
 _WHOLE_DEFINITION_LINES = 80
-_CONTAINERS = (Kind.CLASS, Kind.IMPL, Kind.MODULE)
+_NAMED_DEFINITION_LINES = 120
+CONTAINERS = (Kind.CLASS, Kind.IMPL, Kind.MODULE)
 
 
 class Span(NamedTuple):
@@ -29,8 +35,8 @@ class Appetite(NamedTuple):
 
 
 _PRECISE = Appetite(2.0, 0.80, 900, 3)
-_BROAD = Appetite(1.5, 0.85, 2_600, 5)
-_CHANGE = Appetite(1.0, 0.985, 1_000_000, 5)
+_BROAD = Appetite(1.5, 0.90, 2_600, 5)
+_CHANGE = Appetite(1.0, 0.99, 1_000_000, 5)
 _DEEP = Appetite(1.0, 0.999, 1_000_000, 10)
 
 
@@ -44,14 +50,14 @@ def _cost(passage: RankedPassage) -> float:
     return passage.characters / _CHARACTERS_PER_TOKEN + passage.end - passage.start + 1
 
 
-def _rest_of_definition(view: View, passage: RankedPassage) -> Iterator[Span]:
+def _rest_of_definition(view: View, passage: RankedPassage, named: bool) -> Iterator[Span]:
     """An answer that shows half a function only leads to another call."""
     around = [
         found
         for found in view.definitions(passage.path)
         if found.start <= passage.start <= found.end
-        and found.end - found.start < _WHOLE_DEFINITION_LINES
-        and found.kind not in _CONTAINERS
+        and found.end - found.start < (_NAMED_DEFINITION_LINES if named else _WHOLE_DEFINITION_LINES)
+        and (named or found.kind not in CONTAINERS)
     ]
     for found in around[-1:]:
         if found.start < passage.start:
@@ -61,22 +67,29 @@ def _rest_of_definition(view: View, passage: RankedPassage) -> Iterator[Span]:
 
 
 def spans_to_offer(view: View, ranking: Ranking, appetite: Appetite, budget: int) -> list[Span]:
-    matched = {file.path for file in ranking.files}
-    passages = [passage for passage in ranking.passages if passage.path in matched and passage.characters]
-    total = sum(passage.chance**appetite.sharpness for passage in passages)
+    task = ranking.task
+    # Two files half shown help less than one that is shown well.
+    depth = {file.path: file.chance**_FAVOUR_FOR_DEPTH for file in ranking.files}
+    passages = [
+        passage._replace(chance=passage.chance**appetite.sharpness * depth[passage.path])
+        for passage in ranking.passages
+        if passage.path in depth and passage.characters
+    ]
+    total = sum(passage.chance for passage in passages)
     # A question wants its best answer first; a change wants the most chance for each token.
-    if not ranking.task.question:
-        passages.sort(key=lambda passage: -passage.chance / (_cost(passage) + HEADING_TOKENS / 2))
+    passages.sort(
+        key=lambda passage: -passage.chance / (1 if task.question else _cost(passage) + _HEADING_SHARE)
+    )
     spans: list[Span] = []
     covered = spent = 0.0
-    for passage in passages:
+    for position, passage in enumerate(passages):
         if covered >= appetite.enough * total or spent >= min(appetite.tokens, 1.25 * budget + 300):
             break
-        covered += passage.chance**appetite.sharpness
+        covered += passage.chance
         spent += _cost(passage)
         spans.append(Span(passage.path, passage.start, passage.end))
-        if ranking.task.question and len(spans) < 4:
-            for span in _rest_of_definition(view, passage):
+        if task.question and position < _COMPLETED:
+            for span in _rest_of_definition(view, passage, bool(task.symbol)):
                 spans.append(span)
-                spent += 9 * (span.end - span.start + 1)
+                spent += _TOKENS_PER_LINE * (span.end - span.start + 1)
     return spans

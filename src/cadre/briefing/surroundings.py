@@ -5,6 +5,7 @@ from enum import Enum
 
 from cadre.briefing.request import Request
 from cadre.memory.decisions.relevant import relevant_decisions
+from cadre.model import Skip
 from cadre.reply import Block
 from cadre.route.ranking import RankedFile, Ranking
 from cadre.text.quoting import counted, one_line
@@ -30,6 +31,9 @@ def project_state(workspace: Workspace) -> str:
     parts.append(f"drift {drift.severity}" + (f" ({len(drift.stale):,} changed)" if drift.stale else ""))
     if drift.untracked:
         parts.append(f"{len(drift.untracked):,} untracked")
+    unread = sum(info.skip in (Skip.UNREADABLE, Skip.MISSING_BLOB) for info in workspace.index.files.values())
+    if unread:
+        parts.append(f"{unread:,} could not be read (`cf doctor` says why)")
     if workspace.catch_up.behind:
         parts.append("index behind HEAD")
     return ", ".join(parts)

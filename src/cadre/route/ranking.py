@@ -72,9 +72,9 @@ def score(signals: Signals, weights: Weights) -> Ranking:
     within = _shares(passage_parts.sum(axis=1), signals.passage_file)
     chance = within * file_chance[signals.passage_file]
 
-    best_lines = {}
-    for row in np.argsort(within, kind="stable").tolist():
-        best_lines[signals.passage_file[row]] = row
+    # An import block is often edited, but it is no place to send a reader.
+    places = np.argsort(within * (1 - signals.passages["imports"]), kind="stable")
+    best_row = dict(zip(signals.passage_file[places].tolist(), places.tolist(), strict=True))
     names = [*columns, *signals.set_for_files]
     files = tuple(
         RankedFile(
@@ -83,8 +83,8 @@ def score(signals: Signals, weights: Weights) -> Ranking:
             float(file_chance[file]),
             dict(zip(names, file_parts[file].tolist(), strict=True)),
             signals.reasons[file],
-            (int(signals.start[best_lines[file]]), int(signals.end[best_lines[file]]))
-            if file in best_lines
+            (int(signals.start[best_row[file]]), int(signals.end[best_row[file]]))
+            if file in best_row
             else (0, 0),
         )
         for file in np.argsort(-file_scores, kind="stable").tolist()

@@ -25,6 +25,7 @@ _IN_A_QUESTION = {
     "head of a definition": -1.0,
     "lines of code": 0.4,
     "exported": 0.0,
+    "words in name": 5.0,
 }
 
 

@@ -14,8 +14,8 @@ from cadre.text.quoting import fenced
 class Excerpt(NamedTuple):
     label: str
     """The path and the line range."""
-    inside: Sequence[str]
-    """The definitions of which this is only a part."""
+    cuts: str
+    """Names the definitions of which this is only a part."""
     language: str
     text: str
     flags: Sequence[str] = ()

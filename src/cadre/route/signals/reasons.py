@@ -7,8 +7,9 @@ import numpy as np
 
 from cadre.route.query import TEXT
 from cadre.route.signals.table import Table
-from cadre.text.terms import terms
+from cadre.text.terms import WHOLE_MARK, terms
 
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MOST_WORDS = 4
 _MOST_NAMES = 2
 _STRONG = {
@@ -22,10 +23,19 @@ def spellings(table: Table) -> dict[str, str]:
     """For each term, a word of the task that it comes from."""
     task = table.task
     spelled: dict[str, str] = {}
-    for word in dict.fromkeys(re.findall(r"\w{2,40}", f"{task.title} {task.prose} {task.code}"[:20_000])):
-        for term in terms(word):
-            spelled.setdefault(term, word)
+    for word in dict.fromkeys(re.findall(r"\w{2,80}", f"{task.title} {task.prose} {task.code}"[:20_000])):
+        # A file with only a part of a name must not be said to have the name.
+        for piece in (word, *_PART.findall(word)):
+            for term in terms(piece)[-1:] if piece.isascii() else ():
+                spelled.setdefault(term, piece)
     return spelled
+
+
+def _telling(words: list[str], known: list[str]) -> list[str]:
+    """Without the words that are part of another, or that another reason names."""
+    words = list({word.lower(): word for word in words}.values())
+    said = [word.lower() for word in words + known]
+    return [word for word in words if sum(word.lower() in other for other in said) == 1][:_MOST_WORDS]
 
 
 def reasons(table: Table, spelled: dict[str, str]) -> list[tuple[str, ...]]:
@@ -43,17 +53,14 @@ def reasons(table: Table, spelled: dict[str, str]) -> list[tuple[str, ...]]:
     found = []
     for file, path in enumerate(table.paths):
         held = [table.query.terms[term] for term in np.argsort(-worth[file])[:8] if counts[file, term]]
-        words = [word for word in dict.fromkeys(spelled.get(term, term) for term in held) if word[-1] != "_"]
-        other_words = [word for word in words if word not in defined[path]][:_MOST_WORDS]
+        words = _telling(
+            [spelled.get(term, term.rstrip(WHOLE_MARK)) for term in held], defined[path][:_MOST_NAMES]
+        )
         own = [
             "named in the task" if path in mentions.paths or path in mentions.modules else "",
             "in the stack trace" if path in in_stack else "",
             f"defines {', '.join(defined[path][:_MOST_NAMES])}" if defined[path] else "",
-            f"has {', '.join(other_words)}"
-            if other_words
-            else "has the task's words"
-            if held and not words
-            else "",
+            f"has {', '.join(words)}" if words else "",
         ]
         linked = [text for signal, (least, text) in _STRONG.items() if table.files[signal][file] >= least]
         found.append(tuple(filter(None, own + linked)))
