@@ -67,6 +67,13 @@ def test_the_definition_in_the_most_imported_file_leads(shop):
         assert files(shop, "send_invoice", mode=mode)[:2] == ["src/billing.py", "src/ancient.py"]
 
 
+def test_a_deeply_nested_definition_comes_later(shop):
+    nested = "def build():\n    class Local:\n        def send_invoice(self): ...\n"
+    shop.write({"src/factory.py": nested, "src/one.py": "import factory\n", "src/two.py": "import factory\n"})
+    for mode in ("needle", "symbol"):
+        assert files(shop, "send_invoice", mode=mode)[:2] == ["src/billing.py", "src/factory.py"]
+
+
 def test_each_line_stands_under_its_own_definition(project):
     project.commit(
         {"a.py": "class A:\n    def f(x):\n        x\n    def g(x): ...\n    def h():\n        x\nx\n"}

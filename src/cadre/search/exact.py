@@ -150,6 +150,7 @@ class Matches:
                 not self._is_suspect(path),
                 role_rank(info),
                 defines,
+                min((each.parent.count(".") for _, each in self._definitions.get(path, ())), default=0),
                 -importers[path],
                 not self._in_name(path),
                 -tally.lines,

@@ -47,6 +47,7 @@ def _ranked(workspace: Workspace, search: Search, partly: bool) -> list[tuple[in
             is_noise(info),
             role_rank(info),
             lesser,
+            definition.parent.count("."),
             -importers[path],
             len(definition.name),
             path,
