@@ -5,6 +5,7 @@ multiprocessing's pools cannot tell which item killed a worker, and they import 
 
 import atexit
 import faulthandler
+import gc
 import os
 import pickle
 import queue
@@ -170,6 +171,7 @@ def _taken(waiting: deque[Item]) -> Iterable[Item]:
 
 def serve() -> None:
     """The worker's side. It ends when its parent does, because its input closes."""
+    gc.set_threshold(100_000)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
 

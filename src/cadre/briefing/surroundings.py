@@ -1,7 +1,9 @@
 """What a briefing says besides files and code: the state of the checkout, warnings, decisions and scores."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
+from operator import attrgetter
 
 from cadre.briefing.request import Request
 from cadre.memory.decisions.relevant import relevant_decisions
@@ -31,8 +33,8 @@ def project_state(workspace: Workspace) -> str:
     parts.append(f"drift {drift.severity}" + (f" ({len(drift.stale):,} changed)" if drift.stale else ""))
     if drift.untracked:
         parts.append(f"{len(drift.untracked):,} untracked")
-    unread = sum(info.skip in (Skip.UNREADABLE, Skip.MISSING_BLOB) for info in workspace.index.files.values())
-    if unread:
+    skips = Counter(map(attrgetter("skip"), workspace.index.files.values()))
+    if unread := skips[Skip.UNREADABLE] + skips[Skip.MISSING_BLOB]:
         parts.append(f"{unread:,} could not be read (`cf doctor` says why)")
     if workspace.catch_up.behind:
         parts.append("index behind HEAD")

@@ -1,5 +1,7 @@
 """The `cf` command. Each subcommand is a module of its own name in `cli/commands/`, loaded only when used."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -73,6 +75,9 @@ def cf(ctx: click.Context, directory: Path | None, as_json: bool) -> None:
 
 
 def main() -> None:
+    # Looking for cycles while modules load, and again at exit, would cost a short command a fifth of its time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace", newline="\n")

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 from typing import NamedTuple
 
 from cadre.model import FileInfo, Role
@@ -65,15 +66,16 @@ def gather_evidence(task: Task, query: Query, mentions: Mentions, view: View) ->
 
 
 def _searched(view: View, terms: list[str], wanted: Role, limit: int, side_share: float) -> list[str]:
-    by_role: dict[Role, dict[str, float]] = defaultdict(dict)
-    drafts = {}
-    for info, score in view.search(terms):
-        by_role[info.role][info.path] = score
-        if view.is_draft(info.path):
-            drafts[info.path] = score
-    found = _top(drafts, limit // 2)
-    for role, scores in by_role.items():
-        found += _top(scores, limit if role == wanted else round(_SIDE_ROLES.get(role, 2) * side_share))
+    room = {role: round(_SIDE_ROLES.get(role, 2) * side_share) for role in Role} | {wanted: limit}
+    # Uncommitted files are scored among themselves, so they get places of their own.
+    rows, drafts = view.search(terms), view.drafts
+    found = _top({info.path: score for info, score in rows if info.path in drafts}, limit // 2) if drafts else []
+    rows.sort()
+    rows.sort(key=itemgetter(1), reverse=True)
+    for info, _ in rows:
+        if room[info.role]:
+            room[info.role] -= 1
+            found.append(info.path)
     return found
 
 

@@ -149,7 +149,7 @@ def _code_names(text: str, all_code: bool) -> list[list[str]]:
 
 
 def _wanted(title: str) -> Role:
-    return next((role for role, pattern in _WANTED.items() if re.search(pattern, title, re.I)), Role.SOURCE)
+    return next((role for role, pattern in _WANTED.items() if re.search(pattern, title.lower())), Role.SOURCE)
 
 
 def read_task(text: str) -> Task:

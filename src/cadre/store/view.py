@@ -41,6 +41,11 @@ class View:
             merged.pop(path, None)
         return merged | dict(drafts.files if drafts else {})
 
+    @property
+    def drafts(self) -> Mapping[str, FileInfo]:
+        """The uncommitted files that are on disk."""
+        return self._overlay.drafts.files if self._overlay.drafts else {}
+
     def is_draft(self, path: str) -> bool:
         """Whether the file is uncommitted: changed, or new."""
         drafts, hidden = self._overlay

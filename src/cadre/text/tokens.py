@@ -11,7 +11,7 @@ _PIECE = 100_000
 # No token spans a line break that a letter follows, nor the gap between a letter and a space.
 _LAST_BOUNDARY = re.compile(r".*(?:\n(?=[A-Za-z])|[A-Za-z](?= ))", re.DOTALL)
 # After this many characters, loading tiktoken has paid for itself.
-_WORTH_LOADING = 300_000
+_WORTH_LOADING = 150_000
 _characters_encoded = 0
 
 

@@ -33,9 +33,9 @@ def spellings(table: Table) -> dict[str, str]:
 
 def _telling(words: list[str], known: list[str]) -> list[str]:
     """Without the words that are part of another, or that another reason names."""
-    words = list({word.lower(): word for word in words}.values())
-    said = [word.lower() for word in words + known]
-    return [word for word in words if sum(word.lower() in other for other in said) == 1][:_MOST_WORDS]
+    spelled = {word.lower(): word for word in words}
+    said = " ".join([*spelled, *known]).lower()
+    return [word for lower, word in spelled.items() if said.count(lower) == 1][:_MOST_WORDS]
 
 
 def reasons(table: Table, spelled: dict[str, str]) -> list[tuple[str, ...]]:
@@ -50,9 +50,10 @@ def reasons(table: Table, spelled: dict[str, str]) -> list[tuple[str, ...]]:
     in_stack = {frame.path for frame in mentions.frames if frame.function}
     counts = table.in_file + table.corpus.in_path
     worth = counts / (counts + 1) * table.query.weights[:, TEXT]
+    best_terms = np.argsort(-worth, axis=1, kind="stable")[:, :8].tolist()
     found = []
     for file, path in enumerate(table.paths):
-        held = [table.query.terms[term] for term in np.argsort(-worth[file])[:8] if counts[file, term]]
+        held = [table.query.terms[term] for term in best_terms[file] if counts[file, term]]
         words = _telling(
             [spelled.get(term, term.rstrip(WHOLE_MARK)) for term in held], defined[path][:_MOST_NAMES]
         )
