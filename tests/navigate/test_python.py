@@ -175,6 +175,7 @@ def test_renaming_a_method_takes_its_overrides_and_lists_what_it_cannot_resolve(
     done = code("rename", "Gift.pay", newName="settle", dryRun=False)
     assert (shop.root / "shop/cart.py").read_text() == SHOP["shop/cart.py"].replace("pay", "settle")
     assert (shop.root / "other.py").read_text() == SHOP["other.py"]
+    assert "may instead mean Bill.pay (other.py:2)" in done.text
     assert [each["line"] for each in done.data["results"] if each["group"] == "uncertain"] == [7]
 
 

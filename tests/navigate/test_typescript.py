@@ -1,5 +1,6 @@
 import json
 import os
+import time
 
 import psutil
 import pytest
@@ -185,6 +186,13 @@ def test_nothing_outside_the_repository_is_read(project, native, code, monkeypat
     assert "private words" in checked()
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 @pytest.mark.anyio
 async def test_servers_start_on_demand_and_stop_with_us(project, native):
     project.commit(SHOP | {"a.py": "def ping():\n    ping()\n"})
@@ -196,5 +204,8 @@ async def test_servers_start_on_demand_and_stop_with_us(project, native):
             assert "resolved by" in answer.content[0].text
         started = set(psutil.Process().children(recursive=True)) - known - before
     assert len(started) >= 2
-    _, left = psutil.wait_procs(started, timeout=10)
-    assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
+    for _ in range(100):
+        if not any(map(is_alive, started)):
+            break
+        time.sleep(0.1)
+    assert not any(map(is_alive, started))

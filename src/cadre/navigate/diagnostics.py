@@ -60,7 +60,10 @@ def show(listing: Listing, title: str, checked: Checked, noun: str = "") -> int:
         )
     listing.rest(len(problems) - listing.limit, [each.path for each in problems[listing.limit :]])
     if checked.unchecked:
-        listing.note(f"[Out of time: {counted(checked.unchecked, 'file')} not checked; name fewer]", 2)
+        listing.note(
+            f"[Out of time: {counted(checked.unchecked, 'file')} not checked; ask diagnostics for a few at a time]",
+            2,
+        )
     listing.facts["errors"] = errors
     return errors
 

@@ -15,9 +15,10 @@ Answer = TypeVar("Answer")
 class Engines:
     """One engine for each language, for the length of a call."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, share: float = 1.0) -> None:
+        """`share` is the part of a call's time that they get."""
         self.workspace = workspace
-        self._seconds = PATIENCE[workspace.caller.via]
+        self._seconds = share * PATIENCE[workspace.caller.via]
         self._chosen: dict[str, Engine] = {}
         self.last: Engine | None = None
 

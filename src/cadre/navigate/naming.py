@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from cadre.errors import UsageError
+from cadre.navigate import by_name
 from cadre.navigate.engine import Engine, Spot
 from cadre.navigate.guess import TYPE_KINDS, family
 from cadre.text import paths
@@ -118,7 +119,10 @@ def _scope_collisions(
 
 def collisions(engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str) -> list[str]:
     if engine.is_member(target):
-        return list(_member_collisions(engine, target, spots, new_name))
+        # Finding all subtypes is slow, and most new names are new to the whole repository.
+        files = by_name.files_holding(engine.workspace, engine.guesser, target.path, new_name)
+        is_known = any(any(engine.spots_in(path, new_name)) for path in files)
+        return list(_member_collisions(engine, target, spots, new_name)) if is_known else []
     shadows = engine.guesser.family_of(target.path) == "python" and hasattr(builtins, new_name)
     return [
         *_scope_collisions(engine, target, spots, new_name),

@@ -23,6 +23,7 @@ from cadre.text.terms import terms
 from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
 
+_SHARE_OF_EACH_CHECK = 0.3
 _MOST_LEFTOVERS = 10
 _MOST_FILES_FOR_LEFTOVERS = 500
 
@@ -108,6 +109,16 @@ def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> list[Site]:
     ]
 
 
+def _keeping_the_name(workspace: Workspace, target: Symbol, plan: Renaming) -> list[Symbol]:
+    renamed = {(spot.path, spot.line) for spot in plan.edits}
+    named = map(Symbol._make, workspace.view.named([target.definition.name]))
+    return [
+        each
+        for each in named
+        if (each.path, each.definition.line) not in renamed and each.definition.kind is target.definition.kind
+    ]
+
+
 def _preview(listing: Listing, engine: Engine, plan: Renaming, changes: Sequence[Change]) -> None:
     lines = {change.path: split_lines(change.text) for change in changes}
     sites = in_order(engine.workspace, map(engine.site, plan.edits))
@@ -135,22 +146,27 @@ def _new_problems(before: Sequence[Problem], after: Sequence[Problem], old: str,
 
 
 def _write_and_check(
-    engines: Engines, listing: Listing, changes: Sequence[Change], plan: Renaming, old: str, new: str
+    workspace: Workspace, listing: Listing, changes: Sequence[Change], plan: Renaming, old: str, new: str
 ) -> None:
-    workspace = engines.workspace
     files = list(
         dict.fromkeys([*(change.path for change in changes), *(spot.path for spot in plan.doubtful)])
     )
-    before = diagnostics.check(engines, files)
+    before = diagnostics.check(Engines(workspace, _SHARE_OF_EACH_CHECK), files)
+    compared = files[: len(files) - before.unchecked]
     apply(workspace, changes)
     try:
         with Workspace(workspace.caller) as afterwards:
-            after = diagnostics.check(Engines(afterwards), files)
+            after = diagnostics.check(Engines(afterwards, _SHARE_OF_EACH_CHECK), compared)
     except CadreError as error:
         listing.note(f"The files are written, but checking them failed: {error}", 2)
         return
     fresh = _new_problems(before.problems, after.problems, old, new)
-    diagnostics.show(listing, "Diagnostics afterwards", after._replace(problems=fresh), "new ")
+    diagnostics.show(
+        listing,
+        "Diagnostics afterwards",
+        after._replace(problems=fresh, unchecked=before.unchecked + after.unchecked),
+        "new ",
+    )
 
 
 def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
@@ -193,9 +209,11 @@ def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
     else:
         for change in changes:
             listing.file(change.path, f" ({change.places})", group="edit")
-        _write_and_check(engines, listing, changes, plan, target.definition.name, new_name)
+        _write_and_check(workspace, listing, changes, plan, target.definition.name, new_name)
     if doubtful:
         listing.note(f"Not renamed, as they may or may not mean it; check each: {extent(doubtful)}", 2)
+        if kept := _keeping_the_name(workspace, target, plan):
+            listing.note(f"They may instead mean {one_line(', '.join(map(str, kept)))}, not renamed.", 2)
         listing.sites(doubtful, listing.limit, 0.3, group="uncertain")
     if leftovers:
         listing.note(f"The old name stays in comments, strings, docs or other code: {extent(leftovers)}")

@@ -1,6 +1,7 @@
 """The jedi process. jedi is not thread-safe and can take very long, so it runs apart from the server."""
 
 import ast
+import gc
 import os
 import sys
 import warnings
@@ -16,6 +17,7 @@ from cadre.navigate.python.inference import Inference, confine
 from cadre.navigate.python.names import Names
 
 _RECURSION_LIMIT = 3_000
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _FAIL_AT_RUN_TIME = (messages.UndefinedName, messages.UndefinedLocal, messages.UndefinedExport)
 
 
@@ -87,6 +89,8 @@ def serve() -> None:
     os.dup2(2, 1)
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(_RECURSION_LIMIT)
+    # Syntax trees are many small objects that all stay alive, so frequent collections only walk them again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     confine(sys.argv[1:])
     while request := framing.receive(sys.stdin.buffer):
         try:
