@@ -55,7 +55,9 @@ def _definer_scores(
 
 
 def gather_evidence(task: Task, query: Query, mentions: Mentions, view: View) -> Evidence:
-    by_title = by_text = view.history.matching(query.best(TITLE, _SEARCH_TERMS), _COMMITS)
+    # A word that no file holds may still be in a past message.
+    title = query.best(TITLE, _SEARCH_TERMS) + query.unknown[:_SEARCH_TERMS]
+    by_title = by_text = view.history.matching(title, _COMMITS)
     if task.is_report:
         by_text = view.history.matching(query.best(TEXT, _SEARCH_TERMS), _COMMITS)
     title_names, names, words = (

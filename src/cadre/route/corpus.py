@@ -112,7 +112,7 @@ class Corpus:
 
     def of_class(self, by_definition: NDArray[Value]) -> NDArray[Value]:
         """For each passage the value of the definition around its own, or 0."""
-        return _padded(by_definition)[np.append(self.outer, self.definitions)[self.owner]]
+        return self.of_owner(_padded(by_definition)[self.outer])
 
     def best_of_owner(self, by_passage: Floats) -> Floats:
         """For each passage the greatest value in its definition, or its own."""

@@ -55,7 +55,7 @@ _WANTED = {
     Role.TEST: rf"{_ASK}(?:tests?|specs?|test (?:cases?|files?)) "
     r"(?:for|of|that|on|about|cover\w*|check\w*|verif\w+|exercis\w+)\b"
     r"|^\W*(?:which|what) tests\b|^\W*(?:where|how|is|are)\b.*\btested\b|^\W*(?:add|write) (?:\w+ ){0,2}tests?\b"
-    r"|^[\w .]{1,40}(?<! and)(?<! with)(?<! for)(?<! in) tests$",
+    r"|^(?!.* (?:and|with|for|in) )[\w .]{1,40} tests$",
     Role.CHANGELOG: rf"{_ASK}(?:change ?log|release notes?)\b|^\W*(?:which|what) (?:release|version) (?:added|removed)",
     Role.ADR: rf"{_ASK}(?:adrs?|decision records?)\b",
     Role.DOC: rf"{_ASK}(?:docs?|documentation|document|readme|guide|tutorial|manual|page)\b(?![:(])"
@@ -108,7 +108,9 @@ def _without_address(url: re.Match[str]) -> str:
 
 def _split_body(body: str) -> tuple[list[str], list[str], list[str]]:
     """The lines worth reading, then those of prose and those of code."""
-    kept, prose, code = [], [], []
+    kept: list[str] = []
+    prose: list[str] = []
+    code: list[str] = []
     fenced = False
     for text in _LINE.findall(_HIDDEN_COMMENT.sub(" ", body)):
         if text.lstrip().startswith(("```", "~~~")) and text.count("```") < 2:

@@ -64,5 +64,5 @@ def read_asked(table: Table) -> tuple[Columns, Columns]:
     in_title = {path: mentions.paths.get(path, 0) for path in mentions.in_title if not table.task.is_report}
     by_file = np.maximum(table.best_in_file(by_passage), table.by_path(in_title) / 2)
     kinds = [_kind_of_file(table, path, role) for path, role in zip(table.paths, table.roles, strict=True)]
-    files = {KIND_OF_FILE: np.array(kinds, np.float32), ASKED_FOR: _BY_NAME * by_file}
+    files: Columns = {KIND_OF_FILE: np.array(kinds, np.float32), ASKED_FOR: _BY_NAME * by_file}
     return files, {ASKED_FOR: _BY_NAME * by_passage}
