@@ -52,13 +52,19 @@ def _changes(workspace: Workspace, edits: Mapping[Spot, str]) -> list[Change]:
     return changes
 
 
-def _refuse_if_unsafe(request: Request, engine: Engine, plan: Renaming, collisions: Sequence[str]) -> None:
+def _refuse_if_unsafe(
+    request: Request, engine: Engine, plan: Renaming, collisions: Sequence[str], unindexed: Sequence[str]
+) -> None:
     if (files := len({spot.path for spot in plan.edits})) > request.max_files:
         raise CadreError(
             f"The rename touches {files:,} files, more than maxFiles ({request.max_files}). Raise it."
         )
     if request.strict and collisions:
         raise CadreError(f"Refused, as strict is set. Collision: {'; '.join(collisions[:3])}.")
+    if request.strict and unindexed:
+        raise CadreError(
+            f"Refused, as strict is set: the name is also in {some_files(unindexed)}, which the index skips."
+        )
     if request.strict and plan.doubtful:
         places = ", ".join(f"{paths.shown(spot.path)}:{spot.line}" for spot in plan.doubtful[:5])
         raise CadreError(
@@ -182,11 +188,7 @@ def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
     engine, plan = engines.ask(target.path, lambda engine: engine.renaming(target, new_name))
     collisions = naming.collisions(engine, target, plan.edits, new_name)
     unindexed = sorted({*engine.unindexed(target)} - {spot.path for spot in plan.edits})
-    if request.strict and unindexed:
-        raise CadreError(
-            f"Refused, as strict is set: the name is also in {some_files(unindexed)}, which the index skips."
-        )
-    _refuse_if_unsafe(request, engine, plan, collisions)
+    _refuse_if_unsafe(request, engine, plan, collisions, unindexed)
     changes = sorted(
         _changes(workspace, plan.edits), key=lambda each: (_rank(workspace, target, each.path), each.path)
     )
