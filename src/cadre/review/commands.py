@@ -48,7 +48,7 @@ def _modules(tests: list[str]) -> list[str]:
 
 
 def _classes(tests: list[str]) -> list[str]:
-    return [re.sub(r"^\W+", "", PurePosixPath(test).stem) for test in tests]
+    return list(dict.fromkeys(re.sub(r"^\W+", "", PurePosixPath(test).stem) for test in tests))
 
 
 def _go_packages(tests: list[str]) -> list[str]:
