@@ -11,12 +11,12 @@ TASK_FILES = ("*makefile", "*.mk", "*package.json")
 _AFTER_KEYWORD = re.compile(
     r"(?<![\w.])(?:def|class|function\*?|func|fn|fun|struct|enum|trait|interface|type|typealias|union|record|object"
     r"|protocol|module|mod|namespace|macro_rules!|define)(?: +(?:class|struct|interface))?"
-    r" +(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+\.)?&?([^\W\d]\w*)"
+    r" +(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+(?:<[^<>]*>)?\.)?&?([^\W\d]\w*)"
 )
 # The last of a line's opening words: `public static int size(`, `MAX =`, `res.cookie =`, `timeout:`.
 _OPENING = re.compile(
     r"\s*(?!(?:return|if|else|elif|for|while|assert|raise|throw|new|await|yield|import|from|case|with)\b)"
-    r"((?:[\w@*&:\[\]?.,]++(?:<[^()=]*>)?(?:\((?:crate|super)\))?[ *&]++)*)((?:\w+(?:\.|::))*)[#$]?([^\W\d]\w*+)"
+    r"((?:(?:[\w@*&\[\]?.,]|::)++(?:<[^()=]*>)?(?:\((?:crate|super)\))?[ *&]++)*)((?:\w+(?:\.|::))*)[#$]?([^\W\d]\w*+)"
     r"\??(?:<[^()=]*>)? *(\(|=(?![=>])|:(?![:=])|[;,{]|$)"
 )
 _TWO_WORDS = re.compile(r"\t([A-Z]\w*) +\S")

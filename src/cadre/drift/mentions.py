@@ -19,6 +19,7 @@ _LINK = re.compile(
     r"|^\s*\.\. (?:literalinclude|include|image|figure):: +(\S+)"
 )
 _URL = re.compile(r"\b[a-z]{2,10}://\S+")
+_LABEL = re.compile(r":(?:std:)?(?:ref|doc|term|pep|rfc|pypi|issue|pr|user):`[^`]*`")
 _AUTODOC = re.compile(r"\s*\.\. auto(?:class|function|method|data|exception|attribute|module):: +(\S+)")
 _ROLE_TARGET = re.compile(r"[^<>]* <([^<>]+)>$")
 _WORD = re.compile(r"[\w./\\-]+(?:(?:::|#|->)[\w.]+)*\(?")
@@ -103,7 +104,7 @@ def _in_prose(line: str) -> Iterator[tuple[str, str, str]]:
         target = unquote(re.split("[#?]", link[link.lastindex or 0])[0])
         if target and ":" not in target:
             yield PATH, target, LINK
-    line = _URL.sub(" ", _LINK.sub("] ", line))
+    line = _LABEL.sub(" ", _URL.sub(" ", _LINK.sub("] ", line)))
     spans = [found[2] or found[3] for found in _SPAN.finditer(line)] + _AUTODOC.findall(line)
     for span in spans:
         code = _ROLE_TARGET.sub(r"\1", span.strip())

@@ -38,6 +38,7 @@ def test_bad_input_names_its_cause_and_stores_nothing(repo):
         ({"title": "two\nlines"}, "one line"),
         ({"anchors": ["app/nope.py"]}, "does not exist"),
         ({"anchors": ["app/auth.py::sign_cookies"]}, "Near matches: sign_cookie"),
+        ({"anchors": ["sign_cookies"]}, "Near matches: sign_cookie"),
         ({"anchors": ["app/auth.py::"]}, "incomplete"),
         ({"anchors": ["../outside.py"]}, "outside the repository"),
         ({"anchors": ["app"]}, "folder"),

@@ -46,3 +46,10 @@ def test_a_decision_comes_with_the_file_that_its_code_moved_to(repo):
     assert sorted(titles(repo, "anything", ["core/login.py"])) == ["File", "Symbol"]
     with repo.workspace() as workspace:
         assert len(decisions_on(workspace, ["core/login.py"])) == 2
+
+
+def test_a_briefing_still_comes_when_the_decisions_cannot_be_read(repo):
+    repo.write({".git/cadre/state.db": "not a database" * 99})
+    text = repo.ask("cf_query", query="sign_cookie").text
+    assert "def sign_cookie" in text
+    assert "cf doctor --repair" in text

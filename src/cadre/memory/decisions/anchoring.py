@@ -61,6 +61,8 @@ def given_place(workspace: Workspace, given: str) -> Place:
     is_file = workspace.resolve(name) in workspace.view.files or _files_called(workspace, name)
     if not is_file and (found := symbols.everywhere(workspace.view, given)):
         return _only(given, _places(found))
+    if not is_file and given.isidentifier() and not (workspace.repo.root / given).exists():
+        raise symbols.no_such_symbol(workspace, given, "", [])
     path = _file(workspace, name)
     if not symbol:
         return Place(path)

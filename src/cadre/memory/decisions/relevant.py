@@ -4,7 +4,9 @@ import math
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from cadre.errors import CadreError
 from cadre.store.decisions import Decisions
+from cadre.store.locations import STATE_FILE
 from cadre.text.terms import keywords, terms
 from cadre.workspace.workspace import Workspace
 
@@ -105,9 +107,20 @@ def relevant_decisions(
     workspace: Workspace, task: str, paths: Sequence[str], limit: int = 5
 ) -> list[DecisionNote]:
     """The active decisions that bear on a task or on its files, best first. `paths` are best first too."""
-    store = Decisions(workspace.state)
-    if not store.newest_id():
+    try:
+        return _relevant(workspace, task, paths, limit) if _has_decisions(workspace) else []
+    except CadreError as error:
+        # The code is still worth showing.
+        workspace.warn(f"Decisions are left out: {error}")
         return []
+
+
+def _has_decisions(workspace: Workspace) -> bool:
+    return (workspace.locations.shared / STATE_FILE).exists() and bool(Decisions(workspace.state).newest_id())
+
+
+def _relevant(workspace: Workspace, task: str, paths: Sequence[str], limit: int) -> list[DecisionNote]:
+    store = Decisions(workspace.state)
     ranks = {path: rank for rank, path in reversed(list(enumerate(paths)))}
     by_file: dict[int, int] = {}
     for number, path in _anchored(workspace, paths, paths[:3]):
@@ -127,7 +140,7 @@ def relevant_decisions(
 
 def decisions_on(workspace: Workspace, paths: Sequence[str]) -> list[DecisionNote]:
     """The active decisions that are anchored in these files, which may have been deleted."""
-    if not Decisions(workspace.state).newest_id():
+    if not _has_decisions(workspace):
         return []
     ids = {number for number, _ in _anchored(workspace, paths, paths)}
     return list(map(_note, _check(workspace, ids).values()))

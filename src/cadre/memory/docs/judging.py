@@ -20,7 +20,7 @@ _FOR_CONTRIBUTORS = re.compile(
 )
 # Every project has these, so a manual that names one is speaking of the reader's project.
 _ANY_PROJECTS = re.compile(
-    r"(setup\.(py|cfg)|pyproject\.toml|tox\.ini|pytest\.ini|requirements[\w-]*\.txt|manifest\.in|pipfile|conftest\.py"
+    r"[^./]+$|(tests?/|src/)?(setup\.(py|cfg)|pyproject\.toml|tox\.ini|pytest\.ini|requirements[\w-]*\.txt|manifest\.in|pipfile|conftest\.py"
     r"|__\w+__\.py|\w*(make|docker|gem|rake|proc)file|(docker-)?compose\.ya?ml|[\w-]*[.-]lock(\.\w+)?|package\.json"
     r"|[\w.]*config\.\w+|\.[\w.-]+|pom\.xml|\w+\.gradle|cargo\.toml|go\.\w+|(index|main|app|mod|lib)\.\w+|readme\b.*)$",
     re.IGNORECASE,
@@ -96,15 +96,16 @@ class Doc:
         if mention.setting == LINK:
             yield Suspect(self._path, mention, exact)
             return
-        common = "/" not in name and (_ANY_PROJECTS.match(name) or "." not in name)
-        if common and not self._for_contributors:
+        if _ANY_PROJECTS.match(name) and not self._for_contributors:
             return
+        if mention.setting == BLOCK:
+            exact = [each for each in exact if self._is_about(each.path) or is_compound(keys(mention)[0])]
         if present.ending_in(name):
             # It may be short for a path that exists.
             yield Suspect(self._path, mention, exact if "/" in name else [], doubtful=True)
         elif exact:
             yield Suspect(self._path, mention, exact, doubtful=not self._for_contributors)
-        elif "." in keys(mention)[0] or "/" in name:
+        elif "/" in name or ("." in name and (self._for_contributors or re.search(r"\w[_-]\w|[a-z][A-Z]", name))):
             tails = [each for each in removed if each.path.endswith(f"/{name}")]
             yield Suspect(self._path, mention, [each for each in tails if self._is_about(each.path)], doubtful=True)
 
@@ -129,7 +130,7 @@ class Doc:
             removed = [each for each in self._removed(name, SYMBOL) if self._is_about(each.path)]
             distinct = is_compound(name)
             if not removed or not (
-                distinct or owner or (mention.setting == SPAN and name == mention.name) or name[0].isupper()
+                distinct or owner or (len(name) > 3 and (mention.setting == SPAN or name[0].isupper()))
             ):
                 continue
             if self._is_not_ours(name) or (self._examples_names.get(parts[0]) and self._is_not_ours(parts[0])):
@@ -169,7 +170,7 @@ class Doc:
             and all(
                 each.kind == Kind.CLASS
                 and re.search(rf"\b{owner}(\(\)|<[^<>]*>)?\W*$", each.signature)
-                and not present.in_code(path, name)
+                and not present.in_code(path, name, slice(each.start - 1, each.end))
                 for path, each in classes
             )
             and not any(each.parent.rpartition(".")[2] == owner for _, each in present.definitions(name))

@@ -15,6 +15,7 @@ from cadre.workspace.workspace import Workspace
 _PROSE = (Role.DOC, Role.ADR, Role.CHANGELOG)
 _COMMENT = re.compile(r"^\s*(?:/?\*|\"\"\"|''')|(?:^|\s)(?://|#(?![\[a-z])|--\s)")
 _MOST_FILES_READ = 50
+_ALL = slice(None)
 _MANIFESTS = ("package.json", "go.mod", "Cargo.toml", "pyproject.toml")
 _PACKAGE_NAME = re.compile(r'^\s*"?name"? *[:=] *"([^"]+)"|^module \S*?([^/\s]+)(?:/v\d+)?$', re.MULTILINE)
 
@@ -85,12 +86,12 @@ class Present:
         found = self._view.search([min(frequencies, key=frequencies.__getitem__)])
         return [info.path for info, _ in sorted(found, key=lambda row: -row[1]) if info.role in roles]
 
-    def in_code(self, path: str, word: str) -> bool:
+    def in_code(self, path: str, word: str, lines: slice = _ALL) -> bool:
         """Whether the file uses the word outside comments."""
         use = re.compile(rf"(?<![\w`]){re.escape(word)}(?![\w`])")
         return any(
             (found := use.search(line)) and not _COMMENT.search(line, 0, found.start())
-            for line in self.text(path).split("\n")
+            for line in self.text(path).split("\n")[lines]
             if word in line
         )
 

@@ -1,0 +1,167 @@
+import json
+
+import pytest
+
+from cadre.memory.docs import scan
+from cadre.memory.docs.stale import stale_mentions
+from support import Project
+
+AUTH = """def sign_cookie(value, key):
+    digest = hmac.new(key, value, "sha256").hexdigest()
+    return value + "." + digest
+
+
+class Session:
+    def save(self, store):
+        store.put(self.id, self.data, ttl=3600)
+
+
+class Draft:
+    def save(self):
+        pass
+"""
+RENAMED = AUTH.replace("sign_cookie", "seal_cookie")
+MAKEFILE = "lint:\n\truff check src tests\n\ntest:\n\tpytest\n"
+
+
+def package(**scripts):
+    return json.dumps({"name": "shop", "scripts": scripts}, indent=2)
+
+
+def found(project):
+    docs = project.ask("cf_drift").data["docs"]
+    return [(each["path"], each["line"], each["name"], each["commit"], each["successor"]) for each in docs]
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_each_kind_has_its_line_commit_and_new_name(project, committed):
+    doc = """# Notes
+Cookies go through `sign_cookie()`, then `Session.save`.
+Helpers are in `lib/util/dates.py` and in [the folder](lib/util/).
+Run `make lint`, `make test` and `npm run e2e`.
+`shop.legacy_api` serves old clients; never use `os.getcwd`, `never_ours` or `src/nothing.py`.
+"""
+    project.commit(
+        {
+            "AGENTS.md": doc,
+            "auth.py": AUTH,
+            "lib/util/dates.py": "def today():\n    return date.today()\n",
+            "shop/legacy_api.py": "ROUTES = []\n",
+            "shop/__init__.py": "",
+            "Makefile": MAKEFILE,
+            "package.json": package(e2e="playwright test --workers 2"),
+        }
+    )
+    project.write(
+        {
+            "auth.py": RENAMED.replace("save(self, store)", "persist(self, store)"),
+            "lib/util/dates.py": None,
+            "lib/time/dates.py": "def today():\n    return date.today()\n",
+            "shop/legacy_api.py": None,
+            "Makefile": MAKEFILE.replace("lint", "check"),
+            "package.json": package(browser="playwright test --workers 2"),
+        }
+    )
+    commit = project.commit() if committed else None
+    assert sorted(found(project)) == [
+        ("AGENTS.md", line, name, commit, successor)
+        for line, name, successor in [
+            (2, "Session.save", "Session.persist"),
+            (2, "sign_cookie", "seal_cookie"),
+            (3, "lib/util/", "lib/time"),
+            (3, "lib/util/dates.py", "lib/time/dates.py"),
+            (4, "e2e", "browser"),
+            (4, "lint", "check"),
+            (5, "shop.legacy_api", None),
+        ]
+    ]
+
+
+def test_which_files_and_lines_count(project):
+    line = "Sign with `sign_cookie`, as the café's naïve façade does.\n"
+    reported = {
+        "CLAUDE.md": line.encode("utf-16"),
+        "README.md": ("\ufeff" + line).replace("\n", "\r\n"),
+        ".cursor/rules/auth.mdc": line,
+        ".cursorrules": line,
+        "docs/adr/0001-sign.md": line,
+        "docs/決済 x.rst": line.encode("cp1252"),
+    }
+    quiet = {
+        "CHANGELOG.md": line,
+        "docs/releases/1.0.md": line,
+        "docs/upgrading.md": line,
+        "docs/marked.md": line.strip() + " <!-- cf:ignore -->\n",
+        "docs/whole.md": "<!-- cf:ignore-file -->\n\nText.\n\n" + line,
+        "docs/past.md": "`sign_cookie` was renamed.\n",
+        "docs/foreign.md": "```python\nfrom tornado.web import sign_cookie\n```\n" + line,
+    }
+    project.commit(reported | quiet | {"auth.py": AUTH})
+    project.commit({"auth.py": "# Not sign_cookie any more.\n" + RENAMED})
+    assert {(path, number) for path, number, *_ in found(project)} == {(path, 1) for path in reported}
+
+
+def test_what_is_still_there_in_another_form_is_no_finding(project):
+    doc = "`sign_cookie`, `Draft`, `dates.py`, `dist/app.js`, `make lint`. Please save your session.\n"
+    project.commit({"AGENTS.md": doc, "auth.py": AUTH, "a/dates.py": "", "dist/app.js": "", "Makefile": MAKEFILE})
+    project.commit(
+        {
+            "auth.py": "from vendor_kit import sign_cookie\n",
+            "drafts.py": "class Draft: ...\n",
+            "a/dates.py": None,
+            "b/dates.py": "",
+            "dist/app.js": None,
+            ".gitignore": "dist/\n",
+            "Makefile": "include rules.mk\n",
+            "rules.mk": MAKEFILE,
+        }
+    )
+    assert found(project) == []
+
+
+def test_renames_are_followed_to_the_end_and_other_branches_are_not_ours(project):
+    project.commit({"AGENTS.md": "`sign_cookie`\n`side_only`\n", "auth.py": AUTH})
+    project.git("switch", "-qc", "side")
+    project.commit({"side.py": "def side_only(): ...\n"})
+    project.commit({"side.py": None})
+    assert [name for _, _, name, *_ in found(project)] == ["side_only"]
+    project.git("switch", "-q", "main")
+    project.commit({"auth.py": None, "core/auth.py": AUTH})
+    commit = project.commit({"core/auth.py": RENAMED})
+    project.commit({"core/auth.py": AUTH.replace("sign_cookie", "stamp_cookie")})
+    assert found(project) == [("AGENTS.md", 1, "sign_cookie", commit, "stamp_cookie")]
+    project.commit({"core/auth.py": AUTH})
+    assert found(project) == []
+
+
+def test_a_query_reads_recent_history_and_drift_the_rest(project, monkeypatch):
+    monkeypatch.setattr(scan, "RECENT_COMMITS", 1)
+    project.commit({"README.md": "`a/old.py`\n`a/older.py`\n", "a/old.py": "1", "a/older.py": "2"})
+    project.commit({"a/older.py": None})
+    project.commit({"a/old.py": None})
+
+    def names():
+        with project.workspace() as workspace:
+            return [each.name for each in stale_mentions(workspace, ["README.md", "missing.md"])]
+
+    assert names() == ["a/old.py"]
+    with project.workspace() as workspace:
+        assert "1 of 3 commits" in scan.scan_all(workspace, seconds=-1)[0]
+    project.ask("cf_drift")
+    assert names() == ["a/old.py", "a/older.py"]
+
+
+def test_a_briefing_flags_the_passage(project):
+    project.commit({"README.md": "# Cookies\n\nEach cookie is signed by `sign_cookie`.\n", "auth.py": AUTH})
+    commit = project.commit({"auth.py": RENAMED})
+    text = project.ask("cf_query", query="README docs on how a cookie is signed").text
+    assert f"`sign_cookie` was removed in {commit[:8]}; likely now `seal_cookie`" in text
+
+
+@pytest.mark.parametrize(("option", "limit"), [("--depth=1", "shallow clone"), ("--filter=blob:none", "lacks the files")])
+def test_an_incomplete_clone_says_what_it_cannot_know(project, tmp_path, option, limit):
+    project.commit({"README.md": "`sign_cookie`\n", "auth.py": AUTH})
+    project.commit({"auth.py": RENAMED})
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.git("clone", "-q", option, project.root.as_uri(), tmp_path / "clone")
+    assert limit in Project(tmp_path / "clone").ask("cf_drift").text
