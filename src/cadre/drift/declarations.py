@@ -65,7 +65,9 @@ def examples_names(text: str) -> dict[str, str]:
     names = dict.fromkeys(_AFTER_KEYWORD.findall(code) + re.findall(r"(?m)^[ \t>]*(\w+) :?= ", code), "")
     for found in _IMPORT.finditer(code):
         listed = found["names"] or found["bound"] or found["whole"] + found["rest"]
-        names |= dict.fromkeys(re.findall(r"\w+", listed), found["python"] or found["script"] or found["whole"])
+        names |= dict.fromkeys(
+            re.findall(r"\w+", listed), found["python"] or found["script"] or found["whole"]
+        )
     return names
 
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from cadre.model import FileInfo, Role
-from cadre.route.mentions import Mentions
+from cadre.route.mentions import Mentions, path_lookup
 from cadre.route.query import TEXT, TITLE, Query
 from cadre.route.task import Task
 from cadre.store.history import MessageMatch
@@ -25,6 +25,7 @@ class Evidence(NamedTuple):
     text_matches: list[MessageMatch]
     title_commits: dict[str, float]
     text_commits: dict[str, float]
+    cited_commits: dict[str, float]
     title_names: dict[str, float]
     names: dict[str, float]
     words: dict[str, float]
@@ -32,6 +33,24 @@ class Evidence(NamedTuple):
 
 def _top(scores: Mapping[str, float], limit: int) -> list[str]:
     return heapq.nsmallest(limit, scores, key=lambda path: (-scores[path], path))
+
+
+def _similar_commits(view: View, terms: list[str]) -> list[MessageMatch]:
+    present = path_lookup(view.files).present
+    return [
+        match._replace(paths=[present(path) for path in match.paths])
+        for match in view.history.matching(terms, _COMMITS)
+    ]
+
+
+def _cited_scores(task: Task, view: View) -> dict[str, float]:
+    scores: dict[str, float] = defaultdict(float)
+    for reference in task.cited:
+        paths = [*map(path_lookup(view.files).present, view.history.cited(reference))]
+        paths = [path for path in paths if path in view.files and view.files[path].role == task.wanted]
+        for path in paths:
+            scores[path] = max(scores[path], len(paths) ** -0.5)
+    return scores
 
 
 def _commit_scores(matches: list[MessageMatch]) -> dict[str, float]:
@@ -57,21 +76,24 @@ def _definer_scores(
 def gather_evidence(task: Task, query: Query, mentions: Mentions, view: View) -> Evidence:
     # A word that no file holds may still be in a past message.
     title = query.best(TITLE, _SEARCH_TERMS) + query.unknown[:_SEARCH_TERMS]
-    by_title = by_text = view.history.matching(title, _COMMITS)
+    by_title = by_text = _similar_commits(view, title)
     if task.is_report:
-        by_text = view.history.matching(query.best(TEXT, _SEARCH_TERMS), _COMMITS)
+        by_text = _similar_commits(view, query.best(TEXT, _SEARCH_TERMS))
     title_names, names, words = (
         _definer_scores(some, mentions, view.files, task.wanted)
         for some in (task.title_names, task.names, task.title_words)
     )
-    return Evidence(by_text, _commit_scores(by_title), _commit_scores(by_text), title_names, names, words)
+    commits = _commit_scores(by_title), _commit_scores(by_text), _cited_scores(task, view)
+    return Evidence(by_text, *commits, title_names, names, words)
 
 
 def _searched(view: View, terms: list[str], wanted: Role, limit: int, side_share: float) -> list[str]:
     room = {role: round(_SIDE_ROLES.get(role, 2) * side_share) for role in Role} | {wanted: limit}
     # Uncommitted files are scored among themselves, so they get places of their own.
     rows, drafts = view.search(terms), view.drafts
-    found = _top({info.path: score for info, score in rows if info.path in drafts}, limit // 2) if drafts else []
+    found = (
+        _top({info.path: score for info, score in rows if info.path in drafts}, limit // 2) if drafts else []
+    )
     rows.sort()
     rows.sort(key=itemgetter(1), reverse=True)
     for info, _ in rows:
@@ -93,6 +115,7 @@ def choose(task: Task, query: Query, mentions: Mentions, evidence: Evidence, vie
     for scores in (
         evidence.title_commits,
         evidence.text_commits,
+        evidence.cited_commits,
         evidence.title_names,
         evidence.names,
         evidence.words,

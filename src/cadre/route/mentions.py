@@ -46,6 +46,7 @@ class PathLookup:
     """Files by the ends of their paths."""
 
     def __init__(self, files: Mapping[str, FileInfo]) -> None:
+        self._files = files
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_module: dict[str, list[str]] = defaultdict(list)
         self.captured = self.sources = self.source_terms = 0
@@ -64,6 +65,11 @@ class PathLookup:
         found, depth = _best_matches(parts, ((path, path.split("/")) for path in namesakes))
         # A long path that shares only its last part with ours is some other project's file.
         return [path for path in found if depth > 1 or len(parts) < 3 or "/" not in path]
+
+    def present(self, path: str) -> str:
+        """Where a file of an old commit is now, if it moved with its name; else the old path."""
+        found = () if path in self._files else self.files(path)
+        return found[0] if len(found) == 1 else path
 
     def modules(self, parts: tuple[str, ...]) -> list[str]:
         """The module with the longest dotted name that `parts` begins with."""

@@ -39,6 +39,10 @@ _FUNCTION_BEFORE = re.compile(r"\bat (?:async |new )?(?:[\w$.<>/]*\.)?([\w$<>]+)
 _NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]{0,80}(?:(?:\.|::|#|->)[^\W\d][\w$]{0,80}){0,10}")
 _SEPARATOR = re.compile(r"\.|::|#|->")
 _COMPOUND = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
+_CITED = re.compile(
+    r"(?:#|/(?:pull|issues|ticket)/)(\d{2,7})\b|\b((?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[\da-f]{7,40})\b"
+)
+_MOST_CITED = 12
 _BACKTICKED = re.compile(r"`([^`\n]{1,200})`")
 
 _QUESTION = re.compile(
@@ -95,6 +99,8 @@ class Task(NamedTuple):
     question: bool
     symbol: tuple[str, ...]
     """The name in parts, if the task is nothing but a name."""
+    cited: tuple[str, ...]
+    """Commit hashes, and the numbers of pull requests or issues as `#123`."""
 
     @property
     def is_report(self) -> bool:
@@ -154,6 +160,11 @@ def _wanted(title: str) -> Role:
     return next((role for role, pattern in _WANTED.items() if re.search(pattern, title.lower())), Role.SOURCE)
 
 
+def _cited(text: str) -> tuple[str, ...]:
+    found = dict.fromkeys(digest or f"#{number}" for number, digest in _CITED.findall(text))
+    return tuple(found)[:_MOST_CITED]
+
+
 def read_task(text: str) -> Task:
     first, _, body = _URL.sub(_without_address, unix_newlines(text)).strip().partition("\n")
     title, body = first[:_LONGEST_TITLE], f"{first[_LONGEST_TITLE:]}\n{body}"
@@ -183,4 +194,5 @@ def read_task(text: str) -> Task:
         asks and not _BROAD_QUESTION.match(title),
         asks,
         tuple(_SEPARATOR.split(bare[0])) if bare else (),
+        _cited(text),
     )

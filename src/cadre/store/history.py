@@ -65,6 +65,12 @@ class History:
                  WHERE own.path = ? AND other.path != own.path GROUP BY other.path"""
         return dict(self._db.rows(sql, path))
 
+    def cited(self, reference: str) -> list[str]:
+        """The files of the commits that have this start of a hash, or this `#123` in their subject."""
+        test = "subject || ' ' GLOB '*' || ? || '[^0-9]*'" if reference[0] == "#" else "hash GLOB ? || '*'"
+        sql = f"SELECT DISTINCT path FROM changes WHERE commit_id IN (SELECT id FROM commits WHERE {test})"
+        return [path for (path,) in self._db.rows(sql, reference)]
+
     def matching(self, terms: Sequence[str], limit: int) -> list[MessageMatch]:
         """The commits whose messages match best."""
         if not terms:

@@ -36,9 +36,15 @@ class Salvaged(NamedTuple):
 
     def __str__(self) -> str:
         ids = ", ".join(f"#{number}" for number in self.lost[:_LISTED]) + ", …" * (len(self.lost) > _LISTED)
-        lost = f", lost {len(self.lost):,} ({ids}; `cf decision import` brings back exported ones)" if ids else ""
+        lost = (
+            f", lost {len(self.lost):,} ({ids}; `cf decision import` brings back exported ones)"
+            if ids
+            else ""
+        )
         doubt = f" Rows may be missing from: {', '.join(self.incomplete)}." if self.incomplete else ""
-        return f"saved {counted(self.decisions, 'decision')}{lost}.{doubt} The damaged file is now {self.aside}"
+        return (
+            f"saved {counted(self.decisions, 'decision')}{lost}.{doubt} The damaged file is now {self.aside}"
+        )
 
 
 def _readable(old: Database, table: str, columns: str) -> tuple[dict[int, Row], bool]:
@@ -66,7 +72,9 @@ def _readable(old: Database, table: str, columns: str) -> tuple[dict[int, Row], 
 def _shaped(carved: Iterable[tuple[int, Row]], columns: list[Row]) -> Iterator[tuple[int, Row]]:
     """The rows that fit these columns. A freed page may hold an older copy, which is the shorter, so that goes last."""
     has_id = columns[0][0] == "id" and columns[0][1] == "INTEGER"
-    fitting = [(rowid, row) for rowid, row in carved if len(row) == len(columns) and has_id == (row[0] is None)]
+    fitting = [
+        (rowid, row) for rowid, row in carved if len(row) == len(columns) and has_id == (row[0] is None)
+    ]
     for rowid, row in sorted(fitting, key=lambda each: (each[0], -len(repr(each[1])))):
         values = (rowid, *row[1:]) if has_id else row
         if all(isinstance(value, _TYPES[kind]) for value, (_, kind) in zip(values, columns, strict=True)):
@@ -106,7 +114,9 @@ def _keep_counters(old: Database, new: Database) -> list[int]:
     new.run("DELETE FROM sqlite_sequence")
     new.run_many("INSERT INTO sqlite_sequence VALUES (?, ?)", counters.items())
     kept = {number for (number,) in new.rows("SELECT id FROM decisions")}
-    return [number for number in range(1, min(counters.get("decisions", 0), 1_000_000) + 1) if number not in kept]
+    return [
+        number for number in range(1, min(counters.get("decisions", 0), 1_000_000) + 1) if number not in kept
+    ]
 
 
 def _locked(path: Path) -> sqlite3.Connection | None:
@@ -117,7 +127,9 @@ def _locked(path: Path) -> sqlite3.Connection | None:
     except sqlite3.DatabaseError as error:
         connection.close()
         if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
-            raise BusyError(f"{path} is in use by another process. Repair it when that has finished.") from error
+            raise BusyError(
+                f"{path} is in use by another process. Repair it when that has finished."
+            ) from error
         return None
     return connection
 

@@ -75,7 +75,9 @@ def _read_record(workspace: Workspace, file: Path) -> Record:
     return _cleaned(adr.read(paths.from_os(file.name), file.read_bytes(), workspace.settings.encodings))
 
 
-def _read_row(title: object, rationale: object, status: object, milliseconds: float, tags: str | None) -> Record:
+def _read_row(
+    title: object, rationale: object, status: object, milliseconds: float, tags: str | None
+) -> Record:
     """One of Context Fabric's decisions."""
     try:
         made = timestamp(datetime.fromtimestamp(milliseconds / 1000, UTC))
@@ -107,7 +109,9 @@ def _recognised(found: list[tuple[Path, Record]], stored: list[Decision]) -> lis
     }
     return [
         (file, record)
-        if record.ours or record.decision.uid in uids or not (uid := by_text.pop(record.decision.rationale, ""))
+        if record.ours
+        or record.decision.uid in uids
+        or not (uid := by_text.pop(record.decision.rationale, ""))
         else (file, record._replace(decision=record.decision._replace(uid=uid)))
         for file, record in found
     ]
@@ -222,7 +226,11 @@ def import_decisions(workspace: Workspace, sources: Sequence[Path]) -> Reply:
     for file in files:
         shown = _shown(workspace, file)
         try:
-            records = _read_database(file, shown, skipped) if file.suffix == ".db" else [_read_record(workspace, file)]
+            records = (
+                _read_database(file, shown, skipped)
+                if file.suffix == ".db"
+                else [_read_record(workspace, file)]
+            )
             found += [(file, record) for record in records]
         except (CadreError, OSError) as error:
             skipped[shown] = str(getattr(error, "strerror", error))

@@ -68,9 +68,7 @@ def list_decisions(workspace: Workspace, states: Sequence[str] = (), tags: Seque
         f"{number:,} {state}" for state, number in Counter(each.state for each in found).most_common()
     )
     heading = Block((f"{counted(len(found), 'decision')}: {tally}.",), priority=3, reserved=True)
-    return Reply(
-        [heading, *map(_listed, reversed(found))], data, more="`cf decision list --json` has all"
-    )
+    return Reply([heading, *map(_listed, reversed(found))], data, more="`cf decision list --json` has all")
 
 
 def _diff(code: Code, checked: AnchorCheck) -> str | None:
@@ -104,9 +102,7 @@ def _change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
         f"; its file was changed by: {'; '.join(since)}" if since else ""
     )
     body = "[no diff: the earlier code is not in this clone]" if diff is None else fenced(diff, "diff")
-    block = Block(
-        (f"{heading}\n{body}",), rest=lambda kept: "```\n[diff cut; raise maxTokens for the rest]"
-    )
+    block = Block((f"{heading}\n{body}",), rest=lambda kept: "```\n[diff cut; raise maxTokens for the rest]")
     return block, {
         "anchor": str(checked),
         "state": checked.state,

@@ -35,9 +35,7 @@ def _mentions(
     return {path: list(map(Mention._make, found)) for path, found in (known | new).items()}
 
 
-def _suspects(
-    workspace: Workspace, past: Past, present: Present, docs: Sequence[str]
-) -> list[Suspect]:
+def _suspects(workspace: Workspace, past: Past, present: Present, docs: Sequence[str]) -> list[Suspect]:
     named = _mentions(workspace, past, present, docs)
     names = {key for found in named.values() for mention in found for key in keys(mention)}
     if not names:

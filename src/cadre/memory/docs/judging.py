@@ -72,7 +72,9 @@ class Doc:
     def _is_not_ours(self, name: str) -> bool:
         """The doc's examples take it from another package, or a manual's examples define it themselves."""
         module = self._examples_names.get(name)
-        return not self._present.is_our_module(module) if module else module == "" and not self._for_contributors
+        return (
+            not self._present.is_our_module(module) if module else module == "" and not self._for_contributors
+        )
 
     def _removed(self, name: str, *kinds: str) -> list[Removal]:
         return [each for each in self._removals.get(name, ()) if each.kind in kinds]
@@ -105,9 +107,13 @@ class Doc:
             yield Suspect(self._path, mention, exact if "/" in name else [], doubtful=True)
         elif exact:
             yield Suspect(self._path, mention, exact, doubtful=not self._for_contributors)
-        elif "/" in name or ("." in name and (self._for_contributors or re.search(r"\w[_-]\w|[a-z][A-Z]", name))):
+        elif "/" in name or (
+            "." in name and (self._for_contributors or re.search(r"\w[_-]\w|[a-z][A-Z]", name))
+        ):
             tails = [each for each in removed if each.path.endswith(f"/{name}")]
-            yield Suspect(self._path, mention, [each for each in tails if self._is_about(each.path)], doubtful=True)
+            yield Suspect(
+                self._path, mention, [each for each in tails if self._is_about(each.path)], doubtful=True
+            )
 
     def _is_about(self, path: str) -> bool:
         """A manual's own examples share names with tests and samples, without meaning them."""
@@ -133,13 +139,17 @@ class Doc:
                 distinct or owner or (len(name) > 3 and (mention.setting == SPAN or name[0].isupper()))
             ):
                 continue
-            if self._is_not_ours(name) or (self._examples_names.get(parts[0]) and self._is_not_ours(parts[0])):
+            if self._is_not_ours(name) or (
+                self._examples_names.get(parts[0]) and self._is_not_ours(parts[0])
+            ):
                 continue
             if not self._is_alive(name, removed):
                 doubtful = not distinct or mention.setting == BLOCK or not self._for_contributors
                 yield Suspect(self._path, mention, removed, owner, doubtful=doubtful)
             elif owner and self._has_lost_member(owner, name):
-                yield Suspect(self._path, mention, removed, owner, exact=True, doubtful=not self._for_contributors)
+                yield Suspect(
+                    self._path, mention, removed, owner, exact=True, doubtful=not self._for_contributors
+                )
 
     def _modules(self, mention: Mention, parts: list[str]) -> Iterator[Suspect]:
         tail = "/".join(parts)

@@ -58,7 +58,9 @@ class Present:
     @cached_property
     def packages(self) -> set[str]:
         """What the project's manifests call it."""
-        found = (_PACKAGE_NAME.search(self.text(path)) for name in _MANIFESTS for path in self.ending_in(name))
+        found = (
+            _PACKAGE_NAME.search(self.text(path)) for name in _MANIFESTS for path in self.ending_in(name)
+        )
         return {(each[1] or each[2]).lower().replace("-", "_") for each in found if each}
 
     def is_our_module(self, module: str) -> bool:

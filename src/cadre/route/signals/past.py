@@ -1,10 +1,25 @@
 """What the history says of each file."""
 
+import math
 from collections import defaultdict
+from posixpath import dirname
 
 import numpy as np
 
 from cadre.route.signals.table import Table
+
+
+def _votes(table: Table) -> dict[str, float]:
+    """The chance of each file, if the task is like one of the matching commits. They sum to at most 1."""
+    matches, files = table.evidence.text_matches, table.view.files
+    odds = [math.exp((match.score - matches[0].score) / 3) for match in matches]
+    total = sum(odds)
+    votes: dict[str, float] = defaultdict(float)
+    for match, its_odds in zip(matches, odds, strict=True):
+        paths = [path for path in match.paths if path in files and files[path].role == table.task.wanted]
+        for path in paths:
+            votes[path] += its_odds / total / len(paths)
+    return votes
 
 
 def read_history(table: Table) -> None:
@@ -19,6 +34,10 @@ def read_history(table: Table) -> None:
         for path in match.paths:
             closest[path] = max(closest[path], match.score / len(match.paths) ** 0.25)
     alike = table.by_path(evidence.title_commits)
+    votes = _votes(table)
+    by_folder: dict[str, float] = defaultdict(float)
+    for path, vote in votes.items():
+        by_folder[dirname(path)] += vote
     table.files |= {
         "changed often": np.log1p(commits) / 3,
         "changed lately": np.log1p(table.by_path({path: found.recent for path, found in churn.items()})) / 2,
@@ -26,4 +45,7 @@ def read_history(table: Table) -> None:
         "commits like the title": np.sqrt(table.among_files(alike)),
         "share of its commits like the title": np.sqrt(alike / np.sqrt(commits + 2)),
         "a commit like the task": np.log1p(table.by_path(closest) / 5),
+        "commits like the task": np.sqrt(table.by_path(votes)),
+        "folder of similar commits": np.sqrt(table.by_path({p: by_folder[dirname(p)] for p in table.paths})),
+        "in a cited commit": table.by_path(evidence.cited_commits),
     }

@@ -13,6 +13,7 @@ _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MOST_WORDS = 4
 _MOST_NAMES = 2
 _STRONG = {
+    "in a cited commit": (0.1, "changed by a commit that the task cites"),
     "commits like the title": (0.8, "changed by similar commits"),
     "imported by likely files": (0.35, "imported by a likely file"),
     "changes with matching tests": (0.4, "changes with matching tests"),
