@@ -59,6 +59,27 @@ def test_a_past_message_leads_to_a_file_without_the_word(shop):
     assert (file.path, file.reasons) == ("shop/invoice.py", ("changed by similar commits",))
 
 
+def test_a_past_message_follows_a_file_that_moved(shop):
+    shop.commit({"shop/dates.py": module("due")}, "Handle the leap day")
+    (shop.root / "src").mkdir()
+    shop.git("mv", "shop", "src/shop")
+    shop.git("commit", "-m", "Move the package")
+    assert paths(shop, "wrong on a leap day") == ["src/shop/dates.py"]
+
+
+@pytest.mark.parametrize("citation", ["{commit}", "#41", "https://example.com/shop/pull/41"])
+def test_a_cited_commit_leads_to_its_files(shop, citation):
+    shop.commit({"shop/invoice.py": module("due")}, "Tidy (#41)")
+    commit = shop.git("rev-parse", "HEAD").strip()
+    shop.commit({"shop/stock.py": module("held")}, "Tidy (#412)")
+    cited = [
+        file.path
+        for file in ranked(shop, f"regression since {citation.format(commit=commit)}").files
+        if "changed by a commit that the task cites" in file.reasons
+    ]
+    assert cited == ["shop/invoice.py"]
+
+
 def test_of_two_equal_files_the_one_being_edited_comes_first(project):
     project.commit({"a.py": module("refund"), "b.py": module("refund"), "c.py": module("other")})
     project.write({"b.py": module("refund") + "\n"})
