@@ -228,3 +228,48 @@ def test_the_command(project):
     patches = json.dumps([{"path": "a.txt", "anchor": anchor(1, "two"), "text": "three"}])
     assert "+three" in project.cf("edit", "--patches", "-", stdin=patches).stdout
     assert (project.root / "a.txt").read_text() == "three\n"
+
+
+def test_a_definition_put_beside_another_is_spaced_as_its_neighbours_are(project):
+    project.commit({"a.py": f"{CART}\n\ndef last():\n    pass\n", "b.py": "A = 1\nB = 2\n"})
+    patches = [
+        {"path": "a.py", "symbol": "pay", "action": "after", "text": "def tip(self):\n    pass"},
+        {"path": "a.py", "symbol": "last", "action": "before", "text": "def early():\n    pass\n"},
+        {"path": "a.py", "symbol": "last", "action": "after", "text": "\nown_gap = 1"},
+        {"path": "b.py", "symbol": "B", "action": "after", "text": "C = 3"},
+    ]
+    project.ask("smart_edit", patches=patches)
+    assert (project.root / "a.py").read_text() == (
+        CART.replace("1\n", "1\n\n    def tip(self):\n        pass\n")
+        + "\n\ndef early():\n    pass\n\n\ndef last():\n    pass\n\nown_gap = 1\n"
+    )
+    assert (project.root / "b.py").read_text() == "A = 1\nB = 2\nC = 3\n"
+
+
+def test_patches_by_old_text_make_several_small_changes_in_one_call(project):
+    project.commit({"a.py": CART.replace("\n", "\r\n"), "b.txt": "aaa b\n"})
+    patches = [
+        {"path": "a.py", "old": "pay(self):\n        return 1", "text": "pay(self):\n        return 3"},
+        {"path": "a.py", "old": "close(self", "action": "after", "text": ", now"},
+        {"path": "b.txt", "old": "b", "action": "before", "text": "+"},
+    ]
+    project.ask("smart_edit", patches=patches)
+    expected = CART.replace("1", "3").replace("close(self", "close(self, now").replace("\n", "\r\n")
+    assert (project.root / "a.py").read_bytes() == expected.encode()
+    assert (project.root / "b.txt").read_text() == "aaa +b\n"
+
+    def refusal(path, old, **more):
+        return refused(project, patches=[{"path": path, "old": old, "text": "x"} | more])
+
+    assert "at line 4 and again at line 7" in refusal("a.py", "return")
+    assert "again at line 1" in refusal("b.txt", "aa")
+    assert "other white space" in refusal("a.py", "return  3")
+    assert "cannot be empty" in refusal("a.py", "")
+    assert "one of old" in refusal("a.py", "Cart", symbol="Cart")
+
+
+def test_an_applied_edit_shows_less_around_it_than_a_preview(project):
+    project.commit({"a.txt": "".join(f"{n}\n" for n in range(1, 10))})
+    wanted = {"pattern": "5", "replacement": "five", "files": ["a.txt"]}
+    assert "@@\n 2\n 3\n 4\n-5\n" in project.ask("smart_edit", dryRun=True, **wanted).text
+    assert "@@\n 4\n-5\n+five\n 6\n```" in project.ask("smart_edit", **wanted).text

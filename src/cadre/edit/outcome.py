@@ -72,7 +72,8 @@ def _diff_block(change: Change, applied: bool) -> Block:
     title = f"{paths.shown(change.path)} ({', '.join(facts)})"
     if applied and change.before is None:
         return Block((title,), reserved=True)
-    lines = hunks(change.before.text if change.before else "", change.text).split("\n")
+    # The caller wrote the change, and needs only to see where it landed. A preview is for judging it.
+    lines = hunks(change.before.text if change.before else "", change.text, 1 if applied else 3).split("\n")
     lines = [line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in lines]
     bare = [line for line in lines if not line.startswith(" ")]
     renderings = [f"{title}\n" + fenced("\n".join(each), "diff") for each in (lines, bare)]

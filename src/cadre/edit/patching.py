@@ -1,8 +1,9 @@
-"""Patches: whole lines, addressed by the anchors of a read or by a symbol."""
+"""Patches: a place in a file, addressed by its old text, by the anchors of a read or by a symbol."""
 
 import os
 import textwrap
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Literal, NotRequired, TypedDict
 
 from cadre.edit.editable import Change, Editable, Splice, line_starts, refuse_masks
@@ -11,17 +12,20 @@ from cadre.model import Definition
 from cadre.text import paths
 from cadre.text.anchors import anchored_line
 from cadre.text.decoding import unix_newlines
+from cadre.text.quoting import one_line
 from cadre.text.secrets import is_secret_path, mask
 from cadre.workspace import symbols
 from cadre.workspace.source import Source
 from cadre.workspace.workspace import Workspace
 
 MOST_PATCHES = 500
+_ADDRESSES = {"old", "anchor", "symbol"}
 
 
 class Patch(TypedDict):
     path: str
     text: str
+    old: NotRequired[str]
     anchor: NotRequired[str]
     endAnchor: NotRequired[str]
     symbol: NotRequired[str]
@@ -55,13 +59,45 @@ def _symbol_lines(workspace: Workspace, source: Source, symbol: str) -> Definiti
     return found
 
 
+def _spaced(text: str, action: str, lines: Sequence[str], found: Definition) -> str:
+    """A new neighbour is set off from the definition by as many empty lines as its present ones are."""
+    if action not in ("before", "after") or not text.strip():
+        return text
+    above, below = reversed(lines[: found.start - 1]), lines[found.end :]
+    gap = max(len(list(takewhile(lambda line: not line.strip(), side))) for side in (above, below))
+    if action == "after":
+        return text if text.startswith("\n") else "\n" * gap + text
+    return text if text.endswith("\n\n") else text.removesuffix("\n") + "\n" * (gap + 1)
+
+
+def _by_old_text(source: Source, old: str, text: str, action: str) -> Splice:
+    if not old:
+        raise UsageError("old cannot be empty.")
+    if (start := source.text.find(old)) < 0:
+        alike = "".join(old.split()) in "".join(source.text.split())
+        raise CadreError(
+            f"No match for {one_line(old, 60)!r}." + " The file has it with other white space." * alike
+        )
+    if (again := source.text.find(old, start + 1)) >= 0:
+        first, second = (source.text.count("\n", 0, offset) + 1 for offset in (start, again))
+        raise CadreError(
+            f"{one_line(old, 60)!r} is at line {first} and again at line {second}. "
+            "Give more of the text, or use pattern to replace all."
+        )
+    end = start + len(old)
+    return Splice(end if action == "after" else start, start if action == "before" else end, text)
+
+
 def _splice(workspace: Workspace, source: Source, starts: list[int], patch: Patch) -> Splice:
     text, action = unix_newlines(patch["text"]), patch.get("action", "replace")
-    if ("symbol" in patch) == ("anchor" in patch) or ("symbol" in patch and "endAnchor" in patch):
-        raise UsageError("Give each patch either an anchor (and perhaps endAnchor) or a symbol.")
+    if len(patch.keys() & _ADDRESSES) != 1 or ("endAnchor" in patch and "anchor" not in patch):
+        raise UsageError("Give each patch one of old, symbol or anchor (perhaps with endAnchor).")
+    if "old" in patch:
+        return _by_old_text(source, unix_newlines(patch["old"]), text, action)
     if "symbol" in patch:
         found = _symbol_lines(workspace, source, patch["symbol"])
         first, last, text = found.start, found.end, _fitted(text, source.lines[found.line - 1])
+        text = _spaced(text, action, source.lines, found)
     else:
         first = anchored_line(patch["anchor"], source.lines)
         last = anchored_line(patch.get("endAnchor", patch["anchor"]), source.lines)
@@ -80,10 +116,10 @@ def _splice(workspace: Workspace, source: Source, starts: list[int], patch: Patc
 
 def _new_file(workspace: Workspace, path: str, patches: Sequence[Patch]) -> Change:
     shown, text = paths.shown(path), patches[0]["text"]
-    if len(patches) > 1 or patches[0].keys() & {"anchor", "endAnchor", "symbol"}:
+    if len(patches) > 1 or patches[0].keys() & {*_ADDRESSES, "endAnchor"}:
         raise UsageError(f"To create {shown}, give one patch with only its path and text.")
     if os.path.lexists(workspace.repo.root / paths.to_os(path)) or path in workspace.view.files:
-        raise CadreError(f"{shown or '.'} exists already. Patch it by anchor or by symbol.")
+        raise CadreError(f"{shown or '.'} exists already. Patch it by old, anchor or symbol.")
     if is_secret_path(path):
         raise CadreError(f"{shown} is a file for secrets. Leave it to the user.")
     refuse_masks(path, "", text)

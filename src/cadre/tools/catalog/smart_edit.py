@@ -18,7 +18,7 @@ def smart_edit(
     dry_run: bool = False,
     hashes: Annotated[dict[str, str] | None, "Path to hash, from a read: refuse a file that differs"] = None,
 ) -> Reply:
-    """Replace every match of pattern in files, or apply patches to whole lines by anchor or symbol.
+    """Replace every match of pattern in files, or apply patches, each by old (unique text), anchor or symbol.
     Changes all files or none; shows the diff."""
     from cadre.edit.outcome import conclude, require_as_read
     from cadre.edit.replacing import replacements
