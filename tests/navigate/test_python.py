@@ -310,3 +310,21 @@ def test_the_command_gives_results_as_json(shop):
     found = shop.cf_json("code", "definition", "rounded")
     assert [(each["path"], each["line"]) for each in found["results"]] == [("shop/prices.py", 6)]
     assert shop.cf("code", "callers", "total", "--apply").returncode == 2
+
+
+def test_a_rename_lists_comments_that_name_an_overridden_method_or_its_usual_receiver(project):
+    project.commit(
+        {
+            "a.py": "class Base:\n    def open_session(self): ...\n\n    def valid(self): ...\n\n\n"
+            "class Own(Base):\n    def open_session(self): ...\n",
+            "b.py": "from a import Base\n\n# A custom open_session may do more.\nreq = Base()\nreq.valid()\n"
+            "# Call req.valid() first.\n# Any text is valid here.\n",
+        }
+    )
+
+    def mentions(symbol):
+        results = project.ask("smart_code", action="rename", symbol=symbol, newName="other").data["results"]
+        return [(each["path"], each["line"]) for each in results if each["group"] == "mention"]
+
+    assert mentions("Base.open_session") == [("b.py", 3)]
+    assert mentions("Base.valid") == [("b.py", 6)]

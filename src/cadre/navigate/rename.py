@@ -82,17 +82,30 @@ def _refuse_if_unsafe(
         )
 
 
-def _mention(workspace: Workspace, target: Symbol) -> re.Pattern[str]:
+def _keeping_the_name(workspace: Workspace, name: str, plan: Renaming) -> list[Symbol]:
+    renamed = {(spot.path, spot.line) for spot in plan.edits}
+    named = map(Symbol._make, workspace.view.named([name]))
+    return [each for each in named if (each.path, each.definition.line) not in renamed]
+
+
+def _receivers(workspace: Workspace, plan: Renaming) -> set[str]:
+    """The words that stand before the name where it is renamed, such as `req` in `c.req.valid`."""
+    starts = (workspace.source(spot.path).lines[spot.line - 1][: spot.column][-80:] for spot in plan.edits)
+    found = {match[1] for start in starts if (match := re.search(r"(\w+)[?!]?\.$", start))}
+    return found - {"self", "cls", "this", "super"}
+
+
+def _mention(workspace: Workspace, target: Symbol, plan: Renaming) -> re.Pattern[str]:
     """A common word, or a name that others have too, counts only where it is qualified or quoted."""
     name = target.definition.name
     word, compound = whole_word(name).pattern, len(terms(name)) > 1
-    namesakes = {
-        (path, each.qualified) for path, each in workspace.view.named([name]) if each.kind is not Kind.TEST
-    }
-    if compound and len(namesakes) < 2:
+    if compound and all(
+        each.definition.kind is Kind.TEST for each in _keeping_the_name(workspace, name, plan)
+    ):
         return re.compile(word)
     parent = target.definition.parent.rpartition(".")[2]
     owners = [parent] if parent else target.path.rpartition(".")[0].split("/")[-2:]
+    owners += sorted(_receivers(workspace, plan))
     quoted = rf"""{word}(?:\(\))?[`'"]""" if compound else rf"""(['"]){word}\1"""
     return re.compile("|".join([quoted, *(whole_word(f"{owner}.{name}").pattern for owner in owners)]))
 
@@ -100,7 +113,7 @@ def _mention(workspace: Workspace, target: Symbol) -> re.Pattern[str]:
 def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> list[Site]:
     """Lines that keep the old name, and may still mean the symbol: comments, strings and docs."""
     workspace, name = engine.workspace, target.definition.name
-    word, touched = _mention(workspace, target), {spot.path for spot in plan.edits}
+    word, touched = _mention(workspace, target, plan), {spot.path for spot in plan.edits}
     handled = {(spot.path, spot.line) for spot in (*plan.edits, *plan.doubtful)}
     holders = [info for info, _ in workspace.view.search(terms(name)[-1:]) if info.role is not Role.CHANGELOG]
     files = sorted(
@@ -112,16 +125,6 @@ def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> list[Site]:
         for path in files[:_MOST_FILES_FOR_LEFTOVERS]
         for number, line in enumerate(workspace.source(path).lines, 1)
         if word.search(line) and (path, number) not in handled
-    ]
-
-
-def _keeping_the_name(workspace: Workspace, target: Symbol, plan: Renaming) -> list[Symbol]:
-    renamed = {(spot.path, spot.line) for spot in plan.edits}
-    named = map(Symbol._make, workspace.view.named([target.definition.name]))
-    return [
-        each
-        for each in named
-        if (each.path, each.definition.line) not in renamed and each.definition.kind is target.definition.kind
     ]
 
 
@@ -214,7 +217,8 @@ def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
         _write_and_check(workspace, listing, changes, plan, target.definition.name, new_name)
     if doubtful:
         listing.note(f"Not renamed, as they may or may not mean it; check each: {extent(doubtful)}", 2)
-        if kept := _keeping_the_name(workspace, target, plan):
+        namesakes = _keeping_the_name(workspace, target.definition.name, plan)
+        if kept := [each for each in namesakes if each.definition.kind is target.definition.kind]:
             listing.note(f"They may instead mean {one_line(', '.join(map(str, kept)))}, not renamed.", 2)
         listing.sites(doubtful, listing.limit, 0.3, group="uncertain")
     if leftovers:
