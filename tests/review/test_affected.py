@@ -131,3 +131,20 @@ def test_running_obeys_the_switch(shop, monkeypatch):
 )
 def test_a_test_shares_its_subject_with_its_source(source, test):
     assert subject(source) == subject(test)
+
+
+def test_a_changed_test_affects_only_itself_and_the_tests_that_import_it(shop):
+    shop.commit({"tests/test_more.py": "from tests.test_money import test_rounds\n"})
+    for n in range(3):
+        shop.commit({path: f"{SHOP[path]}# {n}\n" for path in ("tests/test_money.py", "tests/test_mail.py")})
+    shop.write({"tests/test_money.py": SHOP["tests/test_money.py"] + "    assert symbol()\n"})
+    assert listed(shop) == ["tests/test_money.py", "tests/test_more.py"]
+
+
+def test_a_file_that_cannot_load_does_not_keep_the_others_from_running(shop):
+    shop.commit({"tests/test_checkout.py": "import not_installed\n" + SHOP["tests/test_checkout.py"]})
+    shop.write(BROKEN)
+    outcome = shop.ask("smart_test", action="run")
+    assert outcome.exit_code == 1
+    assert "1 failed, 1 error" in outcome.text
+    assert "not_installed" in outcome.text

@@ -1,6 +1,6 @@
 import json
 
-from cadre.review.commands import commands_for
+from cadre.review.commands import Command, commands_for
 from cadre.shell import policy
 from support import needs
 
@@ -14,7 +14,12 @@ CASE = "import unittest\nclass T(unittest.TestCase): pass\n"
 PROJECTS = [
     ("unit/test_a.py", {"unit/test_a.py": CASE}, "", "python -m unittest unit/test_a.py"),
     ("site/app/tests.py", {"site/manage.py": ""}, "site", "python manage.py test app.tests"),
-    ("py/-k_test.py", {"py/pytest.ini": "[pytest]"}, "py", "python -m pytest ./-k_test.py"),
+    (
+        "py/-k_test.py",
+        {"py/pytest.ini": "[pytest]"},
+        "py",
+        "python -m pytest --continue-on-collection-errors ./-k_test.py",
+    ),
     ("vi/a b.test.ts", {"vi/package.json": package("vitest")}, "vi", "CI=1 npm test -- 'a b.test.ts'"),
     ("je/a.test.js", {"je/package.json": package("tsc && jest", jest="1")}, "je", "jest a.test.js"),
     (
@@ -76,3 +81,9 @@ def test_a_command_knows_the_files_that_run_along(project):
     with project.workspace() as workspace:
         commands, _ = commands_for(workspace, ["a/one_test.go", "py/test_one.py"], suite)
     assert [sorted(command.tests) for command in commands] == [suite[:2], ["py/test_one.py"]]
+
+
+def test_a_long_command_is_cut_between_words_and_says_how_many_are_left():
+    command = Command("web", "vitest run 'a b.ts' second.ts third.ts", frozenset())
+    assert command.shown(100) == "`vitest run 'a b.ts' second.ts third.ts` in web"
+    assert command.shown(32) == "`vitest run 'a b.ts' second.ts` [+1 argument] in web"

@@ -107,7 +107,11 @@ def evidence_for(view: View, suite: Collection[str], change: Change) -> dict[str
     causes = [
         file for file in change.files if file.role not in _PROSE and not _NOT_READ_BY_TESTS.search(file.path)
     ]
-    return gather(view, suite, causes) if causes and suite else {}
+    evidence = gather(view, suite, causes) if causes and suite else {}
+    if all(file.role is Role.TEST and file.path in suite for file in causes):
+        # Tests that share words or commits with a changed test do not run its code.
+        return {test: found for test, found in evidence.items() if "near" in found.signals}
+    return evidence
 
 
 def affected_tests(workspace: Workspace, change: Change) -> Affected:

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cache
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from cadre.errors import CadreError
 from cadre.navigate.guess import family
 from cadre.shell import policy
 from cadre.text import paths
+from cadre.text.quoting import counted
 from cadre.workspace.workspace import Workspace
 
 _MOST_ARGUMENTS = 200
@@ -34,8 +36,14 @@ class Command(NamedTuple):
     tests: frozenset[str]
     """The files that it runs, which can be more than were asked for: Go runs whole packages."""
 
-    def __str__(self) -> str:
-        return f"`{paths.shown(self.line)}`" + (f" in {paths.shown(self.folder)}" if self.folder else "")
+    def shown(self, room: int) -> str:
+        """Its first three words, and as many more as fit `room` characters."""
+        words = [paths.shown(shlex.quote(word)) for word in shlex.split(self.line)]
+        kept = max(3, sum(end <= room for end in accumulate(len(word) + 1 for word in words)))
+        rest = f" [+{counted(len(words) - kept, 'argument')}]" * (len(words) > kept)
+        return f"`{' '.join(words[:kept])}`{rest}" + (
+            f" in {paths.shown(self.folder)}" if self.folder else ""
+        )
 
 
 def _files(tests: list[str]) -> list[str]:
@@ -143,7 +151,9 @@ class _Project:
         pytest = self._installed("pytest", home)
         elsewhere = pytest and len(start) == 1 and not (python and python.parent == pytest.parent)
         # With -m the project's own folder is on the path, as many small projects need.
-        return Runner(home, ("pytest",) if elsewhere else (*start, "-m", "pytest"), _files)
+        words = ("pytest",) if elsewhere else (*start, "-m", "pytest")
+        # Or else one file that cannot load keeps all the others from running.
+        return Runner(home, (*words, "--continue-on-collection-errors"), _files)
 
     def _package(self, folder: str) -> dict[str, dict[str, Any]]:
         with suppress(ValueError, AttributeError, RecursionError):

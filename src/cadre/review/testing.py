@@ -16,6 +16,7 @@ from cadre.workspace.workspace import Workspace
 
 _WITH_CASES = 3
 _HEADING = 100.0
+_COMMAND_CHARS = 160
 
 
 def test_blocks(tests: Sequence[AffectedTest], priority: float = 0.0) -> list[Block]:
@@ -98,7 +99,7 @@ def _run_each(
         workspace.budget = max(whole * 4 // (5 * len(commands)), LEAST_BUDGET // 2)
         reply = run.run_command(workspace, command.line, command.folder, timeout)
         workspace.budget = whole
-        blocks += [Block((one_line(str(command), 300), one_line(str(command), 60)), -1), *reply.blocks]
+        blocks += [Block((command.shown(_COMMAND_CHARS), command.shown(0)), -1), *reply.blocks]
         assert not callable(reply.data)
         runs.append({"command": command.line, "folder": command.folder, **reply.data})
         baseline += reply.baseline
