@@ -130,3 +130,12 @@ def test_a_wrapper_of_every_test_does_not_displace_the_tests_own_line():
 def test_spaces_inside_a_message_are_kept():
     output, text = recorded("pytest-fail")
     assert "assert 'a  b' == 'a b'" in shown(output, text.replace("assert 3 == 5", "assert 'a  b' == 'a b'"))
+
+
+def test_what_passing_tests_print_and_the_rows_of_coverage_are_left_out():
+    output, text = recorded("vitest-noisy")
+    for unwanted in ("an expected timeout", "cart.js ", "---|", "Coverage"):
+        assert unwanted in text
+        assert unwanted not in filtered(output, text)
+    died = text[: text.index("stdout |")]
+    assert "an expected timeout" in filtered(output._replace(exit_code=0), died)

@@ -101,7 +101,7 @@ def report(lines: Sequence[Line], filters: Sequence[Filter]) -> Report:
     """What a test runner, linter or compiler reported, with all that it said of one failure brought together."""
     result = Report()
     logs: dict[str, list[Entry]] = defaultdict(list)
-    recaps = []
+    recaps, printed = [], []
     judged = set()
     for item in parse(lines, filters):
         if isinstance(item, Line):
@@ -113,13 +113,19 @@ def report(lines: Sequence[Line], filters: Sequence[Filter]) -> Report:
             logs[item.name].append(item)
         elif item.rule.role == "recap":
             recaps.append(item)
+        elif item.rule.role == "printed":
+            printed.append(item)
         else:
             judged.add(item.name)
             item.body[:0] = [text for log in logs.pop(item.name, ()) for text in log.body]
             {"failure": result.failures, "warning": result.warnings}.get(item.rule.role, []).append(item)
 
     # A test that never got a verdict took the process down with it.
-    for log in (log for name in logs if name.partition("/")[0] not in judged for log in logs[name]):
+    shown = [log for name in logs if name.partition("/")[0] not in judged for log in logs[name]]
+    failed = "".join(f"{failure.name}\n" for failure in result.failures)
+    # A run with no summary may have died of what a test printed.
+    shown += [each for each in printed if f"{each.name}\n" in failed or not result.summary]
+    for log in shown:
         result.other += [Line(log.number + n, text) for n, text in enumerate([log.head, *log.body])]
     result.other.sort()
     _share_messages(result.failures)
