@@ -265,3 +265,14 @@ def test_semantic_finds_code_by_other_words(project):
         assert files(project, question, semantic=True)[0] == path
     first = project.ask("smart_search", query="erase a folder", mode="semantic").data["files"][0]
     assert "directori* is near folder" in first["reasons"]
+
+
+@pytest.mark.parametrize("mode", ["needle", "balanced"])
+def test_files_beside_the_intent_give_two_lines_and_the_numbers_of_the_rest(project, mode):
+    project.commit({"app.py": "use(c.errors)\n" * 4, "tests/test_app.py": "assert c.errors\n" * 6})
+    asked = {"query": "c.errors", "mode": mode}
+    text = project.ask("smart_search", intent="implementation", **asked).text
+    assert (text.count("use(c"), text.count("assert c")) == (4, 2)
+    assert "10 matching lines" in text
+    assert "[also 3,4,5,6]" in text
+    assert project.ask("smart_search", **asked).text.count("assert c") == 6

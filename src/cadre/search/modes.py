@@ -19,6 +19,7 @@ _FEW_LINES = 40
 _QUOTED = 8
 _QUOTED_WHEN_BALANCED = 5
 _QUOTED_WHEN_BROAD = 2
+_QUOTED_ASIDE = 2
 _LOCATED_FILES = 40
 _BROAD_FILES = 50
 
@@ -36,6 +37,15 @@ def _grep_tokens(findings: Sequence[Finding], budget: int) -> int:
     return min(tokens.count("".join(rows), budget), budget)
 
 
+def _quotas(
+    workspace: Workspace, search: Search, findings: Sequence[Finding], quoted: int
+) -> list[tuple[Finding, int]]:
+    """How many lines to quote of each. Once the intent is met, other files give a sample and line numbers."""
+    wanted = [search.wants(workspace.view.files[each.path]) for each in findings]
+    aside = min(quoted, _QUOTED_ASIDE) if any(wanted) and not search.max_files else quoted
+    return [(each, quoted if is_wanted else aside) for each, is_wanted in zip(findings, wanted, strict=True)]
+
+
 def _every_line(workspace: Workspace, search: Search, matches: Matches) -> Reply:
     """Unless `maxFiles` says otherwise, the files after the first few are listed with their line numbers."""
     ranked, limit = matches.ranked(), search.limit(workspace.budget)
@@ -44,7 +54,8 @@ def _every_line(workspace: Workspace, search: Search, matches: Matches) -> Reply
     every = search.max_files or matches.total <= _FEW_LINES or len(ranked) == 1
     blocks = [_summary(matches, search)]
     blocks += [
-        file_block(workspace, each, workspace.budget if every else _QUOTED) for each in findings[:limit]
+        file_block(workspace, each, most)
+        for each, most in _quotas(workspace, search, findings[:limit], workspace.budget if every else _QUOTED)
     ]
     blocks += [file_block(workspace, each, 0, priority=-2) for each in findings[limit:]]
     blocks += [remainder(ranked[listed:])] if ranked[listed:] else []
@@ -127,7 +138,7 @@ def balanced(workspace: Workspace, search: Search) -> Reply:
     )
     blocks = [_summary(matches, search)] if ranked else []
     blocks += [note("[This query was too broad before, too, so less is quoted.]")] if broad else []
-    blocks += [file_block(workspace, finding, quoted) for finding in exact]
+    blocks += [file_block(workspace, each, most) for each, most in _quotas(workspace, search, exact, quoted)]
     shown = {finding.path for finding in exact}
     blocks += [remainder(rest)] if (rest := [path for path in ranked if path not in shown]) else []
     if related:
