@@ -6,12 +6,20 @@ import importlib
 import io
 import os
 import pkgutil
+import re
 import sys
 from pathlib import Path
 
 import click
 
 from cadre.cli import commands
+
+
+def _summarize(command: click.Command) -> None:
+    """A list of commands wraps a summary that is given, but cuts one that click takes from the help."""
+    command.short_help = re.split(r"(?<=\.)\s", " ".join((command.help or "").split()))[0]
+    for inner in command.commands.values() if isinstance(command, click.Group) else ():
+        _summarize(inner)
 
 
 class _LazyGroup(click.Group):
@@ -23,6 +31,7 @@ class _LazyGroup(click.Group):
             return None
         name = cmd_name.replace("-", "_")
         command: click.Command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
+        _summarize(command)
         return command
 
     def resolve_command(
