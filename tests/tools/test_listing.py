@@ -1,6 +1,8 @@
 """The tool list as a client sees it, and the ways to the tools that it leaves out."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -145,3 +147,11 @@ def test_cf_call_never_edits_or_runs(shop, monkeypatch, name, arguments):
     assert "never edits or runs" in shop.call("cf_call", name=name, arguments=arguments).text
     assert shop.git("status", "--short") == "M mail.py"
     assert shop.ask("smart_output", action="list").data["total"] == 0
+
+
+def test_listing_the_tools_loads_no_heavy_module():
+    script = "import sys; from cadre.tools.listing import listing; listing('all', True); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    heavy = {"numpy", "jinja2", "jedi", "tiktoken", "pygit2", "yaml", "chardet", "cadre.shell.run"}
+    assert "cadre.tools.catalog.cf_query" in loaded
+    assert heavy.isdisjoint(loaded.split())

@@ -3,7 +3,6 @@ from typing import Annotated, Literal
 
 from cadre.errors import UsageError
 from cadre.reply import Block, Reply
-from cadre.shell import background, run, stored
 from cadre.store import outputs
 from cadre.store.outputs import Output
 from cadre.text.quoting import counted
@@ -31,6 +30,8 @@ def smart_output(
 ) -> Reply:
     """Read a command's stored output without running it again: search it, or excerpt lines or a jsonPath. wait
     blocks until a background run ends."""
+    from cadre.shell import stored
+
     match action:
         case "save":
             return _save(workspace, content, kind or "shell")
@@ -53,6 +54,8 @@ def smart_output(
 
 
 def _result(workspace: Workspace, action: Action, output: Output, timeout: float | None) -> Reply:
+    from cadre.shell import background, run
+
     if action == "wait":
         output = background.wait(workspace, output, timeout)
     elif action == "cancel":
@@ -65,6 +68,8 @@ def _result(workspace: Workspace, action: Action, output: Output, timeout: float
 
 
 def _save(workspace: Workspace, content: str | None, kind: Kind) -> Reply:
+    from cadre.shell import run
+
     if not content:
         raise UsageError("save needs content.")
     printed = content.encode()
@@ -75,6 +80,8 @@ def _save(workspace: Workspace, content: str | None, kind: Kind) -> Reply:
 
 
 def _list(workspace: Workspace, found: list[Output]) -> Reply:
+    from cadre.shell import background, stored
+
     found = [background.refreshed(workspace, output) for output in found]
     fields = ("kind", "command", "state", "exit_code", "size")
     items = [{"id": output.handle} | {name: getattr(output, name) for name in fields} for output in found]
@@ -98,6 +105,8 @@ def _stats(workspace: Workspace, found: list[Output]) -> Reply:
 
 
 def _prune(workspace: Workspace, handle: str | None) -> Reply:
+    from cadre.shell import background, stored
+
     if handle:
         outputs.delete(workspace.state, background.cancel(workspace, stored.find(workspace, handle)).id)
         return Reply.of("Deleted 1 output.", {"deleted": 1})
