@@ -193,3 +193,10 @@ def test_unusual_names(project):
     found = project.ask("smart_search", query="marker", mode="needle", maxFiles=10)
     assert {file["path"] for file in found.data["files"]} == set(names)
     assert "line\nbreak" not in found.text
+
+
+def test_ascii_that_looks_like_utf_7_is_shown_as_it_is(project):
+    text = "steps: +AGEAYgBj- +2AAAYQBi-\n"
+    project.commit({"a.txt": text})
+    assert text in project.ask("smart_read", filePath="a.txt").text
+    assert text in project.ask("cf_query", query="steps").text

@@ -316,6 +316,7 @@ PIECES = [
     "when: ",
     "null",
     "\\ud800",
+    "\ud800",
     '"\\U99999999"',
 ]
 AS_JSON = json.dumps({"defaults": {"x": 1}, "steps": [read("{{args.x}}", when="args.x")]}, indent=1)
@@ -334,3 +335,8 @@ def test_a_damaged_file_loads_or_names_one_of_its_lines(path, text):
             name, line, _ = str(error).split(":", 2)
             assert name == path
             assert 1 <= int(line) <= damaged.count("\n") + 1
+
+
+def test_a_lone_surrogate_is_reported_with_its_line():
+    with pytest.raises(CadreError, match=r"a\.json:3: This holds half a character"):
+        library.entry_of("a", "a.json", AS_JSON.replace('"x": 1', '"x": "\ud800"')).load()

@@ -1,6 +1,7 @@
 """A playbook's YAML or JSON as plain data, and the line that a part of it stands on."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -76,6 +77,10 @@ class _Values:
 
 
 def parse(text: str, is_json: bool) -> Any:
+    if broken := re.search("[\ud800-\udfff]", text):
+        raise FlawError(
+            text.count("\n", 0, broken.start()) + 1, "This holds half a character. Save it as UTF-8."
+        )
     try:
         if is_json:
             # Written anew, valid JSON is also valid YAML, and gets the same checks.
