@@ -1,9 +1,12 @@
 """The server as a subprocess. Starting one is dear, so each test follows a whole conversation."""
 
 import json
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
+import anyio
 import pytest
 
 from cadre.text import tokens
@@ -106,3 +109,49 @@ def test_a_bare_cf_outside_a_repository_speaks_only_protocol_and_explains_each_f
         assert CODE in call("cf_query", query="settle_invoice")
         server.stdin.close()
         assert server.stdout.read() == b"" and server.wait() == 0
+
+
+@pytest.mark.anyio
+async def test_in_20000_files_tools_are_listed_before_any_capture_and_a_query_reports_progress(project):
+    project.commit({f"{n % 200}/{n}.txt": "filler\n" for n in range(19_999)} | {"pay.py": CODE})
+    totals = []
+
+    async def on_progress(done, total, message):
+        totals.append(total)
+
+    async with project.client() as client:
+        assert {tool.name for tool in (await client.list_tools()).tools} >= SPINE
+        assert not (project.root / ".git" / "cadre" / "index.db").exists()
+        result = await client.call_tool(
+            "cf_query", {"query": "settle_invoice"}, progress_callback=on_progress
+        )
+    assert CODE in result.content[0].text and 20_000 in totals
+
+
+@pytest.mark.anyio
+async def test_eight_servers_lose_no_decision_while_commits_land_and_a_writer_holds_the_lock_for_10_s(
+    project,
+):
+    project.commit({"pay.py": CODE})
+    project.ask("cf_log_decision", **DECISION)
+    results = []
+
+    async def decide(number, *, task_status):
+        async with project.client() as client:
+            task_status.started()
+            await locked.wait()
+            results.append(await client.call_tool("cf_log_decision", DECISION | {"title": f"Rule {number}"}))
+
+    locked = anyio.Event()
+    async with anyio.create_task_group() as group:
+        for number in range(8):
+            await group.start(decide, number)
+        with closing(sqlite3.connect(project.root / ".git/cadre/state.db", isolation_level=None)) as holder:
+            holder.execute("BEGIN IMMEDIATE")
+            locked.set()
+            for number in range(2, 4):
+                await anyio.sleep(5)
+                project.commit({"pay.py": CODE.replace("1", str(number))})
+                assert f"return {number}" in project.ask("cf_query", query="settle_invoice").text
+    assert [result.is_error for result in results] == [False] * 8
+    assert len(project.cf_json("decision", "list")["decisions"]) == 9

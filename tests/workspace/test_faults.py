@@ -194,3 +194,29 @@ def test_a_blob_that_cannot_be_read_is_reported_and_tried_again(project):
     file.write_bytes(whole)
     project.commit()
     assert found(project, "b998") == ["b.py"]
+
+
+def test_no_tool_writes_the_index_of_git_or_needs_its_lock(project, state):
+    """A file that was only touched is what makes `git status` and `git diff` take the lock to refresh the index."""
+    project.commit({"b.py": "from a import alpha\n"})
+    project.write({"b.py": "from a import alpha as first\n"})
+    os.utime(project.root / "a.py", (1e9, 1e9))
+    index = project.root / ".git" / "index"
+    before = index.read_bytes()
+    calls = [
+        *((name, {}) for name in ("cf_capture", "cf_drift", "cf_health", "smart_review", "smart_test")),
+        ("cf_query", {"query": "alpha"}),
+        ("smart_search", {"query": "al.ha", "mode": "regex"}),
+        ("smart_read", {"filePath": "b.py", "mode": "diff"}),
+        ("git_blame", {"filePath": "a.py"}),
+        ("smart_turn", {"phase": "end", "summary": "Renamed the import"}),
+        *(("smart_shell", {"command": f"git {words}"}) for words in ("status", "diff")),
+    ]
+    for lock in (None, ""):
+        project.write({} if lock is None else {".git/index.lock": lock})
+        for tool, arguments in calls:
+            assert project.ask(tool, **arguments).exit_code == 0, tool
+            assert index.read_bytes() == before, tool
+    project.write({".git/index.lock": None})
+    project.git("status")
+    assert index.read_bytes() != before, "git itself would have written it"
