@@ -1,5 +1,8 @@
+import random
+import resource
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import given
@@ -7,7 +10,7 @@ from hypothesis import strategies as st
 
 from cadre.memory.checkpoints import matching, prompts, saving
 from cadre.store import tasks
-from support import Project
+from support import CF, Project
 
 LOGIN = "Please fix the login redirect loop in src/auth.py. It began when we moved to zebrafish cookies."
 EXPORT = "Add a CSV export to the invoices page"
@@ -239,20 +242,64 @@ from pathlib import Path
 from cadre.memory.checkpoints.saving import save
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
-for step in range(5):
+for number in range(int(sys.argv[2])):
+    step = f"{sys.argv[1]}-{number}"
     with Workspace(Caller(Path.cwd())) as workspace:
-        save(workspace, "", {"completed": [f"{sys.argv[1]}-{step}"]})
+        save(workspace, "", {"completed": [step], "nextStep": f"After {step}"})
+    print(step, flush=True)
 """
 
 
-def test_eight_writers_lose_nothing_while_commits_land(repo):
-    writers = [subprocess.Popen([sys.executable, "-c", WRITER, str(n)], cwd=repo.root) for n in range(8)]
-    for n in range(5):
-        repo.commit({"README.md": str(n)})
-    assert [writer.wait() for writer in writers] == [0] * 8
+def writer(repo, name, count):
+    command = [sys.executable, "-P", "-c", WRITER, str(name), str(count)]
+    return subprocess.Popen(command, cwd=repo.root, stdout=subprocess.PIPE, text=True)
+
+
+def saved(repo):
+    """The only task's done steps and next step."""
     with repo.workspace() as workspace:
+        assert not workspace.state.integrity_problems()
         (task,) = tasks.latest(workspace.state)
-        assert len(tasks.notes(workspace.state, task.id)["completed"]) == 40
+        return tasks.notes(workspace.state, task.id)["completed"], task.next_step
+
+
+def test_eight_writers_lose_nothing_while_commits_land(repo):
+    writers = [writer(repo, number, 5) for number in range(8)]
+    for number in range(5):
+        repo.commit({"README.md": str(number)})
+    acknowledged = [step for each in writers for step in each.communicate()[0].split()]
+    assert len(acknowledged) == 40
+    assert sorted(saved(repo)[0]) == sorted(acknowledged)
+
+
+def test_kills_at_random_moments_leave_whole_checkpoints(repo):
+    chance, acknowledged = random.Random(1), set()
+    for number in range(5):
+        with writer(repo, number, 10_000) as process:
+            acknowledged.add(process.stdout.readline().strip())
+            time.sleep(chance.random() / 10)
+            process.kill()
+            acknowledged.update(line.strip() for line in process.stdout if line.endswith("\n"))
+        done, next_step = saved(repo)
+        assert acknowledged <= set(done)
+        assert next_step == f"After {done[-1]}"
+
+
+def test_a_checkpoint_past_the_disks_room_fails_clearly_and_keeps_the_last_one(repo):
+    end(repo, summary="Kept", nextStep="Go on")
+    notes = [word for number in range(20) for word in ("--decision", f"{number} " + "why " * 900)]
+    done = subprocess.run(
+        [*CF, "turn", "end", "--summary", "Too much", "--next-step", "Lost", *notes],
+        cwd=repo.root,
+        capture_output=True,
+        text=True,
+        check=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)),
+    )
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "disk" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert saved(repo) == (["Kept"], "Go on")
 
 
 @given(st.text())
