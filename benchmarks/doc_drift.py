@@ -1,12 +1,15 @@
 """How true and how complete doc drift is.
 
-    python benchmarks/doc_drift.py findings CLONE...    each finding with its line, to be labelled
-    python benchmarks/doc_drift.py replay N CLONE...    N renames or removals from each history
+    python benchmarks/doc_drift.py findings N CLONE...    findings at N snapshots, to be labelled
+    python benchmarks/doc_drift.py replay N CLONE...      up to N renames or removals from each history
+
+A well-kept repository has few stale names at any one time, so findings are gathered from HEAD and from every second
+year before it. A name counts once for each doc.
 
 A replayed case is a commit that takes a file, a definition or a task out of the code and also takes its name out
 of a doc: the authors' own word that the doc meant it. The commit is checked out, the doc is put back as it was,
 and the case is caught if a line with the name is reported. Cases are found without any code of the product.
-`replay` moves HEAD, so give it clones that are made for it.
+The clones are only read.
 """
 
 import random
@@ -20,6 +23,7 @@ from cadre.memory.docs.scan import scan_all
 from cadre.memory.docs.stale import stale_mentions
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
+from replaying import scratch_clone
 
 CODE = (".py", ".go", ".rs", ".java", ".js", ".ts", ".tsx", ".rb")
 PROSE = (".md", ".rst")
@@ -27,7 +31,10 @@ HISTORY = re.compile(r"change|history|news|release|upgrad|migrat|deprecat|whats|
 NOT_PRODUCT = re.compile(r"(^|/)(tests?|testing|examples?|docs?|benchmarks?)/|[._]test\.|vendor|packages/")
 KEYWORD = r"\b(def|class|func|fn|function|struct|trait|interface|enum) (\([^)]*\) )?"
 DEFINITION = re.compile(KEYWORD + r"(\w{4,})")
-TASK = {"Makefile": re.compile(r"^([a-z][\w-]+):(?!=)"), "package.json": re.compile(r'^\s+"([a-z][\w:-]+)": "[a-z]')}
+TASK = {
+    "Makefile": re.compile(r"^([a-z][\w-]+):(?!=)"),
+    "package.json": re.compile(r'^\s+"([a-z][\w:-]+)": "[a-z]'),
+}
 
 
 def git(root, *args):
@@ -63,7 +70,9 @@ def gone_names(root, commit, removed, deleted):
                     "task",
                     name,
                     rf"\b(make|run|yarn) {re.escape(name)}(?![\w:-])",
-                    lambda name=name, path=path: re.search(rf'(?m)(^|"){name}"?:', git(root, "show", f"{commit}:{path}")),
+                    lambda name=name, path=path: re.search(
+                        rf'(?m)(^|"){name}"?:', git(root, "show", f"{commit}:{path}")
+                    ),
                 )
         elif path.endswith(CODE) and not NOT_PRODUCT.search(path):
             for name in {found[3] for line in lines if (found := DEFINITION.search(line))}:
@@ -73,18 +82,22 @@ def gone_names(root, commit, removed, deleted):
                     "symbol",
                     name,
                     rf"[`.]{name}[`(]|auto\w+:: \S*\b{name}$" if plain else rf"\b{name}\b",
-                    lambda defined=defined: git(root, "grep", "-lE", defined, commit, "--", *(f"*{s}" for s in CODE)),
+                    lambda defined=defined: git(
+                        root, "grep", "-lE", defined, commit, "--", *(f"*{s}" for s in CODE)
+                    ),
                 )
 
 
 def cases(root, wanted):
     """At most one for each commit, drawn at random."""
     candidates = []
-    listing = git(root, "log", "--no-merges", "--no-renames", "--name-status", "--format=%x00%H", "origin/HEAD")
+    listing = git(root, "log", "--no-merges", "--no-renames", "--name-status", "--format=%x00%H")
     for record in listing.split("\0")[1:]:
         commit, *rows = filter(None, record.split("\n"))
         files = {row[2:]: row[0] for row in rows}
-        docs = [path for path in files if files[path] == "M" and path.endswith(PROSE) and not HISTORY.search(path)]
+        docs = [
+            path for path in files if files[path] == "M" and path.endswith(PROSE) and not HISTORY.search(path)
+        ]
         if docs and any(not path.endswith(PROSE) or files[path] == "D" for path in files):
             candidates.append((commit, docs, [path for path in files if files[path] == "D"]))
     age = {commit: position for position, (commit, _, _) in enumerate(candidates)}
@@ -92,7 +105,9 @@ def cases(root, wanted):
     found = []
     for commit, docs, deleted in candidates:
         removed, added = changed_lines(root, commit)
-        for kind, name, pattern, exists in sorted(gone_names(root, commit, removed, deleted), key=lambda row: row[:2]):
+        for kind, name, pattern, exists in sorted(
+            gone_names(root, commit, removed, deleted), key=lambda row: row[:2]
+        ):
             fixed = [
                 doc
                 for doc in docs
@@ -107,32 +122,53 @@ def cases(root, wanted):
     return sorted(found, key=lambda case: age[case[0]])
 
 
-def replay(wanted, roots):
+def replay_case(root, commit, kind, name, doc, pattern):
+    """Whether it is caught, and whether with the right commit."""
+    git(root, "checkout", "-qf", commit)
+    git(root, "checkout", f"{commit}^", "--", doc)
+    lines = Path(root, doc).read_text(errors="replace").split("\n")
+    last = name.rpartition("/")[2]
+    hits = [each for each in findings(root, [doc]) if last in each.name or each.name in name]
+    hits = [each for each in hits if re.search(pattern, lines[each.line - 1])]
+    shown = hits[0].note if hits else next(line.strip() for line in lines if re.search(pattern, line))
+    print("caught" if hits else "MISSED", commit[:8], kind, name, doc, "|", shown[:120], flush=True)
+    return bool(hits), any(each.commit == commit for each in hits)
+
+
+def replay(wanted, clones):
     results = []
-    for root in roots:
-        for commit, kind, name, doc, pattern in cases(root, wanted):
-            git(root, "checkout", "-qf", commit)
-            git(root, "checkout", f"{commit}^", "--", doc)
-            lines = Path(root, doc).read_text(errors="replace").split("\n")
-            last = name.rpartition("/")[2]
-            hits = [each for each in findings(root, [doc]) if last in each.name or each.name in name]
-            hits = [each for each in hits if re.search(pattern, lines[each.line - 1])]
-            results.append((bool(hits), any(each.commit == commit for each in hits)))
-            shown = hits[0].note if hits else next(line.strip() for line in lines if re.search(pattern, line))
-            print("caught" if hits else "MISSED", root, commit[:8], kind, name, doc, "|", shown[:120], flush=True)
-        git(root, "checkout", "-qf", "origin/HEAD")
+    for clone in clones:
+        print(f"# {clone}")
+        with scratch_clone(clone) as root:
+            results += [replay_case(root, *case) for case in cases(clone, wanted)]
     caught, dated = map(sum, zip(*results, strict=True))
     print(f"{caught} of {len(results)} caught, {dated} with the right commit")
 
 
-def main(action, *arguments):
-    if action == "replay":
-        replay(int(arguments[0]), arguments[1:])
-        return
-    for root in arguments:
-        for each in findings(root):
-            line = Path(root, each.path).read_text(errors="replace").split("\n")[each.line - 1]
-            print(f"{root}/{each.path}:{each.line} {each.note}\n    {line.strip()[:160]}", flush=True)
+def snapshots(clone, count):
+    newest = int(git(clone, "log", "-1", "--format=%ct"))
+    moments = (newest - step * 730 * 86_400 for step in range(count))
+    found = (git(clone, "rev-list", "-1", "--first-parent", f"--min-age={at}", "HEAD") for at in moments)
+    return dict.fromkeys(filter(None, map(str.strip, found)))
+
+
+def list_findings(count, clones):
+    for clone in clones:
+        print(f"# {clone}")
+        seen = set()
+        with scratch_clone(clone) as root:
+            for commit in snapshots(clone, count):
+                git(root, "checkout", "-qf", commit)
+                for each in findings(root):
+                    if (key := (Path(each.path).stem.lower(), each.name)) not in seen:
+                        seen.add(key)
+                        line = Path(root, each.path).read_text(errors="replace").split("\n")[each.line - 1]
+                        print(f"{commit[:8]} {each.path}:{each.line} {each.note}")
+                        print(f"    {line.strip()[:160]}", flush=True)
+
+
+def main(action, number, *clones):
+    {"findings": list_findings, "replay": replay}[action](int(number), list(map(Path, clones)))
 
 
 if __name__ == "__main__":

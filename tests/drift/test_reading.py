@@ -36,7 +36,9 @@ def test_a_declaration_is_seen_in_any_language(line):
     assert "old_name" in seemingly_declared(SYMBOL, [line])
 
 
-@pytest.mark.parametrize("line", ["    old_name(a, b)", "    return old_name(a)", "    x = old_name()", "  a.old_name({"])
+@pytest.mark.parametrize(
+    "line", ["    old_name(a, b)", "    return old_name(a)", "    x = old_name()", "  a.old_name({"]
+)
 def test_a_call_is_no_declaration(line):
     assert "old_name" not in seemingly_declared(SYMBOL, [line])
 
@@ -46,10 +48,12 @@ def test_a_call_is_no_declaration(line):
     [
         ("a <!-- cf:ignore -->\nb", {1}),
         ("<!-- cf:ignore -->\n- a\n- b", {1, 2}),
-        (".. cf:ignore\n\na\nb\n\nc", {1, 3, 4}),
+        (".. cf:ignore\n\na\nb\n\nc", {1, 2, 3, 4}),
         ("<!-- cf:ignore -->\n```\na\n\nb\n```\n\nc", {1, 2, 3, 4, 5, 6}),
         ("- `a` was\n  renamed.\n- Call `b` to remove a user.", {1, 2}),
         (".. versionchanged:: 2\n   a\nb", {1, 2}),
+        (".. a\n..\n   b\n.. note:: c\n   d\n.. _label:\ne", {1, 2, 3}),
+        ("#. `a` was renamed.\n#. Call `b`.", {1}),
         ("## Changelog\n### 1.0\na\n## Use\nb", {1, 2, 3}),
         ("```\n$ run a\nout\n```\nb", {3, 4}),
     ],
@@ -65,9 +69,17 @@ def test_files_that_are_about_the_past():
     assert not is_about_the_past("docs/exporting.md", "")
 
 
-@given(st.lists(st.sampled_from(["`", "```\n", "\n", "](", ")", "make ", "a.b", "/", "..", "::", "import ", "$ "]) | st.text(max_size=2)))
+@given(
+    st.lists(
+        st.sampled_from(["`", "```\n", "\n", "](", ")", "make ", "a.b", "/", "..", "::", "import ", "$ "])
+        | st.text(max_size=2)
+    )
+)
 def test_any_text_can_be_read(pieces):
     text = "".join(pieces)
     lines = range(1, text.count("\n") + 2)
     assert {each.line for each in mentions(text)} | meant_lines(text) <= set(lines)
-    assert all(name in text for name in (*examples_names(text), *tasks("Makefile", text), *tasks("package.json", text)))
+    assert all(
+        name in text
+        for name in (*examples_names(text), *tasks("Makefile", text), *tasks("package.json", text))
+    )

@@ -14,7 +14,11 @@ def test_the_score_and_its_bounds(project):
     for changed, severity in [(0, "LOW"), (1, "LOW"), (2, "MED"), (6, "MED"), (7, "HIGH")]:
         project.write(dict.fromkeys(list(FILES)[:changed], "new"))
         data = project.ask("cf_drift").data
-        assert (data["drift_score"], data["severity"], data["total_components"]) == (5 * changed, severity, 20)
+        assert (data["drift_score"], data["severity"], data["total_components"]) == (
+            5 * changed,
+            severity,
+            20,
+        )
 
 
 def test_stale_files_have_both_hashes(project):

@@ -27,6 +27,10 @@ _IMPORT = re.compile(
     r"|^[ \t>]*(?:import|use|using) (?:static )?(?P<whole>\w[\w.:]*)(?P<rest>.*)",
     re.MULTILINE,
 )
+_FULL_REFERENCE = re.compile(
+    r"(?::(?:class|meth|func|attr|data|exc|obj):`~?|\.\. auto\w+:: +)([a-z]\w*(?:\.\w+){2,})"
+)
+_MODULE_DIRECTIVE = re.compile(r"\s*\.\. (?:py:)?(?:current)?module:: +([\w.]+)")
 _JSON_KEY = re.compile(r'"([^"\\]+)"\s*:\s*"')
 
 
@@ -59,16 +63,28 @@ def seemingly_declared(kind: str, lines: Iterable[str]) -> set[str]:
 
 
 def examples_names(text: str) -> dict[str, str]:
-    """The names that a doc's code brings in, each with its module: "" for one that the code defines itself."""
+    """The names that a doc brings in, each with its module: "" for one that its code defines itself."""
     lines = text.split("\n")
     code = "\n".join(lines[number - 1][:500] for number in sorted(block_lines(lines)))
     names = dict.fromkeys(_AFTER_KEYWORD.findall(code) + re.findall(r"(?m)^[ \t>]*(\w+) :?= ", code), "")
+    for reference in _FULL_REFERENCE.findall(text):
+        names |= dict.fromkeys(reference.split("."), reference)
     for found in _IMPORT.finditer(code):
         listed = found["names"] or found["bound"] or found["whole"] + found["rest"]
         names |= dict.fromkeys(
             re.findall(r"\w+", listed), found["python"] or found["script"] or found["whole"]
         )
     return names
+
+
+def modules_by_line(text: str) -> list[str]:
+    """The module that Sphinx takes each line to be about; "" where none is set."""
+    modules, module = [], ""
+    for line in text.split("\n"):
+        if found := _MODULE_DIRECTIVE.match(line):
+            module = found[1] if found[1] != "None" else ""
+        modules.append(module)
+    return modules
 
 
 def tasks(path: str, text: str) -> dict[str, str]:

@@ -8,7 +8,7 @@ from cadre.drift.mentions import block_lines
 MARK = "cf:ignore"
 
 _ABOUT_THE_PAST = re.compile(
-    r"(^|[/_.-])(migrati(ng|on)([_-]?guides?)?|upgrad(e|ing)([_-]?guides?)?|deprecations?|breaking[_-]?changes"
+    r"(^|[/_.-])(migrati(ng|on)([_-]?guides?)?|upgrad(e|ing)([_-]?guides?)?|deprecat(ions?|ed)|breaking[_-]?changes"
     r"|porting|announce(ments?)?|blog|_posts|changelogs?|release[_-]?notes|changeset)([_-][^/]*)?(\.\w+$|/)",
     re.IGNORECASE,
 )
@@ -24,6 +24,7 @@ _PAST_WORDS = re.compile(
     re.IGNORECASE,
 )
 _PAST_DIRECTIVE = re.compile(r"\s*\.\. (?:version(?:changed|removed|added)|deprecated)::")
+_COMMENTED_OUT = re.compile(r"\s*\.\.(?:\s*$| +(?![_\[|\s])(?![\w:+.-]+ ?::))")
 _CLOSED_RECORD = re.compile(
     r"^(?:[*-] +)?[#* ]*status\b[*:\s-]*[\"']?(?:superseded|deprecated|rejected|obsolete)",
     re.IGNORECASE | re.MULTILINE,
@@ -31,7 +32,7 @@ _CLOSED_RECORD = re.compile(
 _MARK_ALONE = re.compile(rf"\W*{MARK}\b")
 _PROMPT = re.compile(r"\s*(\$|>>>) ")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
-_NEW_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)]|#+) ")
+_NEW_ITEM = re.compile(r"\s*(?:[-*+|]|(?:\d+|#)[.)]|#+) ")
 
 
 def is_about_the_past(path: str, text: str) -> bool:
@@ -54,12 +55,13 @@ def _paragraphs(lines: list[str], in_block: set[int]) -> Iterator[range]:
 
 
 def _indented_parts(lines: list[str]) -> Iterator[int]:
-    """The lines of Sphinx's notes on versions, and of the anchors in an exported decision."""
+    """The lines of Sphinx's comments and notes on versions, and of the anchors in an exported decision."""
     indent = -1
     for number, line in enumerate(lines, 1):
         depth = len(line) - len(line.lstrip())
         if indent < 0 or (line.strip() and depth <= indent):
-            indent = depth if _PAST_DIRECTIVE.match(line) or line == "cadre:" else -1
+            opens = _PAST_DIRECTIVE.match(line) or _COMMENTED_OUT.match(line) or line == "cadre:"
+            indent = depth if opens else -1
         if indent >= 0:
             yield number
 

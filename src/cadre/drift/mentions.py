@@ -19,7 +19,10 @@ _LINK = re.compile(
     r"|^\s*\.\. (?:literalinclude|include|image|figure):: +(\S+)"
 )
 _URL = re.compile(r"\b[a-z]{2,10}://\S+")
-_LABEL = re.compile(r":(?:std:)?(?:ref|doc|term|pep|rfc|pypi|issue|pr|user):`[^`]*`")
+_LABEL = re.compile(
+    r":(?:std:)?(?:ref|doc|term|pep|rfc|pypi|issue|pr|user|option|envvar|command|program|guilabel|kbd):`[^`]*`"
+    r"|:file:`\w+`"
+)
 _AUTODOC = re.compile(r"\s*\.\. auto(?:class|function|method|data|exception|attribute|module):: +(\S+)")
 _ROLE_TARGET = re.compile(r"[^<>]* <([^<>]+)>$")
 _WORD = re.compile(r"[\w./\\-]+(?:(?:::|#|->)[\w.]+)*\(?")

@@ -10,14 +10,14 @@ from cadre.drift.declarations import task_kind, tasks
 from cadre.git import lineage
 from cadre.git.lineage import FileChange
 from cadre.git.repo import Repo
-from cadre.model import Definition
+from cadre.model import Definition, Kind
 from cadre.store.memo import MEMO_FILE, Memo
 from cadre.text.decoding import decode, split_lines, unix_newlines
 from cadre.text.secrets import is_secret_path, mask
 from cadre.workspace.workspace import Workspace
 
 # Raise it with any change to what is remembered, or to how docs and history are read.
-_MEMO_FORMAT = 1
+_MEMO_FORMAT = 2
 _LARGEST_FILE = 2 << 20
 
 Version = tuple[str, str]
@@ -64,7 +64,9 @@ def _outline_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[
     path, text = version[1], text_at(repo, encodings, version)
     if kind := task_kind(path):
         return dict.fromkeys(tasks(path, text), kind)
-    return {each.qualified: each.kind.value for each in parse(path, text).definitions}
+    # An `impl` has its type's name, and must not hide the type.
+    definitions = sorted(parse(path, text).definitions, key=lambda each: each.kind != Kind.IMPL)
+    return {each.qualified: each.kind.value for each in definitions}
 
 
 class Past:

@@ -8,10 +8,10 @@ from cadre.tools.budget import split_budget
 from cadre.workspace.caller import Caller
 from support import Project
 
-SIGN = '''def sign_cookie(value, key):
+SIGN = """def sign_cookie(value, key):
     digest = hmac.new(key, value, "sha256").hexdigest()
     return value + "." + digest
-'''
+"""
 SESSION = """class Session:
     def save(self, store):
         store.put(self.id, self.data, ttl=3600)
@@ -39,7 +39,9 @@ class Decider(Project):
     def act(self, action, *arguments):
         """What a command without a tool does, in this process."""
         budget, _ = split_budget({})
-        return gateway.perform("decision", lambda workspace: action(workspace, *arguments), Caller(self.root), budget)
+        return gateway.perform(
+            "decision", lambda workspace: action(workspace, *arguments), Caller(self.root), budget
+        )
 
     def clone(self):
         self.git("clone", "-q", ".", target := self.root.with_name("clone"))

@@ -34,7 +34,9 @@ deciders: [Ana]
 
 Chosen option: "tokens", stored by `Session.save`.
 """
-MADR_2 = "# Use XML\n\n* Status: rejected\n* Date: 2020-01-02\n\n## Context and Problem Statement\n\nToo wordy.\n"
+MADR_2 = (
+    "# Use XML\n\n* Status: rejected\n* Date: 2020-01-02\n\n## Context and Problem Statement\n\nToo wordy.\n"
+)
 
 
 def export(repo):
@@ -90,10 +92,19 @@ def test_an_edited_file_is_not_overwritten_and_its_edit_is_imported(repo):
     assert [each.rationale for each in repo.stored()] == ["It is safe."]
 
 
-@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\n")])
+@pytest.mark.parametrize(
+    ("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\n")]
+)
 def test_nygard_and_madr_files_as_people_save_them(repo, encoding, line_end):
-    files = {"0001-use-xml.md": MADR_2, "0002-sign.md": NYGARD, "0003-use-tokens.md": MADR, "README.md": "# Index\n"}
-    repo.commit({f"doc/adr/{name}": text.replace("\n", line_end).encode(encoding) for name, text in files.items()})
+    files = {
+        "0001-use-xml.md": MADR_2,
+        "0002-sign.md": NYGARD,
+        "0003-use-tokens.md": MADR,
+        "README.md": "# Index\n",
+    }
+    repo.commit(
+        {f"doc/adr/{name}": text.replace("\n", line_end).encode(encoding) for name, text in files.items()}
+    )
     assert [load(repo).data["imported"] for _ in range(2)] == [3, 0]
     xml, sign, tokens = repo.stored()
     assert (xml.title, xml.status, xml.history[0].at[:10]) == ("Use XML", "retired", "2020-01-02")
@@ -115,7 +126,9 @@ def test_an_ordinary_record_that_is_retitled_or_renamed_is_not_doubled(repo):
 def test_context_fabrics_database_is_read_and_left_as_it_was(repo):
     (path := repo.root / ".context-fabric/cf.db").parent.mkdir()
     with closing(sqlite3.connect(path)) as db, db:
-        db.execute("CREATE TABLE cf_decisions(id INTEGER PRIMARY KEY, title, rationale, status, captured_at, tags)")
+        db.execute(
+            "CREATE TABLE cf_decisions(id INTEGER PRIMARY KEY, title, rationale, status, captured_at, tags)"
+        )
         rows = [
             ("Sign", "Use sign_cookie.", "active", 1_700_000_000_000, json.dumps(["auth"])),
             ("Broken", "Bad tags", "active", 1_700_000_000_001, "{"),
@@ -151,12 +164,35 @@ def test_bad_files_are_named_and_the_rest_imported(repo):
     assert (reply.exit_code, reply.data["imported"]) == (1, 1)
 
 
-PIECES = ["---\n", "# ", "\n", "\r", "\0", "é", "\x85", "\u2028", "\ufeff", " ", "=======\n", "~{", "\x1b$B", "'", "cadre:", "a"]
-TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1, max_size=8).map("".join).filter(str.strip)
+PIECES = [
+    "---\n",
+    "# ",
+    "\n",
+    "\r",
+    "\0",
+    "é",
+    "\x85",
+    "\u2028",
+    "\ufeff",
+    " ",
+    "=======\n",
+    "~{",
+    "\x1b$B",
+    "'",
+    "cadre:",
+    "a",
+]
+TEXT = (
+    st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1, max_size=8)
+    .map("".join)
+    .filter(str.strip)
+)
 
 
 @settings(max_examples=120)
-@given(TEXT.filter(lambda title: not {"\r", "\n"} & set(title)), TEXT, st.lists(TEXT, max_size=2, unique=True))
+@given(
+    TEXT.filter(lambda title: not {"\r", "\n"} & set(title)), TEXT, st.lists(TEXT, max_size=2, unique=True)
+)
 @example("T", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other", [])
 def test_any_text_survives_its_file(title, rationale, tags):
     history = (Event("2026-01-01T00:00:00.000Z", "recorded", "00e1", rationale),)
@@ -173,7 +209,11 @@ def test_a_mangled_file_is_read_or_refused(data):
     ours = adr.render(Decision(0, "ab", "T", "R", ("t",), history=(Event("2026-01-01", "recorded"),)))
     text = data.draw(st.sampled_from([NYGARD, MADR, MADR_2, ours]))
     start = data.draw(st.integers(0, len(text)))
-    filler = data.draw(st.sampled_from([*PIECES, ": ", "- ", "[", "{", "&a ", "*a", "!!", "9999-99-99", "? "]))
+    filler = data.draw(
+        st.sampled_from([*PIECES, ": ", "- ", "[", "{", "&a ", "*a", "!!", "9999-99-99", "? "])
+    )
     with suppress(CadreError):
-        decision = adr.read("x.md", (text[:start] + filler + text[start + data.draw(st.integers(0, 30)) :]).encode()).decision
+        decision = adr.read(
+            "x.md", (text[:start] + filler + text[start + data.draw(st.integers(0, 30)) :]).encode()
+        ).decision
         assert adr.read("x.md", adr.render(decision).encode()).decision == decision

@@ -54,7 +54,9 @@ def test_anchors_follow_a_moved_symbol_but_not_a_namesake(repo):
 
 def test_a_moved_symbol_is_followed_past_the_alias_left_behind(repo):
     repo.decide("app/auth.py::sign_cookie")
-    repo.commit({"app/auth.py": f"sign_cookie = signing.sign_cookie\n{repo.session}", "app/signing.py": repo.sign})
+    repo.commit(
+        {"app/auth.py": f"sign_cookie = signing.sign_cookie\n{repo.session}", "app/signing.py": repo.sign}
+    )
     assert places(repo) == [("fresh", "app/signing.py::sign_cookie")]
 
 

@@ -93,6 +93,9 @@ def test_which_files_and_lines_count(project):
         "docs/upgrading.md": line,
         "docs/marked.md": line.strip() + " <!-- cf:ignore -->\n",
         "docs/whole.md": "<!-- cf:ignore-file -->\n\nText.\n\n" + line,
+        "docs/deprecated.rst": line,
+        "docs/extension.rst": ".. module:: shop_contrib.auth\n\n" + line,
+        "docs/reference.rst": ":func:`~shop_contrib.auth.sign_cookie`\n\n" + line,
         "docs/past.md": "`sign_cookie` was renamed.\n",
         "docs/foreign.md": "```python\nfrom tornado.web import sign_cookie\n```\n" + line,
     }
@@ -103,7 +106,9 @@ def test_which_files_and_lines_count(project):
 
 def test_what_is_still_there_in_another_form_is_no_finding(project):
     doc = "`sign_cookie`, `Draft`, `dates.py`, `dist/app.js`, `make lint`. Please save your session.\n"
-    project.commit({"AGENTS.md": doc, "auth.py": AUTH, "a/dates.py": "", "dist/app.js": "", "Makefile": MAKEFILE})
+    project.commit(
+        {"AGENTS.md": doc, "auth.py": AUTH, "a/dates.py": "", "dist/app.js": "", "Makefile": MAKEFILE}
+    )
     project.commit(
         {
             "auth.py": "from vendor_kit import sign_cookie\n",
@@ -117,6 +122,35 @@ def test_what_is_still_there_in_another_form_is_no_finding(project):
         }
     )
     assert found(project) == []
+
+
+def test_a_name_that_a_package_exported_and_a_type_with_an_impl_are_found(project):
+    rust = "pub struct Ansi<W>(W);\n\nimpl<W> Ansi<W> {\n    fn reset(&self) {}\n}\n"
+    files = {"src/shop/__init__.py": "", "src/_shop/auth.py": AUTH, "color/src/lib.rs": rust}
+    project.commit(files | {"README.md": "`shop.sign_cookie`\n`Ansi`\n`tornado.sign_cookie`\n"})
+    project.commit({"src/_shop/auth.py": RENAMED, "color/src/lib.rs": ""})
+    assert [name for _, _, name, *_ in found(project)] == ["shop.sign_cookie", "Ansi"]
+
+
+def test_what_something_else_now_provides_is_no_finding(project):
+    project.commit(
+        {
+            "CONTRIBUTING.rst": "Run ``make lint`` and edit :file:`activate`. Read with ``get_json``.\n",
+            "docs/internals/plugins.md": "Add an entry point to your `setup.cfg`.\n",
+            "README.md": "Words are split as TinySegmenter does it. Settings are in `conf/site.ini`.\n",
+            "words.py": "class TinySegmenter: ...\n",
+            "conf/site.ini": "",
+            "web.py": "class Reply:\n    def get_json(self): ...\n\ndef activate(): ...\n",
+            "tests/test_web.py": "def test_reply():\n    assert Reply().get_json()\n",
+            "Makefile": MAKEFILE,
+            "setup.cfg": "",
+        }
+    )
+    project.commit({"words.py": None, "conf/site.ini": None, "conf/site.ini.in": ""})
+    project.commit({"web.py": "class Reply(Base): ...\n", "Makefile": "%:\n\tnox -s $@\n", "setup.cfg": None})
+    assert found(project) == []
+    project.commit({"tests/test_web.py": None, "Makefile": ""})
+    assert [name for _, _, name, *_ in found(project)] == ["lint", "get_json"]
 
 
 def test_renames_are_followed_to_the_end_and_other_branches_are_not_ours(project):
@@ -158,7 +192,9 @@ def test_a_briefing_flags_the_passage(project):
     assert f"`sign_cookie` was removed in {commit[:8]}; likely now `seal_cookie`" in text
 
 
-@pytest.mark.parametrize(("option", "limit"), [("--depth=1", "shallow clone"), ("--filter=blob:none", "lacks the files")])
+@pytest.mark.parametrize(
+    ("option", "limit"), [("--depth=1", "shallow clone"), ("--filter=blob:none", "lacks the files")]
+)
 def test_an_incomplete_clone_says_what_it_cannot_know(project, tmp_path, option, limit):
     project.commit({"README.md": "`sign_cookie`\n", "auth.py": AUTH})
     project.commit({"auth.py": RENAMED})

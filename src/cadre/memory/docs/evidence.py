@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from cadre.drift.declarations import task_kind
+from cadre.drift.declarations import examples_names, task_kind
 from cadre.drift.mentions import PATH, SPAN, SYMBOL, is_compound
 from cadre.git import lineage
 from cadre.memory.docs.judging import Suspect
@@ -69,6 +69,8 @@ class Evidence:
         kind, owner = outline[qualified], suspect.owner
         if outline.get(parent) in (Kind.FUNCTION, Kind.METHOD, Kind.TEST) or kind == Kind.IMPL:
             return False
+        if parent and removal.commit and not suspect.exact and self._present.tests_use_member(name):
+            return False
         mention = suspect.mention
         if not owner:
             if parent and kind in (Kind.FIELD, Kind.VARIABLE) and mention.setting != SPAN:
@@ -80,9 +82,12 @@ class Evidence:
         if suspect.exact:
             return False
         if not parent:
-            return owner in re.split(r"[/.]", removal.path) or owner.lower() in self._present.packages
+            return owner in re.split(r"[/.]", removal.path) or self._present.is_our_module(owner)
         # `owner` may be a variable that holds an instance.
-        plausible = mention.setting == SPAN or holder in self._present.text(suspect.doc)
+        module = examples_names(text := self._present.text(suspect.doc)).get(holder)
+        if module and not self._present.is_our_module(module):
+            return False
+        plausible = mention.setting == SPAN or holder in text
         return plausible and is_compound(name) and owner[0].islower() and mention.name.startswith(f"{owner}.")
 
     def confirm(self, suspects: Sequence[Suspect]) -> list[Gone | None]:

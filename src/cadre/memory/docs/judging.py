@@ -6,16 +6,18 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from cadre.drift.declarations import examples_names
-from cadre.drift.mentions import BLOCK, LINK, PATH, SCRIPT, SPAN, SYMBOL, Mention, is_compound
+from cadre.drift.declarations import examples_names, modules_by_line
+from cadre.drift.mentions import BLOCK, LINK, PATH, PROSE, SCRIPT, SPAN, SYMBOL, Mention, is_compound
 from cadre.memory.docs.present import Present
 from cadre.memory.docs.scan import FOLDER, code_role
 from cadre.model import Kind, Role
 from cadre.store.memo import Removal
 
+# A folder of "development" or "internals" pages is often about writing extensions, so only a file of that name counts.
 _FOR_CONTRIBUTORS = re.compile(
-    r"(^|/)(agents|claude|gemini|qwen|contribut\w+|develop\w*|hacking|architecture|maintain\w+|releasing|internals?"
-    r"|copilot-instructions|adrs?|decisions|\.\w*rules|\.(claude|cursor|windsurf|github))(\.[\w.]+$|$|/)",
+    r"(^|/)(agents|claude|gemini|qwen|contribut\w+|hacking|architecture|maintain\w+|releasing"
+    r"|copilot-instructions|adrs?|decisions|\.\w*rules|\.(claude|cursor|windsurf|github))(\.[\w.]+$|$|/)"
+    r"|(^|/)(develop\w*|internals?)\.\w+$",
     re.IGNORECASE,
 )
 # Every project has these, so a manual that names one is speaking of the reader's project.
@@ -25,6 +27,8 @@ _ANY_PROJECTS = re.compile(
     r"|[\w.]*config\.\w+|\.[\w.-]+|pom\.xml|\w+\.gradle|cargo\.toml|go\.\w+|(index|main|app|mod|lib)\.\w+|readme\b.*)$",
     re.IGNORECASE,
 )
+_ANY_TARGET = "%"
+_TEMPLATE_SUFFIXES = (".in", ".j2", ".jinja", ".tmpl", ".template", ".example", ".sample", ".dist")
 _MODULE_FILES = (".py", ".pyi")
 _ANY_CODE = (Role.SOURCE, Role.CONFIG, Role.VENDORED)
 _ONLY_ILLUSTRATIVE = (Role.TEST, Role.EXAMPLE, Role.DATA)
@@ -69,6 +73,22 @@ class Doc:
     def _examples_names(self) -> dict[str, str]:
         return examples_names(self._present.text(self._path))
 
+    @cached_property
+    def _modules_by_line(self) -> list[str]:
+        return modules_by_line(self._present.text(self._path))
+
+    def _is_in_foreign_section(self, mention: Mention) -> bool:
+        module, is_ours = self._modules_by_line[mention.line - 1], self._present.is_our_module
+        return bool(module) and not is_ours(module) and not is_ours(mention.name)
+
+    def _may_be_a_proper_noun(self, mention: Mention) -> bool:
+        """Such as the name of a product or an algorithm, in a manual that never writes it as code."""
+        name = mention.name
+        if mention.setting != PROSE or self._for_contributors or "." in name or not name[0].isupper():
+            return False
+        as_code = rf"[`.]{name}\b|\b{name}[(.]\w|\b{name}\(|^\W*{name}\W*$|(class|exception):: {name}\b"
+        return not re.search(as_code, self._present.text(self._path), re.MULTILINE)
+
     def _is_not_ours(self, name: str) -> bool:
         """The doc's examples take it from another package, or a manual's examples define it themselves."""
         module = self._examples_names.get(name)
@@ -99,6 +119,8 @@ class Doc:
             yield Suspect(self._path, mention, exact)
             return
         if _ANY_PROJECTS.match(name) and not self._for_contributors:
+            return
+        if any(present.ending_in(name + suffix) for suffix in _TEMPLATE_SUFFIXES):
             return
         if mention.setting == BLOCK:
             exact = [each for each in exact if self._is_about(each.path) or is_compound(keys(mention)[0])]
@@ -142,6 +164,8 @@ class Doc:
             if self._is_not_ours(name) or (
                 self._examples_names.get(parts[0]) and self._is_not_ours(parts[0])
             ):
+                continue
+            if self._is_in_foreign_section(mention) or self._may_be_a_proper_noun(mention):
                 continue
             if not self._is_alive(name, removed):
                 doubtful = not distinct or mention.setting == BLOCK or not self._for_contributors
@@ -200,7 +224,8 @@ class Doc:
         removed = [each for each in self._removed(name, mention.kind) if self._is_near(each.path)]
         still = (
             path
-            for path in present.task_files(mention.kind, name)
+            for task in (name, _ANY_TARGET)
+            for path in present.task_files(mention.kind, task)
             if path.endswith(".mk") or self._is_near(path)
         )
         # yarn and pnpm also run a dependency's program by its name.

@@ -90,7 +90,8 @@ class Present:
 
     def in_code(self, path: str, word: str, lines: slice = _ALL) -> bool:
         """Whether the file uses the word outside comments."""
-        use = re.compile(rf"(?<![\w`]){re.escape(word)}(?![\w`])")
+        start = "" if word.startswith(".") else r"(?<![\w`])"
+        use = re.compile(rf"{start}{re.escape(word)}(?![\w`])")
         return any(
             (found := use.search(line)) and not _COMMENT.search(line, 0, found.start())
             for line in self.text(path).split("\n")[lines]
@@ -101,6 +102,12 @@ class Present:
         """Code that still says a name gets it from somewhere: a dependency, a macro, an alias, an attribute."""
         holders = self._holders(word, roles)
         return len(holders) > _MOST_FILES_READ or any(self.in_code(path, word) for path in holders)
+
+    def tests_use_member(self, name: str) -> bool:
+        """Then some class still has it, perhaps from a base class in a dependency."""
+        return any(
+            self.in_code(path, f".{name}") for path in self._holders(name, (Role.TEST,))[:_MOST_FILES_READ]
+        )
 
     @cached_property
     def _tasks(self) -> dict[str, dict[str, str]]:
