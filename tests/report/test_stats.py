@@ -100,3 +100,10 @@ async def test_a_session_that_never_calls_us_is_a_loss(repo):
     assert (stats["sessions"], stats["sessions_used"]) == (1, 0)
     assert stats["net"] == -stats["fixed"] < -1000
     assert "used in 0 of 1 server session" in stats["text"]
+
+
+def test_the_report_gives_the_net_against_an_agent_that_reads_only_what_it_needs(repo):
+    repo.ask("smart_read", filePath="huge.py", symbol="step_3")
+    stats = repo.ask("smart_metrics")
+    assert stats.data["net"] > 0
+    assert f"they save nothing, and the net would be -{stats.data['fixed']:,}." in stats.text

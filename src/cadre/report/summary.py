@@ -3,7 +3,7 @@
 from typing import Any
 
 from cadre.reply import Block, Reply
-from cadre.report.baselines import BASELINES, CLIENT_SHOWS
+from cadre.report.baselines import BASELINES, CLIENT_SHOWS, READERS
 from cadre.report.ledger import Ledger, Totals
 from cadre.text.quoting import counted, one_line
 
@@ -40,6 +40,12 @@ def caveats(ledger: Ledger) -> list[str]:
         lines.append(
             f"Answers with no baseline ({counted(extra, 'token')}) count as neither saving nor loss. "
             f"If all were extra, the net would be {ledger.net - extra:+,}."
+        )
+    reads = [call for call in ledger.calls if call.tool in READERS and not (call.again or call.failed)]
+    if spared := sum(max(call.baseline - call.tokens, 0) for call in reads):
+        lines.append(
+            "Reads are compared with whole files. Against an agent that reads only the lines it needs, "
+            f"they save nothing, and the net would be {ledger.net - spared:+,}."
         )
     if ledger.sessions:
         used = sum(session.used for session in ledger.sessions)
