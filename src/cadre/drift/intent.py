@@ -9,12 +9,13 @@ MARK = "cf:ignore"
 
 _ABOUT_THE_PAST = re.compile(
     r"(^|[/_.-])(migrati(ng|on)([_-]?guides?)?|upgrad(e|ing)([_-]?guides?)?|deprecat(ions?|ed)|breaking[_-]?changes"
-    r"|porting|announce(ments?)?|blog|_posts|changelogs?|release[_-]?notes|changeset)([_-][^/]*)?(\.\w+$|/)",
+    r"|porting|announce(ments?)?|blog|_posts|changelogs?|release[_-]?notes|changeset"
+    r"|rfcs?|proposals?|[a-z]{1,2}ep-?\d+)([_-][^/]*)?(\.\w+$|/)",
     re.IGNORECASE,
 )
 _PAST_HEADING = re.compile(
-    r"(change ?log|release (notes|history)|version history|what.s new|breaking changes|(migrating|upgrading) (from|to))\b"
-    r"|(changes|history|releases)$",
+    r"(change ?log|release (notes|history)|version history|what.s new|breaking changes)\b"
+    r"|(migrating|upgrading) (from|to)\b|(changes|history|releases)$",
     re.IGNORECASE,
 )
 _PAST_WORDS = re.compile(
@@ -36,7 +37,7 @@ _NEW_ITEM = re.compile(r"\s*(?:[-*+|]|(?:\d+|#)[.)]|#+) ")
 
 
 def is_about_the_past(path: str, text: str) -> bool:
-    """A migration guide, an announcement, a decision that no longer holds, or a file that is marked as a whole."""
+    """A migration guide, an announcement, a proposal, a closed decision, or a file that is marked as a whole."""
     return (
         bool(_ABOUT_THE_PAST.search(path) or _CLOSED_RECORD.search(text, 0, 2_000)) or f"{MARK}-file" in text
     )

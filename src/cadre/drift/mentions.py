@@ -18,6 +18,7 @@ _LINK = re.compile(
     r"\]\(<?([^\s()<>]{1,300})>?(?: \"[^\"]*\")?\)|^\s*\[[^\]^]{1,200}\]:\s+(\S+)\s*$|\b(?:href|src)=\"([^\"]{1,300})\""
     r"|^\s*\.\. (?:literalinclude|include|image|figure):: +(\S+)"
 )
+_PERMALINK = re.compile(r"\[[^\[\]]{1,300}\]\(\S*/(?:blob|tree)/(?:[0-9a-f]{7,}|v?\d[\d.]+)/[^)]*\)")
 _URL = re.compile(r"\b[a-z]{2,10}://\S+")
 _LABEL = re.compile(
     r":(?:std:)?(?:ref|doc|term|pep|rfc|pypi|issue|pr|user|option|envvar|command|program|guilabel|kbd):`[^`]*`"
@@ -103,6 +104,7 @@ def _words(text: str, alone: bool) -> Iterator[tuple[str, str]]:
 
 
 def _in_prose(line: str) -> Iterator[tuple[str, str, str]]:
+    line = _PERMALINK.sub(" ", line)
     for link in _LINK.finditer(line):
         target = unquote(re.split("[#?]", link[link.lastindex or 0])[0])
         if target and ":" not in target:

@@ -4,7 +4,7 @@ from cadre.memory.decisions.relevant import decisions_on, relevant_decisions
 from cadre.store.decisions import Anchor, Decision, Decisions, Event
 from cadre.text import tokens
 
-WORDS = "cache queue retry index worker schema client token session cookie log limit batch shard lock".split()
+WORDS = "cache queue retry index worker schema client token session cookie log limit batch shard lock"
 
 
 def titles(repo, task, paths=()):
@@ -19,7 +19,7 @@ def test_the_right_ones_come_among_5000(repo):
     with repo.workspace() as workspace, workspace.state.writing():
         for number in range(5_000):
             anchors = (Anchor("app/auth.py", "", "0", "0", "", "", True),) * (number % 100 == 0)
-            title, rationale = (" ".join(chance.sample(WORDS, size)) for size in (3, 6))
+            title, rationale = (" ".join(chance.sample(WORDS.split(), size)) for size in (3, 6))
             decision = Decision(0, str(number), f"{title} {number}", rationale, history=made, anchors=anchors)
             Decisions(workspace.state).save(decision, {})
     assert titles(repo, "the invoice totals in the cache round wrongly")[0] == "Store money as integer cents"

@@ -96,6 +96,8 @@ def test_which_files_and_lines_count(project):
         "docs/deprecated.rst": line,
         "docs/extension.rst": ".. module:: shop_contrib.auth\n\n" + line,
         "docs/reference.rst": ":func:`~shop_contrib.auth.sign_cookie`\n\n" + line,
+        "proposals/auth.md": line,
+        "docs/pinned.md": "[`sign_cookie`](https://example.com/shop/blob/94ea67ef/auth.py)\n",
         "docs/past.md": "`sign_cookie` was renamed.\n",
         "docs/foreign.md": "```python\nfrom tornado.web import sign_cookie\n```\n" + line,
     }
@@ -140,7 +142,7 @@ def test_what_something_else_now_provides_is_no_finding(project):
             "README.md": "Words are split as TinySegmenter does it. Settings are in `conf/site.ini`.\n",
             "words.py": "class TinySegmenter: ...\n",
             "conf/site.ini": "",
-            "web.py": "class Reply:\n    def get_json(self): ...\n\ndef activate(): ...\n",
+            "web.py": "class Reply(Base):\n    def get_json(self): ...\n\ndef activate(): ...\n",
             "tests/test_web.py": "def test_reply():\n    assert Reply().get_json()\n",
             "Makefile": MAKEFILE,
             "setup.cfg": "",
@@ -151,6 +153,23 @@ def test_what_something_else_now_provides_is_no_finding(project):
     assert found(project) == []
     project.commit({"tests/test_web.py": None, "Makefile": ""})
     assert [name for _, _, name, *_ in found(project)] == ["lint", "get_json"]
+
+
+def test_a_manuals_line_that_was_written_later_is_meant_but_not_a_rule_files(project):
+    line = "Sign with `sign_cookie`.\n"
+    project.commit({"README.md": line, "auth.py": AUTH})
+    project.commit({"auth.py": RENAMED})
+    project.commit({"README.md": line + "Tornado has `sign_cookie` too.\n", "AGENTS.md": line})
+    assert [each[:2] for each in found(project)] == [("AGENTS.md", 1), ("README.md", 1)]
+
+
+def test_a_member_that_went_to_a_new_base_class_is_no_finding(project):
+    before = (
+        "class Page:\n    def first_link(self): ...\n\nclass Form(Model):\n    def all_fields(self): ...\n"
+    )
+    project.commit({"README.md": "`Page.first_link` and `Form.all_fields`\n", "web.py": before})
+    project.commit({"web.py": "class Page(kit.Selector): ...\n\nclass Form(Model): ...\n"})
+    assert [name for _, _, name, *_ in found(project)] == ["Form.all_fields"]
 
 
 def test_renames_are_followed_to_the_end_and_other_branches_are_not_ours(project):

@@ -95,8 +95,10 @@ def check_docs(workspace: Workspace, docs: Sequence[str]) -> Iterator[Finding]:
         name = _name(mention, gone)
         word = name.rpartition(".")[2] if mention.kind == SYMBOL else name
         if (path, mention.line, gone) in seen or (
-            suspect.doubtful and not evidence.was_documented(path, word, gone.removal)
+            suspect.doubtful and not evidence.was_documented(suspect, word, gone.removal)
         ):
             continue
         seen |= {(path, mention.line, mention.name), (path, mention.line, gone)}
-        yield path, mention.line, name, mention.kind, gone.removal.commit, successors.of(suspect, gone)
+        successor = successors.of(suspect, gone)
+        if successor or not evidence.is_inherited_now(gone):
+            yield path, mention.line, name, mention.kind, gone.removal.commit, successor

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from cadre.drift.declarations import examples_names, task_kind
-from cadre.drift.mentions import PATH, SPAN, SYMBOL, is_compound
+from cadre.drift.mentions import BLOCK, PATH, SPAN, SYMBOL, is_compound
 from cadre.git import lineage
 from cadre.memory.docs.judging import Suspect
 from cadre.memory.docs.present import Present
@@ -16,8 +16,14 @@ from cadre.model import Kind
 from cadre.store.memo import Removal
 from cadre.workspace.workspace import Workspace
 
+_CLASS_HEADER = re.compile(r"\bclass \w+([^{\n]*)")
 _MOST_TRIED = 6
 _TYPES = (Kind.CLASS, Kind.INTERFACE, Kind.STRUCT, Kind.ENUM, Kind.TYPE)
+
+
+def _bases(code: str) -> set[str]:
+    found = _CLASS_HEADER.search(code)
+    return set(re.findall(r"\b_?[A-Z]\w*", found[1])) if found else set()
 
 
 class Gone(NamedTuple):
@@ -75,6 +81,8 @@ class Evidence:
         if not owner:
             if parent and kind in (Kind.FIELD, Kind.VARIABLE) and mention.setting != SPAN:
                 return False
+            if kind == Kind.VARIABLE and mention.setting == BLOCK and name[0].islower():
+                return False
             # An ordinary word must have stood for something well known.
             return is_compound(name) or kind in _TYPES or (mention.name == name and kind == Kind.FUNCTION)
         if owner == (holder := parent.rpartition(".")[2]):
@@ -107,10 +115,30 @@ class Evidence:
                 if self._fits(suspect, removal, qualified, outline):
                     yield Gone(removal, qualified)
 
-    def was_documented(self, doc: str, name: str, removal: Removal) -> bool:
-        """Whether the doc had the name before the removal. A doc that has moved since is followed."""
-        repo, before = self._workspace.repo, self.before(removal)
-        key = ("documented", before, doc, name)
+    def was_documented(self, suspect: Suspect, word: str, removal: Removal) -> bool:
+        """Whether the doc had this wording before the removal. A doc that has moved since is followed.
+
+        Whoever wrote the line later meant something that was there to be meant.
+        """
+        repo, doc, before = self._workspace.repo, suspect.doc, self.before(removal)
+        line = self._present.text(doc).split("\n")[suspect.mention.line - 1]
+        # ASCII reads the same whatever the doc's encoding was.
+        around = re.search(rf"[ -~]{{0,40}}{re.escape(word)}[ -~]{{0,40}}", line)
+        wording = around[0].strip() if around else word
         return not removal.commit or self._past.memo.recall(
-            key, lambda: lineage.had_word(repo, before, doc, name)
+            ("documented", before, doc, wording), lambda: lineage.had_word(repo, before, doc, wording)
         )
+
+    def is_inherited_now(self, gone: Gone) -> bool:
+        """Whether the commit that took a member from its class also gave the class other bases."""
+        removal, holder = gone.removal, gone.qualified.rpartition(".")[0]
+        if removal.kind != SYMBOL or not holder or not removal.commit:
+            return False
+
+        def gained_a_base() -> bool:
+            code = self._past.code(versions := self._versions(removal))
+            before, after = (_bases(code[version].get(holder, "")) for version in versions)
+            return any(not self._present.definitions(base) or base == holder for base in after - before)
+
+        key = ("inherited", self._past.head, removal.commit, removal.path, holder)
+        return self._past.memo.recall(key, gained_a_base)

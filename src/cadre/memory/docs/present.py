@@ -46,7 +46,8 @@ class Present:
     def has_path(self, path: str) -> bool:
         """A file or a folder. A file that git ignores counts, a folder with only such files does not."""
         on_disk = self._workspace.repo.root / paths.to_os(path)
-        return path in self._view.files or os.path.isfile(on_disk) or path in self.ending_in(path)
+        # Unlike `Path.is_file`, this does not raise for a name that is too long.
+        return path in self._view.files or os.path.isfile(on_disk) or path in self.ending_in(path)  # noqa: PTH113
 
     def ending_in(self, tail: str) -> list[str]:
         return [

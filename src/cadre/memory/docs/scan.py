@@ -56,9 +56,8 @@ def _scan(workspace: Workspace, past: Past, commits: Sequence[str], deadline: fl
     limits = []
     for start in range(0, len(waiting), _CHUNK):
         if time.monotonic() > deadline:
-            return [
-                f"Docs were checked against {len(commits) - len(waiting) + start:,} of {len(commits):,} commits. Call again for more."
-            ]
+            done = len(commits) - len(waiting) + start
+            return [f"Docs were checked against {done:,} of {len(commits):,} commits. Call again for more."]
         if len(waiting) > RECENT_COMMITS:
             workspace.caller.progress("Reading history", start, len(waiting))
         chunk = waiting[start : start + _CHUNK]
