@@ -60,6 +60,9 @@ def last_failure(workspace: Workspace, kinds: tuple[str, ...] = ("test",)) -> Re
         output, outputs.text_of(workspace.state, output.id), workspace.budget - tokens.count(title) - 2
     )
     data = _data(output) | {"command": output.command, "passed_since": has_passed}
+    # Without the command line, which names passing tests too, this can be the task of a briefing.
+    failures = "\n".join(block.renderings[0] for block in blocks if not block.reserved)
+    data["failures"] = tokens.prefix(failures, workspace.budget)
     return Reply([Block((title,), 10, True), *blocks], data)
 
 

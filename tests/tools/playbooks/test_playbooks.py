@@ -81,6 +81,7 @@ def test_a_failed_test_run_stops_preflight_and_leads_debug_flake_to_the_code(sho
     assert statuses(debugged) == ["done", "done", "skipped", "done"]
     assert "assert 0 == 5" in debugged.text
     assert "return sum(prices[2:])" in debugged.text
+    assert "def test_new" not in debugged.text
 
 
 @pytest.mark.parametrize("args", [{"symbol": "total"}, {"task": "simplify the cart total"}])

@@ -9,8 +9,10 @@ steps:
     tool: smart_context
     when: steps.failure.output_id
     args:
-      task: "{{args.task}}\n{{steps.failure.text}}"
+      task: "{{args.task}}\n{{steps.failure.failures}}"
       intent: debug
+      # The best match is the failing test, and the fault is in what it calls.
+      include: [semantic]
   - label: context
     tool: smart_context
     when: not steps.failure.output_id
