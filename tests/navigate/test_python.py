@@ -328,3 +328,15 @@ def test_a_rename_lists_comments_that_name_an_overridden_method_or_its_usual_rec
 
     assert mentions("Base.open_session") == [("b.py", 3)]
     assert mentions("Base.valid") == [("b.py", 6)]
+
+
+def test_callers_says_where_a_function_is_passed_on_without_a_call(project, code, places):
+    project.commit(
+        {
+            "a.py": "def loose(): ...\n\n\ndef strict(): ...\n",
+            "b.py": "from a import (\n    loose,\n    strict,\n)\n\nget_path = loose\nloose()\nstrict()\n",
+        }
+    )
+    assert places("callers", "loose") == ["b.py:7"]
+    assert "without a call, as a callback is: b.py:6;" in code("callers", "loose").text
+    assert "without a call" not in code("callers", "strict").text

@@ -30,6 +30,8 @@ class Found(NamedTuple):
     """Sure ones first, and source before tests."""
     unread: int = 0
     """Files that may hold more, but lay beyond the limit."""
+    passed_on: Sequence[Site] = ()
+    """In a search for calls: where a function is used without one, so that its callers cannot be told."""
 
 
 def files_naming(workspace: Workspace, guesser: Guesser, path: str, name: str) -> list[str]:

@@ -111,10 +111,21 @@ class Engine(ABC):
         return self._found(self.uses(target))
 
     def callers(self, target: Symbol) -> Found:
-        return self._related(by_name.called_as(self.workspace, *target), "call")
+        target = by_name.called_as(self.workspace, *target)
+        uses = self.uses(target)
+        found = self._related(uses, "call")
+        if target.definition.kind not in (Kind.FUNCTION, Kind.METHOD):
+            return found
+        calls = {site[:2] for site in found.sites}
+        others = [spot for spot in uses.sure if spot[:2] not in calls and not self._declares(spot)]
+        return found._replace(passed_on=by_name.in_order(self.workspace, map(self.site, others)))
+
+    def _declares(self, spot: Spot) -> bool:
+        imports = self.workspace.view.imports(spot.path)
+        return bool(self.symbol_at(spot)) or any(each.line <= spot.line <= each.end for each in imports)
 
     def subtypes(self, targets: Sequence[Symbol]) -> list[Found]:
-        return [self._related(target, "extends") for target in targets]
+        return [self._related(self.uses(target), "extends") for target in targets]
 
     def callees(self, target: Symbol) -> Found:
         path, definition = target
@@ -212,8 +223,7 @@ class Engine(ABC):
         found = enclosing(types, site.line) or site.definition
         return Symbol(site.path, found) if found else None
 
-    def _related(self, target: Symbol, relation: str) -> Found:
-        uses = self.uses(target)
+    def _related(self, uses: Uses, relation: str) -> Found:
         parsed = references_in(self.workspace, {spot.path for spot in uses.sure + uses.doubtful})
         related = {(path, *reference) for path in parsed for reference in parsed[path]}
 

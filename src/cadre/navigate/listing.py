@@ -9,7 +9,7 @@ from cadre.navigate.engine import Engine
 from cadre.navigate.index_engine import IndexEngine
 from cadre.reply import Block, Reply, Selection
 from cadre.text import paths
-from cadre.text.quoting import counted, one_line
+from cadre.text.quoting import counted, listed, one_line
 from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
 
@@ -109,6 +109,9 @@ class Listing:
         if doubtful:
             self.note(f"Uncertain, same name but the type is unknown: {extent(doubtful)}")
             self.sites(doubtful, max(self.limit - len(sure), 0), -1, **facts)
+        if passed := [site for site in found.passed_on if self._include_tests or not self.is_test(site.path)]:
+            places = listed([f"{paths.shown(site.path)}:{site.line}" for site in passed], 3)
+            self.note(f"[Also used without a call, as a callback is: {places}; references shows these]")
         seen = {site.path for site in found.sites}
         self.gaps(
             found.unread, [path for path in engine.unindexed(target) if path not in seen] if target else ()

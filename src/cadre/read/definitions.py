@@ -113,7 +113,7 @@ def _related(file: OpenFile, definitions: Sequence[Definition], with_callees: bo
     tested = False
     for position, (_, definition) in enumerate(targets):
         called = definition.kind in _CALLED_KINDS
-        sites, unread = callers[position] if called else by_name.mentions(workspace, file.path, definition)
+        sites, unread, _ = callers[position] if called else by_name.mentions(workspace, file.path, definition)
         title, action = ("Callers", "callers") if called else ("Uses", "references")
         tests = [site for site in sites if workspace.view.files[site.path].role is Role.TEST]
         others = [site for site in sites if workspace.view.files[site.path].role is not Role.TEST]

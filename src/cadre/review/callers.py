@@ -134,7 +134,7 @@ def uses(workspace: Workspace, change: Change) -> list[Use]:
     targets = [Symbol(each.path, each.definition) for each in present]
     found |= zip(present, by_name.callers_of_each(workspace, targets), strict=True)
     for position, use in enumerate(changed):
-        sites, unread = found.get(use.changed, by_name.Found([]))
+        sites, unread, _ = found.get(use.changed, by_name.Found([]))
         if use.changed.how is not How.REMOVED:
             sites = [site for site in sites if not _is_touched(files.get(site.path), site)]
         changed[position] = use._replace(untouched=sites, unread=unread)
