@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 # How hard weights are pulled to 0, and a signal's two weights to each other.
-_SHRINK, _TIE = 2.0, 3.0
+_SHRINK, _TIE = 2.0, 10.0
 
 
 class Group(NamedTuple):

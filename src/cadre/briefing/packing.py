@@ -12,7 +12,8 @@ _CHARACTERS_PER_TOKEN = 4.3
 _TOKENS_PER_LINE = 9
 # Neighbouring passages share a heading.
 _HEADING_SHARE = 16
-_FAVOUR_FOR_DEPTH = 0.3
+# An edit often begins in the passage above the one that matches.
+_LEAD_IN = 0.15
 _COMPLETED = 3
 _WHOLE_DEFINITION_LINES = 80
 _NAMED_DEFINITION_LINES = 120
@@ -28,16 +29,18 @@ class Span(NamedTuple):
 class Appetite(NamedTuple):
     sharpness: float
     """Above 1, the likeliest passages count for still more."""
+    depth: float
+    """Above 0, the likeliest files do: two files half shown help less than one that is shown well."""
     enough: float
     """Stop when the passages so far hold this much of the chance."""
     tokens: int
     files: int
 
 
-_PRECISE = Appetite(2.0, 0.80, 900, 3)
-_BROAD = Appetite(1.5, 0.90, 2_600, 5)
-_CHANGE = Appetite(1.0, 0.99, 1_000_000, 5)
-_DEEP = Appetite(1.0, 0.999, 1_000_000, 10)
+_PRECISE = Appetite(2.0, 0.3, 0.80, 900, 3)
+_BROAD = Appetite(1.5, 0.3, 0.90, 2_600, 5)
+_CHANGE = Appetite(1.0, 0.1, 0.99, 1_000_000, 5)
+_DEEP = Appetite(1.0, 0.1, 0.999, 1_000_000, 10)
 
 
 def appetite_for(ranking: Ranking, detail: str) -> Appetite:
@@ -66,15 +69,24 @@ def _rest_of_definition(view: View, passage: RankedPassage, named: bool) -> Iter
             yield Span(passage.path, passage.end + 1, found.end)
 
 
-def spans_to_offer(view: View, ranking: Ranking, appetite: Appetite, budget: int) -> list[Span]:
-    task = ranking.task
-    # Two files half shown help less than one that is shown well.
-    depth = {file.path: file.chance**_FAVOUR_FOR_DEPTH for file in ranking.files}
+def _weighed(ranking: Ranking, appetite: Appetite) -> list[RankedPassage]:
+    depth = {file.path: file.chance**appetite.depth for file in ranking.files}
     passages = [
         passage._replace(chance=passage.chance**appetite.sharpness * depth[passage.path])
         for passage in ranking.passages
         if passage.path in depth and passage.characters
     ]
+    if ranking.task.question:
+        return passages
+    below = {(passage.path, passage.start - 1): passage.chance for passage in passages}
+    return [
+        passage._replace(chance=passage.chance + _LEAD_IN * below.get((passage.path, passage.end), 0))
+        for passage in passages
+    ]
+
+
+def spans_to_offer(view: View, ranking: Ranking, appetite: Appetite, budget: int) -> list[Span]:
+    task, passages = ranking.task, _weighed(ranking, appetite)
     total = sum(passage.chance for passage in passages)
     # A question wants its best answer first; a change wants the most chance for each token.
     passages.sort(

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from posixpath import dirname
 
 import numpy as np
 
@@ -33,19 +32,12 @@ def read_history(table: Table) -> None:
     for match in evidence.text_matches:
         for path in match.paths:
             closest[path] = max(closest[path], match.score / len(match.paths) ** 0.25)
-    alike = table.by_path(evidence.title_commits)
-    votes = _votes(table)
-    by_folder: dict[str, float] = defaultdict(float)
-    for path, vote in votes.items():
-        by_folder[dirname(path)] += vote
     table.files |= {
         "changed often": np.log1p(commits) / 3,
         "changed lately": np.log1p(table.by_path({path: found.recent for path, found in churn.items()})) / 2,
         "just changed": table.by_path({path: 1 / (1 + age / 10) for path, age in ages.items()}),
-        "commits like the title": np.sqrt(table.among_files(alike)),
-        "share of its commits like the title": np.sqrt(alike / np.sqrt(commits + 2)),
+        "commits like the title": np.sqrt(table.among_files(table.by_path(evidence.title_commits))),
         "a commit like the task": np.log1p(table.by_path(closest) / 5),
-        "commits like the task": np.sqrt(table.by_path(votes)),
-        "folder of similar commits": np.sqrt(table.by_path({p: by_folder[dirname(p)] for p in table.paths})),
+        "commits like the task": np.sqrt(table.by_path(_votes(table))),
         "in a cited commit": table.by_path(evidence.cited_commits),
     }
