@@ -35,11 +35,13 @@ class Appetite(NamedTuple):
     """Stop when the passages so far hold this much of the chance."""
     tokens: int
     files: int
+    least_gain: float = 0.0
+    """Stop when a thousand more tokens would add less than this share of the chance."""
 
 
 _PRECISE = Appetite(2.0, 0.3, 0.80, 900, 3)
 _BROAD = Appetite(1.5, 0.3, 0.90, 2_600, 5)
-_CHANGE = Appetite(1.0, 0.1, 0.99, 1_000_000, 5)
+_CHANGE = Appetite(1.0, 0.1, 1.0, 1_000_000, 5, 0.003)
 _DEEP = Appetite(1.0, 0.1, 0.999, 1_000_000, 10)
 
 
@@ -96,6 +98,8 @@ def spans_to_offer(view: View, ranking: Ranking, appetite: Appetite, budget: int
     covered = spent = 0.0
     for position, passage in enumerate(passages):
         if covered >= appetite.enough * total or spent >= min(appetite.tokens, 1.25 * budget + 300):
+            break
+        if spans and 1_000 * passage.chance < appetite.least_gain * total * (_cost(passage) + _HEADING_SHARE):
             break
         covered += passage.chance
         spent += _cost(passage)
