@@ -80,6 +80,14 @@ def test_a_cited_commit_leads_to_its_files(shop, citation):
     assert cited == ["shop/invoice.py"]
 
 
+def test_a_question_is_not_answered_with_a_test_beside_the_code(project):
+    test = "mod tests {\n    fn detects_binary_files() {\n        detect(binary_file());\n    }\n}\n"
+    project.commit(
+        {"src/lib.rs": f"fn detect(bytes: &[u8]) -> bool {{\n    bytes.contains(&0)\n}}\n\n{test}"}
+    )
+    assert ranked(project, "how are binary files detected").passages[0].start == 1
+
+
 def test_of_two_equal_files_the_one_being_edited_comes_first(project):
     project.commit({"a.py": module("refund"), "b.py": module("refund"), "c.py": module("other")})
     project.write({"b.py": module("refund") + "\n"})

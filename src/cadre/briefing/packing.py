@@ -30,7 +30,7 @@ class Appetite(NamedTuple):
     sharpness: float
     """Above 1, the likeliest passages count for still more."""
     depth: float
-    """Above 0, the likeliest files do: two files half shown help less than one that is shown well."""
+    """Above 0, the likeliest files do, as a change needs whole places. Below 0, an explanation spans more files."""
     enough: float
     """Stop when the passages so far hold this much of the chance."""
     tokens: int
@@ -40,7 +40,7 @@ class Appetite(NamedTuple):
 
 
 _PRECISE = Appetite(2.0, 0.3, 0.80, 900, 3)
-_BROAD = Appetite(1.5, 0.3, 0.90, 2_600, 5)
+_BROAD = Appetite(1.5, -0.2, 0.90, 2_600, 5)
 _CHANGE = Appetite(1.0, 0.1, 1.0, 1_000_000, 5, 0.003)
 _DEEP = Appetite(1.0, 0.1, 0.999, 1_000_000, 10)
 

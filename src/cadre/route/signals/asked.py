@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from cadre.model import Role
+from cadre.model import Kind, Role
 from cadre.route.query import Floats
 from cadre.route.signals.table import Columns, Table
 from cadre.text.terms import terms
 
 KIND_OF_FILE = "kind of file"
 ASKED_FOR = "asked for by name"
+TEST_AMONG_SOURCE = "a test among source"
 _BY_NAME = 10.0
 _UNWANTED = {
     Role.SOURCE: -4.0,
@@ -52,6 +53,15 @@ def _bare_symbol(table: Table) -> Floats:
     return found
 
 
+def _inline_tests(table: Table) -> Floats:
+    """Rust keeps tests beside the code. A change may edit them, but they answer no question about that code."""
+    corpus, task = table.corpus, table.task
+    is_module = corpus.kind == list(Kind).index(Kind.MODULE)
+    holds_tests = (table.is_named(["tests"]) & is_module).astype(np.float32)
+    inside: Floats = np.maximum(corpus.of_owner(holds_tests), corpus.of_class(holds_tests))
+    return inside * (_UNWANTED_OTHERWISE if task.question and task.wanted == Role.SOURCE else 0.0)
+
+
 def read_asked(table: Table) -> tuple[Columns, Columns]:
     """Parts of the files' scores, and of the passages'."""
     corpus, mentions = table.corpus, table.mentions
@@ -65,4 +75,4 @@ def read_asked(table: Table) -> tuple[Columns, Columns]:
     by_file = np.maximum(table.best_in_file(by_passage), table.by_path(in_title) / 2)
     kinds = [_kind_of_file(table, path, role) for path, role in zip(table.paths, table.roles, strict=True)]
     files: Columns = {KIND_OF_FILE: np.array(kinds, np.float32), ASKED_FOR: _BY_NAME * by_file}
-    return files, {ASKED_FOR: _BY_NAME * by_passage}
+    return files, {ASKED_FOR: _BY_NAME * by_passage, TEST_AMONG_SOURCE: _inline_tests(table)}
