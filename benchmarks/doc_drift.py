@@ -128,8 +128,9 @@ def replay_case(root, commit, kind, name, doc, pattern):
     git(root, "checkout", f"{commit}^", "--", doc)
     lines = Path(root, doc).read_text(errors="replace").split("\n")
     last = name.rpartition("/")[2]
-    hits = [each for each in findings(root, [doc]) if last in each.name or each.name in name]
-    hits = [each for each in hits if re.search(pattern, lines[each.line - 1])]
+    hits = [each for each in findings(root, [doc]) if re.search(pattern, lines[each.line - 1])]
+    # A class may be reported by the module that went with it.
+    hits = [each for each in hits if last in each.name or each.name in name or each.commit == commit]
     shown = hits[0].note if hits else next(line.strip() for line in lines if re.search(pattern, line))
     print("caught" if hits else "MISSED", commit[:8], kind, name, doc, "|", shown[:120], flush=True)
     return bool(hits), any(each.commit == commit for each in hits)
@@ -159,6 +160,8 @@ def list_findings(count, clones):
         with scratch_clone(clone) as root:
             for commit in snapshots(clone, count):
                 git(root, "checkout", "-qf", commit)
+                if git(root, "rev-parse", "HEAD").strip() != commit:
+                    sys.exit(f"{commit} cannot be checked out.")
                 for each in findings(root):
                     if (key := (Path(each.path).stem.lower(), each.name)) not in seen:
                         seen.add(key)

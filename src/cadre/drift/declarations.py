@@ -66,6 +66,8 @@ def examples_names(text: str) -> dict[str, str]:
     """The names that a doc brings in, each with its module: "" for one that its code defines itself."""
     lines = text.split("\n")
     code = "\n".join(lines[number - 1][:500] for number in sorted(block_lines(lines)))
+    # An example's method is most often there to override one of ours.
+    code = re.sub(r"\bdef \w+\((?:self|cls)\b", "", code)
     names = dict.fromkeys(_AFTER_KEYWORD.findall(code) + re.findall(r"(?m)^[ \t>]*(\w+) :?= ", code), "")
     for reference in _FULL_REFERENCE.findall(text):
         names |= dict.fromkeys(reference.split("."), reference)

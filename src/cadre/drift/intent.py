@@ -9,7 +9,7 @@ MARK = "cf:ignore"
 
 _ABOUT_THE_PAST = re.compile(
     r"(^|[/_.-])(migrati(ng|on)([_-]?guides?)?|upgrad(e|ing)([_-]?guides?)?|deprecat(ions?|ed)|breaking[_-]?changes"
-    r"|porting|announce(ments?)?|blog|_posts|changelogs?|release[_-]?notes|changeset"
+    r"|porting|announce(ments?)?|blog|_posts|changelogs?|changes|release[_-]?notes|changeset"
     r"|rfcs?|proposals?|[a-z]{1,2}ep-?\d+)([_-][^/]*)?(\.\w+$|/)",
     re.IGNORECASE,
 )

@@ -97,6 +97,7 @@ def test_which_files_and_lines_count(project):
         "docs/extension.rst": ".. module:: shop_contrib.auth\n\n" + line,
         "docs/reference.rst": ":func:`~shop_contrib.auth.sign_cookie`\n\n" + line,
         "proposals/auth.md": line,
+        "CHANGES_v2.md": line,
         "docs/pinned.md": "[`sign_cookie`](https://example.com/shop/blob/94ea67ef/auth.py)\n",
         "docs/past.md": "`sign_cookie` was renamed.\n",
         "docs/foreign.md": "```python\nfrom tornado.web import sign_cookie\n```\n" + line,
@@ -170,6 +171,25 @@ def test_a_member_that_went_to_a_new_base_class_is_no_finding(project):
     project.commit({"README.md": "`Page.first_link` and `Form.all_fields`\n", "web.py": before})
     project.commit({"web.py": "class Page(kit.Selector): ...\n\nclass Form(Model): ...\n"})
     assert [name for _, _, name, *_ in found(project)] == ["Form.all_fields"]
+
+
+def test_a_move_into_src_matters_only_to_contributors(project):
+    project.commit({"README.md": "`shop/auth.py`\n", "AGENTS.md": "`shop/auth.py`\n", "shop/auth.py": AUTH})
+    commit = project.commit({"shop/auth.py": None, "src/shop/auth.py": AUTH})
+    assert found(project) == [("AGENTS.md", 1, "shop/auth.py", commit, "src/shop/auth.py")]
+
+
+def test_overridden_methods_inner_functions_and_names_left_in_a_docstring_are_found(project):
+    doc = "Define `on_draw`, call `setCompiler`.\n```\nclass Mine(View):\n    def on_draw(self): ...\n```\n"
+    view = '"""Hooks:\n\non_draw\n"""\nclass View:\n    def on_draw(self): ...\n'
+    factory = "function build() {\n  function setCompiler(it) {}\n  return { setCompiler }\n}\n"
+    project.commit({"README.md": doc, "view.py": view, "app.js": factory})
+    project.commit({"view.py": view.replace("def on_draw", "def paint"), "app.js": "function build() {}\n"})
+    assert sorted(each[1:3] for each in found(project)) == [
+        (1, "on_draw"),
+        (1, "setCompiler"),
+        (4, "on_draw"),
+    ]
 
 
 def test_renames_are_followed_to_the_end_and_other_branches_are_not_ours(project):

@@ -17,6 +17,7 @@ from cadre.store.memo import Removal
 from cadre.workspace.workspace import Workspace
 
 _CLASS_HEADER = re.compile(r"\bclass \w+([^{\n]*)")
+_SCRIPTS = (".js", ".mjs", ".cjs", ".ts")
 _MOST_TRIED = 6
 _TYPES = (Kind.CLASS, Kind.INTERFACE, Kind.STRUCT, Kind.ENUM, Kind.TYPE)
 
@@ -73,7 +74,9 @@ class Evidence:
             return True
         parent, _, name = qualified.rpartition(".")
         kind, owner = outline[qualified], suspect.owner
-        if outline.get(parent) in (Kind.FUNCTION, Kind.METHOD, Kind.TEST) or kind == Kind.IMPL:
+        is_local = outline.get(parent) in (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
+        # In JavaScript, the inner functions of a factory are its interface.
+        if kind == Kind.IMPL or (is_local and not (removal.path.endswith(_SCRIPTS) and is_compound(name))):
             return False
         if parent and removal.commit and not suspect.exact and self._present.tests_use_member(name):
             return False

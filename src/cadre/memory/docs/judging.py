@@ -120,6 +120,9 @@ class Doc:
             return
         if _ANY_PROJECTS.match(name) and not self._for_contributors:
             return
+        # A manual names a package's files as they are installed.
+        if not self._for_contributors and present.has_path(f"src/{name}"):
+            return
         if any(present.ending_in(name + suffix) for suffix in _TEMPLATE_SUFFIXES):
             return
         if mention.setting == BLOCK:

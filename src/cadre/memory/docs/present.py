@@ -14,10 +14,16 @@ from cadre.workspace.workspace import Workspace
 
 _PROSE = (Role.DOC, Role.ADR, Role.CHANGELOG)
 _COMMENT = re.compile(r"^\s*(?:/?\*|\"\"\"|''')|(?:^|\s)(?://|#(?![\[a-z])|--\s)")
+# The second branch passes over other long strings, so that their closing quotes open nothing.
+_LONG_STRING = re.compile(r'''(?ms)^[ \t]*r?("""|\'\'\').*?\1|("""|\'\'\').*?\2''')
 _MOST_FILES_READ = 50
 _ALL = slice(None)
 _MANIFESTS = ("package.json", "go.mod", "Cargo.toml", "pyproject.toml")
 _PACKAGE_NAME = re.compile(r'^\s*"?name"? *[:=] *"([^"]+)"|^module \S*?([^/\s]+)(?:/v\d+)?$', re.MULTILINE)
+
+
+def _without_docstrings(text: str) -> str:
+    return _LONG_STRING.sub(lambda found: "\n" * found[0].count("\n") if found[1] else found[0], text)
 
 
 class Present:
@@ -90,12 +96,12 @@ class Present:
         return [info.path for info, _ in sorted(found, key=lambda row: -row[1]) if info.role in roles]
 
     def in_code(self, path: str, word: str, lines: slice = _ALL) -> bool:
-        """Whether the file uses the word outside comments."""
+        """Whether the file uses the word outside comments and docstrings."""
         start = "" if word.startswith(".") else r"(?<![\w`])"
         use = re.compile(rf"{start}{re.escape(word)}(?![\w`])")
         return any(
             (found := use.search(line)) and not _COMMENT.search(line, 0, found.start())
-            for line in self.text(path).split("\n")[lines]
+            for line in _without_docstrings(self.text(path)).split("\n")[lines]
             if word in line
         )
 
