@@ -119,3 +119,23 @@ def test_an_unmerged_edit_of_old_code_is_not_called_changed(repo):
     repo.commit({"app/auth.py": repo.auth.replace("3600", "60")})
     repo.git("rebase", "-q", "main", "feature")
     assert repo.states() == ["fresh"]
+
+
+def test_show_offers_a_confirmation_that_works_for_a_renamed_symbol(repo):
+    repo.decide("sign_cookie")
+    repo.commit({"app/auth.py": repo.auth.replace("sign_cookie", "seal_cookie")})
+    command = "cf decision confirm 1 --anchor app/auth.py::seal_cookie"
+    text = repo.ask("cf_decisions", id=1).text
+    assert f"`{command}`" in text
+    assert text.count("app/auth.py::sign_cookie") == 1
+    assert repo.cf_json(*command.split()[1:])["state"] == "fresh"
+
+
+def test_show_gives_only_the_start_of_long_code_that_is_gone(repo):
+    repo.commit({"app/big.py": "".join(f"value_{number} = {number}\n" for number in range(100))})
+    repo.decide("app/big.py")
+    repo.commit({"app/big.py": None})
+    shown = repo.ask("cf_decisions", id=1)
+    assert "-value_8 = 8\n```\n[91 more removed lines" in shown.text
+    assert "confirm 1 --anchor PATH::SYMBOL" in shown.text
+    assert "-value_99 = 99" in shown.data["changes"][0]["diff"]

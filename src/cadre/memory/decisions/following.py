@@ -75,3 +75,18 @@ def _moved_symbol(code: Code, anchor: Anchor, before: str) -> Place | None:
     return next(
         (each for each in places if each.symbol not in earlier.get((anchor.commit, each.path), ())), None
     )
+
+
+def likely_renamed(code: Code, anchor: Anchor) -> Place | None:
+    """For a symbol that is gone: a newcomer to its file with much the same code. A guess, for the user to confirm."""
+    view, before = code.workspace.view, Decisions(code.workspace.state).code(anchor)
+    if not (anchor.symbol and anchor.commit and before and anchor.path in view.files):
+        return None
+    earlier = code.past.outlines([version := (anchor.commit, anchor.path)])[version]
+    new = [each for each in view.definitions(anchor.path) if each.qualified not in earlier]
+    texts = {
+        place: code.text(place).replace(each.name, anchor.name)
+        for each in new[:_MOST_COMPARED]
+        for place in [Place(anchor.path, each.qualified)]
+    }
+    return next(iter(most_alike(before, texts)), None)

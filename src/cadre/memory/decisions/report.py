@@ -1,12 +1,14 @@
 """Listing and showing decisions."""
 
 import difflib
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from cadre.git import lineage
 from cadre.memory.decisions.code import Code
+from cadre.memory.decisions.following import likely_renamed
 from cadre.memory.decisions.states import CHANGED, FRESH, GONE, UNMERGED, AnchorCheck, Checked, check
 from cadre.reply import Block, Reply
 from cadre.store.decisions import ACTIVE, Decision, Decisions
@@ -15,6 +17,7 @@ from cadre.text.quoting import counted, fenced, one_line
 from cadre.workspace.workspace import Workspace
 
 _COMMITS_SHOWN = 5
+_GONE_LINES_SHOWN = 10
 
 
 def fields(checked: Checked) -> dict[str, Any]:
@@ -91,6 +94,28 @@ def _commits(code: Code, checked: AnchorCheck) -> list[dict[str, str]]:
     return [{"commit": commit, "subject": subjects[commit]} for commit in commits]
 
 
+def _shown_diff(diff: str | None, checked: AnchorCheck) -> str:
+    """Without the two lines of names, which the heading has. Of code that is gone, its start says enough."""
+    if diff is None:
+        return "[no diff: the earlier code is not in this clone]"
+    lines = diff.split("\n")[2:]
+    if checked.place or len(lines) <= 2 * _GONE_LINES_SHOWN:
+        return fenced("\n".join(lines), "diff")
+    rest = counted(len(lines) - _GONE_LINES_SHOWN, "more removed line")
+    return fenced("\n".join(lines[:_GONE_LINES_SHOWN]), "diff") + f"\n[{rest}; --json has all]"
+
+
+def _confirmation(code: Code, checked: Checked) -> str:
+    """The command that makes a stale decision fresh."""
+    places = [each.place or likely_renamed(code, each.anchor) for each in checked.anchors]
+    command = f"cf decision confirm {checked.decision.id}"
+    if not any(places):
+        return f"{command} --anchor PATH::SYMBOL"
+    if places == [each.place for each in checked.anchors]:
+        return command
+    return command + "".join(f" --anchor {shlex.quote(str(place))}" for place in places if place)
+
+
 def _change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
     diff, commits = _diff(code, checked), _commits(code, checked)
     since = [f"{each['commit'][:8]} {one_line(each['subject'], 80)}" for each in commits[:_COMMITS_SHOWN]]
@@ -98,10 +123,10 @@ def _change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
         since.append("and earlier commits")
     if code.workspace.view.is_draft((checked.place or checked.made_at).path):
         since.insert(0, "uncommitted changes")
-    heading = f"\n{anchor_line(checked)}" + (
+    heading = f"\nAnchor: {anchor_line(checked)}" + (
         f"; its file was changed by: {'; '.join(since)}" if since else ""
     )
-    body = "[no diff: the earlier code is not in this clone]" if diff is None else fenced(diff, "diff")
+    body = _shown_diff(diff, checked)
     block = Block((f"{heading}\n{body}",), rest=lambda kept: "```\n[diff cut; raise maxTokens for the rest]")
     return block, {
         "anchor": str(checked),
@@ -115,18 +140,17 @@ def show(workspace: Workspace, decision: Decision) -> Reply:
     code, store = Code(workspace), Decisions(workspace.state)
     (checked,) = check(code, [decision])
     successor, predecessors = store.with_uid(decision.superseded_by), store.superseded_by(decision.uid)
+    differing = [each for each in checked.anchors if checked.stale and each.state != FRESH]
     facts = [f"Tags: {', '.join(decision.tags)}"] if decision.tags else []
-    facts += [f"Anchor: {anchor_line(each)}" for each in checked.anchors]
+    facts += [f"Anchor: {anchor_line(each)}" for each in checked.anchors if each not in differing]
     facts += [f"Supersedes #{each.id}: {each.title}" for each in predecessors]
     facts += [f"Superseded by #{successor.id}: {successor.title}"] if successor else []
     for event in decision.history:
         commit = f" at {event.commit[:8]}" if event.commit else ""
         facts.append(f"{event.at[:10]} {event.what}{commit}. {event.note}".strip())
     if checked.stale:
-        facts.append(
-            f"If it still holds: `cf decision confirm {decision.id}`. If not, supersede or retire it."
-        )
-    changes = [_change(code, each) for each in checked.anchors if checked.stale and each.state != FRESH]
+        facts.append(f"If it still holds: `{_confirmation(code, checked)}`. If not, supersede or retire it.")
+    changes = [_change(code, each) for each in differing]
 
     def cut(kept: int) -> str:
         return "[cut; raise maxTokens for the rest]"
