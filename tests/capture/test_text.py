@@ -22,7 +22,9 @@ NAMES = [
 FRENCH = (
     '# Crée la facture détaillée du café, déjà réglée à Noël.\ndef settle_invoice():\n    return "reçu €"\n'
 )
-JAPANESE = '# 請求書を発行する。支払いの後、お客様に領収書を送ります。\ndef settle_invoice():\n    return "完了"\n'
+JAPANESE = (
+    '# 請求書を発行する。支払いの後、お客様に領収書を送ります。\ndef settle_invoice():\n    return "完了"\n'
+)
 
 
 @pytest.mark.parametrize("name", [*NAMES, os.fsdecode(b"caf\xe9.py")], ids=ascii)

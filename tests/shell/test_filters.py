@@ -139,3 +139,24 @@ def test_what_passing_tests_print_and_the_rows_of_coverage_are_left_out():
         assert unwanted not in filtered(output, text)
     died = text[: text.index("stdout |")]
     assert "an expected timeout" in filtered(output._replace(exit_code=0), died)
+
+
+def test_of_jests_coverage_table_only_the_total_is_kept():
+    output, text = recorded("jest-coverage-fail")
+    for unwanted in ("tax.js ", "---|"):
+        assert unwanted in text
+        assert unwanted not in filtered(output._replace(exit_code=0), text)
+
+
+def test_a_run_that_a_test_printed_gives_no_summary_and_no_failure():
+    output, text = recorded("pytest-nested-fail")
+    own = [line for line in filtered(output, text).splitlines() if not line.startswith(" printed: ")]
+    assert not [line for line in own if re.search("test_inner|1 (passed|failed|error)", line)]
+    assert "; 12 failures;" in filtered(output, text + recorded("pytest-quiet-fail")[1])
+
+
+def test_a_printed_run_that_never_ends_hides_no_failure():
+    output, text = recorded("pytest-fail")
+    killed = text.replace("\nE ", "\n=== test session starts ===\nE ", 1)
+    result = filtered(output, killed + recorded("pytest-pass")[1])
+    assert f"; {RUNS['pytest-fail']['failures']} failures;" in result

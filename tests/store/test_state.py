@@ -40,7 +40,9 @@ def fill(path, count=120):
             anchor = Anchor(f"src/m{number}.py", "f", "ab", f"{number:x}", "cd", "main", True)
             rationale = f"Reason é{number}. " * (900 if number % 40 == 7 else 8)
             history = (Event("2026-01-01T00:00:00.000Z", "recorded"),)
-            decision = Decision(0, f"{number:032x}", f"Rule {number}", rationale, history=history, anchors=(anchor,))
+            decision = Decision(
+                0, f"{number:032x}", f"Rule {number}", rationale, history=history, anchors=(anchor,)
+            )
             Decisions(db).save(decision, {anchor: "def f(): ..."})
     return stored(path)
 
@@ -87,7 +89,11 @@ def test_each_older_format_is_backed_up_and_upgraded(tmp_path, path, version):
     with closing(open_durable(path)) as db:
         assert format_version(db) == max(migrations())
     assert sql(backup, "PRAGMA user_version") == [(version,)]
-    assert sql(path, "SELECT subject FROM approvals") == sql(backup, "SELECT subject FROM approvals") == [("kept",)]
+    assert (
+        sql(path, "SELECT subject FROM approvals")
+        == sql(backup, "SELECT subject FROM approvals")
+        == [("kept",)]
+    )
 
 
 def test_a_failed_migration_changes_nothing(tmp_path, path):

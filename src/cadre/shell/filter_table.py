@@ -33,6 +33,7 @@ class Filter:
     summary: Pattern = _NEVER
     noise: Pattern = _NEVER
     context: Pattern = _NEVER
+    sections: tuple[Pattern, ...] = ()
     blocks: tuple[BlockRule, ...] = ()
 
 
@@ -52,8 +53,10 @@ def all_filters() -> list[Filter]:
         table = tomllib.loads(file.read_text(encoding="utf-8"))
         commands = tuple(table.pop("commands", ()))
         blocks = tuple(_block_rule(block) for block in table.pop("blocks", ()))
+        sections = tuple(map(_compile, table.pop("sections", ())))
         patterns = {key: _compile(value) for key, value in table.items()}
-        found.append(Filter(file.name.removesuffix(".toml"), commands, blocks=blocks, **patterns))
+        name = file.name.removesuffix(".toml")
+        found.append(Filter(name, commands, sections=sections, blocks=blocks, **patterns))
     return found
 
 

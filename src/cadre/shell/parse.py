@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from cadre.shell.filter_table import BlockRule, Filter
@@ -48,6 +49,7 @@ class Report:
 def parse(lines: Sequence[Line], filters: Sequence[Filter]) -> Iterator[Line | Entry]:
     """Each line with its role, or as part of an entry, in order."""
     context: dict[str, str] = {}
+    inner = {position for each in filters if each.sections for position in _inner_runs(lines, each)}
     position = 0
     while position < len(lines):
         line = lines[position]
@@ -56,12 +58,16 @@ def parse(lines: Sequence[Line], filters: Sequence[Filter]) -> Iterator[Line | E
         for each in filters:
             if match := each.context.search(text):
                 context |= match.groupdict()
-        if any(each.summary.search(text) for each in filters):
+        if position - 1 in inner:
+            yield line
+        elif any(each.summary.search(text) for each in filters):
             yield line._replace(role="summary")
         elif found := _start(text, filters):
             each, rule, values = found
             entry = Entry(rule, line.number, context | values | {"start": line.text})
-            while position < len(lines) and _continues(each, rule, lines[position].text[:_MATCHED_CHARS]):
+            while position < len(lines) and (
+                position in inner or _continues(each, rule, lines[position].text[:_MATCHED_CHARS])
+            ):
                 _add(entry, lines[position].text)
                 position += 1
             if not any(map(rule.unless.search, (text, *entry.body))):
@@ -69,6 +75,34 @@ def parse(lines: Sequence[Line], filters: Sequence[Filter]) -> Iterator[Line | E
                 yield entry
         else:
             yield line._replace(role="noise") if any(each.noise.search(text) for each in filters) else line
+
+
+@dataclass
+class _Run:
+    start: int
+    section: int
+    inner: list[range] = field(default_factory=list)
+
+
+def _inner_runs(lines: Sequence[Line], each: Filter) -> Iterator[int]:
+    """The positions of runs that a test printed: there, the sections start over before the outer run has ended.
+
+    Both must be seen to end. If one was killed, too many failures are better than too few.
+    """
+    begun: list[_Run] = []
+    for position, line in enumerate(lines):
+        text = line.text[:_MATCHED_CHARS]
+        section = next((n for n, pattern in enumerate(each.sections) if pattern.search(text)), None)
+        if section is None:
+            continue
+        if not begun or section == 0 or section < begun[-1].section:
+            begun.append(_Run(position, section))
+        begun[-1].section = section
+        if section == len(each.sections) - 1:
+            ended = begun.pop()
+            yield from chain.from_iterable(ended.inner)
+            if begun:
+                begun[-1].inner.append(range(ended.start, position + 1))
 
 
 def _start(text: str, filters: Sequence[Filter]) -> tuple[Filter, BlockRule, dict[str, str]] | None:
