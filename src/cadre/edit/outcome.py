@@ -10,7 +10,7 @@ from cadre.edit.editable import Change
 from cadre.edit.syntax_check import broken_lines
 from cadre.edit.writing import write
 from cadre.errors import CadreError
-from cadre.git.patch import hunks
+from cadre.git.diff import unified
 from cadre.reply import Block, Reply
 from cadre.store.served import Served
 from cadre.text import paths
@@ -73,7 +73,7 @@ def _diff_block(change: Change, applied: bool) -> Block:
     if applied and change.before is None:
         return Block((title,), reserved=True)
     # The caller wrote the change, and needs only to see where it landed. A preview is for judging it.
-    lines = hunks(change.before.text if change.before else "", change.text, 1 if applied else 3).split("\n")
+    lines = unified(change.before.text if change.before else "", change.text, 1 if applied else 3).split("\n")
     lines = [line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in lines]
     bare = [line for line in lines if not line.startswith(" ")]
     renderings = [f"{title}\n" + fenced("\n".join(each), "diff") for each in (lines, bare)]

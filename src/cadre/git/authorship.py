@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cadre.errors import CadreError
 from cadre.git import worktree
+from cadre.git.records import commit_records
 from cadre.git.repo import GitError, Repo
 from cadre.text import paths
 
@@ -75,13 +76,9 @@ def blame(repo: Repo, path: str) -> list[Revision]:
 
 def _revisions(listing: bytes) -> list[Revision]:
     found = []
-    for record in (b"\0" + listing).removesuffix(b"\0").split(b"\0\0")[1:]:
-        header, _, names = record.partition(b"\0")
-        commit, author, email, time, subject = header.decode(errors="replace").split("\n", 4)
-        changed = names.removeprefix(b"\n").split(b"\0") if names else []
-        found.append(
-            Revision(commit, author, email, int(time or 0), subject, tuple(map(paths.from_bytes, changed)))
-        )
+    for header, changed in commit_records(listing):
+        commit, author, email, time, subject = header.split("\n", 4)
+        found.append(Revision(commit, author, email, int(time or 0), subject, changed))
     return found
 
 

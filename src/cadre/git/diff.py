@@ -1,6 +1,7 @@
 """Which files differ between two commits, and which lines between two texts.
 
 Lines are compared in this process, so no diff driver or textconv program that a repository names ever runs.
+libgit2 does it, as difflib takes quadratic time on files with many equal lines.
 """
 
 from collections.abc import Sequence
@@ -79,3 +80,13 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
         )
         for hunk in patch.hunks
     ]
+
+
+def unified(old: str, new: str, context: int = 3) -> str:
+    """A unified diff without file headers; empty if the texts are equal."""
+    import pygit2
+
+    as_text = pygit2.enums.DiffOption.FORCE_TEXT
+    patch = pygit2.Patch.create_from(old.encode(), new.encode(), flag=as_text, context_lines=context)
+    _, mark, rest = (patch.text or "").partition("\n@@")
+    return (mark + rest).removeprefix("\n").removesuffix("\n")

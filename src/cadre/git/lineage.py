@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from cadre.git.records import as_input
 from cadre.git.repo import GitError, Repo
 from cadre.text import paths
 
@@ -14,10 +15,6 @@ class FileChange(NamedTuple):
     """Empty for an added file."""
     after: str
     """Empty for a deleted one."""
-
-
-def _lines(*names: str) -> bytes:
-    return "".join(f"{name}\n" for name in names).encode()
 
 
 def file_changes(repo: Repo, *commits: str) -> list[FileChange]:
@@ -53,7 +50,7 @@ def touching(repo: Repo, names: Collection[str], since: str, limit: int) -> list
 
 def outside_head(repo: Repo, commits: Collection[str]) -> set[str]:
     """Those commits that this clone has and that are no ancestors of HEAD."""
-    listing = repo.run("rev-list", "--ignore-missing", "--stdin", stdin=_lines("^HEAD", *commits))
+    listing = repo.run("rev-list", "--ignore-missing", "--stdin", stdin=as_input(["^HEAD", *commits]))
     return set(listing.decode().split()) & set(commits)
 
 
@@ -71,7 +68,7 @@ def fork_point(repo: Repo, commit: str) -> str:
 def changed_lines(repo: Repo, steps: Sequence[str], names: Collection[str]) -> set[str]:
     """The lines, with their `+` or `-`, that these steps change in these paths. A step is `commit` or `new old`."""
     command = ("diff-tree", "--stdin", "--root", "-r", "-U0", "--no-renames", "--no-commit-id", "--")
-    patch = repo.run(*command, *map(paths.to_os, names), stdin=_lines(*steps), ok=(0, 128))
+    patch = repo.run(*command, *map(paths.to_os, names), stdin=as_input(steps), ok=(0, 128))
     lines = patch.decode(errors="replace").split("\n")
     return {line for line in lines if line.startswith(("+", "-")) and not line.startswith(("+++ ", "--- "))}
 
@@ -84,7 +81,7 @@ def lines_changed_since(repo: Repo, since: str, names: Collection[str]) -> set[s
 def subjects(repo: Repo, commits: Collection[str]) -> dict[str, str]:
     """For those of the commits that this clone has."""
     command = ("rev-list", "--ignore-missing", "--no-walk", "--no-commit-header", "--format=%H %s", "--stdin")
-    listing = repo.run(*command, stdin=_lines(*commits)).decode(errors="replace")
+    listing = repo.run(*command, stdin=as_input(commits)).decode(errors="replace")
     return {line.partition(" ")[0]: line.partition(" ")[2] for line in listing.split("\n") if line}
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from cadre.git.records import as_input, commit_records
 from cadre.git.repo import GitError, Repo
 from cadre.model import Commit
-from cadre.text import paths
 
 
 def recent_ids(repo: Repo, head: str, limit: int) -> list[str]:
@@ -21,7 +21,7 @@ def commits(repo: Repo, ids: Collection[str]) -> list[Commit]:
         listing = repo.run(
             *("diff-tree", "--stdin", "--always", "-r", "-z", "--name-only", "--no-renames"),
             *("--encoding=UTF-8", "--format=%x00%H %ct %B"),
-            stdin="".join(f"{commit}\n" for commit in ids).encode(),
+            stdin=as_input(ids),
         )
     except GitError:
         if repo.promised_packs():
@@ -29,9 +29,7 @@ def commits(repo: Repo, ids: Collection[str]) -> list[Commit]:
             return []
         raise
     found = []
-    for record in (b"\0" + listing).removesuffix(b"\0").split(b"\0\0")[1:]:
-        header, _, names = record.partition(b"\0")
-        commit, time, message = header.decode(errors="replace").split(" ", 2)
-        changed = names.removeprefix(b"\n").split(b"\0") if names else []
-        found.append(Commit(commit, int(time or 0), message.strip(), tuple(map(paths.from_bytes, changed))))
+    for header, changed in commit_records(listing):
+        commit, time, message = header.split(" ", 2)
+        found.append(Commit(commit, int(time or 0), message.strip(), changed))
     return found

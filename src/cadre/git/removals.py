@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from cadre.git.records import as_input, commit_records
 from cadre.git.repo import GitError, Repo
 from cadre.text import paths
 
@@ -23,19 +24,13 @@ class Edit(NamedTuple):
     added: list[str]
 
 
-def _request(commits: Sequence[str]) -> bytes:
-    return "".join(f"{commit}\n" for commit in commits).encode()
-
-
 def deletions(repo: Repo, commits: Sequence[str]) -> Iterator[Deletion]:
     """A renamed file counts as deleted. This needs no blobs, so it works in a partial clone."""
     options = ("--stdin", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D", "--format=%x00%H %ct")
-    listing = repo.run("diff-tree", *options, stdin=_request(commits))
-    for record in (b"\0" + listing).removesuffix(b"\0").split(b"\0\0")[1:]:
-        header, _, names = record.partition(b"\0")
-        commit, _, time = header.decode().partition(" ")
-        for name in filter(None, names.removeprefix(b"\n").split(b"\0")):
-            yield Deletion(commit, int(time or 0), paths.from_bytes(name))
+    listing = repo.run("diff-tree", *options, stdin=as_input(commits))
+    for header, deleted in commit_records(listing):
+        commit, _, time = header.partition(" ")
+        yield from (Deletion(commit, int(time or 0), path) for path in deleted)
 
 
 def _old_path(header: bytes) -> str:
@@ -63,7 +58,7 @@ def edits(repo: Repo, commits: Sequence[str], globs: Collection[str]) -> Iterato
     with repo.start(*settings, "diff-tree", *options, "--", *(f":(icase){glob}" for glob in globs)) as git:
         assert git.stdin
         assert git.stdout
-        git.stdin.write(_request(commits))
+        git.stdin.write(as_input(commits))
         git.stdin.close()
         commit, time, edit = "", "", None
         for line in git.stdout:

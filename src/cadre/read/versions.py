@@ -2,13 +2,13 @@
 
 from cadre.errors import CadreError
 from cadre.git import objects
-from cadre.git.patch import hunks
+from cadre.git.diff import unified
 from cadre.model import Skip
 from cadre.read.lines import clipped, quoted, within_reach
 from cadre.read.request import OpenFile, Reading
 from cadre.reply import Block
 from cadre.text import paths
-from cadre.text.anchors import given_hash
+from cadre.text.anchors import file_hash, given_hash
 from cadre.text.decoding import split_lines
 from cadre.workspace.served import with_served
 from cadre.workspace.source import LARGEST_READ, Source, source_of
@@ -41,7 +41,7 @@ def _shown_before(file: OpenFile) -> str | None:
 
 
 def patch_block(title: str, old: str, new: str, room: int) -> Block:
-    lines = split_lines(hunks(old, new))
+    lines = split_lines(unified(old, new))
     shown = [clipped(line) for line in within_reach(lines, room)]
     return quoted(title, shown, lambda kept: f"[{len(lines) - kept:,} more lines of diff: raise maxTokens]")
 
@@ -49,7 +49,7 @@ def patch_block(title: str, old: str, new: str, room: int) -> Block:
 def diff(file: OpenFile) -> Reading | None:
     """None if the caller's version is not known."""
     if file.request.known_hash:
-        since, old = given_hash(file.request.known_hash)[:10], _shown_before(file)
+        since, old = file_hash(given_hash(file.request.known_hash)), _shown_before(file)
     elif file.is_committed:
         since, old = "HEAD", file.source.text
     else:
