@@ -10,6 +10,7 @@ from cadre.edit import replacing
 from cadre.edit.editable import Editable, Splice
 from cadre.text.anchors import anchor
 from cadre.workspace.source import source_of
+from support import Project
 
 CART = "class Cart:\n    @cached\n    def pay(self):\n        return 1\n\n    def close(self):\n        return 2\n"
 KEY = "ghp_" + "a1B2c3D4e5" * 4
@@ -273,3 +274,24 @@ def test_an_applied_edit_shows_less_around_it_than_a_preview(project):
     wanted = {"pattern": "5", "replacement": "five", "files": ["a.txt"]}
     assert "@@\n 2\n 3\n 4\n-5\n" in project.ask("smart_edit", dryRun=True, **wanted).text
     assert "@@\n 4\n-5\n+five\n 6\n```" in project.ask("smart_edit", **wanted).text
+
+
+@pytest.mark.parametrize(
+    ("folder", "glob", "wanted"),
+    [
+        (".", "*.md", ["[x]/c.md", "a.md", "sub/b.md", "sub/deep/d.md"]),
+        (".", "./*.md", ["a.md"]),
+        (".", "ROOT/*.md", ["a.md"]),
+        (".", "sub/*.md", ["sub/b.md"]),
+        ("sub", "*.md", ["sub/b.md", "sub/deep/d.md"]),
+        ("sub", "./*.md", ["sub/b.md"]),
+        ("sub", "../*.md", ["a.md"]),
+        ("sub", "sub/deep/*.md", ["sub/deep/d.md"]),
+        ("[x]", "*.md", ["[x]/c.md"]),
+    ],
+)
+def test_a_glob_reaches_no_further_than_it_says(project, folder, glob, wanted):
+    project.commit(dict.fromkeys(["a.md", "sub/b.md", "[x]/c.md", "sub/deep/d.md"], "one\n"))
+    files = [glob.replace("ROOT", str(project.root))]
+    done = Project(project.root / folder).ask("smart_edit", pattern="one", replacement="two", files=files)
+    assert [each["path"] for each in done.data["files"]] == wanted

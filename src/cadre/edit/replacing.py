@@ -1,6 +1,7 @@
 """Replacing a literal text or a regular expression across files."""
 
 import math
+import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -26,19 +27,39 @@ _ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\", "$$": "$"}
 _REFERENCE = re.compile(r"\\[nt\\]|\$[$&]|[\\$]([0-9]{1,2})|\\g<(\w+)>|\$\{(\w+)\}|\$<(\w+)>")
 
 
+def _exists(workspace: Workspace, given: str) -> bool:
+    starts = (workspace.caller.directory, workspace.repo.root)
+    return any(os.path.lexists(start / paths.to_os(given)) for start in starts)
+
+
+def _under(workspace: Workspace, folder: str) -> dict[str, str]:
+    """The paths of a folder's files, by their names from there."""
+    prefix = f"{folder}/" if folder else ""
+    return {path[len(prefix) :]: path for path in workspace.view.files if path.startswith(prefix)}
+
+
+def _globbed(workspace: Workspace, glob: str) -> list[str]:
+    """It counts from the folder that it starts with, or else from the caller's. With no slash, at any depth."""
+    folder = glob.rstrip("/")
+    while folder and not _exists(workspace, folder):
+        folder = folder.rpartition("/")[0]
+    pattern = glob[len(folder) :].lstrip("/")
+    line = f"/{pattern}" if "/" in glob.rstrip("/") else f"**/{pattern}"
+    files = _under(workspace, workspace.resolve(folder or ("/" if glob.startswith("/") else ".")))
+    try:
+        return [files[name] for name in map(str, GitIgnoreSpec.from_lines([line]).match_files(files))]
+    except (ValueError, re.error) as error:
+        raise UsageError(f"{one_line(glob, 80)!r} is not a valid glob.") from error
+
+
 def _chosen(workspace: Workspace, given: str) -> list[str]:
     """A file, or the files under a folder or matching a glob. Only a file named outright can be an ignored one."""
-    path = workspace.resolve(given)
-    place = workspace.repo.root / paths.to_os(path)
-    if place.is_dir():
-        found = [each for each in workspace.view.files if not path or each.startswith(f"{path}/")]
-    elif place.exists() or not re.search(r"[*?[]", given):
-        return [path]
+    if re.search(r"[*?[]", given) and not _exists(workspace, given):
+        found = _globbed(workspace, given)
+    elif (workspace.repo.root / paths.to_os(path := workspace.resolve(given))).is_dir():
+        found = list(_under(workspace, path).values())
     else:
-        try:
-            found = list(GitIgnoreSpec.from_lines([path]).match_files(workspace.view.files))
-        except (ValueError, re.error) as error:
-            raise UsageError(f"{one_line(given, 80)!r} is not a valid glob.") from error
+        return [path]
     if not found:
         raise CadreError(f"No file that git sees is in {one_line(given, 80)!r}.")
     skips = {each: workspace.view.files[each].skip for each in found}
