@@ -209,3 +209,19 @@ async def test_servers_start_on_demand_and_stop_with_us(project, native):
             break
         time.sleep(0.1)
     assert not any(map(is_alive, started))
+
+
+def test_a_diagnostic_does_not_spell_out_a_masked_value(project, code, native):
+    own, imported = "hunter2-Xy9q", "swordfish-7Kz"
+    project.commit(
+        {
+            "tsconfig.json": SHOP["tsconfig.json"],
+            "keys.ts": f'export const dbPassword = "{imported}"\n',
+            "index.ts": 'export { dbPassword as other } from "./keys"\n',
+            "a.ts": f'import {{ other }} from "./index"\nconst password = "{own}"\n'
+            'export const a: "x" = password\nexport const b: "x" = other\n',
+        }
+    )
+    outcome = code("diagnostics", filePath="a.ts")
+    assert outcome.text.count("""Type '"[REDACTED]"' is not assignable to type '"x"'""") == 2
+    assert not any(value in outcome.text + json.dumps(outcome.data) for value in (own, imported))

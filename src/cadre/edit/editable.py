@@ -53,6 +53,11 @@ def unmasked_lines(source: Source) -> list[str]:
     return split_lines(Editable(source).plain) if MASK in source.text else source.lines
 
 
+def secret_values(source: Source) -> set[str]:
+    """What the file's masks stand for. Never show them."""
+    return {secret.value for secret in Editable(source).secrets}
+
+
 def line_starts(text: str) -> list[int]:
     """The offset of each line, and then that of the end."""
     return [
@@ -80,7 +85,7 @@ class Editable:
         """With LF line ends, and with its secrets."""
 
     @cached_property
-    def _secrets(self) -> list[_Secret]:
+    def secrets(self) -> list[_Secret]:
         if self.plain == self.source.text:
             return []
         found = []
@@ -97,8 +102,8 @@ class Editable:
 
     def change_as_shown(self, splices: Iterable[Splice]) -> Change:
         """The splices count in the masked text: a pattern that could match a secret could also spell it out."""
-        starts = [secret.start for secret in self._secrets]
-        shifts = list(accumulate((len(secret.value) - len(MASK) for secret in self._secrets), initial=0))
+        starts = [secret.start for secret in self.secrets]
+        shifts = list(accumulate((len(secret.value) - len(MASK) for secret in self.secrets), initial=0))
 
         def unmasked(offset: int) -> int:
             passed = bisect_left(starts, offset)
@@ -121,7 +126,7 @@ class Editable:
         raw = self._spliced(ordered)
         refuse_masks(self.source.path, self._raw, raw)
         text = mask(unix_newlines(raw))
-        for value in {secret.value for secret in self._secrets}:
+        for value in {secret.value for secret in self.secrets}:
             if text.count(value) > self.source.text.count(value):
                 raise CadreError(
                     f"The edit would uncover a secret that is masked in {self._shown}. Leave it to the user."

@@ -1,9 +1,11 @@
 """Errors and warnings in a file, a folder, a symbol's lines or the uncommitted files."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from cadre.edit.editable import secret_values
 from cadre.errors import CadreError
 from cadre.navigate import targets
 from cadre.navigate.engine import Engine, Problem
@@ -14,6 +16,7 @@ from cadre.reply import Reply
 from cadre.syntax.languages import is_code, is_prose
 from cadre.text import paths
 from cadre.text.quoting import counted, one_line
+from cadre.text.secrets import MASK
 from cadre.workspace.workspace import Workspace
 
 
@@ -29,6 +32,17 @@ def _problems(path: str, engine: Engine) -> list[Problem] | None:
     return engine.problems(path) if engine.has_time() else None
 
 
+def _masked(workspace: Workspace, problems: list[Problem]) -> list[Problem]:
+    """A message can quote a literal, from any file, without the name beside it that marks it as a secret."""
+    files = workspace.view.files.values() if problems else ()
+    holders = (info.path for info in files if info.masked and is_code(info.language) and not info.skip)
+    values = {value for path in holders for value in secret_values(workspace.source(path)) if value}
+    if not values:
+        return problems
+    secret = re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))))
+    return [each._replace(message=secret.sub(MASK, each.message)) for each in problems]
+
+
 def check(engines: Engines, files: Sequence[str]) -> Checked:
     problems: list[Problem] = []
     used: dict[str, bool] = {}
@@ -39,9 +53,8 @@ def check(engines: Engines, files: Sequence[str]) -> Checked:
         used[engine.checks] = engine.exact
         problems += found or ()
         unchecked += found is None
-    return Checked(
-        sorted(problems, key=lambda each: each.severity != "error"), list(used), unchecked, all(used.values())
-    )
+    problems.sort(key=lambda each: each.severity != "error")
+    return Checked(_masked(engines.workspace, problems), list(used), unchecked, all(used.values()))
 
 
 def show(listing: Listing, title: str, checked: Checked, noun: str = "") -> int:
