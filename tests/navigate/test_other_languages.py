@@ -51,3 +51,23 @@ def test_bad_input_names_its_cause(project):
         outcome = project.call("smart_code", **arguments)
         assert outcome.error
         assert cause in outcome.text
+
+
+def test_rename_finds_the_mentions_of_a_name_too_short_to_be_indexed(project, code):
+    project.commit({"a.go": "package a\n\nfunc F() {}\n", "notes.md": "Call a.F first.\n"})
+    results = code("rename", "F", newName="First").data["results"]
+    assert [each["path"] for each in results if each["group"] == "mention"] == ["notes.md"]
+
+
+def test_rename_says_when_it_stops_looking_for_mentions(project, code, monkeypatch):
+    monkeypatch.setattr("cadre.navigate.rename._MOST_FILES_FOR_LEFTOVERS", 2)
+    notes = {f"{number}.md": "Call SumUp first.\n" for number in range(3)}
+    project.commit({"a.go": "package a\n\nfunc SumUp() {}\n"} | notes)
+    assert "[2 more files went unsearched for mentions" in code("rename", "SumUp", newName="Total").text
+
+
+def test_impact_names_the_argument_that_hid_the_tests(project, code):
+    project.commit({"a.py": "x = 1\n", "tests/test_a.py": "import a\n"})
+    text = code("impact", filePath="a.py", includeTests=False).text
+    assert "Related tests: 1 file, which includeTests=true lists" in text
+    assert "raise maxResults" not in text

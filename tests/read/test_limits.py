@@ -200,3 +200,9 @@ def test_ascii_that_looks_like_utf_7_is_shown_as_it_is(project):
     project.commit({"a.txt": text})
     assert text in project.ask("smart_read", filePath="a.txt").text
     assert text in project.ask("cf_query", query="steps").text
+
+
+def test_symbols_in_more_files_than_one_read_takes_are_counted(project, monkeypatch):
+    monkeypatch.setattr("cadre.read.replies.MOST_FILES", 2)
+    project.commit({f"{name}.py": "def run():\n    pass\n" for name in "abc"})
+    assert "[1 more file left out; name fewer symbols]" in project.ask("smart_read", symbol="run").text

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from cadre.model import Definition, Role
+from cadre.model import Definition, FileInfo, Role
 from cadre.navigate import graph
 from cadre.navigate.guess import FAR, TYPE_KINDS, Guess, Guesser, whole_word
 from cadre.navigate.parsed import references_in
+from cadre.store.view import View
 from cadre.text.terms import terms
 from cadre.workspace.symbols import Symbol, enclosing
 from cadre.workspace.workspace import Workspace
@@ -34,11 +35,16 @@ class Found(NamedTuple):
     """In a search for calls: where a function is used without one, so that its callers cannot be told."""
 
 
+def may_hold(view: View, name: str) -> list[FileInfo]:
+    """The indexed files with the name's term; all of them for a name too short or too long to have one."""
+    term = terms(name)[-1:]
+    files = (info for info, _ in view.search(term)) if term else view.files.values()
+    return [info for info in files if not info.skip]
+
+
 def files_naming(workspace: Workspace, guesser: Guesser, path: str, name: str) -> list[str]:
     """The files in the language of `path` that may hold the name, nearest in the import graph first."""
     view = workspace.view
-    term = terms(name)[-1:]
-    indexed = [info for info, _ in view.search(term)] if term else view.files.values()
     language = guesser.family_of(path)
     hops = graph.importers(view, [path], FAR - 1) | {path: 0}
     folder = path.rpartition("/")[0]
@@ -47,7 +53,7 @@ def files_naming(workspace: Workspace, guesser: Guesser, path: str, name: str) -
         unlinked = FAR - (other.rpartition("/")[0] == folder)
         return hops.get(other, unlinked), view.files[other].role is not Role.SOURCE, other
 
-    kin = [info.path for info in indexed if not info.skip and guesser.family_of(info.path) == language]
+    kin = [info.path for info in may_hold(view, name) if guesser.family_of(info.path) == language]
     return sorted(kin, key=remoteness)
 
 

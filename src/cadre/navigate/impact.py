@@ -25,10 +25,13 @@ _IMPORTERS_PER_USER = 10
 
 
 def _files(listing: Listing, title: str, group: str, remarks: Mapping[str, str], limit: int) -> None:
-    listing.note(f"{title}: {counted(len(remarks), 'file') if remarks else 'none'}")
-    for path in list(remarks)[:limit]:
-        listing.file(path, remarks[path], group=group)
-    listing.rest(len(remarks) - limit)
+    hidden = bool(remarks) and group == "tests" and not listing.include_tests
+    total = counted(len(remarks), "file") if remarks else "none"
+    listing.note(f"{title}: {total}" + ", which includeTests=true lists" * hidden)
+    if not hidden:
+        for path in list(remarks)[:limit]:
+            listing.file(path, remarks[path], group=group)
+        listing.rest(len(remarks) - limit)
     listing.facts[group] = listing.facts.get(group, 0) + len(remarks)
 
 
@@ -68,7 +71,7 @@ def _beyond(
         further,
         limit,
     )
-    _files(listing, "Related tests", "tests", related, limit if request.include_tests else 0)
+    _files(listing, "Related tests", "tests", related, limit)
     weight = len(users) + len(further) / _IMPORTERS_PER_USER
     level = (weight >= _MEDIUM) + (weight >= _HIGH) + (bool(users) and not related)
     listing.facts["risk"] = risk = ("low", "medium", "high")[min(level, 2)]

@@ -46,7 +46,7 @@ class Listing:
     def __init__(self, workspace: Workspace, limit: int, include_tests: bool = True) -> None:
         self._workspace = workspace
         self.limit = limit
-        self._include_tests = include_tests
+        self.include_tests = include_tests
         self._blocks: list[Block] = []
         self.facts: dict[str, Any] = {"total": 0, "exact": True}
 
@@ -101,7 +101,7 @@ class Listing:
 
     def found(self, title: str, engine: Engine, target: Symbol | None, found: Found, **facts: Any) -> None:
         """`target` is the symbol whose name was searched for, if one was."""
-        kept = [site for site in found.sites if self._include_tests or not self.is_test(site.path)]
+        kept = [site for site in found.sites if self.include_tests or not self.is_test(site.path)]
         sure, doubtful = [site for site in kept if site.sure], [site for site in kept if not site.sure]
         hidden = f", and {len(found.sites) - len(kept):,} in tests" * (len(kept) < len(found.sites))
         self.note(f"{title}, {self.answered_by(engine)}: {extent(sure)}{hidden}", 2)
@@ -109,7 +109,7 @@ class Listing:
         if doubtful:
             self.note(f"Uncertain, same name but the type is unknown: {extent(doubtful)}")
             self.sites(doubtful, max(self.limit - len(sure), 0), -1, **facts)
-        if passed := [site for site in found.passed_on if self._include_tests or not self.is_test(site.path)]:
+        if passed := [site for site in found.passed_on if self.include_tests or not self.is_test(site.path)]:
             places = listed([f"{paths.shown(site.path)}:{site.line}" for site in passed], 3)
             self.note(f"[Also used without a call, as a callback is: {places}; references shows these]")
         seen = {site.path for site in found.sites}

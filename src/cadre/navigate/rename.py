@@ -9,7 +9,7 @@ from cadre.edit.outcome import apply, file_facts, how_to_apply
 from cadre.errors import CadreError, UsageError
 from cadre.model import Kind, Role
 from cadre.navigate import diagnostics, naming, targets
-from cadre.navigate.by_name import Site, in_order
+from cadre.navigate.by_name import Found, Site, in_order, may_hold
 from cadre.navigate.engine import Engine, Problem, Renaming, Spot
 from cadre.navigate.engines import Engines
 from cadre.navigate.guess import whole_word
@@ -110,22 +110,22 @@ def _mention(workspace: Workspace, target: Symbol, plan: Renaming) -> re.Pattern
     return re.compile("|".join([quoted, *(whole_word(f"{owner}.{name}").pattern for owner in owners)]))
 
 
-def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> list[Site]:
+def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> Found:
     """Lines that keep the old name, and may still mean the symbol: comments, strings and docs."""
     workspace, name = engine.workspace, target.definition.name
     word, touched = _mention(workspace, target, plan), {spot.path for spot in plan.edits}
     handled = {(spot.path, spot.line) for spot in (*plan.edits, *plan.doubtful)}
-    holders = [info for info, _ in workspace.view.search(terms(name)[-1:]) if info.role is not Role.CHANGELOG]
     files = sorted(
-        (info.path for info in holders if not info.skip),
+        (info.path for info in may_hold(workspace.view, name) if info.role is not Role.CHANGELOG),
         key=lambda path: (_rank(workspace, target, path), path not in touched, path),
     )
-    return [
+    sites = [
         engine.site(Spot(path, number, 0, name), False)
         for path in files[:_MOST_FILES_FOR_LEFTOVERS]
         for number, line in enumerate(workspace.source(path).lines, 1)
         if word.search(line) and (path, number) not in handled
     ]
+    return Found(sites, len(files[_MOST_FILES_FOR_LEFTOVERS:]))
 
 
 def _preview(listing: Listing, engine: Engine, plan: Renaming, changes: Sequence[Change]) -> None:
@@ -178,6 +178,16 @@ def _write_and_check(
     )
 
 
+def _show_doubtful(
+    workspace: Workspace, listing: Listing, target: Symbol, plan: Renaming, doubtful: Sequence[Site]
+) -> None:
+    listing.note(f"Not renamed, as they may or may not mean it; check each: {extent(doubtful)}", 2)
+    namesakes = _keeping_the_name(workspace, target.definition.name, plan)
+    if kept := [each for each in namesakes if each.definition.kind is target.definition.kind]:
+        listing.note(f"They may instead mean {one_line(', '.join(map(str, kept)))}, not renamed.", 2)
+    listing.sites(doubtful, listing.limit, 0.3, group="uncertain")
+
+
 def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
     workspace, new_name = engines.workspace, request.new_name.strip()
     if not new_name:
@@ -195,7 +205,7 @@ def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
     changes = sorted(
         _changes(workspace, plan.edits), key=lambda each: (_rank(workspace, target, each.path), each.path)
     )
-    leftovers = _leftovers(engine, target, plan)
+    leftovers, unsearched, _ = _leftovers(engine, target, plan)
     doubtful = in_order(workspace, (engine.site(spot, False) for spot in plan.doubtful))
 
     what = f"{target} to {new_name}, {listing.answered_by(engine)}: "
@@ -216,14 +226,12 @@ def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
             listing.file(change.path, f" ({change.places})", group="edit")
         _write_and_check(workspace, listing, changes, plan, target.definition.name, new_name)
     if doubtful:
-        listing.note(f"Not renamed, as they may or may not mean it; check each: {extent(doubtful)}", 2)
-        namesakes = _keeping_the_name(workspace, target.definition.name, plan)
-        if kept := [each for each in namesakes if each.definition.kind is target.definition.kind]:
-            listing.note(f"They may instead mean {one_line(', '.join(map(str, kept)))}, not renamed.", 2)
-        listing.sites(doubtful, listing.limit, 0.3, group="uncertain")
+        _show_doubtful(workspace, listing, target, plan, doubtful)
     if leftovers:
         listing.note(f"The old name stays in comments, strings, docs or other code: {extent(leftovers)}")
         listing.sites(leftovers, request.max_results or _MOST_LEFTOVERS, -1, group="mention")
+    if unsearched:
+        listing.note(f"[{counted(unsearched, 'more file')} went unsearched for mentions; use smart_search]")
     listing.facts |= {
         "total": len(plan.edits),
         "applied": not request.dry_run,

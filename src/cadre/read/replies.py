@@ -9,7 +9,7 @@ from cadre.read.file import FileReply, read_file
 from cadre.read.request import Request, split_names
 from cadre.reply import Block, Reply
 from cadre.text import paths, tokens
-from cadre.text.quoting import one_line
+from cadre.text.quoting import counted, one_line
 from cadre.workspace import symbols
 from cadre.workspace.served import remember
 from cadre.workspace.workspace import Workspace
@@ -73,6 +73,8 @@ def _read_symbols(workspace: Workspace, request: Request) -> Reply:
         request._replace(path=f"{paths.from_os(str(workspace.repo.root))}/{path}", symbols=tuple(names))
         for path, names in by_path.items()
     ]
+    if left := requests[MOST_FILES:]:
+        notes.append(f"{counted(len(left), 'more file')} left out; name fewer symbols")
     return read_many(workspace, requests[:MOST_FILES], [Block((f"[{note}]",), priority=1) for note in notes])
 
 
