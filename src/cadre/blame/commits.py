@@ -1,19 +1,21 @@
 """The modes that start from commits: author and recent."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 
-from cadre.blame.lines import blamed, commit_facts, commit_line, cutoff, day, heading, limited, reply
+from cadre.blame.lines import blamed
+from cadre.blame.listing import commit_facts, commit_line, day, heading, limited, reply
 from cadre.errors import CadreError, UsageError
 from cadre.git import authorship
 from cadre.git.authorship import Revision
 from cadre.model import Role
 from cadre.reply import Block, Reply
 from cadre.syntax.languages import is_code
+from cadre.syntax.nesting import owners
 from cadre.text import paths
-from cadre.text.quoting import counted, one_line
-from cadre.workspace.symbols import enclosing
+from cadre.text.quoting import counted, listed, one_line
 from cadre.workspace.workspace import Workspace
 
 DEFAULT_DAYS = 30
@@ -23,8 +25,8 @@ _NAMED = 6
 _NEWEST = 5
 
 
-def _few(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + f", +{len(names) - _NAMED}" * (len(names) > _NAMED)
+def _cutoff(days_back: int | None) -> int:
+    return int(time.time()) - days_back * 86_400 if days_back else 0
 
 
 def _definitions(workspace: Workspace, path: str, counts: Callable[[Revision], bool]) -> list[str]:
@@ -35,10 +37,8 @@ def _definitions(workspace: Workspace, path: str, counts: Callable[[Revision], b
     except CadreError as error:
         workspace.warn(f"Definitions are left out: {error}")
         return []
-    around = (
-        enclosing(definitions, number) for number, line in enumerate(lines, 1) if line.id and counts(line)
-    )
-    return [name for name, _ in Counter(each.qualified for each in around if each).most_common()]
+    around = owners(definitions, [number for number, line in enumerate(lines, 1) if line.id and counts(line)])
+    return [name for name, _ in Counter(each.qualified for each in around.values()).most_common()]
 
 
 def _file_blocks(
@@ -57,7 +57,7 @@ def _file_blocks(
         label = workspace.label(path) if path in files else f"{paths.shown(path)} [gone]"
         text = f"{label}: {counted(len(commits), 'commit')}, last {day(commits[0].time)}"
         result = {"path": path, "commits": len(commits), "symbols": names, "last": commit_facts(commits[0])}
-        blocks.append(Block((text + f"; {_few(names)}" * bool(names),), item=result))
+        blocks.append(Block((text + f"; {listed(names, _NAMED)}" * bool(names),), item=result))
     note = f"[definitions are named for {_FILES_BLAMED} files only; for another, give filePath]"
     return [*limited(blocks, limit, "file"), *[Block((note,))] * (len(code) > len(chosen))]
 
@@ -104,7 +104,7 @@ def _by(query: str) -> Callable[[Revision], bool]:
 def by_author(workspace: Workspace, query: str, path: str, days_back: int | None, limit: int) -> Reply:
     if not (query := query.strip()):
         raise UsageError("mode=author needs an authorQuery: a part of a name or an address.")
-    since, is_theirs = cutoff(days_back), _by(query)
+    since, is_theirs = _cutoff(days_back), _by(query)
     everyone = authorship.log(workspace.repo, path, since)
     if not (commits := list(filter(is_theirs, everyone))):
         names = Counter(each.author for each in everyone)
@@ -114,7 +114,9 @@ def by_author(workspace: Workspace, query: str, path: str, days_back: int | None
             [heading(f"No commit by {one_line(query, 60)!r}{_scope(path, days_back)}.{hint}")], total=0
         )
     authors = Counter(each.author for each in commits).most_common()
-    who = _few([one_line(name, 60) + f" ({count:,})" * (len(authors) > 1) for name, count in authors])
+    who = listed(
+        [one_line(name, 60) + f" ({count:,})" * (len(authors) > 1) for name, count in authors], _NAMED
+    )
     times = [each.time for each in commits]
     title = f"{who}: {counted(len(commits), 'commit')}{_scope(path, days_back)}, {day(min(times))} to {day(max(times))}"
     by_file = dict(sorted(_by_file(workspace, commits, path).items(), key=lambda item: -len(item[1])))
@@ -133,7 +135,7 @@ def by_author(workspace: Workspace, query: str, path: str, days_back: int | None
 def recent(workspace: Workspace, query: str, path: str, days_back: int | None, limit: int) -> Reply:
     days = days_back or DEFAULT_DAYS
     scope = f" by {one_line(query, 60)!r}" * bool(query) + _scope(path, days)
-    if not (commits := list(filter(_by(query.strip()), authorship.log(workspace.repo, path, cutoff(days))))):
+    if not (commits := list(filter(_by(query.strip()), authorship.log(workspace.repo, path, _cutoff(days))))):
         older = next(filter(_by(query.strip()), authorship.log(workspace.repo, path)), None)
         hint = f" The last one is {commit_line(older)}\nRaise daysBack to see more." if older else ""
         return reply([heading(f"No commit{scope}.{hint}")], total=0, commits=0)

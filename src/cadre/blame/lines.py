@@ -1,58 +1,19 @@
 """The modes that look at one file's lines: symbol and file."""
 
-import time
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from typing import Any
 
+from cadre.blame.listing import commit_facts, commit_line, day, heading, limited, reply
 from cadre.errors import UsageError
 from cadre.git import authorship
 from cadre.git.authorship import UNCOMMITTED, Revision
 from cadre.model import Definition
-from cadre.reply import Block, Reply, Selection
+from cadre.reply import Block, Reply
 from cadre.text.quoting import counted, one_line
 from cadre.workspace import symbols
 from cadre.workspace.workspace import Workspace
 
 _COMMITS_SHOWN = 5
-_LAST_DATE = 253_402_300_799
-
-
-def day(seconds: int) -> str:
-    return datetime.fromtimestamp(min(max(seconds, 0), _LAST_DATE), UTC).date().isoformat()
-
-
-def commit_line(revision: Revision) -> str:
-    return f"{revision.id[:8]} {day(revision.time)} {one_line(revision.author, 60)}: {one_line(revision.subject, 100)}"
-
-
-def commit_facts(revision: Revision) -> dict[str, Any]:
-    return {
-        "commit": revision.id,
-        "author": revision.author,
-        "date": day(revision.time),
-        "subject": revision.subject,
-    }
-
-
-def heading(text: str) -> Block:
-    return Block((text,), priority=1)
-
-
-def limited(blocks: Sequence[Block], limit: int, noun: str) -> list[Block]:
-    left = len(blocks) - limit
-    return [
-        *blocks[:limit],
-        *[Block((f"[{counted(left, f'more {noun}')}; raise limit]",), priority=0.5)] * (left > 0),
-    ]
-
-
-def reply(blocks: Sequence[Block], **facts: Any) -> Reply:
-    def data(selection: Selection) -> dict[str, Any]:
-        return facts | {"results": selection.items()}
-
-    return Reply(blocks, data)
 
 
 def blamed(workspace: Workspace, path: str) -> list[Revision]:
@@ -142,7 +103,3 @@ def by_file(workspace: Workspace, path: str, limit: int) -> Reply:
     )
     blocks = [heading(title), *limited(authors, limit, "author"), *[Block((newest,))] * bool(commits)]
     return reply(blocks, path=path, lines=len(lines), total=len(shares))
-
-
-def cutoff(days_back: int | None) -> int:
-    return int(time.time()) - days_back * 86_400 if days_back else 0

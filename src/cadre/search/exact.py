@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 
 from cadre.model import Definition, FileInfo, Kind, Skip
 from cadre.search.listing import Finding, Line, line_in
 from cadre.search.matchers import Hit, Matcher, Tally
-from cadre.search.request import Search, importer_counts, is_noise, role_rank
+from cadre.search.order import importer_counts, is_noise, role_rank
+from cadre.search.request import Search
 from cadre.search.texts import LARGEST_KEPT, Texts
+from cadre.syntax.nesting import owners
 from cadre.text.quoting import counted
 from cadre.workspace import symbols
 from cadre.workspace.workspace import Workspace
@@ -22,21 +24,6 @@ _DECLARED = re.compile(
 )
 _COMMENT = re.compile(r"#[ :]|//|/?\*[ *]|\"\"\"|.*(:`|``)")
 _UNDEFINED = 9
-
-
-def owners(definitions: Iterable[Definition], lines: Collection[int]) -> dict[int, Definition]:
-    """The innermost definition around each of the lines, in one pass over both."""
-    found = {}
-    waiting = sorted(definitions, key=lambda each: (each.start, -each.end))[::-1]
-    around: list[Definition] = []
-    for line in sorted(lines):
-        while waiting and waiting[-1].start <= line:
-            around.append(waiting.pop())
-        while around and around[-1].end < line:
-            around.pop()
-        if around:
-            found[line] = around[-1]
-    return found
 
 
 class Matches:

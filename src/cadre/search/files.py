@@ -10,7 +10,8 @@ from typing import Any
 from cadre.errors import UsageError
 from cadre.reply import Block, Reply, Selection
 from cadre.search.listing import note, remainder
-from cadre.search.request import Search, role_rank
+from cadre.search.order import role_rank
+from cadre.search.request import Search
 from cadre.text import paths
 from cadre.text.quoting import counted
 from cadre.workspace.workspace import Workspace

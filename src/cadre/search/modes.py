@@ -8,7 +8,8 @@ from cadre.search import names
 from cadre.search.exact import Matches
 from cadre.search.listing import Finding, file_block, note, remainder, reply
 from cadre.search.matchers import Literal, Pattern
-from cadre.search.request import Search, is_noise
+from cadre.search.order import is_noise
+from cadre.search.request import Search
 from cadre.text import tokens
 from cadre.text.quoting import counted
 from cadre.text.terms import WHOLE_MARK, terms

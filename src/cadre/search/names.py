@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 from cadre.model import Kind
 from cadre.reply import Block, Reply
 from cadre.search.listing import Finding, Line, file_block, line_in, note, remainder, reply
-from cadre.search.request import Search, importer_counts, is_noise, role_rank
+from cadre.search.order import importer_counts, is_noise, role_rank
+from cadre.search.request import Search
 from cadre.text.quoting import counted
 from cadre.workspace import symbols
 from cadre.workspace.symbols import Symbol

@@ -1,14 +1,12 @@
 """What a caller is searching for, and where."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
 
 from cadre.errors import CadreError, UsageError
 from cadre.model import Definition, FileInfo, Kind, Role
-from cadre.store.view import View
 from cadre.text import paths
 from cadre.text.quoting import one_line
 from cadre.workspace.workspace import Workspace
@@ -26,7 +24,6 @@ _WANTED_ROLES: dict[Intent | None, tuple[Role, ...]] = {
     "config": (Role.CONFIG,),
     "docs": (Role.DOC, Role.ADR),
 }
-_ROLE_ORDER = (Role.SOURCE, Role.CONFIG, Role.ADR, Role.TEST, Role.DOC, Role.EXAMPLE)
 _KIND_NAMES = sorted({*map(str, Kind), *map(str, Role)})
 _DEFINITION_KINDS = frozenset(Kind) - {Kind.ADR}
 _KIND_ALIASES = {"adr-section": "adr", "classes": "class", "const": "variable", "constant": "variable"}
@@ -91,20 +88,6 @@ class Search:
 
     def wants(self, info: FileInfo) -> bool:
         return info.role in self.roles
-
-
-def is_noise(info: FileInfo) -> bool:
-    """Vendored, generated and data files and changelogs repeat many names, and are seldom what is sought."""
-    return bool(info.skip) or info.role not in _ROLE_ORDER
-
-
-def role_rank(info: FileInfo) -> int:
-    return len(_ROLE_ORDER) if is_noise(info) else _ROLE_ORDER.index(info.role)
-
-
-def importer_counts(view: View, files: Collection[str]) -> Counter[str]:
-    """Of several definitions with one name, that in the most imported file is likeliest to be meant."""
-    return Counter(imported for _, imported in view.edges_to(files))
 
 
 def kinds_in(given: Sequence[str]) -> frozenset[str]:

@@ -6,10 +6,10 @@ from itertools import islice
 
 from cadre.errors import CadreError
 from cadre.route.ranking import rank
-from cadre.search.exact import owners
 from cadre.search.listing import Finding, Line, line_in
 from cadre.search.matchers import snippet
 from cadre.search.request import Search
+from cadre.syntax.nesting import owners
 from cadre.text.terms import WHOLE_MARK, keywords, terms
 from cadre.workspace.workspace import Workspace
 
