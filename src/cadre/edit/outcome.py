@@ -15,7 +15,7 @@ from cadre.reply import Block, Reply
 from cadre.store.served import Served
 from cadre.text import paths
 from cadre.text.anchors import file_hash, given_hash, is_hash_of
-from cadre.text.quoting import counted, fenced
+from cadre.text.quoting import counted, fenced, listed
 from cadre.workspace.served import remember, with_served
 from cadre.workspace.source import Source
 from cadre.workspace.workspace import Workspace
@@ -85,7 +85,8 @@ def _syntax_warnings(changes: Sequence[Change]) -> list[str]:
     suspects = [(change, lines) for change, lines in broken if lines]
     earlier = broken_lines([(each.path, each.before.text if each.before else "") for each, _ in suspects])
     return [
-        f"Warning: after the edit, {paths.shown(change.path)} does not parse at line {', '.join(map(str, lines[:5]))}."
+        f"Warning: after the edit, {paths.shown(change.path)} does not parse "
+        f"at line {listed(list(map(str, lines)), 5)}."
         for (change, lines), before in zip(suspects, earlier, strict=True)
         if len(lines) > len(before)
     ]

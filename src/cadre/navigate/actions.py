@@ -12,7 +12,7 @@ from cadre.navigate.engines import Engines
 from cadre.navigate.listing import Listing
 from cadre.navigate.request import Request
 from cadre.reply import Reply
-from cadre.text.quoting import counted, one_line
+from cadre.text.quoting import counted, listed, one_line
 from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
 
@@ -53,8 +53,8 @@ def _few_targets(engines: Engines, listing: Listing, request: Request) -> list[S
             f"{one_line(request.symbol, 80)} can mean {len(chosen)} definitions; each is answered.", 2
         )
     if others := [each for each in found if each not in chosen]:
-        listed = ", ".join(map(str, others[:_MOST_TARGETS])) + ", …" * (len(others) > _MOST_TARGETS)
-        listing.note(f"[Not answered: {counted(len(others), 'namesake')} outside the source: {listed}]", 0.5)
+        named = listed(list(map(str, others)), _MOST_TARGETS)
+        listing.note(f"[Not answered: {counted(len(others), 'namesake')} outside the source: {named}]", 0.5)
     return chosen
 
 

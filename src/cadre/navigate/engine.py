@@ -11,7 +11,7 @@ from cadre.git import worktree
 from cadre.model import Kind, Skip
 from cadre.navigate import by_name
 from cadre.navigate.by_name import Found, Site
-from cadre.navigate.guess import TYPE_KINDS, Guesser, family, is_member, whole_word
+from cadre.navigate.guess import TYPE_KINDS, Guesser, family, whole_word
 from cadre.navigate.parsed import references_in
 from cadre.syntax.languages import language_of
 from cadre.workspace.source import LARGEST_READ
@@ -81,7 +81,7 @@ class Engine(ABC):
     def problems(self, path: str) -> list[Problem]: ...
 
     def is_member(self, target: Symbol) -> bool:
-        return is_member(target.definition, self.guesser.definitions(target.path))
+        return self.guesser.is_member(target)
 
     def has_time(self) -> bool:
         return time.monotonic() < self._deadline
@@ -120,9 +120,11 @@ class Engine(ABC):
         others = [spot for spot in uses.sure if spot[:2] not in calls and not self._declares(spot)]
         return found._replace(passed_on=by_name.in_order(self.workspace, map(self.site, others)))
 
+    def in_import(self, spot: Spot) -> bool:
+        return any(each.line <= spot.line <= each.end for each in self.workspace.view.imports(spot.path))
+
     def _declares(self, spot: Spot) -> bool:
-        imports = self.workspace.view.imports(spot.path)
-        return bool(self.symbol_at(spot)) or any(each.line <= spot.line <= each.end for each in imports)
+        return bool(self.symbol_at(spot)) or self.in_import(spot)
 
     def subtypes(self, targets: Sequence[Symbol]) -> list[Found]:
         return [self._related(self.uses(target), "extends") for target in targets]
@@ -146,11 +148,11 @@ class Engine(ABC):
 
     def implementations(self, target: Symbol) -> Found:
         """The subtypes of a type at any depth; for a member, what they define under its name."""
-        path, definition = target
+        definition = target.definition
         if not self.is_member(target) or definition.kind in TYPE_KINDS:
             return self._descendants(target)
-        owners = [each for each in self.guesser.definitions(path) if each.qualified == definition.parent]
-        found = self._descendants(Symbol(path, owners[0])) if owners else Found([])
+        owners = self.guesser.parents(target)
+        found = self._descendants(owners[0]) if owners else Found([])
         overrides = [
             Site(site.path, each.line, each, site.sure)
             for site in found.sites
@@ -172,8 +174,7 @@ class Engine(ABC):
 
     def unknown_bases(self, member: Symbol) -> list[str]:
         """The types above a member's own that cannot be found, so that nobody can tell what it overrides."""
-        in_file = self.guesser.definitions(member.path) if self.exact and self.is_member(member) else []
-        owners = [Symbol(member.path, each) for each in in_file if each.qualified == member.definition.parent]
+        owners = self.guesser.parents(member) if self.exact and self.is_member(member) else []
         names = self._base_names([*owners, *self.ancestors(owners)])
         return sorted({spot.name for spot in names if not self.definitions(spot)})
 

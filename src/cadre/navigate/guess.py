@@ -42,14 +42,8 @@ def whole_word(name: str) -> re.Pattern[str]:
     return re.compile(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])")
 
 
-def _is_member(definition: Definition) -> bool:
+def _is_method_or_field(definition: Definition) -> bool:
     return definition.kind in (Kind.METHOD, Kind.FIELD)
-
-
-def is_member(definition: Definition, in_file: Sequence[Definition]) -> bool:
-    """Whether it is reached through an object or a type, as a class's constant or inner class is too."""
-    owners = (each for each in in_file if each.qualified == definition.parent)
-    return _is_member(definition) or any(each.kind in TYPE_KINDS for each in owners)
 
 
 def _owner(definition: Definition) -> str:
@@ -70,6 +64,16 @@ class Guesser:
     def family_of(self, path: str) -> str:
         return family(self._view.files[path].language)
 
+    def parents(self, symbol: Symbol) -> list[Symbol]:
+        """The definitions in its file that it belongs to; several where they share a name."""
+        path, inner = symbol
+        return [Symbol(path, each) for each in self.definitions(path) if each.qualified == inner.parent]
+
+    def is_member(self, symbol: Symbol) -> bool:
+        """Whether it is reached through an object or a type, as a class's constant or inner class is too."""
+        in_type = any(each.kind in TYPE_KINDS for _, each in self.parents(symbol))
+        return in_type or _is_method_or_field(symbol.definition)
+
     def _named_in_family(self, name: str, language: str) -> list[Symbol]:
         return [
             Symbol(path, each)
@@ -82,10 +86,11 @@ class Guesser:
 
     def _reach_of(self, path: str) -> dict[str, int]:
         """What the file imports, also through modules that only pass names on, and then one hop more."""
-        near = list(self._imported(path))
-        for each in near:
-            if PurePosixPath(each).stem in _BARRELS:
-                near += [passed for passed in self._imported(each) if passed not in near]
+        near = set(waiting := list(self._imported(path)))
+        while waiting:
+            if PurePosixPath(each := waiting.pop()).stem in _BARRELS:
+                waiting += set(self._imported(each)) - near
+                near.update(self._imported(each))
         beyond = {further: 2 for each in self._imported(path) for further in self._imported(each)}
         return beyond | dict.fromkeys(near, 1) | {path: 0}
 
@@ -105,8 +110,8 @@ class Guesser:
     def _meaning(self, path: str, line: int, name: str, qualifier: str) -> Guess:
         language = self.family_of(path)
         named = self._named(name, language)
-        members = [each for each in named if _is_member(each.definition)]
-        free = [each for each in named if not _is_member(each.definition)]
+        members = [each for each in named if _is_method_or_field(each.definition)]
+        free = [each for each in named if not _is_method_or_field(each.definition)]
         if qualifier in _OWN_OBJECT or not (qualifier or language in _NAMES_ITS_RECEIVER):
             inside = enclosing(self.definitions(path), line)
             scope = f"{inside.qualified}." if inside else ""

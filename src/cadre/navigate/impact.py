@@ -11,7 +11,7 @@ from cadre.navigate.engine import Engine
 from cadre.navigate.engines import Engines
 from cadre.navigate.listing import Listing
 from cadre.navigate.request import Request
-from cadre.text.quoting import counted
+from cadre.text.quoting import counted, listed
 from cadre.text.terms import terms
 from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
@@ -109,10 +109,7 @@ def of_symbol(engines: Engines, listing: Listing, request: Request, target: Symb
     for site in found.sites:
         if listing.is_test(site.path):
             in_tests.setdefault(site.path, []).append(f"{site.line}{'' if site.sure else '?'}")
-    tests = {
-        path: f" (uses it: {', '.join(lines[:5])}{', …' * (len(lines) > 5)})"
-        for path, lines in in_tests.items()
-    }
+    tests = {path: f" (uses it: {listed(lines, 5)})" for path, lines in in_tests.items()}
     sharing = _tests_sharing_strings(engines.workspace, target)
     tests |= {path: remark for path, remark in sharing.items() if path not in tests}
     users = {site.path for site in direct if site.sure} - {target.path}

@@ -68,12 +68,7 @@ def _member_collisions(
     engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str
 ) -> Iterator[str]:
     renamed = {target, *filter(None, map(engine.symbol_at, spots))}
-    owners = [
-        Symbol(path, other)
-        for path, each in sorted(renamed)
-        for other in engine.guesser.definitions(path)
-        if other.qualified == each.parent
-    ]
+    owners = [owner for each in sorted(renamed) for owner in engine.guesser.parents(each)]
     for path, owner in _relatives(engine, owners):
         lines = [
             each.line
@@ -100,9 +95,7 @@ def _scope_collisions(
     engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str
 ) -> Iterator[str]:
     """A file that uses the old name bare would mix it up with any other bare use of the new one."""
-    around = [
-        each for each in engine.guesser.definitions(target.path) if each.qualified == target.definition.parent
-    ]
+    around = [each for _, each in engine.guesser.parents(target)]
     bare = [spot.path for spot in spots if _is_bare(engine.lines(spot.path)[spot.line - 1], spot.column)]
     for path in dict.fromkeys([target.path, *bare]):
         for spot in engine.spots_in(path, new_name):

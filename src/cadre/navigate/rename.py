@@ -18,7 +18,7 @@ from cadre.navigate.request import Request
 from cadre.reply import Reply
 from cadre.text import paths
 from cadre.text.decoding import split_lines
-from cadre.text.quoting import counted, one_line
+from cadre.text.quoting import counted, listed, one_line
 from cadre.text.terms import terms
 from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
@@ -66,7 +66,7 @@ def _refuse_if_unsafe(
             f"Refused, as strict is set: the name is also in {some_files(unindexed)}, which the index skips."
         )
     if request.strict and plan.doubtful:
-        places = ", ".join(f"{paths.shown(spot.path)}:{spot.line}" for spot in plan.doubtful[:5])
+        places = listed([f"{paths.shown(spot.path)}:{spot.line}" for spot in plan.doubtful], 5)
         raise CadreError(
             f"Refused, as strict is set: {counted(len(plan.doubtful), 'use')} cannot be resolved: {places}."
         )

@@ -9,7 +9,7 @@ from cadre.navigate.engines import Engines
 from cadre.navigate.guess import TYPE_KINDS
 from cadre.syntax.languages import is_code
 from cadre.text import paths
-from cadre.text.quoting import one_line
+from cadre.text.quoting import listed, one_line
 from cadre.workspace import symbols
 from cadre.workspace.symbols import Symbol, enclosing
 from cadre.workspace.workspace import Workspace
@@ -134,8 +134,8 @@ def find(engines: Engines, symbol: str, path: str) -> list[Symbol]:
 
 
 def ambiguous(symbol: str, found: list[Symbol]) -> CadreError:
-    listed = ", ".join(map(str, found[:_LISTED])) + ", …" * (len(found) > _LISTED)
+    named = listed(list(map(str, found)), _LISTED)
     return CadreError(
-        f"{one_line(symbol, 80)!r} is ambiguous: it can mean {len(found)} definitions: {listed}. "
+        f"{one_line(symbol, 80)!r} is ambiguous: it can mean {len(found)} definitions: {named}. "
         "Give filePath, qualify the name, or add :LINE."
     )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from cadre.errors import CadreError
 from cadre.model import Role
 from cadre.projects.registry import Opened
+from cadre.syntax.imports.files import table
 from cadre.syntax.languages import is_code
 from cadre.text import paths
 
@@ -36,12 +37,6 @@ def _key(name: str) -> str:
     return re.sub(r"::|[./]", "/", name.lower().replace("-", "_"))
 
 
-def _table(parent: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        parent = parent.get(key) if isinstance(parent, dict) else None
-    return parent if isinstance(parent, dict) else {}
-
-
 def _requirements(lines: Any) -> list[str]:
     return [
         found[1]
@@ -58,17 +53,17 @@ def _manifest(name: str, text: str) -> tuple[list[Any], list[str]]:
         return re.findall(r"(?m)^module\s+(\S+)", text), re.findall(
             r"(?m)^(?:require)?[ \t]+(\S+)[ \t]+v\d", text
         )
-    table = _table(json.loads(text)) if name == "package.json" else tomllib.loads(text)
-    sections = [table, _table(table, "project"), _table(table, "package"), _table(table, "tool", "poetry")]
+    whole = table(json.loads(text)) if name == "package.json" else tomllib.loads(text)
+    sections = [whole, table(whole, "project"), table(whole, "package"), table(whole, "tool", "poetry")]
     needs = [
         need
         for section in sections
         for key in section
         if "dependencies" in key.lower()
-        for need in _table(section, key)
+        for need in table(section, key)
     ]
-    project = _table(table, "project")
-    for group in (project.get("dependencies"), *_table(project, "optional-dependencies").values()):
+    project = table(whole, "project")
+    for group in (project.get("dependencies"), *table(project, "optional-dependencies").values()):
         needs += _requirements(group)
     return [section.get("name") for section in sections], needs
 

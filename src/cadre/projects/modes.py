@@ -16,7 +16,7 @@ from cadre.search.dispatch import run_search
 from cadre.search.request import Search
 from cadre.syntax.languages import is_code
 from cadre.text import paths
-from cadre.text.quoting import counted, one_line
+from cadre.text.quoting import counted, listed, one_line
 from cadre.workspace import symbols
 from cadre.workspace.workspace import Workspace
 
@@ -153,13 +153,10 @@ def stats(workspace: Workspace, name: str) -> Reply:
         languages = Counter(info.language for info in files if is_code(info.language))
         roles, lines = Counter(str(info.role) for info in files), sum(info.lines for info in files)
         branch = opened.workspace.status.branch or "a detached HEAD"
+        named = [f"{each} {count:,}" for each, count in languages.most_common()]
         rows = [
             f"{counted(len(files), 'file')}, {counted(lines, 'line')}, on {branch}",
-            "Code: "
-            + (
-                ", ".join(f"{each} {count:,}" for each, count in languages.most_common(_LANGUAGES_NAMED))
-                or "none"
-            ),
+            f"Code: {listed(named, _LANGUAGES_NAMED) or 'none'}",
             "Roles: " + ", ".join(f"{each} {count:,}" for each, count in roles.most_common()),
         ]
         return Part(

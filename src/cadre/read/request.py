@@ -9,7 +9,7 @@ from cadre.model import Definition, Parsed
 from cadre.reply import Block
 from cadre.text import paths, tokens
 from cadre.text.anchors import file_hash
-from cadre.text.quoting import counted
+from cadre.text.quoting import counted, listed
 from cadre.workspace import symbols
 from cadre.workspace.source import Source
 from cadre.workspace.symbols import Symbol
@@ -106,8 +106,7 @@ class OpenFile:
             raise missing[0]
         notes = [str(error) for error in missing] + [
             f"{name} can mean {len(several)} definitions: "
-            + ", ".join(f"{each.qualified}:{each.line}" for each in several[:20])
-            + (", …" if len(several) > 20 else "")
+            + listed([f"{each.qualified}:{each.line}" for each in several], 20)
             for name, several in found.items()
             if len(several) > 1
         ]

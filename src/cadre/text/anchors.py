@@ -40,11 +40,6 @@ def anchor(number: int, line: str) -> str:
     )
 
 
-def anchored(lines: Sequence[str], first: int = 1) -> list[str]:
-    """The lines as `12:kqa|text`, numbered from `first`."""
-    return [f"{anchor(number, line)}|{line}" for number, line in enumerate(lines, first)]
-
-
 def anchored_line(given: str, lines: Sequence[str]) -> int:
     """The number of the line that an anchor names, if that line of the masked text is still what was read."""
     if not (found := _ANCHOR.fullmatch(given.strip())):

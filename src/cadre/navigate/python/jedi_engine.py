@@ -134,12 +134,7 @@ class JediEngine(Engine):
 
     def _function_around(self, target: Symbol) -> Definition | None:
         """For a parameter or a local, which other files can name only where they call that function."""
-        around = (
-            each
-            for each in self.guesser.definitions(target.path)
-            if each.qualified == target.definition.parent
-        )
-        return next((each for each in around if each.kind in CALLABLE_KINDS), None)
+        return next((each for _, each in self.guesser.parents(target) if each.kind in CALLABLE_KINDS), None)
 
     def _search(self, target: Symbol, siblings: bool) -> _Search:
         name, member = target.definition.name, self.is_member(target)
@@ -212,13 +207,8 @@ class JediEngine(Engine):
 
         def in_protocol(spot: Spot) -> bool:
             member = self.symbol_at(spot)
-            owners = self.guesser.definitions(spot.path) if member else ()
-            return any(
-                member
-                and each.qualified == member.definition.parent
-                and "Protocol" in each.signature.partition("(")[2]
-                for each in owners
-            )
+            owners = self.guesser.parents(member) if member else []
+            return any("Protocol" in each.signature.partition("(")[2] for _, each in owners)
 
         members = {
             spot: bool(search.keys & {*each.keys}) for spot, each in search.found.items() if each.overrides
@@ -255,6 +245,7 @@ class JediEngine(Engine):
                 and any(_last_name(key) == name for key in {*each.keys} - search.keys)
             )
         ]
-        edits = {spot: new_name for spot in meant if spot not in shared}
+        left = set(shared)
+        edits = {spot: new_name for spot in meant if spot not in left}
         shared += self._structural_kin(search)
         return Renaming(edits, shared + self._doubtful(target, search), search.unread)

@@ -83,12 +83,9 @@ class ServerEngine(Engine):
                 if spot not in known and self._looks_like_use(spot, target, member):
                     if own in (found := self.definitions(spot)):
                         missed.sure.append(spot)
-                    elif all(each.path == path and self._is_import(each) for each in found):
+                    elif all(each.path == path and self.in_import(each) for each in found):
                         missed.doubtful.append(spot)
         return missed
-
-    def _is_import(self, spot: Spot) -> bool:
-        return any(each.line <= spot.line <= each.end for each in self.workspace.view.imports(spot.path))
 
     def _looks_like_use(self, spot: Spot, target: Symbol, member: bool) -> bool:
         before = self.lines(spot.path)[spot.line - 1][: spot.column]
