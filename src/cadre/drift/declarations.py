@@ -31,6 +31,9 @@ _FULL_REFERENCE = re.compile(
     r"(?::(?:class|meth|func|attr|data|exc|obj):`~?|\.\. auto\w+:: +)([a-z]\w*(?:\.\w+){2,})"
 )
 _MODULE_DIRECTIVE = re.compile(r"\s*\.\. (?:py:)?(?:current)?module:: +([\w.]+)")
+_ASSIGNED = re.compile(
+    r"^[ \t>]*(?:(?:export )?(?:const|let|var|val) (?=\w)|(?=\w+ :?= ))(\w+)", re.MULTILINE
+)
 _JSON_KEY = re.compile(r'"([^"\\]+)"\s*:\s*"')
 
 
@@ -68,7 +71,7 @@ def examples_names(text: str) -> dict[str, str]:
     code = "\n".join(lines[number - 1][:500] for number in sorted(block_lines(lines)))
     # An example's method is most often there to override one of ours.
     code = re.sub(r"\bdef \w+\((?:self|cls)\b", "", code)
-    names = dict.fromkeys(_AFTER_KEYWORD.findall(code) + re.findall(r"(?m)^[ \t>]*(\w+) :?= ", code), "")
+    names = dict.fromkeys(_AFTER_KEYWORD.findall(code) + _ASSIGNED.findall(code), "")
     for reference in _FULL_REFERENCE.findall(text):
         names |= dict.fromkeys(reference.split("."), reference)
     for found in _IMPORT.finditer(code):

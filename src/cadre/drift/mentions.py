@@ -22,7 +22,7 @@ _PERMALINK = re.compile(r"\[[^\[\]]{1,300}\]\(\S*/(?:blob|tree)/(?:[0-9a-f]{7,}|
 _URL = re.compile(r"\b[a-z]{2,10}://\S+")
 _LABEL = re.compile(
     r":(?:std:)?(?:ref|doc|term|pep|rfc|pypi|issue|pr|user|option|envvar|command|program|guilabel|kbd):`[^`]*`"
-    r"|:file:`\w+`"
+    r"|:file:`\w+`|^\s*\.\. _[^:]+:"
 )
 _AUTODOC = re.compile(r"\s*\.\. auto(?:class|function|method|data|exception|attribute|module):: +(\S+)")
 _ROLE_TARGET = re.compile(r"[^<>]* <([^<>]+)>$")

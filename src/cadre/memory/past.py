@@ -17,7 +17,7 @@ from cadre.text.secrets import is_secret_path, mask
 from cadre.workspace.workspace import Workspace
 
 # Raise it with any change to what is remembered, or to how docs and history are read.
-_MEMO_FORMAT = 3
+_MEMO_FORMAT = 4
 _LARGEST_FILE = 2 << 20
 
 Version = tuple[str, str]

@@ -97,6 +97,7 @@ def test_which_files_and_lines_count(project):
         "docs/extension.rst": ".. module:: shop_contrib.auth\n\n" + line,
         "docs/reference.rst": ":func:`~shop_contrib.auth.sign_cookie`\n\n" + line,
         "proposals/auth.md": line,
+        "docs/own.md": "```js\nconst sign_cookie: Signer = make()\n```\n" + line,
         "CHANGES_v2.md": line,
         "docs/pinned.md": "[`sign_cookie`](https://example.com/shop/blob/94ea67ef/auth.py)\n",
         "docs/past.md": "`sign_cookie` was renamed.\n",
@@ -190,6 +191,14 @@ def test_overridden_methods_inner_functions_and_names_left_in_a_docstring_are_fo
         (1, "setCompiler"),
         (4, "on_draw"),
     ]
+
+
+def test_a_name_in_passing_counts_in_a_manual_only_if_it_was_renamed(project):
+    doc = "```\nprint(sign_cookie(a), page_size, old_limit)\n```\nSet `old_limit`. Import `shop/v2`.\n"
+    settings = "def page_size(): ...\ndef old_limit(): ...\n"
+    project.commit({"README.md": doc, "auth.py": AUTH, "pkg/shop/v2/settings.py": settings})
+    project.commit({"auth.py": RENAMED, "pkg/shop/v2/settings.py": None})
+    assert [each[1:3] for each in found(project)] == [(2, "sign_cookie"), (2, "old_limit"), (4, "old_limit")]
 
 
 def test_renames_are_followed_to_the_end_and_other_branches_are_not_ours(project):

@@ -100,5 +100,5 @@ def check_docs(workspace: Workspace, docs: Sequence[str]) -> Iterator[Finding]:
             continue
         seen |= {(path, mention.line, mention.name), (path, mention.line, gone)}
         successor = successors.of(suspect, gone)
-        if successor or not evidence.is_inherited_now(gone):
+        if successor or not (suspect.passing or evidence.is_inherited_now(gone)):
             yield path, mention.line, name, mention.kind, gone.removal.commit, successor

@@ -7,17 +7,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cadre.drift.declarations import examples_names, modules_by_line
-from cadre.drift.mentions import BLOCK, LINK, PATH, PROSE, SCRIPT, SPAN, SYMBOL, Mention, is_compound
+from cadre.drift.mentions import BLOCK, LINK, PATH, SCRIPT, SPAN, SYMBOL, Mention, is_compound
 from cadre.memory.docs.present import Present
 from cadre.memory.docs.scan import FOLDER, code_role
 from cadre.model import Kind, Role
 from cadre.store.memo import Removal
 
-# A folder of "development" or "internals" pages is often about writing extensions, so only a file of that name counts.
+# A folder of "development" pages is often about writing extensions, so only a file of that name counts.
 _FOR_CONTRIBUTORS = re.compile(
     r"(^|/)(agents|claude|gemini|qwen|contribut\w+|hacking|architecture|maintain\w+|releasing"
     r"|copilot-instructions|adrs?|decisions|\.\w*rules|\.(claude|cursor|windsurf|github))(\.[\w.]+$|$|/)"
-    r"|(^|/)(develop\w*|internals?)\.\w+$",
+    r"|(^|/)develop\w*\.\w+$",
     re.IGNORECASE,
 )
 # Every project has these, so a manual that names one is speaking of the reader's project.
@@ -45,6 +45,8 @@ class Suspect(NamedTuple):
     """The removed symbol must have been a member of `owner`."""
     doubtful: bool = False
     """The name may mean something else, so the doc must have had it while it still existed."""
+    passing: bool = False
+    """It counts only if the symbol has a successor, which shows that it was renamed here."""
 
 
 def keys(mention: Mention) -> list[str]:
@@ -81,13 +83,13 @@ class Doc:
         module, is_ours = self._modules_by_line[mention.line - 1], self._present.is_our_module
         return bool(module) and not is_ours(module) and not is_ours(mention.name)
 
-    def _may_be_a_proper_noun(self, mention: Mention) -> bool:
-        """Such as the name of a product or an algorithm, in a manual that never writes it as code."""
+    def _is_in_passing(self, mention: Mention) -> bool:
+        """A bare name that a manual never presents as ours: it may be a product's, or a variable of an example."""
         name = mention.name
-        if mention.setting != PROSE or self._for_contributors or "." in name or not name[0].isupper():
+        if mention.setting == SPAN or self._for_contributors or "." in name or self._examples_names.get(name):
             return False
-        as_code = rf"[`.]{name}\b|\b{name}[(.]\w|\b{name}\(|^\W*{name}\W*$|(class|exception):: {name}\b"
-        return not re.search(as_code, self._present.text(self._path), re.MULTILINE)
+        presented = rf"`[~.]*{name}[`(]|^[ \t#*-]*{name}(\(.*\))?$|\.\. [a-z]+:: {name}\b"
+        return not re.search(presented, self._present.text(self._path), re.MULTILINE)
 
     def _is_not_ours(self, name: str) -> bool:
         """The doc's examples take it from another package, or a manual's examples define it themselves."""
@@ -132,6 +134,8 @@ class Doc:
             yield Suspect(self._path, mention, exact if "/" in name else [], doubtful=True)
         elif exact:
             yield Suspect(self._path, mention, exact, doubtful=not self._for_contributors)
+        elif not (self._for_contributors or "." in keys(mention)[0] or mention.name.endswith("/")):
+            return  # In a manual, `shop/auth` is an import or a URL.
         elif "/" in name or (
             "." in name and (self._for_contributors or re.search(r"\w[_-]\w|[a-z][A-Z]", name))
         ):
@@ -168,11 +172,12 @@ class Doc:
                 self._examples_names.get(parts[0]) and self._is_not_ours(parts[0])
             ):
                 continue
-            if self._is_in_foreign_section(mention) or self._may_be_a_proper_noun(mention):
+            if self._is_in_foreign_section(mention):
                 continue
             if not self._is_alive(name, removed):
                 doubtful = not distinct or mention.setting == BLOCK or not self._for_contributors
-                yield Suspect(self._path, mention, removed, owner, doubtful=doubtful)
+                passing = self._is_in_passing(mention)
+                yield Suspect(self._path, mention, removed, owner, doubtful=doubtful, passing=passing)
             elif owner and self._has_lost_member(owner, name):
                 yield Suspect(
                     self._path, mention, removed, owner, exact=True, doubtful=not self._for_contributors
