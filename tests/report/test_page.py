@@ -135,3 +135,11 @@ def test_another_file_is_not_overwritten(project):
     project.commit({"index.html": "<p>Mine"})
     assert project.cf("stats", "--html", "index.html").returncode == 1
     assert (project.root / "index.html").read_text() == "<p>Mine"
+
+
+def test_a_repositorys_link_does_not_choose_where_the_page_goes(project):
+    outside = project.root.parent / "profile"
+    (project.root / "cadre-report.html").symlink_to(outside)
+    project.commit()
+    assert project.cf("stats", "--html").returncode == 1
+    assert not outside.exists()

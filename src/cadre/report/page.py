@@ -66,8 +66,11 @@ def render(workspace: Workspace, ledger: Ledger, drift: Mapping[str, Any]) -> st
     return well_formed(page)
 
 
-def check_target(target: Path) -> None:
+def check_target(target: Path, root: Path) -> None:
     """Only an earlier report, or an empty file, is overwritten."""
+    # A repository can bring a link of that name, to any place.
+    if target.is_symlink() and target.parent.resolve().is_relative_to(root):
+        raise CadreError(f"{target} is a symlink. Name another file, or remove it.")
     if target.is_file():
         with target.open("rb") as existing:
             start = existing.read(500)

@@ -30,7 +30,7 @@ def as_text(workspace: Workspace, window: Window, tool: str, session_id: str) ->
 def as_page(workspace: Workspace, window: Window, tool: str, session_id: str, target: Path) -> Reply:
     from cadre.report import page
 
-    page.check_target(target)
+    page.check_target(target, workspace.repo.root)
     ledger = _ledger(workspace, window, tool, session_id)
     drift = nested.call(workspace, "cf_drift", {})
     html = page.render(workspace, ledger, {"error": drift.text} if drift.error else drift.data)
