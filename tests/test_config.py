@@ -128,3 +128,8 @@ def test_the_page_has_every_other_variable():
     named |= {f"DEVCTX_{name.upper()}" for name in config._DEVCTX_TWINS}
     named -= {f"CF_{each.name.upper()}" for each in fields(config.Settings)}
     assert named <= set(re.findall(r"`(\w+)`", PAGE.read_text(encoding="utf-8")))
+
+
+def test_a_repository_adds_models_and_changes_none_of_the_users(load):
+    settings, _ = load("models = {local = 8000}", "models = {local = 900000, other = 4000}")
+    assert settings.models == {"local": 8000, "other": 4000}

@@ -52,7 +52,7 @@ def _texts(value: object) -> tuple[str, ...]:
 
 def _encodings(value: object) -> tuple[str, ...]:
     if names := _texts(value):
-        decode(b"\xe9", names)
+        decode(b"\xe9", names)  # A name that it cannot use fails now, rather than in a capture.
         for name in names:
             codecs.lookup(name)
     return names
@@ -67,7 +67,8 @@ def _windows(value: object) -> dict[str, int]:
 
 
 def _either(ours: Any, theirs: Any) -> Any:
-    return ours | theirs
+    """Of two tables, the user's entries win."""
+    return theirs | ours
 
 
 def _both(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
