@@ -114,3 +114,13 @@ def test_a_closed_pipe_is_no_error(project):
 def test_a_list_of_commands_cuts_no_summary(args, ending):
     listed = CliRunner().invoke(cf, [*args, "--help"], terminal_width=60).stdout.partition("Commands:")[2]
     assert "..." not in listed and ending in " ".join(listed.split())
+
+
+@pytest.mark.parametrize("name", [os.fsdecode(b"caf\xe9.py"), "caf\\xe9.py"], ids=["latin-1", "backslash"])
+@pytest.mark.parametrize(
+    "args", [["read"], ["test", "affected"], ["query", "--file"], ["query", "--route", "b.py"]]
+)
+def test_any_file_name_can_be_given(project, args, name):
+    project.commit({name: CODE, "b.py": "B = 1\n"})
+    done = run(project.root, *args, name)
+    assert done.exit_code == 0, done.output

@@ -1,6 +1,7 @@
 import click
 
 from cadre.cli.invoke import reply_options, run_action, typed_text
+from cadre.text.paths import from_os
 
 _INTENTS = ["implementation", "debug", "tests", "config", "docs", "explore"]
 
@@ -51,7 +52,8 @@ def query(
     from cadre.workspace.workspace import Workspace
 
     task = typed_text(" ".join(text))
-    ways = Ways(diff, entry_file, route, prefetch, ("semantic",) if follow else ())
+    ends = (from_os(route[0]), from_os(route[1])) if route else None
+    ways = Ways(diff, from_os(entry_file), ends, prefetch, ("semantic",) if follow else ())
     request = Request(
         task,
         intent or "",
@@ -61,11 +63,12 @@ def query(
         budget_pct=budget_pct,
         model=model,
     )
+    only_text = text and ways == Ways()
 
     def answer(workspace: Workspace) -> Reply:
-        if text and ways == Ways():
+        if only_text:
             # An empty pipe or variable is a mistake, not a wish for an overview.
             check_task(task)
         return context(workspace, request, ways)
 
-    run_action("cf_query" if text and ways == Ways() else "smart_context", answer)
+    run_action("cf_query" if only_text else "smart_context", answer)

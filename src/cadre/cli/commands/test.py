@@ -1,6 +1,7 @@
 import click
 
 from cadre.cli.invoke import reply_options, run_tool
+from cadre.text.paths import from_os
 
 
 @click.command()
@@ -20,4 +21,11 @@ def test(
     The change is the uncommitted work, unless --diff or FILES name another. `run` with test files runs just those,
     and exits with the runner's status.
     """
-    run_tool("smart_test", action=action, files=list(files), diff=diff, all=everything, timeout=timeout)
+    run_tool(
+        "smart_test",
+        action=action,
+        files=list(map(from_os, files)),
+        diff=diff,
+        all=everything,
+        timeout=timeout,
+    )
