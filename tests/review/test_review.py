@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cadre import workers
 from cadre.git.diff import hunks
 from cadre.model import Definition, Kind
 from cadre.review.signatures import is_compatible
@@ -282,3 +283,17 @@ def test_a_changed_test_does_not_ask_for_its_source(shop):
     for step in range(8):
         shop.commit({"shop/bill.py": f"{BILL}STEP = {step}\n", "tests/test_bill.py": f"STEP = {step}\n"})
     assert review(shop, {"tests/test_bill.py": "STEP = 9\n"}).data["companions"] == []
+
+
+def test_a_parser_that_crashes_is_not_taken_for_an_unchanged_file(shop, monkeypatch):
+    shop.write({"shop/money.py": "def other():\n    pass\n"})
+    shop.ask("smart_review")
+    monkeypatch.setattr(
+        workers, "each", lambda _, jobs, *more: [(job, workers.Crash("it crashed")) for job in jobs]
+    )
+    assert "shop/money.py were not compared: it crashed" in shop.ask("smart_review").text
+
+
+def test_the_limit_on_missing_tests_is_told(shop):
+    shop.write({"shop/many.py": "".join(f"def rule_{n}():\n    return {n}\n" for n in range(201))})
+    assert "among the first 200 changed definitions" in shop.ask("smart_review").text

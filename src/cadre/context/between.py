@@ -14,7 +14,7 @@ from cadre.navigate.guess import TYPE_KINDS, Guesser, whole_word
 from cadre.navigate.parsed import references_in
 from cadre.syntax.languages import language_of
 from cadre.text.paths import shown
-from cadre.text.quoting import one_line
+from cadre.text.quoting import listed, one_line
 from cadre.workspace import symbols
 from cadre.workspace.symbols import Symbol
 from cadre.workspace.workspace import Workspace
@@ -55,7 +55,9 @@ def _end(workspace: Workspace, given: str) -> End:
         [path] if path in files else [each for each in files if each.endswith(f"/{file}") and "." in file]
     )
     if len(ending) > 1:
-        raise CadreError(f"{shown(file)} can mean {', '.join(map(shown, ending[:5]))}. Give the whole path.")
+        raise CadreError(
+            f"{shown(file)} can mean {listed(list(map(shown, ending)), 5)}. Give the whole path."
+        )
     if not ending and ("/" in file or (language_of(file) and not symbols.everywhere(workspace.view, given))):
         workspace.source(path)  # Explains a missing file, with near matches.
         raise CadreError(f"git ignores {shown(path)}. Name a file that it does not ignore.")
@@ -67,7 +69,7 @@ def _end(workspace: Workspace, given: str) -> End:
     found = [each for each in found if each.definition.qualified == name] or found
     if len({(each.path, each.definition.qualified) for each in found}) > 1:
         raise CadreError(
-            f"{one_line(given, 80)!r} can mean {', '.join(map(str, found[:5]))}. Qualify it, or write path::symbol."
+            f"{one_line(given, 80)!r} can mean {listed(list(map(str, found)), 5)}. Qualify it, or write path::symbol."
         )
     return End(found[0].path, [each.definition for each in found])
 

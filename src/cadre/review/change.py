@@ -19,6 +19,7 @@ from cadre.text import paths
 from cadre.text.decoding import decode, split_lines, unix_newlines
 from cadre.text.quoting import counted, one_line
 from cadre.text.secrets import mask
+from cadre.workspace.symbols import parse_in_worker
 from cadre.workspace.workspace import Workspace
 
 MOST_FILES = 300
@@ -106,19 +107,17 @@ class Change(NamedTuple):
         return f"There are no {self.title}. Name a ref to compare with, such as HEAD~1 or main."
 
 
-def _parse(job: tuple[str, str]) -> Parsed:
-    from cadre.syntax.parse import parse
-
-    return parse(*job)
-
-
-def _parse_all(versions: Sequence[Version]) -> None:
+def _parse_all(workspace: Workspace, versions: Sequence[Version]) -> None:
     jobs = [(version.path, "".join(f"{line}\n" for line in version.lines)) for version in versions]
     wanted = [job for job, version in zip(jobs, versions, strict=True) if version.parsed.language and job[1]]
-    results = dict(workers.each(_parse, wanted))
+    results = dict(workers.each(parse_in_worker, wanted))
     for job, version in zip(jobs, versions, strict=True):
         if isinstance(parsed := results.get(job), Parsed):
             version.parsed = parsed
+        elif parsed:
+            workspace.warn(
+                f"The definitions of {paths.shown(version.path)} were not compared: {parsed.reason}."
+            )
 
 
 class _Side:
@@ -203,7 +202,7 @@ def read_change(workspace: Workspace, ref: str = "", within: Collection[str] | N
             f"Only {MOST_FILES} of the {len(differing):,} changed files were compared line by line."
         )
     old, new = before.versions(differing), after.versions(differing)
-    _parse_all([*old.values(), *new.values()])
+    _parse_all(workspace, [*old.values(), *new.values()])
     renames = _renames([old[p] for p in old if p not in new], [new[p] for p in new if p not in old])
     moved = set(renames.values())
     files = [FileChange(old.get(renames.get(p, p)), new.get(p)) for p in differing if p not in moved]

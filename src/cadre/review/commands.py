@@ -236,9 +236,8 @@ def _command(project: _Project, runner: Runner, tests: list[str], suite: Collect
     picked = set(words) if len(words) <= _MOST_ARGUMENTS else set()
     along = [
         test
-        for test in suite
-        if test not in tests
-        and test.startswith(_inside(runner.folder, ""))
+        for test in set(suite) - set(tests)
+        if test.startswith(_inside(runner.folder, ""))
         and (not picked or ((own := arguments([test])) and picked.issuperset(own)))
         and (other := project.runner(test))
         and other[:2] == runner[:2]

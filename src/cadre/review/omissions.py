@@ -1,6 +1,7 @@
 """What a diff may have forgotten: tests, and the files that usually change with its own."""
 
 from collections.abc import Collection
+from itertools import islice
 from typing import NamedTuple
 
 from cadre.model import Kind, Role
@@ -10,6 +11,7 @@ from cadre.review.reach import unreached
 from cadre.review.suite import subject
 from cadre.store.view import View
 from cadre.text.terms import terms
+from cadre.workspace.workspace import Workspace
 
 _TESTABLE = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS, Kind.STRUCT)
 _MOST_NAMES = 200
@@ -46,14 +48,18 @@ def _is_renamed(file: FileChange, changed: ChangedDefinition) -> bool:
     )
 
 
-def untested(view: View, change: Change, suite: Collection[str]) -> list[Untested]:
-    changed = [
+def untested(workspace: Workspace, change: Change, suite: Collection[str]) -> list[Untested]:
+    view = workspace.view
+    testable = (
         each
         for file in change.files
         if file.role is Role.SOURCE and file.path in view.files
         for each in file.definitions
         if each.how is not How.REMOVED and each.definition.kind in _TESTABLE and not _is_renamed(file, each)
-    ][:_MOST_NAMES]
+    )
+    changed = list(islice(testable, _MOST_NAMES))
+    if next(testable, None):
+        workspace.warn(f"Missing tests were looked for among the first {_MOST_NAMES} changed definitions.")
     subjects = set(map(subject, suite))
     apart = unreached(view, {each.path for each in changed if subject(each.path) not in subjects}, suite)
     brings_tests = not change.paths.isdisjoint(suite)

@@ -149,7 +149,7 @@ def review(workspace: Workspace, ref: str) -> Reply:
     affected = affected_tests(workspace, change)
     slips, used = findings(change.files), uses(workspace, change)
     outdated = stale(workspace, change, used)
-    forgotten, gaps = companions(workspace.view, change), untested(workspace.view, change, affected.suite)
+    forgotten, gaps = companions(workspace.view, change), untested(workspace, change, affected.suite)
     broken = [use for use in used if use.breaking and any(site.sure for site in use.untouched)]
     concerns = [
         *map(_finding, slips),

@@ -68,7 +68,8 @@ def matching(candidates: Iterable[Symbol], symbol: str) -> list[Symbol]:
     return sorted(found, key=lambda each: each.definition.qualified != _dotted(name))
 
 
-def _parse(file: tuple[str, str]) -> Parsed:
+def parse_in_worker(file: tuple[str, str]) -> Parsed:
+    """Takes a path and its text. The grammars are imported only there."""
     from cadre.syntax.parse import parse
 
     return parse(*file)
@@ -90,7 +91,7 @@ def parsed(workspace: Workspace, path: str) -> Parsed:
         raise CadreError(
             f"{paths.shown(path)} is over the {LARGEST_PARSE >> 20} MiB that are parsed. Search it, or read a range."
         )
-    return workers.one(_parse, (path, source.text))
+    return workers.one(parse_in_worker, (path, source.text))
 
 
 def everywhere(view: View, symbol: str) -> list[Symbol]:
