@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from cadre import workers
 from cadre.clients import handshake
 from cadre.doctor import checkup, lifecycle, wiring
 from cadre.doctor.diagnostics import diagnose
@@ -257,3 +258,14 @@ def test_diag_answers_inside_and_outside_a_repository(project, captured, home):
     assert perform(project, "diag", diagnose).data["state_folder"] == str(captured)
     outside = perform(Project(home), "diag", diagnose)
     assert outside.exit_code == 0 and "python: 3." in outside.text and "not a git repository" in outside.text
+
+
+def test_a_file_that_could_not_be_indexed_is_not_blamed_on_the_clone(project, monkeypatch):
+    project.commit({"pay.py": "PAY = 1\n"})
+    monkeypatch.setattr(
+        workers, "each", lambda _, jobs, *more: [(job, workers.Crash("no memory")) for job in jobs]
+    )
+    project.ask("cf_capture")
+    text = doctor(project).text
+    assert "1 file could not be indexed (no memory)" in text
+    assert "partial clone" not in text

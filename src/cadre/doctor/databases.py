@@ -99,9 +99,15 @@ def _inspect_index(workspace: Workspace, index: Index, path: Path, verify: bool)
     yield Finding(
         "index", Level.OK, f"{text}, format {marker.format}, integrity {integrity}", facts={"index": facts}
     )
-    if lacking := skipped[Skip.MISSING_BLOB] + skipped[Skip.UNREADABLE]:
+    rebuild = partial(_capture, workspace, True)
+    if lacking := skipped[Skip.MISSING_BLOB]:
         text = f"git could not supply {counted(lacking, 'file')}, as in a partial clone. Fetch them, then repair."
-        yield Finding("degraded", Level.WARNING, text, partial(_capture, workspace, True), {"degraded": True})
+        yield Finding("degraded", Level.WARNING, text, rebuild, {"degraded": True})
+    if failed := [info for info in index.files.values() if info.skip == Skip.UNREADABLE]:
+        text = (
+            f"{counted(len(failed), 'file')} could not be indexed ({one_line(failed[0].problem)}). {_REPAIR}"
+        )
+        yield Finding("degraded", Level.WARNING, text, rebuild, {"degraded": True})
 
 
 def incomplete_files(workspace: Workspace) -> tuple[dict[str, str], dict[str, str]]:
