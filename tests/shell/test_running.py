@@ -11,6 +11,7 @@ import tracemalloc
 import psutil
 import pytest
 
+from cadre.shell import policy
 from cadre.shell.run import last_failure
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
@@ -275,3 +276,17 @@ def test_no_commit_and_no_line_of_code_is_dropped_unmarked(project):
     tight = project.ask("smart_shell", command="git show topic", maxTokens=250).text
     assert "a.sql deleted file [+0 -400: lines " in tight
     assert "-select 1;\n+select 2;" in tight
+
+
+def test_a_broken_entry_in_the_settings_is_not_blamed_on_the_command(project):
+    project.commit({".cadre.toml": 'shell_deny = ["make | tee"]'})
+    outcome = project.ask("smart_shell", command="ls")
+    assert outcome.data["blocked"]
+    assert "'make | tee' in the shell_allow or shell_deny setting" in outcome.text
+
+
+def test_a_git_hooks_variables_do_not_reach_the_projects_tests(tmp_path, monkeypatch):
+    names = {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"}
+    for name in names:
+        monkeypatch.setenv(name, "elsewhere")
+    assert names.isdisjoint(policy.plan("pytest", tmp_path, tmp_path).environment)

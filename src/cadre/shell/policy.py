@@ -8,16 +8,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cadre.errors import CadreError
 from cadre.shell import readers, runners
 from cadre.shell.readers import Arguments
 from cadre.shell.rules import Reader, Words, rules
 from cadre.shell.words import RefusedError, split
+from cadre.text.quoting import one_line
 
 _LOCAL_BIN = (".venv/bin", ".venv/Scripts", "venv/bin", "node_modules/.bin", "vendor/bin")
 # Other variables can turn a read-only program into something else, as RIPGREP_CONFIG_PATH does.
 _READER_VARIABLES = re.compile(
     r"HOME|LANG|LC_\w+|TZ|TMPDIR|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|SYSTEMROOT|USERPROFILE"
 )
+# Inside a git hook these would point the project's own tests at the wrong repository.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 _RUNNER_ENVIRONMENT = {
     "NO_COLOR": "1",
     "PYTHONUNBUFFERED": "1",  # Or a timeout loses what was printed.
@@ -66,9 +70,19 @@ def plan(command: str, cwd: Path, root: Path, allow: Sequence[str] = (), deny: S
     return _project_plan(as_given, "shell", variables, cwd, root)
 
 
+def _prefix_words(prefix: str) -> Words:
+    try:
+        return tuple(split(prefix, Path(os.devnull), Path(os.devnull))) if prefix.strip() else ()
+    except CadreError as error:
+        raise RefusedError(
+            f"{one_line(prefix, 60)!r} in the shell_allow or shell_deny setting is not plain words. "
+            "Ask the user to correct it."
+        ) from error
+
+
 def _matching_prefix(prefixes: Sequence[str], commands: list[Words]) -> str | None:
     for prefix in prefixes:
-        if start := tuple(split(prefix, Path(os.devnull), Path(os.devnull)) if prefix.strip() else ()):
+        if start := _prefix_words(prefix):
             forms = (start, (runners.program_name(start[0]), *start[1:]))
             if any(command[: len(start)] in forms for command in commands):
                 return prefix
@@ -137,8 +151,7 @@ def _runner_plan(words: list[str], variables: dict[str, str], cwd: Path, root: P
 def _project_plan(words: list[str], kind: str, variables: dict[str, str], cwd: Path, root: Path) -> Plan:
     folders = _project_path(cwd, root)
     executable = _find(words[0], folders) if Path(words[0]).name == words[0] else str(cwd / words[0])
-    # Inside a git hook these would point the project's own tests at the wrong repository.
-    inherited = {key: value for key, value in os.environ.items() if key not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    inherited = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
     environment = inherited | _RUNNER_ENVIRONMENT | variables | {"PATH": os.pathsep.join(folders)}
     return Plan(runners.program_name(words[0]), kind, [executable, *words[1:]], cwd, environment)
 
