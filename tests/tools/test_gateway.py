@@ -105,3 +105,12 @@ def test_an_unexpected_failure_is_masked_and_keeps_to_the_budget(project):
     outcome = gateway.perform("cf_query", action, Caller(project.root), Budget(100))
     assert outcome.error and "ValueError" in outcome.text and key not in outcome.text
     assert tokens.count(outcome.text) <= 100
+
+
+def test_a_warning_that_is_masked_is_not_marked_as_cut(project):
+    def action(workspace):
+        workspace.warn("Saw ghp_" + "a1B2c3D4e5" * 4 + " there.")
+        return Reply.of("Done.")
+
+    outcome = gateway.perform("example", action, Caller(project.root, "mcp"), Budget())
+    assert outcome.text.endswith(" there.\nDone.")

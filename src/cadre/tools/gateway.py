@@ -163,6 +163,6 @@ def _fitted(workspace: Workspace, reply: Reply, left: int | None = None) -> Outc
 
 
 def _warning_lines(warnings: list[str], budget: int) -> str:
-    text = "\n".join(f"Warning: {warning}" for warning in warnings)
-    kept = tokens.prefix(mask(text), budget // 3)
+    text = mask("\n".join(f"Warning: {warning}" for warning in warnings))
+    kept = tokens.prefix(text, budget // 3)
     return f"{kept}\n" if len(kept) >= len(text) else f"{kept}…\n"
