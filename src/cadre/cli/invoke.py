@@ -57,7 +57,7 @@ def _budget_arguments() -> dict[str, Any]:
     return {name: meta.get(name) for name in ("max_tokens", "budget_id")}
 
 
-def outcome_of(work: Callable[[Caller], "Outcome"]) -> "Outcome":
+def _outcome_of(work: Callable[[Caller], "Outcome"]) -> "Outcome":
     from cadre.cli.progress import progress_display
 
     with progress_display() as progress:
@@ -68,19 +68,24 @@ def run_tool(tool: str, /, **arguments: Any) -> NoReturn:
     """Call a tool, print its reply and exit. An argument that is None counts as not given."""
     from cadre.tools import gateway
 
-    finish(outcome_of(lambda caller: gateway.call(tool, arguments | _budget_arguments(), caller)))
+    finish(_outcome_of(lambda caller: gateway.call(tool, arguments | _budget_arguments(), caller)))
 
 
-def run_action(name: str, action: "Action") -> NoReturn:
-    """The same for a command that has no tool."""
+def perform(name: str, action: "Action", budgeted: bool = True) -> "Outcome":
+    """`budgeted`: under the command's --max-tokens and --budget-id."""
     from cadre.tools import gateway
     from cadre.tools.budget import split_budget
 
     try:
-        budget, _ = split_budget(_budget_arguments())
+        budget, _ = split_budget(_budget_arguments() if budgeted else {})
     except CadreError as error:
-        finish(gateway.failure(error))
-    finish(outcome_of(lambda caller: gateway.perform(name, action, caller, budget)))
+        return gateway.failure(error)
+    return _outcome_of(lambda caller: gateway.perform(name, action, caller, budget))
+
+
+def run_action(name: str, action: "Action") -> NoReturn:
+    """Like `run_tool`, for a command that has no tool."""
+    finish(perform(name, action))
 
 
 def _print(text: str) -> None:
@@ -93,9 +98,13 @@ def _print(text: str) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def finish(outcome: "Outcome") -> NoReturn:
-    for warning in outcome.warnings:
+def warn(*warnings: str) -> None:
+    for warning in warnings:
         click.echo(f"cf: warning: {warning}", err=True)
+
+
+def finish(outcome: "Outcome") -> NoReturn:
+    warn(*outcome.warnings)
     if outcome.error:
         click.echo(f"cf: {outcome.text}", err=True)
     if click.get_current_context().meta["as_json"]:

@@ -1,13 +1,8 @@
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
-from cadre.cli.invoke import finish, outcome_of, reply_options, typed_text
-from cadre.errors import CadreError
-
-if TYPE_CHECKING:
-    from cadre.tools.gateway import Action, Outcome
+from cadre.cli.invoke import finish, perform, reply_options, typed_text, warn
 
 _WORKFLOWS = ("implement", "review", "debug", "refactor", "test", "architecture", "continue")
 
@@ -22,19 +17,6 @@ class _WithAgent(click.Command):
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return [*super().collect_usage_pieces(ctx), "[-- AGENT...]"]
-
-
-def _outcome(
-    name: str, action: "Action", max_tokens: int | None = None, budget_id: str | None = None
-) -> "Outcome":
-    from cadre.tools import gateway
-    from cadre.tools.budget import split_budget
-
-    try:
-        budget, _ = split_budget({"max_tokens": max_tokens, "budget_id": budget_id})
-    except CadreError as error:
-        return gateway.failure(error)
-    return outcome_of(lambda caller: gateway.perform(name, action, caller, budget))
 
 
 @click.command(cls=_WithAgent)
@@ -65,20 +47,16 @@ def task(workflow: str | None, prompt: str, session_id: str, on_stdin: bool) -> 
         raise click.UsageError(
             "--stdin needs an AGENT after `--`. To read the prompt from stdin, use `--prompt -`."
         )
-    outcome = _outcome(
-        "task",
-        lambda workspace: workflows.prepare(workspace, workflow, prompt, session_id),
-        meta.get("max_tokens"),
-        meta.get("budget_id"),
-    )
+    outcome = perform("task", lambda workspace: workflows.prepare(workspace, workflow, prompt, session_id))
     if outcome.error or not meta["agent"]:
         finish(outcome)
-    for warning in outcome.warnings:
-        click.echo(f"cf: warning: {warning}", err=True)
+    warn(*outcome.warnings)
     status = agent.run(meta["agent"], outcome.text, on_stdin, meta["directory"])
-    saved = _outcome(
-        "task end", lambda workspace: workflows.finish(workspace, outcome.data["sessionId"], status)
+    saved = perform(
+        "task end",
+        lambda workspace: workflows.finish(workspace, outcome.data["sessionId"], status),
+        budgeted=False,
     )
     if saved.error:
-        click.echo(f"cf: warning: The checkpoint was not updated: {saved.text}", err=True)
+        warn(f"The checkpoint was not updated: {saved.text}")
     sys.exit(status)
