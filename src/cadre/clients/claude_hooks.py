@@ -7,7 +7,6 @@ from cadre.reply import Reply
 from cadre.store import outputs
 from cadre.store.locations import STATE_FILE
 from cadre.store.tasks import Task
-from cadre.text import paths
 from cadre.workspace.workspace import Workspace
 
 # A task often starts from a failure that was seen just before. An older one is about something else.
@@ -23,8 +22,7 @@ def _open_task(workspace: Workspace) -> Task | None:
 
 def _last_failure(workspace: Workspace, task: Task) -> str | None:
     """Empty once the command has passed again."""
-    worktree = paths.from_os(str(workspace.repo.root))
-    found = outputs.last_failure(workspace.state, worktree, ("test", "build", "lint"))
+    found = outputs.last_failure(workspace.state, workspace.worktree_key, ("test", "build", "lint"))
     if found is None or found[0].stored_at < task.created_at - _FAILURE_LEAD_SECONDS:
         return None
     run, passed_since = found

@@ -111,8 +111,7 @@ def add_tests(leads: Leads, affected: Affected) -> None:
 
 def _name_file(leads: Leads, file: FileChange) -> None:
     status = f"renamed from {shown(file.old.path)}" if file.status == "renamed" else file.status
-    size = f"({file.skip}, not compared)" if file.skip else f"+{len(file.added)} -{len(file.removed)}"
-    leads.add(file.path, f"{status} {size}")
+    leads.add(file.path, f"{status} {file.size}")
 
 
 def _files_to_name(leads: Leads, change: Change, used: Sequence[Use]) -> dict[str, FileChange]:

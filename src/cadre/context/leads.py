@@ -56,7 +56,7 @@ class Leads:
         self.deep = detail == "deep"
         self.notes: list[str] = []
         self.data: dict[str, Any] = {}
-        self._reasons: dict[str, dict[str, list[str]]] = {}
+        self._reasons: dict[str, dict[str, dict[str, None]]] = {}
         self._lines: list[tuple[str, Lines]] = []
 
     def __bool__(self) -> bool:
@@ -98,8 +98,8 @@ class Leads:
 
     def add(self, path: str, why: str, *subjects: str) -> None:
         """A file's subjects with the same `why` make one reason: `calls get, send`."""
-        known = self._reasons.setdefault(path, {}).setdefault(why, [])
-        known += [subject for subject in dict.fromkeys(subjects) if subject not in known]
+        known = self._reasons.setdefault(path, {}).setdefault(why, {})
+        known |= dict.fromkeys(subjects)
 
     def show(self, path: str, *ranges: Lines) -> None:
         """Lines of a file that was added."""
@@ -123,7 +123,7 @@ class Leads:
     def pins(self, tokens: int | None) -> list[Pin]:
         """With `tokens`, lines past about that many are not offered, and their file is only named."""
         reasons = {
-            path: [f"{why} {listed(subjects, 4)}".strip() for why, subjects in whys.items()]
+            path: [f"{why} {listed(list(subjects), 4)}".strip() for why, subjects in whys.items()]
             for path, whys in self._reasons.items()
         }
         # A briefing shows two reasons for a file.

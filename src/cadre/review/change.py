@@ -72,6 +72,10 @@ class FileChange:
         return [side.lines[number - 1] for side, numbers in sides for number in side.code(numbers)]
 
     @property
+    def size(self) -> str:
+        return f"({self.skip}, not compared)" if self.skip else f"+{len(self.added)} -{len(self.removed)}"
+
+    @property
     def only_comments(self) -> bool:
         return self.status == "changed" and bool(self.hunks) and not self.changed_code
 

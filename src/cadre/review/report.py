@@ -91,8 +91,7 @@ def _file(file: FileChange) -> Block:
     status = {"changed": "", "renamed": f" renamed from {shown(file.old.path)}"}.get(
         file.status, f" {file.status}"
     )
-    size = f"({file.skip}, not compared)" if file.skip else f"+{len(file.added)} -{len(file.removed)}"
-    head = f"{shown(file.path)}{status} {size}" + ", only comments or blank lines" * file.only_comments
+    head = f"{shown(file.path)}{status} {file.size}" + ", only comments or blank lines" * file.only_comments
     rows: list[str] = []
     for how in How:
         group = [each for each in file.definitions if each.how is how]

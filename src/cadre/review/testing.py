@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cadre.errors import CadreError
+from cadre.model import Role
 from cadre.reply import LEAST_BUDGET, Block, Reply
 from cadre.review.affected import Affected, AffectedTest, affected_tests, listed_names
 from cadre.review.change import Change, change_in, read_change
@@ -115,7 +116,7 @@ def run_affected(
     workspace.require_unrestricted()
     change = _change(workspace, ref, files)
     suite = suite_of(workspace.view)
-    if files and change.paths & suite and all(file.role == "test" for file in change.files) and not ref:
+    if files and change.paths & suite and all(file.role is Role.TEST for file in change.files) and not ref:
         affected = Affected([AffectedTest(path, ()) for path in sorted(change.paths & suite)], (), suite, ())
     else:
         affected = affected_tests(workspace, change)

@@ -30,6 +30,7 @@ _GAP = re.compile(r"^\[… (\d{1,3}(?:,\d{3}){0,4}) lines not stored …\]$", re
 _CUT_LINE = " [… line cut …] ".encode()
 # Half a key is too little for a mask to recognise, so none may stand next to a cut.
 _KEY_LINES = re.compile(rb"(?:[\w+/=]{40,}\r?\n)+(?:[\w+/=]+\r?\n)?")
+_WORD = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+/=_-"
 _BLOCK_BYTES = 1 << 20
 _REPEATS, _SORTS_REMEMBERED = 3, 50_000
 _LINES_BEFORE, _LINES_AFTER, _EXCERPT_BYTES = 3, 8, 4000
@@ -138,9 +139,6 @@ def within_lines(text: str, most: int) -> str:
         clip.write(data)
         text = clip.finish().decode(errors="ignore")
     return text
-
-
-_WORD = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+/=_-"
 
 
 def _without_key(text: bytes) -> bytes:

@@ -12,6 +12,7 @@ from cadre.text.secrets import is_secret_path
 
 # Such a format makes git start gpg.
 _SIGNATURE_FORMAT = re.compile(r"%[-+ ]?G[G?SKFPT]|%\(\*?signature")
+_ASK = "Ask the user to run it."
 
 
 @dataclass
@@ -91,9 +92,6 @@ def _check_operand(
         check_path(operand, cwd, root, shown=reader.operands != "names")
     if reader.operands == "files" and not reader.search and os.path.isdir(cwd / operand):  # noqa: PTH112
         raise RefusedError(f"{operand} is a folder. Give {name} files.")
-
-
-_ASK = "Ask the user to run it."
 
 
 def _parse(name: str, reader: Reader, words: list[str]) -> Arguments:

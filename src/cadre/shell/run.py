@@ -49,9 +49,9 @@ def run_command(
     return reply_for(workspace, output, text, raw)
 
 
-def last_failure(workspace: Workspace, kinds: tuple[str, ...] = ("test",)) -> Reply | None:
-    """This worktree's latest failed run, condensed under a line that names its command and its age."""
-    found = outputs.last_failure(workspace.state, worktree_of(workspace), kinds)
+def last_failure(workspace: Workspace) -> Reply | None:
+    """This worktree's latest failed test run, condensed under a line that names its command and its age."""
+    found = outputs.last_failure(workspace.state, workspace.worktree_key, ("test",))
     if found is None:
         return None
     output, has_passed = found
@@ -69,10 +69,6 @@ def last_failure(workspace: Workspace, kinds: tuple[str, ...] = ("test",)) -> Re
 def refusal(error: RefusedError) -> Reply:
     data = {"exit_code": error.exit_code, "blocked": True, "output_id": None}
     return Reply.of(f"[exit 126; blocked] {error}", data, error.exit_code)
-
-
-def worktree_of(workspace: Workspace) -> str:
-    return paths.from_os(str(workspace.repo.root))
 
 
 def age(output: Output) -> str:
@@ -117,7 +113,7 @@ def prepare(workspace: Workspace, command: str, cwd: str | None) -> tuple[Plan, 
         kind=plan.kind,
         command=mask(command.strip()),
         reader=plan.name if plan.reader else "",
-        worktree=worktree_of(workspace),
+        worktree=workspace.worktree_key,
         folder=paths.from_os(folder.relative_to(root).as_posix()),
     )
 

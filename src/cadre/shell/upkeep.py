@@ -28,7 +28,7 @@ def save(workspace: Workspace, content: str | None, kind: str) -> Reply:
     if not content:
         raise UsageError("save needs content.")
     printed = content.encode()
-    output = Output(kind=kind, worktree=run.worktree_of(workspace), size=len(printed))
+    output = Output(kind=kind, worktree=workspace.worktree_key, size=len(printed))
     output = run.store(workspace, output, run.clean(printed, output))
     note = " It is over the size limit: only its head, failures and tail were stored." * output.clipped
     return Reply.of(f"Saved as {output.handle}.{note}", {"output_id": output.handle, "id": output.handle})

@@ -4,7 +4,7 @@ import inspect
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
@@ -166,14 +166,17 @@ def coerce(kind: Any, value: Any, name: str) -> Any:
     raise UsageError(f"{name} must be {' or '.join(expected)}, not {one_line(repr(value), 60)}.")
 
 
+def use_instead(name: str, known: Collection[str]) -> str:
+    near = get_close_matches(name[:100], known, n=1) or known
+    return f"Use {', '.join(near)}." if near else "It takes none."
+
+
 def _bind(declared: list[Parameter], given: Mapping[str, Any], owner: str) -> dict[str, Any]:
     by_spelling = {snake_case(each.name): each for each in declared}
     bound = {}
     for name, value in given.items():
         if (parameter := by_spelling.get(snake_case(str(name)))) is None:
-            names = [each.name for each in declared]
-            near = get_close_matches(str(name)[:100], names, n=1) or names
-            hint = f"Use {', '.join(near)}." if near else "It takes none."
+            hint = use_instead(str(name), [each.name for each in declared])
             raise UsageError(f"{owner} has no argument {one_line(str(name), 60)!r}. {hint}")
         if value is not None:
             bound[parameter.name] = coerce(parameter.type, value, name)

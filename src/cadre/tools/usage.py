@@ -6,7 +6,6 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from cadre.errors import CadreError
@@ -29,7 +28,7 @@ class Use(NamedTuple):
     tokens: int
     baseline: int
     failed: bool
-    arguments: Mapping[str, Any] = MappingProxyType({})
+    arguments: Mapping[str, Any]
     """As the tool's function took them."""
 
 

@@ -54,6 +54,11 @@ class Workspace(ExitStack):
     def repo(self) -> Repo:
         return Repo.discover(self.caller.directory)
 
+    @property
+    def worktree_key(self) -> str:
+        """The root, as stored outputs name it."""
+        return paths.from_os(str(self.repo.root))
+
     @cached_property
     def settings(self) -> Settings:
         return config.load(self.repo.root, self.warn)

@@ -1,6 +1,7 @@
 from typing import Annotated, Literal, TypedDict
 
 from cadre.reply import Reply
+from cadre.search.request import Intent
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -15,7 +16,7 @@ class EntryFile(TypedDict):
 def smart_context(
     workspace: Workspace,
     task: Annotated[str, "Without it: the diff, the entry file, the route, or an overview"] = "",
-    intent: Literal["implementation", "debug", "tests", "config", "docs", "explore"] | None = None,
+    intent: Intent | None = None,
     detail: Annotated[Literal["minimal", "balanced", "deep"], "minimal shows no code"] = "balanced",
     entry_file: Annotated[str | EntryFile, "Start from this file, its imports, importers and tests"] = "",
     diff: Annotated[str | bool, "true for the uncommitted changes, or a ref to compare with"] = False,

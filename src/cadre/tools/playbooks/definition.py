@@ -4,13 +4,12 @@ import hashlib
 import json
 import re
 from collections.abc import Collection, Sequence
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from cadre.errors import UsageError
 from cadre.text import paths
 from cadre.text.quoting import one_line
-from cadre.tools.arguments import coerce, parameters, snake_case, wire_name
+from cadre.tools.arguments import coerce, parameters, snake_case, use_instead, wire_name
 from cadre.tools.budget import split_budget
 from cadre.tools.playbooks import placeholders
 from cadre.tools.playbooks.document import FlawError, Place
@@ -72,10 +71,7 @@ class Playbook(NamedTuple):
 
 
 def _unknown(name: str, known: Collection[str], owner: str) -> str:
-    near = get_close_matches(name[:100], known, n=1) or known
-    return f"{owner} has no {one_line(name, 60)!r}. " + (
-        f"Use {', '.join(near)}." if near else "It takes none."
-    )
+    return f"{owner} has no {one_line(name, 60)!r}. {use_instead(name, known)}"
 
 
 def _mapping(value: Any, keys: dict[str, Any], place: Place, owner: str) -> dict[str, Any]:
