@@ -29,3 +29,10 @@ class BusyError(CadreError):
 
 class ReadOnlyError(CadreError):
     """The state folder cannot be written."""
+
+
+def require_positive(**arguments: int | None) -> None:
+    """Name each as the caller of the tool does. None is an argument that was not given."""
+    for name, number in arguments.items():
+        if number is not None and number < 1:
+            raise UsageError(f"{name} must be 1 or more, not {number}.")

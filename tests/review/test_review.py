@@ -297,3 +297,12 @@ def test_a_parser_that_crashes_is_not_taken_for_an_unchanged_file(shop, monkeypa
 def test_the_limit_on_missing_tests_is_told(shop):
     shop.write({"shop/many.py": "".join(f"def rule_{n}():\n    return {n}\n" for n in range(201))})
     assert "among the first 200 changed definitions" in shop.ask("smart_review").text
+
+
+def test_says_when_callers_were_not_looked_up(project):
+    many = "".join(f"def step_{number}():\n    return 0\n\n\n" for number in range(13))
+    project.commit({"steps.py": many})
+    outcome = review(project, {"steps.py": many.replace("return 0", "return 1")})
+    assert list(outcome.warnings) == [
+        "Callers were looked up for the 12 most changed of 13 edited definitions."
+    ]

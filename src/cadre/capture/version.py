@@ -12,7 +12,6 @@ _SOURCES = (
     "capture/*.py",
     "syntax/**/*.py",
     "syntax/**/*.scm",
-    "syntax/**/*.toml",
     "text/*.py",
     "store/index*.*",
 )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from cadre.errors import UsageError
+from cadre.errors import require_positive
 from cadre.model import Role
 from cadre.navigate import diagnostics, impact, rename, targets
 from cadre.navigate.by_name import Found
@@ -59,10 +59,7 @@ def _few_targets(engines: Engines, listing: Listing, request: Request) -> list[S
 
 
 def answer(workspace: Workspace, request: Request) -> Reply:
-    limits = {"maxResults": request.max_results, "maxHops": request.max_hops, "maxFiles": request.max_files}
-    for name, number in limits.items():
-        if number is not None and number < 1:
-            raise UsageError(f"{name} must be 1 or more, not {number}.")
+    require_positive(maxResults=request.max_results, maxHops=request.max_hops, maxFiles=request.max_files)
     whole_repository = bool(request.path) and not workspace.resolve(request.path)
     request = request._replace(path=workspace.resolve(request.path) if request.path else "")
     engines = Engines(workspace)

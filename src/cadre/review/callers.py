@@ -123,6 +123,10 @@ def uses(workspace: Workspace, change: Change) -> list[Use]:
         for use in changed
         if not use.breaking and use.changed.how is not How.ADDED and use.changed.definition.kind in _CALLED
     ]
+    if len(others) > _MOST_OTHERS:
+        workspace.warn(
+            f"Callers were looked up for the {_MOST_OTHERS} most changed of {len(others)} edited definitions."
+        )
     wanted = breaking[:_MOST_BREAKING] + others[:_MOST_OTHERS]
     found = {
         each: by_name.Found(_dangling(workspace, files[each.path], each))

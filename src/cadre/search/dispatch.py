@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cadre.errors import UsageError
+from cadre.errors import UsageError, require_positive
 from cadre.reply import Reply
 from cadre.search import files, modes, names
 from cadre.search.request import Mode, Search, place_of
@@ -37,9 +37,7 @@ def run_search(workspace: Workspace, search: Search, mode: Mode, depth: int | No
         raise UsageError(
             f"A search takes at most {LONGEST_QUERY:,} characters. For a whole task, use cf_query."
         )
-    for name, number in (("maxFiles", search.max_files), ("depth", depth)):
-        if number is not None and number < 1:
-            raise UsageError(f"{name} must be 1 or more, not {number}.")
+    require_positive(maxFiles=search.max_files, depth=depth)
     search = replace(
         search, within=place_of(workspace, search.within), depth=None if mode == "tree" else depth
     )

@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from cadre.errors import UsageError
+from cadre.errors import require_positive
 from cadre.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
@@ -23,8 +23,8 @@ def cross_project(
     from cadre.projects import modes
     from cadre.read.request import Request, names_in
 
-    if (limit := max_results_per_project) < 1:
-        raise UsageError(f"maxResultsPerProject must be 1 or more, not {limit}.")
+    limit = max_results_per_project
+    require_positive(maxResultsPerProject=limit)
     match mode:
         case "search":
             return modes.search(workspace, project, query, limit)

@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from cadre.errors import CadreError, UsageError
+from cadre.errors import CadreError, require_positive
 from cadre.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
@@ -20,9 +20,7 @@ def git_blame(
     author: one person's files and definitions. recent: the latest commits, and what they changed."""
     from cadre.blame import commits, lines
 
-    for name, number in (("daysBack", days_back), ("limit", limit)):
-        if number is not None and number < 1:
-            raise UsageError(f"{name} must be 1 or more, not {number}.")
+    require_positive(daysBack=days_back, limit=limit)
     if workspace.repo.head() is None:
         raise CadreError("This repository has no commits yet, so there is no history to show.")
     if workspace.repo.shallow_boundary():
