@@ -42,6 +42,14 @@ def git(root, *args):
     return done.stdout.decode(errors="replace")
 
 
+def check_out(root, commit):
+    git(root, "checkout", "-qf", commit)
+    done = git(root, "rev-parse", "HEAD").strip() == commit
+    if not done:
+        print(f"Left out {commit[:8]}: it cannot be checked out.")
+    return done
+
+
 def findings(root, docs=None):
     with Workspace(Caller(Path(root))) as workspace:
         scan_all(workspace)
@@ -114,7 +122,11 @@ def cases(root, wanted):
                 if any(re.search(pattern, line) for line in removed[doc])
                 and not any(re.search(pattern, line) for line in added[doc])
             ]
-            if fixed and not exists():
+            if (
+                fixed
+                and not exists()
+                and git(root, "ls-tree", f"{commit}^", "--", fixed[0]).startswith("100")
+            ):
                 found.append((commit, kind, name, fixed[0], pattern))
                 break
         if len(found) == wanted:
@@ -124,13 +136,16 @@ def cases(root, wanted):
 
 def replay_case(root, commit, kind, name, doc, pattern):
     """Whether it is caught, and whether with the right commit."""
-    git(root, "checkout", "-qf", commit)
     git(root, "checkout", f"{commit}^", "--", doc)
     lines = Path(root, doc).read_text(errors="replace").split("\n")
     last = name.rpartition("/")[2]
     hits = [each for each in findings(root, [doc]) if re.search(pattern, lines[each.line - 1])]
     # A class may be reported by the module that went with it.
-    hits = [each for each in hits if last in each.name or each.name in name or each.commit == commit]
+    hits = [
+        each
+        for each in hits
+        if last in each.name or each.name in name or f"{each.name}.{name}" in lines[each.line - 1]
+    ]
     shown = hits[0].note if hits else next(line.strip() for line in lines if re.search(pattern, line))
     print("caught" if hits else "MISSED", commit[:8], kind, name, doc, "|", shown[:120], flush=True)
     return bool(hits), any(each.commit == commit for each in hits)
@@ -141,7 +156,7 @@ def replay(wanted, clones):
     for clone in clones:
         print(f"# {clone}")
         with scratch_clone(clone) as root:
-            results += [replay_case(root, *case) for case in cases(clone, wanted)]
+            results += [replay_case(root, *case) for case in cases(clone, wanted) if check_out(root, case[0])]
     caught, dated = map(sum, zip(*results, strict=True))
     print(f"{caught} of {len(results)} caught, {dated} with the right commit")
 
@@ -159,10 +174,7 @@ def list_findings(count, clones):
         seen = set()
         with scratch_clone(clone) as root:
             for commit in snapshots(clone, count):
-                git(root, "checkout", "-qf", commit)
-                if git(root, "rev-parse", "HEAD").strip() != commit:
-                    sys.exit(f"{commit} cannot be checked out.")
-                for each in findings(root):
+                for each in findings(root) if check_out(root, commit) else ():
                     if (key := (Path(each.path).stem.lower(), each.name)) not in seen:
                         seen.add(key)
                         line = Path(root, each.path).read_text(errors="replace").split("\n")[each.line - 1]

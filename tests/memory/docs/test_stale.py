@@ -97,6 +97,7 @@ def test_which_files_and_lines_count(project):
         "docs/extension.rst": ".. module:: shop_contrib.auth\n\n" + line,
         "docs/reference.rst": ":func:`~shop_contrib.auth.sign_cookie`\n\n" + line,
         "proposals/auth.md": line,
+        "docs/spelling_wordlist.txt": "sign_cookie\n",
         "docs/own.md": "```js\nconst sign_cookie: Signer = make()\n```\n" + line,
         "CHANGES_v2.md": line,
         "docs/pinned.md": "[`sign_cookie`](https://example.com/shop/blob/94ea67ef/auth.py)\n",
@@ -199,6 +200,17 @@ def test_a_name_in_passing_counts_in_a_manual_only_if_it_was_renamed(project):
     project.commit({"README.md": doc, "auth.py": AUTH, "pkg/shop/v2/settings.py": settings})
     project.commit({"auth.py": RENAMED, "pkg/shop/v2/settings.py": None})
     assert [each[1:3] for each in found(project)] == [(2, "sign_cookie"), (2, "old_limit"), (4, "old_limit")]
+
+
+def test_a_manual_means_the_test_helper_it_imports_the_example_it_runs_and_snake_case_in_prose(project):
+    doc = "```\nfrom shop.test_utils import fake_cart\npython examples/demo.py\n```\nUse page_size here.\n"
+    gone = {
+        "shop/test_utils.py": "def fake_cart(): ...\n",
+        "shop/pages.py": "def page_size(): ...\n",
+    }
+    project.commit(gone | {"README.md": doc, "examples/demo.py": ""})
+    project.commit(dict.fromkeys(gone, "") | {"examples/demo.py": None})
+    assert [each[2] for each in found(project)] == ["fake_cart", "examples/demo.py", "page_size"]
 
 
 def test_renames_are_followed_to_the_end_and_other_branches_are_not_ours(project):

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cadre.drift.declarations import examples_names, modules_by_line
-from cadre.drift.mentions import BLOCK, LINK, PATH, SCRIPT, SPAN, SYMBOL, Mention, is_compound
+from cadre.drift.mentions import BLOCK, LINK, PATH, PROSE, SCRIPT, SPAN, SYMBOL, Mention, is_compound
 from cadre.memory.docs.present import Present
 from cadre.memory.docs.scan import FOLDER, code_role
 from cadre.model import Kind, Role
@@ -88,6 +88,8 @@ class Doc:
         name = mention.name
         if mention.setting == SPAN or self._for_contributors or "." in name or self._examples_names.get(name):
             return False
+        if mention.setting == PROSE and name.islower():
+            return False
         presented = rf"`[~.]*{name}[`(]|^[ \t#*-]*{name}(\(.*\))?$|\.\. [a-z]+:: {name}\b"
         return not re.search(presented, self._present.text(self._path), re.MULTILINE)
 
@@ -128,7 +130,8 @@ class Doc:
         if any(present.ending_in(name + suffix) for suffix in _TEMPLATE_SUFFIXES):
             return
         if mention.setting == BLOCK:
-            exact = [each for each in exact if self._is_about(each.path) or is_compound(keys(mention)[0])]
+            distinct = is_compound(keys(mention)[0]) or ("/" in name and code_role(name) == Role.EXAMPLE)
+            exact = [each for each in exact if distinct or self._is_about(each.path)]
         if present.ending_in(name):
             # It may be short for a path that exists.
             yield Suspect(self._path, mention, exact if "/" in name else [], doubtful=True)
@@ -144,11 +147,19 @@ class Doc:
                 self._path, mention, [each for each in tails if self._is_about(each.path)], doubtful=True
             )
 
+    def _imports(self, path: str) -> bool:
+        """Then it is part of the product, as a package's `test_utils` is."""
+        module = path.removeprefix("src/").removesuffix(".py").replace("/", ".")
+        return (
+            "." in module and self._present.is_our_module(module) and module in self._examples_names.values()
+        )
+
     def _is_about(self, path: str) -> bool:
         """A manual's own examples share names with tests and samples, without meaning them."""
         return (
             self._for_contributors
             or code_role(path) not in _ONLY_ILLUSTRATIVE
+            or self._imports(path)
             or (
                 bool(self._folder)
                 and path.startswith(f"{self._folder}/")

@@ -9,6 +9,7 @@ from cadre.text import paths
 from cadre.workspace.workspace import Workspace
 
 _RULE_FILE = re.compile(r"(^|/)\.(cursor|windsurf|cline)rules$")
+_WORD_LIST = re.compile(r"(word[_-]?list|dictionary|spelling)[^/]*\.txt$", re.IGNORECASE)
 
 
 class StaleMention(NamedTuple):
@@ -32,7 +33,9 @@ class StaleMention(NamedTuple):
 
 
 def _is_doc(info: FileInfo) -> bool:
-    return not info.skip and (info.role in (Role.DOC, Role.ADR) or bool(_RULE_FILE.search(info.path)))
+    if info.skip or _WORD_LIST.search(info.path):
+        return False
+    return info.role in (Role.DOC, Role.ADR) or bool(_RULE_FILE.search(info.path))
 
 
 def stale_mentions(workspace: Workspace, shown: Iterable[str]) -> list[StaleMention]:
