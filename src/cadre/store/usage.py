@@ -2,7 +2,6 @@
 into `state.db`."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -64,7 +63,7 @@ def spool_server(folder: Path, server: Server) -> None:
 def _take_entries(folder: Path) -> Iterator[dict[str, Any]]:
     taken = folder / f"{SPOOL_FILE}.taken"
     try:
-        os.replace(folder / SPOOL_FILE, taken)
+        (folder / SPOOL_FILE).replace(taken)
     except (FileNotFoundError, PermissionError):  # Windows does not move a file that is being written.
         return
     lines = taken.read_bytes().splitlines()
