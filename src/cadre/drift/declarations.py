@@ -59,9 +59,13 @@ def _targets(line: str) -> list[str]:
     return found[1].split() if (found := _RULE.match(line)) else []
 
 
+def _scripts(line: str) -> list[str]:
+    return _JSON_KEY.findall(line)
+
+
 def seemingly_declared(kind: str, lines: Iterable[str]) -> set[str]:
     """A quick guess from lines of a diff, in any language. It errs towards too many, so check it with a parser."""
-    read = {SYMBOL: _symbols, TARGET: _targets, SCRIPT: _JSON_KEY.findall}[kind]
+    read = {SYMBOL: _symbols, TARGET: _targets, SCRIPT: _scripts}[kind]
     return {name for line in lines for name in read(line)}
 
 

@@ -118,5 +118,5 @@ def anchors_at(code: Code, places: Sequence[Place]) -> dict[Anchor, str]:
             workspace.status.branch,
             not workspace.view.is_draft(place.path),
         )
-        anchors[Anchor(*place, shape, version, *origin)] = code.text(place)
+        anchors[Anchor(place.path, place.symbol, shape, version, *origin)] = code.text(place)
     return anchors
