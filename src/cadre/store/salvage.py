@@ -104,7 +104,7 @@ def _copy_rows(old: Database, new: Database, main: bytes, wal: bytes) -> list[st
 
 def _keep_counters(old: Database, new: Database) -> list[int]:
     """So that no id is given out twice. Returns the ids of the decisions that are missing."""
-    counters = dict(new.rows("SELECT name, seq FROM sqlite_sequence"))
+    counters: dict[str, int] = dict(new.rows("SELECT name, seq FROM sqlite_sequence"))
     known = [*_readable(old, "sqlite_sequence", "name, seq")[0].values()]
     known.append(("decisions", new.value("SELECT max(decision_id) FROM decision_anchors")))
     for table, last in known:
