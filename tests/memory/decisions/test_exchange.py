@@ -194,6 +194,7 @@ TEXT = (
     TEXT.filter(lambda title: not {"\r", "\n"} & set(title)), TEXT, st.lists(TEXT, max_size=2, unique=True)
 )
 @example("T", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other", [])
+@example("\0", "---\n", [])
 def test_any_text_survives_its_file(title, rationale, tags):
     history = (Event("2026-01-01T00:00:00.000Z", "recorded", "00e1", rationale),)
     anchors = (Anchor("a b/é.py", title, "0123", "1e10", "", "no", False),)

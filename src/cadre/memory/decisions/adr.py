@@ -79,7 +79,8 @@ def _rendered(decision: Decision, exact: bool) -> str:
         "cadre": {name: value for name, value in own.items() if value},
     }
     matter = yaml.safe_dump(front, sort_keys=False, allow_unicode=not exact, width=10_000)
-    body = f"# {decision.title}\n\n{decision.rationale}\n"
+    heading = decision.title if _CONTROL.sub("", decision.title) else "Untitled"
+    body = f"# {heading}\n\n{decision.rationale}\n"
     if exact:
         body = _CONTROL.sub("", body).replace("\n<<<<<<< ", "\n <<<<<<< ")
     return f"---\n{matter}---\n\n{body}"
