@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -48,7 +48,7 @@ class _FolderView(View):
     def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
         return [row for row in super().named(names) if row[0] in self.files]
 
-    def search(self, terms: Sequence[str]) -> list[tuple[FileInfo, float]]:
+    def search(self, terms: Collection[str]) -> list[tuple[FileInfo, float]]:
         return [row for row in super().search(terms) if row[0].path in self.files]
 
 

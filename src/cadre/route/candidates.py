@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from cadre.model import FileInfo, Role
 from cadre.route.mentions import Mentions, path_lookup
-from cadre.route.query import TEXT, TITLE, Query
+from cadre.route.query import TEXT, TITLE, Query, weigh
 from cadre.route.task import Task
 from cadre.store.history import MessageMatch
-from cadre.store.view import View
+from cadre.store.view import Overlay, View
 
 _SEARCH_TERMS = 32
 _COMMITS = 60
@@ -35,11 +35,27 @@ def _top(scores: Mapping[str, float], limit: int) -> list[str]:
     return heapq.nsmallest(limit, scores, key=lambda path: (-scores[path], path))
 
 
-def _similar_commits(view: View, terms: list[str]) -> list[MessageMatch]:
+def _message_terms(task: Task, query: Query) -> tuple[frozenset[str], frozenset[str]]:
+    """For the title, and for the whole text. A word that no file holds may still be in a past message."""
+    title = frozenset(query.best(TITLE, _SEARCH_TERMS) + query.unknown[:_SEARCH_TERMS])
+    return title, frozenset(query.best(TEXT, _SEARCH_TERMS)) if task.is_report else title
+
+
+def search_ahead(task: Task, view: View) -> None:
+    """Spend the wait for `git status` on the searches, whose terms uncommitted files seldom change."""
+    lookup = path_lookup(view.committed.files)
+    query = weigh(task, View(view.committed, Overlay), (lookup.captured, lookup.sources))
+    for channel in (TEXT, TITLE) if task.is_report else (TEXT,):
+        view.search_committed(frozenset(query.best(channel, _SEARCH_TERMS)))
+    for terms in _message_terms(task, query):
+        view.similar_commits(terms, _COMMITS)
+
+
+def _similar_commits(view: View, terms: frozenset[str]) -> list[MessageMatch]:
     present = path_lookup(view.files).present
     return [
         match._replace(paths=[present(path) for path in match.paths])
-        for match in view.history.matching(terms, _COMMITS)
+        for match in view.similar_commits(terms, _COMMITS)
     ]
 
 
@@ -74,11 +90,7 @@ def _definer_scores(
 
 
 def gather_evidence(task: Task, query: Query, mentions: Mentions, view: View) -> Evidence:
-    # A word that no file holds may still be in a past message.
-    title = query.best(TITLE, _SEARCH_TERMS) + query.unknown[:_SEARCH_TERMS]
-    by_title = by_text = _similar_commits(view, title)
-    if task.is_report:
-        by_text = _similar_commits(view, query.best(TEXT, _SEARCH_TERMS))
+    by_title, by_text = (_similar_commits(view, terms) for terms in _message_terms(task, query))
     title_names, names, words = (
         _definer_scores(some, mentions, view.files, task.wanted)
         for some in (task.title_names, task.names, task.title_words)

@@ -76,7 +76,7 @@ class Corpus:
             own = slice(first_passage[file], first_passage[file + 1])
             names = self.files + np.arange(self.first_definition[file], self.first_definition[file + 1])
             slot_of_line = np.concatenate(([file], names, np.repeat(passage_slots[own], lengths[own])))
-            words = np.flatnonzero(stream)
+            words = np.flatnonzero(stream != 0)
             terms.append(vocabulary[stream[words]])
             # What comes before a word and is no word is a line break.
             slots.append(slot_of_line[np.minimum(words - np.arange(len(words)), len(slot_of_line) - 1)])
@@ -85,8 +85,9 @@ class Corpus:
         self.path_length, self.name_length, self.passage_length = self.split(totals(self.slot, size))
         hits = np.flatnonzero(self.term <= self.width)
         cells = self.slot[hits] * self.width + self.term[hits] - 1
-        counts = totals(cells, size * self.width).reshape(size, self.width)
-        self.in_path, self.in_name, self.in_passage = self.split(counts)
+        counts = np.zeros(size * self.width, np.float32)
+        np.add.at(counts, cells, np.float32(1))
+        self.in_path, self.in_name, self.in_passage = self.split(counts.reshape(size, self.width))
         self.is_whole = np.fromiter((term[-1] == WHOLE_MARK for term in self.ids), bool, len(self.ids))
 
     def split(self, by_slot: Floats) -> list[Floats]:
@@ -126,8 +127,8 @@ def _padded(rows: NDArray[Value]) -> NDArray[Value]:
 
 def summed_rows(groups: Ints, size: int, rows: Floats) -> Floats:
     """The rows of a sparse table, added up by group."""
-    row, column = np.nonzero(rows)
     width = rows.shape[1]
+    row, column = np.divmod(np.flatnonzero(rows != 0), width)
     return totals(groups[row] * width + column, size * width, rows[row, column]).reshape(size, width)
 
 

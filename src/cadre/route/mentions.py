@@ -85,12 +85,9 @@ _lookups: list[tuple[Mapping[str, FileInfo], PathLookup]] = []
 
 
 def path_lookup(files: Mapping[str, FileInfo]) -> PathLookup:
-    """A server gets the same table of files until the index changes, so the last look-up is kept."""
-    for known, lookup in _lookups:
-        if known is files:
-            return lookup
-    lookup = PathLookup(files)
-    _lookups[:] = [(files, lookup)]
+    """A server gets the same table of files until the index changes, so the last two look-ups are kept."""
+    lookup = next((kept for known, kept in _lookups if known is files), None) or PathLookup(files)
+    _lookups[:] = [*[pair for pair in _lookups if pair[0] is not files][-1:], (files, lookup)]
     return lookup
 
 

@@ -12,12 +12,12 @@ class Phrases:
         self._rarity = np.zeros(corpus.task_terms, np.float32)
         self._rarity[1 : corpus.width + 1] = query.rarity
         terms, passages = corpus.body
-        single = ~corpus.is_whole[terms]
-        terms, passages = terms[single], passages[single]
+        single = np.flatnonzero(~corpus.is_whole[terms])
+        terms = terms[single]
         in_task = terms < corpus.task_terms
         starts = np.flatnonzero(in_task[:-1] & in_task[1:])
         self._pairs = terms[starts] * corpus.task_terms + terms[starts + 1]
-        self._passages = passages[starts]
+        self._passages = passages[single[starts]]
 
     def scores(self, words: Ints) -> tuple[Floats, Floats]:
         """By passage and by file: the worth of the distinct pairs that it shares with these words."""

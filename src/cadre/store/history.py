@@ -1,6 +1,6 @@
 """The recent commits that an index knows."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from cadre.model import Churn, Commit
@@ -71,12 +71,12 @@ class History:
         sql = f"SELECT DISTINCT path FROM changes WHERE commit_id IN (SELECT id FROM commits WHERE {test})"
         return [path for (path,) in self._db.rows(sql, reference)]
 
-    def matching(self, terms: Sequence[str], limit: int) -> list[MessageMatch]:
+    def matching(self, terms: Collection[str], limit: int) -> list[MessageMatch]:
         """The commits whose messages match best."""
         if not terms:
             return []
         sql = """SELECT score, time, (SELECT group_concat(path, char(0)) FROM changes WHERE commit_id = best.id)
                  FROM (SELECT id, time, -bm25(messages) AS score FROM messages JOIN commits ON id = messages.rowid
                        WHERE messages MATCH ? ORDER BY score DESC, hash LIMIT ?) best"""
-        rows = self._db.rows(sql, any_of(terms), limit)
+        rows = self._db.rows(sql, any_of(sorted(terms)), limit)
         return [MessageMatch(score, time, paths.split("\0")) for score, time, paths in rows]

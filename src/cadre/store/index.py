@@ -1,7 +1,7 @@
 """Reading an index: `index.db` for committed files, or `drafts.db` for uncommitted ones."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -130,13 +130,13 @@ class Index:
         rows = self.db.rows(f"SELECT term, files, sources FROM terms WHERE term {_AMONG}", as_json(terms))
         return {term: (files, sources) for term, files, sources in rows}
 
-    def search(self, terms: Sequence[str]) -> list[tuple[FileInfo, float]]:
+    def search(self, terms: Collection[str]) -> list[tuple[FileInfo, float]]:
         """Every file with any of the terms, and its BM25 score over path, names and body."""
         if not terms:
             return []
         sql = "SELECT rowid, -bm25(search, 6.0, 2.0, 1.0) FROM search WHERE search MATCH ?"
         by_id = self._table.by_id
-        return [(by_id[file_id], score) for file_id, score in self.db.rows(sql, any_of(terms))]
+        return [(by_id[file_id], score) for file_id, score in self.db.rows(sql, any_of(sorted(terms)))]
 
     def close(self) -> None:
         self.db.close()

@@ -1,7 +1,7 @@
 """The repository as it is on disk: the committed index, with uncommitted files laid over it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from cadre.model import Definition, Document, FileInfo, Import
@@ -24,6 +24,9 @@ class View:
         self.committed = committed
         self.history = History(committed.db)
         self._load_overlay = overlay
+        # Remembered, so that a caller can ask ahead, before it has to wait for the overlay.
+        self.search_committed = cache(committed.search)
+        self.similar_commits = cache(self.history.matching)
 
     @cached_property
     def _overlay(self) -> Overlay:
@@ -97,8 +100,8 @@ class View:
         drafts = self._overlay.drafts
         return (drafts.frequencies(terms) if drafts else {}) | found
 
-    def search(self, terms: Sequence[str]) -> list[tuple[FileInfo, float]]:
+    def search(self, terms: Collection[str]) -> list[tuple[FileInfo, float]]:
         """Every file with any of the terms, and its BM25 score. Uncommitted files are scored among themselves."""
-        rows = self.committed.search(terms)
+        rows = self.search_committed(frozenset(terms))
         drafts, hidden = self._overlay
         return [row for row in rows if row[0].path not in hidden] + (drafts.search(terms) if drafts else [])

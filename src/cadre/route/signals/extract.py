@@ -43,6 +43,7 @@ class Signals(NamedTuple):
 
 def extract(task: Task, view: View) -> Signals | None:
     """None if no file has anything to do with the task."""
+    candidates.search_ahead(task, view)
     lookup = path_lookup(view.files)
     query = weigh(task, view, (lookup.captured, lookup.sources))
     mentions = find_mentions(task, view, lookup)
