@@ -111,7 +111,7 @@ class FileInfo(NamedTuple):
     size: int = 0
     lines: int = 0
     tokens: int = 0
-    """Exact for committed files; uncommitted ones are not counted."""
+    """Exact, or 0 for a file that is uncommitted or was captured while a question waited."""
     terms: int = 0
     language: str = ""
     role: Role = Role.DATA

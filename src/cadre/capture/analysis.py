@@ -26,6 +26,7 @@ class Job(NamedTuple):
     """The content of an uncommitted file; a committed one is read by its blob id."""
     problem: str = ""
     """Set on a second try, which does without the grammar."""
+    count_tokens: bool = False
 
 
 def _document(path: str, text: str, parsed: Parsed, lines: Sequence[str]) -> Document:
@@ -54,7 +55,7 @@ def analyse(repo: Repo, encodings: Sequence[str], job: Job) -> Analysis:
     document = _document(job.path, text, parsed, lines)
     info = info._replace(
         lines=len(lines),
-        tokens=tokens.count(text) if job.data is None else 0,
+        tokens=tokens.count(text) if job.count_tokens else 0,
         terms=len(document.stream) // 4,
         language=parsed.language,
         role=role_of(job.path, parsed),

@@ -56,6 +56,7 @@ def _add_files(
     entries: Mapping[str, TreeEntry],
     sizes: Mapping[str, int],
     progress: Progress,
+    count_tokens: bool,
 ) -> None:
     jobs = []
     for path, (mode, blob) in entries.items():
@@ -64,14 +65,14 @@ def _add_files(
         if skip or blob not in sizes:
             writer.add(Analysis(FileInfo(path, blob, size=size, skip=skip or Skip.MISSING_BLOB)))
         else:
-            jobs.append(Job(path, blob))
+            jobs.append(Job(path, blob, count_tokens=count_tokens))
     for done, analysis in enumerate(analyses(repo, settings, jobs), 1):
         writer.add(analysis)
         progress("Capturing", done, len(jobs))
 
 
 def _update_files(
-    repo: Repo, settings: Settings, writer: IndexWriter, commit: str, progress: Progress
+    repo: Repo, settings: Settings, writer: IndexWriter, commit: str, progress: Progress, count_tokens: bool
 ) -> Captured:
     from cadre.syntax.imports.resolver import affects_resolution
 
@@ -87,7 +88,7 @@ def _update_files(
     }
     gone = stored.keys() - tree.keys()
     writer.remove(gone | changed.keys())
-    _add_files(repo, settings, writer, changed, sizes, progress)
+    _add_files(repo, settings, writer, changed, sizes, progress, count_tokens)
     if changed or gone:
         now = writer.stored()
         moved = stored.keys() != tree.keys() or any(map(affects_resolution, changed))
@@ -106,15 +107,15 @@ def capture(
     progress: Progress,
     wait: float,
     full: bool = False,
-    commit: str | None = None,
+    count_tokens: bool = True,
 ) -> Captured:
-    """Capture `commit`, or HEAD. Raises `BusyError` if another capture runs for more than `wait` seconds."""
+    """Capture HEAD. Raises `BusyError` if another capture runs for more than `wait` seconds."""
     index.db.use_wal()
     index.db.run("PRAGMA synchronous = NORMAL")
     index.db.run("PRAGMA cache_size = -16000")
     with index.db.writing(wait), ThreadPoolExecutor(1) as beside:
         # HEAD is read under the lock, so a capture that waited never takes the index back in time.
-        wanted = wanted_marker(repo, settings, commit or repo.head())
+        wanted = wanted_marker(repo, settings, repo.head())
         if is_current(index, wanted) and not full:
             return Captured()
         before = index.marker()
@@ -125,7 +126,7 @@ def capture(
         if before.shallow.split()[:1] != wanted.shallow.split()[:1] or not wanted.commit:
             history.remove(history.hashes())
         window = beside.submit(read_window, repo, wanted.commit, history.hashes())
-        captured = _update_files(repo, settings, writer, wanted.commit, progress)
+        captured = _update_files(repo, settings, writer, wanted.commit, progress, count_tokens)
         write_window(history, window.result())
         writer.finish(wanted)
     return captured._replace(rebuilt=rebuilt)

@@ -20,23 +20,30 @@ _MESSAGE_CHARACTERS = 600
 
 class Window(NamedTuple):
     ids: list[str]
-    new: list[Commit]
+    new: list[tuple[Commit, list[str]]]
+    """Each commit as it is stored, with the terms of its message."""
+
+
+def _prepared(commit: Commit) -> tuple[Commit, list[str]]:
+    message = mask(commit.message)[:_MESSAGE_CHARACTERS]
+    subject = one_line(message.partition("\n")[0])
+    paths = commit.paths if len(commit.paths) <= _SWEEPING else ()
+    return commit._replace(message=subject, paths=paths), [
+        term for term in terms(message) if term not in STOP_TERMS
+    ]
 
 
 def read_window(repo: Repo, head: str, known: set[str]) -> Window:
-    """Only git is asked here, so this can run beside the parsing."""
+    """The index is not touched here, so this can run beside the parsing."""
     ids = log.recent_ids(repo, head, WINDOW) if head else []
-    return Window(ids, log.commits(repo, [commit for commit in ids if commit not in known]))
+    new = log.commits(repo, [commit for commit in ids if commit not in known])
+    return Window(ids, list(map(_prepared, new)))
 
 
 def write_window(history: History, window: Window) -> None:
     history.remove(history.hashes() - set(window.ids))
-    for commit in window.new:
-        message = mask(commit.message)[:_MESSAGE_CHARACTERS]
-        subject = one_line(message.partition("\n")[0])
-        paths = commit.paths if len(commit.paths) <= _SWEEPING else ()
-        words = (term for term in terms(message) if term not in STOP_TERMS)
-        history.add(commit._replace(message=subject, paths=paths), words)
+    for commit, words in window.new:
+        history.add(commit, words)
     age_of = {commit: age for age, commit in enumerate(window.ids)}
     ages = defaultdict(list)
     for commit_id, path in history.changes():

@@ -78,7 +78,8 @@ class CatchUp:
         try:
             if full or not is_current(index, wanted):
                 usable = index.marker().format == wanted.format
-                self._capture(index, full, patient or not usable)
+                # Only a read uses a file's token count, and it can count for itself. No question waits for that.
+                self._capture(index, full, patient or not usable, count_tokens=patient)
             index.pin()
             if self.captured.updated:
                 self._warn_of_unreadable(index)
@@ -94,12 +95,12 @@ class CatchUp:
                 f"{counted(len(failed), 'file')} could not be indexed ({cause}). `cf doctor` lists them."
             )
 
-    def _capture(self, index: Index, full: bool, patient: bool) -> None:
+    def _capture(self, index: Index, full: bool, patient: bool, count_tokens: bool) -> None:
         started = time.monotonic()
         while (waited := time.monotonic() - started) < _PATIENT_SECONDS:
             try:
                 self.captured = capture(
-                    self._repo, self._settings, index, self._progress, _HURRIED_SECONDS, full
+                    self._repo, self._settings, index, self._progress, _HURRIED_SECONDS, full, count_tokens
                 )
             except BusyError:
                 if not patient:
