@@ -1,8 +1,9 @@
 """Time and memory of capture and queries on one repository, as ratios within one run.
 
-python benchmarks/speed.py CLONE ISSUES.jsonl [--semble PROGRAM] [--scale FOLDER]
+python benchmarks/speed.py CLONE ISSUES.jsonl (--semble PROGRAM | --scale FOLDER)
 
 It works in a temporary clone. Memory is the peak of all processes together, by their proportional set size.
+Both programs should have their bytecode compiled, as pip leaves it.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +26,7 @@ from mcp import Client, StdioServerParameters
 
 CF = [str(Path(sys.executable).with_name("cf"))]
 RUNS = 9
+FIRST_RUNS = 3
 COPIES = 10
 
 
@@ -89,20 +92,32 @@ def settle(root: Path) -> None:
     git(root, "status")
 
 
-def against_peers(root: Path, reports: list[str], semble: str | None) -> None:
+def first_query(root: Path, cache: Path, *command: str) -> tuple[float, float]:
+    if cache.exists():
+        shutil.rmtree(cache)
+    return seconds_and_megabytes(root, *command)
+
+
+def medians(rounds: Iterable[Sequence[float]]) -> list[float]:
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+
+
+def against_peers(root: Path, reports: list[str], semble: str) -> None:
+    """The two programs take turns, so that a machine whose speed wanders treats them alike."""
     titles = [report.partition("\n")[0] for report in reports[:RUNS]]
-    first, memory = seconds_and_megabytes(root, *CF, "query", titles[0])
+    first, memory, peer_first, peer_memory = medians(
+        first_query(root, root / ".git/cadre", *CF, "query", title)
+        + first_query(root, Path(os.environ["SEMBLE_CACHE_LOCATION"]), semble, "search", title, ".")
+        for title in titles[:FIRST_RUNS]
+    )
+    later = medians(
+        (seconds(root, *CF, "query", title), seconds(root, semble, "search", title, ".")) for title in titles
+    )
     size = sum(file.stat().st_size for file in (root / ".git/cadre").glob("index.db*")) / 1e6
-    later = statistics.median(seconds(root, *CF, "query", title) for title in titles)
     print(f"| Index size | {size:.0f} MB | | |")
-    if semble:
-        peer_first, peer_memory = seconds_and_megabytes(root, semble, "search", titles[0], ".")
-        peer_later = statistics.median(seconds(root, semble, "search", title, ".") for title in titles)
-        row("First query", first, peer_first, "s", "semble")
-        row("Its peak memory", memory, peer_memory, "MB", "semble")
-        row("Later query", later, peer_later, "s", "semble")
-    else:
-        print(f"| First query | {first:.1f} s, {memory:.0f} MB | | |\n| Later query | {later:.2f} s | | |")
+    row("First query", first, peer_first, "s", "semble")
+    row("Its peak memory", memory, peer_memory, "MB", "semble")
+    row("Later query", *later, "s", "semble")
     row("Query in a server", *asyncio.run(in_a_server(root, reports)), "s", "git status")
     whole = seconds(root, *CF, "capture", "--full")
     row("Five-file capture", statistics.median(small_commit(root, n) for n in range(5)), whole, "s", "first")
@@ -129,10 +144,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
     parser.add_argument("issues", type=Path)
-    parser.add_argument("--semble", help="semble's program, from an environment of its own")
-    parser.add_argument(
-        "--scale", metavar="FOLDER", help=f"instead, compare this folder with {COPIES} copies of it"
-    )
+    mode = parser.add_mutually_exclusive_group(required=True)
+    mode.add_argument("--semble", help="semble's program, from an environment of its own")
+    mode.add_argument("--scale", metavar="FOLDER", help=f"compare this folder with {COPIES} copies of it")
     options = parser.parse_args()
     tasks = map(json.loads, options.issues.read_text(encoding="utf-8").splitlines())
     reports = [task["query"] for task in tasks if task["repo"].replace("/", "__") == options.clone.name][-42:]
