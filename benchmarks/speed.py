@@ -17,7 +17,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,7 +43,8 @@ def seconds(root: Path, *command: str) -> float:
     return time.perf_counter() - started
 
 
-def seconds_and_megabytes(root: Path, *command: str) -> tuple[float, float]:
+def megabytes(root: Path, *command: str) -> float:
+    """Watching takes CPU from the command, so this run is not timed."""
     peaks, done = [0], threading.Event()
 
     def watch() -> None:
@@ -52,9 +53,9 @@ def seconds_and_megabytes(root: Path, *command: str) -> tuple[float, float]:
                 peaks.append(sum(child.memory_full_info().pss for child in psutil.Process().children(True)))
 
     threading.Thread(target=watch, daemon=True).start()
-    elapsed = seconds(root, *command)
+    seconds(root, *command)
     done.set()
-    return elapsed, max(peaks) / 1e6
+    return max(peaks) / 1e6
 
 
 def row(what: str, ours: float, other: float, unit: str, against: str) -> None:
@@ -92,10 +93,11 @@ def settle(root: Path) -> None:
     git(root, "status")
 
 
-def first_query(root: Path, cache: Path, *command: str) -> tuple[float, float]:
+def afresh(measure: Callable[..., float], root: Path, *command: str) -> float:
+    cache = root / ".git/cadre" if command[0] == CF[0] else Path(os.environ["SEMBLE_CACHE_LOCATION"])
     if cache.exists():
         shutil.rmtree(cache)
-    return seconds_and_megabytes(root, *command)
+    return measure(root, *command)
 
 
 def medians(rounds: Iterable[Sequence[float]]) -> list[float]:
@@ -105,18 +107,14 @@ def medians(rounds: Iterable[Sequence[float]]) -> list[float]:
 def against_peers(root: Path, reports: list[str], semble: str) -> None:
     """The two programs take turns, so that a machine whose speed wanders treats them alike."""
     titles = [report.partition("\n")[0] for report in reports[:RUNS]]
-    first, memory, peer_first, peer_memory = medians(
-        first_query(root, root / ".git/cadre", *CF, "query", title)
-        + first_query(root, Path(os.environ["SEMBLE_CACHE_LOCATION"]), semble, "search", title, ".")
-        for title in titles[:FIRST_RUNS]
-    )
-    later = medians(
-        (seconds(root, *CF, "query", title), seconds(root, semble, "search", title, ".")) for title in titles
-    )
+    pairs = [((*CF, "query", title), (semble, "search", title, ".")) for title in titles]
+    memory = [afresh(megabytes, root, *command) for command in pairs[0]]
+    first = medians([afresh(seconds, root, *command) for command in pair] for pair in pairs[:FIRST_RUNS])
+    later = medians([seconds(root, *command) for command in pair] for pair in pairs)
     size = sum(file.stat().st_size for file in (root / ".git/cadre").glob("index.db*")) / 1e6
     print(f"| Index size | {size:.0f} MB | | |")
-    row("First query", first, peer_first, "s", "semble")
-    row("Its peak memory", memory, peer_memory, "MB", "semble")
+    row("First query", *first, "s", "semble")
+    row("Its peak memory", *memory, "MB", "semble")
     row("Later query", *later, "s", "semble")
     row("Query in a server", *asyncio.run(in_a_server(root, reports)), "s", "git status")
     whole = seconds(root, *CF, "capture", "--full")
@@ -135,7 +133,7 @@ def copied(source: Path, root: Path, copies: int, reports: list[str]) -> tuple[f
     git(root, "add", "-A")
     git(root, "commit", "-qm", "Add the copies")
     settle(root)
-    captured = seconds_and_megabytes(root, *CF, "capture")
+    captured = [afresh(measure, root, *CF, "capture") for measure in (seconds, megabytes)]
     whole = statistics.median(seconds(root, *CF, "query", report) for report in reports[:RUNS])
     return *captured, whole, asyncio.run(in_a_server(root, reports))[0]
 
