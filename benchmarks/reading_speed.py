@@ -108,6 +108,8 @@ def main() -> None:
     parser.add_argument("checkout", type=Path)
     parser.add_argument("--runs", type=int, default=30)
     options = parser.parse_args()
+    # Until git's index is refreshed after a clone, every `git status` reads the files again.
+    subprocess.run(["git", "status"], cwd=options.checkout, check=True, capture_output=True)
     anyio.run(against_rg, options.checkout, options.runs)
     anyio.run(first_calls, options.checkout)
 
