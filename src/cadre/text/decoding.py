@@ -14,9 +14,10 @@ def decode(data: bytes, encodings: Sequence[str] = ()) -> Decoded | None:
     """None for binary data. `encodings` narrows the guess."""
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=encodings or None)["encoding"]
     # UTF-7 is ASCII to the eye, so a guess of it garbles text such as `+AGE-`, and can yield lone surrogates.
-    encoding = "ascii" if encoding == "utf-7" else encoding
+    encoding = chardet.detect(
+        data, max_bytes=len(data) or 1, include_encodings=encodings or None, exclude_encodings=["utf-7"]
+    )["encoding"]
     if encoding is None or "\0" in (text := data.decode(encoding, "replace")):
         return None
     # What is added to an ASCII file should be written as UTF-8.
