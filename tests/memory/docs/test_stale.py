@@ -261,3 +261,12 @@ def test_an_incomplete_clone_says_what_it_cannot_know(project, tmp_path, option,
     project.git("config", "uploadpack.allowFilter", "true")
     project.git("clone", "-q", option, project.root.as_uri(), tmp_path / "clone")
     assert limit in Project(tmp_path / "clone").ask("cf_drift").text
+
+
+def test_a_function_that_became_a_module_of_its_name_is_not_gone(project):
+    commands = "def send_digest():\n    pass\n\n\ndef purge_carts():\n    pass\n"
+    doc = "Run `send_digest` and `purge_carts` each night.\n"
+    project.commit({"README.md": doc, "shop/manage.py": commands, "shop/purge_carts.txt": "Carts\n"})
+    moved = {"shop/manage.py": "", "shop/commands/send_digest.py": "class Command:\n    pass\n"}
+    commit = project.commit(moved)
+    assert found(project) == [("README.md", 1, "purge_carts", commit, None)]

@@ -183,7 +183,7 @@ class Doc:
                 self._examples_names.get(parts[0]) and self._is_not_ours(parts[0])
             ):
                 continue
-            if self._is_in_foreign_section(mention):
+            if self._is_in_foreign_section(mention) or (not owner and self._became_a_module(name, removed)):
                 continue
             if not self._is_alive(name, removed):
                 doubtful = not distinct or mention.setting == BLOCK or not self._for_contributors
@@ -209,6 +209,16 @@ class Doc:
             and not self._is_alive(parts[-1], removed)
         ):
             yield Suspect(self._path, mention, removed, doubtful=not self._for_contributors)
+
+    def _became_a_module(self, name: str, removed: Collection[Removal]) -> bool:
+        """Commands and plug-ins are often found by their file's name, so no code says it any more."""
+        homes = {each.path for each in removed}
+        files = {name + posixpath.splitext(home)[1] for home in homes}
+        return any(
+            path not in homes and self._is_about(path)
+            for file in files
+            for path in self._present.ending_in(file)
+        )
 
     def _is_alive(self, name: str, removed: Collection[Removal]) -> bool:
         roles = (*_ANY_CODE, *{code_role(each.path) for each in removed})
