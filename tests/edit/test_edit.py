@@ -287,6 +287,8 @@ def test_an_applied_edit_shows_less_around_it_than_a_preview(project):
         ("sub", "./*.md", ["sub/b.md"]),
         ("sub", "../*.md", ["a.md"]),
         ("sub", "sub/deep/*.md", ["sub/deep/d.md"]),
+        (".", "sub/**/*.{md,txt}", ["sub/b.md", "sub/deep/d.md"]),
+        (".", "{a.md,sub/deep}", ["a.md", "sub/deep/d.md"]),
         ("[x]", "*.md", ["[x]/c.md"]),
     ],
 )

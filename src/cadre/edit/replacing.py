@@ -14,6 +14,7 @@ from cadre.edit.editable import Change, Editable, Splice
 from cadre.errors import CadreError, UsageError
 from cadre.model import Skip
 from cadre.text import paths
+from cadre.text.braces import alternatives
 from cadre.text.decoding import unix_newlines
 from cadre.text.quoting import counted, one_line
 from cadre.workspace.source import LARGEST_READ, Source
@@ -54,13 +55,16 @@ def _globbed(workspace: Workspace, glob: str) -> list[str]:
 
 def _chosen(workspace: Workspace, given: str) -> list[str]:
     """A file, or the files under a folder or matching a glob. Only a file named outright can be an ignored one."""
-    if re.search(r"[*?[]", given) and not _exists(workspace, given):
-        found = _globbed(workspace, given)
-    elif (workspace.repo.root / paths.to_os(path := workspace.resolve(given))).is_dir():
-        found = list(_under(workspace, path).values())
-    else:
-        return [path]
-    if not found:
+    named: list[str] = []
+    found: list[str] = []
+    for choice in [given] if _exists(workspace, given) else alternatives(given):
+        if re.search(r"[*?[]", choice) and not _exists(workspace, choice):
+            found += _globbed(workspace, choice)
+        elif (workspace.repo.root / paths.to_os(path := workspace.resolve(choice))).is_dir():
+            found += _under(workspace, path).values()
+        else:
+            named.append(path)
+    if not found and not named:
         raise CadreError(f"No file that git sees is in {one_line(given, 80)!r}.")
     skips = {each: workspace.view.files[each].skip for each in found}
     if unread := [
@@ -68,7 +72,7 @@ def _chosen(workspace: Workspace, given: str) -> list[str]:
     ]:
         listed = ", ".join(f"{paths.shown(each)} ({skips[each]})" for each in unread[:3])
         workspace.warn(f"Passed over {counted(len(unread), 'file')} that the index skips, such as {listed}.")
-    return sorted(each for each, skip in skips.items() if not skip)
+    return sorted({*named, *(each for each, skip in skips.items() if not skip)})
 
 
 def _compiled(pattern: str) -> "regex.Pattern[str]":

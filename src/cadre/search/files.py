@@ -7,33 +7,18 @@ from itertools import groupby
 from posixpath import commonpath, dirname
 from typing import Any
 
-from cadre.errors import UsageError
 from cadre.reply import Block, Reply, Selection
 from cadre.search.listing import note, remainder
 from cadre.search.order import role_rank
 from cadre.search.request import Search
 from cadre.text import paths
+from cadre.text.braces import alternatives
 from cadre.text.quoting import counted
 from cadre.workspace.workspace import Workspace
 
 DEFAULT_DEPTH = 2
 _DEFAULT_LISTED = 100
-_MOST_ALTERNATIVES = 64
 _FILES_PER_FOLDER = 40
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-
-
-def _alternatives(pattern: str) -> list[str]:
-    found = [pattern]
-    while len(found) <= _MOST_ALTERNATIVES and any(map(_BRACES.search, found)):
-        found = [
-            each[: braces.start()] + choice + each[braces.end() :] if braces else each
-            for each, braces in zip(found, map(_BRACES.search, found), strict=True)
-            for choice in (braces[1].split(",") if braces else [""])
-        ]
-    if len(found) > _MOST_ALTERNATIVES:
-        raise UsageError(f"The braces of that glob give over {_MOST_ALTERNATIVES} choices. Use fewer.")
-    return found
 
 
 def _matcher(pattern: str) -> Callable[[list[str]], bool]:
@@ -67,7 +52,7 @@ def _in_scope(workspace: Workspace, search: Search) -> list[str]:
 def _globbed(workspace: Workspace, search: Search) -> list[str]:
     """A pattern counts from `cwd`, or else from the root. One with no wildcard may be any part of a path."""
     scope = _in_scope(workspace, search)
-    matchers = list(map(_matcher, _alternatives(search.query.strip())))
+    matchers = list(map(_matcher, alternatives(search.query.strip())))
     skipped = search.within.count("/") + 1 if search.within else 0
     for start in dict.fromkeys((skipped, 0)):
         if found := [path for path in scope if any(match(path.split("/")[start:]) for match in matchers)]:
