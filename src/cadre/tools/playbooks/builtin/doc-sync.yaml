@@ -1,5 +1,5 @@
 description: Find the ADRs and docs on topic, and the places in docs that name code which is gone.
-defaults: {topic: architecture}
+defaults: {topic: architecture design overview}
 stopOnFail: false
 steps:
   - label: ADRs
