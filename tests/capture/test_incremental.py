@@ -182,6 +182,13 @@ def test_a_setting_that_shapes_the_index_rebuilds_it(project):
     assert found(project, "alpha") == ["a.py"]
 
 
+def test_an_exclusion_of_many_stars_finishes(project):
+    near, fitting = "a" * 60 + ".py", "a" * 60 + "b.py"
+    project.commit(dict.fromkeys([near, fitting], "def alpha(): ...\n"))
+    project.write({".cadre.toml": f'exclude = ["{"*a" * 20}*b.py"]\n'})
+    assert found(project, "alpha") == [near]
+
+
 def history_of(project):
     """How many known commits changed each file, and the commits' ids."""
     with project.workspace() as workspace:

@@ -30,6 +30,13 @@ def run(directory, *args, stdin=None):
         ({".cadre.toml": "exclude = ["}, ["query", "x"], 1, ".cadre.toml is not valid TOML"),
         ({".cadre.toml": "max_file_bytes = 'big'"}, ["capture"], 1, "Bad setting max_file_bytes"),
         ({".cadre.toml": "exclude = ['!']"}, ["capture", "--silent"], 1, "Bad setting exclude"),
+        ({".cadre.toml": "exclude = ['[z-a]']"}, ["query", "x"], 1, "Bad setting exclude: bad character"),
+        (
+            {".cadre.toml": f"exclude = {[f'f{number}/*' for number in range(20_000)]}"},
+            ["query", "x"],
+            1,
+            "Bad setting exclude: the patterns are too many",
+        ),
         ({".git/cadre/state.db": "garbage" * 999}, ["decision", "add", "A", "B"], 1, "cf doctor --repair"),
         ({".git/index": "garbage" * 999}, ["query", "x"], 1, "index file corrupt"),
         ({".git/HEAD": None}, ["query", "x"], 1, "not a git repository with a work tree. Run `git init`"),

@@ -297,3 +297,10 @@ def test_a_glob_reaches_no_further_than_it_says(project, folder, glob, wanted):
     files = [glob.replace("ROOT", str(project.root))]
     done = Project(project.root / folder).ask("smart_edit", pattern="one", replacement="two", files=files)
     assert [each["path"] for each in done.data["files"]] == wanted
+
+
+def test_a_glob_of_many_stars_finishes(project):
+    near, fitting = "a" * 60 + ".md", "a" * 60 + "b.md"
+    project.commit(dict.fromkeys([near, fitting], "one\n"))
+    done = project.ask("smart_edit", pattern="one", replacement="two", files=["*a" * 20 + "*b.md"])
+    assert [each["path"] for each in done.data["files"]] == [fitting]

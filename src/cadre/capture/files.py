@@ -13,6 +13,7 @@ from cadre.git.repo import Repo
 from cadre.model import Analysis, FileInfo, Skip
 from cadre.store.index_writer import IndexWriter
 from cadre.text.decoding import decode
+from cadre.text.globs import gitignore_matcher
 from cadre.text.secrets import is_secret_path
 
 _FILES_PER_WORKER = 100
@@ -21,10 +22,8 @@ _MOST_WORKERS = 8
 
 @cache
 def _exclusion(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    import pathspec
-
     try:
-        return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
+        return gitignore_matcher(patterns)
     except ValueError as error:
         raise CadreError(f"Bad setting exclude: {error}. Correct or remove it.") from error
 

@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import regex
-from pathspec import GitIgnoreSpec
 
 from cadre.edit.editable import Change, Editable, Splice
 from cadre.errors import CadreError, UsageError
 from cadre.model import Skip
 from cadre.text import paths
-from cadre.text.braces import alternatives
 from cadre.text.decoding import unix_newlines
+from cadre.text.globs import alternatives, gitignore_matcher
 from cadre.text.quoting import counted, one_line
 from cadre.workspace.source import LARGEST_READ, Source
 from cadre.workspace.workspace import Workspace
@@ -48,8 +47,8 @@ def _globbed(workspace: Workspace, glob: str) -> list[str]:
     line = f"/{pattern}" if "/" in glob.rstrip("/") else f"**/{pattern}"
     files = _under(workspace, workspace.resolve(folder or ("/" if glob.startswith("/") else ".")))
     try:
-        return [files[name] for name in map(str, GitIgnoreSpec.from_lines([line]).match_files(files))]
-    except (ValueError, re.error) as error:
+        return [files[name] for name in filter(gitignore_matcher([line]), files)]
+    except ValueError as error:
         raise UsageError(f"{one_line(glob, 80)!r} is not a valid glob.") from error
 
 

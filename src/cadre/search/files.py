@@ -12,7 +12,7 @@ from cadre.search.listing import note, remainder
 from cadre.search.order import role_rank
 from cadre.search.request import Search
 from cadre.text import paths
-from cadre.text.braces import alternatives
+from cadre.text.globs import alternatives
 from cadre.text.quoting import counted
 from cadre.workspace.workspace import Workspace
 
