@@ -56,9 +56,5 @@ def assert_equals_fresh(project):
     with project.workspace() as workspace:
         fresh = Index(None)
         capture(workspace.repo, workspace.settings, fresh, workspace.caller.progress, wait=0)
-        # A capture that a question waited for has no token counts. Those that are there must be right.
-        for path, info in workspace.index.files.items():
-            if not info.tokens:
-                fresh.db.run("UPDATE files SET tokens = 0 WHERE path = ?", path)
         assert contents(workspace.index) == contents(fresh)
         fresh.close()

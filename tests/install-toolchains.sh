@@ -2,7 +2,8 @@
 # Installs what some tests need besides Python. Without these they skip. For Debian and its relatives.
 set -eu
 missing=""
-for pair in node:nodejs npm:npm rg:ripgrep chromium:chromium gcc:gcc make:make jq:jq strace:strace; do
+for pair in node:nodejs npm:npm rg:ripgrep chromium:chromium gcc:gcc make:make jq:jq strace:strace \
+  go:golang-go rspec:ruby-rspec phpunit:phpunit git-lfs:git-lfs; do
   command -v "${pair%%:*}" >/dev/null || missing="$missing ${pair#*:}"
 done
 if [ -n "$missing" ]; then

@@ -5,10 +5,12 @@ import os
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from cadre.errors import CadreError
+from cadre.hidden import Rule
 from cadre.text.decoding import decode, unix_newlines
 
 REPOSITORY_FILE = ".cadre.toml"
@@ -90,7 +92,7 @@ def _setting(
 @dataclass(frozen=True)
 class Settings:
     exclude: tuple[str, ...] = _setting(
-        (), _texts, "Paths to keep out of the index, in gitignore syntax.", _user_last
+        (), _texts, "Paths that no tool may show, in gitignore syntax.", _user_last
     )
     max_file_bytes: int = _setting(1 << 20, _positive, "A larger file is not indexed.", min)
     encodings: tuple[str, ...] = _setting(
@@ -117,9 +119,19 @@ class Settings:
     allow_project_server: bool = _setting(
         False, _flag, "Let navigation start the language server in the project's `node_modules`.", min
     )
+    client_rules: tuple[Rule, ...] = ()
+    """Not a setting of ours: what the clients' own files hide."""
+
+    @cached_property
+    def hiding(self) -> tuple[Rule, ...]:
+        return Rule("setting exclude", self.exclude), *self.client_rules
 
 
-_FIELDS = {setting.name: setting.metadata for setting in fields(Settings)}
+_FIELDS = {setting.name: setting.metadata for setting in fields(Settings) if setting.metadata}
+VARIABLES = (
+    *(f"CF_{name.upper()}" for name in ("config", *_FIELDS)),
+    *(f"DEVCTX_{name.upper()}" for name in sorted(_DEVCTX_TWINS)),
+)
 
 
 def user_file() -> Path:

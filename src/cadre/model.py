@@ -48,6 +48,7 @@ class Skip(StrEnum):
     GENERATED = "generated"
     SECRET = "secret"
     SUBMODULE = "submodule"
+    """One that is not checked out. The files of the others are indexed like the rest."""
     SYMLINK = "symlink"
     MISSING_BLOB = "missing blob"
     EXCLUDED = "excluded"
@@ -110,8 +111,6 @@ class FileInfo(NamedTuple):
     sha256: str = ""
     size: int = 0
     lines: int = 0
-    tokens: int = 0
-    """Exact, or 0 for a file that is uncommitted or was captured while a question waited."""
     terms: int = 0
     language: str = ""
     role: Role = Role.DATA
@@ -121,6 +120,8 @@ class FileInfo(NamedTuple):
     """A `Skip` value, or empty for a captured file."""
     problem: str = ""
     """Why a captured file has passages but no definitions."""
+    secrets: str = ""
+    """Where its distinctive secrets stand, as `start:end` offsets. The values themselves are never stored."""
 
 
 class Fingerprint(NamedTuple):

@@ -53,6 +53,14 @@ class Reply(NamedTuple):
     baseline: int = 0
     """Tokens that the client's own tools would have shown for the same answer; 0 claims no saving."""
 
+    def fields(self, selection: Selection | None = None) -> Mapping[str, Any]:
+        """`data` for a selection; by default, for all blocks in full."""
+        if not callable(self.data):
+            return self.data
+        return self.data(
+            selection or Selection([Chosen(each, each.renderings[0]) for each in self.blocks], ())
+        )
+
     @classmethod
     def of(cls, text: str, data: Mapping[str, Any] | None = None, exit_code: int = 0) -> "Reply":
         """One text, cut at a line if it must be."""

@@ -59,6 +59,7 @@ def test_what_is_skipped_is_listed_with_its_reason(project, tmp_path):
     project.commit(
         FILES | extras | {"gen/a.py": "", ".cadre.toml": 'exclude = ["gen/"]\nmax_file_bytes = 999\n'}
     )
+    project.git("submodule", "deinit", "sub")
     project.ask("cf_capture")
     listed = project.cf_json("doctor")["skipped"]
     assert {each["path"]: each["reason"] for each in listed} == {
@@ -70,10 +71,8 @@ def test_what_is_skipped_is_listed_with_its_reason(project, tmp_path):
         "big.py": "too large",
         "gen/a.py": "excluded",
     }
-    project.write({"sub/inner.py": "def outside_code(): return 2\n"})
     assert found(project, "outside_code") == []
     assert drift(project).score == 0 and not drift(project).untracked
-    assert found(Project(project.root / "sub"), "outside_code") == ["inner.py"]
 
 
 def test_a_clean_autocrlf_checkout_has_no_drift(project):

@@ -176,16 +176,7 @@ def test_no_query_causes_an_error_or_exceeds_its_budget(indexed: Project, pieces
     assert tokens.count(outcome.text) <= budget
 
 
-def test_a_capture_stores_token_counts_unless_a_question_waits_and_reads_do_not_depend_on_it(project):
+def test_a_read_knows_what_the_whole_file_would_have_cost(project):
     text = "".join(f"def step_{n}(order):\n    return order.total * {n}\n\n\n" for n in range(40))
-    project.commit({"asked.py": text})
-    assert found(project, "step_3") == ["asked.py"]
-    project.commit({"captured.py": text})
-    project.cf("capture")
-    with project.workspace() as workspace:
-        assert {path: info.tokens for path, info in workspace.index.files.items()} == {
-            "asked.py": 0,
-            "captured.py": tokens.count(text),
-        }
-    for path in ("asked.py", "captured.py"):
-        assert project.ask("smart_read", filePath=path, mode="outline").baseline == tokens.count(text)
+    project.commit({"a.py": text})
+    assert project.ask("smart_read", filePath="a.py", mode="outline").baseline == tokens.count(text)

@@ -70,7 +70,10 @@ def test_from_init_to_uninstall_by_the_real_command(project):
 
 def test_state_stays_unless_purged(project, captured):
     outcome = perform(project, "uninstall", lifecycle.uninstall, False)
-    assert "--purge" in outcome.text and [file.name for file in captured.glob("*.db*")] == ["state.db"]
+    assert "--purge" in outcome.text and {file.name for file in captured.glob("*.db*")} == {
+        "state.db",
+        "decisions-copy.db",
+    }
 
 
 def test_init_works_before_the_first_commit_and_fails_for_a_broken_file(project):
@@ -151,15 +154,15 @@ STATE_DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", STATE_DAMAGE)
-def test_a_repair_keeps_the_decisions_or_exits_1(project, captured, damage):
+def test_a_repair_keeps_the_decisions(project, captured, damage):
     project.ask("cf_log_decision", title="Use one queue", rationale="Order matters.")
     STATE_DAMAGE[damage](captured / "state.db")
     assert "fault: state" in doctor(project).text
-    outcome, readable = doctor(project, repair=True), damage != "everything"
+    outcome = doctor(project, repair=True)
     (aside,) = captured.glob("state.db.corrupt-*[0-9]")
-    assert outcome.exit_code == (not readable) and str(aside) in outcome.text
+    assert outcome.exit_code == 0 and str(aside) in outcome.text
     with closing(sqlite3.connect(captured / "state.db")) as db:
-        assert db.execute("SELECT title FROM decisions").fetchall() == [("Use one queue",)] * readable
+        assert db.execute("SELECT title FROM decisions").fetchall() == [("Use one queue",)]
     assert doctor(project).exit_code == 0
 
 

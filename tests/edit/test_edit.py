@@ -1,14 +1,14 @@
 import codecs
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.edit import replacing
 from cadre.edit.editable import Editable, Splice
+from cadre.text import expressions
 from cadre.text.anchors import anchor
+from cadre.workspace import journal
 from cadre.workspace.source import source_of
 from support import Project
 
@@ -59,10 +59,10 @@ def test_literal_and_regex_across_files_folders_and_globs(project):
 
 
 def test_bad_patterns_get_an_error_and_not_a_hang(project, monkeypatch):
-    monkeypatch.setattr(replacing, "REGEX_SECONDS", 0.1)
+    monkeypatch.setattr(expressions, "SECONDS", 0.1)
     project.commit({"a.txt": "a" * 60 + "!\nif  x:\n"})
     for pattern, replacement, cause in (
-        ("(", "", "Bad regular expression"),
+        ("(", "", "not a valid regular expression"),
         ("(a|aa)+$", "", "ran for over"),
         ("((a{999}){999}){999}", "", "too large"),
         ("(a)", "$2", "no group"),
@@ -136,14 +136,14 @@ def test_all_files_change_or_none(project, monkeypatch, failing):
     elif failing == "read-only":
         (project.root / "b.txt").chmod(0o444)
     else:
-        replace = Path.replace
+        put = journal._put
 
-        def fail_on_b(self, target):
-            if Path(target).name == "b.txt":
+        def fail_on_b(root, path, data):
+            if path == "b.txt":
                 raise OSError(28, "No space left on device")
-            return replace(self, target)
+            put(root, path, data)
 
-        monkeypatch.setattr(Path, "replace", fail_on_b)
+        monkeypatch.setattr(journal, "_put", fail_on_b)
     assert "b.txt" in refused(project, patches=patches)
 
 
@@ -180,7 +180,7 @@ def test_encoding_line_ends_and_permissions_are_kept(project):
 )
 def test_an_edit_changes_only_its_own_bytes_whatever_the_line_ends(lines, data):
     raw = codecs.BOM_UTF8 + "".join(text + end for text, end in lines).encode()
-    source = source_of("a.txt", raw, None, ())
+    source = source_of("a.txt", raw, None, (), set)
     start, end = sorted(data.draw(st.integers(0, len(source.text))) for _ in range(2))
     change = Editable(source).change_as_shown([Splice(start, end, "X")])
     assert change.text == source.text[:start] + "X" + source.text[end:]

@@ -21,7 +21,12 @@ PROJECTS = [
         "python -m pytest --continue-on-collection-errors ./-k_test.py",
     ),
     ("vi/a b.test.ts", {"vi/package.json": package("vitest")}, "vi", "CI=1 npm test -- 'a b.test.ts'"),
-    ("je/a.test.js", {"je/package.json": package("tsc && jest", jest="1")}, "je", "jest a.test.js"),
+    (
+        "je/a.test.js",
+        {"je/package.json": package("tsc && jest", jest="1")},
+        "je",
+        "jest --runTestsByPath a.test.js",
+    ),
     (
         "mo/test/a.js",
         {"mo/package.json": package("mocha --require env.js test/ 'x/*.js'"), "mo/env.js": ""},
@@ -55,9 +60,9 @@ def test_each_project_gets_its_own_runner_and_the_policy_allows_it(project):
     with project.workspace() as workspace:
         commands, strays = commands_for(workspace, [*(row[0] for row in PROJECTS), "tests/a.sh"])
     assert strays == ["tests/a.sh"]
-    found = [(folder, line.replace("python3 ", "python ")) for folder, line, _ in commands]
+    found = [(folder, line.replace("python3 ", "python ")) for folder, line, *_ in commands]
     assert found == [row[2:] for row in PROJECTS]
-    for folder, line, _ in commands:
+    for folder, line, *_ in commands:
         policy.plan(line, project.root / folder, project.root)
 
 

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.search import matchers, texts
+from cadre.search import texts
+from cadre.text import expressions
 
 PIECES = [
     "ab",
@@ -70,7 +71,6 @@ def mixed(project, monkeypatch):
     """Committed, changed, staged, deleted, untracked, ignored, unindexed and binary files of seeded noise."""
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.setenv("CF_MAX_FILE_BYTES", "400")
-    monkeypatch.setattr(matchers, "_SHARD_BYTES", 300)
     chance = random.Random(5)
 
     def noise(lines=4):
@@ -121,7 +121,7 @@ def test_regex_equals_git_grep(mixed):
     ],
 )
 def test_the_words_that_a_match_must_hold(pattern, words):
-    assert matchers.required_words(pattern) == words
+    assert expressions.required_words(pattern) == words
 
 
 def test_a_huge_file_is_searched_in_pieces(project, monkeypatch):
@@ -174,9 +174,7 @@ def test_a_needle_may_span_lines(project):
     assert found(project, "needle", "one\r\nthree") == {("a.py", 3)}
 
 
-@pytest.mark.parametrize(
-    ("query", "cause"), [("(ab", "parenthes"), ("[a", "not a valid"), ("a\nb", "one line")]
-)
+@pytest.mark.parametrize(("query", "cause"), [("(ab", "missing )"), ("[a", "not a valid")])
 def test_a_bad_regex_is_explained(project, query, cause):
     project.commit({"a.py": "x = 1\n"})
     outcome = project.call("smart_search", query=query, mode="regex")
@@ -185,9 +183,10 @@ def test_a_bad_regex_is_explained(project, query, cause):
 
 def test_a_runaway_regex_is_an_error(project, monkeypatch):
     project.commit({"a.txt": ("a" * 60 + "!b\n") * 50})
+    monkeypatch.setattr(expressions, "SECONDS", 0.2)
     outcome = project.call("smart_search", query="^(a|aa)+b", mode="regex")
-    assert outcome.error and "backtracks too much" in outcome.text
-    monkeypatch.setattr(matchers, "REGEX_SECONDS", 0)
+    assert outcome.error and "ran for over" in outcome.text
+    monkeypatch.setattr(expressions, "SECONDS", 0)
     assert "Simplify it" in project.call("smart_search", query="a!", mode="regex").text
 
 
@@ -203,4 +202,4 @@ def test_no_search_tells_what_a_secret_holds(project):
 def test_what_was_not_searched_is_said(project):
     project.commit({".cadre.toml": 'exclude = ["private/"]\n', "private/a.py": "marker = 1\n"})
     text = project.ask("smart_search", query="marker", mode="needle").text
-    assert "Not searched: 1 file excluded by the settings" in text
+    assert "Not searched: 1 file withheld by the user's settings" in text

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cadre.govern.governor import fit, plain
 from cadre.shell import condense
-from cadre.shell.run import clean
+from cadre.shell.run import readable
 from cadre.store.outputs import Output
 
 RECORDINGS = Path(__file__).parent / "recordings"
@@ -18,7 +18,7 @@ def recorded(name):
     output = Output(
         7, "test", run["command"], reader, "/project", state="finished", exit_code=run.get("exit", 0)
     )
-    return output, clean((RECORDINGS / f"{name}.txt").read_bytes(), output)
+    return output, readable((RECORDINGS / f"{name}.txt").read_bytes())
 
 
 def shown(output, text, budget=8000):

@@ -36,6 +36,10 @@ def project_state(workspace: Workspace) -> str:
     skips = Counter(map(attrgetter("skip"), workspace.index.files.values()))
     if unread := skips[Skip.UNREADABLE] + skips[Skip.MISSING_BLOB]:
         parts.append(f"{unread:,} could not be read (`cf doctor` says why)")
+    if skips[Skip.EXCLUDED]:
+        parts.append(f"{skips[Skip.EXCLUDED]:,} withheld by the user's settings")
+    if skips[Skip.SUBMODULE]:
+        parts.append(f"{counted(skips[Skip.SUBMODULE], 'submodule')} not checked out")
     if workspace.catch_up.behind:
         parts.append("index behind HEAD")
     return ", ".join(parts)
@@ -56,7 +60,8 @@ def _no_match(workspace: Workspace) -> list[str]:
     view = workspace.view
     uncommitted = [stale.path for stale in workspace.drift.stale]
     recent = [path for path in dict.fromkeys(uncommitted + view.history.latest(20)) if path in view.files]
-    labels = ", ".join(map(workspace.label, (recent or sorted(view.files))[:_RECENT_NAMED]))
+    readable = [path for path in recent or sorted(view.files) if not view.files[path].skip]
+    labels = ", ".join(map(workspace.label, readable[:_RECENT_NAMED]))
     return ["No match for this query.", *([f"Recently changed: {labels}"] if labels else [])]
 
 

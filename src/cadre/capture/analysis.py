@@ -3,7 +3,7 @@
 import hashlib
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -13,9 +13,9 @@ from cadre.git.objects import blob_reader
 from cadre.git.repo import Repo
 from cadre.model import Analysis, Document, FileInfo, Parsed, Skip
 from cadre.syntax.languages import language_of
-from cadre.text import tokens
 from cadre.text.decoding import decode, split_lines, unix_newlines
-from cadre.text.secrets import mask
+from cadre.text.secrets.files import context_of
+from cadre.text.secrets.masking import is_distinctive, mask, secrets_in
 from cadre.text.terms import LINE_BREAK, term_stream
 
 
@@ -25,8 +25,8 @@ class Job(NamedTuple):
     data: bytes | None = None
     """The content of an uncommitted file; a committed one is read by its blob id."""
     problem: str = ""
-    """Set on a second try, which does without the grammar."""
-    count_tokens: bool = False
+    """Set on the last try, which does without the grammar."""
+    failed_once: bool = False
 
 
 def _document(path: str, text: str, parsed: Parsed, lines: Sequence[str]) -> Document:
@@ -37,7 +37,7 @@ def _document(path: str, text: str, parsed: Parsed, lines: Sequence[str]) -> Doc
     return Document(" ".join(positions), packed, *layout(parsed, lines))
 
 
-def analyse(repo: Repo, encodings: Sequence[str], job: Job) -> Analysis:
+def analyse(repo: Repo, encodings: Sequence[str], known: Collection[str], job: Job) -> Analysis:
     from cadre.syntax.parse import parse
 
     data = blob_reader(repo)(job.blob) if job.data is None else job.data
@@ -49,17 +49,21 @@ def analyse(repo: Repo, encodings: Sequence[str], job: Job) -> Analysis:
     language = language_of(job.path, plain)
     if looks_generated(plain, language):
         return Analysis(info._replace(skip=Skip.GENERATED))
-    text = mask(plain)
+    context = context_of(job.path)
+    text = mask(plain, context, known)
+    own = secrets_in(plain, context, only_certain=True) if text != plain else ()
     parsed = Parsed(language) if job.problem else parse(job.path, text)
     lines = split_lines(text)
     document = _document(job.path, text, parsed, lines)
     info = info._replace(
         lines=len(lines),
-        tokens=tokens.count(text) if job.count_tokens else 0,
         terms=len(document.stream) // 4,
         language=parsed.language,
         role=role_of(job.path, parsed),
         encoding=decoded.encoding,
         masked=text != plain,
+        secrets=" ".join(
+            f"{start}:{end}" for start, end in sorted(set(own)) if is_distinctive(plain[start:end])
+        ),
     )
     return Analysis(info, parsed.definitions, parsed.imports, document)

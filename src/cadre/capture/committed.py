@@ -1,13 +1,14 @@
 """Bringing the index to a commit. Hook, query and repair all come here, so no git operation is a special case."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from cadre.capture.analysis import Job
 from cadre.capture.files import analyses, link_imports, skip_unread
 from cadre.capture.history import read_window, write_window
+from cadre.capture.secrets import masked_values, values_withheld
 from cadre.capture.version import index_format
 from cadre.config import Settings
 from cadre.git import objects
@@ -17,6 +18,7 @@ from cadre.model import Analysis, FileInfo, Progress, Skip
 from cadre.store.history import History
 from cadre.store.index import Index, Marker
 from cadre.store.index_writer import IndexWriter
+from cadre.text.terms import terms
 
 _NOT_FILES = {objects.SYMLINK_MODE: Skip.SYMLINK, objects.SUBMODULE_MODE: Skip.SUBMODULE}
 _WORTH_RETRYING = (Skip.MISSING_BLOB, Skip.UNREADABLE)
@@ -29,12 +31,14 @@ class Captured(NamedTuple):
 
 
 def _checksum(names: Iterable[str]) -> str:
-    return f"{zlib.crc32(' '.join(sorted(names)).encode()):x}"
+    return f"{zlib.crc32(' '.join(sorted(names)).encode(errors='replace')):x}"
 
 
 def wanted_marker(repo: Repo, settings: Settings, commit: str | None) -> Marker:
     # A shallow clone can be deepened, and a partial one can download blobs, while HEAD stays where it is.
-    extent = f"{_checksum(repo.shallow_boundary())} {_checksum(repo.promised_packs())}"
+    # So can a submodule be checked out.
+    inner = (f"{folder} {each.find_commit('HEAD')}" for folder, each in repo.submodules.items())
+    extent = f"{_checksum(repo.shallow_boundary())} {_checksum([*repo.promised_packs(), *inner])}"
     return Marker(index_format(settings), commit or "", extent)
 
 
@@ -56,7 +60,7 @@ def _add_files(
     entries: Mapping[str, TreeEntry],
     sizes: Mapping[str, int],
     progress: Progress,
-    count_tokens: bool,
+    known: Collection[str],
 ) -> None:
     jobs = []
     for path, (mode, blob) in entries.items():
@@ -65,14 +69,43 @@ def _add_files(
         if skip or blob not in sizes:
             writer.add(Analysis(FileInfo(path, blob, size=size, skip=skip or Skip.MISSING_BLOB)))
         else:
-            jobs.append(Job(path, blob, count_tokens=count_tokens))
-    for done, analysis in enumerate(analyses(repo, settings, jobs), 1):
+            jobs.append(Job(path, blob))
+    for done, analysis in enumerate(analyses(repo, settings, jobs, known), 1):
         writer.add(analysis)
         progress("Capturing", done, len(jobs))
 
 
+def _known_secrets(repo: Repo, writer: IndexWriter) -> set[str]:
+    files = writer.files()
+    return masked_values(repo, files) | values_withheld(repo, files)
+
+
+def _mask_repeats(repo: Repo, settings: Settings, writer: IndexWriter, used: set[str]) -> set[str]:
+    """When the known secrets have changed, analyse again the files that repeat one. Returns their paths."""
+    known = _known_secrets(repo, writer)
+    before = writer.swap_secrets_checksum(_checksum(known))
+    if known == used and before == _checksum(known):
+        return set()
+    files = {info.path: info for info in writer.files()}
+    read = objects.blob_reader(repo)
+    exposed = {
+        path
+        for value in known
+        for path in writer.holding(terms(value))
+        if value in read(files[path].blob).decode(files[path].encoding, "replace")
+    }
+    again = exposed | {path for path, info in files.items() if info.masked and before}
+    writer.remove(again)
+    jobs = [Job(path, files[path].blob) for path in sorted(again)]
+    for analysis in analyses(repo, settings, jobs, known):
+        writer.add(analysis)
+    if exposed:
+        writer.forget_removed_terms()
+    return again
+
+
 def _update_files(
-    repo: Repo, settings: Settings, writer: IndexWriter, commit: str, progress: Progress, count_tokens: bool
+    repo: Repo, settings: Settings, writer: IndexWriter, commit: str, progress: Progress
 ) -> Captured:
     from cadre.syntax.imports.resolver import affects_resolution
 
@@ -88,7 +121,9 @@ def _update_files(
     }
     gone = stored.keys() - tree.keys()
     writer.remove(gone | changed.keys())
-    _add_files(repo, settings, writer, changed, sizes, progress, count_tokens)
+    known = _known_secrets(repo, writer)
+    _add_files(repo, settings, writer, changed, sizes, progress, known)
+    changed |= {path: tree[path] for path in _mask_repeats(repo, settings, writer, known)}
     if changed or gone:
         now = writer.stored()
         moved = stored.keys() != tree.keys() or any(map(affects_resolution, changed))
@@ -107,11 +142,12 @@ def capture(
     progress: Progress,
     wait: float,
     full: bool = False,
-    count_tokens: bool = True,
 ) -> Captured:
     """Capture HEAD. Raises `BusyError` if another capture runs for more than `wait` seconds."""
     index.db.use_wal()
     index.db.run("PRAGMA synchronous = NORMAL")
+    # A file may be removed because the user has hidden it.
+    index.db.run("PRAGMA secure_delete = ON")
     index.db.run("PRAGMA cache_size = -16000")
     with index.db.writing(wait), ThreadPoolExecutor(1) as beside:
         # HEAD is read under the lock, so a capture that waited never takes the index back in time.
@@ -126,7 +162,8 @@ def capture(
         if before.shallow.split()[:1] != wanted.shallow.split()[:1] or not wanted.commit:
             history.remove(history.hashes())
         window = beside.submit(read_window, repo, wanted.commit, history.hashes())
-        captured = _update_files(repo, settings, writer, wanted.commit, progress, count_tokens)
+        captured = _update_files(repo, settings, writer, wanted.commit, progress)
         write_window(history, window.result())
         writer.finish(wanted)
+    index.db.empty_log()
     return captured._replace(rebuilt=rebuilt)

@@ -36,6 +36,7 @@ def sync_drafts(
     on_disk: Mapping[str, Fingerprint],
     all_paths: Callable[[], Collection[str]],
     read: Callable[[str], bytes | None],
+    known: Callable[[], Collection[str]],
 ) -> None:
     """Make `drafts` hold exactly the files of `on_disk`. The first of them win where there are too many."""
     planned = _plan(on_disk, settings)
@@ -52,6 +53,7 @@ def sync_drafts(
         return
     drafts.db.use_wal()
     drafts.db.run("PRAGMA synchronous = NORMAL")
+    drafts.db.run("PRAGMA secure_delete = ON")
     with drafts.db.writing(_WAIT_SECONDS):
         if drafts.marker().format != wanted.format:
             writer.reset()
@@ -65,7 +67,8 @@ def sync_drafts(
                 # The file may have been saved again since its fingerprint was taken.
                 data = read(info.path) or b""
                 jobs.append(Job(info.path, hashlib.sha256(data).hexdigest(), data))
-        for analysis in analyses(repo, settings, jobs):
+        for analysis in analyses(repo, settings, jobs, known() if jobs else ()):
             writer.add(analysis)
         link_imports(writer, all_paths(), planned, read)
         writer.finish(wanted)
+    drafts.db.empty_log()

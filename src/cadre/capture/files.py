@@ -2,56 +2,51 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 
 from cadre import workers
 from cadre.capture.analysis import Job, analyse
 from cadre.capture.roles import skip_by_name
 from cadre.config import Settings
-from cadre.errors import CadreError
 from cadre.git.repo import Repo
+from cadre.hidden import hidden_by
 from cadre.model import Analysis, FileInfo, Skip
 from cadre.store.index_writer import IndexWriter
 from cadre.text.decoding import decode
-from cadre.text.globs import gitignore_matcher
-from cadre.text.secrets import is_secret_path
+from cadre.text.secrets.files import is_secret_path
 
 _FILES_PER_WORKER = 100
 _MOST_WORKERS = 8
 
 
-@cache
-def _exclusion(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    try:
-        return gitignore_matcher(patterns)
-    except ValueError as error:
-        raise CadreError(f"Bad setting exclude: {error}. Correct or remove it.") from error
-
-
 def skip_unread(path: str, size: int, settings: Settings) -> Skip | None:
     if is_secret_path(path):
         return Skip.SECRET
-    if settings.exclude and _exclusion(settings.exclude)(path):
+    if hidden_by(settings.hiding, path):
         return Skip.EXCLUDED
     if size > settings.max_file_bytes:
         return Skip.TOO_LARGE
     return skip_by_name(path)
 
 
-def analyses(repo: Repo, settings: Settings, jobs: Sequence[Job]) -> Iterator[Analysis]:
-    """A file that brings its grammar down is tried again as plain text."""
+def analyses(
+    repo: Repo, settings: Settings, jobs: Sequence[Job], known: Collection[str]
+) -> Iterator[Analysis]:
+    """A file that brings its grammar down twice is taken as plain text. Once may be a kill from outside."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     processes = min(cores, _MOST_WORKERS, 1 + len(jobs) // _FILES_PER_WORKER)
     again = []
-    for job, result in workers.each(partial(analyse, repo, settings.encodings), jobs, processes):
+    for job, result in workers.each(partial(analyse, repo, settings.encodings, known), jobs, processes):
         if not isinstance(result, workers.Crash):
             yield result
         elif job.problem:
             yield Analysis(FileInfo(job.path, job.blob, skip=Skip.UNREADABLE, problem=result.reason))
         else:
-            again.append(job._replace(problem=result.reason))
+            again.append(
+                job._replace(problem=result.reason) if job.failed_once else job._replace(failed_once=True)
+            )
     if again:
-        yield from analyses(repo, settings, again)
+        yield from analyses(repo, settings, again, known)
 
 
 def link_imports(

@@ -8,7 +8,7 @@ from cadre.git.repo import Repo
 from cadre.model import Churn, Commit
 from cadre.store.history import History
 from cadre.text.quoting import one_line
-from cadre.text.secrets import mask
+from cadre.text.secrets.masking import mask
 from cadre.text.terms import STOP_TERMS, terms
 
 WINDOW = 5_000

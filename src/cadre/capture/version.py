@@ -12,7 +12,7 @@ _SOURCES = (
     "capture/*.py",
     "syntax/**/*.py",
     "syntax/**/*.scm",
-    "text/*.py",
+    "text/**/*.py",
     "store/index*.*",
 )
 _LIBRARIES = ("tree_sitter", "chardet", "pystemmer")
@@ -32,5 +32,5 @@ def _extractor_checksum() -> int:
 
 
 def index_format(settings: Settings) -> str:
-    chosen = repr((settings.exclude, settings.max_file_bytes, settings.encodings))
+    chosen = repr(([rule[1:] for rule in settings.hiding], settings.max_file_bytes, settings.encodings))
     return f"{_extractor_checksum():08x}-{zlib.crc32(chosen.encode()):08x}"

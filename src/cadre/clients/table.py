@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import platformdirs
 
+from cadre.config import VARIABLES
+
 
 class Client(NamedTuple):
     name: str
@@ -97,11 +99,12 @@ CLIENTS = (
         "codex",
         ".codex/config.toml",
         key="mcp_servers",
-        entry={"tool_timeout_sec": 660},  # longer than a command may run by default
+        # The timeout is longer than a command may run by default. Codex passes on only the variables named here.
+        entry={"tool_timeout_sec": 660, "env_vars": list(VARIABLES)},
         rule="AGENTS.md",
         rule_instead={"AGENTS.override.md": "AGENTS.override.md"},
         skills=".agents/skills",
-        next_step="start it here and trust the project",
+        next_step="start it here and trust the project; add any variable that your tests need to env_vars",
     ),
     Client(
         "gemini",

@@ -26,7 +26,9 @@ def _guarded(name: str, check: Callable[[], Iterator[Finding]]) -> Iterator[Find
 
 def _check_settings(workspace: Workspace) -> Iterator[Finding]:
     warnings: list[str] = []
-    workspace.settings = config.load(workspace.repo.root, warnings.append)
+    config.load(workspace.repo.root, warnings.append)
+    _ = workspace.settings
+    workspace.warnings = [warning for warning in workspace.warnings if warning not in warnings]
     yield from (Finding("settings", Level.WARNING, warning) for warning in warnings)
 
 

@@ -12,10 +12,11 @@ from cadre.doctor.finding import Finding, Level
 from cadre.errors import CadreError, DamagedError
 from cadre.model import Skip
 from cadre.store import health
-from cadre.store.database import Database
-from cadre.store.index import Index, discard
+from cadre.store.database import Database, discard
+from cadre.store.index import Index
 from cadre.store.locations import FAILURE_FILE, INDEX_FILE, STATE_FILE, can_write, locate
-from cadre.store.state import format_version, migrations, open_durable
+from cadre.store.spare import rows_lacking
+from cadre.store.state import format_version, migrations, open_state, require_not_lost
 from cadre.text.quoting import counted, one_line
 from cadre.workspace.workspace import Workspace
 
@@ -119,7 +120,7 @@ def incomplete_files(workspace: Workspace) -> tuple[dict[str, str], dict[str, st
 
 
 def _upgrade(path: Path) -> str:
-    open_durable(path).close()
+    open_state(path).close()
     return f"upgraded {STATE_FILE}"
 
 
@@ -134,15 +135,20 @@ def _salvage(path: Path) -> str:
 
 def check_state(workspace: Workspace, verify: bool) -> Iterator[Finding]:
     path, scripts = workspace.locations.shared / STATE_FILE, migrations()
-    if not path.exists():
-        yield Finding("state", Level.OK, "nothing is stored yet")
-        return
-    writable = can_write(path.parent)
     try:
+        require_not_lost(path)
+        if not path.exists():
+            yield Finding("state", Level.OK, "nothing is stored yet")
+            return
+        writable = can_write(path.parent)
         with closing(Database(path, wait=2.0, read_only=not writable)) as db:
             version = format_version(db)
             applied = [script for target, script in scripts.items() if target <= version]
             integrity = _require_sound(db, path, applied if version <= max(scripts) else [], verify)
+            if version == max(scripts) and writable and (lacking := rows_lacking(db)):
+                raise DamagedError(
+                    path, f"it lacks {lacking:,} of the decisions and checkpoints that were stored"
+                )
             locked = writable and health.is_being_written(db)
     except DamagedError as error:
         yield Finding(

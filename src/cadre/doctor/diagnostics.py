@@ -34,7 +34,9 @@ def diagnose(workspace: Workspace) -> Reply:
         checks = [finding.line() for finding in examine(workspace)]
         defaults = asdict(config.Settings())
         facts["settings"] = {
-            name: value for name, value in asdict(workspace.settings).items() if value != defaults[name]
+            name: value
+            for name, value in asdict(workspace.settings).items()
+            if value != defaults[name] and name != "client_rules"
         }
         facts |= {
             "index_folder": str(workspace.locations.worktree),

@@ -1,17 +1,22 @@
 """`cf init` and `cf uninstall`: hooks, clients and stored data together."""
 
 import shutil
+import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
+from cadre import config
 from cadre.clients import install as clients
+from cadre.errors import CadreError
 from cadre.hooks import install as hooks
 from cadre.reply import Reply
-from cadre.store.index import discard
+from cadre.store.database import Database, discard
 from cadre.store.locations import DRAFTS_FILE, FAILURE_FILE, INDEX_FILE, STATE_FILE
 from cadre.store.memo import MEMO_FILE
 from cadre.store.served import SERVED_FILE
+from cadre.store.spare import SPARE_FILE, spare_of, spare_rows
+from cadre.store.state import open_state
 from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace
 
@@ -71,6 +76,24 @@ def init(workspace: Workspace, names: Sequence[str]) -> Reply:
     )
 
 
+def _copy_before_purge(workspace: Workspace) -> str:
+    state = workspace.locations.shared / STATE_FILE
+    with suppress(CadreError):  # The copy is what matters if the database is damaged.
+        if state.exists():
+            open_state(state).close()
+    if not spare_rows(state):
+        return ""
+    folder = config.user_data_dir() / "purged"
+    folder.mkdir(parents=True, exist_ok=True)
+    copy = Path(tempfile.mkdtemp(prefix=f"{workspace.repo.root.name}-", dir=folder), SPARE_FILE)
+    with closing(Database(spare_of(state))) as spare:
+        spare.copy_to(copy)
+    return (
+        f" A copy of the decisions and checkpoints is in {copy}. To get them back, put it in "
+        f"{state.parent} and run `cf doctor --repair`."
+    )
+
+
 def _remove_data(workspace: Workspace, purge: bool) -> str:
     places = workspace.locations
     folders: set[Path] = {
@@ -78,6 +101,7 @@ def _remove_data(workspace: Workspace, purge: bool) -> str:
         places.worktree,
         *(index.parent for index in places.sibling_indexes()),
     }
+    copy = _copy_before_purge(workspace) if purge else ""
     for folder in sorted(folders, reverse=True):
         if purge and folder.exists():
             shutil.rmtree(folder)
@@ -86,7 +110,7 @@ def _remove_data(workspace: Workspace, purge: bool) -> str:
         with suppress(OSError):  # it still holds state.db
             folder.rmdir()
     if purge:
-        return "Deleted the index, decisions, checkpoints, outputs and usage."
+        return "Deleted the index, decisions, checkpoints, outputs and usage." + copy
     state = places.shared / STATE_FILE
     kept = f" Decisions and checkpoints stay in {state}; `cf uninstall --purge` deletes them."
     return "Deleted the index." + (kept if state.exists() else "")

@@ -3,15 +3,18 @@
 import codecs
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from cadre.errors import CadreError
 from cadre.text import paths
-from cadre.text.decoding import split_lines, unix_newlines
-from cadre.text.secrets import MASK, mask
+from cadre.text.decoding import decode, split_lines, unix_newlines
+from cadre.text.secrets.files import context_of
+from cadre.text.secrets.masking import mask
+from cadre.text.secrets.values import MASK
 from cadre.workspace.source import LARGEST_READ, Source
 
 # The longer marks come first, as that of UTF-32 starts with that of UTF-16.
@@ -75,7 +78,8 @@ def refuse_masks(path: str, before: str, after: str) -> None:
 
 
 class Editable:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, encodings: Sequence[str] = ()) -> None:
+        self._encodings = encodings
         self.source = source
         self._shown = paths.shown(source.path)
         self._mark = next((mark for mark in _MARKS if source.data.startswith(mark)), b"")
@@ -125,18 +129,36 @@ class Editable:
             )
         raw = self._spliced(ordered)
         refuse_masks(self.source.path, self._raw, raw)
-        text = mask(unix_newlines(raw))
-        for value in {secret.value for secret in self.secrets}:
+        values = {secret.value for secret in self.secrets}
+        text = mask(unix_newlines(raw), context_of(self.source.path), self._repeated(values))
+        for value in values:
             if text.count(value) > self.source.text.count(value):
                 raise CadreError(
                     f"The edit would uncover a secret that is masked in {self._shown}. Leave it to the user."
                 )
         try:
-            return Change(self.source.path, self.source, self._encoded(raw, "strict"), text, len(ordered))
+            data = self._encoded(raw, "strict")
         except UnicodeEncodeError as error:
             raise CadreError(
                 f"{self._shown} is saved as {self._codec}, which has no {error.object[error.start]!r}. Use an escape."
             ) from error
+        self._require_sure_encoding(raw)
+        return Change(self.source.path, self.source, data, text, len(ordered))
+
+    def _repeated(self, values: set[str]) -> set[str]:
+        """Those that are masked here only because they are known from another file."""
+        by_rule = mask(self.plain, context_of(self.source.path)) if values else ""
+        return {value for value in values if by_rule.count(value) > self.source.text.count(value)}
+
+    def _require_sure_encoding(self, raw: str) -> None:
+        """A character that the file lacks would be written in whatever encoding was guessed."""
+        if self._codec.lower().startswith("utf") or "".join(set(raw) - set(self._raw)).isascii():
+            return
+        if not ((decoded := decode(self.source.data, self._encodings)) and decoded.is_sure):
+            raise CadreError(
+                f"{self._shown} has too little text outside ASCII to be sure that it is {self._codec}. "
+                "Use an escape, or name its encoding in the setting `encodings`."
+            )
 
     def _encoded(self, raw: str, errors: str) -> bytes:
         return self._mark + raw.encode(self._codec, errors)
@@ -150,10 +172,22 @@ class Editable:
             if start < done:
                 line = self.plain.count("\n", 0, splice.start) + 1
                 raise CadreError(f"Two patches overlap at {self._shown}:{line}. Join them into one.")
-            text = splice.text.replace("\n", self._line_end(start)) if "\n" in splice.text else splice.text
-            parts += self._raw[done:start], text
+            parts += self._raw[done:start], self._with_line_ends(splice.text, start, end)
             done = end
         return "".join(parts) + self._raw[done:]
+
+    def _with_line_ends(self, text: str, start: int, end: int) -> str:
+        """Each line that stays, or stands where another stood, keeps that line's end."""
+        *lines, last = text.split("\n")
+        old = re.findall(r"([^\n]*?)(\r?\n)", self._raw[start:end]) if lines else []
+        ends = [self._line_end(start)] * len(lines) if lines else []
+        if len({line_end for _, line_end in old}) > 1:
+            for _, first, stop, new_first, new_stop in SequenceMatcher(
+                None, [line for line, _ in old], lines
+            ).get_opcodes():
+                for number in range(new_first, new_stop):
+                    ends[number] = old[min(first + number - new_first, max(stop - 1, 0))][1]
+        return "".join(map(str.__add__, lines, ends)) + last
 
     def _line_end(self, offset: int) -> str:
         """That of the line at this offset, so that a file with mixed ends stays as it is."""

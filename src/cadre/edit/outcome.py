@@ -8,7 +8,6 @@ from typing import Any
 
 from cadre.edit.editable import Change
 from cadre.edit.syntax_check import broken_lines
-from cadre.edit.writing import write
 from cadre.errors import CadreError
 from cadre.git.diff import unified
 from cadre.reply import Block, Reply
@@ -16,6 +15,7 @@ from cadre.store.served import Served
 from cadre.text import paths
 from cadre.text.anchors import file_hash, given_hash, is_hash_of
 from cadre.text.quoting import counted, fenced, listed
+from cadre.workspace.journal import Rewrite, write_all
 from cadre.workspace.served import remember, with_served
 from cadre.workspace.source import Source
 from cadre.workspace.workspace import Workspace
@@ -44,7 +44,10 @@ def require_as_read(
 
 def apply(workspace: Workspace, changes: Sequence[Change]) -> None:
     """Write the changes. The caller knows of them, so they do not count as changes since the last read."""
-    write(workspace, changes)
+    write_all(
+        workspace,
+        [Rewrite(each.path, each.before.data if each.before else None, each.data) for each in changes],
+    )
     for change in changes:
         before = change.before
         if before is None or with_served(workspace, partial(_last_read, change.path)) == before.sha256:

@@ -13,7 +13,8 @@ from cadre.text import paths
 from cadre.text.anchors import anchored_line
 from cadre.text.decoding import unix_newlines
 from cadre.text.quoting import one_line
-from cadre.text.secrets import is_secret_path, mask
+from cadre.text.secrets.files import context_of
+from cadre.text.secrets.masking import mask
 from cadre.workspace import symbols
 from cadre.workspace.source import Source
 from cadre.workspace.workspace import Workspace
@@ -120,10 +121,10 @@ def _new_file(workspace: Workspace, path: str, patches: Sequence[Patch]) -> Chan
         raise UsageError(f"To create {shown}, give one patch with only its path and text.")
     if os.path.lexists(workspace.repo.root / paths.to_os(path)) or path in workspace.view.files:
         raise CadreError(f"{shown or '.'} exists already. Patch it by old, anchor or symbol.")
-    if is_secret_path(path):
-        raise CadreError(f"{shown} is a file for secrets. Leave it to the user.")
+    if why := workspace.why_withheld(path):
+        raise CadreError(f"{shown} {why}. Leave it to the user.")
     refuse_masks(path, "", text)
-    return Change(path, None, text.encode(), mask(unix_newlines(text)), 1)
+    return Change(path, None, text.encode(), mask(unix_newlines(text), context_of(path)), 1)
 
 
 def patched(workspace: Workspace, patches: Sequence[Patch]) -> list[Change]:
@@ -145,5 +146,5 @@ def patched(workspace: Workspace, patches: Sequence[Patch]) -> list[Change]:
         except CadreError as error:
             error.args = (f"{paths.shown(path)}: {error}",)
             raise
-        changes.append(Editable(source).change_as_shown(splices))
+        changes.append(Editable(source, workspace.settings.encodings).change_as_shown(splices))
     return changes

@@ -1,9 +1,7 @@
 """Replacing a literal text or a regular expression across files."""
 
-import math
 import os
 import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -14,15 +12,15 @@ from cadre.errors import CadreError, UsageError
 from cadre.model import Skip
 from cadre.text import paths
 from cadre.text.decoding import unix_newlines
-from cadre.text.globs import alternatives, gitignore_matcher
-from cadre.text.quoting import counted, one_line
+from cadre.text.expressions import Expression
+from cadre.text.globs import alternatives, select
+from cadre.text.quoting import counted, listed, one_line
+from cadre.text.secrets.values import MASK
 from cadre.workspace.source import LARGEST_READ, Source
 from cadre.workspace.workspace import Workspace
 
-REGEX_SECONDS = 10.0
 MOST_FILES = 1_000
 _MOST_MATCHES = 100_000
-_MOST_REPEATS = 100_000
 _ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\", "$$": "$"}
 _REFERENCE = re.compile(r"\\[nt\\]|\$[$&]|[\\$]([0-9]{1,2})|\\g<(\w+)>|\$\{(\w+)\}|\$<(\w+)>")
 
@@ -32,24 +30,15 @@ def _exists(workspace: Workspace, given: str) -> bool:
     return any(os.path.lexists(start / paths.to_os(given)) for start in starts)
 
 
-def _under(workspace: Workspace, folder: str) -> dict[str, str]:
-    """The paths of a folder's files, by their names from there."""
-    prefix = f"{folder}/" if folder else ""
-    return {path[len(prefix) :]: path for path in workspace.view.files if path.startswith(prefix)}
-
-
 def _globbed(workspace: Workspace, glob: str) -> list[str]:
-    """It counts from the folder that it starts with, or else from the caller's. With no slash, at any depth."""
+    """It counts from the folder that it starts with, or else from the caller's."""
     folder = glob.rstrip("/")
     while folder and not _exists(workspace, folder):
         folder = folder.rpartition("/")[0]
-    pattern = glob[len(folder) :].lstrip("/")
-    line = f"/{pattern}" if "/" in glob.rstrip("/") else f"**/{pattern}"
-    files = _under(workspace, workspace.resolve(folder or ("/" if glob.startswith("/") else ".")))
-    try:
-        return [files[name] for name in filter(gitignore_matcher([line]), files)]
-    except ValueError as error:
-        raise UsageError(f"{one_line(glob, 80)!r} is not a valid glob.") from error
+    pattern = f"/{glob[len(folder) :].lstrip('/')}" if folder else glob
+    return select(
+        pattern, workspace.view.files, workspace.resolve(folder or ("/" if glob.startswith("/") else "."))
+    )
 
 
 def _chosen(workspace: Workspace, given: str) -> list[str]:
@@ -60,29 +49,18 @@ def _chosen(workspace: Workspace, given: str) -> list[str]:
         if re.search(r"[*?[]", choice) and not _exists(workspace, choice):
             found += _globbed(workspace, choice)
         elif (workspace.repo.root / paths.to_os(path := workspace.resolve(choice))).is_dir():
-            found += _under(workspace, path).values()
+            found += select("**", workspace.view.files, path)
         else:
             named.append(path)
     if not found and not named:
         raise CadreError(f"No file that git sees is in {one_line(given, 80)!r}.")
     skips = {each: workspace.view.files[each].skip for each in found}
-    if unread := [
-        each for each, skip in skips.items() if skip not in ("", Skip.BINARY, Skip.SYMLINK, Skip.SUBMODULE)
-    ]:
-        listed = ", ".join(f"{paths.shown(each)} ({skips[each]})" for each in unread[:3])
-        workspace.warn(f"Passed over {counted(len(unread), 'file')} that the index skips, such as {listed}.")
+    if unread := [each for each, skip in skips.items() if skip not in ("", Skip.BINARY, Skip.SYMLINK)]:
+        examples = ", ".join(f"{paths.shown(each)} ({skips[each]})" for each in unread[:3])
+        workspace.warn(
+            f"Passed over {counted(len(unread), 'file')} that the index skips, such as {examples}."
+        )
     return sorted({*named, *(each for each, skip in skips.items() if not skip)})
-
-
-def _compiled(pattern: str) -> "regex.Pattern[str]":
-    # The library unrolls counted repeats as it compiles, and no timeout covers that.
-    around = math.prod(int(count) or 1 for count in re.findall(r"\)\{(\d{1,12})", pattern))
-    if around * max(map(int, re.findall(r"[^)]\{(\d{1,12})", pattern)), default=1) > _MOST_REPEATS:
-        raise UsageError("The counted repeats of that regular expression are too large. Use + or *.")
-    try:
-        return regex.compile(pattern, regex.MULTILINE)
-    except (regex.error, RecursionError) as error:
-        raise UsageError(f"Bad regular expression: {error}. For plain text, use mode=literal.") from error
 
 
 def _expander(pattern: "regex.Pattern[str]", template: str) -> Callable[[Any], str]:
@@ -106,23 +84,12 @@ def _finder(pattern: str, replacement: str, is_regex: bool) -> Callable[[str], I
     if not is_regex:
         literal = re.compile(re.escape(pattern))
         return lambda text: (Splice(*match.span(), replacement) for match in literal.finditer(text))
-    compiled = _compiled(pattern)
-    expand = _expander(compiled, replacement)
-    left = REGEX_SECONDS
-
-    def find(text: str) -> Iterator[Splice]:
-        nonlocal left
-        started = time.monotonic()
-        try:
-            for match in compiled.finditer(text, timeout=max(left, 0.001)):
-                yield Splice(*match.span(), expand(match))
-        except TimeoutError as error:
-            raise UsageError(
-                f"That regular expression ran for over {REGEX_SECONDS:g} s. Simplify it."
-            ) from error
-        left -= time.monotonic() - started
-
-    return find
+    expression = Expression(pattern)
+    expand = _expander(expression.compiled, replacement)
+    return lambda text: (
+        Splice(offset + match.start(), offset + match.end(), expand(match))
+        for offset, match in expression.matches(text)
+    )
 
 
 def _bounded(source: Source, splices: Iterator[Splice]) -> list[Splice]:
@@ -156,10 +123,12 @@ def replacements(
     find = _finder(pattern, replacement, is_regex)
     chosen = dict.fromkeys(path for given in files for path in _chosen(workspace, given))
     sources = list(map(workspace.source, chosen))
+    if masked := [paths.shown(source.path) for source in sources if MASK in source.text]:
+        workspace.warn(f"Masked values are neither searched nor changed: {listed(masked, 3)}.")
     changes = []
     for source in sources:
         if splices := _bounded(source, find(source.text)):
-            changes.append(Editable(source).change_as_shown(splices))
+            changes.append(Editable(source, workspace.settings.encodings).change_as_shown(splices))
         if len(changes) > MOST_FILES:
             raise CadreError(f"The pattern matches in over {MOST_FILES:,} files. Name fewer.")
     if not changes:

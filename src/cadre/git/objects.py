@@ -16,12 +16,18 @@ class TreeEntry(NamedTuple):
     blob: str
 
 
-def tree(repo: Repo, commit: str) -> dict[str, TreeEntry]:
-    entries = {}
+def tree(repo: Repo, commit: str, prefix: str = "") -> dict[str, TreeEntry]:
+    """A submodule that is checked out stands for its files."""
+    entries: dict[str, TreeEntry] = {}
     for record in repo.run("ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[:-1]:
-        details, _, path = record.partition(b"\t")
+        details, _, name = record.partition(b"\t")
         mode, _, blob = details.decode().split()
-        entries[paths.from_bytes(path)] = TreeEntry(mode, blob)
+        path = prefix + paths.from_bytes(name)
+        inner = repo.submodules.get(path) if mode == SUBMODULE_MODE else None
+        if inner and (inner_commit := inner.find_commit(blob) or inner.head()):
+            entries |= tree(repo, inner_commit, f"{path}/")
+        else:
+            entries[path] = TreeEntry(mode, blob)
     return entries
 
 
@@ -66,6 +72,8 @@ def _library_reader(repo: Repo) -> Callable[[str], bytes] | None:
     except (pygit2.GitError, ValueError):
         # libgit2 cannot open SHA-256, reftable or partial clones.
         return None
+    for inner in repo.submodules.values():
+        odb.add_disk_alternate(str(inner.common_dir / "objects"))
     # Each blob is read once, so mapped pack pages would only swell the process.
     pygit2.settings.mwindow_size = 1 << 20
     pygit2.settings.mwindow_mapped_limit = 16 << 20

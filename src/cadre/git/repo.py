@@ -1,11 +1,16 @@
 """Finding a repository and running git in it."""
 
 import os
+import re
 import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from cadre.errors import CadreError
+from cadre.text import paths
 
 # Hooks inherit these, and they would point git at another repository or index.
 _INHERITED = (
@@ -27,6 +32,7 @@ _QUIET_AND_OFFLINE = {
     "GIT_LITERAL_PATHSPECS": "1",
     "LC_ALL": "C",
 }
+_READ_OBJECTS = ("cat-file", "ls-tree")
 _PLACES = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
 _NO_WORK_TREE = (b"not a git repository", b"must be run in a work tree", b"cannot use bare repository")
 
@@ -42,13 +48,15 @@ def environment() -> dict[str, str]:
     return kept | _QUIET_AND_OFFLINE | {"PATH": os.pathsep.join(filter(None, (kept.get("PATH"), os.defpath)))}
 
 
-def _git(directory: Path, args: tuple[str, ...], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+def _git(
+    directory: Path, args: tuple[str, ...], stdin: bytes = b"", variables: Mapping[str, str] = {}
+) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
             ["git", "-C", str(directory), *args],
             input=stdin,
             capture_output=True,
-            env=environment(),
+            env=environment() | dict(variables),
             check=False,
         )
     except FileNotFoundError as error:
@@ -86,7 +94,10 @@ class Repo:
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         """git's output. An exit status outside `ok` raises `GitError`."""
-        result = _git(self.root, args, stdin)
+        result = _git(self.root, args, stdin, self._borrowed_objects if args[0] in _READ_OBJECTS else {})
+        if result.returncode < 0:
+            # Not a `GitError`, which some callers take for an answer about the repository.
+            raise CadreError(f"git {args[0]} was killed by signal {-result.returncode}. Try again.")
         if result.returncode not in ok:
             raise GitError(f"git {args[0]} failed: {_complaint(result)}")
         return result.stdout
@@ -98,8 +109,29 @@ class Repo:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=environment(),
+            env=environment() | self._borrowed_objects,
         )
+
+    @cached_property
+    def submodules(self) -> dict[str, "Repo"]:
+        """Those that are checked out, at any depth, by their folders."""
+        found: dict[str, Repo] = {}
+        listing = self.run("ls-files", "-sz") if (self.root / ".gitmodules").is_file() else b""
+        for name in re.findall(rb"\x00160000 \w+ 0\t([^\x00]+)", b"\0" + listing):
+            folder, path = self.root / os.fsdecode(name), paths.from_bytes(name)
+            if folder.resolve() == folder and os.path.lexists(folder / ".git"):
+                with suppress(CadreError):
+                    if (inner := Repo.discover(folder)).root == folder:
+                        found |= {path: inner} | {
+                            f"{path}/{deeper}": each for deeper, each in inner.submodules.items()
+                        }
+        return found
+
+    @property
+    def _borrowed_objects(self) -> dict[str, str]:
+        """With these, a submodule's files are read by their ids like our own."""
+        folders = os.pathsep.join(str(each.common_dir / "objects") for each in self.submodules.values())
+        return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": folders} if folders else {}
 
     def find_commit(self, ref: str) -> str | None:
         spec = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")

@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from cadre.git.objects import tree
 from cadre.git.repo import Repo
 from cadre.text import paths
 
@@ -20,6 +22,7 @@ class Status(NamedTuple):
     """Every file that may differ from HEAD: changed, deleted, staged or untracked."""
     commit: str = ""
     """What HEAD was; empty before the first commit."""
+    untracked: frozenset[str] = frozenset()
 
 
 def status(repo: Repo) -> Status:
@@ -31,7 +34,7 @@ def status(repo: Repo) -> Status:
         "--ignore-submodules=all",
     )
     branch = commit = ""
-    touched = set()
+    touched, untracked = set[str](), set[str]()
     for record in repo.run("status", "--porcelain=v2", "-z", *options).split(b"\0"):
         if record.startswith(b"# branch.head ") and not record.endswith(b" (detached)"):
             branch = record.split(b" ", 2)[2].decode(errors="replace")
@@ -39,18 +42,62 @@ def status(repo: Repo) -> Status:
             commit = record.split()[2].decode()
         # A name that ends in a slash is a repository or worktree of its own.
         elif record[:1] in _FIELDS_BEFORE_PATH and not record.endswith(b"/"):
-            touched.add(paths.from_bytes(record.split(b" ", _FIELDS_BEFORE_PATH[record[:1]])[-1]))
-    return Status(branch, frozenset(touched | _unwatched(repo)), commit)
+            path = paths.from_bytes(record.split(b" ", _FIELDS_BEFORE_PATH[record[:1]])[-1])
+            (untracked if record.startswith(b"?") else touched).add(path)
+    untracked = _outside_environments(untracked)
+    touched |= untracked | _unwatched(repo) | _in_submodules(repo, commit)
+    return Status(branch, frozenset(touched), commit, frozenset(untracked))
+
+
+def _outside_environments(untracked: set[str]) -> set[str]:
+    """A virtual environment that nobody has told git to ignore is no part of the project."""
+    environments = tuple(
+        path.removesuffix("pyvenv.cfg") for path in untracked if path.endswith("/pyvenv.cfg")
+    )
+    return {path for path in untracked if not path.startswith(environments)}
+
+
+def _in_submodules(repo: Repo, commit: str) -> set[str]:
+    """The files that differ from the commits that ours names for them."""
+    touched = set()
+    for folder, inner in repo.submodules.items():
+        if any(folder.startswith(f"{outer}/") for outer in repo.submodules):
+            continue
+        touched |= {f"{folder}/{path}" for path in status(inner).paths}
+        named = repo.run(
+            "rev-parse", "--verify", "--quiet", f"{commit}:{paths.to_os(folder)}", ok=(0, 1, 128)
+        )
+        before, now = inner.find_commit(named.decode().strip()), inner.head()
+        if now and now != before:
+            differing = tree(inner, now).items() ^ (tree(inner, before) if before else {}).items()
+            touched |= {f"{folder}/{path}" for path, _ in differing}
+    return touched
+
+
+def _index_version(repo: Repo) -> tuple[int, ...] | None:
+    try:
+        details = (repo.git_dir / "index").stat()
+    except FileNotFoundError:
+        return None
+    return details.st_ino, details.st_mtime_ns, details.st_size
+
+
+@lru_cache(maxsize=4)
+def _tracked(repo: Repo, index_version: object) -> bytes:
+    return b"\0" + repo.run("ls-files", "-v", "-z")
+
+
+def tracked_below_root(repo: Repo, names: Collection[str]) -> list[str]:
+    """The tracked files with these names in any folder but the root."""
+    # A copy, or the cache would keep the caller's blob reader open.
+    listing = _tracked(replace(repo), _index_version(repo))
+    ends = re.finditer(b"/(?:%s)(?=\0)" % b"|".join(re.escape(name.encode()) for name in names), listing)
+    return [paths.from_bytes(listing[listing.rfind(b"\0", 0, end.start()) + 3 : end.end()]) for end in ends]
 
 
 def _unwatched(repo: Repo) -> set[str]:
     """Files that git was told not to look at. With `skip-worktree`, being absent is no change."""
-    try:
-        details = (repo.git_dir / "index").stat()
-    except FileNotFoundError:
-        return set()
-    # A copy, or the cache would keep the caller's blob reader open.
-    flagged = _flagged(replace(repo), (details.st_ino, details.st_mtime_ns, details.st_size))
+    flagged = _flagged(replace(repo), _index_version(repo))
     return {
         paths.from_bytes(name)
         for tag, name in flagged
@@ -60,7 +107,7 @@ def _unwatched(repo: Repo) -> set[str]:
 
 @lru_cache(maxsize=4)
 def _flagged(repo: Repo, index_version: object) -> list[tuple[bytes, bytes]]:
-    flagged = re.findall(b"\0([hsS]) ([^\0]+)", b"\0" + repo.run("ls-files", "-v", "-z"))
+    flagged = re.findall(b"\0([hsS]) ([^\0]+)", _tracked(repo, index_version))
     # In a sparse checkout git itself clears the flag of a file that is present.
     if flagged and repo.run("config", "--bool", "core.sparseCheckout", ok=(0, 1)).strip() == b"true":
         return [(tag, name) for tag, name in flagged if tag == b"h"]

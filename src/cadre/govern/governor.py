@@ -1,11 +1,12 @@
 """Choosing what fits a budget. The count that decides is always that of the final text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from cadre.reply import Block, Chosen, Selection
 from cadre.text import tokens
-from cadre.text.secrets import mask
+from cadre.text.secrets.files import Context
+from cadre.text.secrets.masking import mask
 
 _TRIES = 12
 # After this many blocks in a row found no room, the rest are not counted.
@@ -26,7 +27,8 @@ def plain(selection: Selection, more: str) -> str:
 
 
 class _Packer:
-    def __init__(self, blocks: Sequence[Block], budget: int) -> None:
+    def __init__(self, blocks: Sequence[Block], budget: int, secrets: Collection[str]) -> None:
+        self._secrets = secrets
         self._blocks = blocks
         self._budget = budget
         self._order = sorted(range(len(blocks)), key=lambda position: -blocks[position].priority)
@@ -38,7 +40,9 @@ class _Packer:
         return self._costs[text]
 
     def _cut(self, text: str, rest: Callable[[int], str], room: int) -> str | None:
-        start = tokens.prefix(mask(text), room - self._cost(rest(text.count("\n"))) - 2)
+        start = tokens.prefix(
+            mask(text, Context.WORDING, self._secrets), room - self._cost(rest(text.count("\n"))) - 2
+        )
         lines = start.split("\n")
         if len(lines) > 1:
             return "\n".join([*lines[:-1], rest(len(lines) - 1)])
@@ -72,13 +76,19 @@ class _Packer:
         )
 
 
-def fit(blocks: Sequence[Block], budget: int, render: Callable[[Selection], str], frame: int = 0) -> Fitted:
+def fit(
+    blocks: Sequence[Block],
+    budget: int,
+    render: Callable[[Selection], str],
+    frame: int = 0,
+    secrets: Collection[str] = (),
+) -> Fitted:
     """The fullest text within the budget. `frame` guesses what `render` adds, to save a try."""
-    packer = _Packer(blocks, budget)
+    packer = _Packer(blocks, budget, secrets)
     room = budget - frame
     for attempt in range(_TRIES):
         selection = packer.select(room)
-        text = mask(render(selection))
+        text = mask(render(selection), Context.WORDING, secrets)
         used = tokens.count(text)
         if used <= budget:
             return Fitted(text, used, selection)

@@ -9,7 +9,7 @@ from pathlib import Path
 from cadre.hooks import scripts
 
 _LEGACY = ".legacy"
-_NAMES = (*scripts.EVENTS, *(event + _LEGACY for event in scripts.EVENTS))
+_NAMES = (scripts.WATCH_EVENT, *scripts.EVENTS, *(event + _LEGACY for event in scripts.EVENTS))
 
 
 def read_script(path: Path) -> str:
@@ -70,11 +70,13 @@ class HookFolder:
             return
         if os.path.lexists(slot):
             self._keep(slot)
-        write_script(slot, self._script(slot.name))
+        write_script(
+            slot, self._script(slot.name, may_be_replaced=not os.path.lexists(self.kept / slot.name))
+        )
 
     def remove(self) -> list[str]:
         """Returns what the user should know. Hook managers rename hooks, so ours are known by their text."""
-        names = {self._script(name): name for name in _NAMES}
+        names = {self._script(name, form): name for name in _NAMES for form in (True, False)}
         for file in self._files():
             text = "" if file.is_symlink() else read_script(file)
             if text in names and os.path.lexists(self.kept / names[text]):
@@ -96,8 +98,8 @@ class HookFolder:
     def _way_up(self) -> str:
         return Path(os.path.relpath(self.git_dir, self.path)).as_posix()
 
-    def _script(self, name: str) -> str:
-        return scripts.hook(self.path, self._way_up, name)
+    def _script(self, name: str, may_be_replaced: bool) -> str:
+        return scripts.hook(self.path, self._way_up, name, may_be_replaced)
 
     def _files(self) -> list[Path]:
         return [file for file in sorted(self.path.glob("*")) if file.suffix != ".sample"]

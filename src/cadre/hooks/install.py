@@ -76,10 +76,22 @@ def install(repo: Repo) -> HookStatus:
         if folder.is_private:
             for event in silent:
                 folder.add(event)
+            if not os.path.lexists(folder.path / scripts.WATCH_EVENT):
+                folder.add(scripts.WATCH_EVENT)
         elif silent and git_hooks.runs_config_hooks(repo):
             by_hand = [event for event in scripts.EVENTS if folder.runs(event)]
             git_hooks.configure(repo, scripts.CONFIG_COMMAND, (e for e in scripts.EVENTS if e not in by_hand))
     return status(repo)
+
+
+def rejoin_lfs(repo: Repo) -> None:
+    """Put our hooks back after `git lfs install` has written over them."""
+    from filelock import FileLock
+
+    hook = repo.common_dir / "hooks" / "post-commit"
+    if _runner(repo).exists() and "git lfs" in read_script(hook):
+        with FileLock(_runner(repo).with_suffix(".lock")):
+            install(repo)
 
 
 def uninstall(repo: Repo) -> list[str]:

@@ -7,6 +7,11 @@ from pathlib import Path
 
 EVENTS = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
 RUNNER = "cadre-hook"
+# `git lfs install` fails on a hook that is not its own, but writes over one whose first 1,024 bytes are blank.
+# git runs a script that names no interpreter with sh. A hook on this event then puts ours back beside that of LFS.
+WATCH_EVENT = "reference-transaction"
+_LFS_EVENTS = ("post-commit", "post-merge", "post-checkout")
+_ROOM_FOR_LFS = " " * 1024 + "\n"
 KEPT_SUFFIX = ".before-cadre"
 
 # Absolute, because hooks and clients get a bare PATH; -P, so that no folder of the project shadows a package.
@@ -20,6 +25,8 @@ _RUNNER = """\
 # Written by `cf init`; `cf uninstall` removes it. Takes the arguments of the git hook that calls it.
 cadre_should_capture() {{
     case "$#:${{1-}}:${{3-}}" in
+        1:committed:) grep -qs 'git lfs' "${{0%/*}}/post-commit"; return ;;  # LFS has taken our place
+        1:prepar*: | 1:aborted:) return 1 ;;
         1:rebase:) return 0 ;;            # a rebase has ended
         1:amend: | 3:*:0) return 1 ;;     # post-commit has seen it; only files were checked out
         3:*) [ "$1" != "$2" ] || return 1 ;;
@@ -54,11 +61,12 @@ def capture_line(folder_to_git_dir: str) -> str:
     return f"[ ! -f {path} ] || . {path}\n"
 
 
-def hook(folder: Path, folder_to_git_dir: str, name: str) -> str:
+def hook(folder: Path, folder_to_git_dir: str, name: str, may_be_replaced: bool = False) -> str:
     """Ours, then the hook that stood here before, with its arguments, input and exit status."""
     kept = '"${0%/*}"/' + shlex.quote(f"../{folder.name}{KEPT_SUFFIX}/{name}")
     return (
-        "#!/bin/sh\n# Written by `cf init`; `cf uninstall` puts back what was here.\n"
+        (_ROOM_FOR_LFS if name in _LFS_EVENTS and may_be_replaced else "#!/bin/sh\n")
+        + "# Written by `cf init`; `cf uninstall` puts back what was here.\n"
         + capture_line(folder_to_git_dir)
         + f'[ ! -x {kept} ] || {kept} "$@" || exit\n'
     )

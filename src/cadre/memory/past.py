@@ -13,7 +13,8 @@ from cadre.git.repo import Repo
 from cadre.model import Definition, Kind
 from cadre.store.memo import MEMO_FILE, Memo
 from cadre.text.decoding import decode, split_lines, unix_newlines
-from cadre.text.secrets import is_secret_path, mask
+from cadre.text.secrets.files import context_of, is_secret_path
+from cadre.text.secrets.masking import mask
 from cadre.workspace.workspace import Workspace
 
 # Raise it with any change to what is remembered, or to how docs and history are read.
@@ -47,7 +48,7 @@ def text_at(repo: Repo, encodings: Sequence[str], version: Version) -> str:
     """Masked; empty if the file was not there, or was not text of a usual size."""
     data = b"" if is_secret_path(version[1]) else lineage.content_at(repo, *version)
     decoded = decode(data, encodings) if 0 < len(data) <= _LARGEST_FILE else None
-    return mask(unix_newlines(decoded.text)) if decoded else ""
+    return mask(unix_newlines(decoded.text), context_of(version[1])) if decoded else ""
 
 
 def code_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[str, str]:

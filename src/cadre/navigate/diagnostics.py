@@ -16,7 +16,7 @@ from cadre.reply import Reply
 from cadre.syntax.languages import is_code, is_prose
 from cadre.text import paths
 from cadre.text.quoting import counted, one_line
-from cadre.text.secrets import MASK
+from cadre.text.secrets.values import MASK
 from cadre.workspace.workspace import Workspace
 
 

@@ -18,7 +18,7 @@ from cadre.workspace.source import LARGEST_READ
 from cadre.workspace.symbols import Symbol, enclosing
 from cadre.workspace.workspace import Workspace
 
-_SKIPS_CODE = (Skip.TOO_LARGE, Skip.GENERATED, Skip.EXCLUDED, Skip.UNCOMMITTED)
+_SKIPS_CODE = (Skip.TOO_LARGE, Skip.GENERATED, Skip.UNCOMMITTED)
 
 
 class Spot(NamedTuple):

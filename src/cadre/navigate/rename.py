@@ -38,7 +38,7 @@ def _changes(workspace: Workspace, edits: Mapping[Spot, str]) -> list[Change]:
         by_path.setdefault(spot.path, []).append(spot)
     changes = []
     for path, spots in by_path.items():
-        file = Editable(workspace.source(path))
+        file = Editable(workspace.source(path), workspace.settings.encodings)
         starts = line_starts(file.plain)
         splices = []
         for spot in spots:

@@ -101,8 +101,7 @@ def _baseline(file: OpenFile, reading: Reading) -> int:
         file.request.mode == "full" and reading.mode not in ("full", "symbol", "unchanged")
     ):
         return 0
-    known = file.workspace.index.files[file.path].tokens if file.is_committed else 0
-    return min(known or tokens.count(file.source.text, _LARGEST_BASELINE), _LARGEST_BASELINE)
+    return min(tokens.count(file.source.text, _LARGEST_BASELINE), _LARGEST_BASELINE)
 
 
 def _deletion(workspace: Workspace, path: str, room: int) -> FileReply | None:

@@ -18,14 +18,21 @@ from cadre.workspace.workspace import Workspace
 def at_head(workspace: Workspace, path: str) -> Source | None:
     head = workspace.repo.head()
     info = workspace.index.files.get(path)
-    if head is None or info is None or info.skip in (Skip.SECRET, Skip.SYMLINK, Skip.SUBMODULE):
+    if (
+        head is None
+        or info is None
+        or info.skip in (Skip.SECRET, Skip.EXCLUDED, Skip.SYMLINK, Skip.SUBMODULE)
+    ):
         return None
     if info.size > LARGEST_READ:
         raise CadreError(
             f"At HEAD, {paths.shown(path)} is over the limit of {LARGEST_READ >> 20} MiB. Read a range."
         )
-    data = objects.read_blob(workspace.repo, f"{head}:{paths.to_os(path)}")
-    return source_of(path, data, info, workspace.settings.encodings)
+    data = objects.read_blob(
+        workspace.repo,
+        objects.tree(workspace.repo, head)[path].blob if workspace.catch_up.behind else info.blob,
+    )
+    return source_of(path, data, info, workspace.settings.encodings, lambda: workspace.secrets)
 
 
 def _shown_before(file: OpenFile) -> str | None:

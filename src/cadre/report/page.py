@@ -14,7 +14,7 @@ from cadre.report.ledger import Ledger
 from cadre.store.locations import REPLAY_FILE
 from cadre.text import paths
 from cadre.text.decoding import well_formed
-from cadre.text.secrets import mask
+from cadre.text.secrets.masking import mask
 from cadre.workspace.workspace import Workspace
 
 _SIGNATURE = b'<meta name="generator" content="cf stats">'

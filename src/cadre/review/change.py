@@ -18,7 +18,8 @@ from cadre.syntax.languages import language_of
 from cadre.text import paths
 from cadre.text.decoding import decode, split_lines, unix_newlines
 from cadre.text.quoting import counted, one_line
-from cadre.text.secrets import mask
+from cadre.text.secrets.files import context_of
+from cadre.text.secrets.masking import mask
 from cadre.workspace.symbols import parse_in_worker
 from cadre.workspace.workspace import Workspace
 
@@ -41,7 +42,7 @@ class Version:
 
     @cached_property
     def lines(self) -> list[str]:
-        return split_lines(mask(self.plain))
+        return split_lines(mask(self.plain, context_of(self.path)))
 
     def code(self, numbers: Collection[int]) -> list[int]:
         """Those of the lines that are neither blank nor comment."""

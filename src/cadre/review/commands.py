@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+import shutil
+import subprocess
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cache
@@ -12,6 +14,8 @@ from typing import Any, NamedTuple
 
 from cadre.errors import CadreError
 from cadre.navigate.guess import family
+from cadre.review import ran
+from cadre.review.ran import Witness
 from cadre.shell import policy
 from cadre.text import paths
 from cadre.text.quoting import counted
@@ -20,6 +24,7 @@ from cadre.workspace.workspace import Workspace
 _MOST_ARGUMENTS = 200
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "pytest.ini", "tox.ini", "manage.py")
 _SCRIPT_RUNNERS = ("vitest", "jest", "mocha", "ava", "tap")
+_LAST_NODE_WITHOUT_GLOBS = 20
 _GRADLE = ("build.gradle", "build.gradle.kts")
 
 
@@ -28,6 +33,9 @@ class Runner(NamedTuple):
     words: tuple[str, ...]
     select: Callable[[list[str]], list[str]]
     """The arguments that pick test files, given their paths from `folder`."""
+    witness: Witness | None = None
+    """None for a runner that does not say which files it ran."""
+    one_at_a_time: bool = False
 
 
 class Command(NamedTuple):
@@ -35,6 +43,10 @@ class Command(NamedTuple):
     line: str
     tests: frozenset[str]
     """The files that it runs, which can be more than were asked for: Go runs whole packages."""
+    asked: frozenset[str] = frozenset()
+    witness: Witness | None = None
+    witness_at: int = 0
+    """How many words of `line` go before the witness's arguments."""
 
     def shown(self, room: int) -> str:
         """Its first three words, and as many more as fit `room` characters."""
@@ -49,6 +61,17 @@ class Command(NamedTuple):
 def _files(tests: list[str]) -> list[str]:
     """A file's name must not pass for an option."""
     return [paths.to_os(test if re.match(r"\w", test) else f"./{test}") for test in tests]
+
+
+def _node_files(tests: list[str]) -> list[str]:
+    """From version 21, node reads its arguments as globs."""
+    if not any(re.search(r"[][*?(){}]", test) for test in tests):
+        return _files(tests)
+    version = subprocess.run(
+        [shutil.which("node") or "node", "--version"], capture_output=True, text=True, check=False
+    ).stdout
+    is_literal = int(version.lstrip("v").partition(".")[0] or 0) <= _LAST_NODE_WITHOUT_GLOBS
+    return [file if is_literal else re.sub(r"[*?[({]", r"[\g<0>]", file) for file in _files(tests)]
 
 
 def _modules(tests: list[str]) -> list[str]:
@@ -75,6 +98,14 @@ def _everything(tests: list[str]) -> list[str]:
 
 def _inside(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
+
+
+def _script_runner(home: str, words: tuple[str, ...], program: str) -> Runner:
+    if program in ("jest", "react-scripts test"):
+        # Or Jest reads each path as a regular expression.
+        return Runner(home, (*words, "--runTestsByPath"), _files, ran.JEST)
+    witness = {"vitest": ran.VITEST, "node": ran.NODE, "mocha": ran.MOCHA, "ava": ran.AVA}.get(program)
+    return Runner(home, words, _node_files if program == "node" else _files, witness)
 
 
 class _Project:
@@ -108,11 +139,11 @@ class _Project:
         finders: dict[str, Callable[[str], Runner | None]] = {
             "python": self._python,
             "typescript": self._ecmascript,
-            "go": lambda _: self._simple(test, "go.mod", ("go", "test"), _go_packages),
+            "go": lambda _: self._simple(test, "go.mod", ("go", "test"), _go_packages, ran.GO),
             "rust": self._cargo,
             "java": self._jvm,
             "ruby": self._ruby,
-            "php": lambda _: self._simple(test, "composer.json", ("phpunit",), _files),
+            "php": self._php,
             "swift": lambda _: self._simple(test, "Package.swift", ("swift", "test"), _everything),
             "csharp": lambda _: Runner("", ("dotnet", "test"), _everything),
         }
@@ -120,9 +151,21 @@ class _Project:
         return (finder and finder(test)) or self._make(test)
 
     def _simple(
-        self, test: str, manifest: str, words: tuple[str, ...], select: Callable[[list[str]], list[str]]
+        self,
+        test: str,
+        manifest: str,
+        words: tuple[str, ...],
+        select: Callable[[list[str]], list[str]],
+        witness: Witness | None = None,
     ) -> Runner | None:
-        return next((Runner(home, words, select) for home in self._homes(test, [manifest])), None)
+        return next((Runner(home, words, select, witness) for home in self._homes(test, [manifest])), None)
+
+    def _php(self, test: str) -> Runner | None:
+        """Before 10.4, PHPUnit takes one path and drops the others in silence."""
+        homes = self._homes(test, ["composer.json", "phpunit.xml", "phpunit.xml.dist"])
+        return next(
+            (Runner(home, ("phpunit",), _files, ran.PHPUNIT, one_at_a_time=True) for home in homes), None
+        )
 
     def _make(self, test: str) -> Runner | None:
         for home in self._homes(test, ["Makefile"]):
@@ -143,17 +186,22 @@ class _Project:
         imported = {each.module.partition(".")[0] for each in self._workspace.view.imports(test)}
         if not ("pytest" in declared or "pytest" in imported or self._homes(test, ["conftest.py"])):
             if _inside(home, "manage.py") in self._known:
-                return Runner(home, (*start, "manage.py", "test"), _modules)
+                return Runner(home, (*start, "manage.py", "test"), _modules, ran.DJANGO)
             if scripts := self._homes(test, ["runtests.py"]):
-                return Runner(scripts[0], (*start, "runtests.py"), _modules)
+                return Runner(
+                    scripts[0],
+                    (*start, "runtests.py"),
+                    _modules,
+                    ran.DJANGO if "django" in self._text(scripts[0], "runtests.py") else None,
+                )
             if "unittest" in imported and "TestCase" in self._workspace.source(test).text:
-                return Runner(home, (*start, "-m", "unittest"), _files)
+                return Runner(home, (*start, "-m", "unittest"), _files, ran.UNITTEST)
         pytest = self._installed("pytest", home)
         elsewhere = pytest and len(start) == 1 and not (python and python.parent == pytest.parent)
         # With -m the project's own folder is on the path, as many small projects need.
         words = ("pytest",) if elsewhere else (*start, "-m", "pytest")
         # Or else one file that cannot load keeps all the others from running.
-        return Runner(home, (*words, "--continue-on-collection-errors"), _files)
+        return Runner(home, (*words, "--continue-on-collection-errors"), _files, ran.PYTEST)
 
     def _package(self, folder: str) -> dict[str, dict[str, Any]]:
         with suppress(ValueError, AttributeError, RecursionError):
@@ -170,9 +218,9 @@ class _Project:
                 return found
             installed = package.get("dependencies", {}) | package.get("devDependencies", {})
             if name := next((name for name in _SCRIPT_RUNNERS if name in installed), None):
-                return Runner(home, (name, "run") if name == "vitest" else (name,), _files)
+                return _script_runner(home, (name, "run") if name == "vitest" else (name,), name)
         if "node:test" in self._workspace.source(test).text:
-            return Runner(homes[0] if homes else "", ("node", "--test"), _files)
+            return Runner(homes[0] if homes else "", ("node", "--test"), _node_files, ran.NODE)
         scripted = (home for home in homes if "test" in self._package(home).get("scripts", {}))
         return next((Runner(home, ("npm", "test"), _everything) for home in scripted), None) or (
             self._simple(test, "deno.json", ("deno", "test"), _files)
@@ -180,8 +228,10 @@ class _Project:
 
     def _from_script(self, home: str, script: str) -> Runner | None:
         """The test script, with its options but without its own choice of files."""
-        if re.search(r"\b(jest|vitest|react-scripts test)\b", script) and not re.search(r"[;&|]", script):
-            return Runner(home, ("CI=1", "npm", "test", "--"), _files)
+        if (named := re.search(r"\b(jest|vitest|react-scripts test)\b", script)) and not re.search(
+            r"[;&|]", script
+        ):
+            return _script_runner(home, ("CI=1", "npm", "test", "--"), named[1])
         found = re.search(
             r"(?:^|\s)(mocha|ava|tap|bun test|(?:node|tsx)(?=[^;&|]* --test\b))(?: ([^;&|]*))?", script
         )
@@ -196,10 +246,13 @@ class _Project:
             and (before in ("-r", "--require", "--import", "--config") or not (root / word).exists())
         ]
         start = {"node": "node --test", "tsx": "node --test --import tsx"}.get(found[1], found[1])
-        return Runner(home, (*start.split(), *options), _files)
+        options = [word for word in options if not word.startswith("--test-reporter")]
+        return _script_runner(home, (*start.split(), *options), start.split()[0])
 
     def _cargo(self, test: str) -> Runner | None:
-        runner = self._simple(test, "Cargo.toml", ("cargo", "test", "--no-fail-fast"), _cargo_targets)
+        runner = self._simple(
+            test, "Cargo.toml", ("cargo", "test", "--no-fail-fast"), _cargo_targets, ran.CARGO
+        )
         custom = runner and "autotests" in self._text(runner.folder, "Cargo.toml")
         return runner._replace(select=_everything) if runner and custom else runner
 
@@ -209,7 +262,7 @@ class _Project:
             program = "./mvnw" if _inside(top, "mvnw") in self._known else "mvn"
             part = ("-pl", "./" + module.removeprefix(top).lstrip("/"), "-am") if module != top else ()
             words = (program, "test", *part, "-Dsurefire.failIfNoSpecifiedTests=false")
-            return Runner(top, words, lambda tests: [f"-Dtest={','.join(_classes(tests))}"])
+            return Runner(top, words, lambda tests: [f"-Dtest={','.join(_classes(tests))}"], ran.MAVEN)
         if builds := self._homes(test, _GRADLE):
             top = (self._homes(test, ["gradlew", "settings.gradle", "settings.gradle.kts"]) or builds)[-1]
             program = "./gradlew" if _inside(top, "gradlew") in self._known else "gradle"
@@ -221,9 +274,9 @@ class _Project:
 
     def _ruby(self, test: str) -> Runner | None:
         if test.endswith("_spec.rb"):
-            bundled = self._simple(test, "Gemfile", ("bundle", "exec", "rspec"), _files)
-            return bundled or Runner("", ("rspec",), _files)
-        rails = self._simple(test, "bin/rails", ("bin/rails", "test"), _files)
+            bundled = self._simple(test, "Gemfile", ("bundle", "exec", "rspec"), _files, ran.RSPEC)
+            return bundled or Runner("", ("rspec",), _files, ran.RSPEC)
+        rails = self._simple(test, "bin/rails", ("bin/rails", "test"), _files, ran.MINITEST)
         return rails or self._simple(test, "Rakefile", ("rake", "test"), _everything)
 
 
@@ -243,7 +296,9 @@ def _command(project: _Project, runner: Runner, tests: list[str], suite: Collect
         and other[:2] == runner[:2]
     ]
     line = shlex.join([*runner.words, *(words if picked else ())])
-    return Command(runner.folder, line, frozenset((*tests, *along)))
+    return Command(
+        runner.folder, line, frozenset((*tests, *along)), frozenset(tests), runner.witness, len(runner.words)
+    )
 
 
 def commands_for(
@@ -251,11 +306,13 @@ def commands_for(
 ) -> tuple[list[Command], list[str]]:
     """One command for each runner, and the test files that none is known for."""
     project = _Project(workspace)
-    groups: dict[tuple[str, tuple[str, ...]], tuple[Runner, list[str]]] = {}
+    groups: dict[tuple[str, tuple[str, ...], str], tuple[Runner, list[str]]] = {}
     unknown = []
     for test in tests:
         if runner := project.runner(test):
-            groups.setdefault((runner.folder, runner.words), (runner, []))[1].append(test)
+            groups.setdefault(
+                (runner.folder, runner.words, test if runner.one_at_a_time else ""), (runner, [])
+            )[1].append(test)
         else:
             unknown.append(test)
     return [_command(project, runner, own, suite) for runner, own in groups.values()], unknown

@@ -9,7 +9,7 @@ from cadre.navigate.guess import family
 from cadre.review.change import FileChange
 from cadre.text.decoding import split_lines
 from cadre.text.quoting import one_line
-from cadre.text.secrets import MASK
+from cadre.text.secrets.values import MASK
 
 _CONFLICT = re.compile(r"(<{7}|>{7})( |$)")
 _STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")

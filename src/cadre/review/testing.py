@@ -1,6 +1,12 @@
 """The replies of `smart_test`."""
 
+import re
+import shlex
+import tempfile
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from cadre.errors import CadreError
@@ -9,8 +15,10 @@ from cadre.reply import LEAST_BUDGET, Block, Reply
 from cadre.review.affected import Affected, AffectedTest, affected_tests, listed_names
 from cadre.review.change import Change, change_in, read_change
 from cadre.review.commands import Command, commands_for
+from cadre.review.ran import Run, tests_run
 from cadre.review.suite import suite_of
 from cadre.shell import run
+from cadre.shell.words import RefusedError
 from cadre.text.paths import shown
 from cadre.text.quoting import counted, one_line
 from cadre.workspace.workspace import Workspace
@@ -18,6 +26,10 @@ from cadre.workspace.workspace import Workspace
 _WITH_CASES = 3
 _HEADING = 100.0
 _COMMAND_CHARS = 160
+_MISSING_NAMED = 20
+_NO_TESTS = re.compile(
+    r"(?im)^\W*(?:no tests? (?:ran|found|were|executed|is available)|ran 0 tests|0 (?:runs|examples|passing)\b)"
+)
 
 
 def test_blocks(tests: Sequence[AffectedTest], priority: float = 0.0) -> list[Block]:
@@ -89,24 +101,81 @@ def list_affected(workspace: Workspace, ref: str, files: Sequence[str], everythi
     return Reply(blocks + notes, data)
 
 
+def _run(
+    workspace: Workspace, command: Command, timeout: float | None, budget: int
+) -> tuple[Reply, Counter[str] | None]:
+    """The reply, and how many tests ran in each file if the runner says."""
+    with tempfile.TemporaryDirectory(prefix="cadre-report-") as folder:
+        report, witness = Path(folder, "report"), command.witness
+        try:
+            plan, output = run.prepare(workspace, command.line, command.folder)
+            # These are ours, so the policy does not judge them. Variables in front are no part of the program.
+            at = command.witness_at - (len(shlex.split(command.line)) - len(plan.program))
+            added = [word.replace("{report}", str(report)) for word in (witness.arguments if witness else ())]
+            plan = replace(plan, program=[*plan.program[:at], *added, *plan.program[at:]])
+            output, text = run.carry_out(
+                workspace, plan, output, run.time_limit(workspace, timeout), hide=folder
+            )
+        except RefusedError as error:
+            return run.refusal(error), Counter()
+        written = report.read_bytes() if report.exists() else b""
+    left = Run(workspace.view, workspace.repo.root, command.folder, command.tests, text, written)
+    counts = tests_run(witness, left) if witness else Counter() if _NO_TESTS.search(text) else None
+    return run.reply_for(workspace, output, text, budget=budget), counts
+
+
 def _run_each(
-    workspace: Workspace, commands: Sequence[Command], notes: list[Block], timeout: float | None
+    workspace: Workspace,
+    commands: Sequence[Command],
+    strays: Sequence[str],
+    affected: Affected,
+    everything: bool,
+    timeout: float | None,
 ) -> Reply:
     """Each command gets an equal share of the budget, so that one's failures cannot hide another's."""
-    whole, blocks, runs, baseline = workspace.budget, list(notes), [], 0
+    share = max(workspace.budget * 4 // (5 * len(commands)), LEAST_BUDGET // 2)
+    blocks, runs, baseline = [], [], 0
+    counts: Counter[str] = Counter()
+    missing, unconfirmed = set[str](), set[str]()
     for command in commands:
         if workspace.caller.cancelled.is_set():
             raise CadreError("The run was cancelled.")
-        workspace.budget = max(whole * 4 // (5 * len(commands)), LEAST_BUDGET // 2)
-        reply = run.run_command(workspace, command.line, command.folder, timeout)
-        workspace.budget = whole
+        reply, own = _run(workspace, command, timeout, share)
         blocks += [Block((command.shown(_COMMAND_CHARS), command.shown(0)), -1), *reply.blocks]
-        assert not callable(reply.data)
-        runs.append({"command": command.line, "folder": command.folder, **reply.data})
+        runs.append({"command": command.line, "folder": command.folder, **reply.fields()})
         baseline += reply.baseline
+        if own is None:
+            unconfirmed |= command.asked
+        else:
+            counts += own
+            missing |= command.asked - own.keys()
+    heading = (
+        [f"Ran {len(counts):,} of {counted(len(affected.suite), 'test file')}."]
+        if counts or not unconfirmed
+        else []
+    )
+    if unconfirmed:
+        heading.append(
+            f"Started a runner that does not say which files it ran, for {listed_names(sorted(unconfirmed))}."
+        )
+    if missing:
+        heading.append(f"No pass: no test ran in {listed_names(sorted(missing), _MISSING_NAMED)}.")
+    if strays:
+        heading.append(f"No pass: not run, as no runner is known: {listed_names(strays, _MISSING_NAMED)}.")
+    affected = affected._replace(distant=[test for test in affected.distant if test.path not in counts])
+    notes = [
+        Block((" ".join(heading),), 10, True),
+        *(note._replace(priority=0) for note in _notes(affected, everything)),
+    ]
     decisive = next((each for each in runs if each["exit_code"] != 0), runs[0])
-    exit_code = 1 if decisive["exit_code"] is None else decisive["exit_code"]
-    return Reply(blocks, decisive | {"runs": runs}, exit_code=exit_code, baseline=baseline)
+    exit_code = decisive["exit_code"] or int(decisive["exit_code"] is None or bool(missing or strays))
+    facts = {
+        "runs": runs,
+        "ran": dict(counts),
+        "not_run": sorted({*missing, *strays}),
+        "exit_code": exit_code,
+    }
+    return Reply(notes + blocks, decisive | facts, exit_code=exit_code, baseline=baseline)
 
 
 def run_affected(
@@ -131,16 +200,7 @@ def run_affected(
         raise CadreError(
             f"No test runner is known for {listed_names(strays)}. Run it with smart_shell or `cf run`."
         )
-    covered = {test for command in commands for test in command.tests}
-    affected = affected._replace(distant=[test for test in affected.distant if test.path not in covered])
-    heading = f"Ran {len(covered):,} of {counted(len(suite), 'test file')}."
-    if strays:
-        heading += f" Not run, as no runner is known: {listed_names(strays)}."
-    notes = [
-        Block((heading,), 0, True),
-        *(note._replace(priority=0) for note in _notes(affected, everything)),
-    ]
-    return _run_each(workspace, commands, notes, timeout)
+    return _run_each(workspace, commands, strays, affected, everything, timeout)
 
 
 def last_failure(workspace: Workspace) -> Reply:

@@ -24,6 +24,10 @@ _DECLARED = re.compile(
 )
 _COMMENT = re.compile(r"#[ :]|//|/?\*[ *]|\"\"\"|.*(:`|``)")
 _UNDEFINED = 9
+_UNSEARCHED: dict[str, str] = {
+    Skip.EXCLUDED: "withheld by the user's settings",
+    Skip.SUBMODULE: "for a submodule that is not checked out",
+}
 
 
 class Matches:
@@ -86,12 +90,15 @@ class Matches:
 
     def gaps(self) -> str:
         """What was not searched, beyond binary and secret files."""
-        reasons = Counter(self._texts.unsearched.values())
-        if self._workspace.settings.exclude:
-            scope = self._search.among(self._view.files.values())
-            reasons.update("excluded by the settings" for info in scope if info.skip == Skip.EXCLUDED)
-        listed = ", ".join(f"{counted(number, 'file')} {reason}" for reason, number in reasons.items())
-        return f" Not searched: {listed}." if listed else ""
+        reasons, masked = Counter(self._texts.unsearched.values()), 0
+        for info in self._search.among(self._view.files.values()):
+            if info.skip in _UNSEARCHED:
+                reasons[_UNSEARCHED[info.skip]] += 1
+            masked += info.masked
+        listed = [f"{counted(number, 'file')} {reason}" for reason, number in reasons.items()]
+        if masked:
+            listed.append(f"the masked values in {counted(masked, 'file')}")
+        return f" Not searched: {', '.join(listed)}." if listed else ""
 
     @cached_property
     def _name(self) -> str:

@@ -1,18 +1,17 @@
 """The modes that list files rather than lines: glob and tree."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from fnmatch import translate
 from itertools import groupby
 from posixpath import commonpath, dirname
 from typing import Any
 
+from cadre.model import Skip
 from cadre.reply import Block, Reply, Selection
 from cadre.search.listing import note, remainder
 from cadre.search.order import role_rank
 from cadre.search.request import Search
 from cadre.text import paths
-from cadre.text.globs import alternatives
+from cadre.text.globs import select
 from cadre.text.quoting import counted
 from cadre.workspace.workspace import Workspace
 
@@ -21,41 +20,24 @@ _DEFAULT_LISTED = 100
 _FILES_PER_FOLDER = 40
 
 
-def _matcher(pattern: str) -> Callable[[list[str]], bool]:
-    """Matches folder by folder, which takes linear time however many stars there are."""
-    anchored = "/" in pattern.rstrip("/")
-    names = (
-        ["**"] * (not anchored)
-        + pattern.removeprefix("./").strip("/").split("/")
-        + ["**"] * pattern.endswith("/")
-    )
-    steps = [None if name == "**" else re.compile(translate(name)).match for name in names]
-
-    def matches(parts: list[str]) -> bool:
-        reached = {0}
-        for step in steps:
-            if step is None:
-                reached = set(range(min(reached), len(parts) + 1))
-            elif not (reached := {at + 1 for at in reached if at < len(parts) and step(parts[at])}):
-                return False
-        return len(parts) in reached
-
-    return matches
+def withheld_note(workspace: Workspace, search: Search) -> str:
+    hidden = sum(info.skip == Skip.EXCLUDED for info in search.among(workspace.view.files.values()))
+    return f" [{counted(hidden, 'file')} withheld by the user's settings]" if hidden else ""
 
 
 def _in_scope(workspace: Workspace, search: Search) -> list[str]:
     return sorted(
-        info.path for info in search.among(workspace.view.files.values()) if search.takes_all_of(info)
+        info.path
+        for info in search.among(workspace.view.files.values())
+        if search.takes_all_of(info) and info.skip != Skip.EXCLUDED
     )
 
 
 def _globbed(workspace: Workspace, search: Search) -> list[str]:
     """A pattern counts from `cwd`, or else from the root. One with no wildcard may be any part of a path."""
     scope = _in_scope(workspace, search)
-    matchers = list(map(_matcher, alternatives(search.query.strip())))
-    skipped = search.within.count("/") + 1 if search.within else 0
-    for start in dict.fromkeys((skipped, 0)):
-        if found := [path for path in scope if any(match(path.split("/")[start:]) for match in matchers)]:
+    for folder in dict.fromkeys((search.within, "")):
+        if found := select(search.query.strip(), scope, folder):
             return found
     return [path for path in scope if search.query.strip().lower() in path.lower()]
 
@@ -74,10 +56,17 @@ def glob(workspace: Workspace, search: Search) -> Reply:
     data = _data(len(found), "path matches")
     if not found:
         advice = "`*` stays in one folder and `**/` crosses any number; mode=tree shows the layout."
-        return Reply([note(f"No match: no path fits {search.quoted}{search.scope}. {advice}")], data)
+        return Reply(
+            [
+                note(
+                    f"No match: no path fits {search.quoted}{search.scope}. {advice}{withheld_note(workspace, search)}"
+                )
+            ],
+            data,
+        )
     found.sort(key=lambda path: (not search.wants(files[path]), role_rank(files[path]), path.count("/")))
     limit = search.max_files or _DEFAULT_LISTED
-    blocks = [note(counted(len(found), "file") + search.scope, 1)]
+    blocks = [note(counted(len(found), "file") + search.scope + withheld_note(workspace, search), 1)]
     blocks += [Block((workspace.label(path),), item=[path]) for path in found[:limit]]
     return Reply(blocks + ([remainder(found[limit:])] if found[limit:] else []), data)
 
@@ -114,5 +103,8 @@ def tree(workspace: Workspace, search: Search, depth: int) -> Reply:
     rows = list(_rows(workspace, inside, f"{folder}/" if folder else "", 0, depth))
     hidden = len(inside) - sum(len(row.item or ()) for row in rows)
     advice = f"; {hidden:,} not named here, for which raise depth or set cwd" * bool(hidden)
-    title = note(f"{paths.shown(folder) or '.'}/ ({counted(len(inside), 'file')}{advice})", 1)
+    title = note(
+        f"{paths.shown(folder) or '.'}/ ({counted(len(inside), 'file')}{advice}){withheld_note(workspace, search)}",
+        1,
+    )
     return Reply([title, *rows], data, "lower depth, set cwd or raise maxTokens")

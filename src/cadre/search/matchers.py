@@ -1,28 +1,15 @@
 """Finding the lines that hold a literal text, or that match a regular expression."""
 
 import re
-import time
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, groupby
+from itertools import groupby
 from typing import NamedTuple, Protocol
 
-from cadre.errors import UsageError
-from cadre.git.grep import grep
 from cadre.search.texts import Text
 
-REGEX_SECONDS = 10.0
-_SHARD_BYTES = 1 << 20
-_SHARDS_PER_RUN = 64
 _WIDTH = 160
 _LEAD = 50
-_UNUSUAL = re.compile(r"\(\?(?![:=!]|<[=!])|\(\*|\\[^\WbBdDsSwW]|\[[:.=]")
-"""Flags, verbs, escapes that take an argument, and POSIX classes."""
-_ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?+\]?+(?:\\.|[^]\\])*\]")
-_COUNT = re.compile(r"\{[\d,\s]*\}")
-_GROUP = re.compile(r"\([^()]*\)")
-_REPEATED = re.compile(r"\w?[?*+]+")
 
 
 class Hit(NamedTuple):
@@ -108,73 +95,28 @@ class Literal:
                 )
 
 
-def _batches(texts: Iterable[Text]) -> Iterator[list[list[Text]]]:
-    """git is fastest on a few files of middling size, so texts are joined into shards."""
-    shards: list[list[Text]] = [[]]
-    size = 0
-    for text in texts:
-        if size > _SHARD_BYTES:
-            if len(shards) == _SHARDS_PER_RUN:
-                yield shards
-                shards = []
-            shards.append([])
-            size = 0
-        if text.data:
-            shards[-1].append(text if text.data.endswith(b"\n") else text._replace(data=text.data + b"\n"))
-            size += len(text.data)
-    yield shards
-
-
-def required_words(pattern: str) -> list[str]:
-    """Every match holds one of these. If the pattern is too unusual to tell, that is the empty word."""
-    if _UNUSUAL.search(pattern):
-        return [""]
-    plain, groups = _COUNT.sub("?", _ESCAPE_OR_CLASS.sub(".", pattern)), 1
-    while groups:
-        plain, groups = _GROUP.subn(".", plain)
-    choices = _REPEATED.sub(".", plain).split("|")
-    return [max(re.findall(r"\w+", choice), key=len, default="") for choice in choices]
-
-
 class Pattern:
-    """A Perl-compatible regular expression, tried on each line."""
-
     def __init__(self, query: str) -> None:
-        if "\n" in query or "\0" in query:
-            raise UsageError(
-                "A regular expression is one line, and matches one line at a time. Join choices with |."
-            )
-        self._query = query
-        self._words = required_words(query)
-        self._seconds = REGEX_SECONDS
+        from cadre.text.expressions import Expression
+
+        self._expression = Expression(query)
 
     def promising(self, text: str) -> bool:
-        return any(word in text for word in self._words)
-
-    def _matches(self, texts: Iterable[Text]) -> Iterator[tuple[str, int, int, bytes]]:
-        words = [word.encode() for word in self._words]
-        for shards in _batches(text for text in texts if any(word in text.data for word in words)):
-            joined = [b"".join(text.data for text in shard) for shard in shards]
-            started = time.monotonic()
-            try:
-                found = sorted(grep(self._query, joined, self._seconds))
-            except TimeoutError as error:
-                raise UsageError(
-                    f"That regular expression ran for over {REGEX_SECONDS:g} s. Simplify it, or narrow cwd."
-                ) from error
-            self._seconds -= time.monotonic() - started
-            starts = {
-                shard: list(accumulate((text.data.count(b"\n") for text in shards[shard]), initial=1))
-                for shard in {match[0] for match in found}
-            }
-            for shard, number, offset, line in found:
-                position = bisect_right(starts[shard], number) - 1
-                text = shards[shard][position]
-                yield text.path, text.first_line + number - starts[shard][position], offset, line
+        return self._expression.promising(text)
 
     def tallies(self, texts: Iterable[Text]) -> Iterator[tuple[str, Tally]]:
-        lines = Counter(path for (path, _), _ in groupby(self._matches(texts), lambda match: match[:2]))
+        # A very long line comes in several pieces, and counts once.
+        lines = Counter(path for (path, _), _ in groupby((path, hit.line) for path, hit in self.hits(texts)))
         return ((path, Tally(count, True, True)) for path, count in lines.items())
 
     def hits(self, texts: Iterable[Text]) -> Iterator[tuple[str, Hit]]:
-        return ((path, _hit(number, line, offset)) for path, number, offset, line in self._matches(texts))
+        words = [word.encode() for word in self._expression.words]
+        for path, data, number in texts:
+            if not any(word in data for word in words):
+                continue
+            text, start, end = data.decode(errors="replace"), 0, -1
+            for offset, match in self._expression.matches(text):
+                if (at := offset + match.start()) > end:
+                    number += text.count("\n", start, at)
+                    start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) % (len(text) + 1)
+                    yield path, Hit(number, snippet(text[start:end], at - start))

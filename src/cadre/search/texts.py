@@ -6,7 +6,7 @@ Searching only what may be shown means that no count or miss can give a secret a
 import os
 import stat
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from cadre.git import worktree
 from cadre.model import FileInfo, Skip
 from cadre.text import paths
 from cadre.text.decoding import decode
-from cadre.text.secrets import mask
+from cadre.text.secrets.files import context_of
+from cadre.text.secrets.masking import mask
 from cadre.workspace.source import source_of
 from cadre.workspace.workspace import Workspace
 
@@ -63,6 +64,7 @@ _memory = _Memory()
 
 class Texts:
     def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._root = workspace.repo.root
         self._encodings = workspace.settings.encodings
         self._kept = _memory.by_root.setdefault(self._root, {})
@@ -111,12 +113,12 @@ class Texts:
         if kept and kept.stamp == stamp:
             yield kept.text
         elif details.st_size > LARGEST_KEPT:
-            yield from _pieces(info.path, Path(location), self._encodings, promising)
+            yield from _pieces(info.path, Path(location), self._encodings, promising, self._workspace.secrets)
         else:
             with open(location, "rb") as file:  # noqa: PTH123 (pathlib would double the time of a first search)
                 data = file.read()
             try:
-                source = source_of(info.path, data, info, self._encodings)
+                source = source_of(info.path, data, info, self._encodings, lambda: self._workspace.secrets)
             except CadreError:
                 entry = _Kept(stamp, Text(info.path, b""))
             else:
@@ -127,7 +129,11 @@ class Texts:
 
 
 def _pieces(
-    path: str, location: Path, encodings: tuple[str, ...], promising: Callable[[str], bool]
+    path: str,
+    location: Path,
+    encodings: tuple[str, ...],
+    promising: Callable[[str], bool],
+    secrets: Collection[str],
 ) -> Iterator[Text]:
     with location.open("rb") as binary:
         decoded = decode(binary.read(_SAMPLE), encodings)
@@ -147,7 +153,9 @@ def _pieces(
             unfinished = len(tail) == _PIECE and not tail.endswith("\n")
             if promising(piece):
                 # A secret that is split at either end cannot be recognised, so the ends are dropped.
-                text = mask(piece)[_MARGIN if carried else 0 : -_MARGIN if unfinished else None]
+                text = mask(piece, context_of(path), secrets)[
+                    _MARGIN if carried else 0 : -_MARGIN if unfinished else None
+                ]
                 yield Text(path, text.encode("utf-8", "replace"), line)
             line += piece.count("\n")
             carried = piece[-4 * _MARGIN :] if unfinished else ""

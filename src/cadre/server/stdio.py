@@ -6,9 +6,12 @@ import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import anyio
 from mcp import MCPError, types
@@ -24,11 +27,13 @@ from cadre.tools import gateway, usage
 from cadre.tools.listing import INSTRUCTIONS, listing
 from cadre.tools.spec import find_tool
 from cadre.workspace.caller import Caller, server_stopping
+from cadre.workspace.following import followed
 from cadre.workspace.workspace import Workspace
 
 Context = ServerRequestContext[Any]
 _PROGRESS_EVERY_SECONDS = 0.5
 _GRACE_SECONDS = 1.2
+_ROOTS, _ROOTS_SECONDS = "roots", 5
 
 
 def _progress_to(context: Context) -> Progress:
@@ -48,6 +53,21 @@ def _progress_to(context: Context) -> Progress:
             asyncio.run_coroutine_threadsafe(sending, loop)
 
     return report
+
+
+async def _roots(context: Context, params: types.CallToolRequestParams) -> list[Path] | None:
+    """The client's folders, which can change unannounced. None means that it must call again with them."""
+    session = context.session
+    if not (session.client_capabilities and session.client_capabilities.roots):
+        return []
+    answer: object = (params.input_responses or {}).get(_ROOTS)
+    if session.can_send_request:
+        with anyio.move_on_after(_ROOTS_SECONDS), suppress(MCPError):
+            answer = await session.send_request(types.ListRootsRequest(), types.ListRootsResult)
+    elif params.input_responses is None:
+        return None
+    roots = answer.roots if isinstance(answer, types.ListRootsResult) else []
+    return [Path(url2pathname(urlparse(str(root.uri)).path)) for root in roots]
 
 
 def _answer(name: str, arguments: dict[str, Any], caller: Caller) -> types.CallToolResult:
@@ -77,8 +97,15 @@ def build_server(directory: Path, choice: str | None) -> Server[Any]:
         usage.record_listing(directory, choice)
         return types.ListToolsResult(tools=tools)
 
-    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        caller = Caller(directory, "mcp", _progress_to(context))
+    async def call_tool(
+        context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        roots = await _roots(context, params)
+        if roots is None:
+            return types.InputRequiredResult(input_requests={_ROOTS: types.ListRootsRequest()})
+        caller = Caller(
+            await anyio.to_thread.run_sync(followed, directory, roots), "mcp", _progress_to(context)
+        )
         try:
             return await anyio.to_thread.run_sync(
                 _answer, params.name, params.arguments or {}, caller, abandon_on_cancel=True

@@ -133,7 +133,7 @@ def _keep(directory: str, command: str, cwd: str | None, timeout: float, output_
             caller.cancelled.set()
         elif polled - noted > _PROGRESS_SECONDS and clip.size > noted_size and not record.reader:
             with suppress(BusyError):
-                outputs.note_progress(workspace.state, output_id, run.clean(clip.recent(), record))
+                outputs.note_progress(workspace.state, output_id, run.clean(workspace, clip.recent(), record))
                 noted, noted_size = polled, clip.size
 
     with Workspace(caller) as workspace:

@@ -98,6 +98,9 @@ def _report(output: Output, text: str) -> Report:
     lines = [Line(number, line.rstrip().rpartition("\r")[2]) for number, line in numbered(text)]
     filters = filter_table.for_output("\n".join(line.text[:500] for line in lines))
     found = report(lines, filters)
+    if output.exit_code and found.failures and not any(map(is_failure, found.summary)):
+        # A test printed it, or it is about another part of the run.
+        found.summary = [line for line in found.summary if not re.search(r"\d passed\b.* in \d", line)]
     if output.state not in ("finished", "saved") or (output.exit_code and not found.failures):
         # Nothing explains this end, so what a filter calls noise may: the test that hung, or its verdict.
         shown = {*found.summary}

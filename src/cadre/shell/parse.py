@@ -95,6 +95,13 @@ def _inner_runs(lines: Sequence[Line], each: Filter) -> Iterator[int]:
         section = next((n for n, pattern in enumerate(each.sections) if pattern.search(text)), None)
         if section is None:
             continue
+        if (
+            section == len(each.sections) - 1
+            and len(begun) == 1
+            and _goes_on(lines, position, each, begun[0].section)
+        ):
+            yield position
+            continue
         if not begun or section == 0 or section < begun[-1].section:
             begun.append(_Run(position, section))
         begun[-1].section = section
@@ -103,6 +110,16 @@ def _inner_runs(lines: Sequence[Line], each: Filter) -> Iterator[int]:
             yield from chain.from_iterable(ended.inner)
             if begun:
                 begun[-1].inner.append(range(ended.start, position + 1))
+
+
+def _goes_on(lines: Sequence[Line], position: int, each: Filter, section: int) -> bool:
+    """Whether a closing line was only printed by a test: the run's later sections follow it."""
+    for number in range(position + 1, len(lines)):
+        text = lines[number].text[:_MATCHED_CHARS]
+        following = next((n for n, pattern in enumerate(each.sections) if pattern.search(text)), None)
+        if following is not None:
+            return section < following or following == section == 1
+    return False
 
 
 def _start(text: str, filters: Sequence[Filter]) -> tuple[Filter, BlockRule, dict[str, str]] | None:

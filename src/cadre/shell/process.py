@@ -18,6 +18,7 @@ TIMED_OUT, CANCELLED, NOT_FOUND = 124, 130, 127
 _CHUNK_BYTES = 1 << 20
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.5
+_GUARD = f"import sys; sys.stdin.read(); from {__name__} import kill_tree; kill_tree(int(sys.argv[1]))"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def execute(
         write(f"Cannot start {Path(argv[0]).name}: {reason}.\n".encode(errors="replace"))
         return Ending(NOT_FOUND)
 
-    output = _Output(child, write)
+    output, guard = _Output(child, write), _guard(child)
     deadline = time.monotonic() + timeout
     stopped = None
     try:
@@ -68,8 +69,34 @@ def execute(
         if child.poll() is None or output.is_open:
             _end_all(child, output)
         _signal_group(child, signal.SIGTERM)
+        with guard:
+            guard.kill()
     code = child.wait()
     return stopped or Ending(code if code >= 0 else 128 - code)
+
+
+def _guard(child: subprocess.Popen[bytes]) -> subprocess.Popen[bytes]:
+    """A process that ends the child if we are killed: its input closes however we die."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _GUARD, str(child.pid)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def kill_tree(pid: int) -> None:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        leader = psutil.Process(pid)
+        for process in (*leader.children(recursive=True), leader):
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+    if sys.platform != "win32":
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
 
 
 class _Output:

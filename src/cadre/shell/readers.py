@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cadre.shell.rules import Reader, Words
 from cadre.shell.words import RefusedError, is_inside
-from cadre.text.secrets import is_secret_path
+from cadre.text.secrets.files import is_secret_path
 
 # Such a format makes git start gpg.
 _SIGNATURE_FORMAT = re.compile(r"%[-+ ]?G[G?SKFPT]|%\(\*?signature")

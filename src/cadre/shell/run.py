@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 from cadre.errors import CadreError, UsageError
 from cadre.reply import Block, Reply
-from cadre.shell import git_guard, policy, withhold
-from cadre.shell.clip import Clip, numbered
+from cadre.shell import git_guard, overwriting, policy, withhold
+from cadre.shell.clip import Clip, is_failure, numbered
 from cadre.shell.condense import condense, status, verdict
 from cadre.shell.policy import Plan
 from cadre.shell.process import execute
@@ -18,8 +18,8 @@ from cadre.shell.words import RefusedError
 from cadre.store import outputs
 from cadre.store.outputs import Output
 from cadre.text import paths, tokens
-from cadre.text.quoting import one_line
-from cadre.text.secrets import mask
+from cadre.text.quoting import counted, listed, one_line
+from cadre.text.secrets.masking import mask, mask_parts
 from cadre.workspace.caller import server_stopping
 from cadre.workspace.workspace import Workspace
 
@@ -27,6 +27,7 @@ from cadre.workspace.workspace import Workspace
 _LEAST_HELD_BYTES = 5 << 20
 # Agents' own shell tools show about this much, so no saving is claimed beyond it.
 _CLIENT_SHOWS_CHARS = 30_000
+_WIDE_TEXT = re.compile(rb"(?:[\t\n\r -~]\0){4,}")
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][A-Z0-9])")
 
 
@@ -57,7 +58,7 @@ def last_failure(workspace: Workspace) -> Reply | None:
     output, has_passed = found
     title = f"`{one_line(output.command)}` failed {age(output)} ago" + ", and has passed since" * has_passed
     blocks = condense(
-        output, outputs.text_of(workspace.state, output.id), workspace.budget - tokens.count(title) - 2
+        output, withhold.stored_text(workspace, output), workspace.budget - tokens.count(title) - 2
     )
     data = _data(output) | {"command": output.command, "passed_since": has_passed}
     # Without the command line, which names passing tests too, this can be the task of a briefing.
@@ -109,6 +110,9 @@ def prepare(workspace: Workspace, command: str, cwd: str | None) -> tuple[Plan, 
         )
     plan = policy.plan(command, folder, root, settings.shell_allow, settings.shell_deny)
     withhold.refuse_bare_blobs(plan, workspace.repo)
+    withhold.refuse_withheld(plan, workspace)
+    if not settings.allow_edits:
+        overwriting.refuse_overwrites(plan, workspace.repo)
     return plan, Output(
         kind=plan.kind,
         command=mask(command.strip()),
@@ -124,8 +128,12 @@ def carry_out(
     output: Output,
     timeout: float,
     watch: Callable[[Clip], None] | None = None,
+    hide: str = "",
 ) -> tuple[Output, str]:
-    """Run to the end and store the result. `watch` is called many times a second, and may cancel."""
+    """Run to the end and store the result. `watch` is called many times a second, and may cancel.
+
+    Lines that name the folder `hide` are about a report that we asked for, and are dropped.
+    """
     clip = Clip(max(workspace.settings.output_max_bytes, _LEAST_HELD_BYTES))
     caller, started = workspace.caller, time.monotonic()
 
@@ -137,13 +145,18 @@ def carry_out(
         return caller.cancelled.is_set() or server_stopping.is_set()
 
     with _signals_setting(caller.cancelled), git_guard.guarded(plan, workspace.repo, workspace.warn) as plan:
-        if names := withhold.secret_names(plan, workspace.repo.root, timeout, is_cancelled):
-            workspace.warn(f"Not searched, since they hold secrets: {one_line(', '.join(names), 100)}")
+        argv = withhold.narrowed(plan, workspace, timeout, is_cancelled)
         if watch:  # Nobody reads a background run's warnings, unless they are part of its output.
             clip.write("".join(f"Warning: {warning}\n" for warning in workspace.warnings).encode())
-        argv = plan.argv(withhold.excludes(plan, names))
+        before = {} if plan.reader else overwriting.tracked_state(workspace.repo)
         ending = execute(argv, plan.cwd, plan.environment, clip.write, timeout, is_cancelled)
-    text = clean(clip.finish(), output)
+    if not plan.reader and (changed := overwriting.changed_since(workspace.repo, before)):
+        workspace.warn(f"The run changed {counted(len(changed), 'tracked file')}: {listed(changed, 20)}.")
+        if watch:
+            clip.write(f"Warning: {workspace.warnings[-1]}\n".encode())
+    text = clean(workspace, clip.finish(), output)
+    if hide and hide in text:
+        text = "\n".join(line for line in text.split("\n") if hide not in line or is_failure(line))
     output = output._replace(
         state=ending.state,
         exit_code=ending.exit_code,
@@ -160,10 +173,21 @@ def carry_out(
         return output, text
 
 
-def clean(printed: bytes, output: Output) -> str:
-    """Text that may be stored. Colours go first, because one in the middle of a key would hide it from the mask."""
-    text = _ESCAPES.sub("", printed.decode(errors="replace")).replace("\0", "␀")
-    return mask(withhold.without_secret_diffs(text) if output.reader.startswith("git ") else text)
+def readable(printed: bytes) -> str:
+    """Without colours and UTF-16's zero bytes, which would hide a key from the mask."""
+    narrow = _WIDE_TEXT.sub(lambda run: run[0].replace(b"\0", b""), printed) if b"\0" in printed else printed
+    return _ESCAPES.sub("", narrow.decode(errors="replace")).replace("\0", "␀")
+
+
+def clean(workspace: Workspace, printed: bytes, output: Output) -> str:
+    """Text that may be stored."""
+    text = readable(printed)
+    if output.reader.startswith("git "):
+        text = withhold.without_withheld_diffs(text, workspace, output.folder)
+    elif not output.reader:
+        text = withhold.without_hidden_lines(text, workspace)
+    secrets = workspace.all_secrets
+    return mask_parts(mask(text, known=secrets), secrets)
 
 
 def store(workspace: Workspace, output: Output, text: str) -> Output:
@@ -177,14 +201,14 @@ def store(workspace: Workspace, output: Output, text: str) -> Output:
     return output
 
 
-def reply_for(workspace: Workspace, output: Output, text: str, raw: bool = False) -> Reply:
+def reply_for(workspace: Workspace, output: Output, text: str, raw: bool = False, budget: int = 0) -> Reply:
     # On the command line the exit status speaks for itself.
     with_status = workspace.caller.via != "cli"
     if raw:
         blocks = _raw_blocks(output, text, with_status)
     else:
         added = sum(tokens.count(warning) + 3 for warning in workspace.warnings) if with_status else 0
-        blocks = condense(output, text, workspace.budget - added, with_status)
+        blocks = condense(output, text, (budget or workspace.budget) - added, with_status)
     baseline = tokens.count(text[:_CLIENT_SHOWS_CHARS])
     more = f"smart_output id={output.handle}"
     return Reply(blocks, _data(output), more, exit_code=output.exit_code or 0, baseline=baseline)

@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-import regex
-
 from cadre.errors import CadreError, UsageError
 from cadre.reply import Block, Reply
 from cadre.shell import background
 from cadre.shell.clip import numbered
 from cadre.shell.condense import status
 from cadre.shell.run import age
+from cadre.shell.withhold import stored_text
 from cadre.store import outputs
 from cadre.store.outputs import Output
+from cadre.text.expressions import Expression
 from cadre.text.quoting import counted, one_line
 from cadre.workspace.workspace import Workspace
 
@@ -92,7 +92,7 @@ def search(workspace: Workspace, among: Sequence[Output], query: str) -> Reply:
         blocks: list[Block] = []
         total = 0
         for output in among:
-            lines = list(numbered(outputs.text_of(workspace.state, output.id)))
+            lines = list(numbered(stored_text(workspace, output)))
             hits = {position: at for position, (_, line) in enumerate(lines) if (at := locate(line)) >= 0}
             total += len(hits)
             if hits:
@@ -107,22 +107,13 @@ def _matchers(query: str) -> list[Callable[[str], int]]:
     """Each gives the position of its match in a line, or -1."""
     wanted, words = query.lower(), query.lower().split()
     matchers = [lambda line: line.lower().find(wanted)]
-    with suppress(regex.error, RecursionError):
-        # A count such as {99999999} would take the compiler minutes.
-        if re.search(r"[\\|.*+?^$\[(]", query) and not re.search(r"\{\d*,?\d{3,}|\}\)*\{", query):
-            pattern = regex.compile(query, regex.IGNORECASE)
-            matchers.append(lambda line: _regex_position(pattern, line))
+    with suppress(UsageError):
+        if re.search(r"[\\|.*+?^$\[(]", query):
+            pattern = Expression(f"(?i){query}")
+            matchers.append(lambda line: next((match.start() for _, match in pattern.matches(line)), -1))
     if len(words) > 1:
         matchers.append(lambda line: min(map(line.lower().find, words)))
     return matchers
-
-
-def _regex_position(pattern: "regex.Pattern[str]", line: str) -> int:
-    try:
-        match = pattern.search(line, timeout=1)
-    except TimeoutError as error:
-        raise UsageError("That regular expression takes too long. Simplify it.") from error
-    return match.start() if match else -1
 
 
 def _hits(output: Output, lines: Lines, hits: dict[int, int], with_context: bool) -> Block:

@@ -5,6 +5,7 @@ from collections import Counter
 from cadre.errors import UsageError
 from cadre.reply import Block, Reply
 from cadre.shell import background, run, stored
+from cadre.shell.withhold import stored_text
 from cadre.store import outputs
 from cadre.store.outputs import Output
 from cadre.text.quoting import counted
@@ -17,7 +18,7 @@ def result(workspace: Workspace, action: str, output: Output, timeout: float | N
         output = background.wait(workspace, output, timeout)
     elif action == "cancel":
         output = background.cancel(workspace, output)
-    reply = run.reply_for(workspace, output, outputs.text_of(workspace.state, output.id))
+    reply = run.reply_for(workspace, output, stored_text(workspace, output))
     if action == "wait":
         return reply._replace(exit_code=1) if output.exit_code is None and output.command else reply
     # Whatever condensing saved was counted when the result was first given.
@@ -29,7 +30,7 @@ def save(workspace: Workspace, content: str | None, kind: str) -> Reply:
         raise UsageError("save needs content.")
     printed = content.encode()
     output = Output(kind=kind, worktree=workspace.worktree_key, size=len(printed))
-    output = run.store(workspace, output, run.clean(printed, output))
+    output = run.store(workspace, output, run.clean(workspace, printed, output))
     note = " It is over the size limit: only its head, failures and tail were stored." * output.clipped
     return Reply.of(f"Saved as {output.handle}.{note}", {"output_id": output.handle, "id": output.handle})
 

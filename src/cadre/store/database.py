@@ -110,6 +110,12 @@ class Database:
         finally:
             self._connection.rollback()
 
+    def empty_log(self) -> None:
+        """So that no earlier version of a page stays on disk. It does not wait for readers."""
+        self.run("PRAGMA busy_timeout = 0")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.run(f"PRAGMA busy_timeout = {int(self._wait * 1000)}")
+
     def integrity_problems(self) -> list[str]:
         try:
             return [problem for (problem,) in self.rows("PRAGMA integrity_check(5)") if problem != "ok"]
@@ -132,3 +138,8 @@ def with_sidecars(path: Path) -> list[Path]:
 def any_of(terms: Iterable[str]) -> str:
     """An FTS5 query for any of the terms. Quoted, they are never read as its syntax."""
     return " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
+
+
+def discard(path: Path) -> None:
+    for file in with_sidecars(path):
+        file.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cadre.model import Definition, Document, FileInfo, Import, Kind, Role
-from cadre.store.database import Database, Row, any_of, with_sidecars
+from cadre.store.database import Database, Row, any_of
 
 FILE_COLUMNS = ", ".join(FileInfo._fields)
 _DEFINITION_COLUMNS = ", ".join(f'd."{name}"' for name in Definition._fields)
@@ -42,14 +42,13 @@ def _definition(row: Row) -> Definition:
     )
 
 
+def file_info(row: Row) -> FileInfo:
+    return FileInfo._make((*row[:7], _ROLES[row[7]], *row[8:]))
+
+
 def as_json(values: Iterable[object]) -> str:
     """A list as one SQL parameter, for `json_each`."""
     return json.dumps(list(values), ensure_ascii=False)
-
-
-def discard(path: Path) -> None:
-    for file in with_sidecars(path):
-        file.unlink(missing_ok=True)
 
 
 class Index:
@@ -73,8 +72,7 @@ class Index:
         generation = self.marker().generation
         if (table := _file_tables.get(generation)) is None:
             by_id = {
-                row[0]: FileInfo._make((*row[1:9], _ROLES[row[9]], *row[10:]))
-                for row in self.db.rows(f"SELECT id, {FILE_COLUMNS} FROM files")
+                row[0]: file_info(row[1:]) for row in self.db.rows(f"SELECT id, {FILE_COLUMNS} FROM files")
             }
             if len(_file_tables) >= _CACHED_TABLES:
                 _file_tables.clear()

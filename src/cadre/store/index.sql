@@ -7,14 +7,14 @@ CREATE TABLE files (
     sha256 TEXT NOT NULL,
     size INTEGER NOT NULL,
     lines INTEGER NOT NULL,
-    tokens INTEGER NOT NULL,
     terms INTEGER NOT NULL,
     language TEXT NOT NULL,
     role TEXT NOT NULL,
     encoding TEXT NOT NULL,
     masked INTEGER NOT NULL,
     skip TEXT NOT NULL,
-    problem TEXT NOT NULL
+    problem TEXT NOT NULL,
+    secrets TEXT NOT NULL
 );
 
 CREATE TABLE documents (

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from cadre.model import Analysis, Document, FileInfo, Import, Role
-from cadre.store.database import Database
-from cadre.store.index import FILE_COLUMNS, Marker, as_json
+from cadre.store.database import Database, any_of
+from cadre.store.index import FILE_COLUMNS, Marker, as_json, file_info
 from cadre.text.terms import LINE_BREAK
 
 _SCHEMA = Path(__file__).with_name("index.sql")
@@ -44,6 +44,27 @@ class IndexWriter:
         return {
             path: (blob, skip) for path, blob, skip in self._db.rows("SELECT path, blob, skip FROM files")
         }
+
+    def files(self) -> list[FileInfo]:
+        return list(map(file_info, self._db.rows(f"SELECT {FILE_COLUMNS} FROM files")))
+
+    def holding(self, terms: Collection[str]) -> list[str]:
+        """The files with all of these terms."""
+        sql = "SELECT path FROM files WHERE id IN (SELECT rowid FROM search WHERE search MATCH ?)"
+        return (
+            [path for (path,) in self._db.rows(sql, " AND ".join(any_of([each]) for each in terms))]
+            if terms
+            else []
+        )
+
+    def swap_secrets_checksum(self, checksum: str) -> str:
+        before = self._db.value("SELECT value FROM meta WHERE key = 'secrets'")
+        self._db.run("INSERT OR REPLACE INTO meta VALUES ('secrets', ?)", checksum)
+        return before or ""
+
+    def forget_removed_terms(self) -> None:
+        """Until this merge, the full-text index still holds them."""
+        self._db.run("INSERT INTO search (search) VALUES ('optimize')")
 
     def remove(self, paths: Collection[str]) -> None:
         among = "SELECT id, path, role FROM files WHERE path IN (SELECT value FROM json_each(?)) ORDER BY id"

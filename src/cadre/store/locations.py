@@ -11,6 +11,8 @@ STATE_FILE = "state.db"
 DRAFTS_FILE = "drafts.db"
 FAILURE_FILE = "capture-failure.txt"
 REPLAY_FILE = "replay.json"
+# A container's user may have no name. Windows has no user ids, but a temporary folder for each user.
+_USER = os.getuid() if hasattr(os, "getuid") else 0
 
 
 class Locations(NamedTuple):
@@ -56,13 +58,15 @@ def can_write(directory: Path) -> bool:
     return True
 
 
+def stand_in_path(directory: Path) -> Path:
+    return Path(tempfile.gettempdir(), f"cadre-{_USER}", _folder_name(directory))
+
+
 def stand_in(directory: Path) -> Path:
     """A private temporary folder to use for one that is read-only."""
-    # A container's user may have no name. Windows has no user ids, but a temporary folder for each user.
-    user = os.getuid() if hasattr(os, "getuid") else 0
-    base = Path(tempfile.gettempdir()) / f"cadre-{user}"
+    base = stand_in_path(directory).parent
     base.mkdir(mode=0o700, exist_ok=True)
-    if base.is_symlink() or base.stat().st_uid != user:
+    if base.is_symlink() or base.stat().st_uid != _USER:
         base = Path(tempfile.mkdtemp(prefix="cadre-"))
     folder = base / _folder_name(directory)
     folder.mkdir(exist_ok=True)

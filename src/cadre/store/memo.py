@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from cadre.errors import CadreError, DamagedError
-from cadre.store.database import Database, Row
-from cadre.store.index import as_json, discard
+from cadre.store.database import Database, Row, discard
+from cadre.store.index import as_json
 
 MEMO_FILE = "memo.db"
 Value = TypeVar("Value")

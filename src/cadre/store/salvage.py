@@ -1,25 +1,21 @@
-"""Making a sound `state.db` from what can be read of a corrupt one."""
+"""Making a sound `state.db` from the copy of its decisions and checkpoints, and what can be read of the rest."""
 
 import os
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection
 from contextlib import ExitStack, closing, suppress
-from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from cadre.errors import BusyError, CadreError
-from cadre.store.carving import MAGIC, carve
 from cadre.store.database import Database, Row
+from cadre.store.spare import COPIED_TABLES, spare_rows
 from cadre.store.state import migrate, migrations, refuse_newer
 from cadre.text.quoting import counted
 
-# Worth a search of the raw pages. Each has a run of column types that no other table has.
-_CARVED = ("decisions", "decision_anchors", "tasks", "task_notes")
-_TYPES = {"TEXT": (str,), "INTEGER": (int,), "REAL": (int, float)}
 _MOST_MISSES = 5_000
 _WAIT_SECONDS = 30
 _LISTED = 20
@@ -42,9 +38,8 @@ class Salvaged(NamedTuple):
             else ""
         )
         doubt = f" Rows may be missing from: {', '.join(self.incomplete)}." if self.incomplete else ""
-        return (
-            f"saved {counted(self.decisions, 'decision')}{lost}.{doubt} The damaged file is now {self.aside}"
-        )
+        aside = f" The damaged file is now {self.aside}" if self.aside.exists() else ""
+        return f"saved {counted(self.decisions, 'decision')}{lost}.{doubt}{aside}"
 
 
 def _readable(old: Database, table: str, columns: str) -> tuple[dict[int, Row], bool]:
@@ -69,32 +64,18 @@ def _readable(old: Database, table: str, columns: str) -> tuple[dict[int, Row], 
     return rows, False
 
 
-def _shaped(carved: Iterable[tuple[int, Row]], columns: list[Row]) -> Iterator[tuple[int, Row]]:
-    """The rows that fit these columns. A freed page may hold an older copy, which is the shorter, so that goes last."""
-    has_id = columns[0][0] == "id" and columns[0][1] == "INTEGER"
-    fitting = [
-        (rowid, row) for rowid, row in carved if len(row) == len(columns) and has_id == (row[0] is None)
-    ]
-    for rowid, row in sorted(fitting, key=lambda each: (each[0], -len(repr(each[1])))):
-        values = (rowid, *row[1:]) if has_id else row
-        if all(isinstance(value, _TYPES[kind]) for value, (_, kind) in zip(values, columns, strict=True)):
-            yield rowid, values
-
-
-def _copy_rows(old: Database, new: Database, main: bytes, wal: bytes) -> list[str]:
+def _copy_rows(old: Database, new: Database, restored: Collection[str]) -> list[str]:
     """Returns the tables that could not be read whole. Those without a rowid are derived, and triggers fill them."""
-    carved = cache(lambda: list(carve(main, wal)))
     incomplete = []
     listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE '%WITHOUT ROWID'"
     for (table,) in new.rows(f"{listing} AND name NOT LIKE 'sqlite%'"):
-        columns = new.rows("SELECT name, type FROM pragma_table_info(?)", table)
-        readable, whole = _readable(old, table, ", ".join(f"{table}.{name}" for name, _ in columns))
-        rows = [*readable.values()]
-        if not whole and table in _CARVED:
-            rows += [row for rowid, row in _shaped(carved(), columns) if rowid not in readable]
-        insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})"
-        for row in rows:
-            new.run(insert, *row)
+        if table in restored:
+            continue
+        columns = new.rows("SELECT name FROM pragma_table_info(?)", table)
+        readable, whole = _readable(old, table, ", ".join(f"{table}.{name}" for (name,) in columns))
+        new.run_many(
+            f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})", readable.values()
+        )
         if not whole or new.value(f"SELECT count(*) FROM {table}") < len(readable):
             incomplete.append(table)
     for table, rowid, *_ in new.rows("PRAGMA foreign_key_check"):
@@ -156,7 +137,7 @@ def _rebuild(path: Path, folder: Path, main: bytes, wal: bytes) -> tuple[int, li
     scripts = migrations()
     _write_copy(folder / "old.db", main, wal)
     with closing(_opened_leniently(folder / "old.db")) as old, closing(Database(folder / "new.db")) as new:
-        version = int.from_bytes(main[60:64]) if main.startswith(MAGIC) else 0
+        version = 0
         with suppress(CadreError):
             version = old.value("PRAGMA user_version")
         # A version outside this range is damage too.
@@ -164,15 +145,23 @@ def _rebuild(path: Path, folder: Path, main: bytes, wal: bytes) -> tuple[int, li
         refuse_newer(path, version, scripts)
         new.use_wal()
         migrate(new, {target: script for target, script in scripts.items() if target <= version})
+        copies = spare_rows(path)
         with new.writing():
-            incomplete = _copy_rows(old, new, main, wal)
+            incomplete = _copy_rows(old, new, COPIED_TABLES if copies else ())
         migrate(new, scripts)
+        with new.writing():
+            for table, row in copies:
+                new.run(
+                    f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
+                    *row.values(),
+                )
         lost = _keep_counters(old, new)
         return new.value("SELECT count(*) FROM decisions"), lost, incomplete
 
 
 def salvage(path: Path) -> Salvaged:
     """The corrupt file is kept beside the new one, and is replaced only once that is whole."""
+    path.touch()
     wal_file = Path(f"{path}-wal")
     names = (f"{path.name}.corrupt-{time.strftime('%Y%m%d')}-{number}" for number in count(1))
     aside = next(file for file in map(path.with_name, names) if not file.exists())

@@ -3,9 +3,10 @@
 from contextlib import closing
 from pathlib import Path
 
-from cadre.errors import CadreError, ReadOnlyError
+from cadre.errors import CadreError, DamagedError, ReadOnlyError
 from cadre.store.database import Database
 from cadre.store.locations import can_write
+from cadre.store.spare import keep_spare, spare_rows
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -67,6 +68,25 @@ def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:
                 )
             db.use_wal()
             migrate(db, scripts)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def require_not_lost(path: Path) -> None:
+    """A database that has gone must not be taken for one in which nothing was ever stored."""
+    is_empty = not path.exists() or not path.stat().st_size
+    if is_empty and spare_rows(path):
+        raise DamagedError(path, "it is missing or empty, though decisions or checkpoints were stored")
+
+
+def open_state(path: Path) -> Database:
+    require_not_lost(path)
+    db = open_durable(path)
+    try:
+        if can_write(path.parent):
+            keep_spare(db)
     except BaseException:
         db.close()
         raise

@@ -14,6 +14,12 @@ SORTS = ("comment", "docstring", "decorator", "modifier")
 
 _WORDS = (ascii_letters + "0123456789_ \t").encode()
 _LONGEST_GAP = 400
+_FILE_HEAD = 2_000
+_ABOUT_THE_FILE = re.compile(
+    rb"coding[:=]|-\*-|\bvim?:|frozen_string_literal|# *(?:typed|mypy|pyright|ruff|flake8|pylint|fmt):|shellcheck shell"
+    rb"|@ts-(?:no)?check|@flow|@jsx|eslint-(?:disable|env)(?!-)|<reference |go:build|SPDX-"
+    rb"|(?i:copyright\b|@license|licen[cs]ed under)"
+)
 _BLANK = re.compile(rb"\s*")
 _LINE_END = re.compile(rb"[ \t\r]*(?:\n|\Z)")
 _MARKERS = re.compile(r"^[ \t]*(?:/\*+!?|//+!?|\*+(?!\S)|#+:?|--+|=begin|=end)|\*/[ \t]*$", re.MULTILINE)
@@ -161,6 +167,7 @@ class Trivia:
             and self._source.count(b"\n", span.end - 1, offset) <= 1 + may_stand_apart
             and self._starts_line(span)
             and not self._source.startswith((b"#!", b"//!"), span.start)
+            and not (span.start < _FILE_HEAD and _ABOUT_THE_FILE.search(self._source, span.start, span.end))
         )
 
     def _starts_line(self, span: Span) -> bool:

@@ -3,25 +3,43 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+_ASCII = bytes(range(128))
+_FEW_BYTES = 6
+_FOR_SPARSE_TEXT = (
+    *("cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
+)
+_SURE = 0.3
+
 
 class Decoded(NamedTuple):
     text: str
     """With the file's own line ends and without its BOM."""
     encoding: str
+    is_sure: bool
 
 
 def decode(data: bytes, encodings: Sequence[str] = ()) -> Decoded | None:
     """None for binary data. `encodings` narrows the guess."""
     import chardet
 
-    # UTF-7 is ASCII to the eye, so a guess of it garbles text such as `+AGE-`, and can yield lone surrogates.
-    encoding = chardet.detect(
-        data, max_bytes=len(data) or 1, include_encodings=encodings or None, exclude_encodings=["utf-7"]
-    )["encoding"]
-    if encoding is None or "\0" in (text := data.decode(encoding, "replace")):
+    # A few accented letters fit any Latin code page, so the commonest one is the only one offered for them.
+    is_sparse = (
+        not data.isascii() and len(data.translate(None, _ASCII)) <= _FEW_BYTES and b"coding" not in data[:200]
+    )
+    guess = chardet.detect(
+        data.replace(b"\x1b[", b"["),  # Colour codes would make a script look binary.
+        max_bytes=len(data) or 1,
+        include_encodings=encodings or (_FOR_SPARSE_TEXT if is_sparse else None),
+        # UTF-7 is ASCII to the eye, so a guess of it garbles text such as `+AGE-`, and can yield lone surrogates.
+        exclude_encodings=["utf-7"],
+    )
+    if (encoding := guess["encoding"]) is None or "\0" in (text := data.decode(encoding, "replace")):
         return None
     # What is added to an ASCII file should be written as UTF-8.
-    return Decoded(text, "utf-8" if encoding == "ascii" else encoding)
+    return Decoded(
+        text, "utf-8" if encoding == "ascii" else encoding, bool(encodings) or guess["confidence"] >= _SURE
+    )
 
 
 def unix_newlines(text: str) -> str:

@@ -2,24 +2,26 @@
 
 import time
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from cadre.errors import CadreError, DamagedError
 from cadre.govern.governor import fit, plain
 from cadre.reply import LEAST_BUDGET, Reply, Selection
-from cadre.store.index import discard
+from cadre.store.database import discard
 from cadre.store.locations import DRAFTS_FILE, INDEX_FILE
 from cadre.text import tokens
 from cadre.text.decoding import well_formed
-from cadre.text.secrets import mask
+from cadre.text.secrets.files import Context
+from cadre.text.secrets.masking import mask
 from cadre.tools import usage
 from cadre.tools.arguments import bind
 from cadre.tools.budget import Budget, Ledger, split_budget
 from cadre.tools.spec import Effect, find_tool, tool_names
 from cadre.workspace.caller import Caller
 from cadre.workspace.catch_up import REBUILT
+from cadre.workspace.journal import recover_edit
 from cadre.workspace.workspace import Workspace
 
 Action = Callable[[Workspace], Reply]
@@ -109,8 +111,10 @@ def failure(error: Exception, budget: int = LEAST_BUDGET) -> Outcome:
     return Outcome(text, {}, budget=budget, exit_code=exit_code, error=True)
 
 
-def _masked(data: Mapping[str, Any]) -> Any:
-    mask_once = cache(mask)  # Results repeat their paths and kinds.
+def _masked(data: Mapping[str, Any], secrets: set[str]) -> Any:
+    mask_once = cache(
+        partial(mask, context=Context.WORDING, known=secrets)
+    )  # Results repeat their paths and kinds.
 
     def walk(value: Any) -> Any:
         if isinstance(value, str):
@@ -123,6 +127,7 @@ def _masked(data: Mapping[str, Any]) -> Any:
 
 
 def _governed(workspace: Workspace, name: str, action: Action, shared_id: str) -> Outcome:
+    recover_edit(workspace)
     if not shared_id:
         return _fitted(workspace, action(workspace))
     ledger = Ledger(workspace, shared_id)
@@ -156,8 +161,10 @@ def _fitted(workspace: Workspace, reply: Reply, left: int | None = None) -> Outc
         text = heading + (reply.render(selection) if reply.render else plain(selection, reply.more))
         return text if left is None else _with_remainder(text, left)
 
-    fitted = fit(reply.blocks, budget, render, reply.frame)
-    data = _masked(reply.data(fitted.selection) if callable(reply.data) else reply.data)
+    fitted = fit(reply.blocks, budget, render, reply.frame, workspace.secrets_in_reach)
+    data = _masked(
+        reply.data(fitted.selection) if callable(reply.data) else reply.data, workspace.secrets_in_reach
+    )
     warnings = tuple(map(mask, workspace.warnings))
     return Outcome(fitted.text, data, fitted.tokens, budget, reply.exit_code, False, warnings, reply.baseline)
 

@@ -9,7 +9,7 @@ from cadre.errors import CadreError
 from cadre.reply import Reply
 from cadre.store.locations import FAILURE_FILE, locate
 from cadre.text.quoting import counted
-from cadre.text.secrets import mask
+from cadre.text.secrets.masking import mask
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 

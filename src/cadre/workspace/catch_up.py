@@ -12,8 +12,11 @@ from cadre.errors import BusyError, CadreError, DamagedError
 from cadre.git.repo import Repo
 from cadre.model import Progress, Skip
 from cadre.store import locations
-from cadre.store.index import Index, discard
-from cadre.store.locations import FAILURE_FILE, INDEX_FILE, Locations
+from cadre.store.database import discard
+from cadre.store.index import Index
+from cadre.store.locations import DRAFTS_FILE, FAILURE_FILE, INDEX_FILE, Locations
+from cadre.store.memo import MEMO_FILE
+from cadre.store.served import SERVED_FILE
 from cadre.text.quoting import counted, one_line
 
 REBUILT = "The index was corrupt, and has been rebuilt."
@@ -77,9 +80,12 @@ class CatchUp:
         index = Index(path)
         try:
             if full or not is_current(index, wanted):
+                if index.marker().format not in ("", wanted.format):
+                    # What the user has just hidden may be in these too.
+                    for name in (DRAFTS_FILE, SERVED_FILE, MEMO_FILE):
+                        discard(self.folder / name)
                 usable = index.marker().format == wanted.format
-                # Only a read uses a file's token count, and it can count for itself. No question waits for that.
-                self._capture(index, full, patient or not usable, count_tokens=patient)
+                self._capture(index, full, patient or not usable)
             index.pin()
             if self.captured.updated:
                 self._warn_of_unreadable(index)
@@ -95,12 +101,12 @@ class CatchUp:
                 f"{counted(len(failed), 'file')} could not be indexed ({cause}). `cf doctor` lists them."
             )
 
-    def _capture(self, index: Index, full: bool, patient: bool, count_tokens: bool) -> None:
+    def _capture(self, index: Index, full: bool, patient: bool) -> None:
         started = time.monotonic()
         while (waited := time.monotonic() - started) < _PATIENT_SECONDS:
             try:
                 self.captured = capture(
-                    self._repo, self._settings, index, self._progress, _HURRIED_SECONDS, full, count_tokens
+                    self._repo, self._settings, index, self._progress, _HURRIED_SECONDS, full
                 )
             except BusyError:
                 if not patient:

@@ -1,6 +1,6 @@
 """What differs between the index and the disk, and an index of those files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +12,10 @@ from cadre.git import objects, worktree
 from cadre.git.repo import Repo
 from cadre.git.status import Status
 from cadre.model import Fingerprint, Skip
-from cadre.store.index import Index, discard
+from cadre.store.database import discard
+from cadre.store.index import Index
 from cadre.store.view import Overlay
-from cadre.text.secrets import is_secret_path
+from cadre.text.secrets.files import is_secret_path
 
 _HASH_UP_TO = 64 << 20
 
@@ -24,6 +25,7 @@ class Changes:
     repo: Repo
     settings: Settings
     index: Index
+    secrets: Callable[[], Collection[str]]
 
     def compare(self, status: Status) -> Comparison:
         stored = self.index.files
@@ -77,7 +79,9 @@ class Changes:
 
         drafts = Index(path)
         try:
-            sync_drafts(self.repo, self.settings, drafts, self.index.marker(), present, all_paths, read)
+            sync_drafts(
+                self.repo, self.settings, drafts, self.index.marker(), present, all_paths, read, self.secrets
+            )
             drafts.pin()
         except BaseException:
             drafts.close()

@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import TypeVar
 
 from cadre.errors import BusyError, CadreError, DamagedError
-from cadre.store.index import discard
+from cadre.store.database import discard
 from cadre.store.served import SERVED_FILE, Served
 from cadre.workspace.source import Source
 from cadre.workspace.workspace import Workspace

@@ -1,6 +1,7 @@
 """One file's text, as it may be shown."""
 
 import hashlib
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,8 @@ from cadre.errors import CadreError
 from cadre.model import FileInfo
 from cadre.text import paths
 from cadre.text.decoding import decode, split_lines, unix_newlines
-from cadre.text.secrets import mask
+from cadre.text.secrets.files import context_of
+from cadre.text.secrets.masking import mask
 
 LARGEST_READ = 32 << 20
 
@@ -31,14 +33,20 @@ class Source:
         return "\n".join(self.lines[start - 1 : end])
 
 
-def source_of(path: str, data: bytes, known: FileInfo | None, encodings: tuple[str, ...]) -> Source:
+def source_of(
+    path: str,
+    data: bytes,
+    info: FileInfo | None,
+    encodings: tuple[str, ...],
+    secrets: Callable[[], Collection[str]],
+) -> Source:
     digest = hashlib.sha256(data).hexdigest()
-    if known and known.sha256 == digest and known.encoding and not known.masked:
+    if info and info.sha256 == digest and info.encoding and not info.masked:
         # Capture has already found the encoding of these very bytes, and no secret in them.
-        return Source(
-            path, data, digest, known.encoding, unix_newlines(data.decode(known.encoding, "replace"))
-        )
+        return Source(path, data, digest, info.encoding, unix_newlines(data.decode(info.encoding, "replace")))
     decoded = decode(data, encodings)
     if decoded is None:
         raise CadreError(f"{paths.shown(path)} is a binary file of {len(data):,} bytes.")
-    return Source(path, data, digest, decoded.encoding, mask(unix_newlines(decoded.text)))
+    return Source(
+        path, data, digest, decoded.encoding, mask(unix_newlines(decoded.text), context_of(path), secrets())
+    )

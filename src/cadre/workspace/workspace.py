@@ -4,29 +4,34 @@ import difflib
 import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from cadre import config
+from cadre.capture.secrets import masked_values, values_withheld
 from cadre.config import Settings
 from cadre.drift.files import Comparison
 from cadre.errors import CadreError, UsageError
 from cadre.git import objects, worktree
 from cadre.git.repo import Repo
-from cadre.git.status import Status, status
-from cadre.model import Drift
+from cadre.git.status import Status, status, tracked_below_root
+from cadre.hidden import CLAUDE_FILES, IGNORE_FILES, client_rules, hidden_by
+from cadre.model import Drift, Skip
 from cadre.reply import DEFAULT_BUDGET
 from cadre.store.database import Database
 from cadre.store.index import Index
 from cadre.store.locations import DRAFTS_FILE, STATE_FILE, Locations, hide_from_git, locate
-from cadre.store.state import open_durable
+from cadre.store.state import open_state
 from cadre.store.view import Overlay, View
 from cadre.text import paths
-from cadre.text.secrets import is_secret_path
+from cadre.text.secrets.files import is_secret_path
 from cadre.workspace.caller import Caller
 from cadre.workspace.catch_up import CatchUp
 from cadre.workspace.changes import Changes
 from cadre.workspace.source import LARGEST_READ, Source, source_of
+
+_DEEPEST = 100
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
@@ -61,7 +66,34 @@ class Workspace(ExitStack):
 
     @cached_property
     def settings(self) -> Settings:
-        return config.load(self.repo.root, self.warn)
+        nested = tracked_below_root(self.repo, (*IGNORE_FILES, *CLAUDE_FILES))
+        main_root = self.repo.common_dir.parent if self.repo.common_dir.name == ".git" else self.repo.root
+        rules = client_rules(self.repo.root, main_root, nested)
+        return replace(config.load(self.repo.root, self.warn), client_rules=rules)
+
+    @cached_property
+    def secrets(self) -> set[str]:
+        """The values that are masked wherever they stand. Never show or store them."""
+        files = self.index.files.values()
+        return masked_values(self.repo, files) | values_withheld(self.repo, files)
+
+    @cached_property
+    def all_secrets(self) -> set[str]:
+        """With those of uncommitted files and of every folder. A command may print any of them."""
+        everywhere = values_withheld(self.repo, self.view.files.values(), depth=_DEEPEST)
+        return self.secrets | everywhere | masked_values(self.repo, self.view.drafts.values())
+
+    @property
+    def secrets_in_reach(self) -> set[str]:
+        """The same, if this call has looked at any code."""
+        return self.secrets if "index" in vars(self) else set()
+
+    def why_withheld(self, path: str) -> str:
+        """Empty for a path that may be shown."""
+        if is_secret_path(path):
+            return "is a file for secrets, and is never shown"
+        source = hidden_by(self.settings.hiding, path)
+        return source and f"is withheld: the user's {paths.shown(source)} hides it"
 
     @cached_property
     def locations(self) -> Locations:
@@ -72,7 +104,7 @@ class Workspace(ExitStack):
 
     @cached_property
     def state(self) -> Database:
-        return self.enter_context(closing(open_durable(self.locations.shared / STATE_FILE)))
+        return self.enter_context(closing(open_state(self.locations.shared / STATE_FILE)))
 
     @cached_property
     def catch_up(self) -> CatchUp:
@@ -100,14 +132,14 @@ class Workspace(ExitStack):
 
     @cached_property
     def _comparison(self) -> Comparison:
-        return Changes(self.repo, self.settings, self.index).compare(self.status)
+        return Changes(self.repo, self.settings, self.index, lambda: self.secrets).compare(self.status)
 
     @property
     def drift(self) -> Drift:
         return self._comparison.drift
 
     def _overlay(self) -> Overlay:
-        changes = Changes(self.repo, self.settings, self.index)
+        changes = Changes(self.repo, self.settings, self.index, lambda: self.secrets)
         overlay = changes.overlay(self._comparison, self.catch_up.folder / DRAFTS_FILE, self.warn)
         if overlay.drafts:
             self.callback(overlay.drafts.close)
@@ -152,10 +184,12 @@ class Workspace(ExitStack):
     def source(self, path: str) -> Source:
         """The text on disk of a repository path. A secret, binary, huge or missing file raises a clear error."""
         if path not in self.sources:
-            if is_secret_path(path):
-                raise CadreError(f"{paths.shown(path)} is a file for secrets, and is never shown.")
+            if why := self.why_withheld(path):
+                raise CadreError(f"{paths.shown(path)} {why}.")
             data = self._read(path)
-            self.sources[path] = source_of(path, data, self.index.files.get(path), self.settings.encodings)
+            self.sources[path] = source_of(
+                path, data, self.index.files.get(path), self.settings.encodings, lambda: self.secrets
+            )
         return self.sources[path]
 
     def _read(self, path: str) -> bytes:
@@ -175,7 +209,7 @@ class Workspace(ExitStack):
 
     def _near_paths(self, path: str) -> list[str]:
         by_name: dict[str, list[str]] = {}
-        for known in self.view.files:
+        for known in (each for each, info in self.view.files.items() if info.skip != Skip.EXCLUDED):
             by_name.setdefault(known.rpartition("/")[2], []).append(known)
         names = difflib.get_close_matches(path.rpartition("/")[2], by_name, n=3, cutoff=0.75)
         return difflib.get_close_matches(

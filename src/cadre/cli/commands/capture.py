@@ -20,6 +20,11 @@ def capture(ctx: click.Context, full: bool, hook: bool, silent: bool) -> None:
     from cadre.workspace.capturing import capture_unattended
 
     try:
+        if hook:
+            from cadre.git.repo import Repo
+            from cadre.hooks.install import rejoin_lfs
+
+            rejoin_lfs(Repo.discover(ctx.meta["directory"]))
         capture_unattended(Caller(ctx.meta["directory"]), full)
     except Exception as error:
         if not hook:

@@ -7,17 +7,17 @@ import click
 
 from cadre.errors import CadreError
 from cadre.workspace.caller import Caller
+from cadre.workspace.following import followed
 
 
 def _read_event(ctx: click.Context) -> tuple[str, Caller]:
     try:
         payload = json.loads(sys.stdin.buffer.read())
-        # The server runs where the conversation began, while `cwd` follows the agent's shell.
+        # The project is where the conversation began. `cwd` follows the agent, also into other repositories.
         folder = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
         named = ctx.find_root().params["directory"]
-        return payload["hook_event_name"], Caller(
-            ctx.meta["directory"] if named or not folder else Path(folder)
-        )
+        start = ctx.meta["directory"] if named or not folder else Path(folder)
+        return payload["hook_event_name"], Caller(followed(start, [Path(payload.get("cwd") or start)]))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise CadreError("claude-hook needs the JSON of a Claude Code hook on stdin.") from error
 

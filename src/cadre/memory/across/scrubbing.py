@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from cadre.text.secrets import mask
+from cadre.text.secrets.masking import mask
 
 # The look-behind keeps a long run of word characters from costing quadratic time.
 _EMAIL = re.compile(r"(?<![\w.%+-])(?!git@)[\w.%+-]+@(?:[\w-]+\.)+[^\W\d_]{2,}")

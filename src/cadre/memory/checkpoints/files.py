@@ -9,7 +9,8 @@ from cadre.git import worktree
 from cadre.git.branch import committed_since
 from cadre.store import tasks
 from cadre.store.tasks import Task
-from cadre.text.secrets import is_secret_path, mask
+from cadre.text.secrets.files import is_secret_path
+from cadre.text.secrets.masking import mask
 from cadre.workspace.workspace import Workspace
 
 MOST_FILES = 200

@@ -4,7 +4,7 @@ import re
 import zlib
 
 from cadre.text.quoting import one_line
-from cadre.text.secrets import MASK
+from cadre.text.secrets.values import MASK
 from cadre.text.terms import STOP_TERMS, WHOLE_MARK, terms
 
 _HEADLINE_WORDS = 12

@@ -11,7 +11,7 @@ from cadre.memory.checkpoints.prompts import headline, topic
 from cadre.store import tasks
 from cadre.store.tasks import Task
 from cadre.text.quoting import one_line
-from cadre.text.secrets import mask
+from cadre.text.secrets.masking import mask
 from cadre.workspace.workspace import Workspace
 
 Status = Literal["planning", "in_progress", "blocked", "completed"]

@@ -9,7 +9,7 @@ from cadre.reply import Reply
 from cadre.store import tasks
 from cadre.store.tasks import Task
 from cadre.text.quoting import counted, one_line
-from cadre.text.secrets import mask
+from cadre.text.secrets.masking import mask
 from cadre.workspace.workspace import Workspace
 
 Event = Literal["milestone", "blocker", "task_complete"]

@@ -10,7 +10,7 @@ from cadre.model import Kind, Role
 from cadre.store.decisions import Anchor
 from cadre.text import paths
 from cadre.text.quoting import one_line
-from cadre.text.secrets import is_secret_path
+from cadre.text.secrets.files import is_secret_path
 from cadre.workspace import symbols
 from cadre.workspace.workspace import Workspace
 

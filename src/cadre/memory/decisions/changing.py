@@ -12,7 +12,7 @@ from cadre.memory.decisions.states import FRESH, AnchorCheck, Checked, check
 from cadre.reply import Reply
 from cadre.store.decisions import ACTIVE, RETIRED, SUPERSEDED, Decision, Decisions, Event
 from cadre.text.quoting import one_line
-from cadre.text.secrets import mask
+from cadre.text.secrets.masking import mask
 from cadre.workspace.workspace import Workspace
 
 LONGEST_TITLE = 300

@@ -21,7 +21,7 @@ from cadre.store import context_fabric
 from cadre.store.decisions import ACTIVE, Anchor, Decision, Decisions, Event
 from cadre.text import paths
 from cadre.text.quoting import counted, one_line
-from cadre.text.secrets import mask
+from cadre.text.secrets.masking import mask
 from cadre.workspace.workspace import Workspace
 
 DEFAULT_FOLDER = "docs/decisions"

@@ -76,7 +76,8 @@ def list_decisions(workspace: Workspace, states: Sequence[str] = (), tags: Seque
 
 def _diff(code: Code, checked: AnchorCheck) -> str | None:
     """None if the earlier text is not known."""
-    if (before := Decisions(code.workspace.state).code(checked.anchor)) is None:
+    before = Decisions(code.workspace.state).code(checked.anchor)
+    if before is None or code.workspace.why_withheld(checked.anchor.path):
         return None
     after = code.text(checked.place) if checked.place else ""
     names = (f"{checked.made_at} (then)", f"{checked} (now)")

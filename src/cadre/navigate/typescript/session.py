@@ -23,7 +23,7 @@ _LANGUAGE_IDS = {
     ".jsx": "javascriptreact",
 }
 _PROJECT_FILES = ("tsconfig", "jsconfig", "package", "pnpm-lock", "yarn.lock")
-_READABLE = ("", Skip.GENERATED, Skip.EXCLUDED)
+_READABLE = ("", Skip.GENERATED)
 _MOST_OPEN_FILES = 1_000
 _ONLY_LF_ENDS_LINES = str.maketrans("\r\u2028\u2029", "   ")
 # Servers would download the types of a JavaScript project's dependencies. Each has its own words for "don't".

@@ -27,7 +27,7 @@ def smart_output(
 ) -> Reply:
     """Read a command's stored output without running it again: search it, or excerpt lines or a jsonPath. wait
     blocks until a background run ends."""
-    from cadre.shell import stored, upkeep
+    from cadre.shell import stored, upkeep, withhold
 
     match action:
         case "save":
@@ -45,7 +45,7 @@ def smart_output(
             raise UsageError("search needs a query.")
         case "excerpt":
             output = stored.find(workspace, id)
-            text = outputs.text_of(workspace.state, output.id)
+            text = withhold.stored_text(workspace, output)
             if json_path:
                 return stored.json_value(output, text, json_path)
             return stored.excerpt(output, text, start_line, end_line, head, tail)

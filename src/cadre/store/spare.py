@@ -1,0 +1,97 @@
+"""A second copy of decisions and checkpoints, in a database of its own beside `state.db`.
+
+Triggers on each connection write it in the same transaction as the original, so it is current whenever a call has
+answered. It has one table, whatever the format of `state.db`: each row as JSON.
+"""
+
+import json
+from contextlib import closing
+from pathlib import Path
+
+from cadre.errors import DamagedError
+from cadre.store.database import Database, discard
+
+SPARE_FILE = "decisions-copy.db"
+_KEYS = {
+    "decisions": ("id",),
+    "decision_anchors": ("decision_id", "path", "symbol"),
+    "decision_code": ("version", "symbol"),
+    "tasks": ("id",),
+    "task_notes": ("id",),
+    "task_files": ("task", "path"),
+}
+COPIED_TABLES = _KEYS.keys()
+_SCHEMA = "CREATE TABLE IF NOT EXISTS spare.copies (source, key, row NOT NULL, PRIMARY KEY (source, key))"
+
+
+def spare_of(state: Path) -> Path:
+    return state.with_name(SPARE_FILE)
+
+
+def _key(table: str, row: str) -> str:
+    return f"json_array({', '.join(f'{row}.{name}' for name in _KEYS[table])})"
+
+
+def _values(db: Database, table: str, row: str) -> str:
+    columns = db.rows("SELECT name FROM pragma_table_info(?, 'main')", table)
+    fields = ", ".join(f"'{name}', {row}.{name}" for (name,) in columns)
+    return f"'{table}', {_key(table, row)}, json_object({fields})"
+
+
+def _attach(db: Database, spare: Path) -> None:
+    db.run("ATTACH ? AS spare", str(spare))
+    if db.value("SELECT 1 FROM spare.sqlite_master"):
+        db.rows("SELECT 1 FROM spare.copies LIMIT 1")
+        return
+    db.use_wal()
+    with db.writing():
+        db.run(_SCHEMA)
+        for table in _KEYS:
+            db.run(
+                f"INSERT OR REPLACE INTO copies SELECT {_values(db, table, table)} FROM {table} ORDER BY rowid"
+            )
+
+
+def keep_spare(db: Database) -> None:
+    """From now on, this connection writes both. A copy that is missing or damaged is made again."""
+    assert db.path
+    try:
+        _attach(db, spare_of(db.path))
+    except DamagedError:
+        if db.value("SELECT 1 FROM pragma_database_list WHERE name = 'spare'"):
+            db.run("DETACH spare")
+        if problems := db.integrity_problems():
+            raise DamagedError(db.path, problems[0]) from None
+        discard(spare_of(db.path))
+        _attach(db, spare_of(db.path))
+    # Or the row that INSERT OR REPLACE removes would stay in the copy.
+    db.run("PRAGMA recursive_triggers = ON")
+    for table in _KEYS:
+        remove = f"DELETE FROM copies WHERE source = '{table}' AND key = {_key(table, '{0}')};"
+        add = f"{remove.format('new')} INSERT INTO copies VALUES ({_values(db, table, 'new')});"
+        for event, body in (("INSERT", add), ("UPDATE", add), ("DELETE", remove.format("old"))):
+            db.run(f"CREATE TEMP TRIGGER copy_{table}_{event} AFTER {event} ON main.{table} BEGIN {body} END")
+
+
+def spare_rows(state: Path) -> list[tuple[str, dict[str, object]]]:
+    """Each row with its table, in the order in which they were written. Nothing, if the copy cannot be read."""
+    if not spare_of(state).exists():
+        return []
+    try:
+        with closing(Database(spare_of(state))) as spare:
+            return [
+                (table, json.loads(row))
+                for table, row in spare.rows("SELECT source, row FROM copies ORDER BY rowid")
+            ]
+    except (DamagedError, ValueError):
+        return []
+
+
+def rows_lacking(db: Database) -> int:
+    """How many decisions and checkpoints the copy has and the database does not."""
+    assert db.path
+    have = {(table, key) for table in ("decisions", "tasks") for (key,) in db.rows(f"SELECT id FROM {table}")}
+    return sum(
+        table in ("decisions", "tasks") and (table, row["id"]) not in have
+        for table, row in spare_rows(db.path)
+    )
