@@ -15,17 +15,17 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from cadre.config import Settings
+from cadre.base.config import Settings
+from cadre.base.text import tokens
 from cadre.git.repo import Repo
-from cadre.replay.baseline import Baseline
-from cadre.replay.cases import Case
-from cadre.replay.measures import BUDGETS, percentages
-from cadre.replay.past import at_each_base, briefed, judged
 from cadre.route.ranking import Ranking, score
 from cadre.route.signals.extract import extract
 from cadre.route.task import read_task
 from cadre.route.weights import Weights, shipped
-from cadre.text import tokens
+from cadre.tools.replay.baseline import Baseline
+from cadre.tools.replay.cases import Case
+from cadre.tools.replay.measures import BUDGETS, percentages
+from cadre.tools.replay.past import at_each_base, briefed, judged
 
 
 def run_repository(options: argparse.Namespace, tasks: list[dict]) -> list[tuple[dict, str, dict, int]]:

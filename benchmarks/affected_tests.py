@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from cadre.review.affected import evidence_for
-from cadre.review.change import read_change
-from cadre.review.suite import subject, suite_of
+from cadre.graph.diffs.change import read_change
+from cadre.graph.testing.affected import evidence_for
+from cadre.graph.testing.suite import subject, suite_of
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace

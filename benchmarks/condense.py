@@ -14,12 +14,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from cadre.base.reply import LARGEST_BUDGET
+from cadre.base.text import tokens
+from cadre.features.shell.condense import condense
+from cadre.features.shell.run import clean
 from cadre.govern.governor import fit, plain
-from cadre.reply import LARGEST_BUDGET
-from cadre.shell.condense import condense
-from cadre.shell.run import clean
 from cadre.store.outputs import Output
-from cadre.text import tokens
 from condense_cases import CASES, PROGRAMS
 
 LEAST_TOKENS = 2000

@@ -20,7 +20,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from cadre.model import Role
+from cadre.base.model import Role
 from cadre.store.decisions import Anchor, Decision, Decisions, Event
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller

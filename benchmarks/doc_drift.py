@@ -19,8 +19,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from cadre.memory.docs.scan import scan_all
-from cadre.memory.docs.stale import stale_mentions
+from cadre.drift.docs.scan import scan_all
+from cadre.drift.docs.stale import stale_mentions
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 from replaying import scratch_clone

@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from cadre.model import Definition
+from cadre.base.model import Definition
 from cadre.syntax.languages import language_of
 from cadre.syntax.parse import parse
 

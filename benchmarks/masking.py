@@ -8,11 +8,11 @@ import time
 import tomllib
 from pathlib import Path
 
+from cadre.base.secrets.files import context_of, is_secret_path
+from cadre.base.secrets.masking import is_distinctive, mask, secrets_in
+from cadre.base.text import paths
 from cadre.git import worktree
 from cadre.git.repo import Repo
-from cadre.text import paths
-from cadre.text.secrets.files import context_of, is_secret_path
-from cadre.text.secrets.masking import is_distinctive, mask, secrets_in
 
 _REVEALING = 6
 

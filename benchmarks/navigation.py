@@ -16,8 +16,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from cadre.model import Kind, Role
-from cadre.navigate.guess import family
+from cadre.base.model import Kind, Role
+from cadre.graph.guess import family
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace

@@ -11,8 +11,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from cadre.model import Kind, Role
-from cadre.text import tokens
+from cadre.base.model import Kind, Role
+from cadre.base.text import tokens
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cadre.text.terms import terms
+from cadre.base.text.terms import terms
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 SUFFIXES = {".py", ".js", ".ts", ".h", ".go", ".rs", ".java", ".md", ".rst"}

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from cadre import config
+from cadre.base import config
+from cadre.base.errors import CadreError
 from cadre.capture.files import skip_unread
-from cadre.errors import CadreError
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "settings.md"

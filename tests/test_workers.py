@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from cadre import workers
-from cadre.errors import CadreError
+from cadre.base import workers
+from cadre.base.errors import CadreError
 
 PID = "__import__('os').getpid()"
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from cadre.text import tokens
+from cadre.base.text import tokens
 
 SIGNING = '''import hmac
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.text import paths, tokens
+from cadre.base.text import paths, tokens
 from indexes import drift, found, skipped
 from support import Project
 

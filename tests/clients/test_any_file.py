@@ -7,12 +7,12 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.clients import files, inspection, jsonc
-from cadre.clients.install import set_up, uninstall
-from cadre.clients.parts import Section
-from cadre.clients.receipt import Receipt
-from cadre.clients.table import CLIENTS
 from cadre.git.repo import Repo
+from cadre.setup.clients import files, inspection, jsonc
+from cadre.setup.clients.install import set_up, uninstall
+from cadre.setup.clients.parts import Section
+from cadre.setup.clients.receipt import Receipt
+from cadre.setup.clients.table import CLIENTS
 
 
 def lines(*choices):

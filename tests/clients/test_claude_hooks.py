@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from cadre.base.text import tokens
 from cadre.cli.main import cf
-from cadre.clients.install import install
 from cadre.git.repo import Repo
-from cadre.text import tokens
+from cadre.setup.clients.install import install
 from snapshots import snapshot
 from support import Project
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cadre.clients import rules
-from cadre.clients.install import install
-from cadre.clients.table import CLIENTS, NAMES
+from cadre.base.text import tokens
 from cadre.git.repo import Repo
 from cadre.server.prompts import PROMPTS
-from cadre.text import tokens
+from cadre.setup.clients import rules
+from cadre.setup.clients.install import install
+from cadre.setup.clients.table import CLIENTS, NAMES
 from cadre.tools.arguments import input_schema
 from cadre.tools.spec import find_tool
 

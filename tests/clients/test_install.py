@@ -4,12 +4,12 @@ import tomllib
 
 import pytest
 
-from cadre.clients import jsonc, parts, placement, rules
-from cadre.clients.install import install, uninstall
-from cadre.clients.receipt import Receipt
-from cadre.clients.table import CLIENTS, NAMES
+from cadre.base.text import tokens
 from cadre.git.repo import Repo
-from cadre.text import tokens
+from cadre.setup.clients import jsonc, parts, placement, rules
+from cadre.setup.clients.install import install, uninstall
+from cadre.setup.clients.receipt import Receipt
+from cadre.setup.clients.table import CLIENTS, NAMES
 from snapshots import snapshot
 from support import Project
 

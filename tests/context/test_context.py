@@ -1,7 +1,7 @@
 import pytest
 
-from cadre.context.markers import asks_for_more, markers_in
-from cadre.text import tokens
+from cadre.base.text import tokens
+from cadre.features.briefing.starts.markers import asks_for_more, markers_in
 
 MONEY = "def round_cents(x):\n    return round(x, 2)\n\n\ndef symbol():\n    return '$'\n"
 SHOP = {

@@ -5,12 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from cadre import workers
-from cadre.clients import handshake
-from cadre.doctor import checkup, lifecycle, wiring
-from cadre.doctor.diagnostics import diagnose
-from cadre.errors import CadreError
+from cadre.base import workers
+from cadre.base.errors import CadreError
 from cadre.hooks import scripts
+from cadre.setup.clients import handshake
+from cadre.setup.doctor import checkup, lifecycle, wiring
+from cadre.setup.doctor.diagnostics import diagnose
 from cadre.tools import gateway
 from cadre.tools.budget import split_budget
 from cadre.workspace.caller import Caller

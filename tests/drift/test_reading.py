@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.drift.declarations import examples_names, seemingly_declared, tasks
-from cadre.drift.intent import is_about_the_past, meant_lines
+from cadre.drift.docs.declarations import examples_names, seemingly_declared, tasks
+from cadre.drift.docs.intent import is_about_the_past, meant_lines
 from cadre.drift.mentions import SYMBOL, mentions
 
 

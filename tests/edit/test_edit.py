@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.edit.editable import Editable, Splice
-from cadre.text import expressions
-from cadre.text.anchors import anchor
-from cadre.workspace import journal
-from cadre.workspace.source import source_of
+from cadre.base.text import expressions
+from cadre.base.text.anchors import anchor
+from cadre.graph.source import source_of
+from cadre.workspace.editing import journal
+from cadre.workspace.editing.editable import Editable, Splice
 from support import Project
 
 CART = "class Cart:\n    @cached\n    def pay(self):\n        return 1\n\n    def close(self):\n        return 2\n"

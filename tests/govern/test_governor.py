@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cadre.base.reply import Block
+from cadre.base.text import tokens
 from cadre.govern.ceiling import ceiling
 from cadre.govern.governor import fit, plain
 from cadre.govern.structured import fit_data
-from cadre.reply import Block
-from cadre.text import tokens
 
 TEXTS = st.builds(str.__mul__, st.text("ab 語\n🙂`", max_size=30), st.integers(1, 60))
 BLOCKS = st.builds(

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from cadre.navigate import servers
+from cadre.features.navigate import servers
 from support import Project
 
 

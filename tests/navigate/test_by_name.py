@@ -1,5 +1,6 @@
-from cadre.navigate import by_name, graph
-from cadre.workspace.symbols import find_one
+from cadre.graph import by_name
+from cadre.graph import imports as graph
+from cadre.graph.symbols import find_one
 
 FILES = {
     "shop/__init__.py": "from shop.prices import total\n",

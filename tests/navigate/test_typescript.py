@@ -5,8 +5,8 @@ import time
 import psutil
 import pytest
 
-from cadre.navigate import servers
-from cadre.navigate.typescript import sandbox
+from cadre.features.navigate import servers
+from cadre.features.navigate.typescript import sandbox
 from support import needs, node_package
 
 SHOP = {

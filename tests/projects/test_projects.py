@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cadre.projects import registry
+from cadre.features.projects import registry
 from support import Project
 
 LIST = registry.LIST_FILE

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.text import tokens
+from cadre.base.text import tokens
 
 MODES = ("outline", "signatures", "symbol", "range", "full", "explain", "map", "anchored", "diff", "raw")
 LONG = "".join(
@@ -203,6 +203,6 @@ def test_ascii_that_looks_like_utf_7_is_shown_as_it_is(project):
 
 
 def test_symbols_in_more_files_than_one_read_takes_are_counted(project, monkeypatch):
-    monkeypatch.setattr("cadre.read.replies.MOST_FILES", 2)
+    monkeypatch.setattr("cadre.features.read.replies.MOST_FILES", 2)
     project.commit({f"{name}.py": "def run():\n    pass\n" for name in "abc"})
     assert "[1 more file left out; name fewer symbols]" in project.ask("smart_read", symbol="run").text

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from cadre.base.text.anchors import anchored_line
 from cadre.syntax.languages import LANGUAGES
 from cadre.syntax.parse import parse
-from cadre.text.anchors import anchored_line
 
 FIXTURES = Path(__file__).parents[1] / "syntax" / "fixtures"
 SHOP = '''\

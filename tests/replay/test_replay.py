@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from cadre.config import Settings
+from cadre.base.config import Settings
 from cadre.git.repo import Repo
-from cadre.replay.cases import Case, recent_cases
-from cadre.replay.measures import Answer, hits, site
-from cadre.replay.past import at_each_base
+from cadre.tools.replay.cases import Case, recent_cases
+from cadre.tools.replay.measures import Answer, hits, site
+from cadre.tools.replay.past import at_each_base
 from support import Project
 
 BASKET = "def basket_total(prices):\n    total = sum(prices)\n    return total\n"

@@ -1,9 +1,9 @@
 import pytest
 
-from cadre.clients.rules import always_on
-from cadre.report.baselines import CLIENT_SHOWS
-from cadre.text import tokens
+from cadre.base.text import tokens
+from cadre.setup.clients.rules import always_on
 from cadre.tools import listing
+from cadre.tools.report.baselines import CLIENT_SHOWS
 
 
 def functions(count):

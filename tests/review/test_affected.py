@@ -1,6 +1,6 @@
 import pytest
 
-from cadre.review.suite import subject
+from cadre.graph.testing.suite import subject
 
 SHOP = {
     "pyproject.toml": "[tool.pytest.ini_options]\n",

@@ -1,7 +1,7 @@
 import json
 
-from cadre.review.commands import Command, commands_for
-from cadre.shell import policy
+from cadre.features.shell import policy
+from cadre.features.shell.testing.commands import Command, commands_for
 from support import needs
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre import workers
+from cadre.base import workers
+from cadre.base.model import Definition, Kind
 from cadre.git.diff import hunks
-from cadre.model import Definition, Kind
-from cadre.review.signatures import is_compatible
+from cadre.graph.diffs.signatures import is_compatible
 
 MONEY = "def round_cents(x):\n    return round(x, 2)\n\n\ndef old_rate():\n    return 1\n"
 CART = "from shop.money import old_rate, round_cents\n\n\ndef total(x):\n    return round_cents(x) * old_rate()\n"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.model import Role
+from cadre.base.model import Role
 from cadre.route.task import Place, read_task
 
 REPORT = """Saving a `Basket` loses its items

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from cadre.text.secrets.files import context_of
-from cadre.text.secrets.masking import mask
-from cadre.text.secrets.values import MASK
+from cadre.base.secrets.files import context_of
+from cadre.base.secrets.masking import mask
+from cadre.base.secrets.values import MASK
 from support import Project, needs
 
 PRIVATE = "def payroll():\n    return 'quince marmalade'\n"

@@ -21,7 +21,7 @@ from support import CF, Project, needs
 INTERRUPTED = """
 import os, sys
 from cadre.cli.main import main
-from cadre.workspace import journal
+from cadre.workspace.editing import journal
 number, left, put = int(sys.argv.pop(1)), [int(sys.argv.pop(1))], journal._put
 def interrupted(root, path, data):
     left[0] -= 1

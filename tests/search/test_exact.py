@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.search import texts
-from cadre.text import expressions
+from cadre.base.text import expressions
+from cadre.features.search import texts
 
 PIECES = [
     "ab",

@@ -1,6 +1,6 @@
 import pytest
 
-from cadre.search import texts
+from cadre.features.search import texts
 
 MODES = ("needle", "balanced", "semantic", "symbol", "glob", "tree")
 BILLING = '''\

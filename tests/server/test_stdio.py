@@ -9,7 +9,7 @@ from pathlib import Path
 import anyio
 import pytest
 
-from cadre.text import tokens
+from cadre.base.text import tokens
 from support import CF, Project, node_package
 
 CODE = "def settle_invoice():\n    return 1\n"

@@ -3,9 +3,9 @@
 import tomllib
 from pathlib import Path
 
+from cadre.features.shell import condense
+from cadre.features.shell.run import readable
 from cadre.govern.governor import fit, plain
-from cadre.shell import condense
-from cadre.shell.run import readable
 from cadre.store.outputs import Output
 
 RECORDINGS = Path(__file__).parent / "recordings"

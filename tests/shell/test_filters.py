@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from cadre.shell import condense, filter_table
-from cadre.text import tokens
+from cadre.base.text import tokens
+from cadre.features.shell import condense, filter_table
 from shell.recorded import RUNS, recorded, shown
 
 

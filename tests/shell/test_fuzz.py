@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import pytest
 
-from cadre.errors import CadreError
-from cadre.shell import policy, words
-from cadre.shell.condense import verdict
-from cadre.shell.rules import rules
-from cadre.shell.run import clean
-from cadre.text import tokens
+from cadre.base.errors import CadreError
+from cadre.base.text import tokens
+from cadre.features.shell import policy, words
+from cadre.features.shell.condense import verdict
+from cadre.features.shell.rules import rules
+from cadre.features.shell.run import clean
 from shell.recorded import RUNS, recorded, shown
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "4"))

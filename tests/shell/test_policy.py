@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.errors import UsageError
-from cadre.shell import policy, words
-from cadre.shell.words import RefusedError
+from cadre.base.errors import UsageError
+from cadre.features.shell import policy, words
+from cadre.features.shell.words import RefusedError
 from support import needs
 
 SECRET = "only-in-the-secret-file"

@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from cadre.shell.rules import rules
+from cadre.features.shell.rules import rules
 from support import Project, needs
 
 OUTSIDE = "text-from-outside"

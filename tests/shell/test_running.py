@@ -11,8 +11,8 @@ import tracemalloc
 import psutil
 import pytest
 
-from cadre.shell import policy
-from cadre.shell.run import last_failure
+from cadre.features.shell import policy
+from cadre.features.shell.run import last_failure
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
 from support import CF, needs
@@ -213,7 +213,7 @@ def test_waiting_for_a_run_whose_keeper_died_ends(project, script):
 
 @pytest.mark.parametrize("line_end", ["\n", " "])
 def test_huge_output_runs_in_flat_memory(project, script, monkeypatch, line_end):
-    monkeypatch.setattr("cadre.shell.run._LEAST_HELD_BYTES", 1)
+    monkeypatch.setattr("cadre.features.shell.run._LEAST_HELD_BYTES", 1)
     monkeypatch.setenv("CF_OUTPUT_MAX_BYTES", "100000")
     command = script(
         f"for n in range(100): print(('x' * 99 + {line_end!r}) * 10000, end='\\nerror: lost\\n' * (n == 50))\n"

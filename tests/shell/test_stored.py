@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.shell.clip import Clip, is_failure, numbered
+from cadre.features.shell.clip import Clip, is_failure, numbered
 
 LINES = "".join(f"line {n}\n" for n in range(1, 3001))
 

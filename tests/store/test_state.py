@@ -12,7 +12,7 @@ from contextlib import closing
 
 import pytest
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
 from cadre.store.decisions import Anchor, Decision, Decisions, Event
 from cadre.store.salvage import salvage
 from cadre.store.state import format_version, migrations, open_durable
@@ -22,7 +22,7 @@ PAGE = 4096
 WRITER = """
 import sys
 from pathlib import Path
-from cadre.memory.decisions.changing import record
+from cadre.features.memory.decisions.changing import record
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 

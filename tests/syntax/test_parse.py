@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.model import Kind, Parsed
+from cadre.base.model import Kind, Parsed
 from cadre.syntax.languages import is_code, is_prose, language_of
 from cadre.syntax.parse import parse
 from cadre.syntax.references import references, syntax_errors

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.model import Import
+from cadre.base.model import Import
 from cadre.syntax.imports.resolver import Resolver, affects_resolution
 from cadre.syntax.languages import LANGUAGES, language_of
 from cadre.syntax.parse import parse

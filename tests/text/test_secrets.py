@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.text.secrets.files import is_secret_path
-from cadre.text.secrets.masking import mask
-from cadre.text.secrets.values import MASK
+from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.masking import mask
+from cadre.base.secrets.values import MASK
 
 
 def draw(length, alphabet=string.ascii_letters + string.digits, seed=0):

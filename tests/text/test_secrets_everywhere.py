@@ -2,7 +2,7 @@ import json
 import random
 import string
 
-from cadre.text.secrets.values import MASK
+from cadre.base.secrets.values import MASK
 
 BODY = "".join(random.Random(7).choices(string.ascii_letters + string.digits, k=36))
 KEY = "ghp" + "_" + BODY

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.text.terms import LINE_BREAK, keywords, term_stream, terms
+from cadre.base.text.terms import LINE_BREAK, keywords, term_stream, terms
 
 
 @pytest.mark.parametrize("name", ["getUserName", "get_user_name", "GetUserName", "GET_USER_NAME"])

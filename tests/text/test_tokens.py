@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tiktoken_ext import openai_public
 
-from cadre.text import short_encoder, tokens, vocabulary
+from cadre.base.text import short_encoder, tokens, vocabulary
 
 AWKWARD = st.text("aA'sſtrevld 1２\t\n\r\x1c\x85\xa0\u2028/.é\u0301ǅʰ語…") | st.text()
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cadre.errors import UsageError
-from cadre.reply import Reply
-from cadre.text import tokens
+from cadre.base.errors import UsageError
+from cadre.base.reply import Reply
+from cadre.base.text import tokens
 from cadre.tools import gateway
 from cadre.tools.arguments import bind
 from cadre.tools.budget import Budget, split_budget

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cadre.text import tokens
+from cadre.base.text import tokens
 from cadre.tools.spec import tool_names
 
 LISTED = {
@@ -152,6 +152,6 @@ def test_cf_call_never_edits_or_runs(shop, monkeypatch, name, arguments):
 def test_listing_the_tools_loads_no_heavy_module():
     script = "import sys; from cadre.tools.listing import listing; listing('all', True); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    heavy = {"numpy", "jinja2", "jedi", "tiktoken", "pygit2", "yaml", "chardet", "cadre.shell.run"}
+    heavy = {"numpy", "jinja2", "jedi", "tiktoken", "pygit2", "yaml", "chardet", "cadre.features.shell.run"}
     assert "cadre.tools.catalog.cf_query" in loaded
     assert heavy.isdisjoint(loaded.split())

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from cadre.clients import rules
-from cadre.text import tokens
+from cadre.base.text import tokens
+from cadre.setup.clients import rules
 from cadre.tools import gateway, workflows
 from cadre.tools.budget import Budget
 from cadre.workspace.caller import Caller

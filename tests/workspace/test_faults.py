@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from cadre.errors import DamagedError
+from cadre.base.errors import DamagedError
 from cadre.store.database import Database
 from cadre.tools import gateway
 from cadre.tools.budget import Budget

@@ -7,16 +7,16 @@ from collections.abc import Collection, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from cadre.base.model import Analysis, Document, FileInfo, Parsed, Skip
+from cadre.base.secrets.files import context_of
+from cadre.base.secrets.masking import is_distinctive, mask, secrets_in
+from cadre.base.text.decoding import decode, split_lines, unix_newlines
+from cadre.base.text.terms import LINE_BREAK, term_stream
 from cadre.capture.passages import layout
-from cadre.capture.roles import looks_generated, role_of
 from cadre.git.objects import blob_reader
 from cadre.git.repo import Repo
-from cadre.model import Analysis, Document, FileInfo, Parsed, Skip
 from cadre.syntax.languages import language_of
-from cadre.text.decoding import decode, split_lines, unix_newlines
-from cadre.text.secrets.files import context_of
-from cadre.text.secrets.masking import is_distinctive, mask, secrets_in
-from cadre.text.terms import LINE_BREAK, term_stream
+from cadre.syntax.roles import looks_generated, role_of
 
 
 class Job(NamedTuple):

@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Callable, Collection, Mapping
 
+from cadre.base.config import Settings
+from cadre.base.model import Analysis, FileInfo, Fingerprint, Skip
 from cadre.capture.analysis import Job
 from cadre.capture.files import analyses, link_imports, skip_unread
-from cadre.config import Settings
 from cadre.git.repo import Repo
-from cadre.model import Analysis, FileInfo, Fingerprint, Skip
 from cadre.store.index import Index, Marker
 from cadre.store.index_writer import IndexWriter
 

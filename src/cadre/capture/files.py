@@ -4,16 +4,16 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
-from cadre import workers
+from cadre.base import workers
+from cadre.base.config import Settings
+from cadre.base.hidden import hidden_by
+from cadre.base.model import Analysis, FileInfo, Skip
+from cadre.base.secrets.files import is_secret_path
+from cadre.base.text.decoding import decode
 from cadre.capture.analysis import Job, analyse
-from cadre.capture.roles import skip_by_name
-from cadre.config import Settings
 from cadre.git.repo import Repo
-from cadre.hidden import hidden_by
-from cadre.model import Analysis, FileInfo, Skip
 from cadre.store.index_writer import IndexWriter
-from cadre.text.decoding import decode
-from cadre.text.secrets.files import is_secret_path
+from cadre.syntax.roles import skip_by_name
 
 _FILES_PER_WORKER = 100
 _MOST_WORKERS = 8

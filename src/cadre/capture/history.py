@@ -3,13 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from cadre.base.model import Churn, Commit
+from cadre.base.secrets.masking import mask
+from cadre.base.text.quoting import one_line
+from cadre.base.text.terms import STOP_TERMS, terms
 from cadre.git import log
 from cadre.git.repo import Repo
-from cadre.model import Churn, Commit
 from cadre.store.history import History
-from cadre.text.quoting import one_line
-from cadre.text.secrets.masking import mask
-from cadre.text.terms import STOP_TERMS, terms
 
 WINDOW = 5_000
 _SWEEPING = 25

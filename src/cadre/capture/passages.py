@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 
-from cadre.model import Definition, Kind, Parsed
+from cadre.base.model import Definition, Kind, Parsed
 
 KIND_CODES = {kind: code for code, kind in enumerate(Kind)}
 _LONGEST = 30

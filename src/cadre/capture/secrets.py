@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
+from cadre.base.model import FileInfo, Skip
+from cadre.base.secrets.files import context_of, is_secret_path
+from cadre.base.secrets.masking import is_distinctive, secrets_in, withheld_values
+from cadre.base.text import paths
+from cadre.base.text.decoding import decode, unix_newlines
 from cadre.git import objects, worktree
 from cadre.git.repo import GitError, Repo
-from cadre.model import FileInfo, Skip
-from cadre.text import paths
-from cadre.text.decoding import decode, unix_newlines
-from cadre.text.secrets.files import context_of, is_secret_path
-from cadre.text.secrets.masking import is_distinctive, secrets_in, withheld_values
 
 NEAR_THE_ROOT = 2
 _LARGEST_FILE = 256 << 10

@@ -5,14 +5,15 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from cadre.config import Settings
+from cadre.base.config import Settings
 
 _PACKAGE = Path(__file__).parent.parent
 _SOURCES = (
     "capture/*.py",
     "syntax/**/*.py",
     "syntax/**/*.scm",
-    "text/**/*.py",
+    "base/text/*.py",
+    "base/secrets/*.py",
     "store/index*.*",
 )
 _LIBRARIES = ("tree_sitter", "chardet", "pystemmer")

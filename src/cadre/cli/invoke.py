@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
 from cadre.workspace.caller import Caller
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def reply_options(command: Command) -> Command:
 
 def typed_text(argument: str) -> str:
     """A text argument; `-` reads stdin. Under a locale that is not UTF-8, UTF-8 bytes still mean what they say."""
-    from cadre.text.decoding import decode
+    from cadre.base.text.decoding import decode
 
     if argument != "-" and not any("\udc80" <= character <= "\udcff" for character in argument):
         return argument

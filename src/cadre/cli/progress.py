@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-from cadre.model import Progress
+from cadre.base.model import Progress
 
 if TYPE_CHECKING:
     import rich.progress

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cadre.model import Drift, FileInfo, Fingerprint, StaleFile
+from cadre.base.model import Drift, FileInfo, Fingerprint, StaleFile
 
 
 class Comparison(NamedTuple):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
+from cadre.base.text import paths
 from cadre.git import worktree
 from cadre.git.records import commit_records
 from cadre.git.repo import GitError, Repo
-from cadre.text import paths
 
 IGNORED_COMMITS_FILE = ".git-blame-ignore-revs"
 _LARGEST_LIST = 1 << 20

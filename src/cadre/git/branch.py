@@ -1,7 +1,7 @@
 """The branch that work is on, and what was committed on it."""
 
+from cadre.base.text import paths
 from cadre.git.repo import Repo
-from cadre.text import paths
 
 _HEADS = b"refs/heads/"
 # A rebase detaches HEAD, but the work is still that of the branch.

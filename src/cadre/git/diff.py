@@ -7,9 +7,9 @@ libgit2 does it, as difflib takes quadratic time on files with many equal lines.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
+from cadre.base.text.quoting import one_line
 from cadre.git.repo import Repo
-from cadre.text.quoting import one_line
 
 
 class Span(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from cadre.base.text import paths
 from cadre.git.records import as_input
 from cadre.git.repo import GitError, Repo
-from cadre.text import paths
 
 _MOST_COMMITS_COMPARED = 500
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from cadre.base.model import Commit
 from cadre.git.records import as_input, commit_records
 from cadre.git.repo import GitError, Repo
-from cadre.model import Commit
 
 
 def recent_ids(repo: Repo, head: str, limit: int) -> list[str]:

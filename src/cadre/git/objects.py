@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, finalize
 
+from cadre.base.text import paths
 from cadre.git.repo import GitError, Repo
-from cadre.text import paths
 
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"

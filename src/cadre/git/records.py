@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from cadre.text import paths
+from cadre.base.text import paths
 
 
 def as_input(names: Iterable[str]) -> bytes:

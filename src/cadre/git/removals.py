@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from cadre.base.text import paths
 from cadre.git.records import as_input, commit_records
 from cadre.git.repo import GitError, Repo
-from cadre.text import paths
 
 _LONGEST_LINE = 500
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from cadre.errors import CadreError
-from cadre.text import paths
+from cadre.base.errors import CadreError
+from cadre.base.text import paths
 
 # Hooks inherit these, and they would point git at another repository or index.
 _INHERITED = (

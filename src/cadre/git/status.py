@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from cadre.base.text import paths
 from cadre.git.objects import tree
 from cadre.git.repo import Repo
-from cadre.text import paths
 
 # How many fields come before the path in each kind of record.
 _FIELDS_BEFORE_PATH = {b"1": 8, b"u": 10, b"?": 1}

@@ -5,8 +5,8 @@ import os
 import stat
 from pathlib import Path
 
-from cadre.model import Fingerprint, Skip
-from cadre.text import paths
+from cadre.base.model import Fingerprint, Skip
+from cadre.base.text import paths
 
 
 def location(root: Path, path: str) -> Path | None:

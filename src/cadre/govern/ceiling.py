@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cadre.reply import LEAST_BUDGET
+from cadre.base.reply import LEAST_BUDGET
 
 DEFAULT_SHARE = 0.08
 _DEFAULT_WINDOW = 200_000

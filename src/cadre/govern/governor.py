@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from cadre.reply import Block, Chosen, Selection
-from cadre.text import tokens
-from cadre.text.secrets.files import Context
-from cadre.text.secrets.masking import mask
+from cadre.base.reply import Block, Chosen, Selection
+from cadre.base.secrets.files import Context
+from cadre.base.secrets.masking import mask
+from cadre.base.text import tokens
 
 _TRIES = 12
 # After this many blocks in a row found no room, the rest are not counted.

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from cadre.text import tokens
+from cadre.base.text import tokens
 
 _SHORT_TEXT = 40
 

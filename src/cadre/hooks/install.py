@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
 from cadre.git import hooks as git_hooks
 from cadre.git.repo import Repo
 from cadre.hooks import scripts

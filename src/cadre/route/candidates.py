@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from operator import itemgetter
 from typing import NamedTuple
 
-from cadre.model import FileInfo, Role
+from cadre.base.model import FileInfo, Role
 from cadre.route.mentions import Mentions, path_lookup
 from cadre.route.query import TEXT, TITLE, Query, weigh
 from cadre.route.task import Task

@@ -9,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cadre.model import Document
+from cadre.base.model import Document
+from cadre.base.text.terms import LINE_BREAK, WHOLE_MARK
 from cadre.route.query import Flags, Floats, Ints, Query
-from cadre.text.terms import LINE_BREAK, WHOLE_MARK
 
 Value = TypeVar("Value", bound=np.generic)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from cadre.model import FileInfo, Role
+from cadre.base.model import FileInfo, Role
 from cadre.route.task import Place, Task
 from cadre.store.view import View
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cadre.model import Role
+from cadre.base.model import Role
+from cadre.base.text.terms import STOP_TERMS, WHOLE_MARK, terms
 from cadre.route.task import Task
 from cadre.store.view import View
-from cadre.text.terms import STOP_TERMS, WHOLE_MARK, terms
 
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.floating]

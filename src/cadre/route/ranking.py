@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cadre.model import Role
+from cadre.base.model import Role
 from cadre.route.query import Floats, Ints
 from cadre.route.signals.extract import Signals, extract
 from cadre.route.task import Task, read_task

@@ -2,7 +2,7 @@
 
 import re
 
-from cadre.model import Role
+from cadre.base.model import Role
 from cadre.route.ranking import RankedFile, Ranking
 from cadre.route.signals.asked import KIND_OF_FILE
 from cadre.store.view import View

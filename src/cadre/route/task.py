@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from cadre.model import Role
-from cadre.text.decoding import unix_newlines
+from cadre.base.model import Role
+from cadre.base.text.decoding import unix_newlines
 
 _LONGEST_TITLE = 300
 _WORDS_IN_A_SENTENCE = 14

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cadre.clients import rules
+from cadre.setup.clients import rules
 
 
 class Prompt(NamedTuple):

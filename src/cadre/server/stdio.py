@@ -19,9 +19,9 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
+from cadre.base.model import Progress
 from cadre.govern.structured import fit_data
-from cadre.model import Progress
 from cadre.server.prompts import PROMPTS
 from cadre.tools import gateway, usage
 from cadre.tools.listing import INSTRUCTIONS, listing

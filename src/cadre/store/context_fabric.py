@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from cadre.errors import CadreError, DamagedError
+from cadre.base.errors import CadreError, DamagedError
 from cadre.store.database import Database, Row, with_sidecars
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 
-from cadre.errors import BusyError, CadreError, DamagedError, ReadOnlyError
+from cadre.base.errors import BusyError, CadreError, DamagedError, ReadOnlyError
 
 Row = tuple[Any, ...]
 _MOVE = "set CF_STATE_DIR to a writable local folder"

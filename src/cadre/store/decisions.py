@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from cadre.errors import DamagedError
+from cadre.base.errors import DamagedError
+from cadre.base.text.terms import keywords
 from cadre.store.database import Database, Row
 from cadre.store.index import as_json
-from cadre.text.terms import keywords
 
 ACTIVE, SUPERSEDED, RETIRED = "active", "superseded", "retired"
 _AMONG = "IN (SELECT value FROM json_each(?))"

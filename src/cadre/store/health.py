@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from cadre.errors import BusyError, ReadOnlyError
+from cadre.base.errors import BusyError, ReadOnlyError
 from cadre.store.database import Database
 
 INDEX_SCHEMA = Path(__file__).parent / "index.sql"

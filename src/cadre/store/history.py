@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from cadre.model import Churn, Commit
+from cadre.base.model import Churn, Commit
 from cadre.store.database import Database, any_of
 from cadre.store.index import as_json
 

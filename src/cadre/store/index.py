@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cadre.model import Definition, Document, FileInfo, Import, Kind, Role
+from cadre.base.model import Definition, Document, FileInfo, Import, Kind, Role
 from cadre.store.database import Database, Row, any_of
 
 FILE_COLUMNS = ", ".join(FileInfo._fields)

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from cadre.model import Analysis, Document, FileInfo, Import, Role
+from cadre.base.model import Analysis, Document, FileInfo, Import, Role
+from cadre.base.text.terms import LINE_BREAK
 from cadre.store.database import Database, any_of
 from cadre.store.index import FILE_COLUMNS, Marker, as_json, file_info
-from cadre.text.terms import LINE_BREAK
 
 _SCHEMA = Path(__file__).with_name("index.sql")
 _OUTLINE_ROW_BYTES = 20

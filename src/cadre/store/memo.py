@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from cadre.errors import CadreError, DamagedError
+from cadre.base.errors import CadreError, DamagedError
 from cadre.store.database import Database, Row, discard
 from cadre.store.index import as_json
 

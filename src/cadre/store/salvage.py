@@ -10,11 +10,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from cadre.errors import BusyError, CadreError
+from cadre.base.errors import BusyError, CadreError
+from cadre.base.text.quoting import counted
 from cadre.store.database import Database, Row
 from cadre.store.spare import COPIED_TABLES, spare_rows
 from cadre.store.state import migrate, migrations, refuse_newer
-from cadre.text.quoting import counted
 
 _MOST_MISSES = 5_000
 _WAIT_SECONDS = 30

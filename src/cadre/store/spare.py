@@ -8,7 +8,7 @@ import json
 from contextlib import closing
 from pathlib import Path
 
-from cadre.errors import DamagedError
+from cadre.base.errors import DamagedError
 from cadre.store.database import Database, discard
 
 SPARE_FILE = "decisions-copy.db"

@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from cadre.errors import CadreError, DamagedError, ReadOnlyError
+from cadre.base.errors import CadreError, DamagedError, ReadOnlyError
 from cadre.store.database import Database
 from cadre.store.locations import can_write
 from cadre.store.spare import keep_spare, spare_rows

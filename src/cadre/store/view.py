@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from cadre.model import Definition, Document, FileInfo, Import
+from cadre.base.model import Definition, Document, FileInfo, Import
 from cadre.store.history import History
 from cadre.store.index import Index
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from cadre.model import Definition, Kind
+from cadre.base.model import Definition, Kind
 from cadre.syntax.clipping import MAX_COMMENT, MAX_NAME, MAX_SIGNATURE, clip, one_line
 from cadre.syntax.grammar import Captures, decode, first_line, text_of
 from cadre.syntax.languages import Language

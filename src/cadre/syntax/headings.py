@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from string import punctuation
 from typing import NamedTuple
 
-from cadre.model import Definition, Kind
+from cadre.base.model import Definition, Kind
 from cadre.syntax.clipping import MAX_NAME, clip
 
 _ATX = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from cadre.model import Definition
+from cadre.base.model import Definition
 
 
 def owners(definitions: Iterable[Definition], lines: Collection[int]) -> dict[int, Definition]:

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from cadre.model import Parsed
+from cadre.base.model import Parsed
 from cadre.syntax import grammar
 from cadre.syntax.definitions import DefinitionBuilder
 from cadre.syntax.headings import headings

@@ -1,6 +1,6 @@
 """What a file calls and extends, and where it does not parse. Capture does not pay for these."""
 
-from cadre.model import Reference
+from cadre.base.model import Reference
 from cadre.syntax import grammar
 
 

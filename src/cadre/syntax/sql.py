@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from cadre.model import Definition, Kind, Parsed
+from cadre.base.model import Definition, Kind, Parsed
 from cadre.syntax.clipping import MAX_COMMENT, MAX_NAME, MAX_SIGNATURE, clip, one_line
 
 _COMMENT = r"--.*|/\*(?s:.*?)(?:\*/|\Z)"

@@ -21,9 +21,9 @@ from typing import (
     is_typeddict,
 )
 
-from cadre.errors import UsageError
-from cadre.text.decoding import well_formed
-from cadre.text.quoting import one_line
+from cadre.base.errors import UsageError
+from cadre.base.text.decoding import well_formed
+from cadre.base.text.quoting import one_line
 from cadre.tools.spec import Tool
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, closing
 from typing import Any, NamedTuple, TypedDict
 
-from cadre.errors import CadreError, UsageError
-from cadre.reply import LARGEST_BUDGET, LEAST_BUDGET
+from cadre.base.errors import CadreError, UsageError
+from cadre.base.reply import LARGEST_BUDGET, LEAST_BUDGET
+from cadre.base.text.quoting import one_line
 from cadre.store import budgets
 from cadre.store.locations import STATE_FILE, can_write, stand_in
 from cadre.store.state import open_durable
-from cadre.text.quoting import one_line
 from cadre.tools.arguments import coerce, snake_case
 from cadre.workspace.workspace import Workspace
 

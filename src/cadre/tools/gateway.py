@@ -6,22 +6,22 @@ from functools import cache, partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from cadre.errors import CadreError, DamagedError
+from cadre.base.errors import CadreError, DamagedError
+from cadre.base.reply import LEAST_BUDGET, Reply, Selection
+from cadre.base.secrets.files import Context
+from cadre.base.secrets.masking import mask
+from cadre.base.text import tokens
+from cadre.base.text.decoding import well_formed
 from cadre.govern.governor import fit, plain
-from cadre.reply import LEAST_BUDGET, Reply, Selection
 from cadre.store.database import discard
 from cadre.store.locations import DRAFTS_FILE, INDEX_FILE
-from cadre.text import tokens
-from cadre.text.decoding import well_formed
-from cadre.text.secrets.files import Context
-from cadre.text.secrets.masking import mask
 from cadre.tools import usage
 from cadre.tools.arguments import bind
 from cadre.tools.budget import Budget, Ledger, split_budget
 from cadre.tools.spec import Effect, find_tool, tool_names
 from cadre.workspace.caller import Caller
 from cadre.workspace.catch_up import REBUILT
-from cadre.workspace.journal import recover_edit
+from cadre.workspace.editing.journal import recover_edit
 from cadre.workspace.workspace import Workspace
 
 Action = Callable[[Workspace], Reply]

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from cadre.text import tokens
+from cadre.base.text import tokens
 from cadre.tools.arguments import input_schema
 from cadre.tools.spec import Effect, Tool, find_tool, tool_names
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
 from cadre.tools import gateway
 from cadre.workspace.workspace import Workspace
 

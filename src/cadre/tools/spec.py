@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum
 
-from cadre.errors import UsageError
-from cadre.reply import Reply
-from cadre.text.quoting import one_line
+from cadre.base.errors import UsageError
+from cadre.base.reply import Reply
+from cadre.base.text.quoting import one_line
 from cadre.tools import catalog
 
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from cadre.clients.rules import always_on
-from cadre.memory.checkpoints import matching
-from cadre.reply import Reply
-from cadre.report import summary
-from cadre.report.ledger import Ledger, Window, read_ledger
-from cadre.text import paths, tokens
+from cadre.base.reply import Reply
+from cadre.base.text import paths, tokens
+from cadre.setup.clients.rules import always_on
 from cadre.tools import listing, nested
+from cadre.tools.report import summary
+from cadre.tools.report.ledger import Ledger, Window, read_ledger
+from cadre.workspace import tasks as matching
 from cadre.workspace.workspace import Workspace
 
 
@@ -28,7 +28,7 @@ def as_text(workspace: Workspace, window: Window, tool: str, session_id: str) ->
 
 
 def as_page(workspace: Workspace, window: Window, tool: str, session_id: str, target: Path) -> Reply:
-    from cadre.report import page
+    from cadre.tools.report import page
 
     page.check_target(target, workspace.repo.root)
     ledger = _ledger(workspace, window, tool, session_id)

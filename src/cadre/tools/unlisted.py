@@ -6,9 +6,9 @@ from dataclasses import replace
 from math import log
 from typing import Any
 
-from cadre.errors import UsageError
-from cadre.reply import LEAST_BUDGET, Block, Reply
-from cadre.text.terms import keywords, terms
+from cadre.base.errors import UsageError
+from cadre.base.reply import LEAST_BUDGET, Block, Reply
+from cadre.base.text.terms import keywords, terms
 from cadre.tools import gateway, nested
 from cadre.tools.arguments import input_schema
 from cadre.tools.budget import split_budget

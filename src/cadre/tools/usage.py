@@ -8,13 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
 from cadre.git.branch import current_branch
-from cadre.memory.checkpoints.matching import adopted
-from cadre.report.baselines import BASELINES, CLIENT_SHOWS, READERS
 from cadre.store import usage
+from cadre.tools.report.baselines import BASELINES, CLIENT_SHOWS, READERS
 from cadre.tools.spec import tool_names
 from cadre.workspace.caller import Caller
+from cadre.workspace.tasks import adopted
 from cadre.workspace.workspace import Workspace
 
 # No agent reads these replies, and some of these commands promise to leave no file behind.

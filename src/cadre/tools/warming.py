@@ -3,17 +3,22 @@
 import importlib
 import time
 
-from cadre.reply import Reply
-from cadre.search.texts import Texts
-from cadre.search.vectors import table
+from cadre.base.reply import Reply
+from cadre.base.text import tokens
+from cadre.base.text.quoting import counted
+from cadre.features.search.texts import Texts
+from cadre.route.vectors import table
 from cadre.store.served import Served
-from cadre.text import tokens
-from cadre.text.quoting import counted
 from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.served import with_served
 from cadre.workspace.workspace import Workspace
 
-_MODULES = ("cadre.read.replies", "cadre.read.definitions", "cadre.search.dispatch", "cadre.search.meaning")
+_MODULES = (
+    "cadre.features.read.replies",
+    "cadre.features.read.definitions",
+    "cadre.features.search.dispatch",
+    "cadre.features.search.meaning",
+)
 
 
 def capture_and_warm(workspace: Workspace, full: bool = False) -> Reply:

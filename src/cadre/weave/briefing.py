@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import jinja2
 
-from cadre.text import tokens
-from cadre.text.quoting import fenced
+from cadre.base.text import tokens
+from cadre.base.text.quoting import fenced
 
 
 class Excerpt(NamedTuple):

@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cadre.model import Progress
+from cadre.base.model import Progress
 
 server_stopping = threading.Event()
 """Set when the MCP client has gone. Whatever outlives a call then has a second to end its children."""

@@ -5,11 +5,11 @@ from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
-from cadre.errors import CadreError
-from cadre.reply import Reply
+from cadre.base.errors import CadreError
+from cadre.base.reply import Reply
+from cadre.base.secrets.masking import mask
+from cadre.base.text.quoting import counted
 from cadre.store.locations import FAILURE_FILE, locate
-from cadre.text.quoting import counted
-from cadre.text.secrets.masking import mask
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 

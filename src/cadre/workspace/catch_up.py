@@ -6,18 +6,18 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
+from cadre.base.config import Settings
+from cadre.base.errors import BusyError, CadreError, DamagedError
+from cadre.base.model import Progress, Skip
+from cadre.base.text.quoting import counted, one_line
 from cadre.capture.committed import Captured, capture, is_current, wanted_marker
-from cadre.config import Settings
-from cadre.errors import BusyError, CadreError, DamagedError
 from cadre.git.repo import Repo
-from cadre.model import Progress, Skip
 from cadre.store import locations
 from cadre.store.database import discard
 from cadre.store.index import Index
 from cadre.store.locations import DRAFTS_FILE, FAILURE_FILE, INDEX_FILE, Locations
 from cadre.store.memo import MEMO_FILE
 from cadre.store.served import SERVED_FILE
-from cadre.text.quoting import counted, one_line
 
 REBUILT = "The index was corrupt, and has been rebuilt."
 _PATIENT_SECONDS = 900

@@ -4,18 +4,18 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from cadre.base.config import Settings
+from cadre.base.errors import BusyError, DamagedError
+from cadre.base.model import Fingerprint, Skip
+from cadre.base.secrets.files import is_secret_path
 from cadre.capture.drafts import MOST_BYTES, MOST_FILES, sync_drafts
-from cadre.config import Settings
 from cadre.drift.files import Comparison, compare
-from cadre.errors import BusyError, DamagedError
 from cadre.git import objects, worktree
 from cadre.git.repo import Repo
 from cadre.git.status import Status
-from cadre.model import Fingerprint, Skip
 from cadre.store.database import discard
 from cadre.store.index import Index
 from cadre.store.view import Overlay
-from cadre.text.secrets.files import is_secret_path
 
 _HASH_UP_TO = 64 << 20
 

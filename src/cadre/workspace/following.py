@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
 from cadre.git.repo import Repo
 
 

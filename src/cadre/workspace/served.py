@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
 
-from cadre.errors import BusyError, CadreError, DamagedError
+from cadre.base.errors import BusyError, CadreError, DamagedError
+from cadre.graph.source import Source
 from cadre.store.database import discard
 from cadre.store.served import SERVED_FILE, Served
-from cadre.workspace.source import Source
 from cadre.workspace.workspace import Workspace
 
 Result = TypeVar("Result")

@@ -8,28 +8,28 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from cadre import config
+from cadre.base import config
+from cadre.base.config import Settings
+from cadre.base.errors import CadreError, UsageError
+from cadre.base.hidden import CLAUDE_FILES, IGNORE_FILES, client_rules, hidden_by
+from cadre.base.model import Drift, Skip
+from cadre.base.reply import DEFAULT_BUDGET
+from cadre.base.secrets.files import is_secret_path
+from cadre.base.text import paths
 from cadre.capture.secrets import masked_values, values_withheld
-from cadre.config import Settings
 from cadre.drift.files import Comparison
-from cadre.errors import CadreError, UsageError
 from cadre.git import objects, worktree
 from cadre.git.repo import Repo
 from cadre.git.status import Status, status, tracked_below_root
-from cadre.hidden import CLAUDE_FILES, IGNORE_FILES, client_rules, hidden_by
-from cadre.model import Drift, Skip
-from cadre.reply import DEFAULT_BUDGET
+from cadre.graph.source import LARGEST_READ, Source, source_of
 from cadre.store.database import Database
 from cadre.store.index import Index
 from cadre.store.locations import DRAFTS_FILE, STATE_FILE, Locations, hide_from_git, locate
 from cadre.store.state import open_state
 from cadre.store.view import Overlay, View
-from cadre.text import paths
-from cadre.text.secrets.files import is_secret_path
 from cadre.workspace.caller import Caller
 from cadre.workspace.catch_up import CatchUp
 from cadre.workspace.changes import Changes
-from cadre.workspace.source import LARGEST_READ, Source, source_of
 
 _DEEPEST = 100
 

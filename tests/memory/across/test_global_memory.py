@@ -1,7 +1,7 @@
 import pytest
 
-from cadre.memory.across import noise
-from cadre.memory.across.scrubbing import scrub
+from cadre.features.memory.across.scrubbing import scrub
+from cadre.features.search import noise
 from support import Project
 
 

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.memory.checkpoints import matching, prompts, saving
+from cadre.features.memory.checkpoints import saving
+from cadre.route import prompts
 from cadre.store import tasks
+from cadre.workspace import tasks as matching
 from support import CF, Project
 
 LOGIN = "Please fix the login redirect loop in src/auth.py. It began when we moved to zebrafish cookies."
@@ -239,7 +241,7 @@ def test_bad_input_is_refused_and_stores_nothing(repo, tool, arguments, complain
 WRITER = """
 import sys
 from pathlib import Path
-from cadre.memory.checkpoints.saving import save
+from cadre.features.memory.checkpoints.saving import save
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 for number in range(int(sys.argv[2])):

@@ -1,7 +1,7 @@
 import pytest
 
-from cadre.memory.decisions.code import Code
-from cadre.memory.decisions.states import check
+from cadre.drift.decisions.code import Code
+from cadre.drift.decisions.states import check
 from cadre.store.decisions import Decisions
 from cadre.tools import gateway
 from cadre.tools.budget import split_budget

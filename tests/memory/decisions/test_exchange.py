@@ -6,9 +6,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from cadre.errors import CadreError
-from cadre.memory.decisions import adr, changing
-from cadre.memory.decisions.exchange import export_decisions, import_decisions
+from cadre.base.errors import CadreError
+from cadre.features.memory.decisions import adr, changing
+from cadre.features.memory.decisions.exchange import export_decisions, import_decisions
 from cadre.store.decisions import Anchor, Decision, Event
 
 NYGARD = """# 2. Sign cookies à la française

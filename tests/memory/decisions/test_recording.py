@@ -1,6 +1,6 @@
 import pytest
 
-from cadre.memory.decisions import changing
+from cadre.features.memory.decisions import changing
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import random
 
-from cadre.memory.decisions.relevant import decisions_on, relevant_decisions
+from cadre.base.text import tokens
 from cadre.store.decisions import Anchor, Decision, Decisions, Event
-from cadre.text import tokens
+from cadre.workspace.decisions import decisions_on, relevant_decisions
 
 WORDS = "cache queue retry index worker schema client token session cookie log limit batch shard lock"
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from cadre.memory.docs import scan
-from cadre.memory.docs.stale import stale_mentions
+from cadre.drift.docs import scan
+from cadre.drift.docs.stale import stale_mentions
 from support import Project
 
 AUTH = """def sign_cookie(value, key):

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.errors import CadreError
-from cadre.shell import words
+from cadre.base.errors import CadreError
+from cadre.features.shell import words
 from cadre.tools.playbooks import library, placeholders
 
 CART = "def total(prices):\n    return sum(prices[1:])\n"

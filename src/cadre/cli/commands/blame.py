@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
+from cadre.base.text.paths import from_os
 from cadre.cli.invoke import reply_options, run_tool, typed_text
-from cadre.text.paths import from_os
 
 
 @click.command()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
 from cadre.workspace.caller import Caller
 from cadre.workspace.following import followed
 
@@ -23,7 +23,7 @@ def _read_event(ctx: click.Context) -> tuple[str, Caller]:
 
 
 def _print_checkpoint(caller: Caller) -> None:
-    from cadre.clients.claude_hooks import checkpoint
+    from cadre.setup.clients.claude_hooks import checkpoint
     from cadre.tools import gateway
     from cadre.tools.budget import split_budget
 
@@ -44,7 +44,7 @@ def _print_checkpoint(caller: Caller) -> None:
 @click.pass_context
 def claude_hook(ctx: click.Context) -> None:
     """For Claude Code's hooks, which send their event as JSON on stdin. Exits 0, so it never blocks the agent."""
-    from cadre.clients.claude_hooks import save_progress
+    from cadre.setup.clients.claude_hooks import save_progress
     from cadre.workspace.workspace import Workspace
 
     try:

@@ -2,9 +2,9 @@ from typing import Any, get_args
 
 import click
 
+from cadre.base.text.paths import from_os
 from cadre.cli.invoke import reply_options, run_tool, typed_text
-from cadre.navigate.request import Action
-from cadre.text.paths import from_os
+from cadre.features.navigate.request import Action
 
 
 @click.command()

@@ -45,7 +45,7 @@ def add(
 @reply_options
 def list_(states: tuple[str, ...], tags: tuple[str, ...]) -> None:
     """List decisions with their states, newest first."""
-    from cadre.memory.decisions.report import list_decisions
+    from cadre.features.memory.decisions.report import list_decisions
 
     run_action(
         "decision list", lambda workspace: list_decisions(workspace, states, list(map(typed_text, tags)))
@@ -57,7 +57,7 @@ def list_(states: tuple[str, ...], tags: tuple[str, ...]) -> None:
 @reply_options
 def show(number: str) -> None:
     """Show a decision, its history, and how its code has changed since."""
-    from cadre.memory.decisions import changing, report
+    from cadre.features.memory.decisions import changing, report
 
     run_action("decision show", lambda workspace: report.show(workspace, changing.find(workspace, number)))
 
@@ -77,7 +77,7 @@ def confirm(number: str, anchors: tuple[str, ...]) -> None:
 @reply_options
 def retire(number: str, reason: str) -> None:
     """Take a decision out of briefings and checks. It stays on record."""
-    from cadre.memory.decisions import changing
+    from cadre.features.memory.decisions import changing
 
     why = typed_text(reason)
     run_action("decision retire", lambda workspace: changing.retire(workspace, number, why))
@@ -88,7 +88,7 @@ def retire(number: str, reason: str) -> None:
 @reply_options
 def export(folder: Path | None) -> None:
     """Write each decision as a Markdown ADR, to share through git. DIR is docs/decisions by default."""
-    from cadre.memory.decisions.exchange import export_decisions
+    from cadre.features.memory.decisions.exchange import export_decisions
 
     run_action("decision export", lambda workspace: export_decisions(workspace, folder))
 
@@ -101,6 +101,6 @@ def import_(sources: tuple[Path, ...]) -> None:
 
     With no PATH: the repository's ADRs, and .context-fabric/cf.db if it is there. Importing again adds nothing twice.
     """
-    from cadre.memory.decisions.exchange import import_decisions
+    from cadre.features.memory.decisions.exchange import import_decisions
 
     run_action("decision import", lambda workspace: import_decisions(workspace, sources))

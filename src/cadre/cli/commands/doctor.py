@@ -8,6 +8,6 @@ from cadre.cli.invoke import reply_options, run_action
 @reply_options
 def doctor(repair: bool) -> None:
     """Check the databases, hooks and clients, and list skipped files. Exits 1 if a fault remains."""
-    from cadre.doctor import checkup
+    from cadre.setup.doctor import checkup
 
     run_action("doctor", lambda workspace: checkup.doctor(workspace, repair))

@@ -11,6 +11,6 @@ def drift(check: bool) -> None:
 
     The score is the share of captured files that are changed or deleted on disk: LOW under 10, MED to 30, HIGH above.
     """
-    from cadre.memory.drift_report import drift_report
+    from cadre.features.memory.drift_report import drift_report
 
     run_action("cf_drift", lambda workspace: drift_report(workspace, check))

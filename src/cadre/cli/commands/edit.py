@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
+from cadre.base.text.paths import from_os
 from cadre.cli.invoke import reply_options, run_tool, typed_text
-from cadre.text.paths import from_os
 
 
 def _patches(given: str) -> Any:

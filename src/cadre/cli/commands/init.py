@@ -1,7 +1,7 @@
 import click
 
 from cadre.cli.invoke import reply_options, run_action
-from cadre.clients.table import NAMES
+from cadre.setup.clients.table import NAMES
 
 
 @click.command()
@@ -17,7 +17,7 @@ from cadre.clients.table import NAMES
 @reply_options
 def init(clients: tuple[str, ...], dry_run: bool) -> None:
     """Install the git hooks and capture HEAD. Without --client, nothing outside the git dir changes."""
-    from cadre.doctor import lifecycle
+    from cadre.setup.doctor import lifecycle
 
     action = lifecycle.preview if dry_run else lifecycle.init
     run_action("init", lambda workspace: action(workspace, clients))

@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cadre.base.reply import Reply
+from cadre.base.text.paths import from_os
 from cadre.cli.invoke import reply_options, run_action, run_tool, typed_text
-from cadre.reply import Reply
-from cadre.text.paths import from_os
 
 if TYPE_CHECKING:
     from cadre.workspace.workspace import Workspace
@@ -14,7 +14,7 @@ _MODES = ("discover", "search", "read", "symbol", "deps", "stats", "approve", "r
 
 
 def _approval(name: str, approved: bool, workspace: "Workspace") -> Reply:
-    from cadre.projects.registry import set_approval
+    from cadre.features.projects.registry import set_approval
 
     project = set_approval(workspace, name, approved)
     text = f"{project.name} at {project.place} may {'now' if approved else 'no longer'} be read."

@@ -1,7 +1,7 @@
 import click
 
+from cadre.base.text.paths import from_os
 from cadre.cli.invoke import reply_options, run_action, typed_text
-from cadre.text.paths import from_os
 
 _INTENTS = ["implementation", "debug", "tests", "config", "docs", "explore"]
 
@@ -46,9 +46,9 @@ def query(
 
     Without TEXT: the diff, the file or the route, or else an overview of the repository.
     """
-    from cadre.briefing.request import Request, check_task
-    from cadre.context.compose import Ways, context
-    from cadre.reply import Reply
+    from cadre.base.reply import Reply
+    from cadre.features.briefing.request import Request, check_task
+    from cadre.features.briefing.starts.compose import Ways, context
     from cadre.workspace.workspace import Workspace
 
     task = typed_text(" ".join(text))

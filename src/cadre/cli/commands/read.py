@@ -2,8 +2,8 @@ import re
 
 import click
 
+from cadre.base.text.paths import from_os
 from cadre.cli.invoke import reply_options, run_tool, typed_text
-from cadre.text.paths import from_os
 
 _MODES = ("outline", "signatures", "symbol", "range", "full", "explain", "map", "anchored", "diff", "raw")
 

@@ -19,6 +19,6 @@ def replay(commits: int) -> None:
 
     Each commit's message is asked at its parent, in a temporary copy. The checkout and its index are not touched.
     """
-    from cadre.replay.command import replay
+    from cadre.tools.replay.command import replay
 
     run_action("replay", partial(replay, commits=commits))

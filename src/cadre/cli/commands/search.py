@@ -1,7 +1,7 @@
 import click
 
+from cadre.base.text.paths import from_os
 from cadre.cli.invoke import reply_options, run_tool, typed_text
-from cadre.text.paths import from_os
 
 _MODES = ("balanced", "needle", "regex", "semantic", "symbol", "glob", "tree")
 _INTENTS = ("implementation", "debug", "tests", "config", "docs", "explore")

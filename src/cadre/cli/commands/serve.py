@@ -1,6 +1,6 @@
 import click
 
-from cadre.errors import CadreError
+from cadre.base.errors import CadreError
 
 
 @click.command()

@@ -6,7 +6,7 @@ import click
 from cadre.cli.invoke import reply_options, run_action
 
 if TYPE_CHECKING:
-    from cadre.report.ledger import Window
+    from cadre.tools.report.ledger import Window
 
 
 @click.command()

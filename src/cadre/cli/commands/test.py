@@ -1,7 +1,7 @@
 import click
 
+from cadre.base.text.paths import from_os
 from cadre.cli.invoke import reply_options, run_tool
-from cadre.text.paths import from_os
 
 
 @click.command()

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cadre.model import Kind, Role
+from cadre.base.model import Kind, Role
+from cadre.base.text.terms import terms
 from cadre.route.query import Floats
 from cadre.route.signals.table import Columns, Table
-from cadre.text.terms import terms
 
 KIND_OF_FILE = "kind of file"
 ASKED_FOR = "asked for by name"

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from cadre.model import Role
+from cadre.base.model import Role
 from cadre.route import candidates
 from cadre.route.corpus import Corpus
 from cadre.route.mentions import find_mentions, path_lookup

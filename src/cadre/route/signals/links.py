@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cadre.model import Role
+from cadre.base.model import Role
 from cadre.route.corpus import distinct, maxima, totals
 from cadre.route.query import Flags, Floats
 from cadre.route.signals.table import Table

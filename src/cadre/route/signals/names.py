@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cadre.model import Role
+from cadre.base.model import Role
 from cadre.route.corpus import maxima, totals
 from cadre.route.mentions import MOST_NAMES, module_parts
 from cadre.route.signals.table import Table

@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import numpy as np
 
+from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.route.query import TEXT
 from cadre.route.signals.table import Table
-from cadre.text.terms import WHOLE_MARK, terms
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MOST_WORDS = 4

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from cadre.model import Kind
+from cadre.base.model import Kind
 from cadre.route.corpus import totals
 from cadre.route.mentions import module_parts
 from cadre.route.query import Floats

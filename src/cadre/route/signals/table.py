@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from cadre.model import Role
+from cadre.base.model import Role
+from cadre.base.text.terms import terms
 from cadre.route.candidates import Evidence
 from cadre.route.corpus import Corpus, maxima, summed_rows
 from cadre.route.mentions import Mentions
 from cadre.route.query import Flags, Floats, Ints, Query
 from cadre.route.task import Task
 from cadre.store.view import View
-from cadre.text.terms import terms
 
 Columns = dict[str, Floats]
 

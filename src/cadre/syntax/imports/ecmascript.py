@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any
 
-from cadre.model import Import
+from cadre.base.model import Import
 from cadre.syntax.imports.files import Files, folder_of, join, nearest, strings, table, upwards
 
 _SUFFIXES = (

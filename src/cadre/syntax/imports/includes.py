@@ -2,7 +2,7 @@
 
 import re
 
-from cadre.model import Import
+from cadre.base.model import Import
 from cadre.syntax.imports.files import Files, folder_of, join, nearest, upwards
 
 _SHELL_FOLDER = re.compile(r"^.*[$)}][^/]*/")

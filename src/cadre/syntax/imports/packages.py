@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from cadre.model import Import
+from cadre.base.model import Import
 from cadre.syntax.imports.files import Files, folder_of, join, nearest, strings, table, upwards
 
 _GO_MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.MULTILINE)

@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from functools import cache, cached_property
 
-from cadre.model import Import
+from cadre.base.model import Import
 from cadre.syntax.imports.files import Files, folder_of, join, name_of, nearest, upwards
 
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
-from cadre.model import Import
+from cadre.base.model import Import
 from cadre.syntax.imports import includes, packages
 from cadre.syntax.imports.ecmascript import EcmascriptImports
 from cadre.syntax.imports.files import Files, is_manifest

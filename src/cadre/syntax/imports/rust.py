@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cache, cached_property
 
-from cadre.model import Import
+from cadre.base.model import Import
 from cadre.syntax.imports.files import Files, folder_of, join, name_of, nearest, strings, table
 
 _ROOT_FILES = ("lib.rs", "main.rs")

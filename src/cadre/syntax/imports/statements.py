@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
-from cadre.model import Definition, Import, Kind
+from cadre.base.model import Definition, Import, Kind
 from cadre.syntax.grammar import Captures, first_line, last_line, text_of
 from cadre.syntax.trivia import Trivia
 

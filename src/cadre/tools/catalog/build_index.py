@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace

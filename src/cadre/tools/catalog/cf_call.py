@@ -1,7 +1,7 @@
 from typing import Annotated, Any
 
-from cadre.errors import UsageError
-from cadre.reply import Reply
+from cadre.base.errors import UsageError
+from cadre.base.reply import Reply
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 

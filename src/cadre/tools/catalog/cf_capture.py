@@ -1,4 +1,4 @@
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace

@@ -1,4 +1,4 @@
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -6,6 +6,6 @@ from cadre.workspace.workspace import Workspace
 @tool(listed=True, structured=True, advanced=("max_tokens",))
 def cf_drift(workspace: Workspace) -> Reply:
     """List uncommitted files, and decisions and docs that the code has outdated."""
-    from cadre.memory.drift_report import drift_report
+    from cadre.features.memory.drift_report import drift_report
 
     return drift_report(workspace)

@@ -1,4 +1,4 @@
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -6,6 +6,6 @@ from cadre.workspace.workspace import Workspace
 @tool(listed=True, structured=True, advanced=("max_tokens",))
 def cf_health(workspace: Workspace) -> Reply:
     """Check the index, databases and hooks."""
-    from cadre.doctor.checkup import examine, report
+    from cadre.setup.doctor.checkup import examine, report
 
     return report(workspace, examine(workspace), list_files=False)

@@ -1,7 +1,7 @@
 from typing import Annotated
 
-from cadre.errors import UsageError
-from cadre.reply import Reply
+from cadre.base.errors import UsageError
+from cadre.base.reply import Reply
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
@@ -17,7 +17,7 @@ def cf_log_decision(
     confirms: Annotated[int | str | None, "id that still holds; needs no text"] = None,
 ) -> Reply:
     """Record a design decision. Briefings show it, and flag it once its code changes."""
-    from cadre.memory.decisions import changing
+    from cadre.features.memory.decisions import changing
 
     if confirms is None:
         return changing.record(workspace, title, rationale, tags or (), anchors or (), supersedes)

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -14,7 +14,7 @@ def cf_query(
     include_drift: Annotated[bool, "Warn when many files differ from HEAD"] = True,
 ) -> Reply:
     """Find the code that a task needs: ranked files, their key lines, the related test and decisions."""
-    from cadre.briefing.compose import brief
-    from cadre.briefing.request import Request
+    from cadre.features.briefing.compose import brief
+    from cadre.features.briefing.request import Request
 
     return brief(workspace, Request(query, include_drift=include_drift, budget_pct=budget_pct, model=model))

@@ -1,7 +1,7 @@
 from typing import Annotated, Literal
 
-from cadre.errors import require_positive
-from cadre.reply import Reply
+from cadre.base.errors import require_positive
+from cadre.base.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -20,8 +20,8 @@ def cross_project(
 ) -> Reply:
     """Look into sibling projects that the user has approved: list them, search, read a file, find a symbol,
     see which uses which (deps), or count their files (stats)."""
-    from cadre.projects import modes
-    from cadre.read.request import Request, names_in
+    from cadre.features.read.request import Request, names_in
+    from cadre.tools import projects as modes
 
     limit = max_results_per_project
     require_positive(maxResultsPerProject=limit)

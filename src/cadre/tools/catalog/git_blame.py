@@ -1,8 +1,8 @@
 from typing import Annotated, Literal
 
-from cadre.errors import CadreError, require_positive
-from cadre.reply import Reply
-from cadre.text import paths
+from cadre.base.errors import CadreError, require_positive
+from cadre.base.reply import Reply
+from cadre.base.text import paths
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -19,7 +19,7 @@ def git_blame(
 ) -> Reply:
     """Who wrote what. symbol: the authors of each definition in a file. file: a file's authors.
     author: one person's files and definitions. recent: the latest commits, and what they changed."""
-    from cadre.blame import commits, lines
+    from cadre.features.blame import commits, lines
 
     require_positive(daysBack=days_back, limit=limit)
     if workspace.repo.head() is None:

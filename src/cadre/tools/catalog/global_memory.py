@@ -1,9 +1,10 @@
 from typing import Annotated, Literal
 
-from cadre.memory.across import memories, noise
-from cadre.memory.across.access import open_shared
-from cadre.reply import Reply
+from cadre.base.reply import Reply
+from cadre.features.memory.across import memories
+from cadre.features.search import noise
 from cadre.tools.spec import Effect, tool
+from cadre.workspace.global_memory import open_shared
 from cadre.workspace.workspace import Workspace
 
 

@@ -1,7 +1,7 @@
 from typing import Annotated
 
-from cadre.navigate.request import Action, Request
-from cadre.reply import Reply
+from cadre.base.reply import Reply
+from cadre.features.navigate.request import Action, Request
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
@@ -21,7 +21,7 @@ def smart_code(
     strict: Annotated[bool, "Refuse a rename with a collision or an unresolved use"] = False,
 ) -> Reply:
     """Navigate by symbol. Exact for Python, and for TS/JS with a language server; otherwise by name."""
-    from cadre.navigate.actions import answer
+    from cadre.features.navigate.actions import answer
 
     request = Request(
         action, symbol, file_path, include_tests, max_results, max_hops, new_name, dry_run, max_files, strict

@@ -1,7 +1,7 @@
 from typing import Annotated, Literal, TypedDict
 
-from cadre.reply import Reply
-from cadre.search.request import Intent
+from cadre.base.reply import Reply
+from cadre.features.search.request import Intent
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -29,8 +29,8 @@ def smart_context(
 ) -> Reply:
     """A briefing with more ways in: a task, a diff with its callers and tests, an entry file, the route between two
     files or symbols, or an overview. A task that names a marker such as TODO gets the places that hold it."""
-    from cadre.briefing.request import Request
-    from cadre.context.compose import Ways, context
+    from cadre.features.briefing.request import Request
+    from cadre.features.briefing.starts.compose import Ways, context
     from cadre.git.diff import ref_of
 
     ways = Ways(

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -13,7 +13,7 @@ def smart_doctor(
     verify_integrity: Annotated[bool, "false skips the full read of both databases"] = True,
 ) -> Reply:
     """Check the index, databases, hooks and clients, and list skipped files with their reasons."""
-    from cadre.doctor.checkup import examine, report
+    from cadre.setup.doctor.checkup import examine, report
 
     reply = report(workspace, examine(workspace, verify_integrity), list_files=True)
     return reply._replace(budget=workspace.named_budget or _BUDGET)

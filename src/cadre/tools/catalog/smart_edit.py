@@ -1,8 +1,8 @@
 from typing import Annotated, Literal
 
-from cadre.edit.patching import Patch, patched
-from cadre.errors import UsageError
-from cadre.reply import Reply
+from cadre.base.errors import UsageError
+from cadre.base.reply import Reply
+from cadre.features.edit.patching import Patch, patched
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
@@ -20,8 +20,8 @@ def smart_edit(
 ) -> Reply:
     """Replace every match of pattern in files, or apply patches, each by old (unique text), anchor or symbol.
     Changes all files or none; shows the diff."""
-    from cadre.edit.outcome import conclude, require_as_read
-    from cadre.edit.replacing import replacements
+    from cadre.features.edit.replacing import replacements
+    from cadre.workspace.editing.outcome import conclude, require_as_read
 
     if not dry_run:
         workspace.require_edits()

@@ -1,8 +1,8 @@
 from typing import Annotated
 
-from cadre.reply import Reply
-from cadre.report.ledger import Window
+from cadre.base.reply import Reply
 from cadre.tools import spec
+from cadre.tools.report.ledger import Window
 from cadre.workspace.workspace import Workspace
 
 

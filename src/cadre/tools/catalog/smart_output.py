@@ -1,7 +1,7 @@
 from typing import Annotated, Literal
 
-from cadre.errors import UsageError
-from cadre.reply import Reply
+from cadre.base.errors import UsageError
+from cadre.base.reply import Reply
 from cadre.store import outputs
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
@@ -27,7 +27,7 @@ def smart_output(
 ) -> Reply:
     """Read a command's stored output without running it again: search it, or excerpt lines or a jsonPath. wait
     blocks until a background run ends."""
-    from cadre.shell import stored, upkeep, withhold
+    from cadre.features.shell import stored, upkeep, withhold
 
     match action:
         case "save":

@@ -1,6 +1,6 @@
 from typing import Annotated, Any
 
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 

@@ -1,7 +1,7 @@
 from typing import Annotated
 
-from cadre.read.request import Mode, Request, names_in
-from cadre.reply import Reply
+from cadre.base.reply import Reply
+from cadre.features.read.request import Mode, Request, names_in
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -19,7 +19,7 @@ def smart_read(
 ) -> Reply:
     """Read a file, or symbols by name. With no mode, a small file comes whole and a large one as an outline.
     explain: doc, callers, callees. map: imports, exports. anchored: for smart_edit."""
-    from cadre.read.replies import read_one
+    from cadre.features.read.replies import read_one
 
     return read_one(
         workspace, Request(file_path, mode, names_in(symbol), start_line, end_line, context, known_hash)

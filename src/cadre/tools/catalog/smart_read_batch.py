@@ -1,7 +1,7 @@
 from typing import Annotated, NotRequired, TypedDict
 
-from cadre.read.request import Mode, Request, names_in
-from cadre.reply import Reply
+from cadre.base.reply import Reply
+from cadre.features.read.request import Mode, Request, names_in
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -35,6 +35,6 @@ def smart_read_batch(
     workspace: Workspace, files: Annotated[list[FileToRead | str], "Up to 100, each as for smart_read"]
 ) -> Reply:
     """Read several files in one call. They share the budget evenly, and one that fails does not stop the others."""
-    from cadre.read.replies import read_many
+    from cadre.features.read.replies import read_many
 
     return read_many(workspace, list(map(_request, files)))

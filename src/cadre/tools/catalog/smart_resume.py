@@ -1,7 +1,7 @@
 from typing import Annotated
 
-from cadre.memory.checkpoints.resume import resume
-from cadre.reply import Reply
+from cadre.base.reply import Reply
+from cadre.features.memory.checkpoints.resume import resume
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 

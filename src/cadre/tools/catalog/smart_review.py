@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -15,6 +15,6 @@ def smart_review(
     """Review a diff before you commit or merge it: changed definitions and signatures, callers left untouched,
     affected and missing tests, files that usually change too, stale decisions and docs, and slips such as a secret,
     a conflict marker or a debug statement."""
-    from cadre.review.report import review
+    from cadre.features.review.report import review
 
     return review(workspace, ref)

@@ -1,7 +1,7 @@
 from typing import Annotated
 
-from cadre.reply import Reply
-from cadre.search.request import Intent, Mode, Search, kinds_in
+from cadre.base.reply import Reply
+from cadre.features.search.request import Intent, Mode, Search, kinds_in
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -22,7 +22,7 @@ def smart_search(
 ) -> Reply:
     """Search the work tree. balanced (default): exact matches, definitions first, then by words.
     needle: literal. semantic: by synonyms too. symbol: names. glob, tree: paths."""
-    from cadre.search.dispatch import run_search
+    from cadre.features.search.dispatch import run_search
 
     search = Search(query, intent, cwd, max_files, kinds_in(kinds or ()))
     return run_search(workspace, search, "semantic" if semantic else mode, depth)

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
@@ -17,9 +17,9 @@ def smart_shell(
     """Run tests, a linter, a build, or read-only git, ls, grep. One program, no pipes. Long output is condensed to
     the verdict and every failure, unless raw; smart_output has the rest."""
     if background:
-        from cadre.shell.background import start
+        from cadre.features.shell.background import start
 
         return start(workspace, command, cwd, timeout)
-    from cadre.shell.run import run_command
+    from cadre.features.shell.run import run_command
 
     return run_command(workspace, command, cwd, timeout, raw)

@@ -1,9 +1,9 @@
 from typing import Annotated, Literal, cast
 
-from cadre.errors import UsageError
-from cadre.memory.checkpoints import resume, saving, turns, upkeep
-from cadre.memory.checkpoints.saving import Status, Update
-from cadre.reply import Reply
+from cadre.base.errors import UsageError
+from cadre.base.reply import Reply
+from cadre.features.memory.checkpoints import resume, saving, turns, upkeep
+from cadre.features.memory.checkpoints.saving import Status, Update
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 

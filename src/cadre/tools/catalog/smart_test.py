@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from cadre.reply import Reply
+from cadre.base.reply import Reply
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
@@ -15,8 +15,8 @@ def smart_test(
     timeout: Annotated[float | None, "Seconds for each runner"] = None,
 ) -> Reply:
     """List or run the tests that uncommitted changes, or files, affect."""
+    from cadre.features.shell.testing import replies as testing
     from cadre.git.diff import ref_of
-    from cadre.review import testing
 
     if action == "last_failure":
         return testing.last_failure(workspace)

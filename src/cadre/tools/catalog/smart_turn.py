@@ -1,9 +1,9 @@
 from typing import Annotated, Literal
 
-from cadre.errors import UsageError
-from cadre.memory.checkpoints import turns
-from cadre.memory.checkpoints.saving import Update
-from cadre.reply import Reply
+from cadre.base.errors import UsageError
+from cadre.base.reply import Reply
+from cadre.features.memory.checkpoints import turns
+from cadre.features.memory.checkpoints.saving import Update
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 

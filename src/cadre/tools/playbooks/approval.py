@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from cadre.reply import Reply
+from cadre.base.reply import Reply
+from cadre.base.text import paths
 from cadre.store import approvals
-from cadre.text import paths
 from cadre.tools.playbooks.definition import Playbook
 from cadre.workspace.workspace import Workspace
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from cadre.errors import UsageError
-from cadre.text import paths
-from cadre.text.quoting import one_line
+from cadre.base.errors import UsageError
+from cadre.base.text import paths
+from cadre.base.text.quoting import one_line
 from cadre.tools.arguments import coerce, parameters, snake_case, use_instead, wire_name
 from cadre.tools.budget import split_budget
 from cadre.tools.playbooks import placeholders

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from cadre.text.decoding import well_formed
+from cadre.base.text.decoding import well_formed
 
 Place = tuple[str | int, ...]
 """The keys and positions that lead to a value."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from cadre.errors import CadreError, UsageError
+from cadre.base.errors import CadreError, UsageError
+from cadre.base.reply import Block, Reply
+from cadre.base.text import paths
+from cadre.base.text.decoding import decode, unix_newlines
+from cadre.base.text.quoting import one_line
 from cadre.git import worktree
-from cadre.reply import Block, Reply
-from cadre.text import paths
-from cadre.text.decoding import decode, unix_newlines
-from cadre.text.quoting import one_line
 from cadre.tools.playbooks import document
 from cadre.tools.playbooks.definition import Playbook, name_of, playbook_of
 from cadre.tools.playbooks.document import FlawError

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from cadre.errors import UsageError
+from cadre.base.errors import UsageError
 
 Known = Mapping[str, Any]
 """Values by their whole name, such as `args.ref`."""

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from cadre.errors import CadreError, UsageError
-from cadre.reply import LEAST_BUDGET, Block, Reply
-from cadre.report.baselines import ANSWERING
-from cadre.text import paths, tokens
-from cadre.text.quoting import one_line
+from cadre.base.errors import CadreError, UsageError
+from cadre.base.reply import LEAST_BUDGET, Block, Reply
+from cadre.base.text import paths, tokens
+from cadre.base.text.quoting import one_line
 from cadre.tools import gateway, nested
 from cadre.tools.budget import split_budget
 from cadre.tools.playbooks import approval, placeholders
 from cadre.tools.playbooks.definition import Playbook, Step
 from cadre.tools.playbooks.placeholders import Condition, Known
+from cadre.tools.report.baselines import ANSWERING
 from cadre.tools.spec import Effect
 from cadre.workspace.workspace import Workspace
 

@@ -1,0 +1,92 @@
+"""Where an anchor's file was renamed to, or its symbol moved."""
+
+from cadre.drift.decisions.code import Code, Place
+from cadre.drift.likeness import most_alike
+from cadre.store.decisions import Anchor, Decisions
+
+_MOST_RENAMES = 10
+_MOST_COMPARED = 30
+
+
+def follow(code: Code, anchor: Anchor) -> Place | None:
+    """Where the anchored code is now; None if it is gone."""
+    place = Place(anchor.path, anchor.symbol)
+    if code.version(anchor.path) == anchor.version or code.shape(place) == anchor.shape:
+        return place
+    before = Decisions(code.workspace.state).code(anchor) or ""
+    if code.shape(place):
+        # What is left under the old name may be only an alias or a wrapper.
+        hollowed = anchor.symbol and before and not most_alike(before, {place: code.text(place)})
+        return (_moved_symbol(code, anchor, before) if hollowed else None) or place
+    path, newcomers = _git_trail(code, anchor)
+    if code.shape(renamed := Place(path, anchor.symbol)):
+        return renamed
+    return (
+        _moved_symbol(code, anchor, before) if anchor.symbol else _moved_file(code, anchor, before, newcomers)
+    )
+
+
+def _git_trail(code: Code, anchor: Anchor) -> tuple[str, list[str]]:
+    """The file's last name that git knows, and the files that appeared as it went."""
+    workspace, past, path = code.workspace, code.past, anchor.path
+    for _ in range(_MOST_RENAMES):
+        if path in workspace.view.files or path in workspace.index.files or not past.head:
+            break
+        if not (commit := past.last_change(path, anchor.commit)):
+            if not anchor.commit:
+                return path, list(workspace.view.files)
+            # It was renamed before it was ever committed.
+            added = [
+                each.after
+                for each in past.changes(anchor.commit, workspace.index.marker().commit)
+                if not each.before
+            ]
+            return path, [*added, *workspace.drift.untracked]
+        changes = past.changes(commit)
+        if not (renamed := next((each.after for each in changes if each.before == path), "")):
+            return path, [each.after for each in changes if not each.before]
+        path = renamed
+    return path, list(workspace.drift.untracked)
+
+
+def _moved_file(code: Code, anchor: Anchor, before: str, newcomers: list[str]) -> Place | None:
+    files = code.workspace.view.files
+    present = [path for path in newcomers if path in files and not files[path].skip]
+    nearest = sorted(
+        present, key=lambda path: (code.version(path) != anchor.version, abs(files[path].size - len(before)))
+    )
+    texts = {Place(path): code.text(Place(path)) for path in nearest[:_MOST_COMPARED]}
+    return next(iter(most_alike(before, texts)), None)
+
+
+def _moved_symbol(code: Code, anchor: Anchor, before: str) -> Place | None:
+    named = code.workspace.view.named({anchor.name, anchor.symbol})
+    places = sorted(
+        {Place(path, definition.qualified) for path, definition in named},
+        key=lambda place: (place.symbol != anchor.symbol, place.path != anchor.path, place),
+    )[:_MOST_COMPARED]
+    if before:
+        places = most_alike(before, {place: code.text(place) for place in places})
+    else:
+        code.load([place.path for place in places])
+        places = [place for place in places if code.shape(place) == anchor.shape]
+    # A namesake that was there all along is another symbol, however alike they are.
+    earlier = code.past.outlines({(anchor.commit, place.path) for place in places if anchor.commit})
+    return next(
+        (each for each in places if each.symbol not in earlier.get((anchor.commit, each.path), ())), None
+    )
+
+
+def likely_renamed(code: Code, anchor: Anchor) -> Place | None:
+    """For a symbol that is gone: a newcomer to its file with much the same code. A guess, for the user to confirm."""
+    view, before = code.workspace.view, Decisions(code.workspace.state).code(anchor)
+    if not (anchor.symbol and anchor.commit and before and anchor.path in view.files):
+        return None
+    earlier = code.past.outlines([version := (anchor.commit, anchor.path)])[version]
+    new = [each for each in view.definitions(anchor.path) if each.qualified not in earlier]
+    texts = {
+        place: code.text(place).replace(each.name, anchor.name)
+        for each in new[:_MOST_COMPARED]
+        for place in [Place(anchor.path, each.qualified)]
+    }
+    return next(iter(most_alike(before, texts)), None)

@@ -1,0 +1,75 @@
+"""Whether each decision still matches its code."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cadre.drift.decisions.code import Code, Place
+from cadre.drift.decisions.following import follow
+from cadre.drift.decisions.merging import is_unmerged
+from cadre.store.decisions import ACTIVE, Anchor, Decision
+
+FRESH, CHANGED, GONE, UNMERGED, UNANCHORED = "fresh", "changed", "gone", "unmerged", "unanchored"
+
+
+class AnchorCheck(NamedTuple):
+    anchor: Anchor
+    state: str
+    place: Place | None
+    """Where its code is now."""
+
+    @property
+    def made_at(self) -> Place:
+        return Place(self.anchor.path, self.anchor.symbol)
+
+    def __str__(self) -> str:
+        return str(self.place or self.made_at)
+
+
+class Checked(NamedTuple):
+    decision: Decision
+    anchors: tuple[AnchorCheck, ...]
+
+    @property
+    def state(self) -> str:
+        states = {each.state for each in self.anchors}
+        if self.decision.status != ACTIVE:
+            return self.decision.status
+        if UNMERGED in states:
+            return UNMERGED
+        # With only some of its anchors gone, a decision still has code that it applies to.
+        return CHANGED if len(states) > 1 else next(iter(states), UNANCHORED)
+
+    @property
+    def stale(self) -> bool:
+        return self.state in (CHANGED, GONE)
+
+
+def _compared(code: Code, anchor: Anchor) -> AnchorCheck:
+    if (place := follow(code, anchor)) is None:
+        return AnchorCheck(anchor, GONE, None)
+    same = code.version(place.path) == anchor.version or code.shape(place) == anchor.shape
+    return AnchorCheck(anchor, FRESH if same else CHANGED, place)
+
+
+def check(code: Code, decisions: Sequence[Decision]) -> list[Checked]:
+    """The anchors of a superseded or retired decision are not looked at."""
+    anchors = {anchor for decision in decisions if decision.status == ACTIVE for anchor in decision.anchors}
+    code.load({anchor.path for anchor in anchors if code.version(anchor.path) != anchor.version})
+    checks = {anchor: _compared(code, anchor) for anchor in anchors}
+    if anchors and code.past.head:
+        branch, head = code.workspace.status.branch, code.workspace.index.marker().commit
+        foreign = [each for each in anchors if each.commit and (each.branch != branch or not branch)]
+        outside = code.past.outside_head({anchor.commit for anchor in foreign} - {head})
+        for anchor in foreign:
+            if is_unmerged(code, anchor, anchor.commit in outside, checks[anchor].state == FRESH):
+                checks[anchor] = checks[anchor]._replace(state=UNMERGED)
+    return [
+        Checked(
+            decision,
+            tuple(
+                checks[anchor] if decision.status == ACTIVE else AnchorCheck(anchor, decision.status, None)
+                for anchor in decision.anchors
+            ),
+        )
+        for decision in decisions
+    ]

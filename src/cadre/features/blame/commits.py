@@ -1,0 +1,149 @@
+"""The modes that start from commits: author and recent."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+
+from cadre.base.errors import CadreError, UsageError
+from cadre.base.model import Role
+from cadre.base.reply import Block, Reply
+from cadre.base.text import paths
+from cadre.base.text.quoting import counted, listed, one_line
+from cadre.features.blame.lines import blamed
+from cadre.features.blame.listing import commit_facts, commit_line, day, heading, limited, reply
+from cadre.git import authorship
+from cadre.git.authorship import Revision
+from cadre.syntax.languages import is_code
+from cadre.syntax.nesting import owners
+from cadre.workspace.workspace import Workspace
+
+DEFAULT_DAYS = 30
+_MOST_COMMITS = 1_000
+_FILES_BLAMED = 10
+_NAMED = 6
+_NEWEST = 5
+
+
+def _cutoff(days_back: int | None) -> int:
+    return int(time.time()) - days_back * 86_400 if days_back else 0
+
+
+def _definitions(workspace: Workspace, path: str, counts: Callable[[Revision], bool]) -> list[str]:
+    """Those that still have lines from such commits, the one with most first."""
+    definitions = workspace.view.definitions(path)
+    try:
+        lines = blamed(workspace, path)
+    except CadreError as error:
+        workspace.warn(f"Definitions are left out: {error}")
+        return []
+    around = owners(definitions, [number for number, line in enumerate(lines, 1) if line.id and counts(line)])
+    return [name for name, _ in Counter(each.qualified for each in around.values()).most_common()]
+
+
+def _file_blocks(
+    workspace: Workspace, by_file: dict[str, list[Revision]], limit: int, counts: Callable[[Revision], bool]
+) -> list[Block]:
+    files = workspace.view.files
+    code = [
+        path
+        for path in list(by_file)[:limit]
+        if path in files and is_code(files[path].language) and not files[path].skip
+    ]
+    chosen = sorted(code, key=lambda path: files[path].role is not Role.SOURCE)[:_FILES_BLAMED]
+    blocks = []
+    for path, commits in by_file.items():
+        names = _definitions(workspace, path, counts) if path in chosen else []
+        label = workspace.label(path) if path in files else f"{paths.shown(path)} [gone]"
+        text = f"{label}: {counted(len(commits), 'commit')}, last {day(commits[0].time)}"
+        result = {"path": path, "commits": len(commits), "symbols": names, "last": commit_facts(commits[0])}
+        blocks.append(Block((text + f"; {listed(names, _NAMED)}" * bool(names),), item=result))
+    note = f"[definitions are named for {_FILES_BLAMED} files only; for another, give filePath]"
+    return [*limited(blocks, limit, "file"), *[Block((note,))] * (len(code) > len(chosen))]
+
+
+def _by_file(workspace: Workspace, commits: Sequence[Revision], path: str) -> dict[str, list[Revision]]:
+    """By today's paths, last changed first. The oldest commit of a shallow clone did not really add every file."""
+    boundary = workspace.repo.shallow_boundary()
+    ids = [each.id for each in commits[:_MOST_COMMITS] if each.id not in boundary]
+    detailed = authorship.log(workspace.repo, path, ids=ids) if ids else []
+    files = workspace.index.files
+    orphaned = [commit.time for commit in detailed if any(each not in files for each in commit.paths)]
+    moved = authorship.renames(workspace.repo, min(orphaned)) if orphaned else {}
+    by_file: dict[str, list[Revision]] = {}
+    for commit in detailed:
+        for changed in dict.fromkeys(
+            each if each in files else moved.get(each, each) for each in commit.paths
+        ):
+            by_file.setdefault(changed, []).append(commit)
+    return by_file
+
+
+def _commit_blocks(commits: Sequence[Revision], shown: int) -> list[Block]:
+    blocks = [Block((f" {commit_line(each)}",), priority=0.2) for each in commits[:shown]]
+    return blocks + [Block((f" [{counted(len(commits) - shown, 'older commit')}]",), priority=0.2)] * (
+        len(commits) > shown
+    )
+
+
+def _files_heading(commits: Sequence[Revision], order: str) -> Block:
+    basis = f", from the newest {_MOST_COMMITS:,} commits" * (len(commits) > _MOST_COMMITS)
+    return heading(f"Files, {order}{basis}, with the definitions that keep those changes:")
+
+
+def _scope(path: str, days_back: int | None) -> str:
+    return f" in {paths.shown(path)}" * bool(path) + (
+        f" in the last {counted(days_back, 'day')}" if days_back else ""
+    )
+
+
+def _by(query: str) -> Callable[[Revision], bool]:
+    return lambda commit: query.casefold() in f"{commit.author} <{commit.email}>".casefold()
+
+
+def by_author(workspace: Workspace, query: str, path: str, days_back: int | None, limit: int) -> Reply:
+    if not (query := query.strip()):
+        raise UsageError("mode=author needs an authorQuery: a part of a name or an address.")
+    since, is_theirs = _cutoff(days_back), _by(query)
+    everyone = authorship.log(workspace.repo, path, since)
+    if not (commits := list(filter(is_theirs, everyone))):
+        names = Counter(each.author for each in everyone)
+        near = get_close_matches(query[:100], names, n=3) or [name for name, _ in names.most_common(3)]
+        hint = f" Authors there include {', '.join(near)}." * bool(near)
+        return reply(
+            [heading(f"No commit by {one_line(query, 60)!r}{_scope(path, days_back)}.{hint}")], total=0
+        )
+    authors = Counter(each.author for each in commits).most_common()
+    who = listed(
+        [one_line(name, 60) + f" ({count:,})" * (len(authors) > 1) for name, count in authors], _NAMED
+    )
+    times = [each.time for each in commits]
+    title = f"{who}: {counted(len(commits), 'commit')}{_scope(path, days_back)}, {day(min(times))} to {day(max(times))}"
+    by_file = dict(sorted(_by_file(workspace, commits, path).items(), key=lambda item: -len(item[1])))
+    by_file = {file: own for file, own in by_file.items() if file in workspace.view.files}
+    ids = {each.id for each in commits}
+    files = _file_blocks(workspace, by_file, limit, lambda line: line.id in ids)
+    blocks = [
+        heading(title),
+        *_commit_blocks(commits, min(limit, _NEWEST)),
+        _files_heading(commits, "most changed first"),
+        *files,
+    ]
+    return reply(blocks, total=len(by_file), commits=len(commits), authors=[name for name, _ in authors])
+
+
+def recent(workspace: Workspace, query: str, path: str, days_back: int | None, limit: int) -> Reply:
+    days = days_back or DEFAULT_DAYS
+    scope = f" by {one_line(query, 60)!r}" * bool(query) + _scope(path, days)
+    if not (commits := list(filter(_by(query.strip()), authorship.log(workspace.repo, path, _cutoff(days))))):
+        older = next(filter(_by(query.strip()), authorship.log(workspace.repo, path)), None)
+        hint = f" The last one is {commit_line(older)}\nRaise daysBack to see more." if older else ""
+        return reply([heading(f"No commit{scope}.{hint}")], total=0, commits=0)
+    by_file, ids = _by_file(workspace, commits, path), {each.id for each in commits}
+    blocks = [
+        heading(f"{counted(len(commits), 'commit')}{scope}"),
+        *_commit_blocks(commits, limit),
+        _files_heading(commits, "last changed first"),
+        *_file_blocks(workspace, by_file, limit, lambda line: line.id in ids),
+    ]
+    return reply(blocks, total=len(by_file), commits=len(commits))

@@ -1,0 +1,47 @@
+"""Commits and lists, as every mode shows them."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from cadre.base.reply import Block, Reply, Selection
+from cadre.base.text.quoting import counted, one_line
+from cadre.git.authorship import Revision
+
+_LAST_DATE = 253_402_300_799
+
+
+def day(seconds: int) -> str:
+    return datetime.fromtimestamp(min(max(seconds, 0), _LAST_DATE), UTC).date().isoformat()
+
+
+def commit_line(revision: Revision) -> str:
+    return f"{revision.id[:8]} {day(revision.time)} {one_line(revision.author, 60)}: {one_line(revision.subject, 100)}"
+
+
+def commit_facts(revision: Revision) -> dict[str, Any]:
+    return {
+        "commit": revision.id,
+        "author": revision.author,
+        "date": day(revision.time),
+        "subject": revision.subject,
+    }
+
+
+def heading(text: str) -> Block:
+    return Block((text,), priority=1)
+
+
+def limited(blocks: Sequence[Block], limit: int, noun: str) -> list[Block]:
+    left = len(blocks) - limit
+    return [
+        *blocks[:limit],
+        *[Block((f"[{counted(left, f'more {noun}')}; raise limit]",), priority=0.5)] * (left > 0),
+    ]
+
+
+def reply(blocks: Sequence[Block], **facts: Any) -> Reply:
+    def data(selection: Selection) -> dict[str, Any]:
+        return facts | {"results": selection.items()}
+
+    return Reply(blocks, data)

@@ -1,0 +1,192 @@
+"""The route between two files or symbols: along calls where there are any, or else along imports."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from cadre.base.errors import CadreError, UsageError
+from cadre.base.model import Definition, Import, Reference, Role
+from cadre.base.text.paths import shown
+from cadre.base.text.quoting import listed, one_line
+from cadre.features.briefing.starts.leads import Leads, around, file_name
+from cadre.graph import imports as graph
+from cadre.graph import symbols
+from cadre.graph.guess import TYPE_KINDS, Guesser, whole_word
+from cadre.graph.parsed import references_in
+from cadre.graph.symbols import Symbol
+from cadre.syntax.languages import language_of
+from cadre.workspace.workspace import Workspace
+
+_MOST_CALLS = 8
+_WIDEST = 150
+_CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize")
+_WHOLE_LINES = 25
+_MOST_CANDIDATES = 8
+_MOST_DOUBTS = 2
+
+
+class End(NamedTuple):
+    path: str
+    definitions: Sequence[Definition] = ()
+    """Several for overloads; none for a file."""
+
+    def __str__(self) -> str:
+        return self.definitions[0].qualified if self.definitions else shown(self.path)
+
+
+class Step(NamedTuple):
+    symbol: Symbol
+    sure: bool = True
+    called_on: int = 0
+    """The line of the step before that calls it."""
+    cost: float = 0.0
+
+
+def _end(workspace: Workspace, given: str) -> End:
+    """A path, the end of just one path, `path::symbol`, or a symbol."""
+    if not (given := given.strip()):
+        raise UsageError("paths needs a file or a symbol in both from and to.")
+    files = workspace.view.files
+    file, _, symbol = given.partition("::")
+    path = workspace.resolve(file)
+    ending = (
+        [path] if path in files else [each for each in files if each.endswith(f"/{file}") and "." in file]
+    )
+    if len(ending) > 1:
+        raise CadreError(
+            f"{shown(file)} can mean {listed(list(map(shown, ending)), 5)}. Give the whole path."
+        )
+    if not ending and ("/" in file or (language_of(file) and not symbols.everywhere(workspace.view, given))):
+        workspace.source(path)  # Explains a missing file, with near matches.
+        raise CadreError(f"git ignores {shown(path)}. Name a file that it does not ignore.")
+    if ending and not symbol:
+        return End(ending[0])
+    where, name = (ending[0], symbol) if ending else ("", given)
+    found = symbols.find(workspace, name, where)
+    found = [each for each in found if files[each.path].role is Role.SOURCE] or found
+    found = [each for each in found if each.definition.qualified == name] or found
+    if len({(each.path, each.definition.qualified) for each in found}) > 1:
+        raise CadreError(
+            f"{one_line(given, 80)!r} can mean {listed(list(map(str, found)), 5)}. Qualify it, or write path::symbol."
+        )
+    return End(found[0].path, [each.definition for each in found])
+
+
+def _is_within(symbol: Symbol, end: End) -> bool:
+    line = symbol.definition.line
+    return symbol.path == end.path and any(each.start <= line <= each.end for each in end.definitions)
+
+
+def _steps(guesser: Guesser, last: Step, calls: Sequence[Reference]) -> Iterator[Step]:
+    """A doubtful call costs more, and the more so the more it can mean."""
+    path, caller = last.symbol
+    runs = [caller]
+    if last.called_on and caller.kind in TYPE_KINDS:
+        # Calling a class runs its constructor, and no other method.
+        runs = [
+            each
+            for each in guesser.definitions(path)
+            if each.parent == caller.qualified and each.name in (*_CONSTRUCTORS, caller.name)
+        ]
+    for call in calls:
+        if call.relation == "call" and any(each.start <= call.line <= each.end for each in runs):
+            for guess in guesser.meanings(path, call.line, call.name):
+                for callee in guess.candidates if len(guess.candidates) <= _MOST_CANDIDATES else ():
+                    doubt = 1 + guesser.distance(path, callee.path) + math.log2(len(guess.candidates))
+                    yield Step(callee, guess.sure, call.line, last.cost + 1 + doubt * (not guess.sure))
+
+
+def _calls(workspace: Workspace, start: End, goal: End) -> list[Step]:
+    """The cheapest chain of calls; empty if there is none."""
+    guesser, files = Guesser(workspace), workspace.view.files
+    chains = {(symbol := Symbol(start.path, each)): [Step(symbol)] for each in start.definitions}
+    frontier, best = list(chains.values()), list[Step]()
+    for _ in range(_MOST_CALLS):
+        calls = references_in(workspace, {chain[-1].symbol.path for chain in frontier})
+        reached: dict[Symbol, list[Step]] = {}
+        for chain in frontier:
+            may_doubt = sum(not step.sure for step in chain) < _MOST_DOUBTS
+            for step in _steps(guesser, chain[-1], calls[chain[-1].symbol.path]):
+                rivals = (chains.get(step.symbol), best)
+                if not (step.sure or may_doubt) or any(
+                    each and each[-1].cost <= step.cost for each in rivals
+                ):
+                    continue
+                if _is_within(step.symbol, goal):
+                    best = [*chain, step]
+                elif step.sure or files[step.symbol.path].role is Role.SOURCE:
+                    chains[step.symbol] = reached[step.symbol] = [*chain, step]
+        frontier = sorted(reached.values(), key=lambda chain: chain[-1].cost)[:_WIDEST]
+    return best
+
+
+def _add_calls(leads: Leads, chain: Sequence[Step]) -> None:
+    names = [step.symbol.definition.qualified + "?" * (not step.sure) for step in chain]
+    doubt = "; ? marks a doubtful match" * (not all(step.sure for step in chain))
+    leads.note(f"Route by calls (matched by name{doubt}): {' → '.join(names)}")
+    leads.data["route"] = [
+        {"path": path, "symbol": each.qualified, "line": each.line} for (path, each), *_ in chain
+    ]
+    for step, following in zip_longest(chain, chain[1:]):
+        path, definition = step.symbol
+        leads.add(path, "on the route:", definition.qualified)
+        if following and definition.end - definition.line >= leads.most(_WHOLE_LINES):
+            leads.show(path, around(following.called_on, definition))
+        else:
+            leads.show_definition(path, definition, 2 * _WHOLE_LINES)
+
+
+def _statement(leads: Leads, importer: str, imported: str) -> Import | None:
+    """The import that names most of the end of the path."""
+    parts = re.split(r"[/.]", imported)[:-1]
+
+    def fit(each: Import) -> list[bool]:
+        return [
+            bool(whole_word(part).search(" ".join((each.module, *each.names)))) for part in reversed(parts)
+        ]
+
+    best = max(leads.view.imports(importer), key=fit, default=None)
+    return best if best and any(fit(best)[:2]) else None
+
+
+def _add_imports(leads: Leads, start: End, goal: End) -> None:
+    edges = graph.route(leads.view, start.path, goal.path)
+    text, files = shown(start.path), [start.path]
+    for importer, imported in edges or ():
+        along = importer == files[-1]
+        files.append(imported if along else importer)
+        text += f" {'→' if along else '←'} {shown(files[-1])}"
+    leads.data["route"] = [] if edges is None else [{"path": path} for path in files]
+    if edges:
+        leads.note(f"Route by imports (an arrow points to what is imported): {text}")
+    else:
+        leads.note(f"No imports join {start} and {goal}." if edges is None else f"Both are in {text}.")
+    leads.add(start.path, "the start of the route")
+    for path in files[1:-1]:
+        leads.add(path, "on the route")
+    leads.add(goal.path, "the end of the route")
+    for importer, imported in edges or ():
+        leads.add(importer, "imports", file_name(imported))
+        if statement := _statement(leads, importer, imported):
+            leads.show(importer, (statement.line, statement.end))
+    for end in (start, goal):
+        for each in end.definitions:
+            leads.show_definition(end.path, each, 2 * _WHOLE_LINES)
+
+
+def add_route(leads: Leads, origin: str, target: str) -> None:
+    start, goal = _end(leads.workspace, origin), _end(leads.workspace, target)
+    if start.definitions and goal.definitions and start != goal:
+        chain = _calls(leads.workspace, start, goal)
+        if not (chain and all(step.sure for step in chain)):
+            back = _calls(leads.workspace, goal, start)
+            if back and (not chain or all(step.sure for step in back)):
+                leads.note(f"The calls go the other way, from {goal} to {start}.")
+                chain = back
+        if chain:
+            _add_calls(leads, chain)
+            return
+        leads.note(f"No chain of up to {_MOST_CALLS} calls was found between {start} and {goal}.")
+    _add_imports(leads, start, goal)

@@ -1,0 +1,68 @@
+"""The briefing with more ways in. Each adds its files and lines ahead of those that the task's words find."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from cadre.base.reply import Reply, Selection
+from cadre.features.briefing.compose import brief, ranking_for
+from cadre.features.briefing.request import Request, budget_for, check_task
+from cadre.features.briefing.starts import markers
+from cadre.features.briefing.starts.leads import Leads
+from cadre.workspace.workspace import Workspace
+
+
+class Ways(NamedTuple):
+    diff: str | None = None
+    """A ref; empty for the uncommitted changes."""
+    entry_file: str = ""
+    route: tuple[str, str] | None = None
+    prefetch: bool = False
+    include: Collection[str] = ()
+
+
+def context(workspace: Workspace, request: Request, ways: Ways) -> Reply:
+    task = request.task.strip()
+    budget = budget_for(workspace, request)
+    if ways.prefetch and not task:
+        workspace.warn("prefetch looks for tasks like this one, and none was given.")
+    if task:
+        check_task(task)
+    leads = Leads(workspace, request.detail, budget)
+    named = markers.markers_in(task)
+    ranking = ranking_for(workspace, request) if task and (not named or markers.asks_for_more(task)) else None
+    if ways.route:
+        from cadre.features.briefing.starts.between import add_route
+
+        add_route(leads, *ways.route)
+    if ways.diff is not None:
+        from cadre.features.briefing.starts.diff import add_diff
+
+        add_diff(leads, ways.diff)
+    if ways.entry_file:
+        from cadre.features.briefing.starts.entry import add_entry
+
+        add_entry(leads, ways.entry_file, ranking)
+    if named:
+        markers.add_markers(leads, named, ranking)
+    if ranking and "semantic" in ways.include:
+        from cadre.features.briefing.starts.following import add_references
+
+        add_references(leads, ranking)
+    if ranking and ways.prefetch:
+        from cadre.features.briefing.starts.following import add_prefetched
+
+        add_prefetched(leads, task, ranking)
+    if not (ranking or leads):
+        from cadre.features.briefing.starts.overview import add_overview
+
+        add_overview(leads)
+    # The task's own matches keep a third of the room.
+    pins = leads.pins(budget * 2 // 3 if ranking and ranking.files else None)
+    reply = brief(
+        workspace, request._replace(task=task if ranking else "", pins=pins, notes=leads.notes), ranking
+    )
+
+    def data(selection: Selection) -> dict[str, Any]:
+        return {**(reply.data(selection) if callable(reply.data) else reply.data), **leads.data}
+
+    return reply._replace(data=data)

@@ -1,0 +1,107 @@
+"""What a briefing says besides files and code: the state of the checkout, warnings, decisions and scores."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from operator import attrgetter
+
+from cadre.base.model import Skip
+from cadre.base.reply import Block
+from cadre.base.text.quoting import counted, one_line
+from cadre.features.briefing.request import Request
+from cadre.route.ranking import RankedFile, Ranking
+from cadre.workspace.decisions import relevant_decisions
+from cadre.workspace.workspace import Workspace
+
+_FIRST = 10
+_STALE_NAMED = 8
+_RECENT_NAMED = 5
+_VISIBLE_PART = 0.005
+_RATIONALE_CHARACTERS = 300
+
+
+class Part(Enum):
+    DRIFT = "drift warning"
+    NOTE = "note"
+    DECISION = "decision"
+
+
+def project_state(workspace: Workspace) -> str:
+    drift, commit = workspace.drift, workspace.index.marker().commit
+    branch = one_line(workspace.status.branch, 40) or "detached HEAD"
+    parts = [f"{branch} at {commit[:8]}" if commit else "no commits yet", counted(drift.captured, "file")]
+    parts.append(f"drift {drift.severity}" + (f" ({len(drift.stale):,} changed)" if drift.stale else ""))
+    if drift.untracked:
+        parts.append(f"{len(drift.untracked):,} untracked")
+    skips = Counter(map(attrgetter("skip"), workspace.index.files.values()))
+    if unread := skips[Skip.UNREADABLE] + skips[Skip.MISSING_BLOB]:
+        parts.append(f"{unread:,} could not be read (`cf doctor` says why)")
+    if skips[Skip.EXCLUDED]:
+        parts.append(f"{skips[Skip.EXCLUDED]:,} withheld by the user's settings")
+    if skips[Skip.SUBMODULE]:
+        parts.append(f"{counted(skips[Skip.SUBMODULE], 'submodule')} not checked out")
+    if workspace.catch_up.behind:
+        parts.append("index behind HEAD")
+    return ", ".join(parts)
+
+
+def _drift_warning(workspace: Workspace) -> Block:
+    drift = workspace.drift
+    verdict = f"{drift.severity}: {drift.score:.0f}% of the files differ from the last capture."
+    labels = [workspace.label(stale.path) for stale in drift.stale[:_STALE_NAMED]]
+    more = (
+        f" and {len(drift.stale) - len(labels):,} more (cf_drift)" if len(drift.stale) > len(labels) else ""
+    )
+    full = f"{verdict} The text below is what is on disk.\n{', '.join(labels)}{more}"
+    return Block((full, verdict), 6.5, reserved=True, item=Part.DRIFT, overhead=6)
+
+
+def _no_match(workspace: Workspace) -> list[str]:
+    view = workspace.view
+    uncommitted = [stale.path for stale in workspace.drift.stale]
+    recent = [path for path in dict.fromkeys(uncommitted + view.history.latest(20)) if path in view.files]
+    readable = [path for path in recent or sorted(view.files) if not view.files[path].skip]
+    labels = ", ".join(map(workspace.label, readable[:_RECENT_NAMED]))
+    return ["No match for this query.", *([f"Recently changed: {labels}"] if labels else [])]
+
+
+def notices(workspace: Workspace, request: Request, ranking: Ranking) -> Iterator[Block]:
+    if request.include_drift and workspace.drift.severity != "LOW":
+        yield _drift_warning(workspace)
+    notes = list(request.notes)
+    if request.task and not ranking.files:
+        notes += _no_match(workspace)
+    elif ranking.unknown:
+        notes.append(f"In no indexed file: {one_line(', '.join(ranking.unknown), 120)}")
+    for note in notes:
+        yield Block((note,), _FIRST, item=Part.NOTE)
+
+
+def decisions(workspace: Workspace, task: str, paths: Sequence[str], priority: float) -> Iterator[Block]:
+    for note in relevant_decisions(workspace, task, paths):
+        title = f"#{note.id} [{note.state}] {one_line(note.title, 300)}"
+        anchors = f" ({one_line(', '.join(note.anchors), 200)})" if note.anchors else ""
+        rest = f"(`cf decision show {note.id}`)"
+        start = f"{title}{anchors}: {one_line(note.rationale, _RATIONALE_CHARACTERS)} {rest}"
+        whole = (
+            [f"{title}{anchors}: {note.rationale}"]
+            if len(note.rationale) <= 3 * _RATIONALE_CHARACTERS
+            else []
+        )
+        yield Block((*whole, start, f"{title} {rest}"), priority, item=Part.DECISION, overhead=4)
+
+
+def _sum_of(parts: Iterable[tuple[str, float]]) -> str:
+    visible = sorted(
+        ((name, part) for name, part in parts if abs(part) >= _VISIBLE_PART), key=lambda pair: -abs(pair[1])
+    )
+    return ", ".join(f"{name} {part:+.2f}" for name, part in visible)
+
+
+def explanation(file: RankedFile, ranking: Ranking) -> str:
+    """Each part of the file's score, and of its best passage's."""
+    text = f"\n   score {sum(file.parts.values()):.2f} ({file.chance:.0%}): {_sum_of(file.parts.items())}"
+    for best in [passage for passage in ranking.passages if passage.path == file.path][:1]:
+        parts = zip(ranking.passage_signals, best.parts.tolist(), strict=True)
+        text += f"\n   lines {best.start}-{best.end} ({best.chance:.0%}): {_sum_of(parts)}"
+    return text

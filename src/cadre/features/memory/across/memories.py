@@ -1,0 +1,80 @@
+"""Saving and recalling what is worth knowing in any project."""
+
+from collections import Counter
+from datetime import date
+from typing import Any
+
+from cadre.base.errors import CadreError, UsageError
+from cadre.base.reply import Block, Reply, Selection
+from cadre.base.text.quoting import counted, one_line
+from cadre.base.text.terms import keywords, terms
+from cadre.features.memory.across.scrubbing import scrub
+from cadre.store.global_memory import Memory
+from cadre.workspace.global_memory import Shared
+
+LONGEST_CONTENT = 20_000
+_MOST_TERMS = 64
+
+
+def save(shared: Shared, kind: str, content: str) -> Reply:
+    if not content.strip():
+        raise UsageError("save needs content. Say what is to be remembered.")
+    if len(content) > LONGEST_CONTENT:
+        raise UsageError(f"content has {len(content):,} characters. Shorten it to {LONGEST_CONTENT:,}.")
+    scrubbed = scrub(content, {shared.repo.root: f"[project {shared.project}]"} if shared.repo else {})
+    memory_id, new = shared.store.save(kind, scrubbed, terms(scrubbed), shared.project)
+    text = f"Saved {kind} {memory_id}." if new else f"Already saved as {kind} {memory_id}."
+    if scrubbed != content:
+        text += " Secrets, e-mail addresses or private paths were taken out."
+    return Reply.of(text, {"id": memory_id, "scrubbed": scrubbed != content})
+
+
+def _listed(shared: Shared, found: list[Memory], limit: int) -> Reply:
+    if limit < 1:
+        raise UsageError("limit must be 1 or more.")
+    here = shared.project
+    blocks = []
+    for memory in found[:limit]:
+        origin = ", this project" if here and memory.project == here else ""
+        label = f"{memory.id} ({memory.kind}, {date.fromtimestamp(memory.saved_at)}{origin}): "
+        short = one_line(memory.content, 120)
+        cut = [f"{label}{short} [cut; raise maxTokens]"] if len(memory.content) > 200 else []
+        blocks.append(Block((label + memory.content, *cut), reserved=True, item=memory))
+    if len(found) > limit:
+        blocks.append(Block((f"[{len(found) - limit:,} more; raise limit]",), 1, reserved=True))
+
+    def data(selection: Selection) -> dict[str, Any]:
+        shown = [{"id": each.id, "kind": each.kind, "content": each.content} for each in selection.items()]
+        return {"memories": shown, "total": len(found)}
+
+    return Reply(blocks or [Block(("No memory matches.",))], data)
+
+
+def recall(shared: Shared, query: str, kind: str | None, limit: int | None) -> Reply:
+    if not query.strip():
+        raise UsageError("recall needs a query. list shows the newest memories.")
+    found = shared.store.recall(keywords(query)[:_MOST_TERMS], kind)
+    return _listed(shared, found, 5 if limit is None else limit)
+
+
+def newest(shared: Shared, kind: str | None, limit: int | None) -> Reply:
+    return _listed(shared, shared.store.newest(kind), 50 if limit is None else limit)
+
+
+def delete(shared: Shared, memory_id: int | None) -> Reply:
+    if memory_id is None:
+        raise UsageError("delete needs an id. list shows them.")
+    if not shared.store.delete(memory_id):
+        raise CadreError(f"There is no memory {memory_id}. list shows the ids.")
+    return Reply.of(f"Deleted memory {memory_id}.", {"id": memory_id})
+
+
+def stats(shared: Shared) -> Reply:
+    found = shared.store.newest(None)
+    kinds = Counter(memory.kind for memory in found)
+    projects = len({memory.project for memory in found} - {""})
+    lines = [
+        f"{counted(len(found), 'memory', 'memories')} from {counted(projects, 'project')}, in {shared.store.db.path}",
+        *(f"{kind}: {count:,}" for kind, count in kinds.most_common()),
+    ]
+    return Reply.of("\n".join(lines), {"total": len(found), "kinds": dict(kinds), "projects": projects})

@@ -1,0 +1,140 @@
+"""Writing checkpoints. Each write reads its task under the write lock, so that concurrent ones lose nothing."""
+
+import os
+import time
+from typing import Literal, TypedDict, cast
+
+from cadre.base.errors import UsageError
+from cadre.base.secrets.masking import mask
+from cadre.base.text.quoting import one_line
+from cadre.features.memory.checkpoints import files
+from cadre.git.branch import current_branch
+from cadre.route.prompts import headline, topic
+from cadre.store import tasks
+from cadre.store.tasks import Task
+from cadre.workspace import tasks as matching
+from cadre.workspace.workspace import Workspace
+
+Status = Literal["planning", "in_progress", "blocked", "completed"]
+NOTE_KINDS = ("completed", "decisions", "blockers", "pinnedContext")
+_LONGEST_TEXT = 4_000
+_MOST_ITEMS = 200
+_LONGEST_ID = 100
+_LARGEST_TOPIC = 150
+
+
+class Update(TypedDict, total=False):
+    goal: str
+    status: Status
+    nextStep: str
+    completed: list[str]
+    decisions: list[str]
+    blockers: list[str]
+    pinnedContext: list[str]
+    touchedFiles: list[str]
+
+
+def _storable(text: str, name: str) -> str:
+    if not text.strip() and name != "nextStep":
+        raise UsageError(f"{name} holds an empty text. Write something there, or leave it out.")
+    if len(text) > _LONGEST_TEXT:
+        raise UsageError(f"{name} holds {len(text):,} characters. Shorten it to {_LONGEST_TEXT:,}.")
+    return mask(text)
+
+
+def _checked(update: Update) -> Update:
+    checked: dict[str, object] = {}
+    for name, value in update.items():
+        if not isinstance(value, list):
+            checked[name] = _storable(str(value), name)
+        elif len(value) <= _MOST_ITEMS:
+            checked[name] = [_storable(text, name) for text in value]
+        else:
+            raise UsageError(f"{name} has {len(value):,} items. Give at most {_MOST_ITEMS} in one call.")
+    return cast(Update, checked)
+
+
+def new_task(workspace: Workspace, session_id: str, goal: str) -> Task:
+    if len(session_id) > _LONGEST_ID or mask(one_line(session_id)) != session_id:
+        raise UsageError(f"sessionId must be one line of at most {_LONGEST_ID} characters, and no secret.")
+    task_id = session_id or f"t{os.urandom(3).hex()}"
+    if not session_id and tasks.find(workspace.state, task_id):
+        return new_task(workspace, "", goal)
+    return Task(task_id, current_branch(workspace.repo), goal, created_at=time.time())
+
+
+def use(workspace: Workspace, task: Task, text: str = "") -> Task:
+    """Store the task as the current one of this branch, knowing that it is also about `text`."""
+    known = set(task.topic.split())
+    known.update(sorted(topic(text) - known)[: _LARGEST_TOPIC - len(known)])
+    task = task._replace(
+        branch=current_branch(workspace.repo), topic=" ".join(sorted(known)), used_at=time.time()
+    )
+    tasks.put(workspace.state, task)
+    matching.adopt(workspace, task)
+    return task
+
+
+def checkpoint(workspace: Workspace, task: Task, text: str, named: list[str], others: list[str]) -> Task:
+    """Store the task with the present state of its files, to which those that `text` mentions are added."""
+    files.keep(workspace, task, named + files.mentioned(workspace, [text]), others)
+    return use(workspace, task._replace(head=workspace.repo.head() or "", saved_at=time.time()), text)
+
+
+def _target(workspace: Workspace, session_id: str, update: Update) -> Task:
+    candidates = [] if session_id else matching.open_here(workspace)
+    if goal := update.get("goal"):
+        # Another goal is another task. A headline made from a prompt, though, is there to be replaced.
+        same = [task for task in candidates if task.goal == goal] or matching.alike(goal, candidates)
+        candidates = same or [task for task in candidates[:1] if not task.goal_stated]
+    elif not (session_id or candidates):
+        candidates = matching.just_begun_elsewhere(workspace)
+    found = candidates[0] if candidates else tasks.find(workspace.state, session_id)
+    hint = next(iter(update.get("completed") or update.get("blockers") or []), update.get("nextStep", ""))
+    return found or new_task(workspace, session_id, headline(hint))
+
+
+def save(workspace: Workspace, session_id: str, update: Update, replace: bool = False) -> Task:
+    """Lists are added to, unless `replace` is set. An empty list always clears."""
+    update = _checked(update)
+    named = [path for given in update.get("touchedFiles", []) if (path := workspace.resolve(given))]
+    notes = {kind: cast(list[str], update.get(kind)) for kind in NOTE_KINDS if kind in update}
+    texts = [
+        update.get("goal", ""),
+        update.get("nextStep", ""),
+        *(text for each in notes.values() for text in each),
+    ]
+    _ = workspace.status  # The slow part is over before the lock is taken.
+    with workspace.state.writing():
+        task = _target(workspace, session_id, update)
+        begun = task.status == "planning" and notes.get("completed")
+        task = task._replace(
+            goal=update.get("goal", task.goal),
+            goal_stated=task.goal_stated or "goal" in update,
+            status=update.get("status", "in_progress" if begun else task.status),
+            next_step=update.get(
+                "nextStep", "" if update.get("status") == tasks.COMPLETED else task.next_step
+            ),
+        )
+        for kind, items in notes.items():
+            if replace or not items:
+                tasks.drop_notes(workspace.state, task.id, kind)
+            tasks.add_notes(workspace.state, task.id, kind, items)
+        return checkpoint(workspace, task, "\n".join(texts), named, files.worked_on(workspace, task))
+
+
+def add_progress(workspace: Workspace, failure: str | None = None, session_id: str = "") -> bool:
+    """Add the changed files and the last failure to the open task, if there is one. An empty failure clears it."""
+
+    def current() -> list[Task]:
+        return [matching.named(workspace, session_id)] if session_id else matching.open_here(workspace)[:1]
+
+    if not current():
+        return False
+    _ = workspace.status
+    with workspace.state.writing():
+        for task in current():
+            if failure is not None:
+                task = task._replace(failure=one_line(mask(failure), 400))
+            checkpoint(workspace, task, "", [], files.worked_on(workspace, task))
+    return True

@@ -1,0 +1,97 @@
+"""The start and the end of a turn."""
+
+from typing import Literal
+
+from cadre.base.errors import UsageError
+from cadre.base.reply import Reply
+from cadre.base.secrets.masking import mask
+from cadre.base.text.quoting import counted, one_line
+from cadre.features.memory.checkpoints import resume, saving
+from cadre.features.memory.checkpoints.saving import Status, Update
+from cadre.route import prompts
+from cadre.store import tasks
+from cadre.store.tasks import Task
+from cadre.workspace import tasks as matching
+from cadre.workspace.workspace import Workspace
+
+Event = Literal["milestone", "blocker", "task_complete"]
+LONGEST_PROMPT = 100_000
+_STATUS_AFTER: dict[Event, Status] = {
+    "milestone": "in_progress",
+    "blocker": "blocked",
+    "task_complete": "completed",
+}
+
+
+def _marked(reply: Reply, continuity: str) -> Reply:
+    assert not callable(reply.data)
+    return reply._replace(data={**reply.data, "continuity": continuity})
+
+
+def _continued(workspace: Workspace, prompt: str, session_id: str) -> Task | None:
+    if session_id:
+        return tasks.find(workspace.state, session_id)
+    candidates = matching.open_here(workspace)
+    if prompt.strip() and not prompts.asks_to_continue(prompt):
+        same = [task for task in candidates if task.goal == prompts.headline(prompt)]
+        candidates = same or matching.alike(prompt, candidates)
+    return candidates[0] if candidates else None
+
+
+def start(
+    workspace: Workspace, prompt: str, session_id: str = "", create: bool = True, workflow: str = ""
+) -> Reply:
+    """Continue the task that the prompt is about, or else begin one. A `workflow` is never too trivial for that."""
+    if len(prompt) > LONGEST_PROMPT:
+        raise UsageError(f"The prompt has {len(prompt):,} characters. Shorten it to {LONGEST_PROMPT:,}.")
+    prompt = mask(prompt)
+    going_on = not prompt.strip() or prompts.asks_to_continue(prompt)
+    if not (going_on or session_id or workflow) and prompts.is_trivial(prompt):
+        return Reply.of("Trivial prompt: no checkpoint needed. Go ahead.", {"continuity": "trivial"})
+    with workspace.state.writing():
+        if task := _continued(workspace, prompt, session_id):
+            reopened = task.status if task.is_open else "in_progress"
+            task = task._replace(status=reopened, workflow=task.workflow or workflow)
+            task = saving.use(workspace, task, prompt)
+            return _marked(resume.show(workspace, task, "Continuing task", brief=True), "continued")
+        if session_id and (going_on or not create):
+            matching.named(workspace, session_id)
+        if going_on:
+            return _marked(resume.nothing_open(workspace), "none")
+        if not create:
+            return Reply.of("This is a new task. Nothing was stored.", {"continuity": "new"})
+        others = matching.open_here(workspace)
+        task = saving.new_task(workspace, session_id, prompts.headline(prompt))._replace(workflow=workflow)
+        task = saving.checkpoint(workspace, task, prompt, [], [])
+    lines = [f"New task {task.id}: {task.goal}"]
+    if others:
+        lines.append(
+            f"Still open (pass its sessionId to go back): {others[0].id} {one_line(others[0].goal, 60)}"
+        )
+    return Reply.of("\n".join(lines), resume.task_data(task) | {"continuity": "new"})
+
+
+def saved(workspace: Workspace, task: Task) -> Reply:
+    files = len(tasks.files(workspace.state, task.id))
+    text = f"Saved task {task.id} ({task.status}, {counted(files, 'file')}): {one_line(task.goal, 60)}"
+    if task.status == "in_progress" and "blockers" in tasks.notes(workspace.state, task.id):
+        text += '\nIts blockers are still listed; update {"blockers": []} clears them.'
+    return Reply.of(text, resume.task_data(task))
+
+
+def end(
+    workspace: Workspace, session_id: str, event: Event | None, summary: str | None, update: Update
+) -> Reply:
+    update = update.copy()
+    if not (event or summary is not None or update or session_id or matching.open_here(workspace)):
+        return resume.nothing_open(workspace)
+    if session_id and "goal" not in update:
+        matching.named(workspace, session_id)
+    if event:
+        update.setdefault("status", _STATUS_AFTER[event])
+    if summary is not None:
+        if not summary.strip():
+            raise UsageError("summary is empty. Say what was done, or leave it out.")
+        kind: Literal["blockers", "completed"] = "blockers" if event == "blocker" else "completed"
+        update[kind] = [*update.get(kind, []), summary]
+    return saved(workspace, saving.save(workspace, session_id, update))

@@ -1,0 +1,171 @@
+"""Listing and showing decisions."""
+
+import difflib
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from cadre.base.reply import Block, Reply
+from cadre.base.text.decoding import split_lines
+from cadre.base.text.quoting import counted, fenced, one_line
+from cadre.drift.decisions.code import Code
+from cadre.drift.decisions.following import likely_renamed
+from cadre.drift.decisions.states import CHANGED, FRESH, GONE, UNMERGED, AnchorCheck, Checked, check
+from cadre.git import lineage
+from cadre.store.decisions import ACTIVE, Decision, Decisions
+from cadre.workspace.workspace import Workspace
+
+_COMMITS_SHOWN = 5
+_GONE_LINES_SHOWN = 10
+
+
+def fields(checked: Checked) -> dict[str, Any]:
+    decision = checked.decision
+    return {
+        "id": decision.id,
+        "title": decision.title,
+        "rationale": decision.rationale,
+        "state": checked.state,
+        "tags": list(decision.tags),
+        "anchors": list(map(str, checked.anchors)),
+        "created_at": decision.history[0].at,
+    }
+
+
+def headline(checked: Checked) -> str:
+    return f"#{checked.decision.id} [{checked.state}] {checked.decision.title}"
+
+
+def anchor_line(checked: AnchorCheck) -> str:
+    notes = [] if checked.state not in (CHANGED, GONE, UNMERGED) else [checked.state]
+    if checked.state == UNMERGED:
+        notes.append(f"made on {checked.anchor.branch or checked.anchor.commit[:8]}")
+    if checked.place and checked.place != checked.made_at:
+        notes.append(f"was {checked.made_at}")
+    return f"{checked} ({', '.join(notes)})" if notes else str(checked)
+
+
+def _listed(checked: Checked) -> Block:
+    lines = [headline(checked)]
+    if checked.anchors:
+        lines.append("  " + ", ".join(map(anchor_line, checked.anchors)))
+    rationale = "".join(f"\n  {line}" for line in split_lines(checked.decision.rationale))
+    priority = 2 if checked.stale else 1 if checked.decision.status == ACTIVE else 0
+    return Block(("\n".join(lines) + rationale, f"{lines[0]} …"), priority, reserved=True)
+
+
+def list_decisions(workspace: Workspace, states: Sequence[str] = (), tags: Sequence[str] = ()) -> Reply:
+    stored = Decisions(workspace.state).all()
+    tagged = [decision for decision in stored if set(tags) <= set(decision.tags)]
+    found = [each for each in check(Code(workspace), tagged) if not states or each.state in states]
+    data = {"decisions": list(map(fields, found))}
+    if not found:
+        advice = (
+            "No decision matches."
+            if stored
+            else "No decisions yet. `cf decision add TITLE RATIONALE` records one."
+        )
+        return Reply.of(advice, data)
+    tally = ", ".join(
+        f"{number:,} {state}" for state, number in Counter(each.state for each in found).most_common()
+    )
+    heading = Block((f"{counted(len(found), 'decision')}: {tally}.",), priority=3, reserved=True)
+    return Reply([heading, *map(_listed, reversed(found))], data, more="`cf decision list --json` has all")
+
+
+def _diff(code: Code, checked: AnchorCheck) -> str | None:
+    """None if the earlier text is not known."""
+    before = Decisions(code.workspace.state).code(checked.anchor)
+    if before is None or code.workspace.why_withheld(checked.anchor.path):
+        return None
+    after = code.text(checked.place) if checked.place else ""
+    names = (f"{checked.made_at} (then)", f"{checked} (now)")
+    return "\n".join(difflib.unified_diff(split_lines(before), split_lines(after), *names, lineterm=""))
+
+
+def _commits(code: Code, checked: AnchorCheck) -> list[dict[str, str]]:
+    """Those that changed the anchor's file since, newest first."""
+    repo = code.workspace.repo
+    files = {checked.anchor.path, (checked.place or checked.made_at).path}
+    commits = (
+        lineage.touching(repo, files, checked.anchor.commit, _COMMITS_SHOWN + 1) if code.past.head else []
+    )
+    subjects = lineage.subjects(repo, commits) if commits else {}
+    return [{"commit": commit, "subject": subjects[commit]} for commit in commits]
+
+
+def _shown_diff(diff: str | None, checked: AnchorCheck) -> str:
+    """Without the two lines of names, which the heading has. Of code that is gone, its start says enough."""
+    if diff is None:
+        return "[no diff: the earlier code is not in this clone]"
+    lines = diff.split("\n")[2:]
+    if checked.place or len(lines) <= 2 * _GONE_LINES_SHOWN:
+        return fenced("\n".join(lines), "diff")
+    rest = counted(len(lines) - _GONE_LINES_SHOWN, "more removed line")
+    return fenced("\n".join(lines[:_GONE_LINES_SHOWN]), "diff") + f"\n[{rest}; --json has all]"
+
+
+def _confirmation(code: Code, checked: Checked) -> str:
+    """The command that makes a stale decision fresh."""
+    places = [each.place or likely_renamed(code, each.anchor) for each in checked.anchors]
+    command = f"cf decision confirm {checked.decision.id}"
+    if not any(places):
+        return f"{command} --anchor PATH::SYMBOL"
+    if places == [each.place for each in checked.anchors]:
+        return command
+    return command + "".join(f" --anchor {shlex.quote(str(place))}" for place in places if place)
+
+
+def _change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
+    diff, commits = _diff(code, checked), _commits(code, checked)
+    since = [f"{each['commit'][:8]} {one_line(each['subject'], 80)}" for each in commits[:_COMMITS_SHOWN]]
+    if len(commits) > _COMMITS_SHOWN:
+        since.append("and earlier commits")
+    if code.workspace.view.is_draft((checked.place or checked.made_at).path):
+        since.insert(0, "uncommitted changes")
+    heading = f"\nAnchor: {anchor_line(checked)}" + (
+        f"; its file was changed by: {'; '.join(since)}" if since else ""
+    )
+    body = _shown_diff(diff, checked)
+    block = Block((f"{heading}\n{body}",), rest=lambda kept: "```\n[diff cut; raise maxTokens for the rest]")
+    return block, {
+        "anchor": str(checked),
+        "state": checked.state,
+        "commits": commits[:_COMMITS_SHOWN],
+        "diff": diff,
+    }
+
+
+def show(workspace: Workspace, decision: Decision) -> Reply:
+    code, store = Code(workspace), Decisions(workspace.state)
+    (checked,) = check(code, [decision])
+    successor, predecessors = store.with_uid(decision.superseded_by), store.superseded_by(decision.uid)
+    differing = [each for each in checked.anchors if checked.stale and each.state != FRESH]
+    facts = [f"Tags: {', '.join(decision.tags)}"] if decision.tags else []
+    facts += [f"Anchor: {anchor_line(each)}" for each in checked.anchors if each not in differing]
+    facts += [f"Supersedes #{each.id}: {each.title}" for each in predecessors]
+    facts += [f"Superseded by #{successor.id}: {successor.title}"] if successor else []
+    for event in decision.history:
+        commit = f" at {event.commit[:8]}" if event.commit else ""
+        facts.append(f"{event.at[:10]} {event.what}{commit}. {event.note}".strip())
+    if checked.stale:
+        facts.append(f"If it still holds: `{_confirmation(code, checked)}`. If not, supersede or retire it.")
+    changes = [_change(code, each) for each in differing]
+
+    def cut(kept: int) -> str:
+        return "[cut; raise maxTokens for the rest]"
+
+    blocks = [
+        Block((f"{headline(checked)}\n{decision.rationale}",), priority=2, rest=cut),
+        Block(("\n" + "\n".join(facts),), priority=1, rest=cut),
+        *(block for block, _ in changes),
+    ]
+    data = fields(checked) | {
+        "commit": decision.history[0].commit or None,
+        "supersedes": [each.id for each in predecessors],
+        "superseded_by": successor.id if successor else None,
+        "history": [event._asdict() for event in decision.history],
+        "changes": [details for _, details in changes],
+    }
+    return Reply(blocks, data)

@@ -1,0 +1,98 @@
+"""All that has gone stale, in one reply: files, decisions and docs."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from cadre.base.model import StaleFile
+from cadre.base.reply import Block, Reply
+from cadre.base.text import paths
+from cadre.base.text.quoting import counted
+from cadre.drift.docs.intent import MARK
+from cadre.drift.docs.scan import scan_all
+from cadre.drift.docs.stale import StaleMention, stale_mentions
+from cadre.store.decisions import Decisions
+from cadre.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cadre.drift.decisions.states import Checked
+
+# A client gives up on a call after a minute. The next call goes on where this one stopped.
+_SECONDS_FOR_A_CLIENT = 15
+
+
+def _section(heading: str, lines: Sequence[str], priority: float) -> list[Block]:
+    if not lines:
+        return []
+    return [Block((heading,), priority, reserved=True), *(Block((f"  {line}",), priority) for line in lines)]
+
+
+def _file_line(file: StaleFile) -> str:
+    now = file.current_sha[:8] if file.current_sha else "deleted" if file.current_sha is None else "not read"
+    return f"{paths.shown(file.path)} {file.stored_sha[:8]} → {now}"
+
+
+def _doc_lines(docs: Sequence[StaleMention]) -> list[str]:
+    """A name that a doc repeats is explained once."""
+    lines: dict[tuple[str, str], list[str]] = {}
+    for each in docs:
+        lines.setdefault((each.path, each.note), []).append(str(each.line))
+    return [f"{paths.shown(path)}:{','.join(numbers)} {note}" for (path, note), numbers in lines.items()]
+
+
+def _stale_decisions(workspace: Workspace) -> list[tuple[str, dict[str, Any]]]:
+    """A line and the fields of each."""
+    if not (stored := Decisions(workspace.state).all()):
+        return []
+    from cadre.drift.decisions import states
+    from cadre.drift.decisions.code import Code
+    from cadre.features.memory.decisions import report
+
+    def described(checked: "Checked") -> tuple[str, dict[str, Any]]:
+        anchors = ", ".join(
+            report.anchor_line(each) for each in checked.anchors if each.state != states.FRESH
+        )
+        fields = report.fields(checked)
+        brief = {name: fields[name] for name in ("id", "title", "state", "anchors")}
+        return f"{report.headline(checked)}: {anchors}", brief
+
+    return [described(each) for each in reversed(states.check(Code(workspace), stored)) if each.stale]
+
+
+def drift_report(workspace: Workspace, check: bool = False) -> Reply:
+    """With `check`, the exit status is 1 for stale docs, stale decisions or HIGH drift."""
+    drift, decisions = workspace.drift, _stale_decisions(workspace)
+    limits = scan_all(workspace, _SECONDS_FOR_A_CLIENT if workspace.caller.via == "mcp" else float("inf"))
+    docs = stale_mentions(workspace, workspace.view.files)
+    faults = ["HIGH drift"] * (drift.severity == "HIGH")
+    faults += [counted(len(decisions), "stale decision")] * bool(decisions)
+    faults += [counted(len(docs), "stale mention") + " in docs"] * bool(docs)
+    summary = (
+        f"Drift {drift.severity}, {drift.score:.1f}%: "
+        f"{len(drift.stale):,} of {counted(drift.captured, 'captured file')} changed or deleted."
+    )
+    verdict = f"Check failed: {', '.join(faults)}." if faults else "Check passed."
+    blocks = [
+        Block((summary,), 9, reserved=True),
+        *_section("Files (captured → on disk):", list(map(_file_line, drift.stale)), 2),
+        *_section(f"Untracked ({len(drift.untracked):,}):", list(map(paths.shown, drift.untracked)), 1),
+        *_section(f"Stale decisions ({len(decisions):,}):", [line for line, _ in decisions], 4),
+        *_section(
+            f"Stale docs ({len(docs):,}; a comment `{MARK}` marks a line as meant):", _doc_lines(docs), 3
+        ),
+        *(Block((limit,), 7, reserved=True) for limit in limits),
+        *([Block((verdict,), 8, reserved=True)] if check else []),
+    ]
+    data = {
+        "drift_score": round(drift.score, 2),
+        "severity": drift.severity,
+        "total_components": drift.captured,
+        "stale": [file._asdict() for file in drift.stale],
+        "untracked": list(drift.untracked),
+        "decisions": [fields for _, fields in decisions],
+        "docs": [
+            each._asdict() | {"commit": each.commit or None, "successor": each.successor or None}
+            for each in docs
+        ],
+        "limits": limits,
+    }
+    return Reply(blocks, data, "`cf drift --json` lists all", exit_code=int(check and bool(faults)))

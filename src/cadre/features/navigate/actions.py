@@ -1,0 +1,83 @@
+"""Answering a navigation request."""
+
+from collections.abc import Callable
+from functools import partial
+
+from cadre.base.errors import require_positive
+from cadre.base.model import Role
+from cadre.base.reply import Reply
+from cadre.base.text.quoting import counted, listed, one_line
+from cadre.features.navigate import diagnostics, impact, rename, targets
+from cadre.features.navigate.engine import Engine
+from cadre.features.navigate.engines import Engines
+from cadre.features.navigate.listing import Listing
+from cadre.features.navigate.request import Request
+from cadre.graph.by_name import Found
+from cadre.graph.symbols import Symbol
+from cadre.workspace.workspace import Workspace
+
+_DEFAULT_RESULTS = 50
+_MOST_TARGETS = 3
+_SEARCHES: dict[str, tuple[str, Callable[[Symbol, Engine], Found]]] = {
+    "references": ("References to", lambda target, engine: engine.references(target)),
+    "implementations": ("Implementations of", lambda target, engine: engine.implementations(target)),
+    "callers": ("Callers of", lambda target, engine: engine.callers(target)),
+    "callees": ("Definitions called by", lambda target, engine: engine.callees(target)),
+}
+
+
+def _definitions(engines: Engines, listing: Listing, request: Request) -> None:
+    found = targets.find(engines, request.symbol, request.path)
+    if not request.include_tests:
+        found = [each for each in found if not listing.is_test(each.path)] or found
+    how = listing.answered_by(engines.last) if engines.last else "matched by name"
+    listing.facts |= {"total": len(found), "exact": bool(engines.last and engines.last.exact)}
+    listing.note(f"{counted(len(found), 'definition')} of {one_line(request.symbol, 80)}, {how}", 2)
+    for path, each in found[: listing.limit]:
+        comment = one_line(each.comment.partition("\n\n")[0], 160) if len(found) <= _MOST_TARGETS else ""
+        text = f"{one_line(each.signature or each.name, 300)} [{each.kind}, lines {each.start}-{each.end}]"
+        text += f"\n  > {comment}" * bool(comment)
+        listing.row(path, each.line, text, each.parent, symbol=each.qualified, kind=each.kind, end=each.end)
+    listing.rest(len(found) - listing.limit, [each.path for each in found[listing.limit :]])
+
+
+def _few_targets(engines: Engines, listing: Listing, request: Request) -> list[Symbol]:
+    """A few namesakes are each answered, which saves asking again. Those in tests and examples are only named."""
+    files = engines.workspace.view.files
+    found = targets.without_overloads(targets.find(engines, request.symbol, request.path))
+    chosen = [each for each in found if files[each.path].role is Role.SOURCE] or found
+    if len(chosen) > _MOST_TARGETS:
+        raise targets.ambiguous(request.symbol, found)
+    if len(chosen) > 1:
+        listing.note(
+            f"{one_line(request.symbol, 80)} can mean {len(chosen)} definitions; each is answered.", 2
+        )
+    if others := [each for each in found if each not in chosen]:
+        named = listed(list(map(str, others)), _MOST_TARGETS)
+        listing.note(f"[Not answered: {counted(len(others), 'namesake')} outside the source: {named}]", 0.5)
+    return chosen
+
+
+def answer(workspace: Workspace, request: Request) -> Reply:
+    require_positive(maxResults=request.max_results, maxHops=request.max_hops, maxFiles=request.max_files)
+    whole_repository = bool(request.path) and not workspace.resolve(request.path)
+    request = request._replace(path=workspace.resolve(request.path) if request.path else "")
+    engines = Engines(workspace)
+    listing = Listing(workspace, request.max_results or _DEFAULT_RESULTS, request.include_tests)
+    if request.action == "rename":
+        return rename.rename(engines, listing, request)
+    if request.action == "diagnostics":
+        return diagnostics.report(engines, listing, request, whole_repository)
+    if request.action == "definition":
+        _definitions(engines, listing, request)
+    elif request.action == "impact" and request.path and not request.symbol:
+        impact.of_file(workspace, listing, request)
+    elif request.action == "impact":
+        for target in _few_targets(engines, listing, request):
+            impact.of_symbol(engines, listing, request, target)
+    else:
+        title, search = _SEARCHES[request.action]
+        for target in _few_targets(engines, listing, request):
+            engine, found = engines.ask(target.path, partial(search, target))
+            listing.found(f"{title} {target}", engine, None if request.action == "callees" else target, found)
+    return listing.reply()

@@ -1,0 +1,135 @@
+"""What a change to a symbol or a file can reach."""
+
+import re
+from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
+
+from cadre.base.model import Role
+from cadre.base.text.quoting import counted, listed
+from cadre.base.text.terms import terms
+from cadre.features.navigate import targets
+from cadre.features.navigate.engine import Engine
+from cadre.features.navigate.engines import Engines
+from cadre.features.navigate.listing import Listing
+from cadre.features.navigate.request import Request
+from cadre.graph import imports as graph
+from cadre.graph.by_name import Found, in_order
+from cadre.graph.symbols import Symbol
+from cadre.workspace.workspace import Workspace
+
+_FILES_LISTED = 10
+_QUOTED_KEY = re.compile(r"""["']([A-Za-z]+(?:_[A-Za-z0-9]+)+)["']""")
+_MOST_KEYS = 20
+_RARE = 3
+_MEDIUM, _HIGH = 3, 10
+_IMPORTERS_PER_USER = 10
+
+
+def _files(listing: Listing, title: str, group: str, remarks: Mapping[str, str], limit: int) -> None:
+    hidden = bool(remarks) and group == "tests" and not listing.include_tests
+    total = counted(len(remarks), "file") if remarks else "none"
+    listing.note(f"{title}: {total}" + ", which includeTests=true lists" * hidden)
+    if not hidden:
+        for path in list(remarks)[:limit]:
+            listing.file(path, remarks[path], group=group)
+        listing.rest(len(remarks) - limit)
+    listing.facts[group] = listing.facts.get(group, 0) + len(remarks)
+
+
+def _is_suite(path: str) -> bool:
+    """A test folder also holds fixtures and sample programs, which nobody runs by themselves."""
+    return bool(re.search(r"(?i)(?<!conf)test|spec", path.rpartition("/")[2])) or not path.endswith(".py")
+
+
+def _hops(hops: int) -> str:
+    return f" ({counted(hops, 'hop')})"
+
+
+def _beyond(
+    listing: Listing,
+    request: Request,
+    origin: str,
+    users: Collection[str],
+    importers: Mapping[str, int],
+    tests: Mapping[str, str],
+) -> None:
+    """The importers, the tests and the risk. `users` and `tests` are the files that depend on it directly."""
+    further = {
+        path: _hops(hops)
+        for path, hops in importers.items()
+        if path not in users and not listing.is_test(path)
+    }
+    reached = [path for path in importers if listing.is_test(path) and path not in tests and _is_suite(path)]
+    stem = PurePosixPath(origin).stem.lower()
+    reached.sort(key=lambda path: stem not in path.rpartition("/")[2].lower())
+    related = dict(tests) | {path: f" (by imports, {counted(importers[path], 'hop')})" for path in reached}
+    # Lists of files are long and say little, so they are cut sooner unless the caller sets a limit.
+    limit = request.max_results or _FILES_LISTED
+    _files(
+        listing,
+        f"Transitive importers, within {counted(request.max_hops, 'hop')}",
+        "transitive",
+        further,
+        limit,
+    )
+    _files(listing, "Related tests", "tests", related, limit)
+    weight = len(users) + len(further) / _IMPORTERS_PER_USER
+    level = (weight >= _MEDIUM) + (weight >= _HIGH) + (bool(users) and not related)
+    listing.facts["risk"] = risk = ("low", "medium", "high")[min(level, 2)]
+    listing.note(
+        f"Risk: {risk}, a heuristic from {counted(len(users), 'other file')} with direct use, "
+        f"{counted(len(further), 'importer')} and {counted(len(related), 'test file')}.",
+        2,
+    )
+
+
+def _affected(target: Symbol, engine: Engine) -> Found:
+    found = engine.references(target)
+    own = (target.path, target.definition.line)
+    return found._replace(sites=in_order(engine.workspace, (site for site in found.sites if site[:2] != own)))
+
+
+def _tests_sharing_strings(workspace: Workspace, target: Symbol) -> dict[str, str]:
+    """A test that goes in by the front door still names the rare settings and keys that the code reads."""
+    body = workspace.source(target.path).excerpt(target.definition.line, target.definition.end)
+    found: dict[str, str] = {}
+    for key in list(dict.fromkeys(_QUOTED_KEY.findall(body)))[:_MOST_KEYS]:
+        holders = [info.path for info, _ in workspace.view.search(terms(key)[-1:]) if info.role is Role.TEST]
+        if len(holders) <= _RARE:
+            found = {
+                path: f" (also has {key})" for path in holders if key in workspace.source(path).text
+            } | found
+    return found
+
+
+def of_symbol(engines: Engines, listing: Listing, request: Request, target: Symbol) -> None:
+    engine, found = engines.ask(target.path, lambda engine: _affected(target, engine))
+    direct = [site for site in found.sites if not listing.is_test(site.path)]
+    listing.found(f"Direct hits of {target}", engine, target, found._replace(sites=direct), group="direct")
+    in_tests: dict[str, list[str]] = {}
+    for site in found.sites:
+        if listing.is_test(site.path):
+            in_tests.setdefault(site.path, []).append(f"{site.line}{'' if site.sure else '?'}")
+    tests = {path: f" (uses it: {listed(lines, 5)})" for path, lines in in_tests.items()}
+    sharing = _tests_sharing_strings(engines.workspace, target)
+    tests |= {path: remark for path, remark in sharing.items() if path not in tests}
+    users = {site.path for site in direct if site.sure} - {target.path}
+    importers = graph.importers(engines.workspace.view, [target.path, *sorted(users)], request.max_hops)
+    _beyond(listing, request, target.path, users, importers, tests)
+
+
+def of_file(workspace: Workspace, listing: Listing, request: Request) -> None:
+    targets.require_indexed(workspace, request.path)
+    importers = graph.importers(workspace.view, [request.path], request.max_hops)
+    near = [path for path, hops in importers.items() if hops == 1]
+    users = {path: "" for path in near if workspace.view.files[path].role is not Role.TEST}
+    _files(listing, f"Direct importers of {workspace.label(request.path)}", "direct", users, listing.limit)
+    listing.facts |= {"total": len(importers), "exact": False}
+    _beyond(
+        listing,
+        request,
+        request.path,
+        users,
+        importers,
+        {path: " (imports it)" for path in near if path not in users},
+    )

@@ -1,0 +1,144 @@
+"""Places in code as a reply: under headings, grouped by file, each line with the definition around it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from cadre.base.model import Role
+from cadre.base.reply import Block, Reply, Selection
+from cadre.base.text import paths
+from cadre.base.text.quoting import counted, listed, one_line
+from cadre.features.navigate.engine import Engine
+from cadre.features.navigate.index_engine import IndexEngine
+from cadre.graph.by_name import Found, Site
+from cadre.graph.symbols import Symbol
+from cadre.workspace.workspace import Workspace
+
+_WIDTH = 120
+
+
+class Row(NamedTuple):
+    file: str
+    """The line that the rows of one file share."""
+    scope: str
+    """The definition around it, which is shown when it differs from that of the row before."""
+    line: int
+    result: Mapping[str, Any]
+
+
+def basis(engine: Engine) -> str:
+    """How far the answer can be trusted."""
+    if isinstance(engine, IndexEngine):
+        return "matched by name" + (f" ({engine.why})" if engine.why else "")
+    return f"resolved by {engine.name}"
+
+
+def extent(sites: Sequence[Site]) -> str:
+    return f"{len(sites):,} in {counted(len({site.path for site in sites}), 'file')}" if sites else "none"
+
+
+def some_files(files: Sequence[str]) -> str:
+    return ", ".join(map(paths.shown, files[:3])) + f" and {counted(len(files) - 3, 'other file')}" * (
+        len(files) > 3
+    )
+
+
+class Listing:
+    def __init__(self, workspace: Workspace, limit: int, include_tests: bool = True) -> None:
+        self._workspace = workspace
+        self.limit = limit
+        self.include_tests = include_tests
+        self._blocks: list[Block] = []
+        self.facts: dict[str, Any] = {"total": 0, "exact": True}
+
+    def note(self, text: str, priority: float = 1) -> None:
+        self._blocks.append(Block((text,), priority))
+
+    def answered_by(self, engine: Engine) -> str:
+        self.facts |= {"engine": engine.name, "exact": self.facts["exact"] and engine.exact}
+        return basis(engine)
+
+    def row(
+        self, path: str, line: int, text: str, scope: str = "", priority: float = 0, **facts: Any
+    ) -> None:
+        result = {"path": path, "line": line, "text": text} | facts
+        self._blocks.append(
+            Block((text,), priority, item=Row(self._workspace.label(path), scope, line, result), overhead=6)
+        )
+
+    def file(self, path: str, remark: str, **facts: Any) -> None:
+        result = {"path": path, "line": 1} | facts
+        self._blocks.append(Block((f" {self._workspace.label(path)}{remark}",), item=Row("", "", 0, result)))
+
+    def is_test(self, path: str) -> bool:
+        return self._workspace.view.files[path].role is Role.TEST
+
+    def rest(self, number: int, among: Sequence[str] = ()) -> None:
+        """Marks what `maxResults` has cut, and says where most of it is."""
+        if number > 0:
+            where = f" in {some_files(list(dict.fromkeys(among)))}" * bool(among)
+            self.note(f"[{number:,} more{where}; raise maxResults]", 0.5)
+
+    def sites(self, sites: Sequence[Site], limit: int, priority: float = 0, **facts: Any) -> None:
+        order = {path: place for place, path in enumerate(dict.fromkeys(site.path for site in sites))}
+        grouped = sorted(sites, key=lambda site: (order[site.path], site.line))
+        for path, line, definition, sure in grouped[:limit]:
+            text = one_line("".join(self._workspace.source(path).lines[line - 1 : line]), _WIDTH)
+            name = definition.qualified if definition else ""
+            # On its own first line, a definition needs only its owner's name.
+            scope = definition.parent if definition and definition.line == line else name
+            self.row(path, line, text, scope, priority, symbol=name, sure=sure, **facts)
+        self.facts["total"] += len(sites)
+        self.rest(len(grouped) - limit, [site.path for site in grouped[limit:]])
+
+    def gaps(self, unread: int, unindexed: Sequence[str]) -> None:
+        if unread:
+            self.note(f"[Incomplete: {counted(unread, 'file')} that may hold more went unexamined]", 2)
+        if unindexed:
+            self.note(
+                f"[Not examined, as the index skips them, but they hold the name: {some_files(unindexed)}]", 2
+            )
+        self.facts["unexamined"] = self.facts.get("unexamined", 0) + unread + len(unindexed)
+
+    def found(self, title: str, engine: Engine, target: Symbol | None, found: Found, **facts: Any) -> None:
+        """`target` is the symbol whose name was searched for, if one was."""
+        kept = [site for site in found.sites if self.include_tests or not self.is_test(site.path)]
+        sure, doubtful = [site for site in kept if site.sure], [site for site in kept if not site.sure]
+        hidden = f", and {len(found.sites) - len(kept):,} in tests" * (len(kept) < len(found.sites))
+        self.note(f"{title}, {self.answered_by(engine)}: {extent(sure)}{hidden}", 2)
+        self.sites(sure, self.limit, **facts)
+        if doubtful:
+            self.note(f"Uncertain, same name but the type is unknown: {extent(doubtful)}")
+            self.sites(doubtful, max(self.limit - len(sure), 0), -1, **facts)
+        if passed := [site for site in found.passed_on if self.include_tests or not self.is_test(site.path)]:
+            places = listed([f"{paths.shown(site.path)}:{site.line}" for site in passed], 3)
+            self.note(f"[Also used without a call, as a callback is: {places}; references shows these]")
+        seen = {site.path for site in found.sites}
+        self.gaps(
+            found.unread, [path for path in engine.unindexed(target) if path not in seen] if target else ()
+        )
+
+    def reply(self, exit_code: int = 0) -> Reply:
+        def data(selection: Selection) -> dict[str, Any]:
+            return self.facts | {"results": [row.result for row in selection.items()]}
+
+        return Reply(self._blocks, data, render=_render, exit_code=exit_code)
+
+
+def _render(selection: Selection) -> str:
+    lines = []
+    file = scope = ""
+    for block, text in selection.shown:
+        row: Row | None = block.item
+        if row is None or not row.file:
+            lines.append(text)
+            file = ""
+            continue
+        if row.file != file:
+            lines.append(row.file)
+            scope = ""
+        where = f" in {row.scope}" if row.scope and row.scope != scope else ""
+        lines.append(f" {row.line}{where}: {text}")
+        file, scope = row.file, row.scope
+    return "\n".join(
+        lines + [f"[{len(selection.left_out):,} more left out; raise maxTokens]"] * bool(selection.left_out)
+    )

@@ -1,0 +1,123 @@
+"""Whether a new name is allowed, and what it would collide with."""
+
+import builtins
+import keyword
+import re
+import tomllib
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from cadre.base.errors import UsageError
+from cadre.base.text import paths
+from cadre.base.text.quoting import one_line
+from cadre.features.navigate.engine import Engine, Spot
+from cadre.graph import by_name
+from cadre.graph.guess import TYPE_KINDS, family
+from cadre.graph.symbols import Symbol
+
+_TYPE_WORDS = ("any", "bigint", "boolean", "never", "number", "object", "string", "symbol", "unknown")
+_LONGEST_NAME = 200
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(?:^\s*\*|/\*|(?:^|\s)(?:#\s|//)).*""")
+
+
+def _reserved(language: str) -> list[str]:
+    if language == "python":
+        return [*keyword.kwlist, "__debug__"]
+    table = tomllib.loads(Path(__file__).with_name("reserved.toml").read_text("utf-8"))
+    return str(table.get(language, "")).split()
+
+
+def check_name(language: str, target: Symbol, new_name: str) -> None:
+    language = "typescript" if family(language) == "typescript" else language
+    old, shown = target.definition.name, repr(one_line(new_name, 60))
+    spelled = new_name
+    if language == "typescript":
+        spelled = (new_name.removeprefix("#") if old.startswith("#") else new_name).replace("$", "_")
+    if (
+        not spelled.isidentifier()
+        or len(new_name) > _LONGEST_NAME
+        or old.startswith("#") != new_name.startswith("#")
+    ):
+        raise UsageError(f"{shown} is not a valid name for {old}.")
+    taken = _reserved(language)
+    if language == "typescript" and target.definition.kind in TYPE_KINDS:
+        taken += _TYPE_WORDS
+    if new_name in taken:
+        raise UsageError(f"{shown} is a reserved word. Choose another name.")
+    if new_name == old:
+        raise UsageError(f"{target} has that name already.")
+    if (language, old) == ("typescript", "constructor") or (
+        language == "python" and re.fullmatch(r"__\w+__", old)
+    ):
+        raise UsageError(f"The language itself looks for {old}, so it has to keep its name.")
+
+
+def _relatives(engine: Engine, types: list[Symbol]) -> list[Symbol]:
+    """These types, and those below and above them."""
+    found = dict.fromkeys(types)
+    for owner in types:
+        found |= {
+            Symbol(site.path, site.definition): None
+            for site in engine.implementations(owner).sites
+            if site.definition
+        }
+    return [*found, *engine.ancestors(list(found))]
+
+
+def _member_collisions(
+    engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str
+) -> Iterator[str]:
+    renamed = {target, *filter(None, map(engine.symbol_at, spots))}
+    owners = [owner for each in sorted(renamed) for owner in engine.guesser.parents(each)]
+    for path, owner in _relatives(engine, owners):
+        lines = [
+            each.line
+            for each in engine.guesser.definitions(path)
+            if (each.parent, each.name) == (owner.qualified, new_name)
+        ]
+        lines += [
+            spot.line
+            for spot in engine.spots_in(path, new_name)
+            if owner.line <= spot.line <= owner.end
+            and engine.lines(path)[spot.line - 1].endswith(("self.", "this.", "cls."), 0, spot.column)
+        ]
+        if lines:
+            yield f"{owner.qualified} already has {new_name} ({paths.shown(path)}:{lines[0]})"
+
+
+def _is_bare(line: str, column: int) -> bool:
+    """Whether a name stands in code by itself: not after a dot, in a comment or in quotes."""
+    quoted = any(found.start() <= column < found.end() for found in _QUOTED.finditer(line))
+    return not quoted and (not line.endswith(".", 0, column) or line.endswith("...", 0, column))
+
+
+def _scope_collisions(
+    engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str
+) -> Iterator[str]:
+    """A file that uses the old name bare would mix it up with any other bare use of the new one."""
+    around = [each for _, each in engine.guesser.parents(target)]
+    bare = [spot.path for spot in spots if _is_bare(engine.lines(spot.path)[spot.line - 1], spot.column)]
+    for path in dict.fromkeys([target.path, *bare]):
+        for spot in engine.spots_in(path, new_name):
+            in_scope = (
+                path != target.path
+                or not around
+                or any(each.start <= spot.line <= each.end for each in around)
+            )
+            member = (symbol := engine.symbol_at(spot)) is not None and engine.is_member(symbol)
+            if in_scope and not member and _is_bare(engine.lines(path)[spot.line - 1], spot.column):
+                yield f"{new_name} is already in use at {paths.shown(path)}:{spot.line}"
+                break
+
+
+def collisions(engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str) -> list[str]:
+    if engine.is_member(target):
+        # Finding all subtypes is slow, and most new names are new to the whole repository.
+        files = by_name.files_holding(engine.workspace, engine.guesser, target.path, new_name)
+        is_known = any(any(engine.spots_in(path, new_name)) for path in files)
+        return list(_member_collisions(engine, target, spots, new_name)) if is_known else []
+    shadows = engine.guesser.family_of(target.path) == "python" and hasattr(builtins, new_name)
+    return [
+        *_scope_collisions(engine, target, spots, new_name),
+        *[f"{new_name} would hide a builtin"] * shadows,
+    ]

@@ -1,0 +1,162 @@
+"""Language servers: child processes that start on demand, stay warm between calls and stop with us."""
+
+import atexit
+import itertools
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from cadre.base.errors import CadreError
+from cadre.base.text.quoting import one_line
+from cadre.features.navigate import framing
+from cadre.workspace.caller import Caller, server_stopping
+from cadre.workspace.workspace import Workspace
+
+PATIENCE = {"mcp": 40, "cli": 600}
+"""Seconds for a search, and for one request. Clients give up on a call after a minute."""
+_IDLE_SECONDS = 600
+_POLL_SECONDS = 0.2
+
+
+class ServerError(CadreError):
+    """A language server could not answer."""
+
+
+class Server:
+    def __init__(
+        self,
+        name: str,
+        command: Sequence[str],
+        environment: Mapping[str, str] | None = None,
+        configuration: Mapping[str, Any] | None = None,
+        clean_up: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.name = name
+        self._clean_up = clean_up
+        self.memory: dict[str, Any] = {}
+        """For the client to note what this process has been told."""
+        self.last_used = time.monotonic()
+        self._configuration = configuration
+        self._ids = itertools.count(1)
+        self._inbox: queue.Queue[framing.Message | None] = queue.Queue()
+        try:
+            # Started outside the repository, so that no relative name can find a program there.
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                cwd=Path(sys.base_prefix),
+                env=environment,
+            )
+        except OSError as error:
+            raise ServerError(f"{name} did not start: {error.strerror}.") from error
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe, suppress(OSError, ValueError):
+            while (message := framing.receive(pipe)) is not None:
+                if "id" in message:
+                    self._inbox.put(message)
+        self._inbox.put(None)
+
+    def _send(self, message: framing.Message) -> None:
+        assert self._process.stdin
+        # If the server has gone, the next request finds that out.
+        with suppress(OSError, ValueError):
+            framing.send(self._process.stdin, message)
+
+    def notify(self, method: str, params: Mapping[str, Any]) -> None:
+        self._send({"method": method, "params": params})
+
+    def request(self, method: str, params: Mapping[str, Any], caller: Caller) -> Any:
+        number = next(self._ids)
+        self._send({"id": number, "method": method, "params": params})
+        deadline = time.monotonic() + PATIENCE[caller.via]
+        while not caller.cancelled.is_set():
+            self.last_used = time.monotonic()
+            if self.last_used > deadline:
+                self.stop()
+                raise ServerError(f"{self.name} gave no answer in {PATIENCE[caller.via]} s.")
+            with suppress(queue.Empty):
+                if (message := self._inbox.get(timeout=_POLL_SECONDS)) is None:
+                    self.stop()
+                    raise ServerError(f"{self.name} has stopped.")
+                if "method" in message:
+                    self._answer(message)
+                elif message["id"] == number and "error" in message:
+                    raise ServerError(f"{self.name} failed: {one_line(message['error']['message'])}")
+                elif message["id"] == number:
+                    return message.get("result")
+        raise CadreError("The call was cancelled.")
+
+    def _answer(self, request: framing.Message) -> None:
+        wants_settings = request["method"] == "workspace/configuration"
+        result = [self._configuration for _ in request["params"]["items"]] if wants_settings else None
+        self._send({"id": request["id"], "result": result})
+
+    def stop(self) -> None:
+        """It holds nothing worth saving, so it is killed, with the processes that it started."""
+        with suppress(psutil.Error):
+            children = psutil.Process(self._process.pid).children(recursive=True) if self.alive else []
+            for child in children:
+                with suppress(psutil.Error):
+                    child.kill()
+        self._process.kill()
+        self._process.wait()
+        self._clean_up()
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.close()
+
+
+# Servers answer one call at a time. A single lock, so that a call which needs two cannot deadlock.
+_turn = threading.RLock()
+_running: dict[tuple[Path, str], Server] = {}
+_watching = threading.Event()
+
+
+def server_for(
+    workspace: Workspace, role: str, start: Callable[[], Server], fits: Callable[[Server], bool]
+) -> Server:
+    """The repository's server in that role, for this call alone until it ends. One that no longer fits is replaced."""
+    workspace.enter_context(_turn)
+    key = (workspace.repo.root, role)
+    if (server := _running.get(key)) and server.alive and fits(server):
+        return server
+    if server:
+        server.stop()
+    if not _watching.is_set():
+        _watching.set()
+        atexit.register(stop_all)
+        threading.Thread(target=_watch, daemon=True).start()
+    server = _running[key] = start()
+    return server
+
+
+def stop_all() -> None:
+    for server in list(_running.values()):
+        server.stop()
+
+
+def _watch() -> None:
+    while not server_stopping.wait(_IDLE_SECONDS / 10):
+        if _turn.acquire(blocking=False):
+            for server in _running.values():
+                if time.monotonic() - server.last_used > _IDLE_SECONDS:
+                    server.stop()
+            _turn.release()
+    stop_all()

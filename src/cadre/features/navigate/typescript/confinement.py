@@ -1,0 +1,88 @@
+"""Keeping a language server inside the repository, whatever its imports, settings and symlinks point at."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from cadre.base.model import Skip
+from cadre.base.text import paths
+from cadre.features.navigate.servers import ServerError
+from cadre.features.navigate.typescript import sandbox
+from cadre.features.navigate.typescript.locate import Launch
+from cadre.git import worktree
+from cadre.graph.guess import family
+from cadre.workspace.workspace import Workspace
+
+_SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/nix/store", "/snap", "/home/linuxbrew/.linuxbrew")
+_SYSTEM_FACTS = (
+    "/etc/ld.so.cache",
+    "/etc/ssl/openssl.cnf",
+    "/sys/fs/cgroup",
+    "/proc/meminfo",
+    "/dev/urandom",
+)
+_SETTINGS_FILE = re.compile(r"(?:^|/)(?:[^/]*[tj]sconfig[^/]*|package)\.json$")
+_PATH_IN_SETTINGS = re.compile(r'"((?:\.\.|\./|/|[A-Za-z]:[/\\])[^"\n]*)"')
+_PATH_IN_CODE = re.compile(
+    r"""(?:\b(?:from|import|require)\s*\(?|<reference\s+(?:path|types)\s*=)\s*["'`]((?:\.|/|[A-Za-z]:)[^"'`\n]*)"""
+)
+_LARGEST_SCAN = 32 << 20
+
+
+def _installations(launch: Launch, root: Path) -> Iterator[Path]:
+    """Where the server and Node keep their files: the folder above `bin`, or the packages around a script."""
+    programs = [*launch.command, shutil.which("node", path=launch.search_path) or ""]
+    for program in filter(Path.is_absolute, map(Path, programs)):
+        for file in (program, program.resolve()):
+            packages = [each for each in file.parents if each.name == "node_modules"]
+            wide = (*packages[-1:], file.parent.parent, file.parent, file)
+            yield next(
+                each for each in wide if not (root.is_relative_to(each) or Path.home().is_relative_to(each))
+            )
+
+
+def confined(launch: Launch, root: Path, scratch: str) -> tuple[str, ...]:
+    """The command that starts the server."""
+    if launch.trusted or not sandbox.version():
+        return launch.command
+    rules = {
+        "read": [str(root), *_SYSTEM_FACTS],
+        "run": [*_SYSTEM, *map(str, _installations(launch, root))],
+        "write": [scratch, os.devnull],
+    }
+    return sys.executable, "-I", sandbox.__file__, json.dumps(rules), *launch.command
+
+
+_harmless: set[tuple[Path, str, str]] = set()
+
+
+def _named_paths(root: Path, path: str, pattern: re.Pattern[str]) -> list[str]:
+    return pattern.findall((worktree.read(root, path, _LARGEST_SCAN) or b"").decode(errors="replace"))
+
+
+def require_self_contained(workspace: Workspace, launch: Launch) -> None:
+    """Without a sandbox, a server is not started on files that name a place outside the repository."""
+    if launch.trusted or sandbox.version():
+        return
+    root = workspace.repo.root
+    for path, info in workspace.view.files.items():
+        file = root / paths.to_os(path)
+        if info.skip == Skip.SYMLINK:
+            named = [file.name]
+        elif (root, path, info.blob) in _harmless:
+            continue
+        elif _SETTINGS_FILE.search(path):
+            named = _named_paths(root, path, _PATH_IN_SETTINGS)
+        else:
+            is_script = family(info.language) == "typescript" or re.search(r"\.[cm]?[jt]sx?$", path)
+            named = _named_paths(root, path, _PATH_IN_CODE) if is_script else []
+        places = (os.path.realpath(file.parent / name.replace("\\", "/").replace("\0", "")) for name in named)
+        if not all(Path(place).is_relative_to(root) for place in places):
+            raise ServerError(
+                f"{paths.shown(path)} points outside the repository; a language server would need allow_project_server."
+            )
+        _harmless.add((root, path, info.blob))

@@ -1,0 +1,136 @@
+"""Talking LSP to a TypeScript server, and keeping what it knows equal to the files on disk."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+from cadre.base.model import Skip
+from cadre.base.text import paths
+from cadre.features.navigate.servers import Server, ServerError, server_for
+from cadre.features.navigate.typescript.confinement import confined, require_self_contained
+from cadre.features.navigate.typescript.locate import Launch, locate
+from cadre.workspace.editing.editable import unmasked_lines
+from cadre.workspace.workspace import Workspace
+
+_LANGUAGE_IDS = {
+    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
+    **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
+    ".tsx": "typescriptreact",
+    ".jsx": "javascriptreact",
+}
+_PROJECT_FILES = ("tsconfig", "jsconfig", "package", "pnpm-lock", "yarn.lock")
+_READABLE = ("", Skip.GENERATED)
+_MOST_OPEN_FILES = 1_000
+_ONLY_LF_ENDS_LINES = str.maketrans("\r\u2028\u2029", "   ")
+# Servers would download the types of a JavaScript project's dependencies. Each has its own words for "don't".
+_PREFERENCES = {
+    "disableAutomaticTypeAcquisition": True,
+    "tsserver": {"automaticTypeAcquisition": {"enabled": False}},
+}
+_OPTIONS = {
+    "disableAutomaticTypingAcquisition": True,
+    "disablePushDiagnostics": True,
+    "userPreferences": _PREFERENCES,
+    # A syntax server would answer from one file alone while the project loads.
+    "tsserver": {"useSyntaxServer": "never"},
+}
+_CAPABILITIES = {"workspace": {"configuration": True}, "textDocument": {"diagnostic": {}}}
+
+
+class Session:
+    def __init__(self, workspace: Workspace, path: str) -> None:
+        self._workspace = workspace
+        self._root = workspace.repo.root
+        launch = locate(workspace, path)
+        require_self_contained(workspace, launch)
+        files = workspace.view.files
+        self._versions = {
+            path: info.blob
+            for path, info in files.items()
+            if PurePosixPath(path).suffix in _LANGUAGE_IDS and info.skip in _READABLE
+        }
+        settings = {
+            info[:2] for path, info in files.items() if path.rpartition("/")[2].startswith(_PROJECT_FILES)
+        }
+        # A server learns of new files and settings from watchers, some time later. A new server knows them at once.
+        layout = (launch, set(self._versions), settings)
+
+        def fits(server: Server) -> bool:
+            return server.memory.get("layout") == layout and len(server.memory["open"]) <= _MOST_OPEN_FILES
+
+        self._server = server_for(workspace, "typescript", lambda: self._start(launch), fits)
+        self._memory = self._server.memory
+        if "layout" not in self._memory:
+            self._initialize(launch)
+            self._memory |= {"layout": layout, "versions": self._versions, "open": {}}
+        self.open(
+            path for path, version in self._versions.items() if version != self._memory["versions"][path]
+        )
+        self._memory["versions"] = self._versions
+
+    @property
+    def name(self) -> str:
+        return self._server.name
+
+    @property
+    def pulls_diagnostics(self) -> bool:
+        return bool(self._memory["capabilities"].get("diagnosticProvider"))
+
+    def _start(self, launch: Launch) -> Server:
+        scratch = tempfile.TemporaryDirectory(prefix="cadre-", ignore_cleanup_errors=True)
+        environment = os.environ | {
+            "PATH": launch.search_path,
+            "TMPDIR": scratch.name,
+            "npm_config_offline": "true",
+        }
+        command = confined(launch, self._root, scratch.name)
+        return Server(Path(launch.command[0]).stem, command, environment, _PREFERENCES, scratch.cleanup)
+
+    def _initialize(self, launch: Launch) -> None:
+        # typescript-language-server runs the TypeScript that it finds under the root, so it is told of none.
+        root = self._root.as_uri() if launch.trusted else None
+        params = {"processId": os.getpid(), "rootUri": root, "capabilities": _CAPABILITIES}
+        answer = self.request("initialize", params | {"initializationOptions": _OPTIONS})
+        self._memory["capabilities"] = answer["capabilities"]
+        self._server.notify("initialized", {})
+
+    def request(self, method: str, params: dict[str, Any]) -> Any:
+        return self._server.request(method, params, self._workspace.caller)
+
+    def uri(self, path: str) -> str:
+        return (self._root / paths.to_os(path)).as_uri()
+
+    def path(self, uri: str) -> str:
+        """Empty for a file outside the repository, or one that git ignores."""
+        file = Path(url2pathname(urlparse(uri).path))
+        path = (
+            paths.from_os(file.relative_to(self._root).as_posix()) if file.is_relative_to(self._root) else ""
+        )
+        return path if path in self._versions else ""
+
+    def open(self, files: Iterable[str]) -> None:
+        """Send the files' text. That also makes the server load the projects that they belong to."""
+        opened: dict[str, tuple[str, int]] = self._memory["open"]
+        for path in files:
+            if not (language := _LANGUAGE_IDS.get(PurePosixPath(path).suffix)):
+                raise ServerError(f"{self.name} does not take {paths.shown(path)}.")
+            source = self._workspace.source(path)
+            sent, version = opened.get(path, ("", 0))
+            if sent == source.sha256:
+                continue
+            opened[path] = source.sha256, version + 1
+            document = {"uri": self.uri(path), "version": version + 1}
+            text = "".join(f"{line}\n" for line in unmasked_lines(source)).translate(_ONLY_LF_ENDS_LINES)
+            if version:
+                self._server.notify(
+                    "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
+                )
+            else:
+                self._server.notify(
+                    "textDocument/didOpen",
+                    {"textDocument": document | {"languageId": language, "text": text}},
+                )

@@ -1,0 +1,133 @@
+"""Slips in added lines. A rule earns its place by being nearly always right, so there are few."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cadre.base.model import Role, Skip
+from cadre.base.secrets.values import MASK
+from cadre.base.text.decoding import split_lines
+from cadre.base.text.quoting import one_line
+from cadre.graph.diffs.change import FileChange
+from cadre.graph.guess import family
+
+_CONFLICT = re.compile(r"(<{7}|>{7})( |$)")
+_STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")
+_COMMENT = re.compile(r"(?:^|\s)(?:# |//|/\*)|^\s*\* ")
+_DEBUGGERS = {
+    "python": r"^\s*(import i?pu?db\b|breakpoint\(\))|\b(i?pdb|pudb)\.set_trace\(\)",
+    "typescript": r"^\s*debugger\s*;?\s*$",
+    "rust": r"\bdbg!\(",
+    "ruby": r"\bbinding\.(pry|irb)\b|^\s*(byebug|debugger)\s*$",
+    "php": r"^\s*(var_dump|dd)\(",
+    "go": r"^\s*(spew\.Dump|runtime\.Breakpoint)\(",
+    "csharp": r"\bDebugger\.(Break|Launch)\(",
+}
+_PRINTS = {
+    "python": r"^\s*p?print\((?!.*\bfile=)",
+    "typescript": r"\bconsole\.(log|debug|dir|trace)\(",
+    "go": r"^\s*(fmt\.Print(ln|f)?|println)\(",
+    "java": r"\bSystem\.(out|err)\.print|\.printStackTrace\(\)",
+}
+_FOCUS = {
+    "typescript": r"^\s*((describe|it|test|suite|context)\.only\b|f(it|describe)\()",
+    "ruby": r"^\s*f(it|describe) ",
+}
+_PROGRAM = re.compile(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.argv|\bargparse\b")
+_SCRIPT_PATH = re.compile(
+    r"(^|[/_.-])(scripts?|tools?|bin|build|cli|cmd|commands?|ci|main|log\w*|debug\w*)[/_.-]", re.I
+)
+_LONGEST_LINE = 1_000
+# Tests and docs are full of short made-up passwords.
+_REAL_KEY_LENGTH = 20
+
+
+class Finding(NamedTuple):
+    path: str
+    line: int
+    kind: str
+    quote: str = ""
+
+
+def bare_code(line: str) -> str:
+    """A line without its strings and comments, as far as the line alone tells."""
+    return _COMMENT.split(_STRING.sub('""', line[:_LONGEST_LINE]))[0]
+
+
+def _secrets(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
+    plain = split_lines(file.new.plain)
+    previous = -1
+    for number in new_lines:
+        masked = file.new.lines[number - 1]
+        hidden = len(plain[number - 1]) - len(masked.replace(MASK, ""))
+        if masked != plain[number - 1] and (
+            file.role in (Role.SOURCE, Role.CONFIG) or hidden >= _REAL_KEY_LENGTH
+        ):
+            # A private key takes many lines, and is one finding.
+            if number != previous + 1 or masked.strip() != MASK:
+                yield Finding(file.path, number, "possible secret")
+            previous = number
+
+
+def _prints_are_odd(file: FileChange, pattern: str) -> bool:
+    """In a program's entry point, or in a file that printed before, printing is the job."""
+    return (
+        file.role is Role.SOURCE
+        and not _SCRIPT_PATH.search(file.path)
+        and not _PROGRAM.search(file.new.plain)
+        and not any(
+            re.search(pattern, file.old.lines[n - 1])
+            for n in file.old.code(range(1, len(file.old.lines) + 1))
+        )
+    )
+
+
+def _statements(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
+    language = family(file.language)
+    rules = [("debug statement", _DEBUGGERS.get(language))]
+    if language in _PRINTS and _prints_are_odd(file, _PRINTS[language]):
+        rules.append(("debug statement", _PRINTS[language]))
+    if file.role is Role.TEST:
+        rules.append(("focused test, which skips the others", _FOCUS.get(language)))
+    quoted = _inside_long_strings(file.new.lines) if language == "python" else set()
+    for number in file.new.code(new_lines):
+        line = file.new.lines[number - 1]
+        code = bare_code(line)
+        kind = next((kind for kind, pattern in rules if pattern and re.search(pattern, code)), None)
+        if kind and number not in quoted:
+            yield Finding(file.path, number, kind, one_line(line, 100))
+
+
+def _inside_long_strings(lines: Sequence[str]) -> set[int]:
+    """Python's tests often hold whole programs as text."""
+    inside, found = False, set()
+    for number, line in enumerate(lines, 1):
+        if inside:
+            found.add(number)
+        inside ^= (line.count('"""') + line.count("'''")) % 2 == 1
+    return found
+
+
+def _conflicts(file: FileChange) -> Iterator[Finding]:
+    opened = False
+    for number in file.added:
+        if marker := _CONFLICT.match(line := file.new.lines[number - 1]):
+            if not opened or marker[1][0] == "<":
+                yield Finding(file.path, number, "conflict marker", line)
+            opened = marker[1][0] == "<"
+
+
+def findings(files: Sequence[FileChange]) -> list[Finding]:
+    """A line that only moved, within a file or between files, is not new."""
+    moved = {
+        lines[n - 1].strip() for file in files if (lines := split_lines(file.old.plain)) for n in file.removed
+    }
+    found = []
+    for file in files:
+        if file.skip == Skip.SECRET and file.status != "deleted":
+            found.append(Finding(file.path, 1, f"file for secrets, {file.status} and not ignored"))
+        elif file.role is not Role.VENDORED:
+            plain = split_lines(file.new.plain)
+            new_lines = [number for number in file.added if plain[number - 1].strip() not in moved]
+            found += sorted([*_conflicts(file), *_secrets(file, new_lines), *_statements(file, new_lines)])
+    return found

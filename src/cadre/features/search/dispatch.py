@@ -1,0 +1,49 @@
+"""Checking a search, and handing it to its mode."""
+
+from dataclasses import replace
+
+from cadre.base.errors import UsageError, require_positive
+from cadre.base.reply import Reply
+from cadre.base.text.decoding import unix_newlines
+from cadre.features.search import files, modes, names
+from cadre.features.search.request import Mode, Search, place_of
+from cadre.workspace.workspace import Workspace
+
+LONGEST_QUERY = 2_000
+_MODES = {
+    "needle": modes.needle,
+    "regex": modes.regex,
+    "balanced": modes.balanced,
+    "semantic": modes.semantic,
+    "symbol": names.by_name,
+    "glob": files.glob,
+}
+
+
+def _tree(workspace: Workspace, search: Search, depth: int | None) -> Reply:
+    """A query that names a folder is where the tree starts."""
+    folder = "/".join(filter(None, (search.within, search.query.strip().removeprefix("./").strip("/"))))
+    if search.query.strip() in (".", "/", "./"):
+        search = replace(search, query="")
+    elif search.query.startswith(("/", "..")):
+        search = replace(search, query="", within=place_of(workspace, search.query))
+    elif any(path.startswith(f"{folder}/") for path in workspace.view.files):
+        search = replace(search, query="", within=folder)
+    return files.tree(workspace, search, depth or files.DEFAULT_DEPTH)
+
+
+def run_search(workspace: Workspace, search: Search, mode: Mode, depth: int | None) -> Reply:
+    if len(search.query) > LONGEST_QUERY:
+        raise UsageError(
+            f"A search takes at most {LONGEST_QUERY:,} characters. For a whole task, use cf_query."
+        )
+    require_positive(maxFiles=search.max_files, depth=depth)
+    search = replace(
+        search, within=place_of(workspace, search.within), depth=None if mode == "tree" else depth
+    )
+    if mode == "tree":
+        return _tree(workspace, search, depth)
+    query = search.query if mode in ("needle", "regex") else search.query.strip()
+    if not query.strip("\r\n"):
+        raise UsageError("The query is empty. Give the text to find, or use mode=tree to list files.")
+    return _MODES[mode](workspace, replace(search, query=unix_newlines(query).strip("\n")))

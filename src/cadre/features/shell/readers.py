@@ -1,0 +1,153 @@
+"""Checking a read-only command: every flag is known, and every path is inside the repository."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cadre.base.secrets.files import is_secret_path
+from cadre.features.shell.rules import Reader, Words
+from cadre.features.shell.words import RefusedError, is_inside
+
+# Such a format makes git start gpg.
+_SIGNATURE_FORMAT = re.compile(r"%[-+ ]?G[G?SKFPT]|%\(\*?signature")
+_ASK = "Ask the user to run it."
+
+
+@dataclass
+class Arguments:
+    """A read-only command's arguments, taken apart."""
+
+    options: list[Words] = field(default_factory=list)  # Each flag, with its value if it has one.
+    operands: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)  # The operands that are no script and no pattern.
+    in_order: list[str] = field(default_factory=list)
+
+    def having(self, flags: Words) -> list[Words]:
+        return [option for option in self.options if option[0].partition("=")[0] in flags]
+
+
+def check(name: str, reader: Reader, words: list[str], cwd: Path, root: Path) -> Arguments:
+    """The arguments of the command `name`, or a refusal."""
+    arguments = _parse(name, reader, words)
+    arguments.paths = arguments.operands
+    if reader.script or (reader.search and not arguments.having(reader.search.pattern_flags)):
+        arguments.paths = arguments.operands[1:]
+    if reader.script and not re.fullmatch(reader.script, "".join(arguments.operands[:1])):
+        raise RefusedError(f"That script could do more than print. {reader.advice}")
+    if reader.style == "git" and any(map(_SIGNATURE_FORMAT.search, words)):
+        raise RefusedError("A signature format starts gpg. Leave it out.")
+    # `git stash list` drops a `--`, and passes on what follows it as flags.
+    if reader.style == "git" and (odd := [word for word in arguments.operands if re.match("-.", word)]):
+        raise RefusedError(
+            f"git could take {odd[0]} for a flag. Write a path as ./-name, a pattern as -e -text."
+        )
+    for path in arguments.paths:
+        _check_operand(name, reader, arguments, path, cwd, root)
+    for flag, *values in arguments.options:
+        if values and reader.flags.get(flag) == "<":
+            check_path(values[0], cwd, root, shown=False)
+        elif values and flag == "-L" and reader.operands == "objects":  # git log -L1,9:PATH
+            _check_object(values[0])
+    return arguments
+
+
+def assemble(reader: Reader, arguments: Arguments, excludes: list[str]) -> list[str]:
+    """The words after the command's name, laid out so that the program reads them as `check` did."""
+    if reader.style != "getopt":
+        default = [reader.default_operand] if reader.default_operand and not arguments.operands else []
+        return [*reader.force, *default, *arguments.in_order, *excludes]
+    options = [word for option in arguments.options for word in option]
+    # Only where it is needed, since jq 1.6 takes no filter after it.
+    separator = ["--"] * any(word.startswith("-") for word in arguments.operands)
+    return [*reader.force, *options, *excludes, *separator, *arguments.operands]
+
+
+def check_path(path: str, cwd: Path, root: Path, *, shown: bool) -> None:
+    # git drops `link/..` from a path, where the system follows the link first.
+    if not (is_inside(path, cwd, root) and is_inside(os.path.normpath(path), cwd, root)):
+        raise RefusedError(f"{path} leads outside the repository. Name a path inside it.")
+    if shown:
+        _check_object(path)
+        _check_object(Path(os.path.realpath(cwd / path)).relative_to(root).as_posix())
+
+
+def _check_object(name: str) -> None:
+    if is_secret_path(name) or is_secret_path(name.rpartition(":")[2]):
+        raise RefusedError(
+            f"{name} holds secrets, and is never shown. Ask the user for what you need from it."
+        )
+
+
+def _check_operand(
+    name: str, reader: Reader, arguments: Arguments, operand: str, cwd: Path, root: Path
+) -> None:
+    by_pattern = reader.operands not in ("files", "names", "objects")
+    if (by_pattern and not re.fullmatch(reader.operands, operand)) or (
+        reader.operands_need and not arguments.having(reader.operands_need)
+    ):
+        raise RefusedError(f"`{name} {operand}` is not known to be read-only. {reader.advice or _ASK}")
+    if not by_pattern:
+        check_path(operand, cwd, root, shown=reader.operands != "names")
+    if reader.operands == "files" and not reader.search and os.path.isdir(cwd / operand):  # noqa: PTH112
+        raise RefusedError(f"{operand} is a folder. Give {name} files.")
+
+
+def _parse(name: str, reader: Reader, words: list[str]) -> Arguments:
+    arguments = Arguments()
+    rest = iter(words)
+    for word in rest:
+        if word == "--" and reader.style != "find":
+            after = list(rest)
+            arguments.operands += after
+            arguments.in_order += [word, *after]
+        elif word == "-" or not word.startswith("-"):
+            arguments.operands.append(word)
+            arguments.in_order.append(word)
+        else:
+            for option in _options(name, reader, word, rest):
+                arguments.options.append(option)
+                arguments.in_order += _attached(option) if reader.style == "git" else option
+    return arguments
+
+
+def _attached(option: Words) -> Words:
+    """git reads its arguments in several passes, and one of them could take a separate value for a flag."""
+    if len(option) == 1 or not option[1]:
+        return option
+    return (("=" if option[0].startswith("--") else "").join(option),)
+
+
+def _options(name: str, reader: Reader, word: str, rest: Iterator[str]) -> Iterator[Words]:
+    """The options in one word, such as `--max-count=3` or `-rnA3`, with a value from `rest` if one is due."""
+    if word[1:].isdecimal() and "-NUM" in reader.flags:
+        yield (word,)
+    elif word.startswith("--") or reader.style == "find":
+        flag, equals, value = word.partition("=")
+        marker = _marker(name, reader, flag)
+        yield _with_value(flag, value if equals else None, rest) if marker in ("=", "<") else (word,)
+    else:
+        for position, letter in enumerate(word[1:], start=2):
+            flag, value = f"-{letter}", word[position:]
+            marker = _marker(name, reader, flag)
+            if marker:
+                yield (flag + value,) if marker == "?" else _with_value(flag, value or None, rest)
+                return
+            yield (flag,)
+
+
+def _with_value(flag: str, value: str | None, rest: Iterator[str]) -> Words:
+    value = next(rest, None) if value is None else value
+    if value is None and flag not in ("--contains", "--merged", "--no-merged"):
+        raise RefusedError(f"{flag} needs a value. Give one.")
+    return (flag, "HEAD" if value is None else value)
+
+
+def _marker(name: str, reader: Reader, flag: str) -> str:
+    if flag not in reader.flags:
+        raise RefusedError(
+            f"`{name} {flag}` is not known to be read-only: such flags can write, start a program or read "
+            f"elsewhere. Leave it out. {reader.advice}".rstrip()
+        )
+    return reader.flags[flag]

@@ -1,0 +1,207 @@
+"""The replies of `smart_test`."""
+
+import re
+import shlex
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cadre.base.errors import CadreError
+from cadre.base.model import Role
+from cadre.base.reply import LEAST_BUDGET, Block, Reply
+from cadre.base.text.paths import shown
+from cadre.base.text.quoting import counted, one_line
+from cadre.features.shell import run
+from cadre.features.shell.testing.commands import Command, commands_for
+from cadre.features.shell.testing.ran import Run, tests_run
+from cadre.features.shell.words import RefusedError
+from cadre.graph.diffs.change import Change, change_in, read_change
+from cadre.graph.testing.affected import Affected, AffectedTest, affected_tests, listed_names
+from cadre.graph.testing.suite import suite_of
+from cadre.workspace.workspace import Workspace
+
+_WITH_CASES = 3
+_HEADING = 100.0
+_COMMAND_CHARS = 160
+_MISSING_NAMED = 20
+_NO_TESTS = re.compile(
+    r"(?im)^\W*(?:no tests? (?:ran|found|were|executed|is available)|ran 0 tests|0 (?:runs|examples|passing)\b)"
+)
+
+
+def test_blocks(tests: Sequence[AffectedTest], priority: float = 0.0) -> list[Block]:
+    """A line for each test file, with its reasons; the first few also name the cases to look at."""
+    blocks = []
+    for position, test in enumerate(tests):
+        renderings = [
+            f"{shown(test.path)}: {'; '.join(test.reasons)}",
+            f"{shown(test.path)}: {test.reasons[0]}",
+        ]
+        if test.cases and position < _WITH_CASES:
+            cases = listed_names([f"{one_line(case.name, 60)}:{case.line}" for case in test.cases])
+            renderings.insert(0, f"{renderings[0]}. See {cases}")
+        blocks.append(Block(tuple(renderings), priority, item=test))
+    return blocks
+
+
+def unknown_note(affected: Affected) -> str:
+    return (
+        f"Cannot know which tests {listed_names(affected.unknown)} "
+        f"{'affects' if len(affected.unknown) == 1 else 'affect'}: any may. Run the whole suite to be sure"
+    )
+
+
+def test_data(tests: Sequence[AffectedTest]) -> list[dict[str, Any]]:
+    return [{"path": test.path, "reasons": list(test.reasons)} for test in tests]
+
+
+def _notes(affected: Affected, everything: bool) -> list[Block]:
+    notes = []
+    if affected.unknown and not everything:
+        notes.append(f"{unknown_note(affected)} (run with all).")
+    if affected.distant and not everything:
+        notes.append(
+            f"[{len(affected.distant):,} more can reach the change, but are unlikely to; all adds them]"
+        )
+    return [Block((note,), _HEADING - 1, True) for note in notes]
+
+
+def _change(workspace: Workspace, ref: str, files: Sequence[str]) -> Change:
+    return change_in(workspace, files, ref) if files else read_change(workspace, ref)
+
+
+def _none_affected(change: Change, affected: Affected) -> str:
+    if not change.files:
+        return change.nothing()
+    if not affected.suite:
+        return "No test files were found in this repository."
+    return f"No test imports, names or usually changes with the {change.title}."
+
+
+def list_affected(workspace: Workspace, ref: str, files: Sequence[str], everything: bool) -> Reply:
+    change = _change(workspace, ref, files)
+    affected = affected_tests(workspace, change)
+    tests = [*affected.likely, *(affected.distant if everything else ())]
+    heading = f"{len(tests):,} of {counted(len(affected.suite), 'test file')} for the {change.title}, likeliest first:"
+    blocks = [
+        Block((heading if tests else _none_affected(change, affected),), _HEADING, True),
+        *test_blocks(tests),
+    ]
+    notes = _notes(affected._replace(distant=()) if everything else affected, False)
+    data = {
+        "tests": test_data(tests),
+        "changed": sorted(change.paths),
+        "unknown": list(affected.unknown),
+        "distant": 0 if everything else len(affected.distant),
+        "suite": len(affected.suite),
+    }
+    return Reply(blocks + notes, data)
+
+
+def _run(
+    workspace: Workspace, command: Command, timeout: float | None, budget: int
+) -> tuple[Reply, Counter[str] | None]:
+    """The reply, and how many tests ran in each file if the runner says."""
+    with tempfile.TemporaryDirectory(prefix="cadre-report-") as folder:
+        report, witness = Path(folder, "report"), command.witness
+        try:
+            plan, output = run.prepare(workspace, command.line, command.folder)
+            # These are ours, so the policy does not judge them. Variables in front are no part of the program.
+            at = command.witness_at - (len(shlex.split(command.line)) - len(plan.program))
+            added = [word.replace("{report}", str(report)) for word in (witness.arguments if witness else ())]
+            plan = replace(plan, program=[*plan.program[:at], *added, *plan.program[at:]])
+            output, text = run.carry_out(
+                workspace, plan, output, run.time_limit(workspace, timeout), hide=folder
+            )
+        except RefusedError as error:
+            return run.refusal(error), Counter()
+        written = report.read_bytes() if report.exists() else b""
+    left = Run(workspace.view, workspace.repo.root, command.folder, command.tests, text, written)
+    counts = tests_run(witness, left) if witness else Counter() if _NO_TESTS.search(text) else None
+    return run.reply_for(workspace, output, text, budget=budget), counts
+
+
+def _run_each(
+    workspace: Workspace,
+    commands: Sequence[Command],
+    strays: Sequence[str],
+    affected: Affected,
+    everything: bool,
+    timeout: float | None,
+) -> Reply:
+    """Each command gets an equal share of the budget, so that one's failures cannot hide another's."""
+    share = max(workspace.budget * 4 // (5 * len(commands)), LEAST_BUDGET // 2)
+    blocks, runs, baseline = [], [], 0
+    counts: Counter[str] = Counter()
+    missing, unconfirmed = set[str](), set[str]()
+    for command in commands:
+        if workspace.caller.cancelled.is_set():
+            raise CadreError("The run was cancelled.")
+        reply, own = _run(workspace, command, timeout, share)
+        blocks += [Block((command.shown(_COMMAND_CHARS), command.shown(0)), -1), *reply.blocks]
+        runs.append({"command": command.line, "folder": command.folder, **reply.fields()})
+        baseline += reply.baseline
+        if own is None:
+            unconfirmed |= command.asked
+        else:
+            counts += own
+            missing |= command.asked - own.keys()
+    heading = (
+        [f"Ran {len(counts):,} of {counted(len(affected.suite), 'test file')}."]
+        if counts or not unconfirmed
+        else []
+    )
+    if unconfirmed:
+        heading.append(
+            f"Started a runner that does not say which files it ran, for {listed_names(sorted(unconfirmed))}."
+        )
+    if missing:
+        heading.append(f"No pass: no test ran in {listed_names(sorted(missing), _MISSING_NAMED)}.")
+    if strays:
+        heading.append(f"No pass: not run, as no runner is known: {listed_names(strays, _MISSING_NAMED)}.")
+    affected = affected._replace(distant=[test for test in affected.distant if test.path not in counts])
+    notes = [
+        Block((" ".join(heading),), 10, True),
+        *(note._replace(priority=0) for note in _notes(affected, everything)),
+    ]
+    decisive = next((each for each in runs if each["exit_code"] != 0), runs[0])
+    exit_code = decisive["exit_code"] or int(decisive["exit_code"] is None or bool(missing or strays))
+    facts = {
+        "runs": runs,
+        "ran": dict(counts),
+        "not_run": sorted({*missing, *strays}),
+        "exit_code": exit_code,
+    }
+    return Reply(notes + blocks, decisive | facts, exit_code=exit_code, baseline=baseline)
+
+
+def run_affected(
+    workspace: Workspace, ref: str, files: Sequence[str], everything: bool, timeout: float | None
+) -> Reply:
+    """Files that are all tests are run as they are, and nothing else."""
+    workspace.require_unrestricted()
+    change = _change(workspace, ref, files)
+    suite = suite_of(workspace.view)
+    if files and change.paths & suite and all(file.role is Role.TEST for file in change.files) and not ref:
+        affected = Affected([AffectedTest(path, ()) for path in sorted(change.paths & suite)], (), suite, ())
+    else:
+        affected = affected_tests(workspace, change)
+    everything |= bool(affected.unknown and not affected.likely)
+    tests = [test.path for test in (*affected.likely, *(affected.distant if everything else ()))]
+    if everything and (affected.unknown or not change.files):
+        tests = sorted(suite)
+    if not tests:
+        return Reply.of(f"Nothing was run. {_none_affected(change, affected)}", {"runs": []})
+    commands, strays = commands_for(workspace, tests, suite)
+    if not commands:
+        raise CadreError(
+            f"No test runner is known for {listed_names(strays)}. Run it with smart_shell or `cf run`."
+        )
+    return _run_each(workspace, commands, strays, affected, everything, timeout)
+
+
+def last_failure(workspace: Workspace) -> Reply:
+    return run.last_failure(workspace) or Reply.of("No failed test run is on record for this worktree.")

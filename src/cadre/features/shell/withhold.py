@@ -1,0 +1,189 @@
+"""Keeping secret and hidden files out of what commands read and print."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import accumulate, combinations, islice
+from pathlib import Path
+
+from cadre.base.model import Skip
+from cadre.base.secrets.files import is_secret_path
+from cadre.base.text import paths
+from cadre.base.text.decoding import decode
+from cadre.base.text.quoting import counted, one_line
+from cadre.features.shell.policy import Plan
+from cadre.features.shell.process import execute
+from cadre.features.shell.words import RefusedError, is_inside
+from cadre.git import objects, worktree
+from cadre.git.repo import Repo
+from cadre.store import outputs
+from cadre.store.outputs import Output
+from cadre.workspace.workspace import Workspace
+
+_MOST_WORDS = 24
+_MOST_HIDDEN_BYTES = 8 << 20
+_TELLING_LINE = 12
+_BEFORE_QUOTE = re.compile(r"[:|│>+]|^E |^\s*\d+\s|-")
+_GRAPH = r"[ *|/\\_]*"
+_SECTION = re.compile(
+    rf"^({_GRAPH}diff --(?:git|cc|combined) .*\n)"
+    rf"((?:(?!{_GRAPH}(?:diff --|commit \w{{7}}|[0-9a-f]{{7,12}} ))[^\n]*\n)*+)",
+    re.MULTILINE,
+)
+
+
+def refuse_bare_blobs(plan: Plan, repo: Repo) -> None:
+    """A blob's id does not say which file it is."""
+    if plan.reader and plan.reader.operands == "objects":
+        ids = re.findall(r"\b[0-9a-fA-F]{4,64}\b(?![\w/-]|\.\w)", " ".join(plan.arguments.paths))
+        if ids and objects.blob_sizes(repo, "HEAD", ids):
+            raise RefusedError(
+                "A file given by its blob id may be one that holds secrets. Name it as REV:PATH."
+            )
+
+
+def _is_withheld(workspace: Workspace, cwd: Path, name: str) -> str:
+    """Why, for a path or a `REV:PATH` that counts from the folder or from the root."""
+    root = workspace.repo.root
+    for written in dict.fromkeys((name, name.partition(":")[2], name.rpartition(":")[2])):
+        starts = (cwd, root) if written != name else (cwd,)
+        for file in (
+            form(start / written) for start in starts for form in (os.path.normpath, os.path.realpath)
+        ):
+            if written and Path(file).is_relative_to(root):
+                path = paths.from_os(Path(file).relative_to(root).as_posix())
+                if why := workspace.why_withheld(path) or (
+                    written != name and workspace.why_withheld(f"{path}/-")
+                ):
+                    return why
+    return ""
+
+
+def refuse_withheld(plan: Plan, workspace: Workspace) -> None:
+    if plan.reader is None:
+        words = (word.rpartition("=")[2].partition("::")[0] for word in plan.program[1:])
+        named = [word for word in words if os.path.isfile(plan.cwd / word)]  # noqa: PTH113
+    else:
+        values = [
+            option[-1]
+            for option in plan.arguments.options
+            if plan.reader.flags.get(option[0]) == "<" or option[0] == "-L"
+        ]
+        named = [*values, *(() if plan.reader.operands == "names" else plan.arguments.paths)]
+    for name in named:
+        if why := _is_withheld(workspace, plan.cwd, name):
+            raise RefusedError(f"{one_line(name, 100)} {why}. Ask the user for what you need from it.")
+
+
+def narrowed(plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Callable[[], bool]) -> list[str]:
+    """The words to run, so that a search opens no withheld file. The program itself knows best which it would."""
+    search = plan.reader and plan.reader.search
+    if not search or plan.arguments.having(("--files", "--type-list", "--version")):
+        return plan.argv()
+    scope = [word for option in plan.arguments.having(search.scope_flags) for word in option]
+    places = plan.arguments.paths
+    if plan.name == "git grep":  # Its `--` stands between revisions and paths.
+        after = plan.arguments.in_order[::-1].index("--") if "--" in plan.arguments.in_order else 0
+        places = (
+            [*places[: len(places) - after], "--", *places[-after:]] if 0 < after <= len(places) else places
+        )
+    else:
+        places = ["--", *places]
+    listing = bytearray()
+    argv = [*plan.program, *scope, *search.list_files, *places]
+    ending = execute(argv, plan.cwd, plan.environment, listing.extend, timeout, is_cancelled)
+    if ending.state != "finished":
+        raise RefusedError(
+            f"Listing the files to search was not finished ({ending.state}). Name fewer folders."
+        )
+    # A complaint may stand before a name, on a line of its own.
+    files = [
+        os.fsdecode(re.sub(rb"\A(?:(?:grep|rg|warning|error): .*\n)+", b"", name))
+        for name in bytes(listing).split(b"\0")[:-1]
+    ]
+    # git grep opens a tracked file by its name, even if its folder has since become a symlink.
+    for folder in {file.rpartition("/")[0] for file in files} if plan.name == "git grep" else ():
+        if not is_inside(f"./{folder}", plan.cwd, workspace.repo.root):
+            raise RefusedError(f"{folder} leads outside the repository. Add --cached, or name other folders.")
+    is_hiding = any(rule.patterns for rule in workspace.settings.hiding)
+    secret = {file for file in files if is_secret_path(file) or is_secret_path(file.rpartition(":")[2])}
+    hidden = {
+        file for file in files if is_hiding and file not in secret and _is_withheld(workspace, plan.cwd, file)
+    }
+    names = sorted({re.split(r"[/\\:\n]", file)[-1] for file in secret})
+    if names:
+        workspace.warn(f"Not searched, since they hold secrets: {one_line(', '.join(names), 100)}")
+    excludes = [search.exclude.format(name=re.sub(r"[^\w.-]+", "*", name)) for name in names]
+    if not hidden:
+        return plan.argv(excludes)
+    workspace.warn(f"Not searched: {counted(len(hidden), 'file')} withheld by the user's settings.")
+    if plan.name == "git grep":
+        forms = {form for file in hidden for form in (file, file.partition(":")[2]) if form}
+        return plan.argv([*excludes, *(f":(exclude,literal){form}" for form in sorted(forms))])
+    # These programs leave files out only by name, which others may share. So the rest are named one by one.
+    pattern = plan.arguments.operands[: len(plan.arguments.operands) - len(plan.arguments.paths)]
+    allowed = [file for file in files if file not in hidden and file not in secret] or [os.devnull]
+    return replace(
+        plan,
+        arguments=replace(
+            plan.arguments, options=[("-H",), *plan.arguments.options], operands=pattern + allowed
+        ),
+    ).argv()
+
+
+def without_withheld_diffs(text: str, workspace: Workspace, folder: str) -> str:
+    def is_withheld(name: str) -> bool:
+        forms = {name, name.partition("/")[2]}
+        return any(
+            workspace.why_withheld(path) for form in forms for path in (form, f"{folder}/{form}".lstrip("/"))
+        )
+
+    def withheld(section: re.Match[str]) -> str:
+        header, body = section.groups()
+        # Names may hold spaces, so every stretch between two places where a name could start or end is tried.
+        words = header.rstrip().replace('"', "").partition("diff --")[2].split(" ")[1 : 1 + _MOST_WORDS]
+        names = (" ".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
+        if not any(map(is_withheld, names)):
+            return section[0]
+        return (
+            f"{header}[{body.count(chr(10))} lines withheld: this file holds secrets, or the user hides it]\n"
+        )
+
+    return _SECTION.sub(withheld, text)
+
+
+def without_hidden_lines(text: str, workspace: Workspace) -> str:
+    """A test or a linter opens what it likes, and may quote a hidden file."""
+    if not any(rule.patterns for rule in workspace.settings.hiding):
+        return text
+    hidden = sorted(
+        (info.size, path) for path, info in workspace.view.files.items() if info.skip == Skip.EXCLUDED
+    )
+    lines: set[str] = set()
+    for total, (size, path) in zip(accumulate(size for size, _ in hidden), hidden, strict=True):
+        if total <= _MOST_HIDDEN_BYTES and (
+            decoded := decode(worktree.read(workspace.repo.root, path, size + 4096) or b"")
+        ):
+            lines.update(
+                line.strip() for line in decoded.text.split("\n") if len(line.strip()) >= _TELLING_LINE
+            )
+
+    def shown(line: str) -> str:
+        starts = [0, *(mark.end() for mark in islice(_BEFORE_QUOTE.finditer(line), 4))]
+        at = next((start for start in starts if line[start:].strip() in lines), None)
+        return line if at is None else f"{line[:at]}[withheld: from a file that the user hides]"
+
+    return "\n".join(map(shown, text.split("\n"))) if lines else text
+
+
+def stored_text(workspace: Workspace, output: Output) -> str:
+    """The user may have hidden a file since it was printed."""
+    cwd = workspace.repo.root / paths.to_os(output.folder)
+    if output.reader and any(
+        _is_withheld(workspace, cwd, word.strip("\"'"))
+        for word in output.command.split()[2 if "grep" in output.reader or output.reader == "rg" else 1 :]
+    ):
+        return "[withheld: the command names a file that the user hides]\n"
+    text = outputs.text_of(workspace.state, output.id)
+    return without_hidden_lines(without_withheld_diffs(text, workspace, output.folder), workspace)

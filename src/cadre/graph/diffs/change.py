@@ -1,0 +1,237 @@
+"""A diff as tests, review and context read it: files, lines and definitions, before and after."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from cadre.base import workers
+from cadre.base.errors import CadreError
+from cadre.base.model import Parsed, Role, Skip
+from cadre.base.secrets.files import context_of
+from cadre.base.secrets.masking import mask
+from cadre.base.text import paths
+from cadre.base.text.decoding import decode, split_lines, unix_newlines
+from cadre.base.text.quoting import counted, one_line
+from cadre.capture.files import skip_unread
+from cadre.git import diff, objects, worktree
+from cadre.git.objects import TreeEntry
+from cadre.graph.diffs.definitions import ChangedDefinition, changed_definitions
+from cadre.graph.diffs.signatures import unclipped
+from cadre.graph.symbols import parse_in_worker
+from cadre.syntax.languages import language_of
+from cadre.syntax.roles import looks_generated, role_of
+from cadre.workspace.workspace import Workspace
+
+MOST_FILES = 300
+"""So many files are compared line by line. Any others count as changed somewhere."""
+_UNREAD = f"past the first {MOST_FILES} files"
+_SKIPPED_MODES = {objects.SYMLINK_MODE: Skip.SYMLINK, objects.SUBMODULE_MODE: Skip.SUBMODULE}
+
+
+@dataclass
+class Version:
+    """One side of a changed file."""
+
+    path: str
+    skip: str = ""
+    """Why it was not read."""
+    plain: str = field(default="", repr=False)
+    """May hold secrets, so never show or store it."""
+    parsed: Parsed = Parsed("")  # noqa: RUF009
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(mask(self.plain, context_of(self.path)))
+
+    def code(self, numbers: Collection[int]) -> list[int]:
+        """Those of the lines that are neither blank nor comment."""
+        comments = {line for first, last in self.parsed.comments for line in range(first, last + 1)}
+        return [number for number in numbers if number not in comments and self.lines[number - 1].strip()]
+
+
+class FileChange:
+    def __init__(self, old: Version | None, new: Version | None) -> None:
+        latest = new or old
+        assert latest
+        self.path = latest.path
+        self.old, self.new = old or Version(self.path), new or Version(self.path)
+        self.status = "changed" if self.old.path == self.path else "renamed"
+        if not (old and new):
+            self.status = "added" if new else "deleted"
+        self.skip = self.new.skip or self.old.skip
+        self.language = latest.parsed.language
+        self.role: Role = role_of(self.path, latest.parsed)
+        self.hunks = [] if self.skip else diff.hunks(split_lines(self.old.plain), split_lines(self.new.plain))
+        self.removed = [line for hunk in self.hunks for line in hunk.removed]
+        self.added = [line for hunk in self.hunks for line in hunk.added]
+
+    @cached_property
+    def changed_code(self) -> list[str]:
+        """The removed and the added lines, without comments."""
+        sides = ((self.old, self.removed), (self.new, self.added))
+        return [side.lines[number - 1] for side, numbers in sides for number in side.code(numbers)]
+
+    @property
+    def size(self) -> str:
+        return f"({self.skip}, not compared)" if self.skip else f"+{len(self.added)} -{len(self.removed)}"
+
+    @property
+    def only_comments(self) -> bool:
+        return self.status == "changed" and bool(self.hunks) and not self.changed_code
+
+    @cached_property
+    def definitions(self) -> list[ChangedDefinition]:
+        if self.skip:
+            return []
+        old, new = (
+            [unclipped(each, side.lines) for each in side.parsed.definitions] for side in (self.old, self.new)
+        )
+        return changed_definitions(
+            self.path, old, new, self.old.code(self.removed), self.new.code(self.added)
+        )
+
+
+class Change(NamedTuple):
+    title: str
+    """Such as `uncommitted changes`, or `changes since main`."""
+    files: Sequence[FileChange]
+    span: diff.Span = diff.Span(None, None)
+
+    @property
+    def paths(self) -> set[str]:
+        """With the old names of renamed files."""
+        return {side.path for file in self.files for side in (file.old, file.new)}
+
+    @property
+    def size(self) -> str:
+        added, removed = sum(len(f.added) for f in self.files), sum(len(f.removed) for f in self.files)
+        return f"{counted(len(self.files), 'file')}, +{added:,} -{removed:,}"
+
+    def nothing(self) -> str:
+        return f"There are no {self.title}. Name a ref to compare with, such as HEAD~1 or main."
+
+
+def _parse_all(workspace: Workspace, versions: Sequence[Version]) -> None:
+    jobs = [(version.path, "".join(f"{line}\n" for line in version.lines)) for version in versions]
+    wanted = [job for job, version in zip(jobs, versions, strict=True) if version.parsed.language and job[1]]
+    results = dict(workers.each(parse_in_worker, wanted))
+    for job, version in zip(jobs, versions, strict=True):
+        if isinstance(parsed := results.get(job), Parsed):
+            version.parsed = parsed
+        elif parsed:
+            workspace.warn(
+                f"The definitions of {paths.shown(version.path)} were not compared: {parsed.reason}."
+            )
+
+
+class _Side:
+    """The files of a commit, or of the work tree."""
+
+    def __init__(self, workspace: Workspace, commit: str | None, on_disk: bool = False) -> None:
+        self._workspace, self._commit = workspace, commit
+        self.entries: Mapping[str, TreeEntry] = objects.tree(workspace.repo, commit) if commit else {}
+        self._drafts = set(filter(workspace.view.is_draft, workspace.status.paths)) if on_disk else set()
+
+    def differing(self, base: "_Side") -> set[str]:
+        committed = {path for path, _ in base.entries.items() ^ self.entries.items()}
+        return {path for path in committed | self._drafts if base.has(path) or self.has(path)}
+
+    def has(self, path: str) -> bool:
+        return path in (self._workspace.view.files if path in self._drafts else self.entries)
+
+    def versions(self, wanted: Sequence[str]) -> dict[str, Version]:
+        read = [path for path in wanted[:MOST_FILES] if self.has(path)]
+        blobs = {self.entries[path].blob for path in read if path not in self._drafts}
+        sizes = (
+            objects.blob_sizes(self._workspace.repo, self._commit, blobs) if self._commit and blobs else {}
+        )
+        unread = {path: _skipped(path, _UNREAD) for path in wanted[MOST_FILES:] if self.has(path)}
+        return {path: self._version(path, sizes) for path in read} | unread
+
+    def _version(self, path: str, sizes: Mapping[str, int]) -> Version:
+        repo, settings = self._workspace.repo, self._workspace.settings
+        if path in self._drafts:
+            found = worktree.fingerprint(repo.root, path, -1)
+            skip = (found.skip or skip_unread(path, found.size, settings)) if found else Skip.UNREADABLE
+            data = None if skip else worktree.read(repo.root, path, settings.max_file_bytes)
+        else:
+            mode, blob = self.entries[path]
+            skip = _SKIPPED_MODES.get(mode) or (
+                skip_unread(path, sizes[blob], settings) if blob in sizes else Skip.MISSING_BLOB
+            )
+            data = None if skip else objects.read_blob(repo, blob)
+        if data is None or (decoded := decode(data, settings.encodings)) is None:
+            return _skipped(path, skip or Skip.BINARY)
+        plain = unix_newlines(decoded.text)
+        language = language_of(path, plain)
+        if looks_generated(plain, language):
+            return _skipped(path, Skip.GENERATED)
+        return Version(path, "", plain, Parsed(language))
+
+
+def _skipped(path: str, why: str) -> Version:
+    return Version(path, why, parsed=Parsed(language_of(path)))
+
+
+def _renames(gone: Sequence[Version], new: Sequence[Version]) -> dict[str, str]:
+    """The old path by the new, for files that share more than half of their lines."""
+    left = {version.path: set(version.lines) for version in gone if version.plain.strip()}
+    found = {}
+    for version in new:
+        lines = set(version.lines)
+        shares = {path: len(lines & old) / len(lines | old) for path, old in left.items()}
+        if shares and shares[best := max(shares, key=shares.__getitem__)] > 0.5:
+            found[version.path] = best
+            del left[best]
+    return found
+
+
+def _title(ref: str, span: diff.Span) -> str:
+    if ref in ("", "HEAD"):
+        return "uncommitted changes"
+    return f"changes {'in' if span.target else 'since'} {one_line(ref, 90)}"
+
+
+def read_change(workspace: Workspace, ref: str = "", within: Collection[str] | None = None) -> Change:
+    """The diff that `git.diff.span` takes `ref` for; with `within`, only its part in those files."""
+    span, head = diff.span(workspace.repo, ref.strip()), workspace.repo.head()
+    if span.target not in (None, head):
+        workspace.warn("That range does not end at HEAD. Callers, tests and code are those of this checkout.")
+    before = _Side(workspace, span.base)
+    after = _Side(workspace, span.target or head, on_disk=span.target is None)
+    differing = [path for path in after.differing(before) if within is None or path in within]
+    differing.sort(key=lambda path: (role_of(path, Parsed(language_of(path))) != Role.SOURCE, path))
+    if len(differing) > MOST_FILES:
+        workspace.warn(
+            f"Only {MOST_FILES} of the {len(differing):,} changed files were compared line by line."
+        )
+    old, new = before.versions(differing), after.versions(differing)
+    _parse_all(workspace, [*old.values(), *new.values()])
+    renames = _renames([old[p] for p in old if p not in new], [new[p] for p in new if p not in old])
+    moved = set(renames.values())
+    files = [FileChange(old.get(renames.get(p, p)), new.get(p)) for p in differing if p not in moved]
+    real = [file for file in files if file.hunks or file.skip or file.status != "changed"]
+    return Change(_title(ref.strip(), span), real, span)
+
+
+def change_in(workspace: Workspace, given: Sequence[str], ref: str = "") -> Change:
+    """Files or folders that a caller calls changed. Those without a diff count as changed somewhere."""
+    known = workspace.view.files.keys() | workspace.index.files.keys()
+    named: set[str] = set()
+    for path in map(workspace.resolve, given):
+        inside = {path} & known or {each for each in known if each.startswith(f"{path}/") or not path}
+        if not inside:
+            workspace.source(path)  # Explains a missing file, with near matches.
+            raise CadreError(f"git ignores {paths.shown(path)}. Name a file that it does not ignore.")
+        named |= inside
+    change = read_change(workspace, ref, named)
+    whole = [Version(path, parsed=Parsed(language_of(path))) for path in sorted(named - change.paths)]
+    files = [*change.files, *(FileChange(version, version) for version in whole)]
+    return Change(f"changes to {counted(len(named), 'named file')}", files, change.span)
+
+
+def as_a_whole(workspace: Workspace, path: str) -> Change:
+    """A file as if any part of it might change."""
+    version = Version(path, parsed=Parsed(workspace.view.files[path].language))
+    return Change(f"changes to {paths.shown(path)}", [FileChange(version, version)])

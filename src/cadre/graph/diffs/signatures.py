@@ -1,0 +1,110 @@
+"""Whether the calls that fitted an old signature still fit the new one, as far as the text tells."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from operator import eq
+from typing import NamedTuple
+
+from cadre.base.model import Definition
+
+_UNTYPED = ("python", "javascript", "ruby")
+_OPTIONAL = re.compile(r"=(?!>)|^\w+\?|\.\.\.|^\*|^/$|^vararg\b|^params\b")
+_PIECE = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|[-=]>|.""")
+_COMMENT = re.compile(
+    r""" ("(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*') | (?:^|\s)(?:\#\s|//).* | /\*.*?\*/ """, re.VERBOSE
+)
+_LONGEST_DECLARATION = 200
+_LONG_SIGNATURE = 120
+_LONGEST_LINE = 2_000
+
+
+class _Signature(NamedTuple):
+    before: str
+    parameters: list[str]
+    after: str
+
+
+def _split(signature: str, name: str) -> _Signature | None:
+    """None if there is no whole parameter list, as in a signature that was clipped."""
+    start = re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])[^(]*\(", signature)
+    if not start:
+        return None
+    parameters, depth = [""], 0
+    for piece in _PIECE.finditer(signature, start.end()):
+        if piece[0] == ")" and not depth:
+            listed = [parameter.strip() for parameter in parameters if parameter.strip()]
+            return _Signature(signature[: start.start()], listed, signature[piece.end() :])
+        depth += (piece[0] in "([{<") - (piece[0] in ")]}>")
+        if piece[0] == "," and not depth:
+            parameters.append("")
+        else:
+            parameters[-1] += piece[0]
+    return None
+
+
+def unclipped(definition: Definition, lines: Sequence[str]) -> Definition:
+    """With its whole parameter list, where the index's limit on a signature cut that short."""
+    if not definition.signature.endswith("…") or _split(definition.signature, definition.name):
+        return definition
+    declaration = lines[definition.line - 1 : min(definition.end, definition.line + _LONGEST_DECLARATION)]
+    text = " ".join(_COMMENT.sub(r"\1", line[:_LONGEST_LINE]).strip() for line in declaration)
+    if (parts := _split(text, definition.name)) is None:
+        return definition
+    return definition._replace(signature=f"{parts.before}{definition.name}({', '.join(parts.parameters)})")
+
+
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+
+
+def difference(was: str, now: str) -> list[str]:
+    """Both signatures; of long ones, only the parameters that differ."""
+    if max(len(was), len(now)) <= _LONG_SIGNATURE:
+        return [was, now]
+    old, new = was.split(", "), now.split(", ")
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    return [
+        ", ".join(["…"] * bool(start) + each[start : len(each) - end] + ["…"] * bool(end))
+        for each in (old, new)
+    ]
+
+
+def _essence(parameter: str, language: str) -> str:
+    """What a caller depends on: the name where there are no types, or else the type."""
+    declared = re.split(r"=(?!>)", parameter)[0].strip()
+    if language in _UNTYPED:
+        return declared.partition(":")[0].strip()
+    if language in ("java", "c", "cpp"):
+        declared = re.sub(r"@\w+|\bfinal\b|(?<=[\s*&])\w+$", "", declared)
+    elif language in ("go", "rust", "typescript", "tsx"):
+        declared = re.sub(r"^(mut )?\w+(\??:| )", "", declared)
+    return declared.replace(" ", "")
+
+
+def _takes(now: str, was: str, language: str) -> bool:
+    """A union that only gained members takes all that it took."""
+    new, old = _essence(now, language), _essence(was, language)
+    return f"|{old}|" in f"|{new}|"
+
+
+def is_compatible(old_signature: str, definition: Definition, language: str) -> bool:
+    old, new = _split(old_signature, definition.name), _split(definition.signature, definition.name)
+    if old is None or new is None or ("async" in old.before.split()) != ("async" in new.before.split()):
+        return False
+    results = (old.after.split(), new.after.split())
+    clipped = "…" in old.after + new.after
+    if language not in _UNTYPED and results[0] and results[0] != results[1] and not clipped:
+        return False
+    waiting = list(new.parameters)
+    by_keyword = False
+    for was in old.parameters:
+        # Past a star, Python's parameters are given by name, so new ones may stand between them.
+        by_keyword |= language == "python" and was.startswith("*")
+        choices = waiting if by_keyword else waiting[:1]
+        now = next((each for each in choices if _takes(each, was, language)), None)
+        if now is None or (_OPTIONAL.search(was) and not _OPTIONAL.search(now)):
+            return False
+        waiting.remove(now)
+    return all(map(_OPTIONAL.search, waiting))

@@ -1,0 +1,192 @@
+"""Our parts of users' files. Each can add itself to a text and take itself out, and touches nothing else.
+
+Both raise ValueError for a text that they cannot understand.
+"""
+
+import re
+import shlex
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from cadre.hooks.scripts import PROGRAM
+from cadre.setup.clients import jsonc
+
+_MODULE = list(PROGRAM[1:])
+
+
+class Part(Protocol):
+    def add(self, text: str) -> str: ...
+
+    def remove(self, text: str, keep: Collection[str]) -> str:
+        """Also removes an object that this leaves empty, unless its name is in `keep`."""
+        ...
+
+    def is_all_of(self, rest: str) -> bool:
+        """Whether what `remove` left is only the frame that `add` put around the part."""
+        ...
+
+
+def _is_empty_json(text: str) -> bool:
+    return bool(re.fullmatch(r'\{("\w+":\{\})?\}', "".join(text.split())))
+
+
+def _without_empty(text: str, key: str, keep: Collection[str]) -> str:
+    return jsonc.remove(text, (key,)) if key not in keep and jsonc.is_bare(text, (key,)) else text
+
+
+def is_ours(entry: Any) -> bool:
+    """Whether a server entry was written by `cf init`, on this machine or another."""
+    return isinstance(entry, dict) and isinstance(entry.get("args"), list) and entry["args"][:3] == _MODULE
+
+
+def serve_options(args: list[Any]) -> list[Any]:
+    """What the user has put after `serve`."""
+    return args[args.index("serve") + 1 :] if "serve" in args else []
+
+
+@dataclass(frozen=True)
+class Server:
+    """An entry in a client's list of MCP servers."""
+
+    key: str
+    name: str
+    folder: str
+    """The repository, for a client that does not start servers in it."""
+    extra: Mapping[str, object]
+
+    @property
+    def args(self) -> list[str]:
+        return [*_MODULE, *(["-C", self.folder] if self.folder else []), "serve"]
+
+    def read(self, text: str) -> Any:
+        return jsonc.get(text, (self.key, self.name))
+
+    def add(self, text: str) -> str:
+        entry = self.read(text)
+        if entry is None:
+            return self._put(
+                text, (self.key, self.name), {**self.extra, "command": PROGRAM[0], "args": self.args}
+            )
+        if is_ours(entry):
+            wanted = {"command": PROGRAM[0], "args": self.args + serve_options(entry["args"])}
+            for field, value in wanted.items():
+                if entry.get(field) != value:
+                    text = self._put(text, (self.key, self.name, field), value)
+        return text
+
+    def remove(self, text: str, keep: Collection[str]) -> str:
+        if not is_ours(self.read(text)):
+            return text
+        rest = jsonc.remove(text, (self.key, self.name))
+        # A file that holds only this list may not be valid without it.
+        return rest if len(jsonc.get(rest, ())) == 1 else _without_empty(rest, self.key, keep)
+
+    def is_all_of(self, rest: str) -> bool:
+        return _is_empty_json(rest)
+
+    def _put(self, text: str, route: tuple[str, ...], value: Any) -> str:
+        return jsonc.put(text, route, value)
+
+
+class TomlServer(Server):
+    def read(self, text: str) -> Any:
+        servers = tomllib.loads(text).get(self.key, {})
+        if not isinstance(servers, dict):
+            raise ValueError(f"{self.key} is not a table")
+        return servers.get(self.name)
+
+    def remove(self, text: str, keep: Collection[str]) -> str:
+        return self._put(text, (self.key, self.name), None) if is_ours(self.read(text)) else text
+
+    def is_all_of(self, rest: str) -> bool:
+        return not rest.strip()
+
+    def _put(self, text: str, route: tuple[str, ...], value: Any) -> str:
+        from cadre.setup.clients import toml
+
+        return toml.put(text, route, value)
+
+
+@dataclass(frozen=True)
+class Section:
+    """Markdown between two markers."""
+
+    body: str
+    header: str = ""
+    """Front matter, for a file that we create."""
+
+    BEGIN = "<!-- cadre:begin -->"
+    END = "<!-- cadre:end -->"
+
+    @classmethod
+    def span(cls, text: str) -> tuple[int, int] | None:
+        markers = list(re.finditer(rf"^({cls.BEGIN}|{cls.END})(?=[ \t\r]*$)", text, re.MULTILINE))
+        if markers and [marker[0] for marker in markers] != [cls.BEGIN, cls.END]:
+            raise ValueError(f"it must hold {cls.BEGIN} and {cls.END} once each")
+        return (markers[0].start(), markers[1].end()) if markers else None
+
+    def add(self, text: str) -> str:
+        section = f"{self.BEGIN}\n{self.body}\n{self.END}"
+        if span := self.span(text):
+            current = text[span[0] : span[1]].split() == section.split()  # a formatter may have been at it
+            return text if current else text[: span[0]] + section + text[span[1] :]
+        text = text or self.header
+        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+        return f"{text}{gap}{section}\n"
+
+    def remove(self, text: str, keep: Collection[str]) -> str:
+        if not (span := self.span(text)):
+            return text
+        head, tail = text[: span[0]], text[span[1] :].removeprefix("\n")
+        return (head[:-1] if head.endswith("\n\n") and not tail[:1].strip() else head) + tail
+
+    def is_all_of(self, rest: str) -> bool:
+        return rest.strip() in ("", self.header.strip())
+
+
+@dataclass(frozen=True)
+class AgentHook:
+    """A command that Claude Code runs on one of its events."""
+
+    event: str
+
+    # Exit status 2 would block the agent, and any other failure would nag once the program is gone.
+    _TAIL = " -P -m cadre claude-hook || true"
+
+    def _find(self, text: str) -> tuple[list[Any], int, int] | None:
+        groups = jsonc.get(text, ("hooks", self.event))
+        if groups is None:
+            return None
+        if not isinstance(groups, list):
+            raise ValueError(f"hooks.{self.event} is not a list")
+        for outer, group in enumerate(groups):
+            hooks = group.get("hooks") if isinstance(group, dict) else None
+            for inner, hook in enumerate(hooks if isinstance(hooks, list) else []):
+                if isinstance(hook, dict) and str(hook.get("command")).endswith(self._TAIL):
+                    return groups, outer, inner
+        return None
+
+    def add(self, text: str) -> str:
+        command = shlex.quote(PROGRAM[0]) + self._TAIL
+        if not (found := self._find(text)):
+            hook = {"type": "command", "command": command, "timeout": 15}
+            return jsonc.prepend(text, ("hooks", self.event), {"hooks": [hook]})
+        groups, outer, inner = found
+        if groups[outer]["hooks"][inner]["command"] == command:
+            return text
+        return jsonc.replace(text, ("hooks", self.event, outer, "hooks", inner, "command"), command)
+
+    def remove(self, text: str, keep: Collection[str]) -> str:
+        if not (found := self._find(text)):
+            return text
+        groups, outer, inner = found
+        if len(groups[outer]["hooks"]) > 1:
+            return jsonc.remove(text, ("hooks", self.event, outer, "hooks", inner))
+        if len(groups) > 1:
+            return jsonc.remove(text, ("hooks", self.event, outer))
+        return _without_empty(jsonc.remove(text, ("hooks", self.event)), "hooks", keep)
+
+    def is_all_of(self, rest: str) -> bool:
+        return _is_empty_json(rest)

@@ -1,0 +1,130 @@
+"""The clients that `cf init --client` knows. A client is a row for each file in which it lists servers."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from cadre.base.config import VARIABLES
+
+
+class Client(NamedTuple):
+    name: str
+    config: str
+    """The JSON or TOML file that lists its MCP servers, in the project or in `user_folder`."""
+    key: str = "mcpServers"
+    user_folder: Callable[[], Path] | None = None
+    """Set if the client has one list for all projects. The folder exists where the client is installed."""
+    entry: Mapping[str, object] = {}
+    """What a server needs there besides `command` and `args`. Without `alwaysLoad` or `alwaysLoadTools`, the model
+    sees only the tools' names, and has to search for one before it can call it."""
+    refuses: tuple[str, ...] = ()
+    """What makes it ignore all of `config`, although we can merge into it."""
+    starts_in_project: bool = True
+    """If so, the entry names no folder, and is right in every worktree."""
+    rule: str = ""
+    """The file for the always-on rule."""
+    rule_instead: Mapping[str, str] = {}
+    """If a key exists in the project, the rule goes to its value: `rule` would shadow it, or not be read."""
+    rule_header: str = ""
+    rule_setting: tuple[str, ...] = ()
+    """Where in `config` the user may have named another rule file."""
+    skills: str = ""
+    """The folder of instructions that it loads on demand."""
+    hooks: str = ""
+    """The file for hooks in Claude Code's format."""
+    next_step: str = "restart it"
+
+
+COMMENTS, TRAILING_COMMA, BOM = "comments", "a trailing comma", "a byte order mark"
+_STDIO = {"type": "stdio"}
+CLIENTS = (
+    Client(
+        "claude",
+        ".mcp.json",
+        entry={**_STDIO, "alwaysLoad": True},
+        refuses=(COMMENTS, TRAILING_COMMA),
+        rule="CLAUDE.md",
+        rule_instead={
+            "CLAUDE.md": "CLAUDE.md",
+            ".claude/CLAUDE.md": ".claude/CLAUDE.md",
+            "AGENTS.md": ".claude/rules/cadre.md",
+        },
+        skills=".claude/skills",
+        hooks=".claude/settings.local.json",
+        next_step="start it here and approve the server",
+    ),
+    Client(
+        "claude-desktop",
+        "claude_desktop_config.json",
+        user_folder=lambda: platformdirs.user_config_path("Claude", False, roaming=True),
+        starts_in_project=False,
+    ),
+    Client(
+        "cursor",
+        ".cursor/mcp.json",
+        entry=_STDIO,
+        starts_in_project=False,
+        rule=".cursor/rules/cadre.mdc",
+        rule_header="---\ndescription: When to use the cadre tools\nalwaysApply: true\n---\n",
+        skills=".agents/skills",
+        next_step="enable the server in its MCP settings",
+    ),
+    Client(
+        "vscode",
+        ".vscode/mcp.json",
+        key="servers",
+        entry=_STDIO,
+        rule=".github/copilot-instructions.md",
+        skills=".github/skills",
+        next_step="trust the server when it asks",
+    ),
+    Client(
+        "windsurf",
+        ".devin/mcp_config.json",
+        starts_in_project=False,
+        rule=".windsurf/rules/cadre.md",
+        rule_instead={".devin/rules": ".devin/rules/cadre.md"},
+        rule_header="---\ntrigger: always_on\n---\n",
+        skills=".agents/skills",
+    ),
+    Client(  # Its older agent, Cascade, reads only this list.
+        "windsurf",
+        "mcp_config.json",
+        user_folder=lambda: Path.home() / ".codeium" / "windsurf",
+        starts_in_project=False,
+    ),
+    Client(
+        "codex",
+        ".codex/config.toml",
+        key="mcp_servers",
+        # The timeout is longer than a command may run by default. Codex passes on only the variables named here.
+        entry={"tool_timeout_sec": 660, "env_vars": list(VARIABLES)},
+        rule="AGENTS.md",
+        rule_instead={"AGENTS.override.md": "AGENTS.override.md"},
+        skills=".agents/skills",
+        next_step="start it here and trust the project; add any variable that your tests need to env_vars",
+    ),
+    Client(
+        "gemini",
+        ".gemini/settings.json",
+        refuses=(TRAILING_COMMA, BOM),
+        rule="GEMINI.md",
+        rule_setting=("context", "fileName"),
+        skills=".agents/skills",
+        next_step="start it here and trust the folder",
+    ),
+    Client(
+        "qwen",
+        ".qwen/settings.json",
+        entry={"alwaysLoadTools": True},
+        refuses=(TRAILING_COMMA,),
+        rule="AGENTS.md",
+        rule_instead={"QWEN.md": "QWEN.md"},
+        rule_setting=("context", "fileName"),
+        skills=".qwen/skills",
+        next_step="start it here and approve the server",
+    ),
+)
+NAMES = tuple(dict.fromkeys(client.name for client in CLIENTS))

@@ -1,0 +1,103 @@
+"""What a file is for, and whether a program wrote it."""
+
+import re
+
+from cadre.base.model import Kind, Parsed, Role, Skip
+from cadre.syntax.languages import is_code, is_prose
+
+_VENDORED = re.compile(
+    r"(^|/)(_?vendor(ed)?|third[_-]?party|node_modules|extern(als?)?|cextern|site-packages)/", re.I
+)
+_TEST_FOLDER = re.compile(
+    r"(^|/)(tests|__tests__|specs?|testdata|test[_-]data|e2e|[\w.]+[.-]tests?|__mocks__)/", re.I
+)
+# A package may ship a `test` or `testing` module of helpers, so these count only near the root of a project.
+_ROOT_TEST_FOLDER = re.compile(
+    r"^(test|testing)/|(^|/)src/(test([A-Z]\w*)?|[a-z]\w*Test)/|^(packages|crates|libs?|apps)/[^/]+/test/"
+)
+_TEST_NAME = re.compile(
+    r"^(test_.*|tests\.\w+|conftest\.py|.*[_.-](test|spec|unittest)\.\w+|.*[a-z]Tests?\.\w+)$"
+)
+_EXAMPLE = re.compile(
+    r"(^|/)(examples?|samples?|demos?|tutorials?|galler(y|ies)|\w*bench(es|marks?)?)/", re.I
+)
+_PACKAGE_PATH = re.compile(r"/(java|kotlin)/.*")
+_DOC_FOLDER = re.compile(r"(^|/)(docs?|documentation|man)/", re.I)
+_DOC_NAME = re.compile(r"^(readme|contributing|install|faq|security)\b|\.(adoc|mdc|mdx|org|pod|tex)$", re.I)
+_CHANGELOG = re.compile(
+    r"(^|/)(change_?logs?|changes|history|news|releases?|release[_-]?notes|whats_?-?new|\w+_(changes|whats_new))"
+    r"(\.[\w.]+$|$|/|[_.-]\d)",
+    re.I,
+)
+_CONFIG = re.compile(
+    r"\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|gradle|tf|tfvars|hcl|mod|cmake|mk|csproj|in|lock)$"
+    r"|^(\.[^/]+|\w*(make|docker|container|just|gem|rake)file.*|requirements.*\.txt|cmakelists\.txt|pom\.xml|\w+rc)$",
+    re.I,
+)
+# Code in languages that have no grammar here.
+_OTHER_CODE = re.compile(
+    r"\.(pyx|pxd|sql|scala|lua|dart|exs?|erl|hs|ml|clj|pl|pm|r|jl|mm?|zig|nim|vue|svelte|astro|proto|graphql|f90|ps1"
+    r"|fs|vb|groovy|sol|cu)$",
+    re.I,
+)
+_GENERATED_NAME = re.compile(
+    r"([.-]min\.(js|css|mjs)|\.(js|css)\.map|[.-]lock(\.json|\.yaml|b)?|(^|/)(go\.sum|npm-shrinkwrap\.json))$"
+)
+_GENERATED_MARK = re.compile(
+    r"^\s*(//|#|/?\*|<!--|--|;).*(@generated\b|(?i:generated)\b.*DO NOT EDIT)|\Aversion https://git-lfs", re.M
+)
+_BINARY_NAME = re.compile(
+    r"\.(png|jpe?g|gif|ico|webp|bmp|tiff?|pdf|woff2?|[ot]tf|eot|zip|gz|bz2|xz|jar|whl|mo|pyc|class|so|dll|dylib|exe"
+    r"|wasm|mp[34]|wav|ogg|np[yz])$",
+    re.I,
+)
+_MINIFIED_LINE = 1_000
+_MINIFIED_SIZE = 10_000
+
+
+def role_of(path: str, parsed: Parsed) -> Role:
+    name = path.rpartition("/")[2]
+    code = is_code(parsed.language) or bool(_OTHER_CODE.search(name))
+    # `com/example/` is a package's name, not a folder of examples.
+    folders = _PACKAGE_PATH.sub("/", path)
+    if _VENDORED.search(folders):
+        return Role.VENDORED
+    if code and (_TEST_NAME.match(name) or _TEST_FOLDER.search(folders) or _ROOT_TEST_FOLDER.search(folders)):
+        return Role.TEST
+    if code:
+        return Role.EXAMPLE if _EXAMPLE.search(folders) or _DOC_FOLDER.match(folders) else Role.SOURCE
+    if _TEST_FOLDER.search(folders) or _ROOT_TEST_FOLDER.search(folders):
+        return Role.DATA
+    if is_prose(parsed.language) or _DOC_NAME.search(name):
+        return _prose_role(path, parsed)
+    if _CONFIG.search(name):
+        return Role.CONFIG
+    plain = name.endswith(".txt") or "." not in name
+    return (
+        _prose_role(path, parsed)
+        if plain and (_DOC_FOLDER.search(path) or _CHANGELOG.search(path))
+        else Role.DATA
+    )
+
+
+def _prose_role(path: str, parsed: Parsed) -> Role:
+    if any(definition.kind == Kind.ADR for definition in parsed.definitions):
+        return Role.ADR
+    return Role.CHANGELOG if _CHANGELOG.search(path) else Role.DOC
+
+
+def skip_by_name(path: str) -> Skip | None:
+    if _BINARY_NAME.search(path):
+        return Skip.BINARY
+    return Skip.GENERATED if _GENERATED_NAME.search(path) else None
+
+
+def looks_generated(text: str, language: str) -> bool:
+    """Prose may keep a paragraph on each line; anything else with such lines is minified."""
+    if _GENERATED_MARK.search("\n".join(text[:1_000].split("\n")[:10])):
+        return True
+    return (
+        len(text) > _MINIFIED_SIZE
+        and len(text) > _MINIFIED_LINE * (text.count("\n") + 1)
+        and not is_prose(language)
+    )

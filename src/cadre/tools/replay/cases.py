@@ -1,0 +1,62 @@
+"""Past commits as test cases: the message is the task, and the lines that changed are the right answer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from cadre.base.config import Settings
+from cadre.base.model import Commit, Parsed, Role
+from cadre.base.text import paths
+from cadre.base.text.decoding import decode, split_lines, unix_newlines
+from cadre.capture.files import skip_unread
+from cadre.git import log, objects
+from cadre.git.diff import hunks
+from cadre.git.repo import GitError, Repo
+from cadre.syntax.languages import language_of
+from cadre.syntax.roles import role_of
+
+SEARCHED = 2_000
+MOST_FILES = 3
+FEWEST_WORDS = 3
+_LONGEST_MESSAGE = 10_000
+
+
+class Case(NamedTuple):
+    base: str
+    """The commit at which the task is asked."""
+    query: str
+    edits: Mapping[str, Sequence[Sequence[int]]]
+    """For each file, the runs `(first, last)` that changed. An insertion counts as the line before it."""
+
+
+def _lines(repo: Repo, settings: Settings, commit: str, path: str) -> list[str] | None:
+    with suppress(GitError):
+        data = objects.read_blob(repo, f"{commit}:{paths.to_os(path)}")
+        if not skip_unread(path, len(data), settings) and (decoded := decode(data, settings.encodings)):
+            return split_lines(unix_newlines(decoded.text))
+    return None
+
+
+def _case(repo: Repo, settings: Settings, commit: Commit) -> Case | None:
+    sources = [path for path in commit.paths if role_of(path, Parsed(language_of(path, ""))) == Role.SOURCE]
+    if not 0 < len(sources) <= MOST_FILES or len(commit.message.split()) < FEWEST_WORDS:
+        return None
+    edits = {}
+    for path in sources:
+        old, new = (_lines(repo, settings, at, path) for at in (f"{commit.id}^", commit.id))
+        if old and new is not None and (changed := hunks(old, new)):
+            firsts = [max(hunk.removed.start, 1) for hunk in changed]
+            edits[path] = [
+                (first, max(hunk.removed.stop - 1, first))
+                for first, hunk in zip(firsts, changed, strict=True)
+            ]
+    base = repo.find_commit(f"{commit.id}^")
+    return Case(base, commit.message[:_LONGEST_MESSAGE], edits) if base and edits else None
+
+
+def recent_cases(repo: Repo, settings: Settings) -> Iterator[Case]:
+    """Newest first."""
+    head = repo.head()
+    for commit in log.commits(repo, log.recent_ids(repo, head, SEARCHED) if head else []):
+        if case := _case(repo, settings, commit):
+            yield case

@@ -1,0 +1,48 @@
+"""Asking for a briefing at a past commit, as a user would have asked there."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from cadre.base.config import Settings
+from cadre.base.errors import CadreError
+from cadre.features.briefing.compose import brief
+from cadre.features.briefing.request import Request
+from cadre.git.repo import Repo
+from cadre.git.scratch import move_to, scratch_repo
+from cadre.govern.governor import fit
+from cadre.route.ranking import Ranking
+from cadre.tools.replay.cases import Case
+from cadre.tools.replay.measures import BUDGETS, Answer, Hits, hits
+from cadre.workspace.caller import Caller
+from cadre.workspace.workspace import Workspace
+
+
+def at_each_base(repo: Repo, settings: Settings, cases: Iterable[Case]) -> Iterator[tuple[Case, Workspace]]:
+    """One scratch index follows the cases, so it is quickest to give them in the order of history."""
+    with scratch_repo(repo) as scratch:
+        for case in cases:
+            move_to(scratch, case.base)
+            with Workspace(Caller(scratch.root)) as workspace:
+                workspace.settings = replace(settings, state_dir="")
+                yield case, workspace
+
+
+def briefed(workspace: Workspace, query: str, ranking: Ranking) -> Answer:
+    files, texts = [], {}
+    for budget in BUDGETS:
+        workspace.named_budget = budget
+        reply = brief(workspace, Request(query), ranking)
+        assert reply.render
+        assert callable(reply.data)
+        fitted = fit(reply.blocks, budget, reply.render, reply.frame)
+        files, texts[budget] = [file["path"] for file in reply.data(fitted.selection)["files"]], fitted.text
+    return Answer(files, texts)
+
+
+def judged(workspace: Workspace, case: Case, answer: Answer) -> Hits:
+    try:
+        lines = {path: workspace.source(path).lines for path in case.edits}
+    except CadreError:
+        # An edited file that we may not read is one that no briefing can show.
+        return dict.fromkeys(hits(case._replace(edits={}), {}, answer), False)
+    return hits(case, lines, answer)
