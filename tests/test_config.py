@@ -6,7 +6,7 @@ import pytest
 
 from cadre.base import config
 from cadre.base.errors import CadreError
-from cadre.capture.files import skip_unread
+from cadre.syntax.roles import skip_unread
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "settings.md"

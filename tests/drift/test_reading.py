@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.drift.docs.declarations import examples_names, seemingly_declared, tasks
+from cadre.drift.docs.declarations import examples_names, seemingly_declared
 from cadre.drift.docs.intent import is_about_the_past, meant_lines
 from cadre.drift.mentions import SYMBOL, mentions
+from cadre.syntax.manifests import tasks
 
 
 @pytest.mark.parametrize(

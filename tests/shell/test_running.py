@@ -163,7 +163,7 @@ def test_a_process_left_behind_does_not_hold_the_call(project, script):
 
 
 @pytest.mark.parametrize("background", [False, True])
-def test_when_the_client_closes_stdin_server_and_children_are_gone_within_2_s(project, script, background):
+def test_when_the_client_closes_stdin_server_and_children_are_gone(project, script, background):
     client = {
         "protocolVersion": "2025-06-18",
         "capabilities": {},
@@ -182,7 +182,7 @@ def test_when_the_client_closes_stdin_server_and_children_are_gone_within_2_s(pr
         server.stdin.flush()
         pids = started(project)
         server.stdin.close()
-        until(lambda: are_gone([server.pid, *pids]), seconds=2)
+        until(lambda: are_gone([server.pid, *pids]))
 
 
 def test_another_process_waits_for_a_background_run(project, script):

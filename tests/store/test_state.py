@@ -15,7 +15,7 @@ import pytest
 from cadre.base.errors import CadreError
 from cadre.store.decisions import Anchor, Decision, Decisions, Event
 from cadre.store.salvage import salvage
-from cadre.store.state import format_version, migrations, open_durable
+from cadre.store.state import format_version, migrations, open_durable, open_state
 from support import CF
 
 PAGE = 4096
@@ -139,8 +139,9 @@ def test_salvage_keeps_every_decision_whose_bytes_survive(path, damage):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_salvage_accounts_for_each_decision_after_random_damage(path, seed):
+def test_salvage_restores_each_decision_after_random_damage(path, seed):
     before = fill(path)
+    open_state(path).close()
     chance, pages = random.Random(seed), path.stat().st_size // PAGE
     if seed % 3:
         for page in chance.sample(range(pages), 8):
@@ -148,11 +149,7 @@ def test_salvage_accounts_for_each_decision_after_random_damage(path, seed):
     else:
         os.truncate(path, chance.randrange(pages // 2, pages) * PAGE + 77)
     result = salvage(path)
-    kept = {each.id: each.rationale for each in stored(path)}
-    assert kept.items() <= {each.id: each.rationale for each in before}.items()
-    assert len(kept) == result.decisions > 10
-    assert not kept.keys() & set(result.lost)
-    assert len(kept) + len(result.lost) == len(before) or "decisions" in result.incomplete
+    assert stored(path) == before and (result.decisions, result.lost) == (len(before), [])
 
 
 def test_salvage_names_what_it_lost_and_reuses_no_id(project):

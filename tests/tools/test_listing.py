@@ -33,7 +33,7 @@ CALLS = {
         {"pattern": "sum", "replacement": "max", "files": ["cart.py"], "dryRun": True},
         "max(prices)",
     ),
-    "cross_project": ({"mode": "discover"}, "project"),
+    "cross_project": ({"mode": "discover"}, "No sibling"),
     "smart_shell": ({"command": "cat cart.py"}, "sum(prices)"),
     "smart_output": ({"action": "list"}, "cat cart.py"),
     "smart_test": ({"action": "affected", "files": ["cart.py"]}, "test_cart.py"),

@@ -9,7 +9,7 @@ from cadre.base.config import Settings
 from cadre.base.model import Analysis, FileInfo, Progress, Skip
 from cadre.base.text.terms import terms
 from cadre.capture.analysis import Job
-from cadre.capture.files import analyses, link_imports, skip_unread
+from cadre.capture.files import analyses, link_imports
 from cadre.capture.history import read_window, write_window
 from cadre.capture.secrets import masked_values, values_withheld
 from cadre.capture.version import index_format
@@ -19,6 +19,7 @@ from cadre.git.repo import Repo
 from cadre.store.history import History
 from cadre.store.index import Index, Marker
 from cadre.store.index_writer import IndexWriter
+from cadre.syntax.roles import skip_unread
 
 _NOT_FILES = {objects.SYMLINK_MODE: Skip.SYMLINK, objects.SUBMODULE_MODE: Skip.SUBMODULE}
 _WORTH_RETRYING = (Skip.MISSING_BLOB, Skip.UNREADABLE)

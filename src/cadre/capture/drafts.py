@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Mapping
 from cadre.base.config import Settings
 from cadre.base.model import Analysis, FileInfo, Fingerprint, Skip
 from cadre.capture.analysis import Job
-from cadre.capture.files import analyses, link_imports, skip_unread
+from cadre.capture.files import analyses, link_imports
 from cadre.git.repo import Repo
 from cadre.store.index import Index, Marker
 from cadre.store.index_writer import IndexWriter
+from cadre.syntax.roles import skip_unread
 
 MOST_FILES = 1_000
 MOST_BYTES = 20 << 20

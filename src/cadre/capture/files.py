@@ -6,27 +6,14 @@ from functools import partial
 
 from cadre.base import workers
 from cadre.base.config import Settings
-from cadre.base.hidden import hidden_by
 from cadre.base.model import Analysis, FileInfo, Skip
-from cadre.base.secrets.files import is_secret_path
 from cadre.base.text.decoding import decode
 from cadre.capture.analysis import Job, analyse
 from cadre.git.repo import Repo
 from cadre.store.index_writer import IndexWriter
-from cadre.syntax.roles import skip_by_name
 
 _FILES_PER_WORKER = 100
 _MOST_WORKERS = 8
-
-
-def skip_unread(path: str, size: int, settings: Settings) -> Skip | None:
-    if is_secret_path(path):
-        return Skip.SECRET
-    if hidden_by(settings.hiding, path):
-        return Skip.EXCLUDED
-    if size > settings.max_file_bytes:
-        return Skip.TOO_LARGE
-    return skip_by_name(path)
 
 
 def analyses(

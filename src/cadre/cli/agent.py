@@ -20,7 +20,7 @@ def run(command: list[str], prompt: str, on_stdin: bool, directory: Path) -> int
             stdin=subprocess.PIPE if on_stdin else None,
         )
     except OSError as error:
-        advice = " Pass the prompt with --stdin." * (error.errno == errno.E2BIG)
+        advice = " Pass the prompt with --stdin." if error.errno == errno.E2BIG else ""
         click.echo(f"cf: {command[0]} could not be started: {error.strerror}.{advice}", err=True)
         return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUN
     # Ctrl-C reaches the agent from the terminal, and many agents go on after it.

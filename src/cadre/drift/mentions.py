@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-PATH, SYMBOL, TARGET, SCRIPT = "path", "symbol", "make target", "script"
+from cadre.syntax.manifests import SCRIPT, TARGET
+
+PATH, SYMBOL = "path", "symbol"
 PROSE, SPAN, BLOCK, LINK = "prose", "span", "block", "link"
 
 _LONGEST_LINE = 5_000

@@ -10,12 +10,12 @@ from cadre.base.model import Definition, Kind
 from cadre.base.secrets.files import context_of, is_secret_path
 from cadre.base.secrets.masking import mask
 from cadre.base.text.decoding import decode, split_lines, unix_newlines
-from cadre.drift.docs.declarations import task_kind, tasks
 from cadre.git import lineage
 from cadre.git.lineage import FileChange
 from cadre.git.repo import Repo
+from cadre.graph.checkout import Checkout
 from cadre.store.memo import MEMO_FILE, Memo
-from cadre.workspace.workspace import Workspace
+from cadre.syntax.manifests import task_kind, tasks
 
 # Raise it with any change to what is remembered, or to how docs and history are read.
 _MEMO_FORMAT = 4
@@ -71,33 +71,31 @@ def _outline_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[
 
 
 class Past:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._repo = workspace.repo
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._repo = checkout.repo
 
     @cached_property
     def memo(self) -> Memo:
-        version = zlib.crc32(f"{_MEMO_FORMAT} {self._workspace.index.marker().format}".encode()) >> 1
-        return self._workspace.enter_context(
-            closing(Memo(self._workspace.catch_up.folder / MEMO_FILE, version))
-        )
+        version = zlib.crc32(f"{_MEMO_FORMAT} {self._checkout.index.marker().format}".encode()) >> 1
+        return self._checkout.enter_context(closing(Memo(self._checkout.cache_folder / MEMO_FILE, version)))
 
     @cached_property
     def head(self) -> str:
         """Stands for all the history that is known here, which grows when a shallow clone is deepened."""
-        marker = self._workspace.index.marker()
+        marker = self._checkout.index.marker()
         return marker.commit and f"{marker.commit} {marker.shallow}"
 
     def code(self, versions: Collection[Version]) -> dict[Version, dict[str, str]]:
         """`code_at` for each version; empty where the parser fails. Not cached."""
-        read = partial(code_at, self._repo, self._workspace.settings.encodings)
+        read = partial(code_at, self._repo, self._checkout.settings.encodings)
         found = workers.each(read, list(versions))
         return {version: {} if isinstance(code, workers.Crash) else code for version, code in found}
 
     def outlines(self, versions: Collection[Version]) -> dict[Version, dict[str, str]]:
         """For each version, the kind of each qualified name. Ask for many at once, as a worker is slow to start."""
         known = {version: self.memo.get(("outline", *version)) for version in versions}
-        read = partial(_outline_at, self._repo, self._workspace.settings.encodings)
+        read = partial(_outline_at, self._repo, self._checkout.settings.encodings)
         found = workers.each(read, [version for version, outline in known.items() if outline is None])
         new = {version: {} if isinstance(outline, workers.Crash) else outline for version, outline in found}
         self.memo.put((("outline", *version), outline) for version, outline in new.items())

@@ -47,7 +47,13 @@ def _ignored(repo: Repo) -> list[str]:
 def blame(repo: Repo, path: str) -> list[Revision]:
     """For each line of a committed file as it is on disk, the commit that last changed it."""
     on_disk = (repo.root / paths.to_os(path)).exists()
-    options = ("--porcelain", "--no-textconv", "--encoding=UTF-8", *_ignored(repo), *["HEAD"] * (not on_disk))
+    options = (
+        "--porcelain",
+        "--no-textconv",
+        "--encoding=UTF-8",
+        *_ignored(repo),
+        *(["HEAD"] if not on_disk else []),
+    )
     try:
         listing = repo.run("blame", *options, "--", paths.to_os(path))
     except GitError as error:
@@ -93,9 +99,9 @@ def log(repo: Repo, path: str = "", since: int = 0, ids: Sequence[str] = ()) -> 
         "--encoding=UTF-8",
         "-z",
     ]
-    options += ["--format=%x00%H%n%aN%n%aE%n%at%n%s", *[f"--max-age={since}"] * (since > 0)]
+    options += ["--format=%x00%H%n%aN%n%aE%n%at%n%s", *([f"--max-age={since}"] if since > 0 else [])]
     options += ["--no-walk=unsorted", "--name-only", "--root", *ids] if ids else ["HEAD"]
-    return _revisions(repo.run("log", *options, "--", *[paths.to_os(path)] * bool(path)))
+    return _revisions(repo.run("log", *options, "--", *([paths.to_os(path)] if path else [])))
 
 
 def renames(repo: Repo, since: int) -> dict[str, str]:

@@ -12,7 +12,7 @@ from cadre.base.text.quoting import one_line
 from cadre.git.repo import Repo
 
 
-class Span(NamedTuple):
+class CommitRange(NamedTuple):
     base: str | None
     """None stands for nothing at all: before the first commit."""
     target: str | None
@@ -43,23 +43,23 @@ def ref_of(diff: str | bool) -> str:
     return "" if str(diff).strip().lower() in ("true", "false") else str(diff)
 
 
-def span(repo: Repo, ref: str) -> Span:
+def span(repo: Repo, ref: str) -> CommitRange:
     """What a caller means by a ref.
 
     Nothing is the uncommitted work. `A` is all since this branch left A, with the uncommitted work. `A..B` and
     `A...B` are what B gained since it left A, and `A^!` is that one commit.
     """
     if ref in ("", "HEAD"):
-        return Span(repo.head(), None)
+        return CommitRange(repo.head(), None)
     if ref.endswith("^!"):
         commit = _commit(repo, ref[:-2])
-        return Span(repo.find_commit(f"{commit}^"), commit)
+        return CommitRange(repo.find_commit(f"{commit}^"), commit)
     first, dots, last = ref.replace("...", "..").partition("..")
     start, end = _commit(repo, first), _commit(repo, last)
-    return Span(_fork_point(repo, start, end), end if dots else None)
+    return CommitRange(_fork_point(repo, start, end), end if dots else None)
 
 
-def commits(repo: Repo, span: Span) -> set[str]:
+def commits(repo: Repo, span: CommitRange) -> set[str]:
     end = span.target or repo.head()
     if end is None or end == span.base:
         return set()

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from cadre.base.model import Definition, FileInfo, Role
 from cadre.base.text.terms import terms
 from cadre.graph import imports as graph
+from cadre.graph.checkout import Checkout
 from cadre.graph.guess import FAR, TYPE_KINDS, Guess, Guesser, whole_word
 from cadre.graph.parsed import references_in
 from cadre.graph.symbols import Symbol, enclosing
 from cadre.store.view import View
-from cadre.workspace.workspace import Workspace
 
 MOST_FILES = 40
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct")
@@ -42,9 +42,9 @@ def may_hold(view: View, name: str) -> list[FileInfo]:
     return [info for info in files if not info.skip]
 
 
-def files_naming(workspace: Workspace, guesser: Guesser, path: str, name: str) -> list[str]:
+def files_naming(checkout: Checkout, guesser: Guesser, path: str, name: str) -> list[str]:
     """The files in the language of `path` that may hold the name, nearest in the import graph first."""
-    view = workspace.view
+    view = checkout.view
     language = guesser.family_of(path)
     hops = graph.importers(view, [path], FAR - 1) | {path: 0}
     folder = path.rpartition("/")[0]
@@ -57,26 +57,26 @@ def files_naming(workspace: Workspace, guesser: Guesser, path: str, name: str) -
     return sorted(kin, key=remoteness)
 
 
-def _holding(workspace: Workspace, paths: Sequence[str], name: str, most_files: int) -> tuple[list[str], int]:
+def _holding(checkout: Checkout, paths: Sequence[str], name: str, most_files: int) -> tuple[list[str], int]:
     """The first files that really hold the name, and how many were not looked at."""
     word = whole_word(name)
     found: list[str] = []
     for position, path in enumerate(paths):
         if len(found) == most_files or position == 10 * most_files:
             return found, len(paths) - position
-        if word.search(workspace.source(path).text):
+        if word.search(checkout.source(path).text):
             found.append(path)
     return found, 0
 
 
-def files_holding(workspace: Workspace, guesser: Guesser, path: str, name: str) -> list[str]:
+def files_holding(checkout: Checkout, guesser: Guesser, path: str, name: str) -> list[str]:
     """`path`, and then every other file in its language that holds the name."""
-    named = files_naming(workspace, guesser, path, name)
-    return list(dict.fromkeys([path, *_holding(workspace, named, name, len(named))[0]]))
+    named = files_naming(checkout, guesser, path, name)
+    return list(dict.fromkeys([path, *_holding(checkout, named, name, len(named))[0]]))
 
 
-def in_order(workspace: Workspace, sites: Iterable[Site]) -> list[Site]:
-    files = workspace.view.files
+def in_order(checkout: Checkout, sites: Iterable[Site]) -> list[Site]:
+    files = checkout.view.files
     distinct = dict.fromkeys(sites)
     kept = [site for site in distinct if site.sure or site._replace(sure=True) not in distinct]
     return sorted(kept, key=lambda site: (not site.sure, files[site.path].role is Role.TEST))
@@ -96,13 +96,13 @@ def _site(guesser: Guesser, path: str, line: int, target: Symbol) -> Site | None
     return Site(path, line, enclosing(guesser.definitions(path), line), sure) if fitting else None
 
 
-def _related(workspace: Workspace, targets: Sequence[Symbol], relation: str, most_files: int) -> list[Found]:
-    guesser = Guesser(workspace)
+def _related(checkout: Checkout, targets: Sequence[Symbol], relation: str, most_files: int) -> list[Found]:
+    guesser = Guesser(checkout)
     chosen = [
-        _holding(workspace, files_naming(workspace, guesser, path, each.name), each.name, most_files)
+        _holding(checkout, files_naming(checkout, guesser, path, each.name), each.name, most_files)
         for path, each in targets
     ]
-    parsed = references_in(workspace, {path for paths, _ in chosen for path in paths})
+    parsed = references_in(checkout, {path for paths, _ in chosen for path in paths})
     found = []
     for target, (paths, unread) in zip(targets, chosen, strict=True):
         sites = [
@@ -111,48 +111,48 @@ def _related(workspace: Workspace, targets: Sequence[Symbol], relation: str, mos
             for reference in parsed[path]
             if reference.name == target.definition.name and reference.relation == relation
         ]
-        found.append(Found(in_order(workspace, filter(None, sites)), unread))
+        found.append(Found(in_order(checkout, filter(None, sites)), unread))
     return found
 
 
-def called_as(workspace: Workspace, path: str, definition: Definition) -> Symbol:
+def called_as(checkout: Checkout, path: str, definition: Definition) -> Symbol:
     """A constructor is called by the name of its class."""
     if definition.name in _CONSTRUCTORS:
-        for other in workspace.view.definitions(path):
+        for other in checkout.view.definitions(path):
             if other.qualified == definition.parent and other.kind in TYPE_KINDS:
                 return Symbol(path, other)
     return Symbol(path, definition)
 
 
 def callers_of_each(
-    workspace: Workspace, targets: Sequence[Symbol], most_files: int = MOST_FILES
+    checkout: Checkout, targets: Sequence[Symbol], most_files: int = MOST_FILES
 ) -> list[Found]:
     """One answer for each target, from at most `most_files` files each, with a single worker."""
-    return _related(workspace, [called_as(workspace, *target) for target in targets], "call", most_files)
+    return _related(checkout, [called_as(checkout, *target) for target in targets], "call", most_files)
 
 
-def callers(workspace: Workspace, path: str, definition: Definition, most_files: int = MOST_FILES) -> Found:
-    return callers_of_each(workspace, [Symbol(path, definition)], most_files)[0]
+def callers(checkout: Checkout, path: str, definition: Definition, most_files: int = MOST_FILES) -> Found:
+    return callers_of_each(checkout, [Symbol(path, definition)], most_files)[0]
 
 
-def subtypes(workspace: Workspace, targets: Sequence[Symbol], most_files: int = MOST_FILES) -> list[Found]:
+def subtypes(checkout: Checkout, targets: Sequence[Symbol], most_files: int = MOST_FILES) -> list[Found]:
     """For each type, where it is named as a base class, interface or trait."""
-    return _related(workspace, targets, "extends", most_files)
+    return _related(checkout, targets, "extends", most_files)
 
 
-def mentions(workspace: Workspace, path: str, definition: Definition, most_files: int = MOST_FILES) -> Found:
+def mentions(checkout: Checkout, path: str, definition: Definition, most_files: int = MOST_FILES) -> Found:
     """Every line on which the name may mean this definition, comments and strings included."""
-    guesser = Guesser(workspace)
+    guesser = Guesser(checkout)
     name = definition.name
-    paths, unread = _holding(workspace, files_naming(workspace, guesser, path, name), name, most_files)
+    paths, unread = _holding(checkout, files_naming(checkout, guesser, path, name), name, most_files)
     sites = [
         _site(guesser, other, number, Symbol(path, definition))
         for other in paths
-        for number, line in enumerate(workspace.source(other).lines, 1)
+        for number, line in enumerate(checkout.source(other).lines, 1)
         if name in line
         and not any(each.line == number and each.name == name for each in guesser.definitions(other))
     ]
-    return Found(in_order(workspace, filter(None, sites)), unread)
+    return Found(in_order(checkout, filter(None, sites)), unread)
 
 
 def _plausible(guesser: Guesser, path: str, guess: Guess) -> list[Symbol]:
@@ -160,10 +160,10 @@ def _plausible(guesser: Guesser, path: str, guess: Guess) -> list[Symbol]:
     return near if guess.sure or len(near) <= _MOST_CANDIDATES else []
 
 
-def callees_of_each(workspace: Workspace, targets: Sequence[Symbol]) -> list[Found]:
+def callees_of_each(checkout: Checkout, targets: Sequence[Symbol]) -> list[Found]:
     """For each target, the repository's definitions that it calls, in the order of the calls."""
-    guesser = Guesser(workspace)
-    parsed = references_in(workspace, {path for path, _ in targets})
+    guesser = Guesser(checkout)
+    parsed = references_in(checkout, {path for path, _ in targets})
     found = []
     for path, definition in targets:
         sites = [
@@ -173,9 +173,9 @@ def callees_of_each(workspace: Workspace, targets: Sequence[Symbol]) -> list[Fou
             for guess in guesser.meanings(path, reference.line, reference.name)
             for other, each in _plausible(guesser, path, guess)
         ]
-        found.append(Found(in_order(workspace, sites)))
+        found.append(Found(in_order(checkout, sites)))
     return found
 
 
-def callees(workspace: Workspace, path: str, definition: Definition) -> Found:
-    return callees_of_each(workspace, [Symbol(path, definition)])[0]
+def callees(checkout: Checkout, path: str, definition: Definition) -> Found:
+    return callees_of_each(checkout, [Symbol(path, definition)])[0]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cadre.base.model import Definition, Kind
 from cadre.base.text.terms import WHOLE_MARK, terms
+from cadre.graph.checkout import Checkout
 from cadre.graph.symbols import Symbol, enclosing
-from cadre.workspace.workspace import Workspace
 
 FAR = 3
 """The distance between files that no import joins."""
@@ -53,9 +53,9 @@ def _owner(definition: Definition) -> str:
 class Guesser:
     """Holds what one call has looked up."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._view = workspace.view
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._view = checkout.view
         self.definitions = cache(self._view.definitions)
         self._imported = cache(self._imported_by)
         self._reach = cache(self._reach_of)
@@ -102,7 +102,7 @@ class Guesser:
 
     def meanings(self, path: str, line: int, name: str) -> list[Guess]:
         """One guess for each way in which the line qualifies the name."""
-        lines = self._workspace.source(path).lines
+        lines = self._checkout.source(path).lines
         text = lines[line - 1] if line <= len(lines) else ""
         qualifiers = {_qualifier(text, found.start()) for found in whole_word(name).finditer(text)}
         return [self._meaning(path, line, name, qualifier) for qualifier in sorted(qualifiers)]

@@ -11,7 +11,7 @@ from cadre.base.model import Reference
 from cadre.base.text.paths import shown
 
 if TYPE_CHECKING:
-    from cadre.workspace.workspace import Workspace
+    from cadre.graph.checkout import Checkout
 
 _REMEMBERED_FILES = 2_000
 _remembered: dict[tuple[str, str], tuple[Reference, ...]] = {}
@@ -23,8 +23,8 @@ def _parse(file: tuple[str, str]) -> tuple[Reference, ...]:
     return references(*file)
 
 
-def references_in(workspace: "Workspace", paths: Iterable[str]) -> dict[str, tuple[Reference, ...]]:
-    sources = {path: workspace.source(path) for path in paths}
+def references_in(checkout: "Checkout", paths: Iterable[str]) -> dict[str, tuple[Reference, ...]]:
+    sources = {path: checkout.source(path) for path in paths}
     found = {
         path: known
         for path, source in sources.items()
@@ -35,7 +35,7 @@ def references_in(workspace: "Workspace", paths: Iterable[str]) -> dict[str, tup
     unparsed = [(path, source.text) for path, source in sources.items() if path not in found]
     for (path, _), result in workers.each(_parse, unparsed):
         if isinstance(result, workers.Crash):
-            workspace.warn(f"The calls in {shown(path)} are missing: {result.reason}.")
+            checkout.warn(f"The calls in {shown(path)} are missing: {result.reason}.")
             found[path] = ()
         else:
             found[path] = _remembered[path, sources[path].sha256] = result

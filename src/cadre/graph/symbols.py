@@ -14,9 +14,9 @@ from cadre.base.errors import CadreError
 from cadre.base.model import Definition, Parsed, Role
 from cadre.base.text import paths
 from cadre.base.text.quoting import one_line
+from cadre.graph.checkout import Checkout
 from cadre.store.view import View
 from cadre.syntax.languages import language_of
-from cadre.workspace.workspace import Workspace
 
 LARGEST_PARSE = 8 << 20
 _LONGEST_SYMBOL = 500
@@ -75,15 +75,15 @@ def parse_in_worker(file: tuple[str, str]) -> Parsed:
     return parse(*file)
 
 
-def parsed(workspace: Workspace, path: str) -> Parsed:
+def parsed(checkout: Checkout, path: str) -> Parsed:
     """The definitions and imports of a file as it is on disk, also of one that the index skipped."""
-    source = workspace.source(path)
-    committed = workspace.index.files.get(path)
+    source = checkout.source(path)
+    committed = checkout.index.files.get(path)
     # Equal bytes need no `git status`.
-    index = workspace.index if committed and committed.sha256 == source.sha256 else workspace.view
+    index = checkout.index if committed and committed.sha256 == source.sha256 else checkout.view
     if (info := index.files.get(path)) and not info.skip:
         if info.problem:
-            workspace.warn(f"{paths.shown(path)} has no definitions: {info.problem}.")
+            checkout.warn(f"{paths.shown(path)} has no definitions: {info.problem}.")
         return Parsed(info.language, tuple(index.definitions(path)), tuple(index.imports(path)))
     if not language_of(path, source.text):
         return Parsed("")
@@ -129,32 +129,32 @@ def near_everywhere(view: View, symbol: str) -> list[Symbol]:
     return _near(map(Symbol._make, view.named(names)), symbol, names)
 
 
-def no_such_symbol(workspace: Workspace, symbol: str, path: str, in_file: list[Symbol]) -> CadreError:
+def no_such_symbol(checkout: Checkout, symbol: str, path: str, in_file: list[Symbol]) -> CadreError:
     """Says what comes near, and which other file has the symbol."""
     message = f"No symbol {one_line(symbol, 80)!r} in {paths.shown(path) or 'the repository'}."
     if path:
         near = _near(in_file, symbol, near_names(symbol, {each.definition.name for each in in_file}))
         listed = [f"{each.definition.qualified} (line {each.definition.line})" for each in near]
     else:
-        listed = list(map(str, near_everywhere(workspace.view, symbol)))
+        listed = list(map(str, near_everywhere(checkout.view, symbol)))
     if listed:
         message += f" Near matches: {', '.join(listed)}."
-    if path and (elsewhere := everywhere(workspace.view, symbol)):
+    if path and (elsewhere := everywhere(checkout.view, symbol)):
         return CadreError(f"{message} Defined elsewhere: {', '.join(map(str, elsewhere[:3]))}.")
     return CadreError(message if listed else f"{message} Search for it as text.")
 
 
-def find(workspace: Workspace, symbol: str, path: str = "") -> list[Symbol]:
+def find(checkout: Checkout, symbol: str, path: str = "") -> list[Symbol]:
     """Every definition that the symbol can mean, in one file or in all. A miss raises, with near matches."""
-    in_file = [Symbol(path, each) for each in parsed(workspace, path).definitions] if path else []
-    if found := matching(in_file, symbol) if path else everywhere(workspace.view, symbol):
+    in_file = [Symbol(path, each) for each in parsed(checkout, path).definitions] if path else []
+    if found := matching(in_file, symbol) if path else everywhere(checkout.view, symbol):
         return found
-    raise no_such_symbol(workspace, symbol, path, in_file)
+    raise no_such_symbol(checkout, symbol, path, in_file)
 
 
-def find_one(workspace: Workspace, symbol: str, path: str = "") -> Symbol:
+def find_one(checkout: Checkout, symbol: str, path: str = "") -> Symbol:
     """The one definition meant. If there are several, the error names them."""
-    found = find(workspace, symbol, path)
+    found = find(checkout, symbol, path)
     if len(found) > 1:
         listed = ", ".join(map(str, found[:_NEAR])) + (", …" if len(found) > _NEAR else "")
         raise CadreError(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from cadre.base.files import write_atomically
 from cadre.hooks import scripts
 
 _LEGACY = ".legacy"
@@ -21,13 +22,7 @@ def read_script(path: Path) -> str:
 
 def write_script(path: Path, text: str) -> None:
     """In one step, since git may run it at any moment."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(os.fsencode(text))
-        draft.chmod(0o755)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_atomically(path, os.fsencode(text), mode=0o755)
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def headline(prompt: str) -> str:
     """A few words of the first sentence, to stand for the goal until one is stated."""
     start = _OPENING.sub("", prompt.lstrip("#>*- \t\r\n")[:2000], count=1)
     words = [word for word in _SENTENCE_END.split(start, 1)[0].split() if word.lower() not in _FILLER]
-    return one_line(" ".join(words[:_HEADLINE_WORDS]) + "…" * (len(words) > _HEADLINE_WORDS), 100)
+    return one_line(" ".join(words[:_HEADLINE_WORDS]) + ("…" if len(words) > _HEADLINE_WORDS else ""), 100)
 
 
 def topic(text: str) -> frozenset[str]:

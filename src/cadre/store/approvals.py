@@ -4,7 +4,10 @@ from cadre.store.database import Database
 
 
 def approve(state: Database, kind: str, subject: str, fingerprint: str = "") -> None:
-    state.run("INSERT OR REPLACE INTO approvals VALUES (?, ?, ?)", kind, subject, fingerprint)
+    with state.tables() as tables:
+        tables.table("approvals").insert(
+            {"kind": kind, "subject": subject, "fingerprint": fingerprint}, replace=True
+        )
 
 
 def revoke(state: Database, kind: str, subject: str) -> None:

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from time import monotonic, sleep
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cadre.base.errors import BusyError, CadreError, DamagedError, ReadOnlyError
+
+if TYPE_CHECKING:
+    import sqlite_utils
 
 Row = tuple[Any, ...]
 _MOVE = "set CF_STATE_DIR to a writable local folder"
@@ -52,6 +55,14 @@ class Database:
             ):
                 return CadreError(f"{self.path} refused a statement: {error}.")
         return DamagedError(self.path or Path(), str(error))
+
+    @contextmanager
+    def tables(self) -> Iterator["sqlite_utils.Database"]:
+        """sqlite-utils on this connection, inside our own transaction. It is slow to import, so no query comes here."""
+        import sqlite_utils
+
+        with self.writing(), self._explained():
+            yield sqlite_utils.Database(self._connection, execute_plugins=False, recursive_triggers=False)
 
     def use_wal(self) -> None:
         """Readers then never wait for a writer. SQLite does not wait for this switch, so we do."""

@@ -12,6 +12,17 @@ from cadre.store.database import Database, Row
 from cadre.store.index import as_json
 
 ACTIVE, SUPERSEDED, RETIRED = "active", "superseded", "retired"
+_ANCHOR_COLUMNS = (
+    "decision_id",
+    "name",
+    "path",
+    "symbol",
+    "shape",
+    "version",
+    "commit_id",
+    "branch",
+    "committed",
+)
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -124,26 +135,22 @@ class Decisions:
 
     def save(self, decision: Decision, code: Mapping[Anchor, str]) -> Decision:
         """Add or replace a decision. `code` has the text of new anchors."""
-        sql = """INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
-                 (title, rationale, tags, status, superseded_by, history, terms) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)"""
-        with self._db.writing():
-            inserted = self._db.run(
-                sql,
-                decision.id or None,
-                *(decision.uid, decision.title, decision.rationale, as_json(decision.tags)),
-                *(decision.status, decision.superseded_by, as_json(decision.history)),
-                json.dumps(_terms(decision)),
-            )
-            number = decision.id or inserted
+        row = decision._asdict() | {"terms": _terms(decision), "id": decision.id or None}
+        del row["anchors"]
+        with self._db.tables() as tables:
+            decisions = tables.table("decisions")
+            number = (decisions.update(decision.id, row) if decision.id else decisions.insert(row)).last_rowid
+            number = decision.id or number or 0
             self._db.run("DELETE FROM decision_anchors WHERE decision_id = ?", number)
-            self._db.run_many(
-                "INSERT OR IGNORE INTO decision_anchors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [(number, anchor.name, *anchor) for anchor in decision.anchors],
-            )
-            self._db.run_many(
-                "INSERT OR IGNORE INTO decision_code VALUES (?, ?, ?)",
-                [(anchor.version, anchor.symbol, text) for anchor, text in code.items()],
-            )
+            anchors = [
+                dict(zip(_ANCHOR_COLUMNS, (number, each.name, *each), strict=True))
+                for each in decision.anchors
+            ]
+            tables.table("decision_anchors").insert_all(anchors, ignore=True)
+            texts = [
+                {"version": each.version, "symbol": each.symbol, "text": text} for each, text in code.items()
+            ]
+            tables.table("decision_code").insert_all(texts, ignore=True)
         return decision._replace(id=number)
 
     def code(self, anchor: Anchor) -> str | None:

@@ -41,13 +41,16 @@ class GlobalMemory:
 
     def save(self, kind: str, content: str, terms: Sequence[str], project: str) -> tuple[int, bool]:
         """The id, and whether the memory is new."""
-        with self.db.writing():
+        with self.db.tables() as tables:
             if known := self.db.value(
                 "SELECT id FROM memories WHERE kind = ? AND content = ?", kind, content
             ):
                 return int(known), False
-            made = self.db.run(
-                "INSERT INTO memories VALUES (NULL, ?, ?, ?, ?)", kind, content, project, time.time()
+            made = (
+                tables.table("memories")
+                .insert({"kind": kind, "content": content, "project": project, "saved_at": time.time()})
+                .last_rowid
+                or 0
             )
             self.db.run("INSERT INTO memory_terms (rowid, terms) VALUES (?, ?)", made, " ".join(terms))
             return made, True

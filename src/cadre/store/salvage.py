@@ -31,7 +31,9 @@ class Salvaged(NamedTuple):
     """The tables that could not be read to their end, so that rows of theirs may be missing."""
 
     def __str__(self) -> str:
-        ids = ", ".join(f"#{number}" for number in self.lost[:_LISTED]) + ", …" * (len(self.lost) > _LISTED)
+        ids = ", ".join(f"#{number}" for number in self.lost[:_LISTED]) + (
+            ", …" if len(self.lost) > _LISTED else ""
+        )
         lost = (
             f", lost {len(self.lost):,} ({ids}; `cf decision import` brings back exported ones)"
             if ids
@@ -67,15 +69,19 @@ def _readable(old: Database, table: str, columns: str) -> tuple[dict[int, Row], 
 def _copy_rows(old: Database, new: Database, restored: Collection[str]) -> list[str]:
     """Returns the tables that could not be read whole. Those without a rowid are derived, and triggers fill them."""
     incomplete = []
-    listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE '%WITHOUT ROWID'"
-    for (table,) in new.rows(f"{listing} AND name NOT LIKE 'sqlite%'"):
-        if table in restored:
-            continue
-        columns = new.rows("SELECT name FROM pragma_table_info(?)", table)
-        readable, whole = _readable(old, table, ", ".join(f"{table}.{name}" for (name,) in columns))
-        new.run_many(
-            f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})", readable.values()
-        )
+    with new.tables() as tables:
+        kept = [
+            each
+            for each in tables.tables
+            if "WITHOUT ROWID" not in each.schema and "sqlite_" not in each.name
+        ]
+        layout = {each.name: list(each.columns_dict) for each in kept if each.name not in restored}
+    for table, columns in layout.items():
+        readable, whole = _readable(old, table, ", ".join(f"{table}.{name}" for name in columns))
+        with new.tables() as tables:
+            tables.table(table).insert_all(
+                (dict(zip(columns, row, strict=True)) for row in readable.values()), ignore=True
+            )
         if not whole or new.value(f"SELECT count(*) FROM {table}") < len(readable):
             incomplete.append(table)
     for table, rowid, *_ in new.rows("PRAGMA foreign_key_check"):
@@ -149,12 +155,9 @@ def _rebuild(path: Path, folder: Path, main: bytes, wal: bytes) -> tuple[int, li
         with new.writing():
             incomplete = _copy_rows(old, new, COPIED_TABLES if copies else ())
         migrate(new, scripts)
-        with new.writing():
+        with new.tables() as tables:
             for table, row in copies:
-                new.run(
-                    f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
-                    *row.values(),
-                )
+                tables.table(table).insert(row)
         lost = _keep_counters(old, new)
         return new.value("SELECT count(*) FROM decisions"), lost, incomplete
 

@@ -1,5 +1,6 @@
 """Opening a durable database: its format version, its migrations and the backup made before them."""
 
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -30,7 +31,9 @@ def refuse_newer(path: Path, version: int, scripts: dict[int, Path]) -> None:
 
 def migrate(db: Database, scripts: dict[int, Path]) -> None:
     """All steps are one transaction, so a failure leaves the old format whole."""
-    with db.writing():
+    from sqlite_utils import Migrations
+
+    with db.tables() as tables:
         version = format_version(db)
         if db.path and 0 < version < max(scripts):
             # A connection that holds the write lock cannot be the source of a backup.
@@ -40,10 +43,21 @@ def migrate(db: Database, scripts: dict[int, Path]) -> None:
             with closing(Database(db.path)) as reader:
                 reader.copy_to(draft)
             draft.replace(backup)
+        steps = Migrations("cadre")
         for target, script in scripts.items():
             if target > version:
-                db.run_script(script.read_text(encoding="utf-8"))
-                db.run(f"PRAGMA user_version = {target}")
+                steps(name=script.stem)(_step(db, script, target))
+        steps.apply(tables)
+
+
+def _step(db: Database, script: Path, target: int) -> Callable[[object], None]:
+    """The format version stays in `user_version`, which every release can read."""
+
+    def apply(tables: object) -> None:
+        db.run_script(script.read_text(encoding="utf-8"))
+        db.run(f"PRAGMA user_version = {target}")
+
+    return apply
 
 
 def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:

@@ -44,7 +44,8 @@ def latest(state: Database, branch: str | None = None, limit: int = -1) -> list[
 
 
 def put(state: Database, task: Task) -> None:
-    state.run(f"INSERT OR REPLACE INTO tasks ({_COLUMNS}) VALUES ({', '.join('?' * len(task))})", *task)
+    with state.tables() as tables:
+        tables.table("tasks").insert(task._asdict(), replace=True)
 
 
 def delete(state: Database, task_id: str) -> None:

@@ -2,7 +2,10 @@
 
 import re
 
+from cadre.base.config import Settings
+from cadre.base.hidden import hidden_by
 from cadre.base.model import Kind, Parsed, Role, Skip
+from cadre.base.secrets.files import is_secret_path
 from cadre.syntax.languages import is_code, is_prose
 
 _VENDORED = re.compile(
@@ -101,3 +104,13 @@ def looks_generated(text: str, language: str) -> bool:
         and len(text) > _MINIFIED_LINE * (text.count("\n") + 1)
         and not is_prose(language)
     )
+
+
+def skip_unread(path: str, size: int, settings: Settings) -> Skip | None:
+    if is_secret_path(path):
+        return Skip.SECRET
+    if hidden_by(settings.hiding, path):
+        return Skip.EXCLUDED
+    if size > settings.max_file_bytes:
+        return Skip.TOO_LARGE
+    return skip_by_name(path)

@@ -25,19 +25,19 @@ _LINE_END = re.compile(rb"[ \t\r]*(?:\n|\Z)")
 _MARKERS = re.compile(r"^[ \t]*(?:/\*+!?|//+!?|\*+(?!\S)|#+:?|--+|=begin|=end)|\*/[ \t]*$", re.MULTILINE)
 
 
-class Span(NamedTuple):
+class Extra(NamedTuple):
     start: int
     end: int
     sort: str
     node: Node
 
 
-def _span(sort: str, node: Node) -> Span:
+def _span(sort: str, node: Node) -> Extra:
     start, end = node.byte_range
     # Python's grammar counts a comment on a decorator's line as part of the decorator.
     if sort == "decorator" and node.child_count > 1 and node.children[-1].is_extra:
         end = node.children[-2].end_byte
-    return Span(start, end, sort, node)
+    return Extra(start, end, sort, node)
 
 
 class Lead(NamedTuple):
@@ -53,7 +53,7 @@ class Lead(NamedTuple):
 class Trivia:
     def __init__(self, source: bytes, nodes: Iterable[tuple[str, Node]]) -> None:
         self._source = source
-        self._spans: list[Span] = []
+        self._spans: list[Extra] = []
         self._starts: list[int] = []
         spans = [_span(sort, node) for sort, node in nodes]
         for span in sorted(spans, key=lambda span: span.start):
@@ -138,10 +138,10 @@ class Trivia:
         pieces.append(self._source[start:end])
         return decode(b" ".join(pieces))
 
-    def _before(self, index: int, offset: int) -> list[Span]:
+    def _before(self, index: int, offset: int) -> list[Extra]:
         """The unbroken run of decorators and comments that ends at `offset`."""
         source = self._source
-        run: list[Span] = []
+        run: list[Extra] = []
         while index:
             index -= 1
             span = self._spans[index]
@@ -159,7 +159,7 @@ class Trivia:
             offset = span.start
         return run[::-1]
 
-    def _introduces(self, span: Span, offset: int) -> bool:
+    def _introduces(self, span: Extra, offset: int) -> bool:
         """Whether a comment is about what follows it, and not about the file or the code to its left."""
         may_stand_apart = self._source.startswith(b"/**", span.start) and span.start > 0
         return (
@@ -170,9 +170,9 @@ class Trivia:
             and not (span.start < _FILE_HEAD and _ABOUT_THE_FILE.search(self._source, span.start, span.end))
         )
 
-    def _starts_line(self, span: Span) -> bool:
+    def _starts_line(self, span: Extra) -> bool:
         column = span.node.start_point[1]
         return column <= _LONGEST_GAP and not self._source[span.start - column : span.start].strip()
 
-    def _ends_line(self, span: Span) -> bool:
+    def _ends_line(self, span: Extra) -> bool:
         return _LINE_END.match(self._source, span.end) is not None or self._source[span.end - 1] == ord("\n")

@@ -12,7 +12,7 @@ from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.projects import dependencies, registry
 from cadre.features.projects.registry import Opened, Project
 from cadre.features.read.replies import read_one
-from cadre.features.read.request import Request
+from cadre.features.read.request import ReadRequest
 from cadre.features.search.dispatch import run_search
 from cadre.features.search.request import Search
 from cadre.govern.governor import fit, plain
@@ -97,7 +97,7 @@ def discover(workspace: Workspace) -> Reply:
             )
         )
     waiting = [each for each in projects if not each.approved]
-    return _reply(blocks + [Block((registry.not_approved(waiting),), priority=1)] * bool(waiting))
+    return _reply(blocks + ([Block((registry.not_approved(waiting),), priority=1)] if waiting else []))
 
 
 def search(workspace: Workspace, name: str, query: str, limit: int) -> Reply:
@@ -108,7 +108,7 @@ def search(workspace: Workspace, name: str, query: str, limit: int) -> Reply:
     return _in_each(workspace, name, look)
 
 
-def read(workspace: Workspace, name: str, request: Request) -> Reply:
+def read(workspace: Workspace, name: str, request: ReadRequest) -> Reply:
     if not name or not request.path:
         raise UsageError("mode=read needs a project and a filePath.")
 
@@ -133,12 +133,12 @@ def symbol(workspace: Workspace, name: str, wanted: str, limit: int) -> Reply:
         view = opened.workspace.view
         if not (found := symbols.everywhere(view, wanted)):
             near = ", ".join(map(str, symbols.near_everywhere(view, wanted)))
-            return Part(f"No symbol {one_line(wanted, 80)!r}." + f" Near matches: {near}." * bool(near))
+            return Part(f"No symbol {one_line(wanted, 80)!r}." + (f" Near matches: {near}." if near else ""))
         rows = [
             f"{opened.workspace.label(path)}:{each.line} {each.kind} {each.qualified}: {one_line(each.signature)}"
             for path, each in found[:limit]
         ]
-        rows += [f"[{len(found) - limit:,} more; raise maxResultsPerProject]"] * (len(found) > limit)
+        rows += [f"[{len(found) - limit:,} more; raise maxResultsPerProject]"] if len(found) > limit else []
         return Part(
             "\n".join(rows),
             [{"path": path, "line": each.line, "symbol": each.qualified} for path, each in found[:limit]],
@@ -190,7 +190,7 @@ def deps(workspace: Workspace, name: str, limit: int) -> Reply:
         declared = "declared" if imports < len(links) else "in no manifest"
         title = f"{user} uses {used}: {counted(imports, 'import')}, {declared}"
         rows = [f" {paths.shown(link.path)}:{link.line} {one_line(link.name)}" for link in links[:limit]]
-        rows += [f" [{len(links) - limit:,} more; raise maxResultsPerProject]"] * (len(links) > limit)
+        rows += [f" [{len(links) - limit:,} more; raise maxResultsPerProject]"] if len(links) > limit else []
         results = [
             {"project": user, "uses": used, "path": link.path, "line": link.line} for link in links[:limit]
         ]

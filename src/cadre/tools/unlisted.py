@@ -75,7 +75,7 @@ def _ranked(tools: list[Tool], query: str) -> list[Tool]:
 
 
 def _in_full(tool: Tool) -> Block:
-    note = " Through cf_call it neither edits nor runs." * (tool.effect in (Effect.EDITS, Effect.RUNS))
+    note = " Through cf_call it neither edits nor runs." if tool.effect in (Effect.EDITS, Effect.RUNS) else ""
     head = f"{tool.name}: {tool.description}{note}"
     schema = json.dumps(_schema(tool), ensure_ascii=False, separators=(",", ":"))
     shorter = (f"{each} [schema left out; raise maxTokens]" for each in (head, tool.name))
@@ -90,8 +90,8 @@ def find(query: str) -> Reply:
         return Reply(list(map(_in_full, found)), {"tools": [tool.name for tool in found]})
     others = [tool for tool in tools if not tool.listed]
     heading = (
-        "No tool matches. " * bool(query.strip()) + "Unlisted tools; query with a name gives its schema:"
-    )
+        "No tool matches. " if query.strip() else ""
+    ) + "Unlisted tools; query with a name gives its schema:"
     lines = [
         Block(
             (f"{tool.name}: {tool.description.partition('. ')[0].partition(': ')[0]}", tool.name),

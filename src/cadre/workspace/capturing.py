@@ -45,7 +45,7 @@ def capture_unattended(caller: Caller, full: bool) -> None:
                 note.parent.mkdir(parents=True, exist_ok=True)
                 note.write_text(mask(str(error) or type(error).__name__), encoding="utf-8", errors="replace")
             raise
-        (workspace.catch_up.folder / FAILURE_FILE).unlink(missing_ok=True)
+        (workspace.cache_folder / FAILURE_FILE).unlink(missing_ok=True)
 
 
 def _failure_folder(workspace: Workspace) -> Path:

@@ -16,10 +16,10 @@ Result = TypeVar("Result")
 def with_served(workspace: Workspace, use: Callable[[Served], Result]) -> Result | None:
     """A read never fails for this cache. Without it, a later diff says that it does not know the hash."""
     try:
-        with closing(Served(workspace.catch_up.folder)) as served:
+        with closing(Served(workspace.cache_folder)) as served:
             return use(served)
     except DamagedError:
-        discard(workspace.catch_up.folder / SERVED_FILE)
+        discard(workspace.cache_folder / SERVED_FILE)
     except BusyError:
         pass
     except CadreError as error:

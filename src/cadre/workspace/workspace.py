@@ -12,7 +12,7 @@ from cadre.base import config
 from cadre.base.config import Settings
 from cadre.base.errors import CadreError, UsageError
 from cadre.base.hidden import CLAUDE_FILES, IGNORE_FILES, client_rules, hidden_by
-from cadre.base.model import Drift, Skip
+from cadre.base.model import Drift, Progress, Skip
 from cadre.base.reply import DEFAULT_BUDGET
 from cadre.base.secrets.files import is_secret_path
 from cadre.base.text import paths
@@ -109,6 +109,14 @@ class Workspace(ExitStack):
     @cached_property
     def catch_up(self) -> CatchUp:
         return CatchUp(self.repo, self.settings, self.locations, self.caller.progress, self.warn)
+
+    @property
+    def cache_folder(self) -> Path:
+        return self.catch_up.folder
+
+    @property
+    def progress(self) -> Progress:
+        return self.caller.progress
 
     @cached_property
     def index(self) -> Index:

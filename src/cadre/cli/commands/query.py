@@ -47,14 +47,14 @@ def query(
     Without TEXT: the diff, the file or the route, or else an overview of the repository.
     """
     from cadre.base.reply import Reply
-    from cadre.features.briefing.request import Request, check_task
+    from cadre.features.briefing.request import BriefingRequest, check_task
     from cadre.features.briefing.starts.compose import Ways, context
     from cadre.workspace.workspace import Workspace
 
     task = typed_text(" ".join(text))
     ends = (from_os(route[0]), from_os(route[1])) if route else None
     ways = Ways(diff, from_os(entry_file), ends, prefetch, ("semantic",) if follow else ())
-    request = Request(
+    request = BriefingRequest(
         task,
         intent or "",
         detail,

@@ -8,7 +8,7 @@ from cadre.base import workers
 from cadre.base.errors import CadreError
 from cadre.base.text import paths
 from cadre.drift.past import Past, excerpt, spans
-from cadre.workspace.workspace import Workspace
+from cadre.graph.checkout import Checkout
 
 
 class Place(NamedTuple):
@@ -35,18 +35,18 @@ def _shapes_by_name(file: tuple[str, str]) -> dict[str, str]:
 
 
 class Code:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.past = Past(workspace)
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self.past = Past(checkout)
         self._shapes: dict[str, dict[str, str]] = {}
 
     def version(self, path: str) -> str | None:
         """A hash of the file's content; None if there is no such file."""
-        info = self.workspace.view.files.get(path)
+        info = self.checkout.view.files.get(path)
         if info is None or info.sha256:
             return info and info.sha256[:32]
         try:
-            return self.workspace.source(path).sha256[:32]
+            return self.checkout.source(path).sha256[:32]
         except CadreError:
             return info.blob[:32]
 
@@ -56,7 +56,7 @@ class Code:
     def load(self, wanted: Collection[str]) -> None:
         """Get the shapes of these files ready, with one worker for all whose content is new."""
         new = []
-        for path in (self.workspace.view.files.keys() & wanted) - self._shapes.keys():
+        for path in (self.checkout.view.files.keys() & wanted) - self._shapes.keys():
             if (known := self.past.memo.get(self._key(path))) is not None:
                 self._shapes[path] = known
             else:
@@ -67,16 +67,16 @@ class Code:
 
     def shape(self, place: Place) -> str | None:
         """None if there is no such file or symbol."""
-        if place.path not in self._shapes and place.path in self.workspace.view.files:
+        if place.path not in self._shapes and place.path in self.checkout.view.files:
             self.load([place.path])
         return self._shapes.get(place.path, {}).get(place.symbol)
 
     def text(self, place: Place) -> str:
         """Masked; empty for what cannot be read as text."""
         try:
-            source = self.workspace.source(place.path)
+            source = self.checkout.source(place.path)
         except CadreError:
             return ""
         if not place.symbol:
             return source.text
-        return excerpt(source.lines, spans(self.workspace.view.definitions(place.path)).get(place.symbol, ()))
+        return excerpt(source.lines, spans(self.checkout.view.definitions(place.path)).get(place.symbol, ()))

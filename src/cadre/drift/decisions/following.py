@@ -13,7 +13,7 @@ def follow(code: Code, anchor: Anchor) -> Place | None:
     place = Place(anchor.path, anchor.symbol)
     if code.version(anchor.path) == anchor.version or code.shape(place) == anchor.shape:
         return place
-    before = Decisions(code.workspace.state).code(anchor) or ""
+    before = Decisions(code.checkout.state).code(anchor) or ""
     if code.shape(place):
         # What is left under the old name may be only an alias or a wrapper.
         hollowed = anchor.symbol and before and not most_alike(before, {place: code.text(place)})
@@ -28,29 +28,29 @@ def follow(code: Code, anchor: Anchor) -> Place | None:
 
 def _git_trail(code: Code, anchor: Anchor) -> tuple[str, list[str]]:
     """The file's last name that git knows, and the files that appeared as it went."""
-    workspace, past, path = code.workspace, code.past, anchor.path
+    checkout, past, path = code.checkout, code.past, anchor.path
     for _ in range(_MOST_RENAMES):
-        if path in workspace.view.files or path in workspace.index.files or not past.head:
+        if path in checkout.view.files or path in checkout.index.files or not past.head:
             break
         if not (commit := past.last_change(path, anchor.commit)):
             if not anchor.commit:
-                return path, list(workspace.view.files)
+                return path, list(checkout.view.files)
             # It was renamed before it was ever committed.
             added = [
                 each.after
-                for each in past.changes(anchor.commit, workspace.index.marker().commit)
+                for each in past.changes(anchor.commit, checkout.index.marker().commit)
                 if not each.before
             ]
-            return path, [*added, *workspace.drift.untracked]
+            return path, [*added, *checkout.drift.untracked]
         changes = past.changes(commit)
         if not (renamed := next((each.after for each in changes if each.before == path), "")):
             return path, [each.after for each in changes if not each.before]
         path = renamed
-    return path, list(workspace.drift.untracked)
+    return path, list(checkout.drift.untracked)
 
 
 def _moved_file(code: Code, anchor: Anchor, before: str, newcomers: list[str]) -> Place | None:
-    files = code.workspace.view.files
+    files = code.checkout.view.files
     present = [path for path in newcomers if path in files and not files[path].skip]
     nearest = sorted(
         present, key=lambda path: (code.version(path) != anchor.version, abs(files[path].size - len(before)))
@@ -60,7 +60,7 @@ def _moved_file(code: Code, anchor: Anchor, before: str, newcomers: list[str]) -
 
 
 def _moved_symbol(code: Code, anchor: Anchor, before: str) -> Place | None:
-    named = code.workspace.view.named({anchor.name, anchor.symbol})
+    named = code.checkout.view.named({anchor.name, anchor.symbol})
     places = sorted(
         {Place(path, definition.qualified) for path, definition in named},
         key=lambda place: (place.symbol != anchor.symbol, place.path != anchor.path, place),
@@ -79,7 +79,7 @@ def _moved_symbol(code: Code, anchor: Anchor, before: str) -> Place | None:
 
 def likely_renamed(code: Code, anchor: Anchor) -> Place | None:
     """For a symbol that is gone: a newcomer to its file with much the same code. A guess, for the user to confirm."""
-    view, before = code.workspace.view, Decisions(code.workspace.state).code(anchor)
+    view, before = code.checkout.view, Decisions(code.checkout.state).code(anchor)
     if not (anchor.symbol and anchor.commit and before and anchor.path in view.files):
         return None
     earlier = code.past.outlines([version := (anchor.commit, anchor.path)])[version]

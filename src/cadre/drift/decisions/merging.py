@@ -16,14 +16,14 @@ _MOST_FILES_COMPARED = 100
 def is_unmerged(code: Code, anchor: Anchor, outside_head: bool, fresh: bool) -> bool:
     """For an anchor from another branch. `outside_head`: its commit is no ancestor of HEAD."""
     # Uncommitted code may have been carried over to this branch.
-    if not outside_head and (anchor.committed or fresh or code.workspace.view.is_draft(anchor.path)):
+    if not outside_head and (anchor.committed or fresh or code.checkout.view.is_draft(anchor.path)):
         return False
     key = ("landed", code.past.head, anchor.commit, anchor.branch, anchor.path, anchor.symbol, anchor.version)
     return not code.past.memo.recall(key, lambda: _has_landed(code, anchor))
 
 
 def _has_landed(code: Code, anchor: Anchor) -> bool:
-    repo = code.workspace.repo
+    repo = code.checkout.repo
     if not (fork := lineage.fork_point(repo, anchor.commit)):
         # An unknown commit, or a shallow clone: only the code itself can tell.
         return True
@@ -40,9 +40,9 @@ def _has_landed(code: Code, anchor: Anchor) -> bool:
 def _uncommitted_lines(code: Code, anchor: Anchor) -> set[str]:
     if anchor.committed:
         return set()
-    workspace = code.workspace
-    committed = text_at(workspace.repo, workspace.settings.encodings, (anchor.commit, anchor.path))
-    anchored = Decisions(workspace.state).code(anchor) or ""
+    checkout = code.checkout
+    committed = text_at(checkout.repo, checkout.settings.encodings, (anchor.commit, anchor.path))
+    anchored = Decisions(checkout.state).code(anchor) or ""
     return {f"+{line}" for line in set(anchored.split("\n")) - set(committed.split("\n"))}
 
 

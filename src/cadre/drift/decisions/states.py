@@ -57,7 +57,7 @@ def check(code: Code, decisions: Sequence[Decision]) -> list[Checked]:
     code.load({anchor.path for anchor in anchors if code.version(anchor.path) != anchor.version})
     checks = {anchor: _compared(code, anchor) for anchor in anchors}
     if anchors and code.past.head:
-        branch, head = code.workspace.status.branch, code.workspace.index.marker().commit
+        branch, head = code.checkout.status.branch, code.checkout.index.marker().commit
         foreign = [each for each in anchors if each.commit and (each.branch != branch or not branch)]
         outside = code.past.outside_head({anchor.commit for anchor in foreign} - {head})
         for anchor in foreign:

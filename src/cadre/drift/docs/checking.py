@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cadre.drift.docs import scan
-from cadre.drift.docs.evidence import Evidence, Gone
+from cadre.drift.docs.evidence import Gone, RemovalFinder
 from cadre.drift.docs.intent import is_about_the_past, meant_lines
 from cadre.drift.docs.judging import Doc, Suspect, keys
 from cadre.drift.docs.present import Present
@@ -12,15 +12,15 @@ from cadre.drift.docs.successors import Successors
 from cadre.drift.mentions import PATH, SYMBOL, Mention, mentions
 from cadre.drift.past import Past
 from cadre.git import lineage
+from cadre.graph.checkout import Checkout
 from cadre.store.memo import Removal
-from cadre.workspace.workspace import Workspace
 
-Finding = tuple[str, int, str, str, str, str]
+StaleFields = tuple[str, int, str, str, str, str]
 """The fields of a `StaleMention`."""
 
 
 def _mentions(
-    workspace: Workspace, past: Past, present: Present, docs: Sequence[str]
+    checkout: Checkout, past: Past, present: Present, docs: Sequence[str]
 ) -> dict[str, list[Mention]]:
     def read(path: str) -> list[Mention]:
         if is_about_the_past(path, text := present.text(path)):
@@ -28,21 +28,21 @@ def _mentions(
         meant = meant_lines(text)
         return [each for each in mentions(text) if each.line not in meant]
 
-    key = {path: ("mentions", path, workspace.view.files[path].sha256) for path in docs}
+    key = {path: ("mentions", path, checkout.view.files[path].sha256) for path in docs}
     known = {path: past.memo.get(key[path]) for path in docs}
     new = {path: read(path) for path in docs if known[path] is None}
     past.memo.put((key[path], found) for path, found in new.items())
     return {path: list(map(Mention._make, found)) for path, found in (known | new).items()}
 
 
-def _suspects(workspace: Workspace, past: Past, present: Present, docs: Sequence[str]) -> list[Suspect]:
-    named = _mentions(workspace, past, present, docs)
+def _suspects(checkout: Checkout, past: Past, present: Present, docs: Sequence[str]) -> list[Suspect]:
+    named = _mentions(checkout, past, present, docs)
     names = {key for found in named.values() for mention in found for key in keys(mention)}
     if not names:
         return []
-    scan.scan_recent(workspace, past)
+    scan.scan_recent(checkout, past)
     removals: dict[str, list[Removal]] = defaultdict(list)
-    for removal in (*past.memo.removals(names), *scan.uncommitted(workspace, names)):
+    for removal in (*past.memo.removals(names), *scan.uncommitted(checkout, names)):
         removals[removal.name].append(removal)
     return [
         suspect
@@ -53,14 +53,18 @@ def _suspects(workspace: Workspace, past: Past, present: Present, docs: Sequence
     ]
 
 
-def _built_now(workspace: Workspace, past: Past, removals: list[Removal]) -> set[str]:
+def _built_now(checkout: Checkout, past: Past, removals: list[Removal]) -> set[str]:
     """Paths that left git because they are now generated, which leaves a doc that names them right."""
     names = sorted(
-        {each.path + "/" * (each.kind != PATH) for each in removals if each.kind in (PATH, scan.FOLDER)}
+        {
+            each.path + ("/" if each.kind != PATH else "")
+            for each in removals
+            if each.kind in (PATH, scan.FOLDER)
+        }
     )
-    rules = [info.sha256 for path, info in workspace.view.files.items() if path.endswith(".gitignore")]
+    rules = [info.sha256 for path, info in checkout.view.files.items() if path.endswith(".gitignore")]
     found = (
-        past.memo.recall(("ignored", rules, names), lambda: sorted(lineage.ignored(workspace.repo, names)))
+        past.memo.recall(("ignored", rules, names), lambda: sorted(lineage.ignored(checkout.repo, names)))
         if names
         else []
     )
@@ -75,14 +79,14 @@ def _name(mention: Mention, gone: Gone) -> str:
     return ".".join(parts[: parts.index(gone.removal.name.partition(".")[0]) + 1])
 
 
-def check_docs(workspace: Workspace, docs: Sequence[str]) -> Iterator[Finding]:
-    past, present = Past(workspace), Present(workspace)
-    if not (suspects := _suspects(workspace, past, present, docs)):
+def check_docs(checkout: Checkout, docs: Sequence[str]) -> Iterator[StaleFields]:
+    past, present = Past(checkout), Present(checkout)
+    if not (suspects := _suspects(checkout, past, present, docs)):
         return
-    evidence = Evidence(workspace, past, present)
-    successors = Successors(workspace, past, present, evidence)
+    evidence = RemovalFinder(checkout, past, present)
+    successors = Successors(checkout, past, present, evidence)
     confirmed = evidence.confirm(suspects)
-    built = _built_now(workspace, past, [gone.removal for gone in confirmed if gone])
+    built = _built_now(checkout, past, [gone.removal for gone in confirmed if gone])
     seen = set()
     for suspect, gone in zip(suspects, confirmed, strict=True):
         path, mention = suspect.doc, suspect.mention

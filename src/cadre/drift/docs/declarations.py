@@ -1,12 +1,10 @@
-"""Names that lines seem to declare, and the tasks of Makefiles and package.json."""
+"""Names that lines seem to declare."""
 
-import json
 import re
 from collections.abc import Iterable
 
-from cadre.drift.mentions import SCRIPT, SYMBOL, TARGET, block_lines
-
-TASK_FILES = ("*makefile", "*.mk", "*package.json")
+from cadre.drift.mentions import SYMBOL, block_lines
+from cadre.syntax.manifests import MAKE_RULE, SCRIPT, TARGET
 
 _AFTER_KEYWORD = re.compile(
     r"(?<![\w.])(?:def|class|function\*?|func|fn|fun|struct|enum|trait|interface|type|typealias|union|record|object"
@@ -20,7 +18,6 @@ _OPENING = re.compile(
     r"\??(?:<[^()=]*>)? *(\(|=(?![=>])|:(?![:=])|[;,{]|$)"
 )
 _TWO_WORDS = re.compile(r"\t([A-Z]\w*) +\S")
-_RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?![:=])(.*)")
 _IMPORT = re.compile(
     r"\bfrom (?P<python>[\w.]+) import (?P<names>\([^()]{1,500}\)|.+)"
     r"|\b(?:import|const|let|var) (?P<bound>[\w\s{},*]{1,500})(?: from |= *require\()['\"](?P<script>[^'\"\n]+)"
@@ -37,14 +34,6 @@ _ASSIGNED = re.compile(
 _JSON_KEY = re.compile(r'"([^"\\]+)"\s*:\s*"')
 
 
-def task_kind(path: str) -> str:
-    """What the file declares, if it declares tasks."""
-    name = path.rpartition("/")[2].lower()
-    if name in ("makefile", "gnumakefile") or name.endswith(".mk"):
-        return TARGET
-    return SCRIPT if name == "package.json" else ""
-
-
 def _symbols(line: str) -> list[str]:
     if found := _AFTER_KEYWORD.findall(line) or _TWO_WORDS.findall(line[:80]):
         return found
@@ -56,7 +45,7 @@ def _symbols(line: str) -> list[str]:
 
 
 def _targets(line: str) -> list[str]:
-    return found[1].split() if (found := _RULE.match(line)) else []
+    return found[1].split() if (found := MAKE_RULE.match(line)) else []
 
 
 def _scripts(line: str) -> list[str]:
@@ -94,21 +83,3 @@ def modules_by_line(text: str) -> list[str]:
             module = found[1] if found[1] != "None" else ""
         modules.append(module)
     return modules
-
-
-def tasks(path: str, text: str) -> dict[str, str]:
-    """What each make target or package script does."""
-    if task_kind(path) == SCRIPT:
-        try:
-            return {name: str(command) for name, command in json.loads(text)["scripts"].items()}
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            return {}
-    recipes: dict[str, list[str]] = {}
-    recipe: list[str] = []
-    for line in text.replace("\\\n", " ").split("\n"):
-        if found := _RULE.match(line):
-            recipe = [found[2]]
-            recipes |= dict.fromkeys(found[1].split(), recipe)
-        elif line.startswith("\t"):
-            recipe.append(line)
-    return {name: "\n".join(lines) for name, lines in recipes.items()}

@@ -6,15 +6,16 @@ from itertools import chain
 from typing import NamedTuple
 
 from cadre.base.model import Kind
-from cadre.drift.docs.declarations import examples_names, task_kind
+from cadre.drift.docs.declarations import examples_names
 from cadre.drift.docs.judging import Suspect
 from cadre.drift.docs.present import Present
 from cadre.drift.docs.scan import FOLDER
 from cadre.drift.mentions import BLOCK, PATH, SPAN, SYMBOL, is_compound
 from cadre.drift.past import Past, Version
 from cadre.git import lineage
+from cadre.graph.checkout import Checkout
 from cadre.store.memo import Removal
-from cadre.workspace.workspace import Workspace
+from cadre.syntax.manifests import task_kind
 
 _CLASS_HEADER = re.compile(r"\bclass \w+([^{\n]*)")
 _SCRIPTS = (".js", ".mjs", ".cjs", ".ts")
@@ -33,15 +34,15 @@ class Gone(NamedTuple):
     """For a symbol or a task, its full name in the file."""
 
 
-class Evidence:
-    def __init__(self, workspace: Workspace, past: Past, present: Present) -> None:
-        self._workspace = workspace
+class RemovalFinder:
+    def __init__(self, checkout: Checkout, past: Past, present: Present) -> None:
+        self._checkout = checkout
         self._past = past
         self._present = present
 
     def before(self, removal: Removal) -> str:
         """The last commit that had it."""
-        return f"{removal.commit}^" if removal.commit else self._workspace.index.marker().commit
+        return f"{removal.commit}^" if removal.commit else self._checkout.index.marker().commit
 
     def newest_first(self, removals: Sequence[Removal]) -> list[Removal]:
         """Without those on other branches."""
@@ -52,7 +53,7 @@ class Evidence:
         )
         tied = sorted({each.commit for each in ours if each.time == ours[0].time})
         if len(tied) > 1:
-            last = past.memo.recall(("latest", *tied), lambda: lineage.latest(self._workspace.repo, tied))
+            last = past.memo.recall(("latest", *tied), lambda: lineage.latest(self._checkout.repo, tied))
             ours.sort(key=lambda each: each.commit not in last)
         return ours[:_MOST_TRIED]
 
@@ -123,7 +124,7 @@ class Evidence:
 
         Whoever wrote the line later meant something that was there to be meant.
         """
-        repo, doc, before = self._workspace.repo, suspect.doc, self.before(removal)
+        repo, doc, before = self._checkout.repo, suspect.doc, self.before(removal)
         line = self._present.text(doc).split("\n")[suspect.mention.line - 1]
         # ASCII reads the same whatever the doc's encoding was.
         around = re.search(rf"[ -~]{{0,40}}{re.escape(word)}[ -~]{{0,40}}", line)

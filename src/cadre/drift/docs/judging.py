@@ -10,8 +10,9 @@ from cadre.base.model import Kind, Role
 from cadre.drift.docs.declarations import examples_names, modules_by_line
 from cadre.drift.docs.present import Present
 from cadre.drift.docs.scan import FOLDER, code_role
-from cadre.drift.mentions import BLOCK, LINK, PATH, PROSE, SCRIPT, SPAN, SYMBOL, Mention, is_compound
+from cadre.drift.mentions import BLOCK, LINK, PATH, PROSE, SPAN, SYMBOL, Mention, is_compound
 from cadre.store.memo import Removal
+from cadre.syntax.manifests import SCRIPT
 
 # A folder of "development" pages is often about writing extensions, so only a file of that name counts.
 _FOR_CONTRIBUTORS = re.compile(

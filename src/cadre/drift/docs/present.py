@@ -9,8 +9,8 @@ from cadre.base.errors import CadreError
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text import paths
 from cadre.base.text.terms import terms
-from cadre.drift.docs.declarations import task_kind, tasks
-from cadre.workspace.workspace import Workspace
+from cadre.graph.checkout import Checkout
+from cadre.syntax.manifests import task_kind, tasks
 
 _PROSE = (Role.DOC, Role.ADR, Role.CHANGELOG)
 _COMMENT = re.compile(r"^\s*(?:/?\*|\"\"\"|''')|(?:^|\s)(?://|#(?![\[a-z])|--\s)")
@@ -27,13 +27,13 @@ def _without_docstrings(text: str) -> str:
 
 
 class Present:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._view = workspace.view
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._view = checkout.view
 
     def text(self, path: str) -> str:
         try:
-            return self._workspace.source(path).text
+            return self._checkout.source(path).text
         except CadreError:
             return ""
 
@@ -51,7 +51,7 @@ class Present:
 
     def has_path(self, path: str) -> bool:
         """A file or a folder. A file that git ignores counts, a folder with only such files does not."""
-        on_disk = self._workspace.repo.root / paths.to_os(path)
+        on_disk = self._checkout.repo.root / paths.to_os(path)
         # Unlike `Path.is_file`, this does not raise for a name that is too long.
         return path in self._view.files or os.path.isfile(on_disk) or path in self.ending_in(path)  # noqa: PTH113
 

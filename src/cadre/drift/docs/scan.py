@@ -5,15 +5,16 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 from cadre.base.model import Parsed, Role
-from cadre.drift.docs.declarations import TASK_FILES, seemingly_declared, task_kind
+from cadre.drift.docs.declarations import seemingly_declared
 from cadre.drift.mentions import PATH, SYMBOL
 from cadre.drift.past import Past
 from cadre.git import log, removals
 from cadre.git.repo import GitError, Repo
+from cadre.graph.checkout import Checkout
 from cadre.store.memo import Removal
 from cadre.syntax.languages import LANGUAGES, is_code, language_of
+from cadre.syntax.manifests import TASK_FILES, task_kind
 from cadre.syntax.roles import role_of
-from cadre.workspace.workspace import Workspace
 
 FOLDER = "folder"
 RECENT_COMMITS = 200
@@ -51,7 +52,7 @@ def _undeclared(repo: Repo, commits: Sequence[str]) -> Iterator[Removal]:
             yield from (Removal(name, kind, edit.path, edit.commit, edit.time) for name in names)
 
 
-def _scan(workspace: Workspace, past: Past, commits: Sequence[str], deadline: float) -> list[str]:
+def _scan(checkout: Checkout, past: Past, commits: Sequence[str], deadline: float) -> list[str]:
     waiting = past.memo.unscanned("removals", commits)
     limits = []
     for start in range(0, len(waiting), _CHUNK):
@@ -59,12 +60,12 @@ def _scan(workspace: Workspace, past: Past, commits: Sequence[str], deadline: fl
             done = len(commits) - len(waiting) + start
             return [f"Docs were checked against {done:,} of {len(commits):,} commits. Call again for more."]
         if len(waiting) > RECENT_COMMITS:
-            workspace.caller.progress("Reading history", start, len(waiting))
+            checkout.progress("Reading history", start, len(waiting))
         chunk = waiting[start : start + _CHUNK]
         found: set[Removal] = set()
         try:
-            found.update(_deleted(workspace.repo, chunk))
-            found.update(_undeclared(workspace.repo, chunk))
+            found.update(_deleted(checkout.repo, chunk))
+            found.update(_undeclared(checkout.repo, chunk))
         except GitError:
             # They stay unscanned, as the files may yet be fetched.
             chunk = []
@@ -75,25 +76,25 @@ def _scan(workspace: Workspace, past: Past, commits: Sequence[str], deadline: fl
     return limits
 
 
-def scan_recent(workspace: Workspace, past: Past) -> None:
+def scan_recent(checkout: Checkout, past: Past) -> None:
     """What a query can afford."""
 
     def scan() -> list[str]:
-        commits = log.recent_ids(workspace.repo, workspace.index.marker().commit, RECENT_COMMITS)
-        return _scan(workspace, past, commits, float("inf"))
+        commits = log.recent_ids(checkout.repo, checkout.index.marker().commit, RECENT_COMMITS)
+        return _scan(checkout, past, commits, float("inf"))
 
     past.memo.recall(("recent commits scanned", past.head), scan)
 
 
-def scan_all(workspace: Workspace, seconds: float = float("inf")) -> list[str]:
+def scan_all(checkout: Checkout, seconds: float = float("inf")) -> list[str]:
     """Read the history, newest first, for about as long as given. Returns what keeps the record from being whole."""
-    past, deadline = Past(workspace), time.monotonic() + seconds
+    past, deadline = Past(checkout), time.monotonic() + seconds
     if not past.head:
         return []
     limits = _scan(
-        workspace, past, log.recent_ids(workspace.repo, workspace.index.marker().commit, -1), deadline
+        checkout, past, log.recent_ids(checkout.repo, checkout.index.marker().commit, -1), deadline
     )
-    if workspace.repo.shallow_boundary():
+    if checkout.repo.shallow_boundary():
         limits.append(
             "This is a shallow clone, so what was removed before its first commit is unknown. "
             "Run `git fetch --unshallow`."
@@ -101,16 +102,16 @@ def scan_all(workspace: Workspace, seconds: float = float("inf")) -> list[str]:
     return limits
 
 
-def uncommitted(workspace: Workspace, names: Collection[str]) -> Iterator[Removal]:
+def uncommitted(checkout: Checkout, names: Collection[str]) -> Iterator[Removal]:
     """What the changes on disk may have removed, as a commit "" that is newer than all others."""
     now = 1 << 62
-    changed = {file.path: file.current_sha for file in workspace.drift.stale}
-    for path in workspace.index.files.keys() - workspace.view.files.keys():
+    changed = {file.path: file.current_sha for file in checkout.drift.stale}
+    for path in checkout.index.files.keys() - checkout.view.files.keys():
         yield from (each for each in path_removals(path, "", now) if each.name in names)
     for path in changed:
         if kind := task_kind(path):
             yield from (Removal(name, kind, path, "", now) for name in names)
     if changed:
-        for path, name in workspace.index.definers(names):
-            if path in changed and is_code(workspace.index.files[path].language):
+        for path, name in checkout.index.definers(names):
+            if path in changed and is_code(checkout.index.files[path].language):
                 yield Removal(name, SYMBOL, path, "", now)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cadre.base.model import FileInfo, Role
 from cadre.base.text import paths
-from cadre.workspace.workspace import Workspace
+from cadre.graph.checkout import Checkout
 
 _RULE_FILE = re.compile(r"(^|/)\.(cursor|windsurf|cline)rules$")
 _WORD_LIST = re.compile(r"(word[_-]?list|dictionary|spelling)[^/]*\.txt$", re.IGNORECASE)
@@ -38,15 +38,15 @@ def _is_doc(info: FileInfo) -> bool:
     return info.role in (Role.DOC, Role.ADR) or bool(_RULE_FILE.search(info.path))
 
 
-def stale_mentions(workspace: Workspace, shown: Iterable[str]) -> list[StaleMention]:
+def stale_mentions(checkout: Checkout, shown: Iterable[str]) -> list[StaleMention]:
     """By path and line, for the docs among these paths.
 
     It knows uncommitted changes, the latest commits, and as much older history as `scan.scan_all` has read.
     """
-    files = workspace.view.files
+    files = checkout.view.files
     docs = sorted({path for path in shown if path in files and _is_doc(files[path])})
-    if not docs or not workspace.index.marker().commit:
+    if not docs or not checkout.index.marker().commit:
         return []
     from cadre.drift.docs.checking import check_docs
 
-    return [StaleMention._make(found) for found in check_docs(workspace, docs)]
+    return [StaleMention._make(found) for found in check_docs(checkout, docs)]

@@ -4,8 +4,7 @@ import difflib
 import posixpath
 from collections import Counter
 
-from cadre.drift.docs.declarations import task_kind
-from cadre.drift.docs.evidence import Evidence, Gone
+from cadre.drift.docs.evidence import Gone, RemovalFinder
 from cadre.drift.docs.judging import Suspect
 from cadre.drift.docs.present import Present
 from cadre.drift.docs.scan import FOLDER
@@ -13,17 +12,18 @@ from cadre.drift.likeness import most_alike
 from cadre.drift.mentions import PATH, SYMBOL
 from cadre.drift.past import Past, named_code, text_at
 from cadre.git.lineage import FileChange
+from cadre.graph.checkout import Checkout
 from cadre.store.memo import Removal
 from cadre.syntax.languages import language_of
-from cadre.workspace.workspace import Workspace
+from cadre.syntax.manifests import task_kind
 
 _MOST_RENAMES = 5
 _MOST_FILES = 12
 
 
 class Successors:
-    def __init__(self, workspace: Workspace, past: Past, present: Present, evidence: Evidence) -> None:
-        self._workspace = workspace
+    def __init__(self, checkout: Checkout, past: Past, present: Present, evidence: RemovalFinder) -> None:
+        self._checkout = checkout
         self._past = past
         self._present = present
         self._evidence = evidence
@@ -58,11 +58,11 @@ class Successors:
         )
 
     def _step(self, gone: Gone) -> str:
-        removal, drift = gone.removal, self._workspace.drift
+        removal, drift = gone.removal, self._checkout.drift
         state = removal.commit or [
             self._past.head,
             drift.stale,
-            [self._workspace.view.files[path].blob for path in drift.untracked],
+            [self._checkout.view.files[path].blob for path in drift.untracked],
         ]
         find = self._renamed_name if gone.qualified else self._renamed_path
         return self._past.memo.recall(("successor", state, removal.path, gone.qualified), lambda: find(gone))
@@ -70,7 +70,7 @@ class Successors:
     def _changes(self, removal: Removal) -> list[FileChange]:
         if removal.commit:
             return self._past.changes(removal.commit)
-        drift = self._workspace.drift
+        drift = self._checkout.drift
         changed = [
             FileChange(each.path, "" if each.current_sha is None else each.path) for each in drift.stale
         ]
@@ -78,11 +78,11 @@ class Successors:
 
     def _moved_on_disk(self, removal: Removal, changes: list[FileChange]) -> list[FileChange]:
         """git has not paired uncommitted files, so they are paired here: by name, or else by content."""
-        workspace = self._workspace
+        checkout = self._checkout
         new = {each.after.rpartition("/")[2]: each.after for each in changes if not each.before}
         if removal.kind == PATH and removal.name not in new:
             old = text_at(
-                workspace.repo, workspace.settings.encodings, (self._evidence.before(removal), removal.path)
+                checkout.repo, checkout.settings.encodings, (self._evidence.before(removal), removal.path)
             )
             alike = most_alike(
                 old, {path: self._present.text(path) for path in list(new.values())[:_MOST_FILES]}
@@ -115,7 +115,7 @@ class Successors:
                 path: code
                 for (_, path), code in self._past.code([(removal.commit, path) for path in wanted]).items()
             }
-        view = self._workspace.view
+        view = self._checkout.view
         return {path: named_code(path, self._present.text(path), view.definitions(path)) for path in wanted}
 
     def _renamed_name(self, gone: Gone) -> str:

@@ -57,9 +57,9 @@ def _file_blocks(
         label = workspace.label(path) if path in files else f"{paths.shown(path)} [gone]"
         text = f"{label}: {counted(len(commits), 'commit')}, last {day(commits[0].time)}"
         result = {"path": path, "commits": len(commits), "symbols": names, "last": commit_facts(commits[0])}
-        blocks.append(Block((text + f"; {listed(names, _NAMED)}" * bool(names),), item=result))
+        blocks.append(Block((text + (f"; {listed(names, _NAMED)}" if names else ""),), item=result))
     note = f"[definitions are named for {_FILES_BLAMED} files only; for another, give filePath]"
-    return [*limited(blocks, limit, "file"), *[Block((note,))] * (len(code) > len(chosen))]
+    return [*limited(blocks, limit, "file"), *([Block((note,))] if len(code) > len(chosen) else [])]
 
 
 def _by_file(workspace: Workspace, commits: Sequence[Revision], path: str) -> dict[str, list[Revision]]:
@@ -81,18 +81,20 @@ def _by_file(workspace: Workspace, commits: Sequence[Revision], path: str) -> di
 
 def _commit_blocks(commits: Sequence[Revision], shown: int) -> list[Block]:
     blocks = [Block((f" {commit_line(each)}",), priority=0.2) for each in commits[:shown]]
-    return blocks + [Block((f" [{counted(len(commits) - shown, 'older commit')}]",), priority=0.2)] * (
-        len(commits) > shown
+    return blocks + (
+        [Block((f" [{counted(len(commits) - shown, 'older commit')}]",), priority=0.2)]
+        if len(commits) > shown
+        else []
     )
 
 
 def _files_heading(commits: Sequence[Revision], order: str) -> Block:
-    basis = f", from the newest {_MOST_COMMITS:,} commits" * (len(commits) > _MOST_COMMITS)
+    basis = f", from the newest {_MOST_COMMITS:,} commits" if len(commits) > _MOST_COMMITS else ""
     return heading(f"Files, {order}{basis}, with the definitions that keep those changes:")
 
 
 def _scope(path: str, days_back: int | None) -> str:
-    return f" in {paths.shown(path)}" * bool(path) + (
+    return (f" in {paths.shown(path)}" if path else "") + (
         f" in the last {counted(days_back, 'day')}" if days_back else ""
     )
 
@@ -109,13 +111,14 @@ def by_author(workspace: Workspace, query: str, path: str, days_back: int | None
     if not (commits := list(filter(is_theirs, everyone))):
         names = Counter(each.author for each in everyone)
         near = get_close_matches(query[:100], names, n=3) or [name for name, _ in names.most_common(3)]
-        hint = f" Authors there include {', '.join(near)}." * bool(near)
+        hint = f" Authors there include {', '.join(near)}." if near else ""
         return reply(
             [heading(f"No commit by {one_line(query, 60)!r}{_scope(path, days_back)}.{hint}")], total=0
         )
     authors = Counter(each.author for each in commits).most_common()
     who = listed(
-        [one_line(name, 60) + f" ({count:,})" * (len(authors) > 1) for name, count in authors], _NAMED
+        [one_line(name, 60) + (f" ({count:,})" if len(authors) > 1 else "") for name, count in authors],
+        _NAMED,
     )
     times = [each.time for each in commits]
     title = f"{who}: {counted(len(commits), 'commit')}{_scope(path, days_back)}, {day(min(times))} to {day(max(times))}"
@@ -134,7 +137,7 @@ def by_author(workspace: Workspace, query: str, path: str, days_back: int | None
 
 def recent(workspace: Workspace, query: str, path: str, days_back: int | None, limit: int) -> Reply:
     days = days_back or DEFAULT_DAYS
-    scope = f" by {one_line(query, 60)!r}" * bool(query) + _scope(path, days)
+    scope = (f" by {one_line(query, 60)!r}" if query else "") + _scope(path, days)
     if not (commits := list(filter(_by(query.strip()), authorship.log(workspace.repo, path, _cutoff(days))))):
         older = next(filter(_by(query.strip()), authorship.log(workspace.repo, path)), None)
         hint = f" The last one is {commit_line(older)}\nRaise daysBack to see more." if older else ""

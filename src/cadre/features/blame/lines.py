@@ -39,16 +39,17 @@ def _symbol_block(path: str, definition: Definition, lines: Sequence[Revision], 
     shares, commits = _shares(own), _newest_first(own)
     most = _COMMITS_SHOWN if detailed else 2
     authors = ", ".join(f"{one_line(name, 60)} {count / len(own):.0%}" for name, count in shares[:most])
-    text = (
-        f"{definition.qualified} {definition.start}-{definition.end}: {authors}"
-        + f", +{len(shares) - most}" * (len(shares) > most)
+    text = f"{definition.qualified} {definition.start}-{definition.end}: {authors}" + (
+        f", +{len(shares) - most}" if len(shares) > most else ""
     )
     short = text + (f"; last {day(commits[0].time)} {commits[0].id[:8]}" if commits else "")
     weights = Counter(own)
     details = [
         f" {commit_line(each)} ({counted(weights[each], 'line')})" for each in commits[: 2 * _COMMITS_SHOWN]
     ]
-    details += [f" [{counted(len(commits) - len(details), 'older commit')}]"] * (len(commits) > len(details))
+    details += (
+        [f" [{counted(len(commits) - len(details), 'older commit')}]"] if len(commits) > len(details) else []
+    )
     result = {
         "path": path,
         "line": definition.line,
@@ -75,8 +76,10 @@ def by_symbol(workspace: Workspace, path: str, symbol: str, limit: int) -> Reply
         blocks += [
             _symbol_block(file, each, lines, bool(symbol)) for other, each in found[:limit] if other == file
         ]
-    blocks += [heading(f"[{counted(len(found) - limit, 'more definition')}; raise limit]")] * (
-        len(found) > limit
+    blocks += (
+        [heading(f"[{counted(len(found) - limit, 'more definition')}; raise limit]")]
+        if len(found) > limit
+        else []
     )
     return reply(blocks, total=len(found))
 
@@ -101,5 +104,5 @@ def by_file(workspace: Workspace, path: str, limit: int) -> Reply:
     newest = "\n".join(
         ["Newest of these commits:", *(f" {commit_line(each)}" for each in commits[:_COMMITS_SHOWN])]
     )
-    blocks = [heading(title), *limited(authors, limit, "author"), *[Block((newest,))] * bool(commits)]
+    blocks = [heading(title), *limited(authors, limit, "author"), *([Block((newest,))] if commits else [])]
     return reply(blocks, path=path, lines=len(lines), total=len(shares))

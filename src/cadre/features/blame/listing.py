@@ -36,7 +36,7 @@ def limited(blocks: Sequence[Block], limit: int, noun: str) -> list[Block]:
     left = len(blocks) - limit
     return [
         *blocks[:limit],
-        *[Block((f"[{counted(left, f'more {noun}')}; raise limit]",), priority=0.5)] * (left > 0),
+        *([Block((f"[{counted(left, f'more {noun}')}; raise limit]",), priority=0.5)] if left > 0 else []),
     ]
 
 

@@ -9,7 +9,7 @@ from cadre.base.reply import Block, Reply, Selection
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.briefing import surroundings
 from cadre.features.briefing.excerpts import Excerpts
-from cadre.features.briefing.request import WANTED_BY_INTENT, Request, budget_for, check_task
+from cadre.features.briefing.request import WANTED_BY_INTENT, BriefingRequest, budget_for, check_task
 from cadre.features.briefing.surroundings import Part
 from cadre.govern.packing import Span, appetite_for, spans_to_offer
 from cadre.route.ranking import RankedFile, Ranking, rank
@@ -34,14 +34,14 @@ class Entry(NamedTuple):
     """`Test` or `Doc` for a related file, which is named after the code."""
 
 
-def ranking_for(workspace: Workspace, request: Request) -> Ranking:
+def ranking_for(workspace: Workspace, request: BriefingRequest) -> Ranking:
     if not request.task and (request.pins or request.notes):
         return Ranking(read_task(""))
     check_task(request.task)
     return rank(workspace.view, request.task, WANTED_BY_INTENT.get(request.intent))
 
 
-def _pinned_entries(workspace: Workspace, request: Request, ranking: Ranking) -> dict[str, Entry]:
+def _pinned_entries(workspace: Workspace, request: BriefingRequest, ranking: Ranking) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     ranked, wanted = {file.path: file for file in ranking.files}, ranking.task.wanted
     for path in dict.fromkeys(pin.path for pin in request.pins):
@@ -56,7 +56,7 @@ def _pinned_entries(workspace: Workspace, request: Request, ranking: Ranking) ->
 
 
 def _entries(
-    workspace: Workspace, request: Request, ranking: Ranking, spans: Sequence[Span], least: int
+    workspace: Workspace, request: BriefingRequest, ranking: Ranking, spans: Sequence[Span], least: int
 ) -> list[Entry]:
     entries = _pinned_entries(workspace, request, ranking)
     with_code = {span.path for span in spans}
@@ -73,7 +73,7 @@ def _entries(
 
 
 class _Briefing:
-    def __init__(self, workspace: Workspace, request: Request, ranking: Ranking, budget: int) -> None:
+    def __init__(self, workspace: Workspace, request: BriefingRequest, ranking: Ranking, budget: int) -> None:
         self._workspace, self._request, self._ranking, self._budget = workspace, request, ranking, budget
         self._excerpts = Excerpts(workspace)
         self._appetite = appetite_for(ranking, request.detail)
@@ -183,7 +183,7 @@ def _left_out(selection: Selection, named: set[str]) -> list[str]:
     return [counted(number, kind) for kind, number in kinds.items()]
 
 
-def brief(workspace: Workspace, request: Request, ranking: Ranking | None = None) -> Reply:
+def brief(workspace: Workspace, request: BriefingRequest, ranking: Ranking | None = None) -> Reply:
     """`ranking` saves the work for a caller that already has it from `ranking_for`."""
     budget = budget_for(workspace, request)
     briefing = _Briefing(workspace, request, ranking or ranking_for(workspace, request), budget)

@@ -30,7 +30,7 @@ class Pin(NamedTuple):
     end: int = 0
 
 
-class Request(NamedTuple):
+class BriefingRequest(NamedTuple):
     task: str = ""
     intent: str = ""
     """A key of `WANTED_BY_INTENT`; anything else leaves it to the task's wording."""
@@ -53,7 +53,7 @@ def check_task(task: str) -> None:
         raise UsageError(f"The query has {len(task):,} characters. Shorten it to {LONGEST_TASK:,}.")
 
 
-def budget_for(workspace: Workspace, request: Request) -> int:
+def budget_for(workspace: Workspace, request: BriefingRequest) -> int:
     if request.budget_pct is not None and not _SHARES[0] <= request.budget_pct <= _SHARES[1]:
         raise UsageError(
             f"budget_pct must be from {_SHARES[0]} to {_SHARES[1]:.2f}, not {request.budget_pct:g}."

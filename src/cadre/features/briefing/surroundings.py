@@ -8,7 +8,7 @@ from operator import attrgetter
 from cadre.base.model import Skip
 from cadre.base.reply import Block
 from cadre.base.text.quoting import counted, one_line
-from cadre.features.briefing.request import Request
+from cadre.features.briefing.request import BriefingRequest
 from cadre.route.ranking import RankedFile, Ranking
 from cadre.workspace.decisions import relevant_decisions
 from cadre.workspace.workspace import Workspace
@@ -65,7 +65,7 @@ def _no_match(workspace: Workspace) -> list[str]:
     return ["No match for this query.", *([f"Recently changed: {labels}"] if labels else [])]
 
 
-def notices(workspace: Workspace, request: Request, ranking: Ranking) -> Iterator[Block]:
+def notices(workspace: Workspace, request: BriefingRequest, ranking: Ranking) -> Iterator[Block]:
     if request.include_drift and workspace.drift.severity != "LOW":
         yield _drift_warning(workspace)
     notes = list(request.notes)

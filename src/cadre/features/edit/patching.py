@@ -77,7 +77,8 @@ def _by_old_text(source: Source, old: str, text: str, action: str) -> Splice:
     if (start := source.text.find(old)) < 0:
         alike = "".join(old.split()) in "".join(source.text.split())
         raise CadreError(
-            f"No match for {one_line(old, 60)!r}." + " The file has it with other white space." * alike
+            f"No match for {one_line(old, 60)!r}."
+            + (" The file has it with other white space." if alike else "")
         )
     if (again := source.text.find(old, start + 1)) >= 0:
         first, second = (source.text.count("\n", 0, offset) + 1 for offset in (start, again))
@@ -108,10 +109,10 @@ def _splice(workspace: Workspace, source: Source, starts: list[int], patch: Patc
         starts[last if action == "after" else first - 1],
         starts[first - 1 if action == "before" else last],
     )
-    text += "\n" * bool(text and not text.endswith("\n"))
+    text += "\n" if text and not text.endswith("\n") else ""
     if end == len(source.text) and not source.text.endswith("\n") and text:
         # The file ends without a line break, and stays so.
-        text = "\n" * (action == "after") + text[:-1]
+        text = ("\n" if action == "after" else "") + text[:-1]
     return Splice(start, end, text)
 
 

@@ -63,9 +63,9 @@ def drift_report(workspace: Workspace, check: bool = False) -> Reply:
     drift, decisions = workspace.drift, _stale_decisions(workspace)
     limits = scan_all(workspace, _SECONDS_FOR_A_CLIENT if workspace.caller.via == "mcp" else float("inf"))
     docs = stale_mentions(workspace, workspace.view.files)
-    faults = ["HIGH drift"] * (drift.severity == "HIGH")
-    faults += [counted(len(decisions), "stale decision")] * bool(decisions)
-    faults += [counted(len(docs), "stale mention") + " in docs"] * bool(docs)
+    faults = ["HIGH drift"] if drift.severity == "HIGH" else []
+    faults += [counted(len(decisions), "stale decision")] if decisions else []
+    faults += [counted(len(docs), "stale mention") + " in docs"] if docs else []
     summary = (
         f"Drift {drift.severity}, {drift.score:.1f}%: "
         f"{len(drift.stale):,} of {counted(drift.captured, 'captured file')} changed or deleted."

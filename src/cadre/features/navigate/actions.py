@@ -11,7 +11,7 @@ from cadre.features.navigate import diagnostics, impact, rename, targets
 from cadre.features.navigate.engine import Engine
 from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing
-from cadre.features.navigate.request import Request
+from cadre.features.navigate.request import CodeRequest
 from cadre.graph.by_name import Found
 from cadre.graph.symbols import Symbol
 from cadre.workspace.workspace import Workspace
@@ -26,7 +26,7 @@ _SEARCHES: dict[str, tuple[str, Callable[[Symbol, Engine], Found]]] = {
 }
 
 
-def _definitions(engines: Engines, listing: Listing, request: Request) -> None:
+def _definitions(engines: Engines, listing: Listing, request: CodeRequest) -> None:
     found = targets.find(engines, request.symbol, request.path)
     if not request.include_tests:
         found = [each for each in found if not listing.is_test(each.path)] or found
@@ -36,12 +36,12 @@ def _definitions(engines: Engines, listing: Listing, request: Request) -> None:
     for path, each in found[: listing.limit]:
         comment = one_line(each.comment.partition("\n\n")[0], 160) if len(found) <= _MOST_TARGETS else ""
         text = f"{one_line(each.signature or each.name, 300)} [{each.kind}, lines {each.start}-{each.end}]"
-        text += f"\n  > {comment}" * bool(comment)
+        text += f"\n  > {comment}" if comment else ""
         listing.row(path, each.line, text, each.parent, symbol=each.qualified, kind=each.kind, end=each.end)
     listing.rest(len(found) - listing.limit, [each.path for each in found[listing.limit :]])
 
 
-def _few_targets(engines: Engines, listing: Listing, request: Request) -> list[Symbol]:
+def _few_targets(engines: Engines, listing: Listing, request: CodeRequest) -> list[Symbol]:
     """A few namesakes are each answered, which saves asking again. Those in tests and examples are only named."""
     files = engines.workspace.view.files
     found = targets.without_overloads(targets.find(engines, request.symbol, request.path))
@@ -58,7 +58,7 @@ def _few_targets(engines: Engines, listing: Listing, request: Request) -> list[S
     return chosen
 
 
-def answer(workspace: Workspace, request: Request) -> Reply:
+def answer(workspace: Workspace, request: CodeRequest) -> Reply:
     require_positive(maxResults=request.max_results, maxHops=request.max_hops, maxFiles=request.max_files)
     whole_repository = bool(request.path) and not workspace.resolve(request.path)
     request = request._replace(path=workspace.resolve(request.path) if request.path else "")

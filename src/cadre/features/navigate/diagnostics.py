@@ -14,7 +14,7 @@ from cadre.features.navigate import targets
 from cadre.features.navigate.engine import Engine, Problem
 from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing
-from cadre.features.navigate.request import Request
+from cadre.features.navigate.request import CodeRequest
 from cadre.syntax.languages import is_code, is_prose
 from cadre.workspace.editing.editable import secret_values
 from cadre.workspace.workspace import Workspace
@@ -48,7 +48,7 @@ def check(engines: Engines, files: Sequence[str]) -> Checked:
     used: dict[str, bool] = {}
     unchecked = 0
     for done, path in enumerate(files):
-        engines.workspace.caller.progress("Checking", done, len(files))
+        engines.workspace.progress("Checking", done, len(files))
         engine, found = engines.ask(path, partial(_problems, path))
         used[engine.checks] = engine.exact
         problems += found or ()
@@ -94,7 +94,7 @@ def _files(workspace: Workspace, path: str, everything: bool) -> list[str]:
     ]
 
 
-def report(engines: Engines, listing: Listing, request: Request, everything: bool) -> Reply:
+def report(engines: Engines, listing: Listing, request: CodeRequest, everything: bool) -> Reply:
     workspace = engines.workspace
     if request.symbol:
         found = targets.find(engines, request.symbol, request.path)

@@ -11,7 +11,7 @@ from cadre.features.navigate import targets
 from cadre.features.navigate.engine import Engine
 from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing
-from cadre.features.navigate.request import Request
+from cadre.features.navigate.request import CodeRequest
 from cadre.graph import imports as graph
 from cadre.graph.by_name import Found, in_order
 from cadre.graph.symbols import Symbol
@@ -47,7 +47,7 @@ def _hops(hops: int) -> str:
 
 def _beyond(
     listing: Listing,
-    request: Request,
+    request: CodeRequest,
     origin: str,
     users: Collection[str],
     importers: Mapping[str, int],
@@ -102,7 +102,7 @@ def _tests_sharing_strings(workspace: Workspace, target: Symbol) -> dict[str, st
     return found
 
 
-def of_symbol(engines: Engines, listing: Listing, request: Request, target: Symbol) -> None:
+def of_symbol(engines: Engines, listing: Listing, request: CodeRequest, target: Symbol) -> None:
     engine, found = engines.ask(target.path, lambda engine: _affected(target, engine))
     direct = [site for site in found.sites if not listing.is_test(site.path)]
     listing.found(f"Direct hits of {target}", engine, target, found._replace(sites=direct), group="direct")
@@ -118,7 +118,7 @@ def of_symbol(engines: Engines, listing: Listing, request: Request, target: Symb
     _beyond(listing, request, target.path, users, importers, tests)
 
 
-def of_file(workspace: Workspace, listing: Listing, request: Request) -> None:
+def of_file(workspace: Workspace, listing: Listing, request: CodeRequest) -> None:
     targets.require_indexed(workspace, request.path)
     importers = graph.importers(workspace.view, [request.path], request.max_hops)
     near = [path for path, hops in importers.items() if hops == 1]

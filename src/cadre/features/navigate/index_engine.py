@@ -21,7 +21,7 @@ class IndexEngine(Engine):
         super().__init__(workspace, seconds)
         self.why = why
         """Why a better engine is not at work."""
-        self.checks = "syntax only" + f" ({why})" * bool(why)
+        self.checks = "syntax only" + (f" ({why})" if why else "")
 
     def definitions(self, spot: Spot) -> list[Spot]:
         guesses = self.guesser.meanings(spot.path, spot.line, spot.name)

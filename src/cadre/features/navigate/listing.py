@@ -37,8 +37,8 @@ def extent(sites: Sequence[Site]) -> str:
 
 
 def some_files(files: Sequence[str]) -> str:
-    return ", ".join(map(paths.shown, files[:3])) + f" and {counted(len(files) - 3, 'other file')}" * (
-        len(files) > 3
+    return ", ".join(map(paths.shown, files[:3])) + (
+        f" and {counted(len(files) - 3, 'other file')}" if len(files) > 3 else ""
     )
 
 
@@ -75,7 +75,7 @@ class Listing:
     def rest(self, number: int, among: Sequence[str] = ()) -> None:
         """Marks what `maxResults` has cut, and says where most of it is."""
         if number > 0:
-            where = f" in {some_files(list(dict.fromkeys(among)))}" * bool(among)
+            where = f" in {some_files(list(dict.fromkeys(among)))}" if among else ""
             self.note(f"[{number:,} more{where}; raise maxResults]", 0.5)
 
     def sites(self, sites: Sequence[Site], limit: int, priority: float = 0, **facts: Any) -> None:
@@ -103,7 +103,7 @@ class Listing:
         """`target` is the symbol whose name was searched for, if one was."""
         kept = [site for site in found.sites if self.include_tests or not self.is_test(site.path)]
         sure, doubtful = [site for site in kept if site.sure], [site for site in kept if not site.sure]
-        hidden = f", and {len(found.sites) - len(kept):,} in tests" * (len(kept) < len(found.sites))
+        hidden = f", and {len(found.sites) - len(kept):,} in tests" if len(kept) < len(found.sites) else ""
         self.note(f"{title}, {self.answered_by(engine)}: {extent(sure)}{hidden}", 2)
         self.sites(sure, self.limit, **facts)
         if doubtful:
@@ -140,5 +140,6 @@ def _render(selection: Selection) -> str:
         lines.append(f" {row.line}{where}: {text}")
         file, scope = row.file, row.scope
     return "\n".join(
-        lines + [f"[{len(selection.left_out):,} more left out; raise maxTokens]"] * bool(selection.left_out)
+        lines
+        + ([f"[{len(selection.left_out):,} more left out; raise maxTokens]"] if selection.left_out else [])
     )

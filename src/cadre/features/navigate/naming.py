@@ -119,5 +119,5 @@ def collisions(engine: Engine, target: Symbol, spots: Collection[Spot], new_name
     shadows = engine.guesser.family_of(target.path) == "python" and hasattr(builtins, new_name)
     return [
         *_scope_collisions(engine, target, spots, new_name),
-        *[f"{new_name} would hide a builtin"] * shadows,
+        *([f"{new_name} would hide a builtin"] if shadows else []),
     ]

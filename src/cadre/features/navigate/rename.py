@@ -15,7 +15,7 @@ from cadre.features.navigate import diagnostics, naming, targets
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot
 from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing, basis, extent, some_files
-from cadre.features.navigate.request import Request
+from cadre.features.navigate.request import CodeRequest
 from cadre.graph.by_name import Found, Site, in_order, may_hold
 from cadre.graph.guess import whole_word
 from cadre.graph.symbols import Symbol
@@ -53,7 +53,7 @@ def _changes(workspace: Workspace, edits: Mapping[Spot, str]) -> list[Change]:
 
 
 def _refuse_if_unsafe(
-    request: Request, engine: Engine, plan: Renaming, collisions: Sequence[str], unindexed: Sequence[str]
+    request: CodeRequest, engine: Engine, plan: Renaming, collisions: Sequence[str], unindexed: Sequence[str]
 ) -> None:
     if (files := len({spot.path for spot in plan.edits})) > request.max_files:
         raise CadreError(
@@ -150,7 +150,7 @@ def _new_problems(before: Sequence[Problem], after: Sequence[Problem], old: str,
     fresh = []
     for problem in after:
         known[key(problem)] -= 1
-        fresh += [problem] * (known[key(problem)] < 0)
+        fresh += [problem] if known[key(problem)] < 0 else []
     return fresh
 
 
@@ -188,7 +188,7 @@ def _show_doubtful(
     listing.sites(doubtful, listing.limit, 0.3, group="uncertain")
 
 
-def rename(engines: Engines, listing: Listing, request: Request) -> Reply:
+def rename(engines: Engines, listing: Listing, request: CodeRequest) -> Reply:
     workspace, new_name = engines.workspace, request.new_name.strip()
     if not new_name:
         raise UsageError("rename needs newName.")

@@ -7,7 +7,7 @@ Action = Literal[
 ]
 
 
-class Request(NamedTuple):
+class CodeRequest(NamedTuple):
     action: Action
     symbol: str
     path: str

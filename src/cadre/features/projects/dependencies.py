@@ -12,8 +12,8 @@ from cadre.base.errors import CadreError
 from cadre.base.model import Role
 from cadre.base.text import paths
 from cadre.features.projects.registry import Opened
-from cadre.syntax.imports.files import table
 from cadre.syntax.languages import is_code
+from cadre.syntax.manifests import table
 
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "requirements.txt")
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)")

@@ -65,7 +65,7 @@ def _explanation(file: OpenFile, definition: Definition) -> Block:
     if not definition.comment:
         return Block((short,), priority=0.5)
     comment = "\n".join(f"> {line}".rstrip() for line in definition.comment.split("\n"))
-    cut = "\n[the comment goes on: mode=symbol]" * definition.comment.endswith("…")
+    cut = "\n[the comment goes on: mode=symbol]" if definition.comment.endswith("…") else ""
     return Block((f"{short}\n{comment}{cut}", f"{short}\n[its comment: mode=symbol]"), priority=0.5)
 
 
@@ -81,7 +81,7 @@ def explain(file: OpenFile) -> Reading:
 
 def _site_list(file: OpenFile, title: str, sites: Sequence[by_name.Site], unread: int, action: str) -> Block:
     def rendering(limit: int) -> str:
-        doubt = "; ? is uncertain" * any(not site.sure for site in sites[:limit])
+        doubt = "; ? is uncertain" if any(not site.sure for site in sites[:limit]) else ""
         rows = [f"{title} (by name{doubt}):" + ("" if sites else " none found")]
         order = list(dict.fromkeys(site.path for site in sites[:limit]))
         for path, group in groupby(
@@ -92,10 +92,10 @@ def _site_list(file: OpenFile, title: str, sites: Sequence[by_name.Site], unread
                 for site in group
             )
             rows.append(f" {file.workspace.label(path)} {', '.join(places)}")
-        left = [f"{len(sites) - limit:,} more"] * (len(sites) > limit) + [
-            f"{unread:,} files not read"
-        ] * bool(unread)
-        return "\n".join(rows + [f" [{' and '.join(left)}: smart_code action={action}]"] * bool(left))
+        left = ([f"{len(sites) - limit:,} more"] if len(sites) > limit else []) + (
+            [f"{unread:,} files not read"] if unread else []
+        )
+        return "\n".join(rows + ([f" [{' and '.join(left)}: smart_code action={action}]"] if left else []))
 
     return Block((rendering(_MOST_SITES), rendering(3)), priority=-1)
 
@@ -118,7 +118,7 @@ def _related(file: OpenFile, definitions: Sequence[Definition], with_callees: bo
         tests = [site for site in sites if workspace.view.files[site.path].role is Role.TEST]
         others = [site for site in sites if workspace.view.files[site.path].role is not Role.TEST]
         tested |= bool(tests)
-        of = f" of {definition.qualified}" * (len(definitions) > 1)
+        of = f" of {definition.qualified}" if len(definitions) > 1 else ""
         blocks = [_site_list(file, title + of, others, unread, action)]
         blocks += [_site_list(file, f"Tests{of}", tests, 0, f"{action} includeTests=true")] if tests else []
         if with_callees and called:

@@ -8,7 +8,7 @@ from cadre.base.reply import Block
 from cadre.base.text import paths, tokens
 from cadre.base.text.anchors import file_hash, is_hash_of
 from cadre.features.read import lines, links, outline, versions
-from cadre.features.read.request import OpenFile, Reading, Request
+from cadre.features.read.request import OpenFile, Reading, ReadRequest
 from cadre.workspace.workspace import Workspace
 
 _SMALL_FILE = 2_000
@@ -86,7 +86,7 @@ _MODES: dict[str | None, Callable[[OpenFile], Reading]] = {
 }
 
 
-def _mode(request: Request) -> str | None:
+def _mode(request: ReadRequest) -> str | None:
     if request.symbols and request.mode in (None, "full", "range") and not request.has_lines:
         return "symbol"
     return request.mode or ("range" if request.has_lines else None)
@@ -115,7 +115,7 @@ def _deletion(workspace: Workspace, path: str, room: int) -> FileReply | None:
     return None
 
 
-def read_file(workspace: Workspace, request: Request, room: int) -> FileReply:
+def read_file(workspace: Workspace, request: ReadRequest, room: int) -> FileReply:
     path = workspace.resolve(request.path)
     if request.mode == "diff" and (deleted := _deletion(workspace, path, room)):
         return deleted

@@ -33,7 +33,9 @@ def quoted(title: str, lines: Sequence[str], rest: Callable[[int], str]) -> Bloc
     """Lines in a fence. If they are cut, `rest` is told how many were kept."""
     body = fenced("\n".join(lines))
     fence = body.partition("\n")[0]
-    return Block((f"{title}\n{body}",), rest=lambda kept: f"{fence}\n" * (kept > 1) + rest(max(kept - 2, 0)))
+    return Block(
+        (f"{title}\n{body}",), rest=lambda kept: (f"{fence}\n" if kept > 1 else "") + rest(max(kept - 2, 0))
+    )
 
 
 def _continuation(mode: str, first: int, last: int) -> Callable[[int], str]:

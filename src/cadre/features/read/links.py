@@ -10,7 +10,7 @@ from cadre.features.read.request import OpenFile, Reading
 def _listed(file: OpenFile, title: str, paths: list[str], limits: tuple[int, ...], how: str) -> list[Block]:
     renderings = (
         f"{title}: {', '.join(map(file.workspace.label, paths[:limit]))}"
-        + f" [{len(paths) - limit:,} more: {how}]" * (len(paths) > limit)
+        + (f" [{len(paths) - limit:,} more: {how}]" if len(paths) > limit else "")
         for limit in limits
     )
     return [Block(tuple(renderings), priority=-1)] if paths else []
@@ -31,7 +31,8 @@ def _imports(file: OpenFile) -> Block:
     if not by_module:
         return Block(("Imports: none",))
     full = (
-        module + f" ({', '.join(dict.fromkeys(names))})" * bool(names) for module, names in by_module.items()
+        module + (f" ({', '.join(dict.fromkeys(names))})" if names else "")
+        for module, names in by_module.items()
     )
     return Block(
         (

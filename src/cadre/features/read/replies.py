@@ -8,7 +8,7 @@ from cadre.base.reply import Block, Reply
 from cadre.base.text import paths, tokens
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.read.file import FileReply, read_file
-from cadre.features.read.request import Request, split_names
+from cadre.features.read.request import ReadRequest, split_names
 from cadre.govern.governor import fit, plain
 from cadre.graph import symbols
 from cadre.workspace.served import remember
@@ -31,7 +31,7 @@ def _room(workspace: Workspace) -> int:
     return workspace.budget - _FRAME - min(warnings, workspace.budget // 3)
 
 
-def _check(request: Request) -> None:
+def _check(request: ReadRequest) -> None:
     if sum(len(split_names(given)) for given in request.symbols) > _MOST_SYMBOLS:
         raise UsageError(f"Name at most {_MOST_SYMBOLS} symbols at a time, or read the whole file.")
 
@@ -41,7 +41,7 @@ def _record(workspace: Workspace, read: FileReply) -> None:
         remember(workspace, workspace.source(read.facts["path"]))
 
 
-def read_one(workspace: Workspace, request: Request) -> Reply:
+def read_one(workspace: Workspace, request: ReadRequest) -> Reply:
     _check(request)
     if not request.path:
         return _read_symbols(workspace, request)
@@ -50,7 +50,7 @@ def read_one(workspace: Workspace, request: Request) -> Reply:
     return Reply(read.blocks, read.facts | {"files": [read.facts]}, _MORE, baseline=read.baseline)
 
 
-def _read_symbols(workspace: Workspace, request: Request) -> Reply:
+def _read_symbols(workspace: Workspace, request: ReadRequest) -> Reply:
     """With no file named, each symbol is read wherever it is defined."""
     if not request.symbols:
         raise UsageError("Give a filePath, a symbol, or both.")
@@ -78,7 +78,7 @@ def _read_symbols(workspace: Workspace, request: Request) -> Reply:
     return read_many(workspace, requests[:MOST_FILES], [Block((f"[{note}]",), priority=1) for note in notes])
 
 
-def _attempt(workspace: Workspace, request: Request, room: int) -> tuple[FileReply, int]:
+def _attempt(workspace: Workspace, request: ReadRequest, room: int) -> tuple[FileReply, int]:
     """One file as a single text within `room`, and its cost. A failure takes the place of the file."""
     name = paths.shown(request.path.removeprefix(f"{workspace.repo.root}/"))
     try:
@@ -96,7 +96,7 @@ def _attempt(workspace: Workspace, request: Request, room: int) -> tuple[FileRep
     return read._replace(blocks=[block]), fitted.tokens + 1
 
 
-def read_many(workspace: Workspace, requests: Sequence[Request], notes: Sequence[Block] = ()) -> Reply:
+def read_many(workspace: Workspace, requests: Sequence[ReadRequest], notes: Sequence[Block] = ()) -> Reply:
     """Each file gets an equal share of the budget, and what a small one leaves goes to the larger ones."""
     if not 0 < len(requests) <= MOST_FILES:
         raise UsageError(f"Name from 1 to {MOST_FILES} files, not {len(requests):,}.")

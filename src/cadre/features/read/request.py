@@ -20,7 +20,7 @@ Mode = Literal[
 ]
 
 
-class Request(NamedTuple):
+class ReadRequest(NamedTuple):
     path: str
     mode: Mode | None = None
     symbols: tuple[str, ...] = ()
@@ -49,7 +49,7 @@ class Picked(NamedTuple):
 @dataclass(frozen=True)
 class OpenFile:
     workspace: Workspace
-    request: Request
+    request: ReadRequest
     source: Source
     room: int
     """The tokens that this file may take."""

@@ -69,5 +69,7 @@ def diff(file: OpenFile) -> Reading | None:
             "diff", [patch_block(file.title(f"diff since {since}"), old, file.source.text, file.room)]
         )
     hidden = file.request.known_hash or (not file.is_committed and file.workspace.view.is_draft(file.path))
-    what = f"no change since {since}" + " but in line ends, encoding or a masked value" * bool(hidden and old)
+    what = f"no change since {since}" + (
+        " but in line ends, encoding or a masked value" if hidden and old else ""
+    )
     return Reading("diff", [Block((file.title(what),))])

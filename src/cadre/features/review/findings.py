@@ -10,10 +10,9 @@ from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.guess import family
+from cadre.syntax.lines import bare_code
 
 _CONFLICT = re.compile(r"(<{7}|>{7})( |$)")
-_STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")
-_COMMENT = re.compile(r"(?:^|\s)(?:# |//|/\*)|^\s*\* ")
 _DEBUGGERS = {
     "python": r"^\s*(import i?pu?db\b|breakpoint\(\))|\b(i?pdb|pudb)\.set_trace\(\)",
     "typescript": r"^\s*debugger\s*;?\s*$",
@@ -37,24 +36,18 @@ _PROGRAM = re.compile(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.arg
 _SCRIPT_PATH = re.compile(
     r"(^|[/_.-])(scripts?|tools?|bin|build|cli|cmd|commands?|ci|main|log\w*|debug\w*)[/_.-]", re.I
 )
-_LONGEST_LINE = 1_000
 # Tests and docs are full of short made-up passwords.
 _REAL_KEY_LENGTH = 20
 
 
-class Finding(NamedTuple):
+class Slip(NamedTuple):
     path: str
     line: int
     kind: str
     quote: str = ""
 
 
-def bare_code(line: str) -> str:
-    """A line without its strings and comments, as far as the line alone tells."""
-    return _COMMENT.split(_STRING.sub('""', line[:_LONGEST_LINE]))[0]
-
-
-def _secrets(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
+def _secrets(file: FileChange, new_lines: Sequence[int]) -> Iterator[Slip]:
     plain = split_lines(file.new.plain)
     previous = -1
     for number in new_lines:
@@ -65,7 +58,7 @@ def _secrets(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
         ):
             # A private key takes many lines, and is one finding.
             if number != previous + 1 or masked.strip() != MASK:
-                yield Finding(file.path, number, "possible secret")
+                yield Slip(file.path, number, "possible secret")
             previous = number
 
 
@@ -82,7 +75,7 @@ def _prints_are_odd(file: FileChange, pattern: str) -> bool:
     )
 
 
-def _statements(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
+def _statements(file: FileChange, new_lines: Sequence[int]) -> Iterator[Slip]:
     language = family(file.language)
     rules = [("debug statement", _DEBUGGERS.get(language))]
     if language in _PRINTS and _prints_are_odd(file, _PRINTS[language]):
@@ -95,7 +88,7 @@ def _statements(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]
         code = bare_code(line)
         kind = next((kind for kind, pattern in rules if pattern and re.search(pattern, code)), None)
         if kind and number not in quoted:
-            yield Finding(file.path, number, kind, one_line(line, 100))
+            yield Slip(file.path, number, kind, one_line(line, 100))
 
 
 def _inside_long_strings(lines: Sequence[str]) -> set[int]:
@@ -108,16 +101,16 @@ def _inside_long_strings(lines: Sequence[str]) -> set[int]:
     return found
 
 
-def _conflicts(file: FileChange) -> Iterator[Finding]:
+def _conflicts(file: FileChange) -> Iterator[Slip]:
     opened = False
     for number in file.added:
         if marker := _CONFLICT.match(line := file.new.lines[number - 1]):
             if not opened or marker[1][0] == "<":
-                yield Finding(file.path, number, "conflict marker", line)
+                yield Slip(file.path, number, "conflict marker", line)
             opened = marker[1][0] == "<"
 
 
-def findings(files: Sequence[FileChange]) -> list[Finding]:
+def findings(files: Sequence[FileChange]) -> list[Slip]:
     """A line that only moved, within a file or between files, is not new."""
     moved = {
         lines[n - 1].strip() for file in files if (lines := split_lines(file.old.plain)) for n in file.removed
@@ -125,7 +118,7 @@ def findings(files: Sequence[FileChange]) -> list[Finding]:
     found = []
     for file in files:
         if file.skip == Skip.SECRET and file.status != "deleted":
-            found.append(Finding(file.path, 1, f"file for secrets, {file.status} and not ignored"))
+            found.append(Slip(file.path, 1, f"file for secrets, {file.status} and not ignored"))
         elif file.role is not Role.VENDORED:
             plain = split_lines(file.new.plain)
             new_lines = [number for number in file.added if plain[number - 1].strip() not in moved]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.terms import terms
-from cadre.graph.diffs.change import Change, FileChange
+from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import ChangedDefinition, How
 from cadre.graph.testing.reach import unreached
 from cadre.graph.testing.suite import subject
@@ -48,7 +48,7 @@ def _is_renamed(file: FileChange, changed: ChangedDefinition) -> bool:
     )
 
 
-def untested(workspace: Workspace, change: Change, suite: Collection[str]) -> list[Untested]:
+def untested(workspace: Workspace, change: Diff, suite: Collection[str]) -> list[Untested]:
     view = workspace.view
     testable = (
         each
@@ -77,7 +77,7 @@ def untested(workspace: Workspace, change: Change, suite: Collection[str]) -> li
     return list(found.values())
 
 
-def companions(view: View, change: Change) -> list[Companion]:
+def companions(view: View, change: Diff) -> list[Companion]:
     """Files that were part of nearly every commit to a changed file, and are not part of this diff."""
     # A test follows its source, and not the other way round.
     edited = [

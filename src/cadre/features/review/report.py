@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cadre.base.model import Role
 from cadre.base.reply import Block, Reply, Selection
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, one_line
-from cadre.features.review.findings import Finding, findings
+from cadre.features.review.findings import Slip, findings
 from cadre.features.review.omissions import Companion, Untested, companions, untested
 from cadre.features.review.stale import Stale, stale
-from cadre.features.shell.testing.replies import test_data, unknown_note
 from cadre.graph.by_name import Site
-from cadre.graph.diffs.callers import Use, uses
-from cadre.graph.diffs.change import Change, FileChange, read_change
+from cadre.graph.diffs.callers import Use, use_data, uses
+from cadre.graph.diffs.change import Diff, FileChange, read_change
 from cadre.graph.diffs.definitions import ChangedDefinition, How
 from cadre.graph.diffs.signatures import difference
 from cadre.graph.testing.affected import Affected, affected_tests, listed_names
+from cadre.weave.tests import test_data, unknown_note
 from cadre.workspace.workspace import Workspace
 
 _QUOTED_CALLS = 8
@@ -66,7 +66,7 @@ def _broken(workspace: Workspace, use: Use) -> Block:
     return _BROKEN.of("\n".join([f"{head}{doubt}:", *rows]), f"{head}: {_places(use, sites)}")
 
 
-def _finding(found: Finding) -> Block:
+def _finding(found: Slip) -> Block:
     short = f"{shown(found.path)}:{found.line} {found.kind}"
     return _FINDINGS.of(f"{short}: {found.quote}" if found.quote else short, short)
 
@@ -91,7 +91,9 @@ def _file(file: FileChange) -> Block:
     status = {"changed": "", "renamed": f" renamed from {shown(file.old.path)}"}.get(
         file.status, f" {file.status}"
     )
-    head = f"{shown(file.path)}{status} {file.size}" + ", only comments or blank lines" * file.only_comments
+    head = f"{shown(file.path)}{status} {file.size}" + (
+        ", only comments or blank lines" if file.only_comments else ""
+    )
     rows: list[str] = []
     for how in How:
         group = [each for each in file.definitions if each.how is how]
@@ -101,7 +103,7 @@ def _file(file: FileChange) -> Block:
             # A test's parents are long sentences.
             names = [
                 one_line(each.definition.name if file.role is Role.TEST else each.definition.qualified, 60)
-                + f":{each.definition.line}" * (how is not How.REMOVED)
+                + (f":{each.definition.line}" if how is not How.REMOVED else "")
                 for each in group
             ]
             rows.append(
@@ -112,7 +114,7 @@ def _file(file: FileChange) -> Block:
     return _CHANGED.of("\n".join([head, *rows]), f"{head}, {counted(len(file.definitions), 'definition')}")
 
 
-def _tests(affected: Affected, change: Change) -> list[Block]:
+def _tests(affected: Affected, change: Diff) -> list[Block]:
     blocks = [_TESTS.of(f"{shown(test.path)}: {test.reasons[0]}") for test in affected.likely[:_LISTED_TESTS]]
     if more := len(affected.likely) - len(blocks):
         blocks.append(_TESTS.of(f"[{more:,} more; smart_test lists and runs them]"))
@@ -121,22 +123,6 @@ def _tests(affected: Affected, change: Change) -> list[Block]:
     if not blocks and any(file.role is Role.SOURCE for file in change.files):
         blocks.append(_TESTS.of("None found."))
     return blocks
-
-
-def use_data(use: Use) -> dict[str, Any]:
-    changed = use.changed
-    return {
-        "path": changed.path,
-        "line": changed.definition.line,
-        "name": changed.definition.qualified,
-        "change": str(changed.how),
-        "signature": "" if changed.how is How.REMOVED else changed.definition.signature,
-        "old_signature": changed.old_signature,
-        "breaking": use.breaking,
-        "untouched_callers": [
-            {"path": site.path, "line": site.line, "sure": site.sure} for site in use.untouched
-        ],
-    }
 
 
 def _stale(each: Stale) -> Block:

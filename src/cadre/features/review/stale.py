@@ -11,7 +11,7 @@ from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.drift.docs.stale import stale_mentions
 from cadre.git import diff
 from cadre.graph.diffs.callers import Use
-from cadre.graph.diffs.change import Change, FileChange
+from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import How
 from cadre.workspace.decisions import decisions_on
 from cadre.workspace.workspace import Workspace
@@ -34,7 +34,7 @@ def _touches(file: FileChange, anchor: str) -> bool:
     return inside or not symbol or bool(file.skip) or file.status == "deleted"
 
 
-def _decisions(workspace: Workspace, change: Change) -> Iterator[Stale]:
+def _decisions(workspace: Workspace, change: Diff) -> Iterator[Stale]:
     for note in decisions_on(workspace, sorted(change.paths)):
         touched = [anchor for anchor in note.anchors if any(_touches(file, anchor) for file in change.files)]
         if touched and note.state in ("changed", "gone"):
@@ -42,7 +42,7 @@ def _decisions(workspace: Workspace, change: Change) -> Iterator[Stale]:
             yield Stale(f"Decision {note.id}, {one_line(note.title, 100)}", f"{', '.join(touched)} {verb}")
 
 
-def _docs_of_what_is_gone(workspace: Workspace, change: Change) -> Iterator[Stale]:
+def _docs_of_what_is_gone(workspace: Workspace, change: Diff) -> Iterator[Stale]:
     if not any(file.removed or file.status in ("deleted", "renamed") for file in change.files):
         return
     own = diff.commits(workspace.repo, change.span) | ({""} if change.span.target is None else set())
@@ -54,7 +54,7 @@ def _docs_of_what_is_gone(workspace: Workspace, change: Change) -> Iterator[Stal
         yield Stale(listed(lines, _PLACES), note)
 
 
-def _docs_of_old_calls(workspace: Workspace, change: Change, used: Sequence[Use]) -> Iterator[Stale]:
+def _docs_of_old_calls(workspace: Workspace, change: Diff, used: Sequence[Use]) -> Iterator[Stale]:
     """Only a compound name with one definition is sure to mean that definition in prose."""
     view = workspace.view
     for changed in (use.changed for use in used if use.breaking and use.changed.how is How.SIGNATURE):
@@ -74,7 +74,7 @@ def _docs_of_old_calls(workspace: Workspace, change: Change, used: Sequence[Use]
             yield Stale(listed(lines, _PLACES), f"calls `{name}`, whose signature changed")
 
 
-def stale(workspace: Workspace, change: Change, used: Sequence[Use]) -> list[Stale]:
+def stale(workspace: Workspace, change: Diff, used: Sequence[Use]) -> list[Stale]:
     return [
         *_decisions(workspace, change),
         *_docs_of_what_is_gone(workspace, change),

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from cadre.base.model import Definition, FileInfo, Kind, Skip
 from cadre.base.text.quoting import counted
-from cadre.features.search.listing import Finding, Line, line_in
+from cadre.features.search.listing import FileHits, Line, line_in
 from cadre.features.search.matchers import Hit, Matcher, Tally
 from cadre.features.search.order import importer_counts, is_noise, role_rank
 from cadre.features.search.request import Search
@@ -166,7 +166,7 @@ class Matches:
         }
         return [reason for reason, holds in held.items() if holds]
 
-    def findings(self, paths: Sequence[str]) -> list[Finding]:
+    def findings(self, paths: Sequence[str]) -> list[FileHits]:
         query = self._search.query
         word = re.compile(rf"(?<!\w){re.escape(query)}(?!\w)")
         found = []
@@ -183,5 +183,5 @@ class Matches:
                 )
             )
             # The file may have changed since it was counted.
-            found += [Finding(path, lines, self._reasons(path), self.by_path[path].lines)] if lines else []
+            found += [FileHits(path, lines, self._reasons(path), self.by_path[path].lines)] if lines else []
         return found

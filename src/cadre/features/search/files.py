@@ -79,7 +79,7 @@ def _rows(
     own = [path for path in inside if "/" not in path[len(folder) :]]
     if shown := own[: _FILES_PER_FOLDER if level else 5 * _FILES_PER_FOLDER]:
         names = ", ".join(workspace.label(path).removeprefix(paths.shown(folder)) for path in shown)
-        more = f" [{len(own) - len(shown):,} more: mode=glob]" * (len(own) > len(shown))
+        more = f" [{len(own) - len(shown):,} more: mode=glob]" if len(own) > len(shown) else ""
         yield Block((indent + names + more,), priority=-level - 0.5, item=shown)
     deeper = (path for path in inside if "/" in path[len(folder) :])
     for _, group in groupby(deeper, lambda path: path[len(folder) :].partition("/")[0]):
@@ -102,7 +102,7 @@ def tree(workspace: Workspace, search: Search, depth: int) -> Reply:
     folder = search.within.rpartition("/")[0] if search.within in workspace.view.files else search.within
     rows = list(_rows(workspace, inside, f"{folder}/" if folder else "", 0, depth))
     hidden = len(inside) - sum(len(row.item or ()) for row in rows)
-    advice = f"; {hidden:,} not named here, for which raise depth or set cwd" * bool(hidden)
+    advice = f"; {hidden:,} not named here, for which raise depth or set cwd" if hidden else ""
     title = note(
         f"{paths.shown(folder) or '.'}/ ({counted(len(inside), 'file')}{advice}){withheld_note(workspace, search)}",
         1,

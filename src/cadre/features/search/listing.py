@@ -36,7 +36,7 @@ def line_in(owner: Definition | None, number: int, text: str) -> Line:
     return Line(number, text, owner.qualified, owner.kind if opens else "", outer if opens else inner)
 
 
-class Finding(NamedTuple):
+class FileHits(NamedTuple):
     path: str
     lines: Sequence[Line]
     """The best first."""
@@ -46,23 +46,23 @@ class Finding(NamedTuple):
 
 
 class _Shown(NamedTuple):
-    finding: Finding
+    finding: FileHits
     by_text: Mapping[str, tuple[int, int]]
     """For each rendering, how many lines it quotes and how many more it only numbers."""
 
 
-def _in_order(finding: Finding, quoted: int) -> list[Line]:
+def _in_order(finding: FileHits, quoted: int) -> list[Line]:
     """The best match leads if it is a definition."""
     lines = finding.lines[:quoted]
     lead = [line for line in lines[:1] if line.kind and finding.matches]
     return lead + sorted(lines[len(lead) :])
 
 
-def _rendering(label: str, finding: Finding, quoted: int, numbered: int) -> str:
+def _rendering(label: str, finding: FileHits, quoted: int, numbered: int) -> str:
     numbers = ",".join(str(line.number) for line in sorted(finding.lines[quoted : quoted + numbered]))
     unnamed = max(finding.matches, len(finding.lines)) - quoted - numbered
     if not quoted:
-        return f"{label}:{numbers}" + f" [+{unnamed:,}]" * (unnamed > 0)
+        return f"{label}:{numbers}" + (f" [+{unnamed:,}]" if unnamed > 0 else "")
     rows, heading, opened = [label], "", ""
     for line in _in_order(finding, quoted):
         if line.symbol == opened != "" and not line.kind:
@@ -74,13 +74,15 @@ def _rendering(label: str, finding: Finding, quoted: int, numbered: int) -> str:
         rows.append(f"{' ' * bool(heading)}{line.number}: {line.text}")
     if numbered or unnamed > 0:
         rest = (
-            f"also {numbers}" + f" and {unnamed:,} more" * (unnamed > 0) if numbered else f"{unnamed:,} more"
+            f"also {numbers}" + (f" and {unnamed:,} more" if unnamed > 0 else "")
+            if numbered
+            else f"{unnamed:,} more"
         )
         rows.append(f" [{rest}]")
     return "\n".join(rows)
 
 
-def file_block(workspace: Workspace, finding: Finding, most_quoted: int, priority: float = 0) -> Block:
+def file_block(workspace: Workspace, finding: FileHits, most_quoted: int, priority: float = 0) -> Block:
     """With `most_quoted` 0 it gives only line numbers."""
     total, label = len(finding.lines), workspace.label(finding.path)
     steps = [most_quoted, *(step for step in (300, 100, 30, 10, 3, 1, 0) if step < most_quoted)]
@@ -103,7 +105,7 @@ def spread(rest: Collection[str]) -> str:
             break
         depth += 1
     listed = [f"{paths.shown(folder)}/ {number:,}" for folder, number in counts.most_common(_FOLDERS)]
-    return ", ".join(listed + ["…"] * (len(counts) > _FOLDERS))
+    return ", ".join(listed + (["…"] if len(counts) > _FOLDERS else []))
 
 
 def remainder(rest: Collection[str]) -> Block:

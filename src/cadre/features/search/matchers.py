@@ -44,7 +44,7 @@ def snippet(line: str, at: int = 0) -> str:
         return text
     start = max(at - _LEAD, 0)
     before, after = bool(line[:start].strip()), bool(line[start + _WIDTH :].strip())
-    return "…" * before + line[start : start + _WIDTH].strip() + "…" * after
+    return ("…" if before else "") + line[start : start + _WIDTH].strip() + ("…" if after else "")
 
 
 def _hit(number: int, line: bytes, offset: int) -> Hit:

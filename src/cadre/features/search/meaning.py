@@ -10,7 +10,7 @@ import numpy as np
 from cadre.base.model import FileInfo, Role
 from cadre.base.text.terms import terms
 from cadre.features.search.likeness import Likeness, compare
-from cadre.features.search.listing import Finding, Line
+from cadre.features.search.listing import FileHits, Line
 from cadre.features.search.request import Search
 from cadre.features.search.words import MOST_PASSED_OVER, best_lines, single_words
 from cadre.route.vectors import table
@@ -82,7 +82,7 @@ def _reasons(query: str, lines: Sequence[Line], likeness: Likeness) -> list[str]
     ] or ["near in meaning"]
 
 
-def by_meaning(workspace: Workspace, search: Search, limit: int) -> list[Finding]:
+def by_meaning(workspace: Workspace, search: Search, limit: int) -> list[FileHits]:
     words = query_words(search.query)
     files = candidates(workspace.view, search, words)
     if not words or not files:
@@ -96,9 +96,9 @@ def by_meaning(workspace: Workspace, search: Search, limit: int) -> list[Finding
     scores = np.array(bonus) + sum(weight * likeness.signals[name] for name, weight in WEIGHTS.items())
     worth = {term: value for term, (_, value) in likeness.related.items()}
 
-    def findings() -> Iterator[Finding]:
+    def findings() -> Iterator[FileHits]:
         for at in np.argsort(-scores, kind="stable")[: limit + MOST_PASSED_OVER]:
             if lines := best_lines(workspace, search, files[at].path, likeness.best_lines[at], worth):
-                yield Finding(files[at].path, lines, _reasons(search.query, lines, likeness))
+                yield FileHits(files[at].path, lines, _reasons(search.query, lines, likeness))
 
     return list(islice(findings(), limit))

@@ -8,7 +8,7 @@ from cadre.base.text.quoting import counted
 from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.features.search import names, noise
 from cadre.features.search.exact import Matches
-from cadre.features.search.listing import Finding, file_block, note, remainder, reply
+from cadre.features.search.listing import FileHits, file_block, note, remainder, reply
 from cadre.features.search.matchers import Literal, Pattern
 from cadre.features.search.order import is_noise
 from cadre.features.search.request import Search
@@ -29,7 +29,7 @@ def _summary(matches: Matches, search: Search) -> Block:
     return Block((f"{counts}{search.scope}.{matches.gaps()}", counts), 1, reserved=True)
 
 
-def _grep_tokens(findings: Sequence[Finding], budget: int) -> int:
+def _grep_tokens(findings: Sequence[FileHits], budget: int) -> int:
     """What `rg -n` prints for the lines that the reply quotes or numbers. The others earn no credit."""
     rows = (
         f"{finding.path}:{line.number}:{line.text}\n" for finding in findings for line in finding.lines[:30]
@@ -38,8 +38,8 @@ def _grep_tokens(findings: Sequence[Finding], budget: int) -> int:
 
 
 def _quotas(
-    workspace: Workspace, search: Search, findings: Sequence[Finding], quoted: int
-) -> list[tuple[Finding, int]]:
+    workspace: Workspace, search: Search, findings: Sequence[FileHits], quoted: int
+) -> list[tuple[FileHits, int]]:
     """How many lines to quote of each. Once the intent is met, other files give a sample and line numbers."""
     wanted = [search.wants(workspace.view.files[each.path]) for each in findings]
     aside = min(quoted, _QUOTED_ASIDE) if any(wanted) and not search.max_files else quoted
@@ -94,7 +94,7 @@ def _is_phrase(search: Search) -> bool:
     return len(_words(search)) > 1 and (len(search.query.split()) > 1 or not search.query.isascii())
 
 
-def _related(workspace: Workspace, search: Search, found: Sequence[Finding], room: int) -> list[Finding]:
+def _related(workspace: Workspace, search: Search, found: Sequence[FileHits], room: int) -> list[FileHits]:
     """Files that hold the query's words apart."""
     if room <= 0 or not _words(search) or (found and not _is_phrase(search)):
         return []
@@ -149,7 +149,7 @@ def balanced(workspace: Workspace, search: Search) -> Reply:
     return reply(blocks, matches.total, len(ranked), _grep_tokens(exact, workspace.budget))
 
 
-def _merged(defining: Sequence[Finding], exact: Sequence[Finding]) -> list[Finding]:
+def _merged(defining: Sequence[FileHits], exact: Sequence[FileHits]) -> list[FileHits]:
     by_path = {finding.path: finding for finding in defining}
     for finding in exact:
         if first := by_path.get(finding.path):

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from cadre.base.model import Kind
 from cadre.base.reply import Block, Reply
 from cadre.base.text.quoting import counted
-from cadre.features.search.listing import Finding, Line, file_block, line_in, note, remainder, reply
+from cadre.features.search.listing import FileHits, Line, file_block, line_in, note, remainder, reply
 from cadre.features.search.order import importer_counts, is_noise, role_rank
 from cadre.features.search.request import Search
 from cadre.graph import symbols
@@ -62,15 +62,15 @@ def _ranked(workspace: Workspace, search: Search, partly: bool) -> list[tuple[in
     return sorted(kept, key=order)
 
 
-def _findings(ranked: Iterable[tuple[int, Symbol]]) -> list[Finding]:
+def _findings(ranked: Iterable[tuple[int, Symbol]]) -> list[FileHits]:
     by_path: dict[str, tuple[int, list[Line]]] = {}
     for rank, (path, each) in ranked:
         line = line_in(each, each.line, each.signature or each.name)
         by_path.setdefault(path, (rank, []))[1].append(line)
-    return [Finding(path, lines, [_REASONS[rank]], len(lines)) for path, (rank, lines) in by_path.items()]
+    return [FileHits(path, lines, [_REASONS[rank]], len(lines)) for path, (rank, lines) in by_path.items()]
 
 
-def defining(workspace: Workspace, search: Search) -> list[Finding]:
+def defining(workspace: Workspace, search: Search) -> list[FileHits]:
     """The definitions whose plain or qualified name the query is."""
     return _findings(_ranked(workspace, search, partly=False))
 
@@ -91,7 +91,7 @@ def by_name(workspace: Workspace, search: Search) -> Reply:
     exact = sum(not rank for rank, _ in ranked)
     summary = f"{counted(len(ranked), 'definition')} in {counted(len(findings), 'file')}{search.scope}"
     blocks: list[Block] = [
-        note(summary + (f", {exact or 'none'} with exactly that name" * (exact < len(ranked))), 1)
+        note(summary + (f", {exact or 'none'} with exactly that name" if exact < len(ranked) else ""), 1)
     ]
     limit = search.limit(workspace.budget)
     blocks += [file_block(workspace, finding, _PER_FILE) for finding in findings[:limit]]

@@ -6,7 +6,7 @@ from itertools import islice
 
 from cadre.base.errors import CadreError
 from cadre.base.text.terms import WHOLE_MARK, keywords, terms
-from cadre.features.search.listing import Finding, Line, line_in
+from cadre.features.search.listing import FileHits, Line, line_in
 from cadre.features.search.matchers import snippet
 from cadre.features.search.request import Search
 from cadre.route.ranking import rank
@@ -58,16 +58,16 @@ def _candidates(workspace: Workspace, search: Search) -> Iterator[tuple[str, tup
                 yield info.path, (0, 0), ["holds its words"]
 
 
-def by_words(workspace: Workspace, search: Search, limit: int, all_words: bool) -> list[Finding]:
+def by_words(workspace: Workspace, search: Search, limit: int, all_words: bool) -> list[FileHits]:
     """With `all_words`, only files where one line holds them all."""
     worth = dict.fromkeys(single_words(search.query), 1.0)
 
-    def findings() -> Iterator[Finding]:
+    def findings() -> Iterator[FileHits]:
         for path, span, reasons in islice(_candidates(workspace, search), limit + MOST_PASSED_OVER):
             lines = best_lines(workspace, search, path, (0, 0) if all_words else span, worth)
             if all_words:
                 lines = [line for line in lines if worth.keys() <= set(terms(line.text))]
             if lines:
-                yield Finding(path, lines, reasons)
+                yield FileHits(path, lines, reasons)
 
     return list(islice(findings(), limit))

@@ -77,7 +77,7 @@ def wait(workspace: Workspace, output: Output, timeout: float | None = None) -> 
             or (timeout is not None and waited >= timeout)
         ):
             break
-        workspace.caller.progress(f"Waiting for {output.handle}", int(waited), 0)
+        workspace.progress(f"Waiting for {output.handle}", int(waited), 0)
         time.sleep(_POLL_SECONDS)
     return output
 

@@ -71,7 +71,7 @@ def _handle(output: Output) -> str:
     if not output.id:
         return "; not stored"
     return f"; smart_output id={output.handle}" + (
-        " (too long: has head, failures and tail)" * output.clipped
+        " (too long: has head, failures and tail)" if output.clipped else ""
     )
 
 
@@ -148,7 +148,7 @@ def _summaries(summary: list[str]) -> tuple[str, ...]:
     def keeping(count: int) -> str:
         left = len(lines) - count
         kept = [lines[n] for n in sorted(order[:count])]
-        return "\n".join(kept + [f"[+{counted(left, 'summary line')}]"] * (left > 0))
+        return "\n".join(kept + ([f"[+{counted(left, 'summary line')}]"] if left > 0 else []))
 
     return keeping(max(_SUMMARY_LINES, min(failed, 100))), keeping(3)
 
@@ -196,7 +196,7 @@ def _complaints(output: Output, lines: Sequence[Line]) -> list[Block]:
     """Why a read-only command failed, wherever in its output it said so."""
     start = re.compile(rf"(fatal|error|(\S*/)?{re.escape(output.reader)}): ")
     said = [generic.shorten(line.text) for line in lines if start.match(line.text[:500])]
-    more = [f"[+{counted(len(said) - 3, 'error')}]"] * (len(said) > 3)
+    more = [f"[+{counted(len(said) - 3, 'error')}]"] if len(said) > 3 else []
     return (
         [Block(("\n".join(said[-3:] + more),), 8, True, lambda kept: "[…]")]
         if said and output.exit_code

@@ -60,7 +60,7 @@ def assemble(reader: Reader, arguments: Arguments, excludes: list[str]) -> list[
         return [*reader.force, *default, *arguments.in_order, *excludes]
     options = [word for option in arguments.options for word in option]
     # Only where it is needed, since jq 1.6 takes no filter after it.
-    separator = ["--"] * any(word.startswith("-") for word in arguments.operands)
+    separator = ["--"] if any(word.startswith("-") for word in arguments.operands) else []
     return [*reader.force, *options, *excludes, *separator, *arguments.operands]
 
 

@@ -56,7 +56,9 @@ def last_failure(workspace: Workspace) -> Reply | None:
     if found is None:
         return None
     output, has_passed = found
-    title = f"`{one_line(output.command)}` failed {age(output)} ago" + ", and has passed since" * has_passed
+    title = f"`{one_line(output.command)}` failed {age(output)} ago" + (
+        ", and has passed since" if has_passed else ""
+    )
     blocks = condense(
         output, withhold.stored_text(workspace, output), workspace.budget - tokens.count(title) - 2
     )
@@ -220,7 +222,9 @@ def _raw_blocks(output: Output, text: str, with_status: bool) -> list[Block]:
         return f"[cut; smart_output action=excerpt id={output.handle} startLine={line}]"
 
     blocks = [Block((text.removesuffix("\n"),), rest=rest)] if text else []
-    return blocks + [Block((f"[{status(output)}]",), 1, True)] * (with_status or bool(output.exit_code))
+    return blocks + (
+        [Block((f"[{status(output)}]",), 1, True)] if with_status or bool(output.exit_code) else []
+    )
 
 
 def _data(output: Output) -> dict[str, object]:

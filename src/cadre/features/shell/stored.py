@@ -124,7 +124,11 @@ def _hits(output: Output, lines: Lines, hits: dict[int, int], with_context: bool
     for position in near:
         number, line = lines[position]
         start = max(0, min(hits.get(position, 0) - _HIT_CHARS // 2, len(line) - _HIT_CHARS))
-        shown = "…" * (start > 0) + line[start : start + _HIT_CHARS] + "…" * (start + _HIT_CHARS < len(line))
+        shown = (
+            ("…" if start > 0 else "")
+            + line[start : start + _HIT_CHARS]
+            + ("…" if start + _HIT_CHARS < len(line) else "")
+        )
         rows.append(f"{number}{':' if position in hits else '-'} {shown}")
     if len(chosen) < len(hits):
         rows.append(f"[{len(hits) - len(chosen):,} more; narrow the query]")

@@ -31,7 +31,9 @@ def save(workspace: Workspace, content: str | None, kind: str) -> Reply:
     printed = content.encode()
     output = Output(kind=kind, worktree=workspace.worktree_key, size=len(printed))
     output = run.store(workspace, output, run.clean(workspace, printed, output))
-    note = " It is over the size limit: only its head, failures and tail were stored." * output.clipped
+    note = (
+        " It is over the size limit: only its head, failures and tail were stored." if output.clipped else ""
+    )
     return Reply.of(f"Saved as {output.handle}.{note}", {"output_id": output.handle, "id": output.handle})
 
 

@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.terms import WHOLE_MARK, terms
-from cadre.features.review.findings import bare_code
 from cadre.graph import by_name
 from cadre.graph import imports as graph
 from cadre.graph.by_name import Site
-from cadre.graph.diffs.change import Change, FileChange
+from cadre.graph.checkout import Checkout
+from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import CALLABLES, ChangedDefinition, How
 from cadre.graph.diffs.signatures import is_compatible
 from cadre.graph.guess import family, whole_word
 from cadre.graph.symbols import Symbol, enclosing
 from cadre.graph.testing.reach import shares_scope
 from cadre.syntax.languages import is_code
-from cadre.workspace.workspace import Workspace
+from cadre.syntax.lines import bare_code
 
 _MOST_BREAKING = 40
 _MOST_OTHERS = 12
@@ -57,9 +57,9 @@ def _is_touched(file: FileChange | None, site: Site) -> bool:
     )
 
 
-def _dangling(workspace: Workspace, file: FileChange, changed: ChangedDefinition) -> list[Site]:
+def _dangling(checkout: Checkout, file: FileChange, changed: ChangedDefinition) -> list[Site]:
     """Lines that still name a removed definition, in files that could see it."""
-    view, gone = workspace.view, changed.definition
+    view, gone = checkout.view, changed.definition
     member = gone.kind in (Kind.METHOD, Kind.FIELD)
     term = terms(gone.name)[-1:]
     namesakes = {path for path, _ in view.definers([gone.name])}
@@ -79,15 +79,15 @@ def _dangling(workspace: Workspace, file: FileChange, changed: ChangedDefinition
         imported = {other for _, other in view.edges_from([path])}
         found_elsewhere = any(other in imported or shares_scope(path, other) for other in namesakes)
         if (in_scope or path in hops) and not found_elsewhere:
-            sites += _lines_naming(workspace, path, word, changed, in_scope or member)
+            sites += _lines_naming(checkout, path, word, changed, in_scope or member)
     return sorted(sites, key=lambda site: (view.files[site.path].role is Role.TEST, site.path, site.line))
 
 
 def _lines_naming(
-    workspace: Workspace, path: str, word: re.Pattern[str], changed: ChangedDefinition, bare: bool
+    checkout: Checkout, path: str, word: re.Pattern[str], changed: ChangedDefinition, bare: bool
 ) -> list[Site]:
     """Unless the `bare` name is in scope, the file must import it, or name its module in front of it."""
-    name, imports = changed.definition.name, workspace.view.imports(path)
+    name, imports = changed.definition.name, checkout.view.imports(path)
     modules = "|".join(map(re.escape, changed.path.rpartition(".")[0].split("/")))
     own = [each for each in imports if re.search(rf"\b({modules})\b|^[./]+$", each.module)]
     if not bare and not any({name, "*"} & set(each.names) for each in own):
@@ -96,15 +96,15 @@ def _lines_naming(
         if any(name in each.names for each in imports if each not in own):
             return []
         word = re.compile(rf"(?<![\w$.]){re.escape(name)}(?![\w$])")
-    definitions = workspace.view.definitions(path)
+    definitions = checkout.view.definitions(path)
     return [
         Site(path, number, enclosing(definitions, number))
-        for number, line in enumerate(workspace.source(path).lines, 1)
+        for number, line in enumerate(checkout.source(path).lines, 1)
         if name in line and word.search(bare_code(line))
     ]
 
 
-def uses(workspace: Workspace, change: Change) -> list[Use]:
+def uses(checkout: Checkout, change: Diff) -> list[Use]:
     """For each changed definition outside the tests. Those with most at stake come first: by impact."""
     files = {file.path: file for file in change.files}
     changed = [
@@ -116,7 +116,7 @@ def uses(workspace: Workspace, change: Change) -> list[Use]:
     changed.sort(key=lambda use: (not use.breaking, -use.changed.lines))
     breaking = [use.changed for use in changed if use.breaking]
     if len(breaking) > _MOST_BREAKING:
-        workspace.warn(
+        checkout.warn(
             f"Callers were looked up for {_MOST_BREAKING} of {len(breaking)} removed or re-declared definitions."
         )
     others = [
@@ -125,19 +125,19 @@ def uses(workspace: Workspace, change: Change) -> list[Use]:
         if not use.breaking and use.changed.how is not How.ADDED and use.changed.definition.kind in _CALLED
     ]
     if len(others) > _MOST_OTHERS:
-        workspace.warn(
+        checkout.warn(
             f"Callers were looked up for the {_MOST_OTHERS} most changed of {len(others)} edited definitions."
         )
     wanted = breaking[:_MOST_BREAKING] + others[:_MOST_OTHERS]
     found = {
-        each: by_name.Found(_dangling(workspace, files[each.path], each))
+        each: by_name.Found(_dangling(checkout, files[each.path], each))
         for each in wanted
         if each.how is How.REMOVED
     }
     # After a range that ends elsewhere, the checkout may no longer have the file.
-    present = [each for each in wanted if each not in found and each.path in workspace.view.files]
+    present = [each for each in wanted if each not in found and each.path in checkout.view.files]
     targets = [Symbol(each.path, each.definition) for each in present]
-    found |= zip(present, by_name.callers_of_each(workspace, targets), strict=True)
+    found |= zip(present, by_name.callers_of_each(checkout, targets), strict=True)
     for position, use in enumerate(changed):
         sites, unread, _ = found.get(use.changed, by_name.Found([]))
         if use.changed.how is not How.REMOVED:
@@ -149,3 +149,19 @@ def uses(workspace: Workspace, change: Change) -> list[Use]:
 def _impact(use: Use) -> tuple[bool, int, bool, int]:
     sure = sum(site.sure for site in use.untouched)
     return use.breaking and bool(use.untouched), sure, use.changed.definition.exported, use.changed.lines
+
+
+def use_data(use: Use) -> dict[str, Any]:
+    changed = use.changed
+    return {
+        "path": changed.path,
+        "line": changed.definition.line,
+        "name": changed.definition.qualified,
+        "change": str(changed.how),
+        "signature": "" if changed.how is How.REMOVED else changed.definition.signature,
+        "old_signature": changed.old_signature,
+        "breaking": use.breaking,
+        "untouched_callers": [
+            {"path": site.path, "line": site.line, "sure": site.sure} for site in use.untouched
+        ],
+    }

@@ -13,15 +13,14 @@ from cadre.base.secrets.masking import mask
 from cadre.base.text import paths
 from cadre.base.text.decoding import decode, split_lines, unix_newlines
 from cadre.base.text.quoting import counted, one_line
-from cadre.capture.files import skip_unread
 from cadre.git import diff, objects, worktree
 from cadre.git.objects import TreeEntry
+from cadre.graph.checkout import Checkout
 from cadre.graph.diffs.definitions import ChangedDefinition, changed_definitions
 from cadre.graph.diffs.signatures import unclipped
 from cadre.graph.symbols import parse_in_worker
 from cadre.syntax.languages import language_of
-from cadre.syntax.roles import looks_generated, role_of
-from cadre.workspace.workspace import Workspace
+from cadre.syntax.roles import looks_generated, role_of, skip_unread
 
 MOST_FILES = 300
 """So many files are compared line by line. Any others count as changed somewhere."""
@@ -92,11 +91,11 @@ class FileChange:
         )
 
 
-class Change(NamedTuple):
+class Diff(NamedTuple):
     title: str
     """Such as `uncommitted changes`, or `changes since main`."""
     files: Sequence[FileChange]
-    span: diff.Span = diff.Span(None, None)
+    span: diff.CommitRange = diff.CommitRange(None, None)
 
     @property
     def paths(self) -> set[str]:
@@ -112,7 +111,7 @@ class Change(NamedTuple):
         return f"There are no {self.title}. Name a ref to compare with, such as HEAD~1 or main."
 
 
-def _parse_all(workspace: Workspace, versions: Sequence[Version]) -> None:
+def _parse_all(checkout: Checkout, versions: Sequence[Version]) -> None:
     jobs = [(version.path, "".join(f"{line}\n" for line in version.lines)) for version in versions]
     wanted = [job for job, version in zip(jobs, versions, strict=True) if version.parsed.language and job[1]]
     results = dict(workers.each(parse_in_worker, wanted))
@@ -120,7 +119,7 @@ def _parse_all(workspace: Workspace, versions: Sequence[Version]) -> None:
         if isinstance(parsed := results.get(job), Parsed):
             version.parsed = parsed
         elif parsed:
-            workspace.warn(
+            checkout.warn(
                 f"The definitions of {paths.shown(version.path)} were not compared: {parsed.reason}."
             )
 
@@ -128,29 +127,27 @@ def _parse_all(workspace: Workspace, versions: Sequence[Version]) -> None:
 class _Side:
     """The files of a commit, or of the work tree."""
 
-    def __init__(self, workspace: Workspace, commit: str | None, on_disk: bool = False) -> None:
-        self._workspace, self._commit = workspace, commit
-        self.entries: Mapping[str, TreeEntry] = objects.tree(workspace.repo, commit) if commit else {}
-        self._drafts = set(filter(workspace.view.is_draft, workspace.status.paths)) if on_disk else set()
+    def __init__(self, checkout: Checkout, commit: str | None, on_disk: bool = False) -> None:
+        self._checkout, self._commit = checkout, commit
+        self.entries: Mapping[str, TreeEntry] = objects.tree(checkout.repo, commit) if commit else {}
+        self._drafts = set(filter(checkout.view.is_draft, checkout.status.paths)) if on_disk else set()
 
     def differing(self, base: "_Side") -> set[str]:
         committed = {path for path, _ in base.entries.items() ^ self.entries.items()}
         return {path for path in committed | self._drafts if base.has(path) or self.has(path)}
 
     def has(self, path: str) -> bool:
-        return path in (self._workspace.view.files if path in self._drafts else self.entries)
+        return path in (self._checkout.view.files if path in self._drafts else self.entries)
 
     def versions(self, wanted: Sequence[str]) -> dict[str, Version]:
         read = [path for path in wanted[:MOST_FILES] if self.has(path)]
         blobs = {self.entries[path].blob for path in read if path not in self._drafts}
-        sizes = (
-            objects.blob_sizes(self._workspace.repo, self._commit, blobs) if self._commit and blobs else {}
-        )
+        sizes = objects.blob_sizes(self._checkout.repo, self._commit, blobs) if self._commit and blobs else {}
         unread = {path: _skipped(path, _UNREAD) for path in wanted[MOST_FILES:] if self.has(path)}
         return {path: self._version(path, sizes) for path in read} | unread
 
     def _version(self, path: str, sizes: Mapping[str, int]) -> Version:
-        repo, settings = self._workspace.repo, self._workspace.settings
+        repo, settings = self._checkout.repo, self._checkout.settings
         if path in self._drafts:
             found = worktree.fingerprint(repo.root, path, -1)
             skip = (found.skip or skip_unread(path, found.size, settings)) if found else Skip.UNREADABLE
@@ -187,51 +184,51 @@ def _renames(gone: Sequence[Version], new: Sequence[Version]) -> dict[str, str]:
     return found
 
 
-def _title(ref: str, span: diff.Span) -> str:
+def _title(ref: str, span: diff.CommitRange) -> str:
     if ref in ("", "HEAD"):
         return "uncommitted changes"
     return f"changes {'in' if span.target else 'since'} {one_line(ref, 90)}"
 
 
-def read_change(workspace: Workspace, ref: str = "", within: Collection[str] | None = None) -> Change:
+def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | None = None) -> Diff:
     """The diff that `git.diff.span` takes `ref` for; with `within`, only its part in those files."""
-    span, head = diff.span(workspace.repo, ref.strip()), workspace.repo.head()
+    span, head = diff.span(checkout.repo, ref.strip()), checkout.repo.head()
     if span.target not in (None, head):
-        workspace.warn("That range does not end at HEAD. Callers, tests and code are those of this checkout.")
-    before = _Side(workspace, span.base)
-    after = _Side(workspace, span.target or head, on_disk=span.target is None)
+        checkout.warn("That range does not end at HEAD. Callers, tests and code are those of this checkout.")
+    before = _Side(checkout, span.base)
+    after = _Side(checkout, span.target or head, on_disk=span.target is None)
     differing = [path for path in after.differing(before) if within is None or path in within]
     differing.sort(key=lambda path: (role_of(path, Parsed(language_of(path))) != Role.SOURCE, path))
     if len(differing) > MOST_FILES:
-        workspace.warn(
+        checkout.warn(
             f"Only {MOST_FILES} of the {len(differing):,} changed files were compared line by line."
         )
     old, new = before.versions(differing), after.versions(differing)
-    _parse_all(workspace, [*old.values(), *new.values()])
+    _parse_all(checkout, [*old.values(), *new.values()])
     renames = _renames([old[p] for p in old if p not in new], [new[p] for p in new if p not in old])
     moved = set(renames.values())
     files = [FileChange(old.get(renames.get(p, p)), new.get(p)) for p in differing if p not in moved]
     real = [file for file in files if file.hunks or file.skip or file.status != "changed"]
-    return Change(_title(ref.strip(), span), real, span)
+    return Diff(_title(ref.strip(), span), real, span)
 
 
-def change_in(workspace: Workspace, given: Sequence[str], ref: str = "") -> Change:
+def change_in(checkout: Checkout, given: Sequence[str], ref: str = "") -> Diff:
     """Files or folders that a caller calls changed. Those without a diff count as changed somewhere."""
-    known = workspace.view.files.keys() | workspace.index.files.keys()
+    known = checkout.view.files.keys() | checkout.index.files.keys()
     named: set[str] = set()
-    for path in map(workspace.resolve, given):
+    for path in map(checkout.resolve, given):
         inside = {path} & known or {each for each in known if each.startswith(f"{path}/") or not path}
         if not inside:
-            workspace.source(path)  # Explains a missing file, with near matches.
+            checkout.source(path)  # Explains a missing file, with near matches.
             raise CadreError(f"git ignores {paths.shown(path)}. Name a file that it does not ignore.")
         named |= inside
-    change = read_change(workspace, ref, named)
+    change = read_change(checkout, ref, named)
     whole = [Version(path, parsed=Parsed(language_of(path))) for path in sorted(named - change.paths)]
     files = [*change.files, *(FileChange(version, version) for version in whole)]
-    return Change(f"changes to {counted(len(named), 'named file')}", files, change.span)
+    return Diff(f"changes to {counted(len(named), 'named file')}", files, change.span)
 
 
-def as_a_whole(workspace: Workspace, path: str) -> Change:
+def as_a_whole(checkout: Checkout, path: str) -> Diff:
     """A file as if any part of it might change."""
-    version = Version(path, parsed=Parsed(workspace.view.files[path].language))
-    return Change(f"changes to {paths.shown(path)}", [FileChange(version, version)])
+    version = Version(path, parsed=Parsed(checkout.view.files[path].language))
+    return Diff(f"changes to {paths.shown(path)}", [FileChange(version, version)])

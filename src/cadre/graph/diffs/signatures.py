@@ -66,7 +66,7 @@ def difference(was: str, now: str) -> list[str]:
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
     return [
-        ", ".join(["…"] * bool(start) + each[start : len(each) - end] + ["…"] * bool(end))
+        ", ".join((["…"] if start else []) + each[start : len(each) - end] + (["…"] if end else []))
         for each in (old, new)
     ]
 

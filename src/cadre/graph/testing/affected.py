@@ -8,13 +8,13 @@ from typing import NamedTuple
 from cadre.base.model import Definition, Role, Skip
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import listed
-from cadre.graph.diffs.change import Change, FileChange
+from cadre.graph.checkout import Checkout
+from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import How, lines_by_owner, without_locals
 from cadre.graph.guess import whole_word
-from cadre.graph.testing.evidence import Evidence, gather
+from cadre.graph.testing.evidence import Clues, gather
 from cadre.graph.testing.suite import suite_of
 from cadre.store.view import View
-from cadre.workspace.workspace import Workspace
 
 # From `benchmarks/affected_tests.py --fit`.
 WEIGHTS = {
@@ -69,7 +69,7 @@ def _is_opaque(file: FileChange) -> bool:
     return bool(_SET_UP.search(file.path)) or file.role in (Role.CONFIG, Role.DATA) or unparsed
 
 
-def _likelihoods(evidence: Mapping[str, Evidence]) -> dict[str, float]:
+def _likelihoods(evidence: Mapping[str, Clues]) -> dict[str, float]:
     scores = {
         test: math.exp(sum(WEIGHTS[name] * value for name, value in found.signals.items()))
         for test, found in evidence.items()
@@ -83,11 +83,11 @@ def listed_names(names: Sequence[str], most: int = _SHOWN_NAMES) -> str:
     return listed(list(map(shown, names)), most)
 
 
-def _checked(workspace: Workspace, test: str, evidence: Evidence) -> AffectedTest:
+def _checked(checkout: Checkout, test: str, evidence: Clues) -> AffectedTest:
     """The index matches names loosely, so the text decides which ones a test really holds."""
     if not evidence.names:
         return AffectedTest(test, evidence.reasons)
-    lines = workspace.source(test).lines
+    lines = checkout.source(test).lines
     places = {
         name: [
             number for number, line in enumerate(lines, 1) if name in line and whole_word(name).search(line)
@@ -95,15 +95,15 @@ def _checked(workspace: Workspace, test: str, evidence: Evidence) -> AffectedTes
         for name in evidence.names
     }
     uses = [name for name in places if places[name]]
-    definitions = without_locals(workspace.view.definitions(test))
-    if workspace.view.files[test].role is not Role.TEST:
+    definitions = without_locals(checkout.view.definitions(test))
+    if checkout.view.files[test].role is not Role.TEST:
         definitions = [each for each in definitions if {"tests", "test"} & set(each.parent.split("."))]
     owners = lines_by_owner(definitions, (line for name in uses for line in places[name]))
-    reasons = [f"names {listed_names(uses)}"] * bool(uses) + evidence.reasons
+    reasons = ([f"names {listed_names(uses)}"] if uses else []) + evidence.reasons
     return AffectedTest(test, reasons, uses, [owner for owner, _ in owners.most_common()])
 
 
-def evidence_for(view: View, suite: Collection[str], change: Change) -> dict[str, Evidence]:
+def evidence_for(view: View, suite: Collection[str], change: Diff) -> dict[str, Clues]:
     causes = [
         file for file in change.files if file.role not in _PROSE and not _NOT_READ_BY_TESTS.search(file.path)
     ]
@@ -114,8 +114,8 @@ def evidence_for(view: View, suite: Collection[str], change: Change) -> dict[str
     return evidence
 
 
-def affected_tests(workspace: Workspace, change: Change) -> Affected:
-    view = workspace.view
+def affected_tests(checkout: Checkout, change: Diff) -> Affected:
+    view = checkout.view
     suite = suite_of(view)
     unknown = [file.path for file in change.files if _is_opaque(file)]
     # A Rust source file holds its own tests, and is still source.
@@ -135,11 +135,11 @@ def affected_tests(workspace: Workspace, change: Change) -> Affected:
         if len(likely) < len(own) + _LEAST_LISTED or covered < _LISTED_LIKELIHOOD:
             found = evidence[test]
             checked = (
-                _checked(workspace, test, found)
+                _checked(checkout, test, found)
                 if len(likely) < _MOST_READ
                 else AffectedTest(test, found.reasons)
             )
-            likely += [checked._replace(chance=likelihood)] * bool(checked.reasons)
+            likely += [checked._replace(chance=likelihood)] if checked.reasons else []
         elif evidence[test].reasons:
             distant.append(AffectedTest(test, evidence[test].reasons))
         covered += likelihood

@@ -21,7 +21,7 @@ _PROSE_KINDS = (Kind.HEADING, Kind.ADR, Kind.KEY, Kind.BLOCK, Kind.TEST)
 
 
 @dataclass
-class Evidence:
+class Clues:
     signals: dict[str, float] = field(default_factory=dict)
     reasons: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
@@ -60,7 +60,7 @@ class _Gatherer:
     def __init__(self, view: View, suite: Collection[str], files: Sequence[FileChange]) -> None:
         self.view, self.suite, self.files = view, suite, files
         # A long test file covers more, whatever the change.
-        self.found = {test: Evidence({"size": math.log1p(view.files[test].lines) / 5}) for test in suite}
+        self.found = {test: Clues({"size": math.log1p(view.files[test].lines) / 5}) for test in suite}
         self.links = reach(view, [side.path for file in files for side in (file.new, file.old)], suite)
         largest = max(len(file.changed_code) for file in files)
         self.weights = {
@@ -170,7 +170,7 @@ def _way(link: Link) -> str:
     return f"{'imports' if link.imported else 'in the scope of'} {_short(link.origin)}"
 
 
-def gather(view: View, suite: Collection[str], files: Sequence[FileChange]) -> dict[str, Evidence]:
+def gather(view: View, suite: Collection[str], files: Sequence[FileChange]) -> dict[str, Clues]:
     """The evidence for every test of the suite. `files` must not be empty."""
     files = sorted(files, key=lambda file: (file.role is not Role.SOURCE, -len(file.changed_code)))
     gatherer = _Gatherer(view, suite, files)

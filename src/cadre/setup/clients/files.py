@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cadre.base.errors import CadreError
+from cadre.base.files import write_atomically
 
 _LARGEST_FILE = 1 << 20
 
@@ -75,16 +75,6 @@ def read(path: Path) -> Contents:
 
 
 def write(path: Path, data: bytes) -> None:
-    """In one step, so that a full disk or a crash leaves the old file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and not os.access(path, os.W_OK):
         raise ValueError("it is read-only")
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            file.write(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_atomically(path, data)

@@ -18,7 +18,7 @@ from cadre.setup.clients.table import CLIENTS, NAMES, Client
 
 
 @dataclass
-class Change:
+class FileUpdate:
     name: str
     before: str | None
     after: str | None
@@ -35,7 +35,7 @@ class Change:
 class Outcome:
     clients: list[Client] = field(default_factory=list)
     """Those that now have a server."""
-    changes: list[Change] = field(default_factory=list)
+    changes: list[FileUpdate] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     _visited: set[Path] = field(default_factory=set)
@@ -83,7 +83,7 @@ def _add(repo: Repo, placed: Placed, receipt: Receipt | None, outcome: Outcome) 
             files.write(path, old.encode(versions[-1]))
             receipt.folders += folders
             receipt.record(key, old.data is not None, versions)
-    outcome.changes.append(Change(key, None if old.data is None else old.text, versions[-1]))
+    outcome.changes.append(FileUpdate(key, None if old.data is None else old.text, versions[-1]))
     return versions[-1]
 
 
@@ -121,7 +121,7 @@ def set_up(repo: Repo, clients: Iterable[Client], dry_run: bool = False) -> Outc
     return outcome
 
 
-def _remove(placed: Placed, path: Path, key: str, receipt: Receipt) -> Change | None:
+def _remove(placed: Placed, path: Path, key: str, receipt: Receipt) -> FileUpdate | None:
     with files.untouched_on_error(path):
         old = files.read(path)
         text = receipt.original(key, old.text)
@@ -135,9 +135,9 @@ def _remove(placed: Placed, path: Path, key: str, receipt: Receipt) -> Change | 
             not text or (placed.parts[0].is_all_of(text) and not placed.user_level)
         ):
             path.unlink()
-            return Change(key, old.text, None)
+            return FileUpdate(key, old.text, None)
         files.write(path, old.encode(text))
-        return Change(key, old.text, text)
+        return FileUpdate(key, old.text, text)
 
 
 def _may_hold_ours(placed: Placed, root: Path) -> bool:

@@ -43,7 +43,7 @@ def _failure_notes(workspace: Workspace) -> list[Path]:
 
 def _capture(workspace: Workspace, rebuild: bool = False) -> str:
     if rebuild:
-        discard(workspace.catch_up.folder / INDEX_FILE)
+        discard(workspace.cache_folder / INDEX_FILE)
     workspace.catch_up.open(patient=True).close()
     for note in _failure_notes(workspace):
         note.unlink()
@@ -51,7 +51,7 @@ def _capture(workspace: Workspace, rebuild: bool = False) -> str:
 
 
 def check_index(workspace: Workspace, verify: bool) -> Iterator[Finding]:
-    path, mend = workspace.catch_up.folder / INDEX_FILE, partial(_capture, workspace)
+    path, mend = workspace.cache_folder / INDEX_FILE, partial(_capture, workspace)
     if path.parent != workspace.locations.worktree:
         text = f"{workspace.locations.worktree} is read-only: the index is in a temporary folder. Set CF_STATE_DIR."
         yield Finding("degraded", Level.WARNING, text, facts={"degraded": True})
@@ -113,7 +113,7 @@ def _inspect_index(workspace: Workspace, index: Index, path: Path, verify: bool)
 
 def incomplete_files(workspace: Workspace) -> tuple[dict[str, str], dict[str, str]]:
     """The skipped files and those with no definitions, each with its reason. Call it only for a sound index."""
-    with closing(Index(workspace.catch_up.folder / INDEX_FILE)) as index:
+    with closing(Index(workspace.cache_folder / INDEX_FILE)) as index:
         files = sorted(index.files.items())
     skipped = {path: str(info.skip) for path, info in files if info.skip}
     return skipped, {path: info.problem for path, info in files if info.problem}

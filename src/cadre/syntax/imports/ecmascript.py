@@ -7,7 +7,8 @@ from functools import cache, cached_property
 from typing import Any
 
 from cadre.base.model import Import
-from cadre.syntax.imports.files import Files, folder_of, join, nearest, strings, table, upwards
+from cadre.syntax.imports.files import Files, folder_of, join, nearest, upwards
+from cadre.syntax.manifests import strings, table
 
 _SUFFIXES = (
     ".ts",

@@ -1,18 +1,16 @@
 """The repository's paths, indexed in the ways that import resolution looks them up."""
 
-import json
 import posixpath
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from cadre.syntax.manifests import read_manifest
+
 _MANIFESTS = frozenset({"package.json", "go.mod", "Cargo.toml", "composer.json"})
 _COMPILER_CONFIG = re.compile(r"(?:[tj]sconfig|typescript-config)[^/]*(?:/[^/]+)?$")
-_JSON_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
-_JSON_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|,(?=\s*[}\]])')
 
 
 def is_manifest(path: str) -> bool:
@@ -51,25 +49,6 @@ def nearest(candidates: Iterable[str], importer: str) -> str | None:
     return min(candidates, key=distance, default=None)
 
 
-def table(value: object, *keys: str) -> dict[str, Any]:
-    """The table under these keys of a manifest, or an empty one if it has another shape."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def strings(value: object) -> list[str]:
-    """Every string in a manifest's value, in order, however it is nested."""
-    found, pending = [], [value]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, str):
-            found.append(item)
-        elif isinstance(item, dict | list):
-            pending.extend(reversed(item.values() if isinstance(item, dict) else item))
-    return found
-
-
 class Files:
     def __init__(self, paths: Collection[str], read: Callable[[str], str | None]) -> None:
         self.paths = frozenset(paths)
@@ -100,15 +79,7 @@ class Files:
     def manifest(self, path: str) -> dict[str, Any]:
         """TOML, or JSON that may have comments. A broken or missing one is empty."""
         if path not in self._manifests:
-            text = self.text(path)
-            try:
-                if path.endswith(".toml"):
-                    content = tomllib.loads(text)
-                else:
-                    content = json.loads(_JSON_TRAILING_COMMA.sub(r"\1", _JSON_COMMENT.sub(r"\1", text)))
-            except (ValueError, RecursionError):
-                content = {}
-            self._manifests[path] = table(content)
+            self._manifests[path] = read_manifest(path, self.text(path))
         return self._manifests[path]
 
     @cached_property

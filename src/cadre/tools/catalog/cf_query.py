@@ -15,6 +15,8 @@ def cf_query(
 ) -> Reply:
     """Find the code that a task needs: ranked files, their key lines, the related test and decisions."""
     from cadre.features.briefing.compose import brief
-    from cadre.features.briefing.request import Request
+    from cadre.features.briefing.request import BriefingRequest
 
-    return brief(workspace, Request(query, include_drift=include_drift, budget_pct=budget_pct, model=model))
+    return brief(
+        workspace, BriefingRequest(query, include_drift=include_drift, budget_pct=budget_pct, model=model)
+    )

@@ -20,7 +20,7 @@ def cross_project(
 ) -> Reply:
     """Look into sibling projects that the user has approved: list them, search, read a file, find a symbol,
     see which uses which (deps), or count their files (stats)."""
-    from cadre.features.read.request import Request, names_in
+    from cadre.features.read.request import ReadRequest, names_in
     from cadre.tools import projects as modes
 
     limit = max_results_per_project
@@ -30,7 +30,7 @@ def cross_project(
             return modes.search(workspace, project, query, limit)
         case "read":
             return modes.read(
-                workspace, project, Request(file_path, None, names_in(symbol_name), start_line, end_line)
+                workspace, project, ReadRequest(file_path, None, names_in(symbol_name), start_line, end_line)
             )
         case "symbol":
             return modes.symbol(workspace, project, symbol_name or query, limit)

@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from cadre.base.reply import Reply
-from cadre.features.navigate.request import Action, Request
+from cadre.features.navigate.request import Action, CodeRequest
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
@@ -23,7 +23,7 @@ def smart_code(
     """Navigate by symbol. Exact for Python, and for TS/JS with a language server; otherwise by name."""
     from cadre.features.navigate.actions import answer
 
-    request = Request(
+    request = CodeRequest(
         action, symbol, file_path, include_tests, max_results, max_hops, new_name, dry_run, max_files, strict
     )
     return answer(workspace, request)

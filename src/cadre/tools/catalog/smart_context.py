@@ -29,7 +29,7 @@ def smart_context(
 ) -> Reply:
     """A briefing with more ways in: a task, a diff with its callers and tests, an entry file, the route between two
     files or symbols, or an overview. A task that names a marker such as TODO gets the places that hold it."""
-    from cadre.features.briefing.request import Request
+    from cadre.features.briefing.request import BriefingRequest
     from cadre.features.briefing.starts.compose import Ways, context
     from cadre.git.diff import ref_of
 
@@ -40,4 +40,4 @@ def smart_context(
         prefetch,
         include or (),
     )
-    return context(workspace, Request(task, intent or "", detail), ways)
+    return context(workspace, BriefingRequest(task, intent or "", detail), ways)

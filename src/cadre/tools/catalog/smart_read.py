@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from cadre.base.reply import Reply
-from cadre.features.read.request import Mode, Request, names_in
+from cadre.features.read.request import Mode, ReadRequest, names_in
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -22,5 +22,5 @@ def smart_read(
     from cadre.features.read.replies import read_one
 
     return read_one(
-        workspace, Request(file_path, mode, names_in(symbol), start_line, end_line, context, known_hash)
+        workspace, ReadRequest(file_path, mode, names_in(symbol), start_line, end_line, context, known_hash)
     )

@@ -1,7 +1,7 @@
 from typing import Annotated, NotRequired, TypedDict
 
 from cadre.base.reply import Reply
-from cadre.features.read.request import Mode, Request, names_in
+from cadre.features.read.request import Mode, ReadRequest, names_in
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -16,10 +16,10 @@ class FileToRead(TypedDict):
     knownHash: NotRequired[str]
 
 
-def _request(file: FileToRead | str) -> Request:
+def _request(file: FileToRead | str) -> ReadRequest:
     if isinstance(file, str):
-        return Request(file)
-    return Request(
+        return ReadRequest(file)
+    return ReadRequest(
         file["path"],
         file.get("mode"),
         names_in(file.get("symbol", "")),

@@ -42,5 +42,5 @@ def decide(workspace: Workspace, playbook: Playbook, approved: bool) -> Reply:
     approvals.approve(workspace.state, _KIND, playbook.path, playbook.fingerprint)
     lines = [f"Approved {paths.shown(playbook.path)} until its content changes. Its steps:"]
     lines += [step.shown(step.arguments) for step in playbook.steps]
-    lines += [f"Defaults: {json.dumps(playbook.defaults, ensure_ascii=False)}"] * bool(playbook.defaults)
+    lines += [f"Defaults: {json.dumps(playbook.defaults, ensure_ascii=False)}"] if playbook.defaults else []
     return Reply.of("\n".join(lines), {"approved": True})

@@ -34,7 +34,7 @@ def _tree(text: str) -> yaml.Node | None:
         mark = opened if opened and mark and mark.index >= len(text.rstrip()) else mark
         problem = ", ".join(filter(None, (error.context, error.problem)))
         line = min(mark.line, text.count("\n")) if mark else 0
-        advice = " Put a value that holds a placeholder in quotes." * ("{{" in text.split("\n")[line])
+        advice = " Put a value that holds a placeholder in quotes." if "{{" in text.split("\n")[line] else ""
         raise FlawError(line + 1, f"This is not valid YAML: {problem}.{advice}") from error
     except yaml.reader.ReaderError as error:
         raise FlawError(

@@ -110,8 +110,8 @@ def _listed(entry: Entry) -> tuple[Block, dict[str, Any]]:
         playbook = entry.load()
     except CadreError as error:
         return Block((f"{paths.shown(entry.name)} is broken: {error}",), 1), fields | {"error": str(error)}
-    takes = ", ".join(name + "?" * (name in playbook.defaults) for name in playbook.takes)
-    head = f"{playbook.name}({takes})" + f" in {paths.shown(entry.path)}" * bool(entry.path)
+    takes = ", ".join(name + ("?" if name in playbook.defaults else "") for name in playbook.takes)
+    head = f"{playbook.name}({takes})" + (f" in {paths.shown(entry.path)}" if entry.path else "")
     about = playbook.description or ", ".join(step.tool.name for step in playbook.steps)
     block = Block((f"{head}: {paths.shown(one_line(about))}", head), reserved=True)
     return block, fields | {"description": playbook.description, "args": playbook.takes}

@@ -32,7 +32,7 @@ class _Result(NamedTuple):
     def block(self) -> Block:
         if self.status == _SKIPPED:
             return Block((f"\n# {self.step.title}: skipped; it runs when {self.step.when}",), -1)
-        heading = f"\n# {self.step.title}" + f": {self.status}" * (self.status != _DONE)
+        heading = f"\n# {self.step.title}" + (f": {self.status}" if self.status != _DONE else "")
         if not self.text:
             return Block((heading,), -1)
         renderings = (f"{heading}\n{self.text.rstrip()}", f"{heading} [left out; raise maxTokens]")
@@ -65,7 +65,7 @@ def _missing(playbook: Playbook, known: Known) -> list[str]:
 
 
 def _origin(playbook: Playbook) -> str:
-    return f"Playbook {playbook.name}" + f" ({paths.shown(playbook.path)})" * bool(playbook.path)
+    return f"Playbook {playbook.name}" + (f" ({paths.shown(playbook.path)})" if playbook.path else "")
 
 
 def _plan(workspace: Workspace, playbook: Playbook, known: Known) -> Reply:

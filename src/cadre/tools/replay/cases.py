@@ -8,12 +8,11 @@ from cadre.base.config import Settings
 from cadre.base.model import Commit, Parsed, Role
 from cadre.base.text import paths
 from cadre.base.text.decoding import decode, split_lines, unix_newlines
-from cadre.capture.files import skip_unread
 from cadre.git import log, objects
 from cadre.git.diff import hunks
 from cadre.git.repo import GitError, Repo
 from cadre.syntax.languages import language_of
-from cadre.syntax.roles import role_of
+from cadre.syntax.roles import role_of, skip_unread
 
 SEARCHED = 2_000
 MOST_FILES = 3

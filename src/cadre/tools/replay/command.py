@@ -30,7 +30,7 @@ def _table(rows: dict[str, dict[str, float]]) -> str:
 
 
 def replay(workspace: Workspace, commits: int) -> Reply:
-    repo, settings, progress = workspace.repo, workspace.settings, workspace.caller.progress
+    repo, settings, progress = workspace.repo, workspace.settings, workspace.progress
     progress("Choosing commits", 0, 0)
     cases = list(islice(recent_cases(repo, settings), commits))
     if not cases:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cadre.base.config import Settings
 from cadre.base.errors import CadreError
 from cadre.features.briefing.compose import brief
-from cadre.features.briefing.request import Request
+from cadre.features.briefing.request import BriefingRequest
 from cadre.git.repo import Repo
 from cadre.git.scratch import move_to, scratch_repo
 from cadre.govern.governor import fit
@@ -31,7 +31,7 @@ def briefed(workspace: Workspace, query: str, ranking: Ranking) -> Answer:
     files, texts = [], {}
     for budget in BUDGETS:
         workspace.named_budget = budget
-        reply = brief(workspace, Request(query), ranking)
+        reply = brief(workspace, BriefingRequest(query), ranking)
         assert reply.render
         assert callable(reply.data)
         fitted = fit(reply.blocks, budget, reply.render, reply.frame)

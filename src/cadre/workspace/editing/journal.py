@@ -136,7 +136,7 @@ def recover_edit(workspace: Workspace) -> None:
     for folder in (own, stand_in_path(own)):
         if (
             any(os.path.lexists(folder / name) for name in (_JOURNAL, _DRAFT))
-            and folder == workspace.catch_up.folder
+            and folder == workspace.cache_folder
         ):
             with _locked(folder):
                 _settle_any(workspace, folder)
@@ -158,7 +158,7 @@ def _require_as_before(root: Path, rewrite: Rewrite) -> None:
 
 def write_all(workspace: Workspace, rewrites: Sequence[Rewrite]) -> None:
     workspace.require_edits()
-    root, folder = workspace.repo.root, workspace.catch_up.folder
+    root, folder = workspace.repo.root, workspace.cache_folder
     with _locked(folder):
         _settle_any(workspace, folder)
         for rewrite in rewrites:

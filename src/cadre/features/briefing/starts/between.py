@@ -123,8 +123,8 @@ def _calls(workspace: Workspace, start: End, goal: End) -> list[Step]:
 
 
 def _add_calls(leads: Leads, chain: Sequence[Step]) -> None:
-    names = [step.symbol.definition.qualified + "?" * (not step.sure) for step in chain]
-    doubt = "; ? marks a doubtful match" * (not all(step.sure for step in chain))
+    names = [step.symbol.definition.qualified + ("?" if not step.sure else "") for step in chain]
+    doubt = "; ? marks a doubtful match" if not all(step.sure for step in chain) else ""
     leads.note(f"Route by calls (matched by name{doubt}): {' → '.join(names)}")
     leads.data["route"] = [
         {"path": path, "symbol": each.qualified, "line": each.line} for (path, each), *_ in chain

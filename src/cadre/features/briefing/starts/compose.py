@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from cadre.base.reply import Reply, Selection
 from cadre.features.briefing.compose import brief, ranking_for
-from cadre.features.briefing.request import Request, budget_for, check_task
+from cadre.features.briefing.request import BriefingRequest, budget_for, check_task
 from cadre.features.briefing.starts import markers
 from cadre.features.briefing.starts.leads import Leads
 from cadre.workspace.workspace import Workspace
@@ -20,7 +20,7 @@ class Ways(NamedTuple):
     include: Collection[str] = ()
 
 
-def context(workspace: Workspace, request: Request, ways: Ways) -> Reply:
+def context(workspace: Workspace, request: BriefingRequest, ways: Ways) -> Reply:
     task = request.task.strip()
     budget = budget_for(workspace, request)
     if ways.prefetch and not task:

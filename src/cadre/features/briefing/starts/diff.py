@@ -6,9 +6,8 @@ from cadre.base.model import Definition, Role
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.briefing.starts.leads import Leads, Lines, around
-from cadre.features.review.report import use_data
-from cadre.graph.diffs.callers import Use, uses
-from cadre.graph.diffs.change import Change, FileChange, read_change
+from cadre.graph.diffs.callers import Use, use_data, uses
+from cadre.graph.diffs.change import Diff, FileChange, read_change
 from cadre.graph.diffs.definitions import How
 from cadre.graph.diffs.signatures import difference
 from cadre.graph.testing.affected import Affected, affected_tests
@@ -60,7 +59,9 @@ def _located(file: FileChange, use: Use) -> str:
         _inside(definition, _hunks(file, 0, len(file.new.lines))) if use.changed.how is How.CHANGED else []
     )
     spans = [f"{first}-{last}" if last > first else str(first) for first, last in ranges]
-    return one_line(definition.name, 40) + f":{','.join(spans[:3])}{',…' * (len(spans) > 3)}" * bool(spans)
+    return one_line(definition.name, 40) + (
+        f":{','.join(spans[:3])}{',…' * (len(spans) > 3)}" if spans else ""
+    )
 
 
 def _warn_of(leads: Leads, used: Sequence[Use]) -> None:
@@ -114,7 +115,7 @@ def _name_file(leads: Leads, file: FileChange) -> None:
     leads.add(file.path, f"{status} {file.size}")
 
 
-def _files_to_name(leads: Leads, change: Change, used: Sequence[Use]) -> dict[str, FileChange]:
+def _files_to_name(leads: Leads, change: Diff, used: Sequence[Use]) -> dict[str, FileChange]:
     present = {
         file.path: file for file in change.files if file.status != "deleted" and file.path in leads.view.files
     }

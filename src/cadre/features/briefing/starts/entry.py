@@ -42,8 +42,10 @@ def _own_code(leads: Leads, path: str, users: Mapping[str, Sequence[str]], ranki
         for each in definitions
         if each.kind not in (*VALUES, Kind.IMPL)
     ]
-    outline = f" It defines {listed(names, leads.affordable(_OUTLINED // (4 if ranking else 1), 60))}" * bool(
-        names
+    outline = (
+        f" It defines {listed(names, leads.affordable(_OUTLINED // (4 if ranking else 1), 60))}"
+        if names
+        else ""
     )
     leads.note(f"{shown(path)} is shown in part; smart_read gives all {counted(length, 'line')}.{outline}")
     if matching := [each for each in ranking.passages if each.path == path] if ranking else []:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from cadre.base.model import Role
 from cadre.base.text.quoting import counted
 from cadre.base.text.terms import STOP_TERMS, terms
 from cadre.features.briefing.starts.leads import Leads
+from cadre.graph.by_name import may_hold
 from cadre.route.ranking import Ranking
 from cadre.route.task import read_task
 
@@ -47,18 +49,35 @@ def asks_for_more(task: str) -> bool:
 
 
 def add_markers(leads: Leads, markers: Sequence[str], ranking: Ranking | None) -> None:
-    from cadre.features.search.markers import places
-
     place = {file.path: position for position, file in enumerate(ranking.files if ranking else ())}
     most = leads.most(_FILES // 2 if ranking else _FILES)
     for marker in markers:
-        findings, total = places(leads.workspace, marker, 500 if ranking else most)
-        findings.sort(key=lambda finding: place.get(finding.path, len(place)))
-        more = f"; here are {most}, and smart_search mode=needle lists all" * (total > most)
-        leads.note(f"{marker} is in {counted(total, 'file') if total else 'no file'}{more}.")
         word = re.compile(rf"(?<!\w){re.escape(marker)}(?!\w)")
-        for finding in findings[:most]:
-            numbers = sorted(line.number for line in finding.lines if word.search(line.text))
-            leads.add(finding.path, f"{marker} on line{'s' * (len(numbers) > 1)}", *map(str, numbers))
-            shown = numbers[: leads.most(_PLACES)]
-            leads.show(finding.path, *((max(n - leads.most(1), 1), n + leads.most(2)) for n in shown))
+        found = {
+            info.path: numbers
+            for info in may_hold(leads.view, marker)
+            if (
+                numbers := [
+                    n
+                    for n, line in enumerate(leads.workspace.source(info.path).lines, 1)
+                    if word.search(line)
+                ]
+            )
+        }
+        more = f"; here are {most}, and smart_search mode=needle lists all" if len(found) > most else ""
+        leads.note(f"{marker} is in {counted(len(found), 'file') if found else 'no file'}{more}.")
+        order = sorted(
+            found,
+            key=lambda path: (
+                place.get(path, len(place)),
+                leads.view.files[path].role != Role.SOURCE,
+                -len(found[path]),
+                path,
+            ),
+        )
+        for path in order[:most]:
+            leads.add(
+                path, f"{marker} on {'lines' if len(found[path]) > 1 else 'line'}", *map(str, found[path])
+            )
+            shown = found[path][: leads.most(_PLACES)]
+            leads.show(path, *((max(n - leads.most(1), 1), n + leads.most(2)) for n in shown))

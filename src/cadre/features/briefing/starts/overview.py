@@ -91,8 +91,10 @@ def add_overview(leads: Leads) -> None:
         return
     source = [info for info in files if info.role is Role.SOURCE]
     languages = Counter(info.language for info in source if info.language).most_common(4)
-    kinds = f" Source files: {', '.join(f'{name} {number:,}' for name, number in languages)}." * bool(
-        languages
+    kinds = (
+        f" Source files: {', '.join(f'{name} {number:,}' for name, number in languages)}."
+        if languages
+        else ""
     )
     leads.note(f"An overview, as no task was given.{kinds}")
     for title, roles in (("Source", [Role.SOURCE]), ("Tests", [Role.TEST]), ("Docs", [Role.DOC, Role.ADR])):

@@ -69,8 +69,10 @@ def task_data(task: Task) -> dict[str, Any]:
 def show(workspace: Workspace, task: Task, opening: str = "Task", brief: bool = False) -> Reply:
     notes = tasks.notes(workspace.state, task.id)
     states = files.changes(workspace, task)
-    changed = [paths.shown(path) + f" ({how})" * (how != "changed") for path, how in states.items() if how]
-    elsewhere = f" on {task.branch}" * (task.branch != current_branch(workspace.repo))
+    changed = [
+        paths.shown(path) + (f" ({how})" if how != "changed" else "") for path, how in states.items() if how
+    ]
+    elsewhere = f" on {task.branch}" if task.branch != current_branch(workspace.repo) else ""
     actions = _next_actions(task, task.status == "blocked", bool(changed))
     blocks = [
         Block(
@@ -138,7 +140,7 @@ def status(workspace: Workspace, session_id: str, compact: bool) -> Reply:
         return nothing_open(workspace)
     task = found[0]
     if compact:
-        next_step = f" Next: {one_line(task.next_step, 100)}" * bool(task.next_step)
+        next_step = f" Next: {one_line(task.next_step, 100)}" if task.next_step else ""
         return Reply.of(summary_line(task) + next_step, task_data(task) | {"found": True})
     reply = show(workspace, task)
     return reply if session_id else _with_others(workspace, task, reply)

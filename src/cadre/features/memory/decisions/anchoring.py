@@ -107,7 +107,7 @@ def given_places(workspace: Workspace, given: Sequence[str]) -> list[Place]:
 def anchors_at(code: Code, places: Sequence[Place]) -> dict[Anchor, str]:
     """An anchor for each place as it is now, with its text."""
     code.load([place.path for place in places])
-    workspace = code.workspace
+    workspace = code.checkout
     anchors = {}
     for place in places:
         shape, version = code.shape(place), code.version(place.path)

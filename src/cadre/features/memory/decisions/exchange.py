@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from cadre.base.errors import CadreError
+from cadre.base.files import write_atomically
 from cadre.base.model import Role
 from cadre.base.reply import Block, Reply
 from cadre.base.secrets.masking import mask
@@ -250,14 +251,7 @@ def _new_file(folder: Path, decision: Decision) -> Path:
 
 
 def _write(file: Path, text: str) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
-    try:
-        with draft.open("xb") as stream:
-            stream.write(text.encode())
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_atomically(file, text.encode())
 
 
 def export_decisions(workspace: Workspace, given: Path | None) -> Reply:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from cadre.base.hidden import hidden_by
 from cadre.base.reply import Block, Reply
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import counted, fenced, one_line
@@ -76,8 +77,8 @@ def list_decisions(workspace: Workspace, states: Sequence[str] = (), tags: Seque
 
 def _diff(code: Code, checked: AnchorCheck) -> str | None:
     """None if the earlier text is not known."""
-    before = Decisions(code.workspace.state).code(checked.anchor)
-    if before is None or code.workspace.why_withheld(checked.anchor.path):
+    before = Decisions(code.checkout.state).code(checked.anchor)
+    if before is None or hidden_by(code.checkout.settings.hiding, checked.anchor.path):
         return None
     after = code.text(checked.place) if checked.place else ""
     names = (f"{checked.made_at} (then)", f"{checked} (now)")
@@ -86,7 +87,7 @@ def _diff(code: Code, checked: AnchorCheck) -> str | None:
 
 def _commits(code: Code, checked: AnchorCheck) -> list[dict[str, str]]:
     """Those that changed the anchor's file since, newest first."""
-    repo = code.workspace.repo
+    repo = code.checkout.repo
     files = {checked.anchor.path, (checked.place or checked.made_at).path}
     commits = (
         lineage.touching(repo, files, checked.anchor.commit, _COMMITS_SHOWN + 1) if code.past.head else []
@@ -122,7 +123,7 @@ def _change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
     since = [f"{each['commit'][:8]} {one_line(each['subject'], 80)}" for each in commits[:_COMMITS_SHOWN]]
     if len(commits) > _COMMITS_SHOWN:
         since.append("and earlier commits")
-    if code.workspace.view.is_draft((checked.place or checked.made_at).path):
+    if code.checkout.view.is_draft((checked.place or checked.made_at).path):
         since.insert(0, "uncommitted changes")
     heading = f"\nAnchor: {anchor_line(checked)}" + (
         f"; its file was changed by: {'; '.join(since)}" if since else ""

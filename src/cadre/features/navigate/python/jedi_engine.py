@@ -122,7 +122,7 @@ class JediEngine(Engine):
         for done, path in enumerate(files):
             if found and not self.has_time():
                 return unread + len(files) - done
-            self.workspace.caller.progress(f"Resolving {name}", done, len(files))
+            self.workspace.progress(f"Resolving {name}", done, len(files))
             try:
                 for each in map(Occurrence._make, self._ask("occurrences", path, name=name, member=member)):
                     found[Spot(path, each.line, each.column, name)] = each

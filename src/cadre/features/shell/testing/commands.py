@@ -1,6 +1,5 @@
 """The command with which a project runs some of its test files."""
 
-import json
 import re
 import shlex
 import shutil
@@ -19,6 +18,7 @@ from cadre.features.shell import policy
 from cadre.features.shell.testing import ran
 from cadre.features.shell.testing.ran import Witness
 from cadre.graph.guess import family
+from cadre.syntax.manifests import read_manifest
 from cadre.workspace.workspace import Workspace
 
 _MOST_ARGUMENTS = 200
@@ -52,7 +52,7 @@ class Command(NamedTuple):
         """Its first three words, and as many more as fit `room` characters."""
         words = [paths.shown(shlex.quote(word)) for word in shlex.split(self.line)]
         kept = max(3, sum(end <= room for end in accumulate(len(word) + 1 for word in words)))
-        rest = f" [+{counted(len(words) - kept, 'argument')}]" * (len(words) > kept)
+        rest = f" [+{counted(len(words) - kept, 'argument')}]" if len(words) > kept else ""
         return f"`{' '.join(words[:kept])}`{rest}" + (
             f" in {paths.shown(self.folder)}" if self.folder else ""
         )
@@ -204,10 +204,8 @@ class _Project:
         return Runner(home, (*words, "--continue-on-collection-errors"), _files, ran.PYTEST)
 
     def _package(self, folder: str) -> dict[str, dict[str, Any]]:
-        with suppress(ValueError, AttributeError, RecursionError):
-            fields = json.loads(self._text(folder, "package.json")).items()
-            return {name: value for name, value in fields if isinstance(value, dict)}
-        return {}
+        fields = read_manifest("package.json", self._text(folder, "package.json")).items()
+        return {name: value for name, value in fields if isinstance(value, dict)}
 
     def _ecmascript(self, test: str) -> Runner | None:
         homes = self._homes(test, ["package.json"])

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from cadre.base.errors import CadreError
 from cadre.base.model import Role
@@ -18,9 +17,10 @@ from cadre.features.shell import run
 from cadre.features.shell.testing.commands import Command, commands_for
 from cadre.features.shell.testing.ran import Run, tests_run
 from cadre.features.shell.words import RefusedError
-from cadre.graph.diffs.change import Change, change_in, read_change
+from cadre.graph.diffs.change import Diff, change_in, read_change
 from cadre.graph.testing.affected import Affected, AffectedTest, affected_tests, listed_names
 from cadre.graph.testing.suite import suite_of
+from cadre.weave.tests import test_data, unknown_note
 from cadre.workspace.workspace import Workspace
 
 _WITH_CASES = 3
@@ -47,17 +47,6 @@ def test_blocks(tests: Sequence[AffectedTest], priority: float = 0.0) -> list[Bl
     return blocks
 
 
-def unknown_note(affected: Affected) -> str:
-    return (
-        f"Cannot know which tests {listed_names(affected.unknown)} "
-        f"{'affects' if len(affected.unknown) == 1 else 'affect'}: any may. Run the whole suite to be sure"
-    )
-
-
-def test_data(tests: Sequence[AffectedTest]) -> list[dict[str, Any]]:
-    return [{"path": test.path, "reasons": list(test.reasons)} for test in tests]
-
-
 def _notes(affected: Affected, everything: bool) -> list[Block]:
     notes = []
     if affected.unknown and not everything:
@@ -69,11 +58,11 @@ def _notes(affected: Affected, everything: bool) -> list[Block]:
     return [Block((note,), _HEADING - 1, True) for note in notes]
 
 
-def _change(workspace: Workspace, ref: str, files: Sequence[str]) -> Change:
+def _change(workspace: Workspace, ref: str, files: Sequence[str]) -> Diff:
     return change_in(workspace, files, ref) if files else read_change(workspace, ref)
 
 
-def _none_affected(change: Change, affected: Affected) -> str:
+def _none_affected(change: Diff, affected: Affected) -> str:
     if not change.files:
         return change.nothing()
     if not affected.suite:

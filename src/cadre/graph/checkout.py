@@ -1,0 +1,53 @@
+"""What the graph and the stages need of one call's surroundings. `Workspace` provides it."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from cadre.base.config import Settings
+from cadre.base.model import Drift, Progress
+from cadre.git.repo import Repo
+from cadre.git.status import Status
+from cadre.graph.source import Source
+from cadre.store.database import Database
+from cadre.store.index import Index
+from cadre.store.view import View
+
+Entered = TypeVar("Entered")
+
+
+class Checkout(Protocol):
+    @property
+    def repo(self) -> Repo: ...
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def status(self) -> Status: ...
+
+    @property
+    def index(self) -> Index: ...
+
+    @property
+    def view(self) -> View: ...
+
+    @property
+    def state(self) -> Database: ...
+
+    @property
+    def drift(self) -> Drift: ...
+
+    @property
+    def cache_folder(self) -> Path: ...
+
+    @property
+    def progress(self) -> Progress: ...
+
+    def source(self, path: str) -> Source: ...
+
+    def resolve(self, given: str) -> str: ...
+
+    def warn(self, message: str) -> None: ...
+
+    def enter_context(self, manager: AbstractContextManager[Entered], /) -> Entered: ...
