@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 from cadre.base.model import Kind, Role
-from cadre.graph.guess import family
+from cadre.syntax.languages import family
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace

@@ -28,6 +28,9 @@ def load(tmp_path):
     return load
 
 
+SETTINGS = [setting for setting in fields(config.Settings) if setting.metadata]
+
+
 def test_variables_win_over_the_repository_which_narrows_the_user(load, monkeypatch):
     files = ("shell_timeout = 90\nshell_deny = ['make']", "shell_timeout = 30\nshell_deny = ['npm']")
     settings, warnings = load(*files)
@@ -112,21 +115,20 @@ def spelled(default):
 def test_the_page_has_every_setting_with_its_default_and_who_may_set_it():
     rows = re.findall(r"^\| `([a-z_]+)` \| (.+?) \| (.+?) \|", PAGE.read_text(encoding="utf-8"), re.M)
     assert {name: (default, rights != "no") for name, default, rights in rows} == {
-        each.name: (spelled(each.default_factory()), bool(each.metadata["merge"]))
-        for each in fields(config.Settings)
+        each.name: (spelled(each.default_factory()), bool(each.metadata["merge"])) for each in SETTINGS
     }
 
 
 def test_the_page_says_what_each_setting_means():
     page = PAGE.read_text(encoding="utf-8")
-    assert [each.name for each in fields(config.Settings) if each.metadata["about"] not in page] == []
+    assert [each.name for each in SETTINGS if each.metadata["about"] not in page] == []
 
 
 def test_the_page_has_every_other_variable():
     source = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "src").rglob("*.py"))
     named = set(re.findall(r'"((?:CF|DEVCTX)_[A-Z_]+)"', source))
     named |= {f"DEVCTX_{name.upper()}" for name in config._DEVCTX_TWINS}
-    named -= {f"CF_{each.name.upper()}" for each in fields(config.Settings)}
+    named -= {f"CF_{each.name.upper()}" for each in SETTINGS}
     assert named <= set(re.findall(r"`(\w+)`", PAGE.read_text(encoding="utf-8")))
 
 

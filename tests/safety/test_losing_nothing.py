@@ -19,10 +19,11 @@ from support import CF, Project, needs
 
 # Runs `cf`, and signals itself in the middle of writing its nth file.
 INTERRUPTED = """
-import os, sys
+import os, signal, sys
 from cadre.cli.main import main
 from cadre.workspace.editing import journal
 number, left, put = int(sys.argv.pop(1)), [int(sys.argv.pop(1))], journal._put
+signal.signal(signal.SIGINT, signal.default_int_handler)
 def interrupted(root, path, data):
     left[0] -= 1
     if left[0] == 0:

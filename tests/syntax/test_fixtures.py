@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from cadre.syntax.errors import syntax_errors
 from cadre.syntax.languages import LANGUAGES
 from cadre.syntax.parse import parse
-from cadre.syntax.references import references, syntax_errors
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -27,9 +27,6 @@ def outline(name, text):
         yield " ".join([f"{imported.line}-{imported.end} import", imported.module, *imported.names])
     if parsed.comments:
         yield "comments " + " ".join(f"{first}-{last}" for first, last in parsed.comments)
-    for relation in ("call", "extends"):
-        if used := [f"{r.name}:{r.line}" for r in references(name, text) if r.relation == relation]:
-            yield " ".join([relation, *used])
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cadre.base.model import Kind, Parsed
+from cadre.syntax.errors import syntax_errors
 from cadre.syntax.languages import is_code, is_prose, language_of
 from cadre.syntax.parse import parse
-from cadre.syntax.references import references, syntax_errors
 from cadre.syntax.shape import shapes
 
 FIXTURES = sorted(
@@ -110,7 +110,7 @@ def test_definitions_around_a_syntax_error_are_found():
 )
 def test_nesting_that_would_crash_a_grammar_is_plain_text(path, text):
     assert parse(path, text) == Parsed("")
-    assert references(path, text) == syntax_errors(path, text) == ()
+    assert syntax_errors(path, text) == ()
 
 
 def test_deep_nesting_does_not_recurse():
@@ -140,7 +140,6 @@ def test_damaged_source_gives_ordered_ranges_within_the_file(path, data):
     assert all(1 <= found.line <= found.end <= last for found in parsed.imports)
     bounds = [line for lines in parsed.comments for line in lines]
     assert bounds == sorted(bounds) and all(1 <= line <= last for line in bounds)
-    assert all(1 <= reference.line <= last for reference in references(path.name, text))
     assert all(1 <= line <= last for line in syntax_errors(path.name, text))
     assert len(shapes(path.name, text, [(1, last), (last + 1, last + 2)])) == 2
 

@@ -24,6 +24,8 @@ class Kind(StrEnum):
     ADR = "adr"
     KEY = "key"
     BLOCK = "block"
+    COMPONENT = "component"
+    """A whole Vue, Svelte or Astro file."""
 
 
 class Role(StrEnum):
@@ -94,14 +96,21 @@ class Parsed(NamedTuple):
     """In file order; a container comes before what it holds."""
     imports: tuple[Import, ...] = ()
     comments: tuple[tuple[int, int], ...] = ()
-    """Ranges of lines that hold only comment or docstring."""
+    """Ranges of lines that hold only comment, docstring or styles."""
 
 
-class Reference(NamedTuple):
-    name: str
+class Endpoint(NamedTuple):
+    """One end of a link that goes by a string and not by a name, such as a route or a request for it."""
+
+    channel: str
+    """http, route (by its name), rpc, procedure, event, template or key."""
+    offers: bool
+    """Whether this end answers. The other one asks."""
+    key: str
     line: int
-    relation: str
-    """`call`, or `extends` for a base class, interface or trait."""
+    method: str = ""
+    handler: str = ""
+    """`owner#member`, where the code that answers is named by convention and not in the statement."""
 
 
 class FileInfo(NamedTuple):
@@ -151,6 +160,7 @@ class Analysis(NamedTuple):
     definitions: tuple[Definition, ...] = ()
     imports: tuple[Import, ...] = ()
     document: Document | None = None
+    endpoints: tuple[Endpoint, ...] = ()
 
 
 class Commit(NamedTuple):

@@ -38,6 +38,7 @@ def _document(path: str, text: str, parsed: Parsed, lines: Sequence[str]) -> Doc
 
 
 def analyse(repo: Repo, encodings: Sequence[str], known: Collection[str], job: Job) -> Analysis:
+    from cadre.syntax.endpoints import endpoints
     from cadre.syntax.parse import parse
 
     data = blob_reader(repo)(job.blob) if job.data is None else job.data
@@ -66,4 +67,10 @@ def analyse(repo: Repo, encodings: Sequence[str], known: Collection[str], job: J
             f"{start}:{end}" for start, end in sorted(set(own)) if is_distinctive(plain[start:end])
         ),
     )
-    return Analysis(info, parsed.definitions, parsed.imports, document)
+    return Analysis(
+        info,
+        parsed.definitions,
+        parsed.imports,
+        document,
+        endpoints(job.path, parsed.language, text, parsed.comments),
+    )

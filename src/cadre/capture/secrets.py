@@ -58,6 +58,16 @@ def _values_in(path: str, data: bytes) -> frozenset[str]:
     return frozenset(filter(is_distinctive, found))
 
 
+def values_on_disk(repo: Repo, path: str, committed: FileInfo | None = None) -> frozenset[str]:
+    """Nothing for a file that is as it was committed."""
+    data = worktree.read(repo.root, path, _LARGEST_FILE) or b""
+    return (
+        frozenset()
+        if committed and committed.sha256 == hashlib.sha256(data).hexdigest()
+        else _values_in(path, data)
+    )
+
+
 def values_withheld(repo: Repo, files: Collection[FileInfo], depth: int = NEAR_THE_ROOT) -> set[str]:
     """Those in files that no tool shows. Ignored files are looked for in folders down to `depth`."""
     folders = {
@@ -73,5 +83,5 @@ def values_withheld(repo: Repo, files: Collection[FileInfo], depth: int = NEAR_T
     found: set[str] = set()
     for path in withheld:
         with suppress(OSError):
-            found |= _values_in(path, worktree.read(repo.root, path, _LARGEST_FILE) or b"")
+            found |= values_on_disk(repo, path)
     return found

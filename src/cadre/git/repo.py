@@ -116,7 +116,11 @@ class Repo:
     def submodules(self) -> dict[str, "Repo"]:
         """Those that are checked out, at any depth, by their folders."""
         found: dict[str, Repo] = {}
-        listing = self.run("ls-files", "-sz") if (self.root / ".gitmodules").is_file() else b""
+        listing = (
+            self.run("-c", "core.fsmonitor=", "ls-files", "-sz")
+            if (self.root / ".gitmodules").is_file()
+            else b""
+        )
         for name in re.findall(rb"\x00160000 \w+ 0\t([^\x00]+)", b"\0" + listing):
             folder, path = self.root / os.fsdecode(name), paths.from_bytes(name)
             if folder.resolve() == folder and os.path.lexists(folder / ".git"):

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from cadre.base.config import Settings
 from cadre.base.model import Drift, Progress
@@ -12,6 +12,9 @@ from cadre.graph.source import Source
 from cadre.store.database import Database
 from cadre.store.index import Index
 from cadre.store.view import View
+
+if TYPE_CHECKING:
+    from cadre.graph.edges import Graph
 
 Entered = TypeVar("Entered")
 
@@ -31,6 +34,9 @@ class Checkout(Protocol):
 
     @property
     def view(self) -> View: ...
+
+    @property
+    def graph(self) -> "Graph": ...
 
     @property
     def state(self) -> Database: ...

@@ -6,6 +6,7 @@ or any of these followed by `:LINE`, which picks one of several with the same na
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ def _dotted(name: str) -> str:
 
 
 def _wanted(symbol: str) -> tuple[str, int]:
-    symbol = symbol.strip()[:_LONGEST_SYMBOL]
+    symbol = unicodedata.normalize("NFC", symbol.strip()[:_LONGEST_SYMBOL])
     return (found[1], int(found[2])) if (found := _AT_LINE.fullmatch(symbol)) else (symbol, 0)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cadre.base.model import Definition, Document, FileInfo, Import, Kind, Role
+from cadre.base.model import Definition, Document, Endpoint, FileInfo, Import, Kind, Role
 from cadre.store.database import Database, Row, any_of
 
 FILE_COLUMNS = ", ".join(FileInfo._fields)
@@ -109,6 +109,17 @@ class Index:
         sql = 'SELECT module, names, line, "end" FROM imports JOIN files f ON f.id = file_id WHERE path = ?'
         rows = self.db.rows(sql + " ORDER BY imports.rowid", path)
         return [Import(module, tuple(names.split()), line, end) for module, names, line, end in rows]
+
+    def _endpoints(self, condition: str, *values: object) -> list[tuple[str, Endpoint]]:
+        sql = f"SELECT path, {', '.join(Endpoint._fields)} FROM endpoints JOIN files ON id = file_id"
+        rows = self.db.rows(f"{sql} WHERE {condition}", *values)
+        return [(path, Endpoint(channel, bool(offers), *rest)) for path, channel, offers, *rest in rows]
+
+    def endpoints(self, path: str) -> list[Endpoint]:
+        return [each for _, each in self._endpoints("path = ?", path)]
+
+    def endpoints_on(self, channel: str, offers: bool) -> list[tuple[str, Endpoint]]:
+        return self._endpoints("channel = ? AND offers = ?", channel, offers)
 
     def edges_from(self, paths: Collection[str]) -> list[tuple[str, str]]:
         return self.db.rows(f"SELECT importer, imported FROM edges WHERE importer {_AMONG}", as_json(paths))

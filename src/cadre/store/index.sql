@@ -50,6 +50,18 @@ CREATE TABLE imports (
 );
 CREATE INDEX imports_by_file ON imports (file_id);
 
+CREATE TABLE endpoints (
+    file_id INTEGER NOT NULL,
+    channel TEXT NOT NULL,
+    offers INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    line INTEGER NOT NULL,
+    method TEXT NOT NULL,
+    handler TEXT NOT NULL
+);
+CREATE INDEX endpoints_by_file ON endpoints (file_id);
+CREATE INDEX endpoints_by_channel ON endpoints (channel, offers);
+
 CREATE TABLE edges (importer TEXT NOT NULL, imported TEXT NOT NULL, PRIMARY KEY (importer, imported)) WITHOUT ROWID;
 CREATE INDEX edges_by_imported ON edges (imported);
 

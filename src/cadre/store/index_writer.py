@@ -75,7 +75,7 @@ class IndexWriter:
                 self._db.run(delete, file_id, *_search_columns(document))
                 for counter in self._counters(role):
                     counter.subtract(document.vocabulary.split(" ")[1:])
-            for table in ("documents", "definitions", "imports"):
+            for table in ("documents", "definitions", "imports", "endpoints"):
                 self._db.run(f"DELETE FROM {table} WHERE file_id = ?", file_id)
             self._db.run("DELETE FROM edges WHERE importer = ?", path)
             self._db.run("DELETE FROM files WHERE id = ?", file_id)
@@ -101,6 +101,10 @@ class IndexWriter:
                 (file_id, found.module, " ".join(found.names), found.line, found.end)
                 for found in analysis.imports
             ],
+        )
+        self._db.run_many(
+            "INSERT INTO endpoints VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(file_id, *each) for each in analysis.endpoints],
         )
         vocabulary = document.vocabulary.split(" ")[1:]
         for counter in self._counters(analysis.info.role):

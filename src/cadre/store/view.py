@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from cadre.base.model import Definition, Document, FileInfo, Import
+from cadre.base.model import Definition, Document, Endpoint, FileInfo, Import
 from cadre.store.history import History
 from cadre.store.index import Index
 
@@ -67,6 +67,12 @@ class View:
 
     def imports(self, path: str) -> list[Import]:
         return self._index_of(path).imports(path) if path in self.files else []
+
+    def endpoints(self, path: str) -> list[Endpoint]:
+        return self._index_of(path).endpoints(path) if path in self.files else []
+
+    def endpoints_on(self, channel: str, offers: bool) -> list[tuple[str, Endpoint]]:
+        return sorted(self._merged(lambda index: index.endpoints_on(channel, offers)))
 
     def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
         """(path, definition) for each definition with exactly one of these names."""

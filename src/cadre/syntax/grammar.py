@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 import tree_sitter
@@ -16,6 +17,7 @@ Captures = dict[str, list[Node]]
 
 # A query's cost for each node grows with the depth, so absurd nesting is not searched.
 _MAX_DEPTH = 120
+_MOST_RECOVERIES, _MOST_SUSPECTS, _MANY_LINES, _LARGEST_RECOVERY = 4, 6, 2, 100_000
 
 
 def parsable(path: str, text: str) -> Language | None:
@@ -62,6 +64,42 @@ def syntax_tree(language: Language, source: bytes) -> Node:
     return min(trees, key=_unparsed_bytes) if len(trees) > 1 else root
 
 
+def recovered_tree(language: Language, source: bytes) -> Node:
+    """For finding definitions. A line at which the grammar loses many others is blanked, but for its brackets."""
+    root = syntax_tree(language, source)
+    for _ in range(_MOST_RECOVERIES if root.has_error and len(source) < _LARGEST_RECOVERY else 0):
+        lost = [
+            node
+            for node in errors(root)
+            if node.is_error and last_line(node) - first_line(node) >= _MANY_LINES
+        ]
+        if not lost:
+            break
+        lines = source.split(b"\n")
+        texts = [
+            b"\n".join([*lines[:row], _balanced_rest(lines[row]), *lines[row + 1 :]])
+            for row in _suspects(lost[0])
+        ]
+        trees = [(syntax_tree(language, text), text) for text in texts]
+        best = min(trees, key=lambda each: _unparsed_bytes(each[0]), default=None)
+        if best is None or _unparsed_bytes(best[0]) >= _unparsed_bytes(root):
+            break
+        root, source = best
+    return root
+
+
+def _suspects(error: Node) -> list[int]:
+    """The rows where the grammar may have lost its way: those with a token that it could not place."""
+    inner = (node.start_point[0] for node in errors(error) if node != error)
+    loose = (child.start_point[0] for child in error.children if not child.is_named)
+    return list(dict.fromkeys([*islice(inner, 2), *loose]))[:_MOST_SUSPECTS]
+
+
+def _balanced_rest(line: bytes) -> bytes:
+    opened = line.count(b"{") - line.count(b"}")
+    return (b"{" * opened + b"}" * -opened).ljust(len(line))
+
+
 def errors(root: Node) -> Iterator[Node]:
     """The nodes that the grammar could not place or had to make up, outer ones first."""
     pending = [root] if root.has_error else []
@@ -77,9 +115,9 @@ def _unparsed_bytes(root: Node) -> int:
     return sum(node.end_byte - node.start_byte + 1 for node in errors(root))
 
 
-def matches(language: Language, purpose: str, root: Node) -> list[tuple[int, Captures]]:
-    """Each match of the language's queries under `queries/<purpose>/`, with its pattern's number."""
-    cursor = tree_sitter.QueryCursor(_query(language, purpose))
+def matches(language: Language, root: Node) -> list[tuple[int, Captures]]:
+    """Each match of the language's queries, with its pattern's number."""
+    cursor = tree_sitter.QueryCursor(_query(language))
     cursor.set_max_start_depth(_MAX_DEPTH)
     return cursor.matches(root)
 
@@ -91,8 +129,8 @@ def _grammar(name: str) -> tree_sitter.Language:
 
 
 @cache
-def _query(language: Language, purpose: str) -> tree_sitter.Query:
-    folder = Path(__file__).parent / "queries" / purpose
+def _query(language: Language) -> tree_sitter.Query:
+    folder = Path(__file__).parent / "queries"
     files = [folder / f"{name}.scm" for name in (language.queries or language.name).split()]
     patterns = "\n".join(file.read_text("utf-8") for file in files if file.exists())
     return tree_sitter.Query(_grammar(language.grammar), patterns)

@@ -25,6 +25,13 @@ class Language(NamedTuple):
     """Text that would crash the grammar. A file that has it is taken as plain text."""
     preprocessed: bool = False
     """It has `#if`."""
+    family: str = ""
+    """Languages of one family can call each other. By default it is the language's own name."""
+    script: str = ""
+    """For a file that embeds code: the language in which its scripts are parsed."""
+    expressions: str = ""
+    """Finds the expressions of a template. The last group that matched is the code."""
+    is_component: bool = False
 
 
 _EXPORT = r"\b(export|exports|declare)\b"
@@ -35,7 +42,7 @@ _C_MACROS = (
     r"|(?<=class )[A-Z][A-Z0-9_]{2,40}(?= (?!final)\w+ ?[:{])"
     r"|(?<= )(?:[A-Z]{2,20}_){1,5}(?:BY|REQUIRED|EXCLUDED|LOCK_FUNCTION)\([^()\n]{0,80}\)(?= ?[;{=])"
     r"|(?<=\()(?:WINAPI|NTAPI|PASCAL|CALLBACK|APIENTRY)(?= ?\*)"
-    r"|(?<![,\\])\n[ \t]{0,8}[A-Z_][A-Z0-9_]{4,60}(?=\n)"
+    r"|(?:\A|(?<![,\\])\n)[ \t]{0,8}[A-Z_][A-Z0-9_]{4,60}(?=\n)"
 )
 # A primary constructor on a line of its own (an indented one shows by its `val` that it is no secondary one),
 # the keyword of an annotation class, and an annotation on an accessor.
@@ -44,9 +51,19 @@ _KOTLIN_WRAPPED = (
     r"(?:@?\w+ ){0,5}constructor\((?:[^()]|\([^()]{0,200}\)){0,2000}\)"
     r"|\bannotation(?= class )|(?:@\w+(?:\([^()\n]{0,200}\))? ){2,6}(?=(?:\w+ )?annotation class )"
     r"|@\w+(?:\([^()\n]{0,200}\))?(?=\s{1,40}[gs]et\()"
+    # Newer than the grammar: context parameters, `$$"…"`, and the guard of a `when` branch.
+    r'|\bcontext\([^()\n]{0,200}\)(?=\s{1,40}(?:\w+ )*(?:fun|va[lr]) )|\${2,9}(?=")|(?<=\w) if [^\n{}]{1,200}?(?= ->)'
 )
 # The space before a generic call signature, where the member before it has no semicolon.
 _TYPESCRIPT_OVERLOAD = r"(?<=\n ) (?=<[\sA-Z])"
+
+_VUE = r"""\{\{(.{0,2000}?)\}\}|\s(?:v-|[:@#])[\w:.\[\]-]*=(?:"([^"]*)"|'([^']*)')"""
+_BRACES = r"\{(?:[#:@]\w+)?((?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+)\}|\s(?:use|transition|in|out|animate):(\w+)"
+_JINJA = r"""\{\{(.{0,2000}?)\}\}|\{%-?\s*\w+(.{0,2000}?)%\}|\son[a-z]+="([^"]*)\""""
+_BLADE = (
+    r"\{\{(.{0,2000}?)\}\}|\{!!(.{0,2000}?)!!\}|@php\b(?!\()(.{0,9000}?)@endphp|<\?php(.{0,9000}?)\?>"
+    r"|@\w+ ?\(((?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+)\)"
+)
 
 LANGUAGES = {
     language.name: language
@@ -63,7 +80,8 @@ LANGUAGES = {
             "javascript",
             ".js .jsx .mjs .cjs",
             "javascript",
-            "ecmascript javascript jsx",
+            "ecmascript javascript",
+            family="typescript",
             interpreters="node nodejs",
             public=_EXPORT,
             private=_HIDDEN_MEMBER,
@@ -83,7 +101,8 @@ LANGUAGES = {
             "tsx",
             ".tsx",
             "typescript:language_tsx",
-            "ecmascript typescript jsx",
+            "ecmascript typescript",
+            family="typescript",
             public=_EXPORT,
             private=_HIDDEN_MEMBER,
         ),
@@ -98,7 +117,14 @@ LANGUAGES = {
             preprocessed=True,
             private=r"\bprivate\s",
         ),
-        Language("kotlin", ".kt .kts", "kotlin", misread=_KOTLIN_WRAPPED, private=r"\b(private|internal)\s"),
+        Language(
+            "kotlin",
+            ".kt .kts",
+            "kotlin",
+            family="java",
+            misread=_KOTLIN_WRAPPED,
+            private=r"\b(private|internal)\s",
+        ),
         Language("php", ".php .phtml", "php:language_php", interpreters="php", private=r"\bprivate\s"),
         Language("swift", ".swift", "swift", private=r"\b(file)?private\s"),
         Language("c", ".c .h", "c", private=r"\bstatic\s", misread=_C_MACROS, preprocessed=True),
@@ -107,6 +133,7 @@ LANGUAGES = {
             ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp .inl",
             "cpp",
             "cpp c",
+            family="c",
             private=r"\bstatic\s",
             misread=_C_MACROS,
             preprocessed=True,
@@ -125,6 +152,41 @@ LANGUAGES = {
             interpreters="sh bash zsh ksh dash ash",
             private=r"\b_\w*$",
         ),
+        Language("dart", ".dart", "dart_orchard", private=r"\b_\w*$"),
+        Language("scala", ".scala .sc", "scala", private=r"\bprivate\b", family="java"),
+        Language("elixir", ".ex .exs", "elixir", private=r"\bdef(macro)?p\s"),
+        Language("lua", ".lua", "lua", interpreters="lua luajit", private=r"\blocal\s"),
+        Language("protobuf", ".proto"),
+        Language(
+            "vue", ".vue", family="typescript", script="typescript", expressions=_VUE, is_component=True
+        ),
+        Language(
+            "svelte",
+            ".svelte",
+            family="typescript",
+            script="typescript",
+            expressions=_BRACES,
+            is_component=True,
+        ),
+        Language(
+            "astro",
+            ".astro",
+            family="typescript",
+            script="typescript",
+            expressions=_BRACES,
+            is_component=True,
+        ),
+        Language(
+            "html",
+            ".html .htm .jinja .jinja2 .j2 .twig .tmpl .gohtml .hbs",
+            script="javascript",
+            expressions=_JINJA,
+        ),
+        Language(
+            "erb", ".erb", family="ruby", script="javascript", expressions=r"<%[-=]{0,2}(.{0,5000}?)-?%>"
+        ),
+        Language("blade", "", family="php", script="javascript", expressions=_BLADE),
+        Language("notebook", ".ipynb", family="python", script="python"),
         Language("sql", ".sql", code=False),
         Language("hcl", ".tf .tfvars .hcl", "hcl", code=False),
         Language("dockerfile", ".dockerfile dockerfile containerfile", "containerfile", code=False),
@@ -152,6 +214,8 @@ def language_of(path: str, text: str = "") -> str:
     """The language's name, or an empty string for plain text. `text` settles what the name leaves open."""
     name = path.rpartition("/")[2].lower()
     suffix = name[name.rfind(".") :] if "." in name else ""
+    if name.endswith(".blade.php"):
+        return "blade"
     if suffix == ".h" and _CPP.search(text, 0, _SNIFFED):
         return "cpp"
     if suffix == ".txt" and _RST.search(text, 0, _SNIFFED):
@@ -171,3 +235,12 @@ def is_code(language: str) -> bool:
 
 def is_prose(language: str) -> bool:
     return language in ("markdown", "rst")
+
+
+def family(language: str) -> str:
+    return (LANGUAGES[language].family or language) if language in LANGUAGES else language
+
+
+def is_embedding(language: str) -> bool:
+    """Whether it is a component, a template or a notebook."""
+    return language in LANGUAGES and bool(LANGUAGES[language].script)

@@ -24,6 +24,9 @@ _TEST_NAME = re.compile(
 _EXAMPLE = re.compile(
     r"(^|/)(examples?|samples?|demos?|tutorials?|galler(y|ies)|\w*bench(es|marks?)?)/", re.I
 )
+_TEMPLATES = re.compile(
+    r"(?i)(^|/)(\w*templates?|views?|layouts?|partials?|components?|pages|src)/.*\.(?!ipynb)\w+$"
+)
 _PACKAGE_PATH = re.compile(r"/(java|kotlin)/.*")
 _DOC_FOLDER = re.compile(r"(^|/)(docs?|documentation|man)/", re.I)
 _DOC_NAME = re.compile(r"^(readme|contributing|install|faq|security)\b|\.(adoc|mdc|mdx|org|pod|tex)$", re.I)
@@ -39,7 +42,7 @@ _CONFIG = re.compile(
 )
 # Code in languages that have no grammar here.
 _OTHER_CODE = re.compile(
-    r"\.(pyx|pxd|sql|scala|lua|dart|exs?|erl|hs|ml|clj|pl|pm|r|jl|mm?|zig|nim|vue|svelte|astro|proto|graphql|f90|ps1"
+    r"\.(pyx|pxd|sql|erl|hs|ml|clj|pl|pm|r|jl|mm?|zig|nim|graphql|f90|ps1"
     r"|fs|vb|groovy|sol|cu)$",
     re.I,
 )
@@ -65,6 +68,9 @@ def role_of(path: str, parsed: Parsed) -> Role:
     folders = _PACKAGE_PATH.sub("/", path)
     if _VENDORED.search(folders):
         return Role.VENDORED
+    if parsed.language in ("html", "notebook") and not _TEMPLATES.search(path):
+        # A page outside the templates is most often built, a doc or a fixture.
+        return Role.DATA if parsed.language == "html" else Role.EXAMPLE
     if code and (_TEST_NAME.match(name) or _TEST_FOLDER.search(folders) or _ROOT_TEST_FOLDER.search(folders)):
         return Role.TEST
     if code:

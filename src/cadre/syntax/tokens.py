@@ -60,7 +60,7 @@ class _Walk:
         self._root = grammar.syntax_tree(language._replace(misread="", preprocessed=False), source)
         self._comments = {
             (node.start_byte, node.end_byte)
-            for _, captures in grammar.matches(language, "definitions", self._root)
+            for _, captures in grammar.matches(language, self._root)
             for node in (*captures.get("comment", ()), *captures.get("docstring", ()))
         }
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cadre.base import config
 from cadre.base.config import Settings
@@ -30,6 +31,9 @@ from cadre.store.view import Overlay, View
 from cadre.workspace.caller import Caller
 from cadre.workspace.catch_up import CatchUp
 from cadre.workspace.changes import Changes
+
+if TYPE_CHECKING:
+    from cadre.graph.edges import Graph
 
 _DEEPEST = 100
 
@@ -78,10 +82,9 @@ class Workspace(ExitStack):
         return masked_values(self.repo, files) | values_withheld(self.repo, files)
 
     @cached_property
-    def all_secrets(self) -> set[str]:
-        """With those of uncommitted files and of every folder. A command may print any of them."""
-        everywhere = values_withheld(self.repo, self.view.files.values(), depth=_DEEPEST)
-        return self.secrets | everywhere | masked_values(self.repo, self.view.drafts.values())
+    def printable_secrets(self) -> set[str]:
+        """With those of every folder. A command adds the values of the uncommitted files that it may print."""
+        return self.secrets | values_withheld(self.repo, self.index.files.values(), depth=_DEEPEST)
 
     @property
     def secrets_in_reach(self) -> set[str]:
@@ -145,6 +148,12 @@ class Workspace(ExitStack):
     @property
     def drift(self) -> Drift:
         return self._comparison.drift
+
+    @cached_property
+    def graph(self) -> "Graph":
+        from cadre.graph.edges import Graph
+
+        return Graph(self)
 
     def _overlay(self) -> Overlay:
         changes = Changes(self.repo, self.settings, self.index, lambda: self.secrets)

@@ -12,8 +12,8 @@ from cadre.features.navigate.engine import Engine
 from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing
 from cadre.features.navigate.request import CodeRequest
-from cadre.graph.by_name import Found
 from cadre.graph.symbols import Symbol
+from cadre.graph.uses import Found
 from cadre.workspace.workspace import Workspace
 
 _DEFAULT_RESULTS = 50
@@ -30,7 +30,7 @@ def _definitions(engines: Engines, listing: Listing, request: CodeRequest) -> No
     found = targets.find(engines, request.symbol, request.path)
     if not request.include_tests:
         found = [each for each in found if not listing.is_test(each.path)] or found
-    how = listing.answered_by(engines.last) if engines.last else "matched by name"
+    how = listing.answered_by(engines.last) if engines.last else "from the graph"
     listing.facts |= {"total": len(found), "exact": bool(engines.last and engines.last.exact)}
     listing.note(f"{counted(len(found), 'definition')} of {one_line(request.symbol, 80)}, {how}", 2)
     for path, each in found[: listing.limit]:

@@ -2,19 +2,21 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from cadre.base.model import Kind, Skip
 from cadre.git import worktree
-from cadre.graph import by_name
-from cadre.graph.by_name import Found, Site
-from cadre.graph.guess import TYPE_KINDS, Guesser, family, whole_word
-from cadre.graph.parsed import references_in
+from cadre.graph import uses as known
+from cadre.graph.edges import CALLS
+from cadre.graph.files import TYPE_KINDS
+from cadre.graph.modules import can_see
 from cadre.graph.source import LARGEST_READ
 from cadre.graph.symbols import Symbol, enclosing
-from cadre.syntax.languages import language_of
+from cadre.graph.uses import Found, Site, in_order
+from cadre.syntax.languages import family, language_of
+from cadre.syntax.scanning import is_called, names_between, whole_word
 from cadre.workspace.editing.editable import unmasked_lines
 from cadre.workspace.workspace import Workspace
 
@@ -62,7 +64,7 @@ class Engine(ABC):
 
     def __init__(self, workspace: Workspace, seconds: float) -> None:
         self.workspace = workspace
-        self.guesser = Guesser(workspace)
+        self.graph = workspace.graph
         self.lines = cache(lambda path: unmasked_lines(workspace.source(path)))
         self._deadline = time.monotonic() + seconds
 
@@ -81,7 +83,7 @@ class Engine(ABC):
     def problems(self, path: str) -> list[Problem]: ...
 
     def is_member(self, target: Symbol) -> bool:
-        return self.guesser.is_member(target)
+        return self.graph.modules.is_member(target)
 
     def has_time(self) -> bool:
         return time.monotonic() < self._deadline
@@ -100,81 +102,115 @@ class Engine(ABC):
         return next(iter(self.spots(target.path, line, name)), Spot(target.path, line, 0, name))
 
     def site(self, spot: Spot, sure: bool = True) -> Site:
-        return Site(spot.path, spot.line, enclosing(self.guesser.definitions(spot.path), spot.line), sure)
+        return Site(spot.path, spot.line, enclosing(self.graph.file(spot.path).definitions, spot.line), sure)
 
     def symbol_at(self, spot: Spot) -> Symbol | None:
         """The index's definition whose name stands at that spot."""
-        on_line = [each for each in self.guesser.definitions(spot.path) if each.line == spot.line]
+        on_line = [each for each in self.graph.file(spot.path).definitions if each.line == spot.line]
         return next((Symbol(spot.path, each) for each in on_line if each.name == spot.name), None)
 
+    def overlooked(self, target: Symbol, seen: Collection[Spot]) -> list[known.Use]:
+        """The graph's uses that this engine left out: in files that it cannot read, or behind imports that it lost."""
+        lines = {spot[:2] for spot in seen}
+        missed = [use for use in known.by_name(self.graph, target)[0] if use.site[:2] not in lines]
+
+        def stands(use: known.Use) -> bool:
+            if self.graph.file(use.site.path).is_embedding:
+                return True
+            spot = Spot(*use.site[:2], use.column, use.name)
+            if not use.site.sure or spot not in self.spots(*use.site[:2], use.name):
+                return False
+            others = (self.symbol_at(each) for each in self.definitions(spot) if each.path)
+            return all(each in (None, target) for each in others)
+
+        return list(filter(stands, missed))
+
+    def _with_graph(self, target: Symbol, uses: Uses, kinds: Collection[str]) -> Found:
+        """Without `kinds`, every use."""
+        added = self.overlooked(target, uses.sure) + known.by_link(self.graph, target)
+        own = [(spot, True) for spot in uses.sure] + [(spot, False) for spot in uses.doubtful]
+        sites = [
+            self.site(spot, sure) for spot, sure in own if not kinds or self._kind(spot, target) in kinds
+        ]
+        sites += [use.site for use in added if not kinds or use.kind in kinds]
+        return Found(in_order(self.workspace.view, sites), uses.unread)
+
+    def _kind(self, spot: Spot, target: Symbol) -> str:
+        file = self.graph.file(spot.path)
+        start = file.offset(spot.line) + spot.column
+        if not file.code.startswith(spot.name, start):
+            # A masked secret before it has moved the column.
+            start = file.code.find(spot.name, file.offset(spot.line), file.offset(spot.line + 1))
+        if start < 0 or self.in_import(spot) or start in map(file.name_at, file.named(spot.name)):
+            return ""
+        return self.graph.kind_of_use(file, start, start + len(spot.name), target.definition)
+
     def references(self, target: Symbol) -> Found:
-        return self._found(self.uses(target))
+        return self._with_graph(target, self.uses(target), ())
 
     def callers(self, target: Symbol) -> Found:
-        target = by_name.called_as(self.workspace, *target)
+        target = self.graph.called_as(target)
         uses = self.uses(target)
-        found = self._related(uses, "call")
+        found = self._with_graph(target, uses, CALLS)
         if target.definition.kind not in (Kind.FUNCTION, Kind.METHOD):
             return found
         calls = {site[:2] for site in found.sites}
-        others = [spot for spot in uses.sure if spot[:2] not in calls and not self._declares(spot)]
-        return found._replace(passed_on=by_name.in_order(self.workspace, map(self.site, others)))
+        others = self._with_graph(target, uses, ("use",)).sites
+        return found._replace(passed_on=[site for site in others if site.sure and site[:2] not in calls])
 
     def in_import(self, spot: Spot) -> bool:
         return any(each.line <= spot.line <= each.end for each in self.workspace.view.imports(spot.path))
 
-    def _declares(self, spot: Spot) -> bool:
-        return bool(self.symbol_at(spot)) or self.in_import(spot)
-
     def subtypes(self, targets: Sequence[Symbol]) -> list[Found]:
-        return [self._related(self.uses(target), "extends") for target in targets]
+        return [self._with_graph(target, self.uses(target), ("extends",)) for target in targets]
 
     def callees(self, target: Symbol) -> Found:
-        path, definition = target
-        guessed = by_name.callees(self.workspace, path, definition).sites
-        sites: list[Site] = []
-        for name, line, relation in references_in(self.workspace, [path])[path]:
-            if relation == "call" and definition.start <= line <= definition.end:
-                called = [each for spot in self.spots(path, line, name) for each in self.definitions(spot)]
+        """The graph's, except where this engine knows what a call means."""
+        file, definition = self.graph.file(target.path), target.definition
+        sites, settled = [], set()
+        for start, end in names_between(
+            file.code, file.offset(definition.start), file.offset(definition.end + 1), file.family
+        ):
+            name, line = file.code[start:end], file.line(start)
+            if is_called(file.code, start, end) and start not in map(file.name_at, file.named(name)):
+                called = [
+                    each for spot in self.spots(file.path, line, name) for each in self.definitions(spot)
+                ]
                 symbols = filter(None, (self.symbol_at(each) for each in called if each.path))
                 sites += [Site(other, each.line, each) for other, each in symbols]
-                if not called:
-                    sites += [
-                        site._replace(sure=False)
-                        for site in guessed
-                        if site.definition and site.definition.name == name
-                    ]
-        return Found(by_name.in_order(self.workspace, sites))
+                settled |= {name} if called else set()
+        others = known.callees(self.graph, target).sites
+        sites += [site for site in others if site.definition and site.definition.name not in settled]
+        return Found(in_order(self.workspace.view, sites))
 
     def implementations(self, target: Symbol) -> Found:
         """The subtypes of a type at any depth; for a member, what they define under its name."""
         definition = target.definition
         if not self.is_member(target) or definition.kind in TYPE_KINDS:
             return self._descendants(target)
-        owners = self.guesser.parents(target)
+        owners = self.graph.parents(target)
         found = self._descendants(owners[0]) if owners else Found([])
         overrides = [
             Site(site.path, each.line, each, site.sure)
             for site in found.sites
-            for each in self.guesser.definitions(site.path)
+            for each in self.graph.file(site.path).definitions
             if site.definition and each.name == definition.name and each.parent == site.definition.qualified
         ]
         return Found(overrides, found.unread)
 
     def _base_names(self, types: Sequence[Symbol]) -> list[Spot]:
-        parsed = references_in(self.workspace, {path for path, _ in types})
+        spans = (
+            (self.graph.file(each.path), span) for each in types for span in self.graph.names.base_spans(each)
+        )
         return [
             spot
-            for path, each in types
-            for name, line, relation in parsed[path]
-            if relation == "extends" and each.start <= line <= each.end
-            if self._declared_type(Site(path, line, each)) == (path, each)
-            for spot in self.spots(path, line, name)
+            for file, (start, end) in spans
+            for spot in self.spots(file.path, file.line(start), file.code[start:end])
         ]
 
     def unknown_bases(self, member: Symbol) -> list[str]:
         """The types above a member's own that cannot be found, so that nobody can tell what it overrides."""
-        owners = self.guesser.parents(member) if self.exact and self.is_member(member) else []
+        owners = self.graph.parents(member) if self.exact and self.is_member(member) else []
         names = self._base_names([*owners, *self.ancestors(owners)])
         return sorted({spot.name for spot in names if not self.definitions(spot)})
 
@@ -191,13 +227,13 @@ class Engine(ABC):
 
     def unindexed(self, target: Symbol) -> list[str]:
         """The files in its language that hold its name, but that the index skips."""
-        language, word = self.guesser.family_of(target.path), whole_word(target.definition.name)
+        language, word = self.graph.file(target.path).family, whole_word(target.definition.name)
         skipped = (path for path, info in self.workspace.view.files.items() if info.skip in _SKIPS_CODE)
         root = self.workspace.repo.root
         return [
             path
             for path in skipped
-            if family(language_of(path)) == language
+            if can_see(family(language_of(path)), language)
             and word.search((worktree.read(root, path, LARGEST_READ) or b"").decode(errors="replace"))
         ]
 
@@ -214,25 +250,12 @@ class Engine(ABC):
                         sure[child] = sure[parent] and site.sure
                         level.append(child)
         sites = [Site(path, each.line, each, sure[Symbol(path, each)]) for path, each in list(sure)[1:]]
-        return Found(by_name.in_order(self.workspace, sites), unread + len({each.path for each in level}))
+        return Found(in_order(self.workspace.view, sites), unread + len({each.path for each in level}))
 
     def _declared_type(self, site: Site) -> Symbol | None:
         """The type whose heading names a base on that line; a member may share the line."""
         types = [
-            each for each in self.guesser.definitions(site.path) if each.kind in (*TYPE_KINDS, Kind.IMPL)
+            each for each in self.graph.file(site.path).definitions if each.kind in (*TYPE_KINDS, Kind.IMPL)
         ]
         found = enclosing(types, site.line) or site.definition
         return Symbol(site.path, found) if found else None
-
-    def _related(self, uses: Uses, relation: str) -> Found:
-        parsed = references_in(self.workspace, {spot.path for spot in uses.sure + uses.doubtful})
-        related = {(path, *reference) for path in parsed for reference in parsed[path]}
-
-        def only_related(spots: list[Spot]) -> list[Spot]:
-            return [spot for spot in spots if (spot.path, spot.name, spot.line, relation) in related]
-
-        return self._found(Uses(only_related(uses.sure), only_related(uses.doubtful), uses.unread))
-
-    def _found(self, uses: Uses) -> Found:
-        sites = [self.site(spot) for spot in uses.sure] + [self.site(spot, False) for spot in uses.doubtful]
-        return Found(by_name.in_order(self.workspace, sites), uses.unread)

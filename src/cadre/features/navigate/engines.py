@@ -6,7 +6,7 @@ from typing import TypeVar
 from cadre.features.navigate.engine import Engine
 from cadre.features.navigate.index_engine import IndexEngine
 from cadre.features.navigate.servers import PATIENCE, ServerError
-from cadre.graph.guess import family
+from cadre.syntax.languages import family
 from cadre.workspace.workspace import Workspace
 
 Answer = TypeVar("Answer")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from pathlib import PurePosixPath
 
 from cadre.base.model import Role
 from cadre.base.text.quoting import counted, listed
@@ -13,8 +12,10 @@ from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing
 from cadre.features.navigate.request import CodeRequest
 from cadre.graph import imports as graph
-from cadre.graph.by_name import Found, in_order
+from cadre.graph.diffs.change import as_a_whole
 from cadre.graph.symbols import Symbol
+from cadre.graph.testing.affected import affected_tests
+from cadre.graph.uses import Found, in_order, users_of_file
 from cadre.workspace.workspace import Workspace
 
 _FILES_LISTED = 10
@@ -36,9 +37,12 @@ def _files(listing: Listing, title: str, group: str, remarks: Mapping[str, str],
     listing.facts[group] = listing.facts.get(group, 0) + len(remarks)
 
 
-def _is_suite(path: str) -> bool:
-    """A test folder also holds fixtures and sample programs, which nobody runs by themselves."""
-    return bool(re.search(r"(?i)(?<!conf)test|spec", path.rpartition("/")[2])) or not path.endswith(".py")
+def _tests_of(workspace: Workspace, path: str, direct: Mapping[str, str]) -> dict[str, str]:
+    """Those that `test affected` would give, after those that use it."""
+    likely = affected_tests(workspace, as_a_whole(workspace, path)).likely
+    return dict(direct) | {
+        each.path: f" ({each.reasons[0]})" for each in likely if each.path not in direct and each.path != path
+    }
 
 
 def _hops(hops: int) -> str:
@@ -48,21 +52,17 @@ def _hops(hops: int) -> str:
 def _beyond(
     listing: Listing,
     request: CodeRequest,
-    origin: str,
     users: Collection[str],
     importers: Mapping[str, int],
-    tests: Mapping[str, str],
+    related: Mapping[str, str],
+    is_open: bool = False,
 ) -> None:
-    """The importers, the tests and the risk. `users` and `tests` are the files that depend on it directly."""
+    """The importers, the tests and the risk, which is never low while some uses are unexplained."""
     further = {
         path: _hops(hops)
         for path, hops in importers.items()
         if path not in users and not listing.is_test(path)
     }
-    reached = [path for path in importers if listing.is_test(path) and path not in tests and _is_suite(path)]
-    stem = PurePosixPath(origin).stem.lower()
-    reached.sort(key=lambda path: stem not in path.rpartition("/")[2].lower())
-    related = dict(tests) | {path: f" (by imports, {counted(importers[path], 'hop')})" for path in reached}
     # Lists of files are long and say little, so they are cut sooner unless the caller sets a limit.
     limit = request.max_results or _FILES_LISTED
     _files(
@@ -75,7 +75,7 @@ def _beyond(
     _files(listing, "Related tests", "tests", related, limit)
     weight = len(users) + len(further) / _IMPORTERS_PER_USER
     level = (weight >= _MEDIUM) + (weight >= _HIGH) + (bool(users) and not related)
-    listing.facts["risk"] = risk = ("low", "medium", "high")[min(level, 2)]
+    listing.facts["risk"] = risk = ("low", "medium", "high")[min(max(level, is_open), 2)]
     listing.note(
         f"Risk: {risk}, a heuristic from {counted(len(users), 'other file')} with direct use, "
         f"{counted(len(further), 'importer')} and {counted(len(related), 'test file')}.",
@@ -86,7 +86,9 @@ def _beyond(
 def _affected(target: Symbol, engine: Engine) -> Found:
     found = engine.references(target)
     own = (target.path, target.definition.line)
-    return found._replace(sites=in_order(engine.workspace, (site for site in found.sites if site[:2] != own)))
+    return found._replace(
+        sites=in_order(engine.workspace.view, (site for site in found.sites if site[:2] != own))
+    )
 
 
 def _tests_sharing_strings(workspace: Workspace, target: Symbol) -> dict[str, str]:
@@ -113,23 +115,24 @@ def of_symbol(engines: Engines, listing: Listing, request: CodeRequest, target: 
     tests = {path: f" (uses it: {listed(lines, 5)})" for path, lines in in_tests.items()}
     sharing = _tests_sharing_strings(engines.workspace, target)
     tests |= {path: remark for path, remark in sharing.items() if path not in tests}
-    users = {site.path for site in direct if site.sure} - {target.path}
-    importers = graph.importers(engines.workspace.view, [target.path, *sorted(users)], request.max_hops)
-    _beyond(listing, request, target.path, users, importers, tests)
+    users = {site.path for site in direct} - {target.path}
+    is_open = found.unread or listing.facts.get("unexamined") or not all(site.sure for site in direct)
+    importers = graph.importers(
+        engines.workspace.view,
+        [target.path, *sorted({site.path for site in direct if site.sure})],
+        request.max_hops,
+    )
+    _beyond(
+        listing, request, users, importers, _tests_of(engines.workspace, target.path, tests), bool(is_open)
+    )
 
 
 def of_file(workspace: Workspace, listing: Listing, request: CodeRequest) -> None:
     targets.require_indexed(workspace, request.path)
     importers = graph.importers(workspace.view, [request.path], request.max_hops)
+    importers |= dict.fromkeys(users_of_file(workspace.graph, request.path), 1)
     near = [path for path, hops in importers.items() if hops == 1]
     users = {path: "" for path in near if workspace.view.files[path].role is not Role.TEST}
     _files(listing, f"Direct importers of {workspace.label(request.path)}", "direct", users, listing.limit)
     listing.facts |= {"total": len(importers), "exact": False}
-    _beyond(
-        listing,
-        request,
-        request.path,
-        users,
-        importers,
-        {path: " (imports it)" for path in near if path not in users},
-    )
+    _beyond(listing, request, users, importers, _tests_of(workspace, request.path, {}))

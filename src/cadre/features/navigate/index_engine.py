@@ -1,16 +1,13 @@
-"""Any language, by name alone."""
+"""Any language, from the graph alone."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from cadre.base.model import Kind
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot, Uses
-from cadre.graph import by_name
-from cadre.graph.by_name import Found, Site
+from cadre.graph import uses as known
 from cadre.graph.symbols import Symbol
+from cadre.graph.uses import Found, in_order
 from cadre.workspace.editing.syntax_check import broken_lines
 from cadre.workspace.workspace import Workspace
-
-_MOST_FILES = 400
 
 
 class IndexEngine(Engine):
@@ -24,60 +21,48 @@ class IndexEngine(Engine):
         self.checks = "syntax only" + (f" ({why})" if why else "")
 
     def definitions(self, spot: Spot) -> list[Spot]:
-        guesses = self.guesser.meanings(spot.path, spot.line, spot.name)
-        return [self.spot_of(symbol) for guess in guesses for symbol in guess.candidates]
+        file = self.graph.file(spot.path)
+        starts = [at for at in file.occurrences(spot.name) if file.line(at) == spot.line]
+        found: list[Symbol] = []
+        for meant in (self.graph.resolve(file, at, at + len(spot.name)) for at in starts):
+            found += (
+                self.graph.names.members_named(spot.name, file.family) if meant.is_open else meant.symbols
+            )
+        return list(dict.fromkeys(map(self.spot_of, found)))
 
     def uses(self, target: Symbol) -> Uses:
-        found = by_name.mentions(self.workspace, *target, _MOST_FILES)
-        uses = Uses([self.spot_of(target)], [], found.unread)
-        for site in found.sites:
-            (uses.sure if site.sure else uses.doubtful).extend(
-                self.spots(site.path, site.line, target.definition.name)
-            )
+        named, unread = known.by_name(self.graph, target)
+        uses = Uses([self.spot_of(target)], [], unread)
+        for use in named:
+            if use.name == target.definition.name:
+                (uses.sure if use.site.sure else uses.doubtful).append(
+                    Spot(*use.site[:2], use.column, use.name)
+                )
         return uses
 
-    def callers(self, target: Symbol) -> Found:
-        return by_name.callers(self.workspace, *target, _MOST_FILES)
+    def overlooked(self, target: Symbol, seen: Collection[Spot]) -> list[known.Use]:
+        return []
 
-    def callees(self, target: Symbol) -> Found:
-        return by_name.callees(self.workspace, *target)
-
-    def subtypes(self, targets: Sequence[Symbol]) -> list[Found]:
-        return by_name.subtypes(self.workspace, targets, _MOST_FILES)
-
-    def implementations(self, target: Symbol) -> Found:
-        return (
-            self._satisfying(target)
-            if self.guesser.family_of(target.path) == "go"
-            else super().implementations(target)
+    def references(self, target: Symbol) -> Found:
+        found = known.references(self.graph, target)
+        return found._replace(
+            sites=in_order(self.workspace.view, [self.site(self.spot_of(target)), *found.sites])
         )
 
-    def _satisfying(self, target: Symbol) -> Found:
-        """In Go, a type implements an interface by having its methods."""
-        path, definition = target
-        interface = definition.parent or definition.name
-        own = self.guesser.definitions(path)
-        if not any(each.name == interface and each.kind is Kind.INTERFACE for each in own):
-            return Found([])
-        wanted = {each.name for each in own if each.parent == interface and each.kind is Kind.METHOD}
-        methods: dict[tuple[str, str], dict[str, Site]] = {}
-        for other, each in self.workspace.view.named(wanted):
-            if each.kind is Kind.METHOD and each.signature.startswith("func") and other.endswith(".go"):
-                methods.setdefault((other.rpartition("/")[0], each.parent), {})[each.name] = Site(
-                    other, each.line, each
-                )
-        complete = {owner: found for owner, found in methods.items() if found.keys() == wanted}
-        if definition.parent:
-            return Found(
-                by_name.in_order(self.workspace, [found[definition.name] for found in complete.values()])
-            )
-        types = self.workspace.view.named({name for _, name in complete})
-        sites = [
-            Site(other, each.line, each)
-            for other, each in types
-            if (other.rpartition("/")[0], each.qualified) in complete
-        ]
-        return Found(by_name.in_order(self.workspace, sites))
+    def callers(self, target: Symbol) -> Found:
+        return known.callers(self.graph, target)
+
+    def callees(self, target: Symbol) -> Found:
+        return known.callees(self.graph, target)
+
+    def subtypes(self, targets: Sequence[Symbol]) -> list[Found]:
+        return [known.subtypes(self.graph, target) for target in targets]
+
+    def implementations(self, target: Symbol) -> Found:
+        if self.graph.file(target.path).family == "go" and target.definition.parent:
+            found = self.graph.hierarchy.overrides(target)
+            return Found([known.Site(path, each.line, each) for path, each in found])
+        return super().implementations(target)
 
     def renaming(self, target: Symbol, new_name: str) -> Renaming:
         """For a preview only."""

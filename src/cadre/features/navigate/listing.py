@@ -9,8 +9,8 @@ from cadre.base.text import paths
 from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.navigate.engine import Engine
 from cadre.features.navigate.index_engine import IndexEngine
-from cadre.graph.by_name import Found, Site
 from cadre.graph.symbols import Symbol
+from cadre.graph.uses import Found, Site, quoting
 from cadre.workspace.workspace import Workspace
 
 _WIDTH = 120
@@ -28,7 +28,7 @@ class Row(NamedTuple):
 def basis(engine: Engine) -> str:
     """How far the answer can be trusted."""
     if isinstance(engine, IndexEngine):
-        return "matched by name" + (f" ({engine.why})" if engine.why else "")
+        return "from the graph" + (f" ({engine.why})" if engine.why else "")
     return f"resolved by {engine.name}"
 
 
@@ -104,7 +104,10 @@ class Listing:
         kept = [site for site in found.sites if self.include_tests or not self.is_test(site.path)]
         sure, doubtful = [site for site in kept if site.sure], [site for site in kept if not site.sure]
         hidden = f", and {len(found.sites) - len(kept):,} in tests" if len(kept) < len(found.sites) else ""
-        self.note(f"{title}, {self.answered_by(engine)}: {extent(sure)}{hidden}", 2)
+        seen = {site.path for site in found.sites}
+        unindexed = [path for path in engine.unindexed(target) if path not in seen] if target else []
+        total = extent(sure) if sure or not (doubtful or found.unread or unindexed) else "no certain one"
+        self.note(f"{title}, {self.answered_by(engine)}: {total}{hidden}", 2)
         self.sites(sure, self.limit, **facts)
         if doubtful:
             self.note(f"Uncertain, same name but the type is unknown: {extent(doubtful)}")
@@ -112,10 +115,10 @@ class Listing:
         if passed := [site for site in found.passed_on if self.include_tests or not self.is_test(site.path)]:
             places = listed([f"{paths.shown(site.path)}:{site.line}" for site in passed], 3)
             self.note(f"[Also used without a call, as a callback is: {places}; references shows these]")
-        seen = {site.path for site in found.sites}
-        self.gaps(
-            found.unread, [path for path in engine.unindexed(target) if path not in seen] if target else ()
-        )
+        if target and not found.sites and not found.passed_on and (quoted := quoting(engine.graph, target)):
+            self.note(f"[The name also stands in a string or a setting, in {some_files(quoted)}]", 2)
+            self.facts["unexamined"] = self.facts.get("unexamined", 0) + len(quoted)
+        self.gaps(found.unread, unindexed)
 
     def reply(self, exit_code: int = 0) -> Reply:
         def data(selection: Selection) -> dict[str, Any]:

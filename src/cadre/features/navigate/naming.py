@@ -11,9 +11,10 @@ from cadre.base.errors import UsageError
 from cadre.base.text import paths
 from cadre.base.text.quoting import one_line
 from cadre.features.navigate.engine import Engine, Spot
-from cadre.graph import by_name
-from cadre.graph.guess import TYPE_KINDS, family
+from cadre.graph.files import TYPE_KINDS
 from cadre.graph.symbols import Symbol
+from cadre.graph.uses import files_holding
+from cadre.syntax.languages import family
 
 _TYPE_WORDS = ("any", "bigint", "boolean", "never", "number", "object", "string", "symbol", "unknown")
 _LONGEST_NAME = 200
@@ -68,11 +69,11 @@ def _member_collisions(
     engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str
 ) -> Iterator[str]:
     renamed = {target, *filter(None, map(engine.symbol_at, spots))}
-    owners = [owner for each in sorted(renamed) for owner in engine.guesser.parents(each)]
+    owners = [owner for each in sorted(renamed) for owner in engine.graph.parents(each)]
     for path, owner in _relatives(engine, owners):
         lines = [
             each.line
-            for each in engine.guesser.definitions(path)
+            for each in engine.graph.file(path).definitions
             if (each.parent, each.name) == (owner.qualified, new_name)
         ]
         lines += [
@@ -95,7 +96,7 @@ def _scope_collisions(
     engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str
 ) -> Iterator[str]:
     """A file that uses the old name bare would mix it up with any other bare use of the new one."""
-    around = [each for _, each in engine.guesser.parents(target)]
+    around = [each for _, each in engine.graph.parents(target)]
     bare = [spot.path for spot in spots if _is_bare(engine.lines(spot.path)[spot.line - 1], spot.column)]
     for path in dict.fromkeys([target.path, *bare]):
         for spot in engine.spots_in(path, new_name):
@@ -113,10 +114,10 @@ def _scope_collisions(
 def collisions(engine: Engine, target: Symbol, spots: Collection[Spot], new_name: str) -> list[str]:
     if engine.is_member(target):
         # Finding all subtypes is slow, and most new names are new to the whole repository.
-        files = by_name.files_holding(engine.workspace, engine.guesser, target.path, new_name)
+        files = files_holding(engine.graph, target.path, new_name)
         is_known = any(any(engine.spots_in(path, new_name)) for path in files)
         return list(_member_collisions(engine, target, spots, new_name)) if is_known else []
-    shadows = engine.guesser.family_of(target.path) == "python" and hasattr(builtins, new_name)
+    shadows = engine.graph.file(target.path).family == "python" and hasattr(builtins, new_name)
     return [
         *_scope_collisions(engine, target, spots, new_name),
         *([f"{new_name} would hide a builtin"] if shadows else []),

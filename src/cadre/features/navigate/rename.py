@@ -1,6 +1,7 @@
 """Renaming a symbol wherever an exact engine finds it."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -16,9 +17,9 @@ from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot
 from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing, basis, extent, some_files
 from cadre.features.navigate.request import CodeRequest
-from cadre.graph.by_name import Found, Site, in_order, may_hold
-from cadre.graph.guess import whole_word
 from cadre.graph.symbols import Symbol
+from cadre.graph.uses import Found, Site, in_order
+from cadre.syntax.scanning import whole_word
 from cadre.workspace.editing.editable import Change, Editable, Splice, line_starts
 from cadre.workspace.editing.outcome import apply, file_facts, how_to_apply
 from cadre.workspace.workspace import Workspace
@@ -50,6 +51,49 @@ def _changes(workspace: Workspace, edits: Mapping[Spot, str]) -> list[Change]:
             splices.append(Splice(start, start + len(spot.name), edits[spot]))
         changes.append(file.change(splices))
     return changes
+
+
+def _plan(engine: Engine, request: CodeRequest, target: Symbol, new_name: str) -> Renaming:
+    """The engine's edits, and the uses that only the graph sees. A use that would break is never left behind."""
+    plan, name = engine.renaming(target, new_name), target.definition.name
+    edits, doubtful, stranded = dict(plan.edits), list(plan.doubtful), []
+    for use in engine.overlooked(target, plan.edits):
+        spot, text = Spot(*use.site[:2], use.column, name), engine.lines(use.site.path)[use.site.line - 1]
+        if use.name != name:
+            continue
+        is_shorthand = use.kind == "use" and re.search(rf"(^|[{{,])\s*{re.escape(name)}\s*($|[,}}])", text)
+        if not use.site.sure:
+            doubtful.append(spot)
+        elif is_shorthand or not text.startswith(name, use.column) or use.site.path.endswith(".ipynb"):
+            stranded.append(spot)
+        else:
+            edits[spot] = new_name
+    if stranded and not request.dry_run:
+        places = listed([f"{paths.shown(spot.path)}:{spot.line}" for spot in stranded], 5)
+        raise CadreError(
+            f"Nothing was written: these uses cannot be renamed safely: {places}. Use smart_edit."
+        )
+    return Renaming(
+        edits, [spot for spot in dict.fromkeys(doubtful + stranded) if spot not in edits], plan.unread
+    )
+
+
+def _require_own_name(engine: Engine, request: CodeRequest, target: Symbol) -> None:
+    asked = re.sub(r":\d+$", "", request.symbol.strip())
+    if target.definition.name not in unicodedata.normalize("NFC", asked):
+        raise CadreError(
+            f"{one_line(asked, 80)} is an alias of {target}. Name that to rename it, or use smart_edit for the alias."
+        )
+    if any("fixture" in each for each in target.definition.decorators):
+        namesakes = [
+            Symbol(*each) for each in engine.workspace.view.named([target.definition.name]) if each != target
+        ]
+        if others := [
+            each for each in namesakes if any("fixture" in word for word in each.definition.decorators)
+        ]:
+            raise CadreError(
+                f"Refused: the fixture shares its name with {others[0]}, so a rename could rebind tests."
+            )
 
 
 def _refuse_if_unsafe(
@@ -116,7 +160,11 @@ def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> Found:
     word, touched = _mention(workspace, target, plan), {spot.path for spot in plan.edits}
     handled = {(spot.path, spot.line) for spot in (*plan.edits, *plan.doubtful)}
     files = sorted(
-        (info.path for info in may_hold(workspace.view, name) if info.role is not Role.CHANGELOG),
+        (
+            path
+            for path in engine.graph.modules.holders(name)
+            if engine.graph.modules.role(path) is not Role.CHANGELOG
+        ),
         key=lambda path: (_rank(workspace, target, path), path not in touched, path),
     )
     sites = [
@@ -130,7 +178,7 @@ def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> Found:
 
 def _preview(listing: Listing, engine: Engine, plan: Renaming, changes: Sequence[Change]) -> None:
     lines = {change.path: split_lines(change.text) for change in changes}
-    sites = in_order(engine.workspace, map(engine.site, plan.edits))
+    sites = in_order(engine.workspace.view, map(engine.site, plan.edits))
     order = {path: place for place, path in enumerate(lines)}
     sites.sort(key=lambda site: (order[site.path], site.line))
     for site in sites[: listing.limit]:
@@ -198,7 +246,8 @@ def rename(engines: Engines, listing: Listing, request: CodeRequest) -> Reply:
     if others:
         raise targets.ambiguous(request.symbol, found)
     naming.check_name(workspace.view.files[target.path].language, target, new_name)
-    engine, plan = engines.ask(target.path, lambda engine: engine.renaming(target, new_name))
+    engine, plan = engines.ask(target.path, lambda engine: _plan(engine, request, target, new_name))
+    _require_own_name(engine, request, target)
     collisions = naming.collisions(engine, target, plan.edits, new_name)
     unindexed = sorted({*engine.unindexed(target)} - {spot.path for spot in plan.edits})
     _refuse_if_unsafe(request, engine, plan, collisions, unindexed)
@@ -206,7 +255,7 @@ def rename(engines: Engines, listing: Listing, request: CodeRequest) -> Reply:
         _changes(workspace, plan.edits), key=lambda each: (_rank(workspace, target, each.path), each.path)
     )
     leftovers, unsearched, _ = _leftovers(engine, target, plan)
-    doubtful = in_order(workspace, (engine.site(spot, False) for spot in plan.doubtful))
+    doubtful = in_order(workspace.view, (engine.site(spot, False) for spot in plan.doubtful))
 
     what = f"{target} to {new_name}, {listing.answered_by(engine)}: "
     what += f"{counted(len(plan.edits), 'place')} in {counted(len(changes), 'file')}."

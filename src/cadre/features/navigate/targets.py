@@ -9,7 +9,7 @@ from cadre.base.text.quoting import listed, one_line
 from cadre.features.navigate.engine import Engine, Spot
 from cadre.features.navigate.engines import Engines
 from cadre.graph import symbols
-from cadre.graph.guess import TYPE_KINDS
+from cadre.graph.files import TYPE_KINDS
 from cadre.graph.symbols import Symbol, enclosing
 from cadre.syntax.languages import is_code
 from cadre.workspace.workspace import Workspace
@@ -44,7 +44,7 @@ def without_overloads(found: list[Symbol]) -> list[Symbol]:
 
 def _unindexed(engine: Engine, spot: Spot) -> Symbol:
     """A local, a parameter or an attribute set on `self`, which the index does not list."""
-    definitions = engine.guesser.definitions(spot.path)
+    definitions = engine.graph.file(spot.path).definitions
     before = engine.lines(spot.path)[spot.line - 1][: spot.column]
     around = enclosing(definitions, spot.line)
     is_field = before.endswith(".") or bool(around and around.kind in TYPE_KINDS)
@@ -69,7 +69,7 @@ def _behind_uses(engine: Engine, path: str, qualifier: str, name: str, line: int
     if qualifier:
         scopes = [
             each
-            for each in engine.guesser.definitions(path)
+            for each in engine.graph.file(path).definitions
             if f".{each.qualified}".endswith(f".{qualifier}")
         ]
         spots = list(filter(is_qualified, spots)) or [spot for spot in spots if enclosing(scopes, spot.line)]
@@ -88,7 +88,7 @@ def _inherited(engine: Engine, types: list[Symbol], name: str) -> list[Symbol]:
     for path, base in engine.ancestors(types):
         if found := [
             each
-            for each in engine.guesser.definitions(path)
+            for each in engine.graph.file(path).definitions
             if (each.parent, each.name) == (base.qualified, name)
         ]:
             return [Symbol(path, each) for each in found]

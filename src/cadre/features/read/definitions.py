@@ -12,9 +12,10 @@ from cadre.features.read.lines import excerpt
 from cadre.features.read.links import importers
 from cadre.features.read.outline import outline_rows
 from cadre.features.read.request import OpenFile, Reading
-from cadre.graph import by_name
+from cadre.graph import uses
 from cadre.graph.symbols import Symbol
 
+_MOST_FILES = 60
 _MOST_RELATED = 5
 _MOST_SITES = 12
 _CALLED_KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS, Kind.MACRO, Kind.TEST)
@@ -79,10 +80,10 @@ def explain(file: OpenFile) -> Reading:
     return Reading("explain", blocks)
 
 
-def _site_list(file: OpenFile, title: str, sites: Sequence[by_name.Site], unread: int, action: str) -> Block:
+def _site_list(file: OpenFile, title: str, sites: Sequence[uses.Site], unread: int, action: str) -> Block:
     def rendering(limit: int) -> str:
-        doubt = "; ? is uncertain" if any(not site.sure for site in sites[:limit]) else ""
-        rows = [f"{title} (by name{doubt}):" + ("" if sites else " none found")]
+        doubt = " (? is uncertain)" if any(not site.sure for site in sites[:limit]) else ""
+        rows = [f"{title}{doubt}:" + ("" if sites or unread else " none found")]
         order = list(dict.fromkeys(site.path for site in sites[:limit]))
         for path, group in groupby(
             sorted(sites[:limit], key=lambda site: order.index(site.path)), lambda site: site.path
@@ -107,13 +108,12 @@ def _related(file: OpenFile, definitions: Sequence[Definition], with_callees: bo
     if info is None or info.skip:
         return [[Block((f"[{paths.shown(file.path)} is not indexed, so its callers are unknown]",))]]
     targets = [Symbol(file.path, each) for each in definitions[:_MOST_RELATED]]
-    callers = by_name.callers_of_each(workspace, targets)
-    callees = by_name.callees_of_each(workspace, targets) if with_callees else []
     found = []
     tested = False
-    for position, (_, definition) in enumerate(targets):
+    for target in targets:
+        definition = target.definition
         called = definition.kind in _CALLED_KINDS
-        sites, unread, _ = callers[position] if called else by_name.mentions(workspace, file.path, definition)
+        sites, unread, _ = (uses.callers if called else uses.references)(workspace.graph, target, _MOST_FILES)
         title, action = ("Callers", "callers") if called else ("Uses", "references")
         tests = [site for site in sites if workspace.view.files[site.path].role is Role.TEST]
         others = [site for site in sites if workspace.view.files[site.path].role is not Role.TEST]
@@ -122,7 +122,9 @@ def _related(file: OpenFile, definitions: Sequence[Definition], with_callees: bo
         blocks = [_site_list(file, title + of, others, unread, action)]
         blocks += [_site_list(file, f"Tests{of}", tests, 0, f"{action} includeTests=true")] if tests else []
         if with_callees and called:
-            blocks.append(_site_list(file, f"Callees{of}", callees[position].sites, 0, "callees"))
+            blocks.append(
+                _site_list(file, f"Callees{of}", uses.callees(workspace.graph, target).sites, 0, "callees")
+            )
         found.append(blocks)
     if len(definitions) > _MOST_RELATED:
         found[-1].append(Block((f"[callers are listed for the first {_MOST_RELATED} definitions only]",)))

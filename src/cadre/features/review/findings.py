@@ -9,7 +9,7 @@ from cadre.base.secrets.values import MASK
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.guess import family
+from cadre.syntax.languages import family
 from cadre.syntax.lines import bare_code
 
 _CONFLICT = re.compile(r"(<{7}|>{7})( |$)")

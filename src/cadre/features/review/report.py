@@ -11,12 +11,12 @@ from cadre.base.text.quoting import counted, one_line
 from cadre.features.review.findings import Slip, findings
 from cadre.features.review.omissions import Companion, Untested, companions, untested
 from cadre.features.review.stale import Stale, stale
-from cadre.graph.by_name import Site
 from cadre.graph.diffs.callers import Use, use_data, uses
 from cadre.graph.diffs.change import Diff, FileChange, read_change
 from cadre.graph.diffs.definitions import ChangedDefinition, How
 from cadre.graph.diffs.signatures import difference
 from cadre.graph.testing.affected import Affected, affected_tests, listed_names
+from cadre.graph.uses import Site
 from cadre.weave.tests import test_data, unknown_note
 from cadre.workspace.workspace import Workspace
 

@@ -150,6 +150,7 @@ def carry_out(
         argv = withhold.narrowed(plan, workspace, timeout, is_cancelled)
         if watch:  # Nobody reads a background run's warnings, unless they are part of its output.
             clip.write("".join(f"Warning: {warning}\n" for warning in workspace.warnings).encode())
+        withhold.learn_secrets(workspace, plan, plan.arguments.paths)
         before = {} if plan.reader else overwriting.tracked_state(workspace.repo)
         ending = execute(argv, plan.cwd, plan.environment, clip.write, timeout, is_cancelled)
     if not plan.reader and (changed := overwriting.changed_since(workspace.repo, before)):
@@ -188,7 +189,7 @@ def clean(workspace: Workspace, printed: bytes, output: Output) -> str:
         text = withhold.without_withheld_diffs(text, workspace, output.folder)
     elif not output.reader:
         text = withhold.without_hidden_lines(text, workspace)
-    secrets = workspace.all_secrets
+    secrets = workspace.printable_secrets
     return mask_parts(mask(text, known=secrets), secrets)
 
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, combinations, islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from cadre.base.secrets.files import is_secret_path
 from cadre.base.text import paths
 from cadre.base.text.decoding import decode
 from cadre.base.text.quoting import counted, one_line
+from cadre.capture.secrets import masked_values, values_on_disk
 from cadre.features.shell.policy import Plan
 from cadre.features.shell.process import execute
 from cadre.features.shell.words import RefusedError, is_inside
@@ -22,6 +24,7 @@ from cadre.store.outputs import Output
 from cadre.workspace.workspace import Workspace
 
 _MOST_WORDS = 24
+_MOST_FILES_LOOKED_AT = 2_000
 _MOST_HIDDEN_BYTES = 8 << 20
 _TELLING_LINE = 12
 _BEFORE_QUOTE = re.compile(r"[:|│>+]|^E |^\s*\d+\s|-")
@@ -76,6 +79,19 @@ def refuse_withheld(plan: Plan, workspace: Workspace) -> None:
             raise RefusedError(f"{one_line(name, 100)} {why}. Ask the user for what you need from it.")
 
 
+def learn_secrets(workspace: Workspace, plan: Plan, names: Iterable[str]) -> None:
+    """Note the secrets of uncommitted files. A reader must not start `git status`, so only its files count."""
+    if plan.reader is None:
+        workspace.printable_secrets |= masked_values(workspace.repo, workspace.view.drafts.values())
+        return
+    root, files = workspace.repo.root, workspace.index.files
+    for file in (Path(os.path.normpath(plan.cwd / name)) for name in islice(names, _MOST_FILES_LOOKED_AT)):
+        if file.is_relative_to(root) and ".git" not in file.parts:
+            path = paths.from_os(file.relative_to(root).as_posix())
+            with suppress(OSError):
+                workspace.printable_secrets |= values_on_disk(workspace.repo, path, files.get(path))
+
+
 def narrowed(plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Callable[[], bool]) -> list[str]:
     """The words to run, so that a search opens no withheld file. The program itself knows best which it would."""
     search = plan.reader and plan.reader.search
@@ -106,6 +122,7 @@ def narrowed(plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Cal
     for folder in {file.rpartition("/")[0] for file in files} if plan.name == "git grep" else ():
         if not is_inside(f"./{folder}", plan.cwd, workspace.repo.root):
             raise RefusedError(f"{folder} leads outside the repository. Add --cached, or name other folders.")
+    learn_secrets(workspace, plan, files)
     is_hiding = any(rule.patterns for rule in workspace.settings.hiding)
     secret = {file for file in files if is_secret_path(file) or is_secret_path(file.rpartition(":")[2])}
     hidden = {
@@ -158,7 +175,7 @@ def without_hidden_lines(text: str, workspace: Workspace) -> str:
     if not any(rule.patterns for rule in workspace.settings.hiding):
         return text
     hidden = sorted(
-        (info.size, path) for path, info in workspace.view.files.items() if info.skip == Skip.EXCLUDED
+        (info.size, path) for path, info in workspace.index.files.items() if info.skip == Skip.EXCLUDED
     )
     lines: set[str] = set()
     for total, (size, path) in zip(accumulate(size for size, _ in hidden), hidden, strict=True):

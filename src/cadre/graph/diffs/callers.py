@@ -6,22 +6,24 @@ from typing import Any, NamedTuple
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.terms import WHOLE_MARK, terms
-from cadre.graph import by_name
 from cadre.graph import imports as graph
-from cadre.graph.by_name import Site
 from cadre.graph.checkout import Checkout
 from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import CALLABLES, ChangedDefinition, How
 from cadre.graph.diffs.signatures import is_compatible
-from cadre.graph.guess import family, whole_word
+from cadre.graph.modules import can_see
 from cadre.graph.symbols import Symbol, enclosing
 from cadre.graph.testing.reach import shares_scope
-from cadre.syntax.languages import is_code
+from cadre.graph.uses import Found, Site, callers
+from cadre.syntax.languages import family, is_code
 from cadre.syntax.lines import bare_code
+from cadre.syntax.scanning import whole_word
 
 _MOST_BREAKING = 40
 _MOST_OTHERS = 12
+_MOST_FILES = 40
 _LONGEST_CALL = 40
+_NEEDS_NO_IMPORT = ("ruby", "php", "html")
 _CALLED = (*CALLABLES, Kind.CLASS)
 
 
@@ -70,12 +72,15 @@ def _dangling(checkout: Checkout, file: FileChange, changed: ChangedDefinition) 
     # A common word could be any object's member, or a local variable.
     prefix = r"(\.|->|::)" if term[0].endswith(WHOLE_MARK) else r"\b(self|this)(\.|->)"
     word = re.compile(prefix + re.escape(gone.name) + r"\b") if member else whole_word(gone.name)
+    if family(file.language) == "ruby" and term[0].endswith(WHOLE_MARK):
+        word = whole_word(gone.name)
     sites = []
     for info, _ in view.search(term):
         path = info.path
-        if family(info.language) != family(file.language) or path in namesakes:
+        if not can_see(family(info.language), family(file.language)) or path in namesakes:
             continue
-        in_scope = path == file.path or shares_scope(path, file.path)
+        is_global = family(info.language) in _NEEDS_NO_IMPORT and not namesakes
+        in_scope = path == file.path or shares_scope(path, file.path) or is_global
         imported = {other for _, other in view.edges_from([path])}
         found_elsewhere = any(other in imported or shares_scope(path, other) for other in namesakes)
         if (in_scope or path in hops) and not found_elsewhere:
@@ -99,8 +104,8 @@ def _lines_naming(
     definitions = checkout.view.definitions(path)
     return [
         Site(path, number, enclosing(definitions, number))
-        for number, line in enumerate(checkout.source(path).lines, 1)
-        if name in line and word.search(bare_code(line))
+        for number, line in enumerate(checkout.graph.file(path).code.split("\n"), 1)
+        if name in line and word.search(line)
     ]
 
 
@@ -130,16 +135,15 @@ def uses(checkout: Checkout, change: Diff) -> list[Use]:
         )
     wanted = breaking[:_MOST_BREAKING] + others[:_MOST_OTHERS]
     found = {
-        each: by_name.Found(_dangling(checkout, files[each.path], each))
-        for each in wanted
-        if each.how is How.REMOVED
+        each: Found(_dangling(checkout, files[each.path], each)) for each in wanted if each.how is How.REMOVED
     }
     # After a range that ends elsewhere, the checkout may no longer have the file.
     present = [each for each in wanted if each not in found and each.path in checkout.view.files]
-    targets = [Symbol(each.path, each.definition) for each in present]
-    found |= zip(present, by_name.callers_of_each(checkout, targets), strict=True)
+    found |= {
+        each: callers(checkout.graph, Symbol(each.path, each.definition), _MOST_FILES) for each in present
+    }
     for position, use in enumerate(changed):
-        sites, unread, _ = found.get(use.changed, by_name.Found([]))
+        sites, unread, _ = found.get(use.changed, Found([]))
         if use.changed.how is not How.REMOVED:
             sites = [site for site in sites if not _is_touched(files.get(site.path), site)]
         changed[position] = use._replace(untouched=sites, unread=unread)

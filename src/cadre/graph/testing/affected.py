@@ -11,10 +11,10 @@ from cadre.base.text.quoting import listed
 from cadre.graph.checkout import Checkout
 from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import How, lines_by_owner, without_locals
-from cadre.graph.guess import whole_word
 from cadre.graph.testing.evidence import Clues, gather
 from cadre.graph.testing.suite import suite_of
 from cadre.store.view import View
+from cadre.syntax.scanning import whole_word
 
 # From `benchmarks/affected_tests.py --fit`.
 WEIGHTS = {

@@ -10,10 +10,11 @@ from cadre.base.text.paths import shown
 from cadre.base.text.terms import keywords, terms
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import without_locals
-from cadre.graph.guess import family, whole_word
 from cadre.graph.testing.reach import Link, reach
 from cadre.graph.testing.suite import subject
 from cadre.store.view import View
+from cadre.syntax.languages import family
+from cadre.syntax.scanning import whole_word
 
 _MOST_NAMES = 40
 _MOST_TERMS = 40

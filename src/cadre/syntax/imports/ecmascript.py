@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from cadre.base.model import Import
-from cadre.syntax.imports.files import Files, folder_of, join, nearest, upwards
+from cadre.syntax.imports.files import BUNDLER_FILES, Files, folder_of, join, nearest, upwards
 from cadre.syntax.manifests import strings, table
 
 _SUFFIXES = (
@@ -23,10 +23,14 @@ _SUFFIXES = (
     ".json",
     ".vue",
     ".svelte",
+    ".astro",
 )
 _COMPILED = re.compile(r"\.(?:d\.[mc]?ts|[mc]?js|jsx)$")
 _BUILD_FOLDER = re.compile(r"^(?:\./)?(?:(?:dist|build|out|lib|esm?|cjs|types)/)+")
 _ENTRY_FIELDS = ("source", "module", "main", "types")
+_USUAL_ALIASES = dict.fromkeys(("@", "~", "@@", "~~"), ("src", "app", ".")) | {"$lib": ("src/lib",)}
+_ALIAS_TARGET = r"""["']?(?:,\s*replacement)?\s*:[^"'\n]{0,80}["']([\w./-]+)["']"""
+_RENAMED_PACKAGE = re.compile(r"(?:npm|workspace):(@?[\w./-]+)@")
 _MAX_CONFIGS = 32
 
 _Aliases = tuple[str, dict[str, Any]]
@@ -67,7 +71,20 @@ class EcmascriptImports:
                 if found := self._file(join(base, target)):
                     return found
         package, subpath = self._workspace(folder, specifier)
-        return None if package is None else self._in_package(package, subpath)
+        return self._by_bundler(folder, specifier) if package is None else self._in_package(package, subpath)
+
+    def _by_bundler(self, folder: str, specifier: str) -> str | None:
+        """An alias from a bundler's config, or one that a framework sets by itself."""
+        alias, _, rest = specifier.partition("/")
+        places = list(_USUAL_ALIASES.get(alias, ()))
+        if config := self._above(folder, *BUNDLER_FILES):
+            named = re.search(
+                rf"""(?<![\w@/-])["']?{re.escape(alias)}/?{_ALIAS_TARGET}""", self._files.text(config)
+            )
+            if named and (found := self._file(join(folder_of(config), f"{named[1]}/{rest}"))):
+                return found
+        candidates = (join(above, f"{place}/{rest}") for above in upwards(folder) for place in places)
+        return next(filter(None, map(self._file, candidates)), None)
 
     def _above(self, folder: str, *names: str) -> str | None:
         return self._files.first(join(above, name) for above in upwards(folder) for name in names)
@@ -76,7 +93,11 @@ class EcmascriptImports:
         """The folder of the repository's own package that a specifier names, and the path within it."""
         parts = specifier.split("/")
         length = 2 if specifier.startswith("@") else 1
-        return nearest(self._packages.get("/".join(parts[:length]), ()), folder), "/".join(parts[length:])
+        name = "/".join(parts[:length])
+        manifest = self._files.manifest(self._above(folder, "package.json") or "")
+        wanted = str((table(manifest, "dependencies") | table(manifest, "devDependencies")).get(name))
+        name = renamed[1] if (renamed := _RENAMED_PACKAGE.match(wanted)) else name
+        return nearest(self._packages.get(name, ()), folder), "/".join(parts[length:])
 
     def _in_package(self, package: str, subpath: str) -> str | None:
         manifest = self._files.manifest(join(package, "package.json"))

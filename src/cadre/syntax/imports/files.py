@@ -10,11 +10,20 @@ from typing import Any
 from cadre.syntax.manifests import read_manifest
 
 _MANIFESTS = frozenset({"package.json", "go.mod", "Cargo.toml", "composer.json"})
+BUNDLER_FILES = [
+    f"{tool}.config.{suffix}"
+    for tool in ("vite", "webpack", "svelte", "astro")
+    for suffix in ("ts", "js", "mjs", "mts")
+]
 _COMPILER_CONFIG = re.compile(r"(?:[tj]sconfig|typescript-config)[^/]*(?:/[^/]+)?$")
 
 
 def is_manifest(path: str) -> bool:
-    return name_of(path) in _MANIFESTS or (path.endswith(".json") and bool(_COMPILER_CONFIG.search(path)))
+    return (
+        name_of(path) in _MANIFESTS
+        or name_of(path) in BUNDLER_FILES
+        or (path.endswith(".json") and bool(_COMPILER_CONFIG.search(path)))
+    )
 
 
 def name_of(path: str) -> str:
@@ -52,7 +61,7 @@ def nearest(candidates: Iterable[str], importer: str) -> str | None:
 class Files:
     def __init__(self, paths: Collection[str], read: Callable[[str], str | None]) -> None:
         self.paths = frozenset(paths)
-        self._read = read
+        self.read = read
         self._manifests: dict[str, dict[str, Any]] = {}
 
     def first(self, candidates: Iterable[str]) -> str | None:
@@ -74,7 +83,7 @@ class Files:
         return [folder for folder in folders if f"/{folder}".replace(".", "/").endswith(f"/{tail}")]
 
     def text(self, path: str) -> str:
-        return (self._read(path) or "") if path in self.paths and is_manifest(path) else ""
+        return (self.read(path) or "") if path in self.paths and is_manifest(path) else ""
 
     def manifest(self, path: str) -> dict[str, Any]:
         """TOML, or JSON that may have comments. A broken or missing one is empty."""

@@ -19,6 +19,19 @@ def ruby_require(files: Files, importer: str, imported: Import) -> list[str]:
     return _search(files, importer, name, ("lib", "test", "spec"))
 
 
+def dart_import(files: Files, importer: str, imported: Import) -> list[str]:
+    if imported.module.startswith("package:"):
+        return _search(files, importer, f"lib/{imported.module.partition('/')[2]}", ("",))
+    return [join(folder_of(importer), imported.module)]
+
+
+def lua_require(files: Files, importer: str, imported: Import) -> list[str]:
+    stem, places = imported.module.replace(".", "/"), ("", "lua", "src", "lib")
+    return _search(files, importer, f"{stem}.lua", places) or _search(
+        files, importer, f"{stem}/init.lua", places
+    )
+
+
 def shell_source(files: Files, importer: str, imported: Import) -> list[str]:
     """What comes before the last expansion, as in `"$(dirname "$0")/lib.sh"`, is taken to be nearby."""
     return _search(files, importer, _SHELL_FOLDER.sub("", imported.module).replace('"', ""), ("",))

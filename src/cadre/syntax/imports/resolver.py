@@ -22,19 +22,28 @@ class Resolver:
     def __init__(self, paths: Collection[str], read: Callable[[str], str | None]) -> None:
         files = self._files = Files(paths, read)
         self._strategies: dict[str, Callable[[str, Import], list[str]]] = {
-            "python": PythonImports(files),
-            **dict.fromkeys(("javascript", "typescript", "tsx"), EcmascriptImports(files)),
+            **dict.fromkeys(("python", "notebook"), PythonImports(files)),
+            **dict.fromkeys(
+                ("javascript", "typescript", "tsx", "vue", "svelte", "astro", "html"),
+                EcmascriptImports(files),
+            ),
             "go": packages.GoImports(files),
             "rust": RustImports(files),
             **dict.fromkeys(("java", "kotlin"), packages.JvmImports(files)),
             "php": packages.PhpImports(files),
             "csharp": partial(packages.csharp_using, files),
             "swift": packages.SwiftImports(files),
-            **dict.fromkeys(("c", "cpp"), partial(includes.c_include, files)),
+            **dict.fromkeys(("c", "cpp", "protobuf"), partial(includes.c_include, files)),
+            "dart": partial(includes.dart_import, files),
+            "lua": partial(includes.lua_require, files),
             "ruby": partial(includes.ruby_require, files),
             "shell": partial(includes.shell_source, files),
             "hcl": partial(includes.terraform_module, files),
         }
+
+    def read_with(self, read: Callable[[str], str | None]) -> None:
+        """For one that is kept between calls."""
+        self._files.read = read
 
     def resolve(self, importer: str, language: str, imported: Import) -> tuple[str, ...]:
         """Empty for an external import. The importer itself is never among the paths."""

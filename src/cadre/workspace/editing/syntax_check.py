@@ -6,7 +6,7 @@ from cadre.base import workers
 
 
 def _errors(file: tuple[str, str]) -> tuple[int, ...]:
-    from cadre.syntax.references import syntax_errors
+    from cadre.syntax.errors import syntax_errors
 
     return syntax_errors(*file)
 

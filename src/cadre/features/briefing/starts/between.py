@@ -1,29 +1,26 @@
 """The route between two files or symbols: along calls where there are any, or else along imports."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from cadre.base.errors import CadreError, UsageError
-from cadre.base.model import Definition, Import, Reference, Role
+from cadre.base.model import Definition, Import, Kind, Role
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import listed, one_line
 from cadre.features.briefing.starts.leads import Leads, around, file_name
 from cadre.graph import imports as graph
 from cadre.graph import symbols
-from cadre.graph.guess import TYPE_KINDS, Guesser, whole_word
-from cadre.graph.parsed import references_in
+from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import language_of
+from cadre.syntax.scanning import whole_word
 from cadre.workspace.workspace import Workspace
 
-_MOST_CALLS = 8
+_MOST_CALLS = 10
 _WIDEST = 150
-_CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize")
 _WHOLE_LINES = 25
-_MOST_CANDIDATES = 8
 _MOST_DOUBTS = 2
 
 
@@ -42,6 +39,8 @@ class Step(NamedTuple):
     called_on: int = 0
     """The line of the step before that calls it."""
     cost: float = 0.0
+    how: str = ""
+    """The link that reaches it, unless that is a plain call."""
 
 
 def _end(workspace: Workspace, given: str) -> End:
@@ -76,39 +75,34 @@ def _end(workspace: Workspace, given: str) -> End:
 
 def _is_within(symbol: Symbol, end: End) -> bool:
     line = symbol.definition.line
-    return symbol.path == end.path and any(each.start <= line <= each.end for each in end.definitions)
+    is_inside = not end.definitions or any(each.start <= line <= each.end for each in end.definitions)
+    return symbol.path == end.path and is_inside
 
 
-def _steps(guesser: Guesser, last: Step, calls: Sequence[Reference]) -> Iterator[Step]:
-    """A doubtful call costs more, and the more so the more it can mean."""
-    path, caller = last.symbol
-    runs = [caller]
-    if last.called_on and caller.kind in TYPE_KINDS:
-        # Calling a class runs its constructor, and no other method.
-        runs = [
-            each
-            for each in guesser.definitions(path)
-            if each.parent == caller.qualified and each.name in (*_CONSTRUCTORS, caller.name)
-        ]
-    for call in calls:
-        if call.relation == "call" and any(each.start <= call.line <= each.end for each in runs):
-            for guess in guesser.meanings(path, call.line, call.name):
-                for callee in guess.candidates if len(guess.candidates) <= _MOST_CANDIDATES else ():
-                    doubt = 1 + guesser.distance(path, callee.path) + math.log2(len(guess.candidates))
-                    yield Step(callee, guess.sure, call.line, last.cost + 1 + doubt * (not guess.sure))
+def _steps(graph: Graph, last: Step) -> Iterator[Step]:
+    """A doubtful edge costs more, and so does one that only names its target."""
+    edges = graph.outgoing(last.symbol)
+    if last.symbol.definition.kind is Kind.COMPONENT or not last.called_on:
+        edges = [edge for part in graph.with_members(last.symbol) for edge in graph.outgoing(part)]
+    for edge in edges:
+        cost = last.cost + 1 + 3 * (not edge.sure) + (edge.kind == "use")
+        how = "" if edge.kind in ("call", "use") else f"{edge.label or edge.kind}"
+        yield Step(edge.target, edge.sure, edge.line, cost, how)
 
 
 def _calls(workspace: Workspace, start: End, goal: End) -> list[Step]:
     """The cheapest chain of calls; empty if there is none."""
-    guesser, files = Guesser(workspace), workspace.view.files
-    chains = {(symbol := Symbol(start.path, each)): [Step(symbol)] for each in start.definitions}
+    files = workspace.view.files
+    firsts = [
+        Symbol(start.path, each) for each in start.definitions or workspace.view.definitions(start.path)
+    ]
+    chains = {each: [Step(each)] for each in firsts or [workspace.graph.whole_file(start.path)]}
     frontier, best = list(chains.values()), list[Step]()
     for _ in range(_MOST_CALLS):
-        calls = references_in(workspace, {chain[-1].symbol.path for chain in frontier})
         reached: dict[Symbol, list[Step]] = {}
         for chain in frontier:
             may_doubt = sum(not step.sure for step in chain) < _MOST_DOUBTS
-            for step in _steps(guesser, chain[-1], calls[chain[-1].symbol.path]):
+            for step in _steps(workspace.graph, chain[-1]):
                 rivals = (chains.get(step.symbol), best)
                 if not (step.sure or may_doubt) or any(
                     each and each[-1].cost <= step.cost for each in rivals
@@ -123,9 +117,12 @@ def _calls(workspace: Workspace, start: End, goal: End) -> list[Step]:
 
 
 def _add_calls(leads: Leads, chain: Sequence[Step]) -> None:
-    names = [step.symbol.definition.qualified + ("?" if not step.sure else "") for step in chain]
-    doubt = "; ? marks a doubtful match" if not all(step.sure for step in chain) else ""
-    leads.note(f"Route by calls (matched by name{doubt}): {' → '.join(names)}")
+    names = [
+        (f"[{step.how}] " if step.how else "") + step.symbol.definition.qualified + ("" if step.sure else "?")
+        for step in chain
+    ]
+    doubt = " (? marks a doubtful step)" if not all(step.sure for step in chain) else ""
+    leads.note(f"Route by calls{doubt}: {' → '.join(names)}")
     leads.data["route"] = [
         {"path": path, "symbol": each.qualified, "line": each.line} for (path, each), *_ in chain
     ]
@@ -178,7 +175,14 @@ def _add_imports(leads: Leads, start: End, goal: End) -> None:
 
 def add_route(leads: Leads, origin: str, target: str) -> None:
     start, goal = _end(leads.workspace, origin), _end(leads.workspace, target)
-    if start.definitions and goal.definitions and start != goal:
+    if (
+        start != goal
+        and not (start.definitions or goal.definitions)
+        and graph.route(leads.view, start.path, goal.path, along_only=True)
+    ):
+        _add_imports(leads, start, goal)
+        return
+    if start != goal:
         chain = _calls(leads.workspace, start, goal)
         if not (chain and all(step.sure for step in chain)):
             back = _calls(leads.workspace, goal, start)
@@ -188,5 +192,6 @@ def add_route(leads: Leads, origin: str, target: str) -> None:
         if chain:
             _add_calls(leads, chain)
             return
-        leads.note(f"No chain of up to {_MOST_CALLS} calls was found between {start} and {goal}.")
+        if start.definitions and goal.definitions:
+            leads.note(f"No chain of up to {_MOST_CALLS} calls was found between {start} and {goal}.")
     _add_imports(leads, start, goal)

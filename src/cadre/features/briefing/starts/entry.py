@@ -10,14 +10,15 @@ from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.briefing.starts.diff import add_tests
 from cadre.features.briefing.starts.leads import Leads, file_name, good_matches, outermost
-from cadre.graph import by_name
 from cadre.graph.diffs.change import as_a_whole
 from cadre.graph.diffs.definitions import VALUES, without_locals
-from cadre.graph.guess import CALLABLE_KINDS, TYPE_KINDS, family
+from cadre.graph.files import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.graph.testing.affected import affected_tests
 from cadre.graph.testing.reach import shares_scope
+from cadre.graph.uses import callees
 from cadre.route.ranking import Ranking
+from cadre.syntax.languages import family
 
 _SHORT_DEFINITION = 15
 _OUTLINED = 60
@@ -102,7 +103,7 @@ def _taken_from_others(leads: Leads, path: str, imported: Sequence[str]) -> dict
         if other in found and not each.parent:
             found[other].append(each)
     own = [Symbol(path, each) for each in without_locals(leads.view.definitions(path))]
-    for calls in by_name.callees_of_each(leads.workspace, own[:_MOST_READ]):
+    for calls in (callees(leads.workspace.graph, each) for each in own[:_MOST_READ]):
         for site in calls.sites:
             if site.sure and site.definition and site.path != path:
                 found.setdefault(site.path, []).append(site.definition)

@@ -3,9 +3,9 @@
 from cadre.base.model import Role
 from cadre.base.text.quoting import one_line
 from cadre.features.briefing.starts.leads import Leads, around, good_matches
-from cadre.graph import by_name
+from cadre.graph import uses
 from cadre.graph.diffs.definitions import without_locals
-from cadre.graph.guess import CALLABLE_KINDS, TYPE_KINDS
+from cadre.graph.files import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.route.ranking import Ranking
 from cadre.workspace.tasks import files_of_similar_tasks
@@ -44,19 +44,20 @@ def add_references(leads: Leads, ranking: Ranking) -> None:
             for each in own:
                 leads.show_definition(file.path, each, 3 * _WHOLE_LINES)
     workspace, files = leads.workspace, leads.view.files
-    for (_, each), callees, callers in zip(
-        best, by_name.callees_of_each(workspace, best), by_name.callers_of_each(workspace, best), strict=True
-    ):
+    for symbol in best:
+        each, callees, callers = (
+            symbol.definition,
+            uses.callees(workspace.graph, symbol),
+            uses.callers(workspace.graph, symbol, 40),
+        )
         called = [(site.path, site.definition) for site in callees.sites if site.sure and site.definition]
         for path, callee in [pair for pair in called if pair[1] != each][: leads.most(_PER_DEFINITION)]:
             leads.add(path, f"{each.name} calls", callee.qualified)
             leads.show_definition(path, callee, _WHOLE_LINES)
-            leads.note("Calls are matched by name.")
         calling = [site for site in callers.sites if site.sure and files[site.path].role is not Role.TEST]
         for site in calling[: leads.most(_PER_DEFINITION)]:
             leads.add(site.path, "calls", each.qualified)
             leads.show(site.path, around(site.line, site.definition))
-            leads.note("Calls are matched by name.")
 
 
 def add_prefetched(leads: Leads, task: str, ranking: Ranking) -> None:

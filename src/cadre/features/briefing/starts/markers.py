@@ -7,7 +7,6 @@ from cadre.base.model import Role
 from cadre.base.text.quoting import counted
 from cadre.base.text.terms import STOP_TERMS, terms
 from cadre.features.briefing.starts.leads import Leads
-from cadre.graph.by_name import may_hold
 from cadre.route.ranking import Ranking
 from cadre.route.task import read_task
 
@@ -54,13 +53,11 @@ def add_markers(leads: Leads, markers: Sequence[str], ranking: Ranking | None) -
     for marker in markers:
         word = re.compile(rf"(?<!\w){re.escape(marker)}(?!\w)")
         found = {
-            info.path: numbers
-            for info in may_hold(leads.view, marker)
+            path: numbers
+            for path in sorted(leads.workspace.graph.modules.holders(marker))
             if (
                 numbers := [
-                    n
-                    for n, line in enumerate(leads.workspace.source(info.path).lines, 1)
-                    if word.search(line)
+                    n for n, line in enumerate(leads.workspace.source(path).lines, 1) if word.search(line)
                 ]
             )
         }

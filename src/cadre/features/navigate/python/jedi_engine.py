@@ -13,10 +13,10 @@ from cadre.base.text import paths
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot, Uses
 from cadre.features.navigate.python.occurrence import OUTSIDE, UNKNOWN, Form, Occurrence
 from cadre.features.navigate.servers import Server, ServerError, server_for
-from cadre.graph import by_name
 from cadre.graph import imports as graph
-from cadre.graph.guess import CALLABLE_KINDS
+from cadre.graph.files import CALLABLE_KINDS
 from cadre.graph.symbols import Symbol
+from cadre.graph.uses import files_holding
 from cadre.workspace.workspace import Workspace
 
 _COMMAND = (sys.executable, "-P", "-c", "from cadre.features.navigate.python.process import serve; serve()")
@@ -135,14 +135,14 @@ class JediEngine(Engine):
 
     def _function_around(self, target: Symbol) -> Definition | None:
         """For a parameter or a local, which other files can name only where they call that function."""
-        return next((each for _, each in self.guesser.parents(target) if each.kind in CALLABLE_KINDS), None)
+        return next((each for _, each in self.graph.parents(target) if each.kind in CALLABLE_KINDS), None)
 
     def _search(self, target: Symbol, siblings: bool) -> _Search:
         name, member = target.definition.name, self.is_member(target)
         found: dict[Spot, Occurrence] = {}
-        files = by_name.files_holding(self.workspace, self.guesser, target.path, name)
+        files = files_holding(self.graph, target.path, name)
         if function := self._function_around(target):
-            called = by_name.called_as(self.workspace, target.path, function).definition.name
+            called = self.graph.called_as(Symbol(target.path, function)).definition.name
             files = [path for path in files if path == target.path or any(self.spots_in(path, called))]
         unread = self._scan(files, name, member, found)
         if (own := found.get(self.spot_of(target))) is None:
@@ -164,7 +164,7 @@ class JediEngine(Engine):
 
     def _doubtful_keywords(self, target: Symbol, function: Definition, search: _Search) -> list[Spot]:
         """Keyword arguments in calls that were not inferred, and the same parameter in what may be an override."""
-        called = by_name.called_as(self.workspace, target.path, function).definition.name
+        called = self.graph.called_as(Symbol(target.path, function)).definition.name
         may_override = function.kind is Kind.METHOD and called == function.name
         return [
             spot
@@ -208,7 +208,7 @@ class JediEngine(Engine):
 
         def in_protocol(spot: Spot) -> bool:
             member = self.symbol_at(spot)
-            owners = self.guesser.parents(member) if member else []
+            owners = self.graph.parents(member) if member else []
             return any("Protocol" in each.signature.partition("(")[2] for _, each in owners)
 
         members = {

@@ -14,7 +14,7 @@ from cadre.features.navigate.servers import ServerError
 from cadre.features.navigate.typescript import sandbox
 from cadre.features.navigate.typescript.locate import Launch
 from cadre.git import worktree
-from cadre.graph.guess import family
+from cadre.syntax.languages import family
 from cadre.workspace.workspace import Workspace
 
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/nix/store", "/snap", "/home/linuxbrew/.linuxbrew")

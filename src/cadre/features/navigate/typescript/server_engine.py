@@ -6,9 +6,8 @@ from typing import Any
 from cadre.base.errors import CadreError
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot, Uses
 from cadre.features.navigate.typescript.session import Session
-from cadre.graph import by_name
-from cadre.graph.by_name import Found
 from cadre.graph.symbols import Symbol
+from cadre.graph.uses import Found, files_holding, in_order
 from cadre.workspace.workspace import Workspace
 
 _MOST_FILES = 500
@@ -57,7 +56,7 @@ class ServerEngine(Engine):
 
     def _load(self, target: Symbol) -> tuple[list[str], int]:
         """Open the files that hold the name: a server searches only the projects of its open files."""
-        files = by_name.files_holding(self.workspace, self.guesser, target.path, target.definition.name)
+        files = files_holding(self.graph, target.path, target.definition.name)
         files = [path for path in files if self._session.path(self._session.uri(path))]
         self._session.open(files[:_MOST_FILES])
         return files[:_MOST_FILES], len(files[_MOST_FILES:])
@@ -69,7 +68,7 @@ class ServerEngine(Engine):
 
     def _class_of(self, constructor: Spot) -> Spot:
         symbol = self.symbol_at(constructor)
-        return self.spot_of(by_name.called_as(self.workspace, *symbol)) if symbol else constructor
+        return self.spot_of(self.graph.called_as(symbol)) if symbol else constructor
 
     def _missed(self, target: Symbol, files: list[str], known: set[Spot]) -> Uses:
         """Asks one by one about the accesses that the search did not list: `any` hides them from it."""
@@ -118,7 +117,7 @@ class ServerEngine(Engine):
         spots = [spot for spot in self._locations("implementation", own) if spot.path and spot != own]
         # For a type, the server also lists any value that is declared with it, such as an empty array.
         found = [self.site(spot) for spot in spots if self.is_member(target) or self._starts_a_shape(spot)]
-        return declared._replace(sites=by_name.in_order(self.workspace, declared.sites + found))
+        return declared._replace(sites=in_order(self.workspace.view, declared.sites + found))
 
     def _starts_a_shape(self, spot: Spot) -> bool:
         is_literal = self.lines(spot.path)[spot.line - 1].startswith("{", spot.column)

@@ -17,7 +17,7 @@ from cadre.base.text.quoting import counted
 from cadre.features.shell import policy
 from cadre.features.shell.testing import ran
 from cadre.features.shell.testing.ran import Witness
-from cadre.graph.guess import family
+from cadre.syntax.languages import family
 from cadre.syntax.manifests import read_manifest
 from cadre.workspace.workspace import Workspace
 

@@ -17,6 +17,16 @@
   arguments: (argument_list (simple_symbol) @name)
   (#any-of? @_method "attr_reader" "attr_writer" "attr_accessor")) @field
 (call
+  !receiver
+  method: (identifier) @_method
+  arguments: (argument_list . (simple_symbol) @name)
+  (#any-of? @_method "belongs_to" "has_one" "has_many")) @field
+(call
+  !receiver
+  method: (identifier) @_method
+  arguments: (argument_list . (simple_symbol) @name . (lambda))
+  (#eq? @_method "scope")) @method
+(call
   method: (identifier) @_method
   arguments: (argument_list . (simple_symbol) @name)
   (#any-of? @_method "define_method" "alias_method")) @method

@@ -10,6 +10,22 @@
   value: [(arrow_function body: (_) @body)
           (function_expression body: (_) @body)
           (generator_function body: (_) @body)]) @function
+; A function that a hook or a helper wraps, a tRPC procedure, and a route's inline handler.
+(variable_declarator
+  name: (identifier) @name
+  value: (call_expression
+    function: [(identifier) @_wrapper (member_expression property: (_) @_wrapper)]
+    arguments: (arguments . [(arrow_function body: (_) @body) (function_expression body: (_) @body)]))
+  (#match? @_wrapper "^(useCallback|memo|forwardRef|observer|debounce|throttle|use(Debounce|Throttle)Fn)$")) @function
+(pair
+  key: (property_identifier) @name
+  value: (call_expression function: (member_expression property: (_) @_verb) arguments: (arguments . (arrow_function body: (_) @body)))
+  (#any-of? @_verb "query" "mutation" "subscription")) @method
+(call_expression
+  function: (member_expression property: (_) @_verb)
+  arguments: (arguments . (string) @name [(arrow_function body: (_) @body) (function_expression !name body: (_) @body)] .)
+  (#any-of? @_verb "get" "post" "put" "patch" "delete" "all")
+  (#match? @name "^./")) @function @outer
 (variable_declarator name: (identifier) @name @open value: (class body: (_) @body)) @class
 (export_statement
   "default" @name

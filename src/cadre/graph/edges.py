@@ -1,0 +1,307 @@
+"""The graph: what a definition uses, and what uses it.
+
+The index holds definitions, imports and endpoints. An edge is worked out from them when it is asked for, so it is
+never out of date, and a capture does not have to revisit the files that a change affects.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from cadre.base.model import Definition, Endpoint, Kind, Role
+from cadre.graph.checkout import Checkout
+from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
+from cadre.graph.hierarchy import Hierarchy
+from cadre.graph.links import Links, Placed, template_name
+from cadre.graph.modules import Meaning, Modules
+from cadre.graph.names import Names
+from cadre.graph.symbols import Symbol
+from cadre.syntax.declarations import CONSTRUCTORS
+from cadre.syntax.endpoints import frameworks
+from cadre.syntax.scanning import closing, is_called, is_label, names_between
+
+CALLS = ("call", "job", "http", "route", "rpc", "procedure", "event", "template")
+"""The kinds of edge along which the target runs."""
+_MOST_GUESSES = 3
+
+
+class Edge(NamedTuple):
+    source: Symbol
+    target: Symbol
+    kind: str
+    """call, use, extends, implementation, job, or an endpoint's channel."""
+    line: int
+    """In the source's file."""
+    sure: bool = True
+    label: str = ""
+    """The route, event or key."""
+
+
+class Graph:
+    """Holds what one call has worked out."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.view = checkout.view
+        self.modules = Modules(checkout)
+        self.file = self.modules.file
+        self.names = Names(self.modules)
+        self.hierarchy = Hierarchy(self.modules, self.names)
+        self.links = Links(self.view)
+        self.outgoing = cache(self._outgoing)
+        self.handlers = cache(self._handlers)
+
+    def whole_file(self, path: str) -> Symbol:
+        """What stands for a template, or for the code outside any definition."""
+        name = path.rpartition("/")[2]
+        return Symbol(
+            path, Definition(name, Kind.MODULE, "", name, 1, 1, max(self.view.files[path].lines, 1), True)
+        )
+
+    def at(self, path: str, line: int) -> Symbol:
+        around = self.file(path).around(line)
+        return Symbol(path, around[0]) if around else self.whole_file(path)
+
+    def parents(self, symbol: Symbol) -> list[Symbol]:
+        """The definitions in its file that it belongs to; several where they share a name."""
+        return [Symbol(symbol.path, each) for each in self.file(symbol.path).owners(symbol.definition)]
+
+    def with_members(self, symbol: Symbol) -> list[Symbol]:
+        path, outer = symbol
+        inside = (
+            each
+            for each in self.file(path).definitions
+            if outer.start <= each.start and each.end <= outer.end
+        )
+        return (
+            [symbol]
+            if outer.kind in CALLABLE_KINDS
+            else list(dict.fromkeys([symbol, *(Symbol(path, each) for each in inside)]))
+        )
+
+    def called_as(self, symbol: Symbol) -> Symbol:
+        """A constructor is called by the name of its class."""
+        owners = self.parents(symbol) if symbol.definition.name in CONSTRUCTORS else []
+        return next((each for each in owners if each.definition.kind in TYPE_KINDS), symbol)
+
+    def resolve(self, file: CodeFile, start: int, end: int) -> Meaning:
+        meant = self.names.meaning(file, start, end)
+        if not meant and (taken := self.names.taken_from(file, start, end)):
+            return Meaning(taken)
+        return meant
+
+    def kind_of_use(self, file: CodeFile, start: int, end: int, target: Definition) -> str:
+        line = file.line(start)
+        if target.kind in OWNER_KINDS:
+            owner = next((each for each in file.around(line) if each.kind in OWNER_KINDS), None)
+            if owner and (start, end) in self.hierarchy.base_spans(Symbol(file.path, owner)):
+                return "extends"
+        is_handed_over = not is_called(file.code, start, end) or file.code[
+            file.offset(line) : start
+        ].lstrip().startswith("go ")
+        if target.kind in CALLABLE_KINDS and is_handed_over and self.queues(file.path, line, target.name):
+            return "job"
+        # Ruby calls without brackets, and a template's expression is run.
+        is_run = target.kind in CALLABLE_KINDS and file.family in ("ruby", "html", "shell", "elixir")
+        return (
+            "call"
+            if is_run or is_called(file.code, start, end) or file.code.startswith(".new", end)
+            else "use"
+        )
+
+    def _own_stretches(self, symbol: Symbol) -> Iterator[tuple[int, int]]:
+        """Its lines, without those of its members."""
+        path, definition = symbol
+        first = definition.start
+        if definition.kind not in CALLABLE_KINDS:
+            for each in self.file(path).definitions:
+                is_inside = first <= each.start and each.end <= definition.end and each != definition
+                if is_inside and each.kind in (*CALLABLE_KINDS, *TYPE_KINDS) and each.line > definition.line:
+                    yield first, each.start - 1
+                    first = each.end + 1
+        yield first, definition.end
+
+    def named_between(self, source: Symbol, start: int, end: int) -> Iterator[Edge]:
+        file = self.file(source.path)
+        spans = [
+            (span, file.code[span[0] : span[1]]) for span in names_between(file.code, start, end, file.family)
+        ]
+        self.modules.look_up({name for _, name in spans})
+        for (first, last), name in spans:
+            if not (name in file.bindings or self.modules.definers(name)) or is_label(
+                file.code, first, last, file.family
+            ):
+                continue
+            line = file.line(first)
+            if file.in_import(line) or any(file.name_at(each) == first for each in file.named(name)):
+                continue
+            meant = self.resolve(file, first, last)
+            targets = meant.symbols or (self._guesses(file, first, last) if meant.is_open else ())
+            for target in targets:
+                kind = self.kind_of_use(file, first, last, target.definition)
+                yield Edge(source, target, kind, line, meant.sure)
+
+    def _guesses(self, file: CodeFile, start: int, end: int) -> Sequence[Symbol]:
+        found = self.names.members_named(file.code[start:end], file.family, 2 * _MOST_GUESSES)
+        found = [
+            each
+            for each in found
+            if each.definition.kind in CALLABLE_KINDS and self.modules.role(each.path) is Role.SOURCE
+        ]
+        return found if len(found) <= _MOST_GUESSES and self.names.is_telling(file.code[start:end]) else ()
+
+    def _outgoing(self, symbol: Symbol) -> list[Edge]:
+        """In the order of its lines, and each target once."""
+        file, edges = self.file(symbol.path), list[Edge]()
+        for first, last in self._own_stretches(symbol):
+            edges += self.named_between(symbol, file.offset(first), file.offset(last + 1))
+            for asked in self.links.of(symbol.path):
+                if not asked.offers and first <= asked.line <= last:
+                    edges += self.linked(symbol, asked)
+        edges += [job for edge in edges for job in self._jobs(edge)]
+        edges += self._implied(symbol)
+        found: dict[Symbol, Edge] = {}
+        for edge in sorted(edges, key=lambda edge: (not edge.sure, edge.kind == "use")):
+            if edge.target != symbol:
+                found.setdefault(edge.target, edge)
+        return sorted(found.values(), key=lambda edge: edge.line)
+
+    def _jobs(self, edge: Edge) -> Iterator[Edge]:
+        if edge.target.definition.kind is Kind.CLASS and self.queues(edge.source.path, edge.line):
+            runs = (self.names.member(edge.target, name) for name in frameworks()["jobs"]["runs"])
+            yield from (edge._replace(target=each, kind="job") for each in next(filter(None, runs), ()))
+
+    def queues(self, path: str, line: int, besides: str = "") -> bool:
+        file = self.file(path)
+        words = re.findall(r"\w+", file.code[file.offset(line) : file.offset(line + 1)])
+        return not (set(words) - {besides}).isdisjoint(frameworks()["jobs"]["words"])
+
+    def _implied(self, symbol: Symbol) -> Iterator[Edge]:
+        """What runs without being named: a constructor, an implementation, or a Rails action's view."""
+        path, definition = symbol
+        if definition.kind is Kind.CLASS:
+            for each in self.file(path).definitions:
+                if each.parent == definition.qualified and each.name in CONSTRUCTORS:
+                    yield Edge(symbol, Symbol(path, each), "call", definition.line)
+        elif self.hierarchy.is_abstract(symbol):
+            found = self.hierarchy.overrides(symbol)
+            yield from (
+                Edge(symbol, each, "implementation", definition.line, len(found) == 1) for each in found
+            )
+        elif path.endswith("_controller.rb") and definition.kind is Kind.METHOD:
+            folder = path.rpartition("controllers/")[2].removesuffix("_controller.rb")
+            for view in self.links.templates(path, f"{folder}/{definition.name}"):
+                yield Edge(symbol, self.whole_file(view), "template", definition.line)
+
+    def linked(self, source: Symbol, asked: Endpoint) -> Iterator[Edge]:
+        label = f"{asked.method} /{asked.key}".strip() if asked.channel == "http" else asked.key
+        if asked.channel == "template":
+            targets = list(map(self.whole_file, self.links.templates(source.path, asked.key)))
+        elif asked.channel in ("rpc", "procedure", "key"):
+            targets = self._by_name(source.path, asked)
+        else:
+            targets = [
+                each for placed in self.links.answering(source.path, asked) for each in self.handlers(placed)
+            ]
+        is_sure = len(set(targets)) == 1 or asked.channel in ("event", "rpc")
+        return (Edge(source, each, asked.channel, asked.line, is_sure, label) for each in targets)
+
+    def _by_name(self, path: str, asked: Endpoint) -> list[Symbol]:
+        name = asked.key.rpartition(".")[2]
+        names = {name, name[:1].upper() + name[1:]} if asked.channel == "rpc" else {name}
+        found = [
+            each
+            for each in map(Symbol._make, self.view.named(names))
+            if self.modules.role(each.path) is not Role.TEST
+        ]
+        if asked.channel == "key":
+            return [
+                each
+                for each in found
+                if each.definition.kind is Kind.KEY
+                and f".{each.definition.qualified}".endswith(f".{asked.key}")
+            ][:1]
+        if asked.channel == "rpc" and not any(each.path.endswith(".proto") for each in found):
+            return []
+        owner = asked.handler.partition("#")[0].lower().rstrip("s")
+        return [
+            each
+            for each in found
+            if each.definition.kind in CALLABLE_KINDS and not each.path.endswith(".proto")
+            if owner in f"{each.path} {each.definition.parent}".lower()
+            if asked.channel != "rpc" or (each.path != path and each.definition.kind is Kind.METHOD)
+        ][:_MOST_GUESSES]
+
+    def _handlers(self, placed: Placed) -> list[Symbol]:
+        """What answers: the one that the convention names, the decorated or inline function, or the last argument."""
+        path, offer = placed
+        if offer.handler:
+            owner, _, member = offer.handler.partition("#")
+            return self._by_convention(self.file(path).family, owner, member)
+        file, around = self.file(path), self.at(path, offer.line)
+        if around.definition.line >= offer.line and around.definition.kind in (
+            *CALLABLE_KINDS,
+            Kind.VARIABLE,
+        ):
+            return [around]
+        start, end = file.offset(offer.line), file.offset(offer.line + 1)
+        if (opened := file.code.find("(", start, end)) >= 0 and file.code.count(
+            "(", start, end
+        ) > file.code.count(")", start, end):
+            end = closing(file.code, opened)
+        named = [
+            edge.target
+            for edge in self.named_between(around, start, end)
+            if edge.target.definition.kind in (*CALLABLE_KINDS, Kind.CLASS)
+        ]
+        return (
+            named[-1:] if named and not re.search(r"=>|\bfunc(?:tion)?\b", file.code[start:end]) else [around]
+        )
+
+    def _by_convention(self, language: str, owner: str, member: str) -> list[Symbol]:
+        name = owner
+        if language == "ruby":
+            owner = re.sub("/+", "/", f"/controllers/{owner}_controller.rb")
+            name = owner.rpartition("/")[2].removesuffix(".rb").title().replace("_", "")
+            paths = [path for path in self.modules.ruby_controllers if f"/{path}".endswith(owner)]
+            types = [Symbol(path, each) for path in paths for each in self.file(path).named(name)]
+        else:
+            types = self.modules.types_named(name, language)
+        return [each for found in types for each in self.names.member(found, member)]
+
+    def links_to(self, symbol: Symbol) -> Iterator[Edge]:
+        """The requests, events and names in strings that reach it."""
+        path, definition = symbol
+        for placed in self.offers_of(symbol):
+            for (other, asked), is_sure in self.links.asking(*placed):
+                label = f"{placed[1].method} /{asked.key}".strip() if asked.channel == "http" else asked.key
+                yield Edge(self.at(other, asked.line), symbol, asked.channel, asked.line, is_sure, label)
+        name = (template_name(path) if symbol == self.whole_file(path) else definition.name).lower()
+        for channel in ("template", "rpc", "procedure", "key"):
+            for other, asked in self.links.all(channel, False):
+                if name in asked.key.lower():
+                    yield from (
+                        edge
+                        for edge in self.linked(self.at(other, asked.line), asked)
+                        if edge.target == symbol
+                    )
+
+    def offers_of(self, symbol: Symbol) -> Iterable[Placed]:
+        """The routes and events that it answers."""
+        path, definition = symbol
+        for channel in ("http", "route", "event"):
+            for other, offer in self.links.all(channel, True):
+                if offer.handler:
+                    may_fit = offer.handler.endswith(f"#{definition.name}")
+                else:
+                    may_fit = other == path and definition.start <= offer.line <= definition.end
+                    may_fit = may_fit or (
+                        other in self.modules.holders(definition.name)
+                        and self._names_near(other, offer.line, definition.name)
+                    )
+                if may_fit and symbol in self.handlers((other, offer)):
+                    yield other, offer
+
+    def _names_near(self, path: str, line: int, name: str) -> bool:
+        file = self.file(path)
+        return name in file.code[file.offset(line) : file.offset(line + 4)]

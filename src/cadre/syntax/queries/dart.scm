@@ -1,0 +1,16 @@
+(class_definition name: (identifier) @name) @class
+(mixin_declaration (identifier) @name (class_body) @body) @class
+(extension_declaration name: (identifier) @name) @impl
+(enum_declaration name: (identifier) @name) @enum
+(enum_constant name: (identifier) @name) @field
+(function_declaration signature: (_ name: (identifier) @name)) @function
+(method_declaration signature: (method_signature (_ name: (identifier) @name))) @method
+(class_body (declaration [(function_signature name: (identifier) @name) (constructor_signature name: (identifier) @name)]) @method)
+(class_body (declaration (initialized_identifier_list (initialized_identifier . (identifier) @name))) @field)
+(static_final_declaration . (identifier) @name) @variable
+
+(import_specification (configurable_uri (uri (string_literal) @source))) @import
+
+(comment) @comment
+(documentation_comment) @comment
+(annotation) @decorator

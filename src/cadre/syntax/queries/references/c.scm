@@ -1,1 +1,0 @@
-(call_expression function: [(identifier) @call (field_expression field: (field_identifier) @call)])

@@ -1,1 +1,0 @@
-(class_heritage [(identifier) @extends (member_expression property: (_) @extends)])

@@ -1,1 +1,0 @@
-(command_name (word) @call)

@@ -1,0 +1,64 @@
+"""URL paths as keys, and the requests that browser code makes."""
+
+import re
+from collections.abc import Iterator
+
+from cadre.syntax.scanning import bracket_around
+
+_HOLE = r"\$\{(?:[^{}]|\{[^{}]*\})*\}"
+_PARAMETER = re.compile(rf"{_HOLE}|\(\?P?<[^/]*?>[^)]*\)|\{{+[^}}]*\}}+|<[^>]*>|\[[^\]]*\]+|:\w+\??|\*\w*")
+_LITERAL = rf"""`(?:[^`$\s]|{_HOLE}){{1,200}}`|'[^'\s]{{1,200}}'|"[^"\s]{{1,200}}\""""
+_OPERAND = r"[\w$.]{1,80}(?:\([^()\n]{0,80}\))?"
+_SUM = re.compile(rf"(?:{_OPERAND} \+ )?(?:{_LITERAL})(?: \+ (?:{_LITERAL}|{_OPERAND}))*")
+_PART = re.compile(rf"({_LITERAL})|{_OPERAND}")
+_NAMED = re.compile(
+    rf"(?<![\w$])([\w$]+)(?::|(?:: string)? =)\s*(?:\([^()]{{0,200}}\)(?:: string)? =>\s*)?({_LITERAL})"
+)
+_CALL = re.compile(
+    r"(?i)\b(?:\w*(?:fetch|request|axios|swr|ajax|websocket|eventsource)\w*|api|(get|post|put|patch|delete|del)"
+    r"|use(update|delete)query)(?:<[^()]{0,200}>)?\(\s*(?:\w+\((?=[`'\"]))?|\b(?:url|endpoint|baseRoute|itemRoute)(?::| =)\s*"
+)
+_METHOD = re.compile(r"""\b(?:method|type): ["'](\w+)""")
+_VERBS = {"del": "DELETE", "update": "POST"}
+
+
+def url_key(url: str) -> str:
+    """Its segments, with `*` for each parameter. The host, the query and a leading variable are left out."""
+    path = _PARAMETER.sub("*", re.sub(r"^\w+://[^/]*", "", url)).partition("?")[0]
+    parts = (each.strip("^$") for each in path.split("/") if not each.startswith("("))
+    return "/".join(
+        each.strip("*") or "*" if each.startswith("*") or each[-2:-1].isalpha() else each
+        for each in parts
+        if each
+    )
+
+
+def _spelled(expression: str, names: dict[str, str]) -> str:
+    parts = (part[1][1:-1] if part[1] else f"${{{part[0]}}}" for part in _PART.finditer(expression))
+    return re.sub(
+        _HOLE, lambda hole: names.get(hole[0][2:-1].partition("(")[0].rpartition(".")[2], "*"), "".join(parts)
+    )
+
+
+def requests_in(text: str) -> Iterator[tuple[int, str, str]]:
+    """(offset, method, key). A path may be given a name first, as in `routes.recipe(id)`."""
+    names: dict[str, str] = {}
+    for named in _NAMED.finditer(text):
+        if "/" in (url := _spelled(named[2], names)) and url[0] in "/*" and named[1] not in ("url", "path"):
+            names[named[1]] = url
+    for call in _CALL.finditer(text):
+        if written := _SUM.match(text, call.end()):
+            url = _spelled(written[0], names)
+        else:
+            name = re.compile(r"(?:[\w$]+\.)*([\w$]+)").match(text, call.end())
+            url = names.get(name[1], "") if name else ""
+        if "/" not in url and not (url.startswith("*") and written and " + " in written[0]):
+            continue
+        verb = (call[1] or call[2] or "").lower()
+        if not verb:
+            opened = call.end() if "(" in call[0] else max(bracket_around(text, call.start()), 0)
+            said = _METHOD.search(text[opened : opened + 300].partition(");")[0])
+            verb = said[1] if said else "get" if "fetch" in call[0] else ""
+        key = url_key(url.lstrip("*"))
+        if key.strip("*/"):
+            yield call.start(), _VERBS.get(verb, verb.upper()), key
