@@ -96,11 +96,10 @@ def callers(checkout, language):
         for target in random.Random(1).sample(found, min(FUNCTIONS, len(found))):
             engine, exact = engines.ask(target.path, lambda engine, target=target: engine.uses(target))
             assert engine.exact, engine.checks
-            right = {
-                spot[:2] for spot in exact.sure if not engine.in_import(spot) and not engine.symbol_at(spot)
-            }
-            # What the reference cannot tell, or cannot read, counts neither way.
-            unknown = {spot[:2] for spot in exact.doubtful} - right
+            named = [spot for spot in exact.sure if not engine.in_import(spot) and not engine.symbol_at(spot)]
+            right = {spot[:2] for spot in named if engine.spot_of(target) in engine.definitions(spot)}
+            # What the reference cannot tell, or takes for a use of an override, counts neither way.
+            unknown = {spot[:2] for spot in exact.doubtful + named} - right
             ours = [use.site for use in uses.by_name(graph, target)[0] if use.kind != "import"]
             ours = [
                 each for each in ours if each[:2] not in unknown and not graph.file(each.path).is_embedding
@@ -142,9 +141,7 @@ def sample(checkout, *languages):
         ]
         for edge in random.Random(2).sample(edges, 34):
             line = workspace.source(edge.source.path).lines[edge.line - 1].strip()[:110]
-            print(
-                f"{edge.source.path[-40:]}:{edge.line} {line} => {edge.target.definition.qualified} ({edge.target.path[-36:]})"
-            )
+            print(f"{edge.source.path[-40:]}:{edge.line} {line} => {edge.target}")
 
 
 if __name__ == "__main__":

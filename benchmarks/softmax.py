@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-# How hard weights are pulled to 0, and a signal's two weights to each other.
-_SHRINK, _TIE = 2.0, 10.0
+# How hard weights are pulled to 0, and a signal's three weights to each other.
+_SHRINK, _TIE, _LOOSE_TIE = 1.0, 10.0, 2.0
 
 
 class Group(NamedTuple):
     signals: np.ndarray
     offsets: np.ndarray
     right: np.ndarray
-    length: float
+    blend: tuple[float, float, float]
     repo: str
     weight: float = 1.0
 
@@ -24,20 +24,23 @@ class Model:
         self._starts = np.cumsum([0, *sizes[:-1]])
         self._group = np.repeat(np.arange(len(groups)), sizes)
         self._rows = np.vstack(
-            [np.hstack((each.signals * (1 - each.length), each.signals * each.length)) for each in groups],
+            [np.hstack([each.signals * share for share in each.blend]) for each in groups],
             dtype=np.float32,
         )
         self._offsets = np.concatenate([group.offsets for group in groups])
         self._targets = np.concatenate([group.right / group.right.sum() for group in groups])
         self._repos = np.array([group.repo for group in groups])
         self._weights = np.array([group.weight for group in groups])
-        one = np.eye(self._rows.shape[1] // 2)
-        self._penalty = _SHRINK * np.eye(2 * len(one)) + _TIE * np.block([[one, -one], [-one, one]])
+        one = np.eye(self._rows.shape[1] // 3)
+        ties = _TIE * np.array([[1, -1, 0], [-1, 1, 0], [0, 0, 0]]) + _LOOSE_TIE * np.array(
+            [[1, 0, -1], [0, 0, 0], [-1, 0, 1]]
+        )
+        self._penalty = _SHRINK * np.eye(3 * len(one)) + np.kron(ties, one)
         self._on_all = self._fitted(np.zeros(len(self._penalty)), self._weights)
 
     def weights(self, without: str = "") -> np.ndarray:
-        """A row for each signal: its weight in a one-line task, and in a report."""
-        return self._fitted(self._on_all, self._weights * (self._repos != without)).reshape(2, -1).T
+        """A row for each signal: its weight in a one-line task, in a report and in a question."""
+        return self._fitted(self._on_all, self._weights * (self._repos != without)).reshape(3, -1).T
 
     def _chances(self, weights: np.ndarray) -> np.ndarray:
         scores = self._rows @ weights.astype(np.float32) + self._offsets

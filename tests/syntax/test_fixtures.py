@@ -35,7 +35,7 @@ def test_outline(language):
     text = path.read_text("utf-8")
     actual = "".join(f"{line}\n" for line in outline(path.name, text))
     if os.environ.get("UPDATE_OUTLINES"):
-        path.with_suffix(".outline").write_text(actual, "utf-8")
+        (FIXTURES / f"{language}.outline").write_text(actual, "utf-8")
     assert parse(path.name, text).language == language
     assert syntax_errors(path.name, text) == ()
-    assert actual == path.with_suffix(".outline").read_text("utf-8")
+    assert actual == (FIXTURES / f"{language}.outline").read_text("utf-8")

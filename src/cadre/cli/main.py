@@ -14,6 +14,13 @@ import click
 
 from cadre.cli import commands
 
+_GROUPS = {
+    "Start here": ["query", "read", "search", "review", "init"],
+    "Code": ["code", "edit", "blame", "projects"],
+    "Running": ["run", "test", "output"],
+    "Memory": ["decision", "drift", "task", "memory"],
+}
+
 
 def _summarize(command: click.Command) -> None:
     """A list of commands wraps a summary that is given, but cuts one that click takes from the help."""
@@ -33,6 +40,16 @@ class _LazyGroup(click.Group):
         command: click.Command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
         _summarize(command)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        names = self.list_commands(ctx)
+        others = [name for name in names if not any(name in group for group in _GROUPS.values())]
+        for title, group in (_GROUPS | {"Upkeep": others}).items():
+            found = ((name, self.get_command(ctx, name)) for name in group)
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name, each.short_help or "") for name, each in found if each and not each.hidden]
+                )
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

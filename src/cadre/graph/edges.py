@@ -23,7 +23,7 @@ from cadre.syntax.scanning import closing, is_called, is_label, names_between
 
 CALLS = ("call", "job", "http", "route", "rpc", "procedure", "event", "template")
 """The kinds of edge along which the target runs."""
-_MOST_GUESSES = 3
+_MOST_GUESSES = 5
 
 
 class Edge(NamedTuple):
@@ -61,6 +61,14 @@ class Graph:
     def at(self, path: str, line: int) -> Symbol:
         around = self.file(path).around(line)
         return Symbol(path, around[0]) if around else self.whole_file(path)
+
+    def step_at(self, path: str, line: int) -> Symbol:
+        """Like `at`, but a local variable is a part of its function."""
+        around = self.file(path).around(line)
+        for each, outer in zip(around, [*around[1:], None], strict=False):
+            if each.kind not in (Kind.VARIABLE, Kind.FIELD) or not outer or outer.kind in OWNER_KINDS:
+                return Symbol(path, each)
+        return self.whole_file(path)
 
     def parents(self, symbol: Symbol) -> list[Symbol]:
         """The definitions in its file that it belongs to; several where they share a name."""
@@ -183,11 +191,9 @@ class Graph:
             for each in self.file(path).definitions:
                 if each.parent == definition.qualified and each.name in CONSTRUCTORS:
                     yield Edge(symbol, Symbol(path, each), "call", definition.line)
-        elif self.hierarchy.is_abstract(symbol):
-            found = self.hierarchy.overrides(symbol)
-            yield from (
-                Edge(symbol, each, "implementation", definition.line, len(found) == 1) for each in found
-            )
+        elif definition.kind is Kind.METHOD and (found := self.hierarchy.likely_overrides(symbol)):
+            is_only = len(found) == 1 and self.hierarchy.is_abstract(symbol)
+            yield from (Edge(symbol, each, "implementation", definition.line, is_only) for each in found)
         elif path.endswith("_controller.rb") and definition.kind is Kind.METHOD:
             folder = path.rpartition("controllers/")[2].removesuffix("_controller.rb")
             for view in self.links.templates(path, f"{folder}/{definition.name}"):

@@ -8,8 +8,10 @@ from cadre.graph.files import OWNER_KINDS
 from cadre.graph.modules import Modules, can_see
 from cadre.graph.names import Names
 from cadre.graph.symbols import Symbol
+from cadre.syntax.declarations import CONSTRUCTORS
 
 _MOST_DEFINERS = 40
+_FEW_DEFINERS = 8
 _NO_BODY = re.compile(r"\babstract|NotImplemented")
 
 
@@ -65,6 +67,16 @@ class Hierarchy:
         base = self.owner(member)
         found = [each for each, owner in self._namesakes(member) if base and self.fits(owner, base)]
         return [each for each in found if self._modules.role(each.path) is not Role.TEST]
+
+    def likely_overrides(self, member: Symbol) -> list[Symbol]:
+        """A name that very many types have, such as `save`, is followed only from a method without a body."""
+        definers = len(self._modules.definers(member.definition.name))
+        is_special = member.definition.name in CONSTRUCTORS or member.definition.name.startswith("__")
+        return (
+            self.overrides(member)
+            if not is_special and (definers <= _FEW_DEFINERS or self.is_abstract(member))
+            else []
+        )
 
     def stands_in_for(self, member: Symbol, other: Symbol) -> bool:
         """Whether a call of `other` can run `member`."""

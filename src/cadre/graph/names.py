@@ -31,6 +31,7 @@ class Names:
         self._depth = 0
         self.ancestors = cache(self._ancestors)
         self.member = cache(self._find_member)
+        self._attribute_of = cache(self._find_attribute)
         self._only_member = cache(self._find_only_member)
 
     def _once(self, key: tuple[str, str, int], work: Callable[[], Meaning]) -> Meaning:
@@ -62,11 +63,14 @@ class Names:
                 return Meaning(found, sure=holder.sure)
         if holder.symbols and name == "new":
             return holder
+        if holder.symbols and not self._attribute(holder.symbols, name).is_open:
+            return ELSEWHERE
         found = self._by_receiver_name(file, receiver, name) if holder.is_open else ()
         if found or (found := self._only_member(name, file.family)):
             # A member that its type lacks is a subclass's, a mixin's or a library's.
+            is_own = file.code[receiver.start : receiver.end] in said.OWN_OBJECT
             return Meaning(
-                found, sure=holder.is_open or file.code[receiver.start : receiver.end] in said.OWN_OBJECT
+                found, sure=holder.is_open or (is_own and found[0].definition.kind in CALLABLE_KINDS)
             )
         return OPEN
 
@@ -99,16 +103,29 @@ class Names:
                     return Meaning(found)
         if name in file.bindings:
             return self._modules.bound(file, name)
-        return self._modules.unimported(file, name, around) or self._last_resort(file, name)
+        return self._modules.unimported(file, name, around) or self._last_resort(file, name, start)
 
-    def _last_resort(self, file: CodeFile, name: str) -> Meaning:
+    def _last_resort(self, file: CodeFile, name: str, start: int) -> Meaning:
         """A template calls helpers and its component's methods, and a mixin calls those of its host."""
         if file.language in ("vue", "svelte") and (
             own := [each for each in file.named(name) if each.kind in CALLABLE_KINDS]
         ):
             return Meaning(tuple(Symbol(file.path, each) for each in own))
         if file.family in ("ruby", "html") and name[0].islower():
-            return Meaning(found) if (found := self._only_member(name, file.family)) else OPEN
+            if file.code[start - 1] == ":":
+                return ELSEWHERE
+            if not (found := self._only_member(name, file.family)):
+                return OPEN
+            owners = [
+                *self._own_types(file, start),
+                *(
+                    Symbol(found[0].path, each)
+                    for each in self._file(found[0].path).owners(found[0].definition)
+                ),
+            ]
+            return Meaning(
+                found, sure=len(owners) < 2 or any(each.definition.kind is Kind.MODULE for each in owners)
+            )
         return ELSEWHERE
 
     def _local(self, file: CodeFile, name: str, start: int) -> Declared | None:
@@ -282,26 +299,35 @@ class Names:
 
     def _attribute(self, owners: Iterable[Symbol], name: str) -> Meaning:
         """One that is no definition: it is set on `self`, or is a parameter of the constructor."""
-        for path, owner in (each for first in owners for each in self.ancestors(first)):
+        return next(
+            (found for first in owners if not (found := self._attribute_of(first, name)).is_open), OPEN
+        )
+
+    def _find_attribute(self, first: Symbol, name: str) -> Meaning:
+        for path, owner in self.ancestors(first):
             file = self._file(path)
-            first, last = file.offset(owner.line), file.offset(owner.end + 1)
+            start, end = file.offset(owner.line), file.offset(owner.end + 1)
             for spelled in (name, f"${name}") if file.family == "php" else (name,):
-                for at in [at for at in file.occurrences(spelled) if first <= at < last][:8]:
-                    own = file.around(file.line(at))[:1]
-                    is_promoted = own and own[0].name in said.CONSTRUCTORS and file.family != "python"
-                    if is_promoted or re.search(
-                        r"(?:self\.|this\.|this->|@)\Z", file.code[max(at - 6, 0) : at]
-                    ):
-                        signature_end = self._signature(file, own[0])[1] if is_promoted else 0
-                        declared = said.declared(file.code, at, at + len(spelled), file.family, signature_end)
-                        if declared and not (found := self._of_declared(file, declared)).is_open:
-                            if (
-                                found.symbols
-                                or declared.annotation >= 0
-                                or (declared.value and declared.value.is_literal)
-                            ):
-                                return found
+                for at in [at for at in file.occurrences(spelled) if start <= at < end][:8]:
+                    if not (found := self._set_at(file, at, at + len(spelled))).is_open:
+                        return found
         return OPEN
+
+    def _set_at(self, file: CodeFile, start: int, end: int) -> Meaning:
+        own = file.around(file.line(start))[:1]
+        is_promoted = own and own[0].name in said.CONSTRUCTORS and file.family != "python"
+        if not (
+            is_promoted or re.search(r"(?:self\.|this\.|this->|@)\Z", file.code[max(start - 6, 0) : start])
+        ):
+            return OPEN
+        declared = said.declared(
+            file.code, start, end, file.family, self._signature(file, own[0])[1] if is_promoted else 0
+        )
+        if not declared:
+            return OPEN
+        found = self._once(("set", file.path, start), lambda: self._of_declared(file, declared))
+        is_told = found.symbols or declared.annotation >= 0 or (declared.value and declared.value.is_literal)
+        return found if is_told else OPEN
 
     def base_spans(self, symbol: Symbol) -> Iterator[tuple[int, int]]:
         """Where its base types are named."""

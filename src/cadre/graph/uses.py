@@ -195,22 +195,24 @@ def users_of_file(graph: Graph, path: str) -> list[str]:
     return sorted({site.path for site in found if site.sure} - {path})
 
 
-def references(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Found:
+def all_of(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> tuple[list[Use], int]:
     named, unread = by_name(graph, target, most_files)
-    return Found(
-        in_order(graph.view, (use.site for use in named + by_link(graph, target, most_files))), unread
-    )
+    return by_link(graph, target, most_files) + named, unread
+
+
+def references(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Found:
+    found, unread = all_of(graph, target, most_files)
+    return Found(in_order(graph.view, (use.site for use in found)), unread)
 
 
 def callers(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Found:
     target = graph.called_as(target)
-    named, unread = by_name(graph, target, most_files)
-    linked = by_link(graph, target, most_files)
-    calls = [use.site for use in named + linked if use.kind in CALLS]
+    found, unread = all_of(graph, target, most_files)
+    calls = [use.site for use in found if use.kind in CALLS]
     is_function, lines = target.definition.kind in CALLABLE_KINDS, {site[:2] for site in calls}
     others = [
         use.site
-        for use in named + linked
+        for use in found
         if use.kind == "use" and use.site.sure and is_function and use.site[:2] not in lines
     ]
     return Found(in_order(graph.view, calls), unread, in_order(graph.view, others))

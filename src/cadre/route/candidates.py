@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 from cadre.base.model import FileInfo, Role
 from cadre.route.mentions import Mentions, path_lookup
-from cadre.route.query import TEXT, TITLE, Query, weigh
+from cadre.route.query import GUESSED, TEXT, TITLE, Query, weigh
 from cadre.route.task import Task
+from cadre.route.wording import showing_the_words
 from cadre.store.history import MessageMatch
 from cadre.store.view import Overlay, View
+from cadre.syntax.roles import locale_of
 
 _SEARCH_TERMS = 32
 _COMMITS = 60
 _SIDE_ROLES = {Role.TEST: 8, Role.DOC: 4, Role.SOURCE: 12}
 _MOST_NAMED = 30
+_LEADERS = 8
 
 
 class Evidence(NamedTuple):
@@ -29,6 +32,8 @@ class Evidence(NamedTuple):
     title_names: dict[str, float]
     names: dict[str, float]
     words: dict[str, float]
+    guesses: dict[str, float]
+    shown_text: dict[tuple[str, int], float]
 
 
 def _top(scores: Mapping[str, float], limit: int) -> list[str]:
@@ -91,12 +96,13 @@ def _definer_scores(
 
 def gather_evidence(task: Task, query: Query, mentions: Mentions, view: View) -> Evidence:
     by_title, by_text = (_similar_commits(view, terms) for terms in _message_terms(task, query))
-    title_names, names, words = (
+    title_names, names, words, guesses = (
         _definer_scores(some, mentions, view.files, task.wanted)
-        for some in (task.title_names, task.names, task.title_words)
+        for some in (task.title_names, task.names, task.title_words, set(task.guessed_names))
     )
     commits = _commit_scores(by_title), _commit_scores(by_text), _cited_scores(task, view)
-    return Evidence(by_text, *commits, title_names, names, words)
+    shown_text = showing_the_words(view, query, query.best(TEXT, _SEARCH_TERMS))
+    return Evidence(by_text, *commits, title_names, names, words, guesses, shown_text)
 
 
 def _searched(view: View, terms: list[str], wanted: Role, limit: int, side_share: float) -> list[str]:
@@ -109,10 +115,28 @@ def _searched(view: View, terms: list[str], wanted: Role, limit: int, side_share
     rows.sort()
     rows.sort(key=itemgetter(1), reverse=True)
     for info, _ in rows:
-        if room[info.role]:
+        if room[info.role] and (locale_of(info.path) in ("", "en") or len(rows) < limit):
             room[info.role] -= 1
             found.append(info.path)
     return found
+
+
+def _neighbours(view: View, leaders: list[str]) -> dict[str, float]:
+    """The other files of a change need not share its words."""
+    scores: dict[str, float] = defaultdict(float)
+    for place, leader in enumerate(leaders):
+        imported, importers = (
+            [path for _, path in view.edges_from([leader])],
+            [path for path, _ in view.edges_to([leader])],
+        )
+        together = view.history.changed_with(leader)
+        most = max(together.values(), default=0)
+        for paths in (imported, importers):
+            for path in paths:
+                scores[path] += 1 / (place + 2) / len(paths) ** 0.5
+        for path, commits in together.items():
+            scores[path] += commits / (most + 2) / (place + 2)
+    return {path: score for path, score in scores.items() if path not in leaders}
 
 
 def choose(task: Task, query: Query, mentions: Mentions, evidence: Evidence, view: View) -> list[str]:
@@ -122,8 +146,17 @@ def choose(task: Task, query: Query, mentions: Mentions, evidence: Evidence, vie
         return path in files and files[path].role == task.wanted
 
     found = _searched(view, query.best(TEXT, _SEARCH_TERMS), task.wanted, 40 if task.is_report else 50, 1.0)
+    leaders = list(filter(is_wanted, found))[:_LEADERS]
     if task.is_report:
         found += _searched(view, query.best(TITLE, _SEARCH_TERMS), task.wanted, 20, 0.25)
+    else:
+        found += _top(
+            {path: score for path, score in _neighbours(view, leaders).items() if is_wanted(path)}, 30
+        )
+        found += _top({path: score for (path, _), score in evidence.shown_text.items() if is_wanted(path)}, 8)
+    if task.guesses:
+        found += _searched(view, query.best(GUESSED, _SEARCH_TERMS), task.wanted, 20, 0.25)
+        found += _top({path: score for path, score in evidence.guesses.items() if is_wanted(path)}, 12)
     for scores in (
         evidence.title_commits,
         evidence.text_commits,
@@ -140,7 +173,7 @@ def choose(task: Task, query: Query, mentions: Mentions, evidence: Evidence, vie
     if task.symbol:
         found += _symbol_definers(view, task.symbol)
     if found:
-        found += list(filter(is_wanted, view.history.busiest(30)))[:6]
+        found += list(filter(is_wanted, view.history.busiest(30)))[: 6 if task.is_report else 12]
     return sorted({path for path in found if path in files and not files[path].skip})
 
 

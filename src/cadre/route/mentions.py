@@ -110,6 +110,6 @@ def find_mentions(task: Task, view: View, lookup: PathLookup) -> Mentions:
         modules |= {path: max(modules.get(path, 0), 1 / len(found)) for path in found}
     names = {*task.title_names, *(name for name, _ in task.names.most_common(MOST_NAMES))}
     definers = defaultdict(list)
-    for path, name in view.definers(names | task.title_words):
+    for path, name in view.definers(names | task.title_words | set(task.guessed_names)):
         definers[name].append(path)
     return Mentions(paths, in_title, modules, frames, dict(definers))

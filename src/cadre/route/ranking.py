@@ -1,14 +1,16 @@
 """Files for a task, best first, and the chance that each passage is one that the task needs."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from cadre.base.model import Role
-from cadre.route.query import Floats, Ints
+from cadre.route.query import Floats, Ints, Query
 from cadre.route.signals.extract import Signals, extract
+from cadre.route.signals.table import Columns
 from cadre.route.task import Task, read_task
-from cadre.route.weights import Weights, shipped, weighted
+from cadre.route.weights import Weights, WeightTable, shipped, weighted
 from cadre.store.view import View
 
 POOLED = "best passages"
@@ -44,6 +46,8 @@ class Ranking(NamedTuple):
     passage_signals: tuple[str, ...] = ()
     unknown: tuple[str, ...] = ()
     """Words of the title that no file holds."""
+    query: Query | None = None
+    step_weights: Sequence[Mapping[str, float]] = ()
 
 
 def _shares(scores: Floats, groups: Ints) -> Floats:
@@ -60,13 +64,27 @@ def pooled(passage_scores: Floats, passage_file: Ints, files: int) -> Floats:
     return np.log1p(np.bincount(passage_file, np.exp(2 * passage_scores.astype(float)), files)) / 4
 
 
+def own_columns(signals: Signals, passages: WeightTable) -> Columns:
+    scores = weighted(signals.passages, passages, signals.blend).sum(axis=1)
+    return signals.files | {POOLED: pooled(scores, signals.passage_file, len(signals.paths))}
+
+
+def relatives_columns(signals: Signals, own: Columns, files_alone: WeightTable) -> Columns:
+    """A change seldom stays in one file, so belief passes from each to its relatives."""
+    scores = weighted(own, files_alone, signals.blend).sum(axis=1) + sum(signals.set_for_files.values())
+    belief = _shares(scores, np.zeros(len(scores), np.intp))
+    return {name: np.sqrt(belief @ ties) for name, ties in signals.relations.items()}
+
+
 def score(signals: Signals, weights: Weights) -> Ranking:
     """Passages are scored first, since the best of them are a signal for their file."""
-    how = (signals.length, signals.task.question)
-    fitted = weighted(signals.passages, weights.passages, *how)
+    fitted = weighted(signals.passages, weights.passages, signals.blend)
     passage_parts = np.column_stack((fitted, *signals.set_for_passages.values()))
-    columns = signals.files | {POOLED: pooled(fitted.sum(axis=1), signals.passage_file, len(signals.paths))}
-    file_parts = np.column_stack((weighted(columns, weights.files, *how), *signals.set_for_files.values()))
+    columns = own_columns(signals, weights.passages)
+    columns |= relatives_columns(signals, columns, weights.files_alone)
+    file_parts = np.column_stack(
+        (weighted(columns, weights.files, signals.blend), *signals.set_for_files.values())
+    )
     file_scores = file_parts.sum(axis=1)
     file_chance = _shares(file_scores, np.zeros(len(file_scores), np.intp))
     within = _shares(passage_parts.sum(axis=1), signals.passage_file)
@@ -102,13 +120,19 @@ def score(signals: Signals, weights: Weights) -> Ranking:
         for row in np.argsort(-chance, kind="stable")[:_MOST_PASSAGES].tolist()
     )
     return Ranking(
-        signals.task, files, passages, (*signals.passages, *signals.set_for_passages), signals.unknown
+        signals.task,
+        files,
+        passages,
+        (*signals.passages, *signals.set_for_passages),
+        signals.unknown,
+        signals.query,
+        weights.steps,
     )
 
 
-def rank(view: View, text: str, wanted: Role | None = None, weights: Weights | None = None) -> Ranking:
+def rank(view: View, text: str, wanted: Role | None = None, guesses: Sequence[str] = ()) -> Ranking:
     """`wanted` overrides the kind of file that the text seems to ask for."""
-    task = read_task(text)
+    task = read_task(text, guesses)
     task = task._replace(wanted=wanted or task.wanted)
     signals = extract(task, view)
-    return score(signals, weights or shipped()) if signals else Ranking(task)
+    return score(signals, shipped()) if signals else Ranking(task)

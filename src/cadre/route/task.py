@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from cadre.base.model import Role
 from cadre.base.text.decoding import unix_newlines
 
+MOST_GUESSES = 40
 _LONGEST_TITLE = 300
 _WORDS_IN_A_SENTENCE = 14
 # Very long lines are read in parts, which bounds the work of every pattern here.
@@ -45,14 +48,40 @@ _CITED = re.compile(
 _MOST_CITED = 12
 _BACKTICKED = re.compile(r"`([^`\n]{1,200})`")
 
-_QUESTION = re.compile(
-    r"^\W*(?:where|which|what|who|how|(?:show|find|list) (?:me|the|all)|explain|locate)\b|[?？]\s*$|どこ|哪",
-    re.I,
+
+class Form(StrEnum):
+    """What kind of answer a task wants."""
+
+    CHANGE = "change"
+    FLOW = "flow"
+    WHERE = "where"
+    HOW_TO = "how-to"
+    WHY = "why"
+
+
+_CLAUSE = r"(?:^\W*|[.,:;] )"
+_FORMS = {
+    Form.WHY: rf"""{_CLAUSE}(?:why|how\ come)\b | \b(?:the|any|a)\ (?:reason|rationale|motivation)\b
+        | ^what\ (?:made|led|prompted)\b | 为什么 | なぜ""",
+    Form.HOW_TO: r"""\bhow\ (?:do|can|should|would)\ (?:i|we|you|one)\b | ^\W*how\ to\b
+        | \b(?:what|which)(?:'s|\ is)?(?:\ the)?(?:\ \w+)?\ (?:command|script|target)\b
+        | \bwhat\ (?:do|should)\ i\ (?:run|type)\b | ^\W*(?:the\ )?command\ (?:to|for|that)\b
+        | ^(?:run|regenerate|rebuild)\ (?:only|just|all|the)\b""",
+    Form.WHERE: rf"""{_CLAUSE}(?:where|which|who|locate|point\ me|(?:show|find|list)\ (?:me|the|all|where)
+            |how\ (?:often|many|much|long))\b
+        | ^\W*what(?:'s|\ is|\ are)?\ (?:the\ )?(?:default|max|limit|file|function|class)
+        | ^\W*(?:i'?m\ )?looking\ for | \bwhere\ (?:is|are|do|does)\b | どこ | 哪""",
+}
+_SURELY_A_FLOW = re.compile(r"\bwhat happens\b|\b(?:walk|take|talk) me\b|^\W*trace\b")
+_FLOW = re.compile(
+    rf"""{_CLAUSE}(?:how|what|explain|trace|follow(?![-\ ]up)|describe)\b | [?？]\s*$
+    | \ball\ the\ way\b | \bend.to.end\W*$ | \bstep\ by\ step\b | [,:]\ from\ .+\ (?:to|until)\b
+    | ^\W*(?:the\ )?(?:path|journey|life\ ?cycle)\ of\b""",
+    re.VERBOSE,
 )
-_BROAD_QUESTION = re.compile(r"^\W*(?:how(?! (?:often|many|much|long)\b)|explain)\b", re.I)
-_CHANGE = re.compile(
-    r"\b(?:fix|bug|fails?|broken|wrong|crash(?:es)?|should)\b|^\W*(?:why|add|write|update|remove|document)\b",
-    re.I,
+_FAULT = re.compile(
+    r"\b(?:bug|broken|crash(?:es|ing)?|not work\w*|(?:is|are) failing)\b"
+    r"|^(?:[\w ]{1,30}: )?\W*(?:fix(?:e[ds])?|add(?:ed)?|write|updated?|removed?|document)\b"
 )
 _ASK = r"(?:^\W*(?:(?:where|which|what|show|find|list|add|write|update|fix|is|are|me|the|an?|unit|more|there)\s+)*)"
 _WANTED = {
@@ -62,10 +91,10 @@ _WANTED = {
     r"|^(?!.* (?:and|with|for|in) )[\w .]{1,40} tests$",
     Role.CHANGELOG: rf"{_ASK}(?:change ?log|release notes?)\b|^\W*(?:which|what) (?:release|version) (?:added|removed)",
     Role.ADR: rf"{_ASK}(?:adrs?|decision records?)\b",
-    Role.DOC: rf"{_ASK}(?:docs?|documentation|document|readme|guide|tutorial|manual|page)\b(?![:(])"
+    Role.DOC: rf"{_ASK}(?:docs?|documentation|document|readme|guide|tutorial|manual)\b(?![:(])"
     r"|^\W*(?:where|how|is|are)\b.*\b(?:documented|explained|described)\b|\bin the (?:docs|documentation|readme)\W*$"
     r"|^[\w .]{1,40} (?:docs|documentation)$|^\w+ (?:guide|tutorial|docs) (?:for|on|about|from|to)\b",
-    Role.CONFIG: rf"{_ASK}(?:config(?:uration)?|settings?|ci|workflow|dependenc(?:y|ies))\b(?![:(.])"
+    Role.CONFIG: rf"{_ASK}(?:config(?:uration)?|settings|ci|workflow|dependenc(?:y|ies))\b(?![:(.])"
     r"|^\W*(?:where|how|which|what)\b.*\b(?:configured|config file|pinned|ci)\b|^[\w .]{1,40} config(?:uration)?$",
 }
 
@@ -94,13 +123,21 @@ class Task(NamedTuple):
     dotted: tuple[tuple[str, ...], ...]
     """Names such as `package.module` or `Class.method`, in parts."""
     wanted: Role
-    precise: bool
-    """A question that one or two places answer."""
-    question: bool
+    form: Form
     symbol: tuple[str, ...]
     """The name in parts, if the task is nothing but a name."""
     cited: tuple[str, ...]
     """Commit hashes, and the numbers of pull requests or issues as `#123`."""
+    guesses: tuple[str, ...] = ()
+    """Names and synonyms that the caller expects in the code."""
+
+    @property
+    def guessed_names(self) -> list[str]:
+        return [part for guess in self.guesses for part in _SEPARATOR.split(guess)]
+
+    @property
+    def question(self) -> bool:
+        return self.form is not Form.CHANGE
 
     @property
     def is_report(self) -> bool:
@@ -165,7 +202,16 @@ def _cited(text: str) -> tuple[str, ...]:
     return tuple(found)[:_MOST_CITED]
 
 
-def read_task(text: str) -> Task:
+def _form(title: str, names_a_thing: bool) -> Form:
+    if _FAULT.search(title := title.lower()):
+        return Form.CHANGE
+    if _SURELY_A_FLOW.search(title):
+        return Form.FLOW
+    asked = (form for form, pattern in _FORMS.items() if re.search(pattern, title, re.VERBOSE))
+    return next(asked, Form.WHERE if names_a_thing else Form.FLOW if _FLOW.search(title) else Form.CHANGE)
+
+
+def read_task(text: str, guesses: Sequence[str] = ()) -> Task:
     first, _, body = _URL.sub(_without_address, unix_newlines(text)).strip().partition("\n")
     title, body = first[:_LONGEST_TITLE], f"{first[_LONGEST_TITLE:]}\n{body}"
     lines, prose_lines, code_lines = _split_body(body)
@@ -176,11 +222,6 @@ def read_task(text: str) -> Task:
     names = Counter(part for parts in everywhere for part in parts)
     title_names = frozenset(part for parts in in_title for part in parts)
     wanted = _wanted(title) if len(lines) < 3 else Role.SOURCE
-    asks = (
-        not lines
-        and bool(bare or _QUESTION.search(title) or wanted != Role.SOURCE)
-        and not _CHANGE.search(title)
-    )
     return Task(
         title,
         prose,
@@ -191,8 +232,8 @@ def read_task(text: str) -> Task:
         frozenset(re.findall(r"\w{3,80}", f"{title} {title.lower()}")) - title_names,
         tuple(dict.fromkeys(tuple(parts) for parts in everywhere if len(parts) > 1)),
         wanted,
-        asks and not _BROAD_QUESTION.match(title),
-        asks,
+        Form.CHANGE if lines else _form(title, bool(bare) or wanted != Role.SOURCE),
         tuple(_SEPARATOR.split(bare[0])) if bare else (),
         _cited(text),
+        tuple(dict.fromkeys(filter(None, map(str.strip, guesses))))[:MOST_GUESSES],
     )

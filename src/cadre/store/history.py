@@ -14,6 +14,7 @@ class MessageMatch(NamedTuple):
     score: float
     time: int
     paths: list[str]
+    commit: str = ""
 
 
 class History:
@@ -65,6 +66,23 @@ class History:
                  WHERE own.path = ? AND other.path != own.path GROUP BY other.path"""
         return dict(self._db.rows(sql, path))
 
+    def commits_of(self, paths: Collection[str]) -> list[tuple[str, int, int]]:
+        """(path, commit's number, how many files that commit changed)."""
+        sql = f"SELECT path, id, files FROM changes JOIN commits ON id = commit_id WHERE path {_AMONG}"
+        return self._db.rows(sql, as_json(paths))
+
+    def hashes_of(self, paths: Collection[str], limit: int) -> list[str]:
+        """The newest commits that changed any of these files."""
+        sql = f"SELECT hash FROM commits WHERE id IN (SELECT commit_id FROM changes WHERE path {_AMONG})"
+        return [
+            commit
+            for (commit,) in self._db.rows(f"{sql} ORDER BY time DESC, hash LIMIT ?", as_json(paths), limit)
+        ]
+
+    def newest(self, limit: int) -> list[tuple[str, str]]:
+        """(hash, subject) pairs."""
+        return self._db.rows("SELECT hash, subject FROM commits ORDER BY time DESC, hash LIMIT ?", limit)
+
     def cited(self, reference: str) -> list[str]:
         """The files of the commits that have this start of a hash, or this `#123` in their subject."""
         test = "subject || ' ' GLOB '*' || ? || '[^0-9]*'" if reference[0] == "#" else "hash GLOB ? || '*'"
@@ -75,8 +93,8 @@ class History:
         """The commits whose messages match best."""
         if not terms:
             return []
-        sql = """SELECT score, time, (SELECT group_concat(path, char(0)) FROM changes WHERE commit_id = best.id)
-                 FROM (SELECT id, time, -bm25(messages) AS score FROM messages JOIN commits ON id = messages.rowid
+        sql = """SELECT score, time, hash, (SELECT group_concat(path, char(0)) FROM changes WHERE commit_id = best.id)
+                 FROM (SELECT id, time, hash, -bm25(messages) AS score FROM messages JOIN commits ON id = messages.rowid
                        WHERE messages MATCH ? ORDER BY score DESC, hash LIMIT ?) best"""
         rows = self._db.rows(sql, any_of(sorted(terms)), limit)
-        return [MessageMatch(score, time, paths.split("\0")) for score, time, paths in rows]
+        return [MessageMatch(score, time, paths.split("\0"), commit) for score, time, commit, paths in rows]

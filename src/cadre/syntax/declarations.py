@@ -107,17 +107,27 @@ def declared(code: str, start: int, end: int, language: str, signature_end: int 
     lead = before(code, start)
     if language in _TYPE_FIRST and (typed := _TYPE_BEFORE.search(code, max(start - 100, 0), start)):
         return Declared(typed.start(1))
+    if (language == "php" and code[start] != "$" and not lead.endswith(">")) or _is_a_type(
+        code, start, lead, language
+    ):
+        return None
     if lead.endswith(("(", ",", "*", "...", "{", "[")) or _KEYWORD.search(lead):
         opened = bracket_around(code, start)
         if opened >= 0 and (found := _in_brackets(code, start, end, opened, language, signature_end)):
             return found
         if lead.endswith(("(", "[")) or (opened >= 0 and code[opened] == "(" and language == "python"):
             return None
-    starts_statement = "\n" in code[max(start - 100, 0) + len(lead) : start] or lead.endswith((".", ">", "@"))
+    starts_statement = "\n" in code[max(start - 100, 0) + len(lead) : start] or lead.endswith(".")
     may_be_typed = _KEYWORD.search(lead) or (starts_statement and language == "python")
     if may_be_typed and (typed := (_GO_TYPE if language == "go" else _TYPE_AFTER).match(code, end)):
         return Declared(typed.end())
     return _given_a_value(code, lead, end, language)
+
+
+def _is_a_type(code: str, start: int, lead: str, language: str) -> bool:
+    if language == "go":
+        return lead.endswith(("*", "...")) or (code[start].isupper() and lead.endswith(("(", ",")))
+    return language in _TYPE_FIRST and code[start].isupper()
 
 
 def _given_a_value(code: str, lead: str, end: int, language: str) -> Declared | None:

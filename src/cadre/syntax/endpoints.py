@@ -51,7 +51,11 @@ def _by_rows(path: str, language: str, text: str, starts: Sequence[int]) -> Iter
             offers = row["side"] == "offers"
             if row["channel"] == "http":
                 outer = [*(each for end, each in blocks if at < end), prefixes.get(part("on", ""), "")]
-                key = url_key("/".join([*outer, part("group", ""), key]) if offers else key)
+                key = url_key(
+                    "/".join([*outer, part("group", ""), key])
+                    if offers
+                    else key + ("*" if part("more") else "")
+                )
             handler = f"{groups['owner']}#{part('member', '')}" if part("owner") else ""
             yield Endpoint(
                 row["channel"], offers, key, line, (part("method") or part("verb", "")).upper(), handler

@@ -57,6 +57,10 @@ _BINARY_NAME = re.compile(
     r"|wasm|mp[34]|wav|ogg|np[yz])$",
     re.I,
 )
+_LOCALE = re.compile(
+    r"(?:^|/)(?:locales?|langs?|i18n|l10n|translations?|messages)/(?:[\w-]+/)*?(?:\w+\.)?([a-z]{2})(?:[_-][\w-]+)?(?:/|\.\w+$)"
+)
+_MIGRATION = re.compile(r"(?:^|/)(?:migrations?|migrate|versions)/(?:.*/)?[^/]*\d{2}[^/]*$")
 _MINIFIED_LINE = 1_000
 _MINIFIED_SIZE = 10_000
 
@@ -120,3 +124,12 @@ def skip_unread(path: str, size: int, settings: Settings) -> Skip | None:
     if size > settings.max_file_bytes:
         return Skip.TOO_LARGE
     return skip_by_name(path)
+
+
+def locale_of(path: str) -> str:
+    """The language of a translation file, such as `de`; empty for any other file."""
+    return found[1] if (found := _LOCALE.search(path)) else ""
+
+
+def is_migration(path: str) -> bool:
+    return bool(_MIGRATION.search(path))

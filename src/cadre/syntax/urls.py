@@ -16,7 +16,8 @@ _NAMED = re.compile(
 )
 _CALL = re.compile(
     r"(?i)\b(?:\w*(?:fetch|request|axios|swr|ajax|websocket|eventsource)\w*|api|(get|post|put|patch|delete|del)"
-    r"|use(update|delete)query)(?:<[^()]{0,200}>)?\(\s*(?:\w+\((?=[`'\"]))?|\b(?:url|endpoint|baseRoute|itemRoute)(?::| =)\s*"
+    r"|use(update|delete)query)(?:<[^()]{0,200}>)?\(\s*(?:\w+\((?=[`'\"]))?"
+    r"|\b(?:url|endpoint|baseRoute|itemRoute)(?::| =)\s*"
 )
 _METHOD = re.compile(r"""\b(?:method|type): ["'](\w+)""")
 _VERBS = {"del": "DELETE", "update": "POST"}

@@ -15,9 +15,7 @@ INSTRUCTIONS = (
 
 def describe(tool: Tool, complete: bool, edits_allowed: bool) -> dict[str, Any]:
     # While edits are off, a tool that mostly looks things up should not make the client ask each time.
-    effect = (
-        Effect.READS if tool.effect is Effect.EDITS and tool.listed and not edits_allowed else tool.effect
-    )
+    effect = Effect.READS if tool.name == "smart_code" and not edits_allowed else tool.effect
     return {
         "name": tool.name,
         "description": tool.description,
@@ -35,7 +33,7 @@ def listing(choice: str | None, edits_allowed: bool) -> list[dict[str, Any]]:
     """`choice` is `all` or names joined by commas; None gives the default list."""
     if choice is None:
         tools = map(find_tool, tool_names())
-        listed = [tool for tool in tools if tool.listed or (edits_allowed and tool.name == "smart_edit")]
+        listed = [tool for tool in tools if tool.listed or (edits_allowed and tool.effect is Effect.EDITS)]
         return [describe(tool, False, edits_allowed) for tool in listed]
     names = tool_names() if choice == "all" else dict.fromkeys(name.strip() for name in choice.split(","))
     return [describe(find_tool(name), True, edits_allowed) for name in names if name]

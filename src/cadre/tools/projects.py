@@ -11,9 +11,9 @@ from cadre.base.text import paths
 from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.projects import dependencies, registry
 from cadre.features.projects.registry import Opened, Project
-from cadre.features.read.replies import read_one
+from cadre.features.read.replies import read_all
 from cadre.features.read.request import ReadRequest
-from cadre.features.search.dispatch import run_search
+from cadre.features.search.dispatch import run_searches
 from cadre.features.search.request import Search
 from cadre.govern.governor import fit, plain
 from cadre.graph import symbols
@@ -103,7 +103,7 @@ def discover(workspace: Workspace) -> Reply:
 def search(workspace: Workspace, name: str, query: str, limit: int) -> Reply:
     def look(opened: Opened) -> Part:
         wanted = Search(query, within=paths.from_os(str(opened.project.folder)), max_files=limit)
-        return _fitted(opened, run_search(opened.workspace, wanted, "balanced", None), "results")
+        return _fitted(opened, run_searches(opened.workspace, [wanted], "balanced", None), "results")
 
     return _in_each(workspace, name, look)
 
@@ -120,7 +120,7 @@ def read(workspace: Workspace, name: str, request: ReadRequest) -> Reply:
         path = opened.workspace.resolve(file)
         if not opened.covers(path):
             raise CadreError(f"{paths.shown(request.path)} leads outside {opened.project.name}.")
-        return _fitted(opened, read_one(opened.workspace, request._replace(path=file)), "files")
+        return _fitted(opened, read_all(opened.workspace, [request._replace(path=file)]), "files")
 
     return _in_each(workspace, name, look)
 

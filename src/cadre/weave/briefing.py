@@ -27,6 +27,7 @@ class Sheet(NamedTuple):
     notes: Sequence[str]
     files: Sequence[str]
     excerpts: Sequence[Excerpt]
+    others: Sequence[str]
     related: Sequence[str]
     decisions: Sequence[str]
     left_out: Sequence[str]

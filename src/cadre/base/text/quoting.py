@@ -23,3 +23,8 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def listed(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def numbered(lines: Sequence[str], first: int) -> str:
+    """A blank line needs no number."""
+    return "\n".join(f"{number}\t{line}" if line.strip() else "" for number, line in enumerate(lines, first))

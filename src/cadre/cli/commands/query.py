@@ -15,6 +15,13 @@ _INTENTS = ["implementation", "debug", "tests", "config", "docs", "explore"]
     flag_value="HEAD",
     help="Start from the uncommitted changes, or from all since REF. Put TEXT before it.",
 )
+@click.option(
+    "--term",
+    "terms",
+    metavar="NAME",
+    multiple=True,
+    help="An identifier or synonym that you expect in the code.",
+)
 @click.option("--file", "entry_file", metavar="PATH", default="", help="Start from this file.")
 @click.option("--route", nargs=2, metavar="FROM TO", help="Show the route between two files or symbols.")
 @click.option("--intent", type=click.Choice(_INTENTS), help="The kind of file to put first.")
@@ -31,6 +38,7 @@ _INTENTS = ["implementation", "debug", "tests", "config", "docs", "explore"]
 def query(
     text: tuple[str, ...],
     diff: str | None,
+    terms: tuple[str, ...],
     entry_file: str,
     route: tuple[str, str] | None,
     intent: str | None,
@@ -62,6 +70,7 @@ def query(
         explain=explain,
         budget_pct=budget_pct,
         model=model,
+        terms=list(map(typed_text, terms)),
     )
     only_text = text and ways == Ways()
 

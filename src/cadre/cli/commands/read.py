@@ -38,7 +38,10 @@ def read(
     context: bool,
     known_hash: str | None,
 ) -> None:
-    """Read files, or parts of them. With --symbol and no PATH, read the symbol wherever it is defined."""
+    """Read files, or parts of them: a.py:10-40, a.py:88 for the definition there, or b.ts::name.
+
+    With --symbol and no PATH, read the symbol wherever it is defined.
+    """
     if not paths and not symbols:
         raise click.UsageError("Give a PATH, a --symbol, or both.")
     options = {

@@ -8,7 +8,7 @@ _INTENTS = ("implementation", "debug", "tests", "config", "docs", "explore")
 
 
 @click.command()
-@click.argument("text", default="")
+@click.argument("text", nargs=-1)
 @click.option("--mode", type=click.Choice(_MODES), default="balanced", show_default=True)
 @click.option("--intent", type=click.Choice(_INTENTS), help="Which files come first.")
 @click.option("--cwd", metavar="PATH", default="", help="Search only this folder or file.")
@@ -18,8 +18,8 @@ _INTENTS = ("implementation", "debug", "tests", "config", "docs", "explore")
     "--kind", "kinds", metavar="KIND", multiple=True, help="Only in these: function, class, test, doc, adr…"
 )
 @reply_options
-def search(text: str, cwd: str, kinds: tuple[str, ...], **options: str | int | None) -> None:
-    """Search the work tree, with its uncommitted and untracked files. TEXT `-` reads stdin.
+def search(text: tuple[str, ...], cwd: str, kinds: tuple[str, ...], **options: str | int | None) -> None:
+    """Search the work tree, with its uncommitted and untracked files. Each TEXT is one search; `-` reads stdin.
 
     \b
     balanced  exact matches with definitions first, then files that hold the words
@@ -30,4 +30,6 @@ def search(text: str, cwd: str, kinds: tuple[str, ...], **options: str | int | N
     glob      paths, such as `src/**/*.{ts,tsx}`
     tree      folders and files, from TEXT if it is a folder
     """
-    run_tool("smart_search", query=typed_text(text), cwd=from_os(cwd), kinds=list(kinds), **options)
+    run_tool(
+        "smart_search", query=list(map(typed_text, text)), cwd=from_os(cwd), kinds=list(kinds), **options
+    )

@@ -1,29 +1,39 @@
 """The briefing: this joins the five stages."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cadre.base.model import Role
-from cadre.base.reply import Block, Reply, Selection
+from cadre.base.reply import DEFAULT_BUDGET, Block, Reply, Selection
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.briefing import surroundings
+from cadre.features.briefing.answers.code import for_a_change, for_where
+from cadre.features.briefing.answers.outline import Line, Outline, title
 from cadre.features.briefing.excerpts import Excerpts
+from cadre.features.briefing.neighbours import neighbours
 from cadre.features.briefing.request import WANTED_BY_INTENT, BriefingRequest, budget_for, check_task
 from cadre.features.briefing.surroundings import Part
-from cadre.govern.packing import Span, appetite_for, spans_to_offer
+from cadre.govern.packing import Span
 from cadre.route.ranking import RankedFile, Ranking, rank
 from cadre.route.related import related_doc, related_test
-from cadre.route.task import read_task
+from cadre.route.signals.reasons import HAS_WORDS
+from cadre.route.task import Form, read_task
 from cadre.weave.briefing import Sheet, weave
 from cadre.workspace.workspace import Workspace
 
 _FRAME_TOKENS = 62
-_MOST_FILES = 10
-_WORTH_NAMING = 0.02
 _BESIDE = {Role.TEST: "Test", Role.DOC: "Doc", Role.ADR: "Doc"}
-# Who gets room first. The ranked files that an agent could open by itself come before any code.
-_FIRST_FILES, _BEST_CODE, _DECISIONS, _RELATED, _CODE, _LAST_FILES = 9, 7, 6, 5, 4, 3
+# Who gets room first. The places that an agent could open by itself come before any code.
+_FIRST_FILES, _LEAD, _BEST_CODE, _DECISIONS, _RELATED, _CODE, _OTHERS = 12, 9, 7, 6, 5, 4, 2
+
+
+class Neighbours(NamedTuple):
+    path: str
+
+
+class Other(NamedTuple):
+    path: str
 
 
 class Entry(NamedTuple):
@@ -38,7 +48,7 @@ def ranking_for(workspace: Workspace, request: BriefingRequest) -> Ranking:
     if not request.task and (request.pins or request.notes):
         return Ranking(read_task(""))
     check_task(request.task)
-    return rank(workspace.view, request.task, WANTED_BY_INTENT.get(request.intent))
+    return rank(workspace.view, request.task, WANTED_BY_INTENT.get(request.intent), request.terms)
 
 
 def _pinned_entries(workspace: Workspace, request: BriefingRequest, ranking: Ranking) -> dict[str, Entry]:
@@ -55,16 +65,30 @@ def _pinned_entries(workspace: Workspace, request: BriefingRequest, ranking: Ran
     return entries
 
 
-def _entries(
-    workspace: Workspace, request: BriefingRequest, ranking: Ranking, spans: Sequence[Span], least: int
-) -> list[Entry]:
+def _outline(workspace: Workspace, request: BriefingRequest, ranking: Ranking, budget: int) -> Outline:
+    form = ranking.task.form
+    # A caller who names the usual ceiling or more wants it used.
+    is_deep = request.detail == "deep" or (
+        bool(workspace.named_budget or request.budget_pct) and budget >= DEFAULT_BUDGET
+    )
+    depth = budget if is_deep else 0
+    if form is Form.HOW_TO or form is Form.WHY:
+        from cadre.features.briefing.answers.recorded import for_how_to, for_why
+
+        return (for_why if form is Form.WHY else for_how_to)(workspace, ranking, depth)
+    if form is Form.FLOW and ranking.task.wanted is Role.SOURCE:
+        from cadre.features.briefing.answers.flow import for_a_flow
+
+        if (found := for_a_flow(workspace, ranking, depth)).lead:
+            return found
+    return (for_a_change if form is Form.CHANGE else for_where)(workspace, ranking, depth)
+
+
+def _entries(workspace: Workspace, request: BriefingRequest, ranking: Ranking, listed: int) -> list[Entry]:
     entries = _pinned_entries(workspace, request, ranking)
-    with_code = {span.path for span in spans}
-    for position, file in enumerate(ranking.files):
-        likely = position < _MOST_FILES and file.chance > _WORTH_NAMING and not ranking.task.precise
-        if position < least or likely or file.path in with_code:
-            entries.setdefault(file.path, Entry(file))
-    if ranking.files and ranking.files[0].role == Role.SOURCE:
+    for file in ranking.files[:listed]:
+        entries.setdefault(file.path, Entry(file))
+    if listed and ranking.files and ranking.files[0].role == Role.SOURCE:
         for related in filter(
             None, (related_test(workspace.view, ranking, ranking.files[0].path), related_doc(ranking))
         ):
@@ -76,12 +100,14 @@ class _Briefing:
     def __init__(self, workspace: Workspace, request: BriefingRequest, ranking: Ranking, budget: int) -> None:
         self._workspace, self._request, self._ranking, self._budget = workspace, request, ranking, budget
         self._excerpts = Excerpts(workspace)
-        self._appetite = appetite_for(ranking, request.detail)
-        self._spans = [Span(pin.path, pin.start, pin.end) for pin in request.pins if pin.start]
-        self._spans += spans_to_offer(workspace.view, ranking, self._appetite, budget)
+        self._outline = outline = _outline(workspace, request, ranking, budget)
+        self._spans = [Span(pin.path, pin.start, pin.end) for pin in request.pins if pin.start] + list(
+            outline.code
+        )
         if request.detail == "minimal":
-            self._spans = []
-        self._entries = _entries(workspace, request, ranking, self._spans, self._appetite.files)
+            self._spans, self._outline = [], outline._replace(explained=())
+        listed = max(outline.files, 5 if request.explain or request.detail == "minimal" else 0)
+        self._entries = _entries(workspace, request, ranking, listed)
         self._state = surroundings.project_state(workspace)
 
     def _line(self, entry: Entry, has_code: bool, with_reasons: bool = True) -> str:
@@ -91,81 +117,112 @@ class _Briefing:
             if has_code
             else self._excerpts.location(file.path, *file.best_lines)
         )
-        if with_reasons:
-            line += f" - {one_line('; '.join(file.reasons[:2]), 160)}"
+        # That a file holds the task's words goes without saying.
+        reasons = [each for each in file.reasons if self._request.explain or not each.startswith(HAS_WORDS)]
+        if with_reasons and reasons:
+            line += f" - {one_line('; '.join(reasons[:2]), 160)}"
         if self._request.explain and file.parts:
             line += surroundings.explanation(file, self._ranking)
         return f"{entry.beside}: {line}" if entry.beside else line
 
     def blocks(self) -> Iterator[Block]:
-        workspace, request = self._workspace, self._request
-        yield from surroundings.notices(workspace, request, self._ranking)
+        workspace, request, outline = self._workspace, self._request, self._outline
+        yield from surroundings.notices(workspace, request, self._ranking, bool(outline.lead))
+        yield from (Block((each.text,), _LEAD + min(each.priority, 2), item=each) for each in outline.lead)
         code = list(self._excerpts.blocks(self._spans, _CODE))
         certain_of_code = {block.item.path for block in code[:3]}
         for position, entry in enumerate(self._entries):
-            first = position < max(self._appetite.files, len(request.pins))
-            has_code = entry.file.path in certain_of_code
-            renderings = (self._line(entry, has_code), self._excerpts.label(entry.file.path))
-            priority = _RELATED if entry.beside else _FIRST_FILES if first else _LAST_FILES
-            yield Block(renderings, priority, reserved=position < 5, item=entry, overhead=3)
+            renderings = (
+                self._line(entry, entry.file.path in certain_of_code),
+                self._excerpts.label(entry.file.path),
+            )
+            yield Block(
+                renderings,
+                _RELATED if entry.beside else _FIRST_FILES,
+                reserved=position < 5,
+                item=entry,
+                overhead=3,
+            )
         yield from (block._replace(priority=_BEST_CODE) for block in code[:2])
         yield from code[2:]
-        paths = [entry.file.path for entry in self._entries]
+        for symbol in outline.explained:
+            if said := " ".join(neighbours(workspace, symbol, self._spans)):
+                yield Block((f"{title(symbol.definition)}: {said}",), _RELATED, item=Neighbours(symbol.path))
+        yield from (Block((each.text,), _OTHERS, item=Other(each.path)) for each in outline.others)
+        paths = [entry.file.path for entry in self._entries] or [
+            file.path for file in self._ranking.files[:3]
+        ]
         yield from surroundings.decisions(workspace, request.task, paths, _DECISIONS)
 
-    def _named(self, selection: Selection) -> list[tuple[Entry, bool]]:
-        """Each file that the text names, and whether with its reasons. One whose code is shown is always named."""
-        chosen = {
-            each.block.item.file.path: each for each in selection.shown if isinstance(each.block.item, Entry)
-        }
-        with_code = {item.path for item in selection.items() if isinstance(item, Span)}
-        return [
-            (
-                entry,
-                (each := chosen.get(entry.file.path)) is not None and each.text == each.block.renderings[0],
-            )
-            for entry in self._entries
-            if entry.file.path in chosen or entry.file.path in with_code
-        ]
-
     def render(self, selection: Selection) -> str:
-        spans = self._excerpts.merged(each for each in selection.shown if isinstance(each.block.item, Span))
-        with_code = {span.path for span in spans}
-        named = self._named(selection)
-        order = {entry.file.path: position for position, (entry, _) in enumerate(named)}
+        ranges = self._excerpts.merged(each for each in selection.shown if isinstance(each.block.item, Span))
+        entries = [
+            (each.block.item, each.text == each.block.renderings[0])
+            for each in selection.shown
+            if isinstance(each.block.item, Entry)
+        ]
         lines = [
-            (entry.beside, self._line(entry, entry.file.path in with_code or not full, full))
-            for entry, full in named
+            (entry.beside, self._line(entry, entry.file.path in ranges or not full, full))
+            for entry, full in entries
         ]
 
-        def texts(part: Part) -> list[str]:
-            return [each.text for each in selection.shown if each.block.item is part]
+        def texts(wanted: object) -> list[str]:
+            return [
+                each.text
+                for each in selection.shown
+                if each.block.item is wanted or type(each.block.item) is wanted
+            ]
+
+        def beside(path: str) -> list[str]:
+            return [
+                each.text
+                for each in selection.shown
+                if type(each.block.item) is Neighbours and each.block.item.path == path
+            ]
 
         return weave(
             Sheet(
                 self._state,
                 "\n".join(texts(Part.DRIFT)),
-                texts(Part.NOTE),
+                texts(Part.NOTE) + texts(Line),
                 [line for beside, line in lines if not beside],
-                [self._excerpts.excerpt(span) for span in sorted(spans, key=lambda span: order[span.path])],
+                [
+                    self._excerpts.excerpt(path, ranges[path], beside(path))
+                    for path in self._named(selection)
+                    if path in ranges
+                ],
+                texts(Other),
                 [line for beside, line in lines if beside],
                 texts(Part.DECISION),
-                _left_out(selection, set(order)),
+                _left_out(selection),
                 self._budget,
             )
         )
 
+    def _named(self, selection: Selection) -> list[str]:
+        """Each file that the text names: the pinned ones, then by rank, and related ones last."""
+        items = selection.items()
+        entries = [each for each in items if isinstance(each, Entry)]
+        others = [each.path for each in items if isinstance(each, Span | Line | Other) and each.path]
+        place = {file.path: position for position, file in enumerate(self._ranking.files)}
+        if self._ranking.task.form is not Form.HOW_TO:
+            others.sort(key=lambda path: place.get(path, len(place)))
+        first, last = (
+            [each.file.path for each in entries if bool(each.beside) is beside] for beside in (False, True)
+        )
+        return list(dict.fromkeys(first + others + last))
+
     def data(self, selection: Selection) -> dict[str, Any]:
         view, drift = self._workspace.view, self._workspace.drift
-        files = [
-            {"path": file.path, "stale": view.is_draft(file.path), "reasons": list(file.reasons)}
-            | (
-                {"score": {name: round(part, 3) for name, part in file.parts.items() if part}}
-                if self._request.explain
-                else {}
+        known = {file.path: file for file in (*self._ranking.files, *(entry.file for entry in self._entries))}
+        files = []
+        for path in self._named(selection):
+            file = known.get(path) or RankedFile(path, Role.SOURCE, 0, {}, ("part of the answer",), (0, 0))
+            score = {"score": {name: round(part, 3) for name, part in file.parts.items() if part}}
+            files.append(
+                {"path": path, "stale": view.is_draft(path), "reasons": list(file.reasons)}
+                | (score if self._request.explain else {})
             )
-            for (file, _), _ in self._named(selection)
-        ]
         summary = {
             "drift_score": round(drift.score, 2),
             "severity": drift.severity,
@@ -174,12 +231,10 @@ class _Briefing:
         return {"drift": summary, "files": files}
 
 
-def _left_out(selection: Selection, named: set[str]) -> list[str]:
-    kinds = Counter(
-        "passage" if isinstance(item, Span) else "file" if isinstance(item, Entry) else item.value
-        for item in (block.item for block in selection.left_out)
-        if not (isinstance(item, Entry) and item.file.path in named)
-    )
+def _left_out(selection: Selection) -> list[str]:
+    names = {Span: "passage", Entry: "file"}
+    items = (block.item for block in selection.left_out)
+    kinds = Counter(item.value if isinstance(item, Part) else names.get(type(item), "line") for item in items)
     return [counted(number, kind) for kind, number in kinds.items()]
 
 

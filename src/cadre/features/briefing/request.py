@@ -44,6 +44,8 @@ class BriefingRequest(NamedTuple):
     explain: bool = False
     budget_pct: float | None = None
     model: str = ""
+    terms: Sequence[str] = ()
+    """Names and synonyms that the caller expects in the code."""
 
 
 def check_task(task: str) -> None:

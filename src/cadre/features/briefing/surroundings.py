@@ -8,12 +8,14 @@ from operator import attrgetter
 from cadre.base.model import Skip
 from cadre.base.reply import Block
 from cadre.base.text.quoting import counted, one_line
+from cadre.features.briefing.answers.code import is_unsure
 from cadre.features.briefing.request import BriefingRequest
+from cadre.route.commits import doing_it_already
 from cadre.route.ranking import RankedFile, Ranking
 from cadre.workspace.decisions import relevant_decisions
 from cadre.workspace.workspace import Workspace
 
-_FIRST = 10
+_FIRST = 13
 _STALE_NAMED = 8
 _RECENT_NAMED = 5
 _VISIBLE_PART = 0.005
@@ -65,14 +67,29 @@ def _no_match(workspace: Workspace) -> list[str]:
     return ["No match for this query.", *([f"Recently changed: {labels}"] if labels else [])]
 
 
-def notices(workspace: Workspace, request: BriefingRequest, ranking: Ranking) -> Iterator[Block]:
+def _nowhere(workspace: Workspace, ranking: Ranking) -> list[str]:
+    """Possible typing mistakes. A part of a longer name is none, nor is a plain word of a question."""
+    words = [each for each in ranking.unknown if not ranking.task.question or each in ranking.task.names]
+    texts = [workspace.graph.modules.text(file.path).lower() for file in ranking.files[:10]] if words else []
+    return [word for word in words if not any(word.lower() in text for text in texts)]
+
+
+def notices(
+    workspace: Workspace, request: BriefingRequest, ranking: Ranking, is_answered: bool
+) -> Iterator[Block]:
     if request.include_drift and workspace.drift.severity != "LOW":
         yield _drift_warning(workspace)
     notes = list(request.notes)
-    if request.task and not ranking.files:
+    if request.task and not (ranking.files or is_answered):
         notes += _no_match(workspace)
-    elif ranking.unknown:
-        notes.append(f"In no indexed file: {one_line(', '.join(ranking.unknown), 120)}")
+    elif not is_answered and not request.pins and is_unsure(ranking):
+        notes.append(
+            "Unsure: no file stands out, so these are candidates. Names that you expect, as terms, would help."
+        )
+    if ranking.files and (unknown := _nowhere(workspace, ranking)):
+        notes.append(f"In no indexed file: {one_line(', '.join(unknown), 120)}")
+    for commit, subject in doing_it_already(workspace.view, ranking.task):
+        notes.append(f"A recent commit may have done this already: {commit[:8]} {one_line(subject, 120)}")
     for note in notes:
         yield Block((note,), _FIRST, item=Part.NOTE)
 

@@ -8,6 +8,7 @@ from cadre.base.reply import Block, Reply
 from cadre.base.text import paths, tokens
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.read.file import FileReply, read_file
+from cadre.features.read.locations import located
 from cadre.features.read.request import ReadRequest, split_names
 from cadre.govern.governor import fit, plain
 from cadre.graph import symbols
@@ -41,7 +42,14 @@ def _record(workspace: Workspace, read: FileReply) -> None:
         remember(workspace, workspace.source(read.facts["path"]))
 
 
-def read_one(workspace: Workspace, request: ReadRequest) -> Reply:
+def read_all(workspace: Workspace, requests: Sequence[ReadRequest], as_batch: bool = False) -> Reply:
+    wanted = [each for request in requests[: MOST_FILES + 1] for each in located(workspace, request)]
+    if len(wanted) == 1 and not as_batch:
+        return _read_one(workspace, wanted[0])
+    return _read_many(workspace, wanted if len(requests) <= MOST_FILES else requests)
+
+
+def _read_one(workspace: Workspace, request: ReadRequest) -> Reply:
     _check(request)
     if not request.path:
         return _read_symbols(workspace, request)
@@ -75,7 +83,7 @@ def _read_symbols(workspace: Workspace, request: ReadRequest) -> Reply:
     ]
     if left := requests[MOST_FILES:]:
         notes.append(f"{counted(len(left), 'more file')} left out; name fewer symbols")
-    return read_many(workspace, requests[:MOST_FILES], [Block((f"[{note}]",), priority=1) for note in notes])
+    return _read_many(workspace, requests[:MOST_FILES], [Block((f"[{note}]",), priority=1) for note in notes])
 
 
 def _attempt(workspace: Workspace, request: ReadRequest, room: int) -> tuple[FileReply, int]:
@@ -96,7 +104,7 @@ def _attempt(workspace: Workspace, request: ReadRequest, room: int) -> tuple[Fil
     return read._replace(blocks=[block]), fitted.tokens + 1
 
 
-def read_many(workspace: Workspace, requests: Sequence[ReadRequest], notes: Sequence[Block] = ()) -> Reply:
+def _read_many(workspace: Workspace, requests: Sequence[ReadRequest], notes: Sequence[Block] = ()) -> Reply:
     """Each file gets an equal share of the budget, and what a small one leaves goes to the larger ones."""
     if not 0 < len(requests) <= MOST_FILES:
         raise UsageError(f"Name from 1 to {MOST_FILES} files, not {len(requests):,}.")

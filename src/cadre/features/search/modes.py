@@ -7,6 +7,7 @@ from cadre.base.text import tokens
 from cadre.base.text.quoting import counted
 from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.features.search import names, noise
+from cadre.features.search.bodies import bodies
 from cadre.features.search.exact import Matches
 from cadre.features.search.listing import FileHits, file_block, note, remainder, reply
 from cadre.features.search.matchers import Literal, Pattern
@@ -59,6 +60,7 @@ def _every_line(workspace: Workspace, search: Search, matches: Matches) -> Reply
     ]
     blocks += [file_block(workspace, each, 0, priority=-2) for each in findings[limit:]]
     blocks += [remainder(ranked[listed:])] if ranked[listed:] else []
+    blocks += bodies(workspace, search, findings) if len(ranked) <= limit else ()
     return reply(blocks, matches.total, len(ranked), _grep_tokens(findings, workspace.budget))
 
 
@@ -141,6 +143,7 @@ def balanced(workspace: Workspace, search: Search) -> Reply:
     blocks += [file_block(workspace, each, most) for each, most in _quotas(workspace, search, exact, quoted)]
     shown = {finding.path for finding in exact}
     blocks += [remainder(rest)] if (rest := [path for path in ranked if path not in shown]) else []
+    blocks += bodies(workspace, search, exact)
     if related:
         near = "" if exact or _is_phrase(search) else names.near_names(workspace, search)
         lead = "" if exact else f"No exact match{search.scope}.{near}{matches.gaps()} "

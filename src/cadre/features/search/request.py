@@ -40,6 +40,7 @@ class Search:
     """Roles of files, and kinds of definitions. A result needs one of them."""
     depth: int | None = None
     """How many levels below `within` are searched."""
+    is_one_of_many: bool = False
 
     def limit(self, budget: int) -> int:
         return min(self.max_files or DEFAULT_FILES, budget // _TOKENS_PER_FILE)

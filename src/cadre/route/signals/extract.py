@@ -7,12 +7,13 @@ from cadre.base.model import Role
 from cadre.route import candidates
 from cadre.route.corpus import Corpus
 from cadre.route.mentions import find_mentions, path_lookup
-from cadre.route.query import Ints, weigh
+from cadre.route.query import Ints, Query, weigh
 from cadre.route.signals import names, shape, words
 from cadre.route.signals.asked import read_asked
 from cadre.route.signals.links import read_links
 from cadre.route.signals.past import read_history
 from cadre.route.signals.reasons import reasons, spellings
+from cadre.route.signals.relations import relations
 from cadre.route.signals.table import Columns, Table
 from cadre.route.task import Task
 from cadre.store.view import View
@@ -39,6 +40,13 @@ class Signals(NamedTuple):
     start: Ints
     end: Ints
     characters: Ints
+    relations: Columns
+    query: Query
+
+    @property
+    def blend(self) -> tuple[float, float, float]:
+        """How much it is a one-line task, a report and a question."""
+        return (0, 0, 1) if self.task.question else (1 - self.length, self.length, 0)
 
 
 def extract(task: Task, view: View) -> Signals | None:
@@ -81,4 +89,6 @@ def extract(task: Task, view: View) -> Signals | None:
         corpus.start,
         corpus.end,
         corpus.characters,
+        relations(table),
+        query,
     )

@@ -1,12 +1,12 @@
 """Belief that passes from the best matches to the code that they import, use or change with."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
 
 from cadre.base.model import Role
-from cadre.route.corpus import distinct, maxima, totals
+from cadre.route.corpus import distinct, totals
 from cadre.route.query import Flags, Floats
 from cadre.route.signals.table import Table
 
@@ -27,15 +27,6 @@ def _leaders(table: Table, scores: Floats, members: Flags) -> dict[str, float]:
     return {table.paths[file]: float(beliefs[file]) for file in best if beliefs[file] > 0.02}
 
 
-def _imported_by(table: Table, leaders: Mapping[str, float]) -> Floats:
-    edges = table.view.edges_from(leaders)
-    imports = Counter(leader for leader, _ in edges)
-    passed: dict[str, float] = defaultdict(float)
-    for leader, target in edges:
-        passed[target] += leaders[leader] / imports[leader] ** 0.5
-    return np.sqrt(table.by_path(passed))
-
-
 def _changes_with(table: Table, leaders: Mapping[str, float]) -> Floats:
     history = table.view.history
     churn = history.churn(table.paths)
@@ -49,8 +40,8 @@ def _changes_with(table: Table, leaders: Mapping[str, float]) -> Floats:
     return np.sqrt(table.by_path(passed))
 
 
-def _used_by(table: Table, beliefs: list[Floats]) -> list[Floats]:
-    """For each belief in passages: how much of it lies on passages that use each definition's name."""
+def _used_by(table: Table, belief: Floats) -> Floats:
+    """For each definition: how much of the belief lies on passages that use its name."""
     corpus, size = table.corpus, len(table.corpus.ids)
     terms, passage = corpus.body
     is_name = np.zeros(size, bool)
@@ -59,7 +50,7 @@ def _used_by(table: Table, beliefs: list[Floats]) -> list[Floats]:
     uses = uses[terms[uses] != corpus.of_owner(corpus.name_term)[passage[uses]]]
     user, used = np.divmod(distinct(passage[uses] * size + terms[uses]), size)
     common = np.maximum(totals(corpus.name_term, size), 1) ** 0.5 * np.maximum(totals(used, size), 1) ** 0.25
-    return [np.sqrt((totals(used, size, belief[user]) / common)[corpus.name_term]) for belief in beliefs]
+    return np.sqrt((totals(used, size, belief[user]) / common)[corpus.name_term])
 
 
 def read_links(table: Table) -> None:
@@ -78,15 +69,6 @@ def read_links(table: Table) -> None:
     )
     by_passage = match + 0.5 * passages["named in the title"] + 0.3 * by_file[corpus.passage_file]
     is_test = np.array([role == Role.TEST for role in table.roles]) & ~table.wanted
-    likely, tests = _leaders(table, by_file, table.wanted), _leaders(table, by_file, is_test)
-    groups = (table.wanted, ~is_test & ~table.wanted)
-    by_code, by_docs = _used_by(
-        table, [_belief(by_passage, group[corpus.passage_file], 6) for group in groups]
-    )
+    by_code = _used_by(table, _belief(by_passage, table.wanted[corpus.passage_file], 6))
     passages["used by likely code"] = corpus.of_owner(by_code)
-    files |= {
-        "imported by likely files": _imported_by(table, likely),
-        "changes with likely files": _changes_with(table, likely),
-        "changes with matching tests": _changes_with(table, tests),
-        "used in matching docs": maxima(corpus.definition_file, corpus.files, by_docs),
-    }
+    files["changes with matching tests"] = _changes_with(table, _leaders(table, by_file, is_test))

@@ -6,11 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from cadre.base.model import Role
+from cadre.base.text.terms import STOP_TERMS, WHOLE_MARK, terms
 from cadre.route.corpus import maxima, totals
 from cadre.route.mentions import MOST_NAMES, module_parts
 from cadre.route.signals.table import Table
 
 _MOST_FRAMES = 60
+_OPENING = 70
 _NOT_A_LETTER = re.compile(r"\W|_")
 
 
@@ -21,7 +23,11 @@ def read_paths(table: Table) -> None:
     # Without its gaps, "bound field" holds the name of `boundfield.py`.
     text = _NOT_A_LETTER.sub("", f"{task.title}{task.prose}{task.code}".lower())
     stems = [_NOT_A_LETTER.sub("", module_parts(path)[-1].lower()).removesuffix("s") for path in table.paths]
+    own_words = [set(terms(module_parts(path)[-1].partition(".")[0])) - STOP_TERMS for path in table.paths]
+    own_words = [{term for term in words if not term.endswith(WHOLE_MARK)} for words in own_words]
+    said = set(table.query.sequence[:_OPENING])
     table.files |= {
+        "share of its name": np.array([len(words & said) / (len(words) + 0.5) for words in own_words]),
         "path named": np.maximum(table.by_path(mentions.paths), table.by_path(mentions.modules) / 4),
         "in the stack trace": table.by_path(depths),
         "file name spelled out": np.array([min(len(stem), 10) / 10 * (stem in text) for stem in stems]),
@@ -43,11 +49,13 @@ def read_definitions(table: Table) -> None:
     table.files |= {
         "defines a name in the title": np.log1p(2 * table.by_path(table.evidence.title_names)),
         "defines a name": maxima(corpus.definition_file, corpus.files, named),
+        "defines a guessed name": np.log1p(table.by_path(table.evidence.guesses)),
         "defines a word of the title": np.log1p(table.by_path(table.evidence.words)),
     }
     table.passages |= {
         "named in the title": corpus.of_owner(table.is_named(task.title_names) * share),
         "named": corpus.of_owner(named),
+        "guessed by name": corpus.of_owner(table.is_named(task.guessed_names) * share),
         "named with its class": np.isin(own_pair, pairs).astype(np.float32),
     }
 
@@ -65,3 +73,9 @@ def read_lines(table: Table) -> None:
             )
             nearness[here] = np.maximum(nearness[here], 1 / (1 + distance / 15))
     table.passages["line named"] = nearness
+    shown = np.zeros(corpus.passages, np.float32)
+    for (path, line), score in table.evidence.shown_text.items():
+        here = (corpus.passage_file == position.get(path, -1)) & (corpus.start <= line) & (line <= corpus.end)
+        shown[here] = np.maximum(shown[here], score)
+    table.passages["shows matching text"] = shown
+    table.files["shows matching text"] = table.best_in_file(shown)

@@ -2,10 +2,14 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from cadre.route.query import Floats
 from cadre.route.signals.table import Table
+
+_LATEST = 150
 
 
 def _votes(table: Table) -> dict[str, float]:
@@ -21,6 +25,15 @@ def _votes(table: Table) -> dict[str, float]:
     return votes
 
 
+def _by_group(table: Table, weights: Mapping[str, float], group_of: Callable[[str], str]) -> Floats:
+    """For each file, the share of the weight that lies on its group."""
+    sums: dict[str, float] = defaultdict(float)
+    for path, weight in weights.items():
+        sums[group_of(path)] += weight
+    total = sum(sums.values()) or 1
+    return np.sqrt(np.array([sums[group_of(path)] / total for path in table.paths], np.float32))
+
+
 def read_history(table: Table) -> None:
     view, evidence = table.view, table.evidence
     churn = view.history.churn(table.paths)
@@ -28,6 +41,16 @@ def read_history(table: Table) -> None:
         path: 0 for path in table.paths if view.is_draft(path)
     }
     commits = table.by_path({path: found.commits for path, found in churn.items()})
+    votes = _votes(table)
+    recent = view.history.churn(
+        [
+            path
+            for path in view.history.latest(_LATEST)
+            if path in view.files and view.files[path].role == table.task.wanted
+        ]
+    )
+    latest = {path: 1 / (1 + found.age / 10) for path, found in recent.items()}
+    just_now = {path: 1 / (1 + found.age) ** 1.5 for path, found in recent.items()}
     closest: dict[str, float] = defaultdict(float)
     for match in evidence.text_matches:
         for path in match.paths:
@@ -38,6 +61,12 @@ def read_history(table: Table) -> None:
         "just changed": table.by_path({path: 1 / (1 + age / 10) for path, age in ages.items()}),
         "commits like the title": np.sqrt(table.among_files(table.by_path(evidence.title_commits))),
         "a commit like the task": np.log1p(table.by_path(closest) / 5),
-        "commits like the task": np.sqrt(table.by_path(_votes(table))),
+        "commits like the task": np.sqrt(table.by_path(votes)),
+        "kind of file in similar commits": _by_group(table, votes, lambda path: path.rpartition(".")[2]),
+        "folder in similar commits": _by_group(table, votes, lambda path: path.rpartition("/")[0]),
+        "kind of file changed lately": _by_group(table, latest, lambda path: path.rpartition(".")[2]),
+        "folder changed lately": _by_group(table, latest, lambda path: path.rpartition("/")[0]),
+        "area changed just now": _by_group(table, just_now, lambda path: "/".join(path.split("/")[:-1][:3])),
+        "changed by the last commits": table.by_path({path: 1 / (1 + age) for path, age in ages.items()}),
         "in a cited commit": table.by_path(evidence.cited_commits),
     }

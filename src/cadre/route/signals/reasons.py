@@ -6,16 +6,17 @@ from collections import defaultdict
 import numpy as np
 
 from cadre.base.text.terms import WHOLE_MARK, terms
-from cadre.route.query import TEXT
+from cadre.route.query import GUESSED, TEXT
 from cadre.route.signals.table import Table
 
+HAS_WORDS = "has "
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MOST_WORDS = 4
 _MOST_NAMES = 2
 _STRONG = {
     "in a cited commit": (0.1, "changed by a commit that the task cites"),
     "commits like the title": (0.8, "changed by similar commits"),
-    "imported by likely files": (0.35, "imported by a likely file"),
+    "shows matching text": (0.3, "shows matching text"),
     "changes with matching tests": (0.4, "changes with matching tests"),
 }
 
@@ -50,7 +51,7 @@ def reasons(table: Table, spelled: dict[str, str]) -> list[tuple[str, ...]]:
                 defined[path].append(name)
     in_stack = {frame.path for frame in mentions.frames if frame.function}
     counts = table.in_file + table.corpus.in_path
-    worth = counts / (counts + 1) * table.query.weights[:, TEXT]
+    worth = counts / (counts + 1) * (table.query.weights[:, TEXT] + table.query.weights[:, GUESSED] / 2)
     best_terms = np.argsort(-worth, axis=1, kind="stable")[:, :8].tolist()
     found = []
     for file, path in enumerate(table.paths):
@@ -62,7 +63,7 @@ def reasons(table: Table, spelled: dict[str, str]) -> list[tuple[str, ...]]:
             "named in the task" if path in mentions.paths or path in mentions.modules else "",
             "in the stack trace" if path in in_stack else "",
             f"defines {', '.join(defined[path][:_MOST_NAMES])}" if defined[path] else "",
-            f"has {', '.join(words)}" if words else "",
+            f"{HAS_WORDS}{', '.join(words)}" if words else "",
         ]
         linked = [text for signal, (least, text) in _STRONG.items() if table.files[signal][file] >= least]
         found.append(tuple(filter(None, own + linked)))

@@ -9,8 +9,15 @@ from cadre.route.corpus import totals
 from cadre.route.mentions import module_parts
 from cadre.route.query import Floats
 from cadre.route.signals.table import Table
+from cadre.syntax.languages import is_embedding
+from cadre.syntax.roles import is_migration, locale_of
 
 _KINDS = list(Kind)
+
+
+def _is_in(table: Table, *kinds: Kind) -> Floats:
+    corpus = table.corpus
+    return corpus.of_owner(np.isin(corpus.kind, [_KINDS.index(kind) for kind in kinds]).astype(np.float32))
 
 
 def read_files(table: Table) -> None:
@@ -23,26 +30,32 @@ def read_files(table: Table) -> None:
             [len(module_parts(path)) <= path.count("/") for path in table.paths], np.float32
         ),
         "main language": np.array([speakers[language] / len(languages) for language in languages]),
+        "a migration or translation": np.array(
+            [is_migration(path) or bool(locale_of(path)) for path in table.paths], np.float32
+        ),
+        "a view": np.array(
+            [is_embedding(language) or language == "tsx" for language in languages], np.float32
+        ),
+        "share of functions": totals(
+            corpus.passage_file, corpus.files, _is_in(table, Kind.FUNCTION, Kind.METHOD) * corpus.characters
+        )
+        / np.maximum(totals(corpus.passage_file, corpus.files, corpus.characters), 1),
         "folder depth": np.array([min(path.count("/"), 9) / 3 for path in table.paths]),
     }
 
 
 def read_passages(table: Table) -> None:
     corpus = table.corpus
-
-    def is_in(*kinds: Kind) -> Floats:
-        return corpus.of_owner(
-            np.isin(corpus.kind, [_KINDS.index(kind) for kind in kinds]).astype(np.float32)
-        )
-
     lines = corpus.end - corpus.start + 1
     definition_lines = corpus.of_owner(corpus.definition_end - corpus.definition_start + 1)
     table.passages |= {
         "characters": np.log1p(corpus.characters) / 3,
         "lines of code": np.log1p(lines - corpus.comment_lines) / 2,
         "imports": ((corpus.import_lines > 0) & (corpus.owner == corpus.definitions)).astype(np.float32),
-        "declares a type": is_in(Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.TYPE),
+        "only comments": (corpus.comment_lines >= lines - 1).astype(np.float32),
+        "in a function": _is_in(table, Kind.FUNCTION, Kind.METHOD),
+        "declares a type": _is_in(table, Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.TYPE),
         "head of a definition": (corpus.start == corpus.of_owner(corpus.definition_start)).astype(np.float32),
-        "in a long function": np.log1p(definition_lines * is_in(Kind.FUNCTION, Kind.METHOD)) / 3,
+        "in a long function": np.log1p(definition_lines * _is_in(table, Kind.FUNCTION, Kind.METHOD)) / 3,
         "exported": corpus.of_owner(corpus.exported).astype(np.float32),
     }

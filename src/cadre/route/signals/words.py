@@ -4,7 +4,7 @@ import numpy as np
 
 from cadre.route.corpus import bm25, summed_rows, totals
 from cadre.route.phrases import Phrases
-from cadre.route.query import NAMES, OPENING, PROSE, TEXT, TITLE
+from cadre.route.query import GUESSED, NAMES, OPENING, PROSE, TEXT, TITLE
 from cadre.route.signals.table import Table
 
 
@@ -26,6 +26,11 @@ def read_files(table: Table, usual_length: float) -> None:
         "frequent words": table.among_files(dense[:, TEXT]),
         "words in definitions' names": table.among_files(defined[:, TEXT]),
         "words in path": table.among_files(path[:, TEXT]),
+        "guessed words": table.among_files(whole[:, GUESSED]),
+        "guessed words in path": table.among_files(path[:, GUESSED]),
+        "share of the title": (table.in_file + corpus.in_path > 0)
+        @ weights[:, TITLE]
+        / max(weights[:, TITLE].sum(), 1),
     }
 
 
@@ -42,6 +47,8 @@ def read_passages(table: Table) -> None:
         "words": table.among_passages(placed[:, TEXT]),
         "title words": table.among_passages(placed[:, TITLE]),
         "title words in the body alone": table.among_passages(plain[:, TITLE]),
+        "guessed words": table.among_passages(placed[:, GUESSED]),
+        "guessed words in name": table.among_passages(corpus.of_owner(name[:, GUESSED])),
         "prose words": table.within_file(plain[:, PROSE]),
         "words in name": table.among_passages(corpus.of_owner(name[:, TEXT])),
         "title words in class name": table.among_passages(corpus.of_class(name[:, TITLE])),

@@ -13,8 +13,8 @@ def cf_call(
     arguments: dict[str, Any] | None = None,
     query: Annotated[str, "Finds tools and gives their schemas"] = "",
 ) -> Reply:
-    """Call an unlisted tool: smart_review (a diff), smart_context, smart_read_batch, git_blame, cf_decisions,
-    cross_project, global_memory and more. Never edits or runs a command."""
+    """Call an unlisted tool: smart_review (check your diff), smart_code (callers, impact), cf_decisions,
+    smart_output, smart_turn, git_blame and more. Never edits or runs a command."""
     from cadre.tools import unlisted
 
     if name and query:

@@ -4,7 +4,7 @@ from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace
 
 
-@tool(listed=True, structured=True, advanced=("max_tokens",))
+@tool(structured=True)
 def cf_capture(workspace: Workspace) -> Reply:
     """Bring the index to HEAD. Other tools do this by themselves."""
     return capture_and_report(workspace)

@@ -3,7 +3,7 @@ from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
 
-@tool(listed=True, structured=True, advanced=("max_tokens",))
+@tool(structured=True)
 def cf_health(workspace: Workspace) -> Reply:
     """Check the index, databases and hooks."""
     from cadre.setup.doctor.checkup import examine, report

@@ -6,7 +6,7 @@ from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
 
-@tool(Effect.EDITS, listed=True, advanced=("include_tests", "max_hops", "max_files", "strict"))
+@tool(Effect.EDITS, advanced=("include_tests", "max_hops", "max_files", "strict"))
 def smart_code(
     workspace: Workspace,
     action: Action,
@@ -20,7 +20,7 @@ def smart_code(
     max_files: Annotated[int, "Refuse a rename that touches more files, 50 by default"] = 50,
     strict: Annotated[bool, "Refuse a rename with a collision or an unresolved use"] = False,
 ) -> Reply:
-    """Navigate by symbol. Exact for Python, and for TS/JS with a language server; otherwise by name."""
+    """Navigate by symbol. Exact for Python, and for TS/JS with a language server; otherwise from the graph."""
     from cadre.features.navigate.actions import answer
 
     request = CodeRequest(

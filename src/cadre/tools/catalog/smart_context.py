@@ -25,6 +25,7 @@ def smart_context(
         list[Literal["semantic", "content", "graph", "hints", "symbolDetail"]] | None,
         "semantic follows the calls to and from the best matches; the others are always on",
     ] = None,
+    terms: Annotated[list[str] | None, "Identifiers and synonyms that you expect"] = None,
     paths: Annotated[Ends | None, "The route between two files or symbols"] = None,
 ) -> Reply:
     """A briefing with more ways in: a task, a diff with its callers and tests, an entry file, the route between two
@@ -40,4 +41,4 @@ def smart_context(
         prefetch,
         include or (),
     )
-    return context(workspace, BriefingRequest(task, intent or "", detail), ways)
+    return context(workspace, BriefingRequest(task, intent or "", detail, terms=terms or ()), ways)

@@ -10,7 +10,7 @@ Action = Literal["save", "search", "excerpt", "summary", "list", "stats", "prune
 Kind = Literal["shell", "test", "build", "lint", "diff"]
 
 
-@tool(Effect.STORES, listed=True, advanced=("kind", "content", "timeout"))
+@tool(Effect.STORES)
 def smart_output(
     workspace: Workspace,
     action: Action,

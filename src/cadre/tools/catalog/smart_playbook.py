@@ -5,7 +5,7 @@ from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
 
-@tool(Effect.RUNS, listed=True, advanced=("stop_on_fail",))
+@tool(Effect.RUNS)
 def smart_playbook(
     workspace: Workspace,
     name: Annotated[str, "Leave out to list all"] = "",

@@ -6,21 +6,22 @@ from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
 
-@tool(listed=True)
+@tool(listed=True, advanced=("start_line", "end_line", "context", "known_hash"))
 def smart_read(
     workspace: Workspace,
-    file_path: str = "",
+    file_path: Annotated[
+        str | list[str], "One or many: a.py, a.py:10-40, a.py:88 (its function), b.ts::name"
+    ] = "",
     mode: Mode | None = None,
-    symbol: Annotated[str | list[str], "Such as Class.method; commas separate several"] = "",
+    symbol: Annotated[str | list[str], "Such as Class.method, wherever it is defined"] = "",
     start_line: int | None = None,
     end_line: int | None = None,
     context: Annotated[bool, "Add callers and tests"] = False,
     known_hash: Annotated[str, "From your last read: answers unchanged, or bases diff"] = "",
 ) -> Reply:
-    """Read a file, or symbols by name. With no mode, a small file comes whole and a large one as an outline.
-    explain: doc, callers, callees. map: imports, exports. anchored: for smart_edit."""
-    from cadre.features.read.replies import read_one
+    """Read many places in one call. With no mode, a large file comes as an outline. explain: callers and callees."""
+    from cadre.features.read.replies import read_all
 
-    return read_one(
-        workspace, ReadRequest(file_path, mode, names_in(symbol), start_line, end_line, context, known_hash)
-    )
+    request = ReadRequest("", mode, names_in(symbol), start_line, end_line, context, known_hash)
+    given = [file_path] if isinstance(file_path, str) else file_path or [""]
+    return read_all(workspace, [request._replace(path=each) for each in given])

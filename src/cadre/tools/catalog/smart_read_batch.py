@@ -35,6 +35,6 @@ def smart_read_batch(
     workspace: Workspace, files: Annotated[list[FileToRead | str], "Up to 100, each as for smart_read"]
 ) -> Reply:
     """Read several files in one call. They share the budget evenly, and one that fails does not stop the others."""
-    from cadre.features.read.replies import read_many
+    from cadre.features.read.replies import read_all
 
-    return read_many(workspace, list(map(_request, files)))
+    return read_all(workspace, list(map(_request, files)), as_batch=True)

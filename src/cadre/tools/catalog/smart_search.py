@@ -6,10 +6,10 @@ from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
 
-@tool(listed=True, advanced=("depth", "kinds", "semantic"))
+@tool(listed=True, advanced=("depth", "kinds", "semantic", "intent", "max_files"))
 def smart_search(
     workspace: Workspace,
-    query: str = "",
+    query: Annotated[str | list[str], "One or many"] = "",
     mode: Mode = "balanced",
     intent: Intent | None = None,
     cwd: Annotated[str, "Only this folder or file"] = "",
@@ -20,9 +20,9 @@ def smart_search(
     ] = None,
     semantic: Annotated[bool, "The same as mode=semantic"] = False,
 ) -> Reply:
-    """Search the work tree. balanced (default): exact matches, definitions first, then by words.
-    needle: literal. semantic: by synonyms too. symbol: names. glob, tree: paths."""
-    from cadre.features.search.dispatch import run_search
+    """Search for several names or strings at once. Hits come inside their definitions. needle is literal."""
+    from cadre.features.search.dispatch import run_searches
 
-    search = Search(query, intent, cwd, max_files, kinds_in(kinds or ()))
-    return run_search(workspace, search, "semantic" if semantic else mode, depth)
+    queries = [query] if isinstance(query, str) else query or [""]
+    searches = [Search(each, intent, cwd, max_files, kinds_in(kinds or ())) for each in queries]
+    return run_searches(workspace, searches, "semantic" if semantic else mode, depth)

@@ -5,7 +5,7 @@ from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
 
-@tool(Effect.RUNS, listed=True)
+@tool(Effect.RUNS, listed=True, advanced=("timeout", "raw"))
 def smart_shell(
     workspace: Workspace,
     command: str,
@@ -15,7 +15,7 @@ def smart_shell(
     cwd: str | None = None,
 ) -> Reply:
     """Run tests, a linter, a build, or read-only git, ls, grep. One program, no pipes. Long output is condensed to
-    the verdict and every failure, unless raw; smart_output has the rest."""
+    the verdict and every failure; smart_output has the rest."""
     if background:
         from cadre.features.shell.background import start
 

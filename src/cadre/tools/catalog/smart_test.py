@@ -5,7 +5,7 @@ from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
 
-@tool(Effect.RUNS, listed=True, advanced=("timeout", "max_tokens"))
+@tool(Effect.RUNS)
 def smart_test(
     workspace: Workspace,
     action: Literal["affected", "run", "last_failure"] = "affected",

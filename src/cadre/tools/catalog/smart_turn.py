@@ -8,7 +8,7 @@ from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
 
-@tool(Effect.STORES, listed=True, advanced=("user_prompt", "ensure_session", "update", "max_tokens"))
+@tool(Effect.STORES)
 def smart_turn(
     workspace: Workspace,
     phase: Literal["start", "end"],

@@ -3,15 +3,17 @@
 import json
 import time
 from itertools import islice
+from statistics import fmean
 
 from cadre.base.errors import CadreError
 from cadre.base.reply import Reply
+from cadre.base.text import tokens
 from cadre.base.text.quoting import counted
 from cadre.route.ranking import rank
 from cadre.store import locations
 from cadre.tools.replay.baseline import Baseline
 from cadre.tools.replay.cases import FEWEST_WORDS, MOST_FILES, SEARCHED, recent_cases
-from cadre.tools.replay.measures import percentages
+from cadre.tools.replay.measures import BUDGETS, Hits, percentages
 from cadre.tools.replay.past import at_each_base, briefed, judged
 from cadre.workspace.workspace import Workspace
 
@@ -38,20 +40,25 @@ def replay(workspace: Workspace, commits: int) -> Reply:
             f"None of the last {SEARCHED:,} commits can be replayed. One must change 1 to {MOST_FILES} existing "
             f"source files, have a message of {FEWEST_WORDS} words or more, and have its parent in this clone."
         )
-    baseline, ours, plain = Baseline(), [], []
+    baseline, ours, plain, sizes = Baseline(), list[Hits](), list[Hits](), []
     progress("Replaying", 0, len(cases))
     for case, past in at_each_base(repo, settings, cases):
-        ours.append(judged(past, case, briefed(past, case.query, rank(past.view, case.query))))
-        plain.append(judged(past, case, baseline.answer(past, case.query)))
+        answers = briefed(past, case.query, rank(past.view, case.query)), baseline.answer(past, case.query)
+        for rows, answer in zip((ours, plain), answers, strict=True):
+            rows.append(judged(past, case, answer))
+        sizes.append([tokens.count(answer.texts[BUDGETS[-1]]) for answer in answers])
         progress("Replaying", len(ours), len(cases))
     briefing, bm25 = percentages(ours), percentages(plain)
     result = {"at": int(time.time()), "commits": len(cases), "briefing": briefing, "bm25": bm25}
+    means = [round(fmean(column)) for column in zip(*sizes, strict=True)]
+    result["mean_tokens"] = dict(zip(("briefing", "bm25"), means, strict=True))
     if locations.can_write(workspace.locations.shared):
         (workspace.locations.shared / locations.REPLAY_FILE).write_text(json.dumps(result), encoding="utf-8")
     else:
         workspace.warn(f"{workspace.locations.shared} is read-only, so `cf stats` will not show this result.")
     heading = f"Replayed {counted(len(cases), 'commit')}, each asked with its message at its parent."
+    cost = f"Mean tokens: {means[0]:,} for the briefing, {means[1]:,} for plain BM25."
     caution = f"\nWith fewer than {_FEW} commits these figures say little." if len(cases) < _FEW else ""
     return Reply.of(
-        f"{heading}\n{_table({'briefing': briefing, 'plain BM25': bm25})}\n{_LEGEND}{caution}", result
+        f"{heading}\n{_table({'briefing': briefing, 'plain BM25': bm25})}\n{cost}\n{_LEGEND}{caution}", result
     )

@@ -1,5 +1,6 @@
 """Acc@k and Sites@N."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from cadre.tools.replay.cases import Case
 
 PLACES = (1, 3, 5)
 BUDGETS = (2_000, 8_000)
+_NUMBER = re.compile(r"^\d+\t", re.MULTILINE)
 _SHORTEST_SITE = 40
 Hits = dict[str, bool]
 
@@ -32,7 +34,7 @@ def site(lines: Sequence[str], first: int, last: int) -> str:
 def hits(case: Case, lines: Mapping[str, Sequence[str]], answer: Answer) -> Hits:
     """`lines` holds each edited file as it was at the case's base."""
     sites = [site(lines[path], first, last) for path, runs in case.edits.items() for first, last in runs]
-    shown = {budget: _squeezed(text.split("\n")) for budget, text in answer.texts.items()}
+    shown = {budget: _squeezed(_NUMBER.sub("", text).split("\n")) for budget, text in answer.texts.items()}
     return {f"Acc@{k}": case.edits.keys() <= set(answer.files[:k]) for k in PLACES} | {
         f"Sites@{budget}": all(map(shown[budget].__contains__, sites)) for budget in BUDGETS
     }

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cadre.base.config import Settings
 from cadre.base.errors import CadreError
+from cadre.base.reply import DEFAULT_BUDGET
 from cadre.features.briefing.compose import brief
 from cadre.features.briefing.request import BriefingRequest
 from cadre.git.repo import Repo
@@ -27,10 +28,11 @@ def at_each_base(repo: Repo, settings: Settings, cases: Iterable[Case]) -> Itera
                 yield case, workspace
 
 
-def briefed(workspace: Workspace, query: str, ranking: Ranking) -> Answer:
+def briefed(workspace: Workspace, query: str, ranking: Ranking, is_deep: bool = False) -> Answer:
+    """The larger budget is the default one, and is named only for a deep answer."""
     files, texts = [], {}
     for budget in BUDGETS:
-        workspace.named_budget = budget
+        workspace.named_budget = budget if is_deep or budget < DEFAULT_BUDGET else None
         reply = brief(workspace, BriefingRequest(query), ranking)
         assert reply.render
         assert callable(reply.data)

@@ -1,5 +1,6 @@
 """The briefing with more ways in. Each adds its files and lines ahead of those that the task's words find."""
 
+import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -9,6 +10,11 @@ from cadre.features.briefing.request import BriefingRequest, budget_for, check_t
 from cadre.features.briefing.starts import markers
 from cadre.features.briefing.starts.leads import Leads
 from cadre.workspace.workspace import Workspace
+
+_ONLY_ABOUT_THE_DIFF = re.compile(
+    r"(?i)(?:\W*\b(?:please|review|check|show|explain|summari[sz]e|what|my|the|these"
+    r"|recent|latest|uncommitted|changes?|changed|diff)\b)*\W*"
+)
 
 
 class Ways(NamedTuple):
@@ -38,6 +44,12 @@ def context(workspace: Workspace, request: BriefingRequest, ways: Ways) -> Reply
         from cadre.features.briefing.starts.diff import add_diff
 
         add_diff(leads, ways.diff)
+        if (
+            not leads.pins(None)
+            and not (ways.route or ways.entry_file)
+            and _ONLY_ABOUT_THE_DIFF.fullmatch(task)
+        ):
+            return Reply.of(" ".join(leads.notes), leads.data | {"files": []})
     if ways.entry_file:
         from cadre.features.briefing.starts.entry import add_entry
 

@@ -1,0 +1,126 @@
+"""The answers that are code: for a change, and for "where"."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from cadre.base.model import Role
+from cadre.features.briefing.answers.outline import Line, Outline, place
+from cadre.govern.packing import CONTAINERS, Limits, Piece, Span, worth_showing
+from cadre.graph.files import CALLABLE_KINDS
+from cadre.graph.symbols import Symbol
+from cadre.route.ranking import Ranking
+from cadre.syntax.roles import is_migration, locale_of
+from cadre.workspace.workspace import Workspace
+
+CHANGE = Limits(5_200, 0.016, 45, 0.25)
+DEEP_CHANGE = Limits(1_000_000, 0.0005, 20, 0.1)
+WHERE = Limits(700, 0.05, 45)
+DEEP_WHERE = Limits(4_000, 0.01, 120)
+_NAMED = Limits(3_000, 0.3, 200)
+_UNSURE = 0.12
+_UNSURE_TOKENS = 2_500
+_EXPLAINED = 2
+_LEAST_EXPLAINED = 0.04
+_LEAST_SUBSTANCE = 25
+
+
+def is_unsure(ranking: Ranking) -> bool:
+    return bool(ranking.files) and ranking.files[0].chance < _UNSURE
+
+
+def _pieces(workspace: Workspace, ranking: Ranking) -> list[Piece]:
+    """Of near copies, such as migrations and translations, only the likeliest counts."""
+    matched, files = {file.path for file in ranking.files}, workspace.view.files
+    copies = [file.path for file in ranking.files if is_migration(file.path) or locale_of(file.path)]
+    return [
+        Piece(Span(each.path, each.start, each.end), each.characters, each.chance)
+        for each in ranking.passages
+        if each.path in matched and each.path not in copies[1:] and each.path in files
+    ]
+
+
+def _has_substance(workspace: Workspace, span: Span) -> bool:
+    """Imports, styles, a licence or a brace are no answer by themselves."""
+    file = workspace.graph.file(span.path)
+    if not file.code or file.is_embedding:
+        return True
+    code = file.code[file.offset(span.start) : file.offset(span.end + 1)].split("\n")
+    own = [
+        text
+        for line, text in enumerate(code, span.start)
+        if not any(each.line <= line <= each.end for each in file.imports)
+    ]
+    return sum(len(text.strip()) for text in own) >= _LEAST_SUBSTANCE or bool(
+        file.around(span.start) or file.around(span.end)
+    )
+
+
+def _code(workspace: Workspace, pieces: Sequence[Piece], limits: Limits) -> list[Piece]:
+    chosen = worth_showing(pieces, cache(workspace.view.definitions), limits)
+    substantial = {each.span.path for each in chosen if _has_substance(workspace, each.span)}
+    return [each for each in chosen if each.span.path in substantial] or chosen[:1]
+
+
+def _by_definition(workspace: Workspace, pieces: Sequence[Piece]) -> list[tuple[Symbol, Span, float]]:
+    """Likeliest first, each with its likeliest piece."""
+    grouped: dict[Symbol, list[Piece]] = defaultdict(list)
+    for piece in pieces:
+        path, start, end = piece.span
+        grouped[workspace.graph.step_at(path, (start + end) // 2)].append(piece)
+    found = [(symbol, own[0].span, sum(each.chance for each in own)) for symbol, own in grouped.items()]
+    return sorted(found, key=lambda each: -each[2])
+
+
+def _telling_line(workspace: Workspace, ranking: Ranking, span: Span) -> int:
+    lines = workspace.graph.modules.text(span.path).split("\n")[span.start - 1 : span.end]
+    scores = [ranking.query.held_by(text) if ranking.query else 0 for text in lines]
+    return span.start + scores.index(max(scores)) if scores else span.start
+
+
+def _others(workspace: Workspace, ranking: Ranking, rest: Sequence[Piece], most: int) -> Iterator[Line]:
+    """A function is given by its signature, and anything else by the line that fits the task best."""
+    best = [
+        each for each in _by_definition(workspace, rest[: 8 * most]) if _has_substance(workspace, each[1])
+    ]
+    for (path, definition), span, chance in best[:most]:
+        if definition.kind in CONTAINERS or workspace.view.files[path].role is not Role.SOURCE:
+            yield Line(place(workspace, path, _telling_line(workspace, ranking, span)), path, chance)
+            continue
+        yield Line(place(workspace, path, definition.line, definition.end), path, chance)
+
+
+def _outline(workspace: Workspace, ranking: Ranking, limits: Limits, others: int, files: int) -> Outline:
+    pieces = _pieces(workspace, ranking)
+    code = _code(workspace, pieces, limits)
+
+    def is_shown(piece: Piece) -> bool:
+        return any(
+            each.span.path == piece.span.path and each.span.start <= piece.span.start <= each.span.end
+            for each in code
+        )
+
+    likeliest = _by_definition(workspace, list(filter(is_shown, pieces)))
+    explained = [
+        symbol
+        for symbol, _, chance in likeliest
+        if chance >= _LEAST_EXPLAINED and (symbol.definition.kind in CALLABLE_KINDS or ranking.task.symbol)
+    ]
+    rest = [each for each in pieces if not is_shown(each) and each.chance > pieces[0].chance / 300]
+    lines = list(_others(workspace, ranking, rest, others))
+    return Outline((), [each.span for each in code], explained[:_EXPLAINED], lines, files)
+
+
+def for_a_change(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
+    """`depth` is the budget of a caller who asks for all that it can hold; otherwise 0."""
+    limits = DEEP_CHANGE._replace(tokens=depth * 6 // 5) if depth else CHANGE
+    if is_unsure(ranking) and not depth:
+        return _outline(workspace, ranking, limits._replace(tokens=_UNSURE_TOKENS), 14, 5)
+    return _outline(workspace, ranking, limits, 5, 5)
+
+
+def for_where(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
+    if ranking.task.symbol and not depth:
+        return _outline(workspace, ranking, _NAMED, 4, 0)
+    found = _outline(workspace, ranking, DEEP_WHERE if depth else WHERE, 14, 0)
+    return found._replace(explained=found.explained[:1])

@@ -1,0 +1,51 @@
+"""What an answer consists of, before the budget has its say."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cadre.base.model import Definition
+from cadre.base.text.paths import shown
+from cadre.base.text.quoting import one_line
+from cadre.govern.packing import Span
+from cadre.graph.symbols import Symbol
+from cadre.workspace.workspace import Workspace
+
+_WIDTH = 110
+
+
+class Line(NamedTuple):
+    text: str
+    path: str = ""
+    """The file that it names, if any."""
+    priority: float = 0.0
+    """Among its kind."""
+
+
+class Outline(NamedTuple):
+    lead: Sequence[Line] = ()
+    """What answers without code: the steps of a path, commands, or commits."""
+    code: Sequence[Span] = ()
+    """Best first."""
+    explained: Sequence[Symbol] = ()
+    """The definitions whose neighbours are listed."""
+    others: Sequence[Line] = ()
+    """Other likely places."""
+    files: int = 0
+    """How many of the ranked files are listed."""
+
+
+def place(workspace: Workspace, path: str, line: int, end: int = 0) -> str:
+    """A location that a read accepts, and the text of its first line."""
+    text = "".join(workspace.graph.modules.text(path).split("\n")[line - 1 : line]).strip()
+    cut = text if len(text) <= _WIDTH else f"{text[:_WIDTH]}…"
+    return f"{shown(path)}:{line}{f'-{end}' if end > line else ''}  {cut}"
+
+
+def signature(workspace: Workspace, symbol: Symbol) -> str:
+    return place(workspace, symbol.path, symbol.definition.line, symbol.definition.end)
+
+
+def title(definition: Definition) -> str:
+    return one_line(
+        ".".join(definition.qualified.split(".")[-2:]) if " " not in definition.name else definition.name, 80
+    )

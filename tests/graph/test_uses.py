@@ -1,0 +1,210 @@
+"""Who uses a definition, in each language and through each kind of file."""
+
+import json
+import random
+import unicodedata
+
+import pytest
+
+from cadre.graph import imports as graph
+from cadre.graph import uses
+from cadre.graph.symbols import Symbol, find_one
+
+FILES = {
+    "shop/__init__.py": "from shop.prices import total\n",
+    "shop/prices.py": "def total(items):\n    return rounded(sum(items))\n\n\ndef rounded(value):\n    return value\n",
+    "shop/cart.py": (
+        "from shop import total\n\n\nclass Cart:\n    def __init__(self):\n        self.items = []\n\n"
+        "    def pay(self):\n        return total(self.items)\n\n    def close(self):\n        self.pay()\n"
+    ),
+    "shop/web.py": "from shop.cart import Cart\n\n\ndef checkout(order):\n    Cart()\n    order.close()\n",
+    "report.py": "def total():\n    pass\n\n\ndef show():\n    total()  # total\n",
+}
+GREET = "export function greet(name: string) {\n  return name;\n}\n"
+VUE = '<script setup>\nimport { greet } from "./greet";\n</script>\n<template>\n  <p>{{ greet("a") }}</p>\n</template>\n'
+NOTEBOOK = json.dumps(
+    {"cells": [{"cell_type": "code", "source": ["from price import price\n", "price(2)"]}]}, indent=1
+)
+CASES = {
+    "a re-export, and not a namesake": (FILES, "prices.total", ["shop/cart.py:9"]),
+    "a constructor": (FILES, "Cart.__init__", ["shop/web.py:5"]),
+    "an unknown receiver": (FILES, "Cart.close", ["shop/web.py:6?"]),
+    "an alias": (
+        {"price.py": "def price(a):\n    pass\n", "use.py": "from price import price as cost\n\ncost(1)\n"},
+        "price.price",
+        ["use.py:3"],
+    ),
+    "a property's type": (
+        {
+            "a.py": "class Store:\n    def get(self):\n        pass\n\n\nclass Other:\n    def get(self):\n        pass\n",
+            "b.py": "from a import Store\n\n\nclass View:\n    @property\n    def store(self) -> Store:\n"
+            "        pass\n\n    def show(self):\n        self.store.get()\n",
+        },
+        "Store.get",
+        ["b.py:10"],
+    ),
+    "a notebook": (
+        {"price.py": "def price(a):\n    pass\n", "a.ipynb": NOTEBOOK},
+        "price.price",
+        ["a.ipynb:7"],
+    ),
+    "a Vue template": ({"greet.ts": GREET, "A.vue": VUE}, "greet", ["A.vue:5"]),
+    "Svelte markup": (
+        {
+            "greet.ts": GREET,
+            "B.svelte": '<script>\nimport { greet as hi } from "./greet";\n</script>\n<p>{hi("a")}</p>\n',
+        },
+        "greet",
+        ["B.svelte:4"],
+    ),
+    "a bundler's alias": (
+        {
+            "vite.config.js": 'export default { resolve: { alias: { "@": path.resolve(__dirname, "src") } } };\n',
+            "src/greet.ts": GREET,
+            "src/a/use.ts": 'import { greet as hi } from "@/greet";\nhi("a");\n',
+        },
+        "greet",
+        ["src/a/use.ts:2"],
+    ),
+    "an ERB helper": (
+        {
+            "app/helpers/cart_helper.rb": "module CartHelper\n  def cart_badge(n)\n  end\nend\n",
+            "app/views/carts/show.html.erb": "<p>cart_badge</p>\n<%= cart_badge(2) %>\n",
+        },
+        "cart_badge",
+        ["app/views/carts/show.html.erb:2"],
+    ),
+    "Ruby without brackets": (
+        {
+            "a.rb": "class A\n  before_action :subtotal\n  def subtotal\n  end\n\n  def total\n    subtotal + 1\n  end\nend\n"
+        },
+        "A.subtotal",
+        ["a.rb:2", "a.rb:7"],
+    ),
+    "a new Ruby object": (
+        {
+            "a.rb": "module Visits\n  class Suggest\n    def call\n    end\n  end\nend\n",
+            "b.rb": "class Other\n  def call\n    Visits::Suggest.new(1).call\n  end\nend\n",
+        },
+        "Suggest.call",
+        ["b.rb:3"],
+    ),
+    "a Go receiver": (
+        {
+            "s.go": "package p\n\ntype S struct{}\n\nfunc (s *S) Get() int { return 1 }\n\nfunc (s *S) Use() int { return s.Get() }\n",
+            "t.go": "package p\n\ntype T struct{}\n\nfunc (t *T) Get() int { return 2 }\n\nfunc (t *T) Use() int { return t.Get() }\n",
+        },
+        "S.Get",
+        ["s.go:7"],
+    ),
+    "a promoted PHP property": (
+        {
+            "Repo.php": "<?php\nclass Repo {\n    public function update() {}\n}\n",
+            "Page.php": "<?php\nclass Page {\n    public function __construct(\n        protected Repo $repo,\n    ) {}\n"
+            "    public function update() {\n        $this->repo->update();\n    }\n}\n",
+        },
+        "Repo.update",
+        ["Page.php:7"],
+    ),
+}
+
+
+def places(found):
+    return [f"{site.path}:{site.line}{'' if site.sure else '?'}" for site in found.sites]
+
+
+@pytest.mark.parametrize(("files", "symbol", "expected"), CASES.values(), ids=CASES)
+def test_callers(project, files, symbol, expected):
+    project.commit(files)
+    with project.workspace() as workspace:
+        assert places(uses.callers(workspace.graph, find_one(workspace, symbol))) == expected
+
+
+def test_files_beyond_the_limit_are_counted(project):
+    users = {f"use{n}.py": "from base import ping\n\ndef use():\n    ping()\n" for n in range(5)}
+    project.commit({"base.py": "def ping():\n    pass\n"} | users)
+    with project.workspace() as workspace:
+        found = uses.callers(workspace.graph, find_one(workspace, "ping"), most_files=3)
+    assert (len(found.sites), found.unread) == (2, 3)
+
+
+def test_many_users_are_no_low_risk(project):
+    users = {f"use{n}.rb": "User.new.nick\n" for n in range(12)}
+    project.commit({"user.rb": "class User\n  def nick\n  end\nend\n"} | users)
+    text = project.call("smart_code", action="impact", symbol="User").text
+    assert "12 in 12 files" in text
+    assert "Risk: high" in text
+
+
+def test_a_name_in_a_string_is_not_none_at_low_risk(project):
+    project.commit({"a.py": "def on_save():\n    pass\n", "b.py": "HOOKS = ['a.on_save']\n"})
+    text = project.call("smart_code", action="impact", symbol="on_save").text
+    assert "a string or a setting, in b.py" in text
+    assert "Risk: low" not in text
+
+
+def test_every_tool_knows_a_call_by_an_alias(project):
+    project.commit(CASES["an alias"][0])
+    assert "use.py" in project.call("smart_code", action="callers", symbol="price.price").text
+    assert "use.py" in project.call("smart_read", filePath="price.py::price", mode="explain").text
+    project.write({"price.py": "def price(a, b):\n    pass\n"})
+    assert "use.py:3" in project.call("smart_review").text
+
+
+def test_review_sees_a_template_that_calls_a_removed_helper(project):
+    project.commit(CASES["an ERB helper"][0])
+    project.write({"app/helpers/cart_helper.rb": "module CartHelper\nend\n"})
+    assert "show.html.erb:2" in project.call("smart_review").text
+
+
+def test_a_name_is_found_in_either_unicode_form(project):
+    project.commit({"a.py": "def año_fiscal():\n    pass\n"})
+    assert (
+        "a.py"
+        in project.call(
+            "smart_code", action="definition", symbol=unicodedata.normalize("NFD", "año_fiscal")
+        ).text
+    )
+
+
+def every_edge(project):
+    with project.workspace() as workspace:
+        symbols = [
+            Symbol(path, each)
+            for path in sorted(workspace.view.files)
+            for each in workspace.view.definitions(path)
+        ]
+        return [edge for symbol in symbols for edge in workspace.graph.outgoing(symbol)]
+
+
+def test_after_any_commits_and_edits_the_graph_equals_a_fresh_one(project):
+    chance = random.Random(3)
+    versions = FILES | {
+        "api.py": "from shop import total\n\n\n@app.get('/orders')\ndef orders():\n    return total([])\n",
+        "web.ts": "export function load() {\n  return fetch('/api/orders');\n}\n",
+    }
+    project.commit(versions)
+    for turn in range(6):
+        changes = {
+            path: "\n" * turn + versions[path] * chance.choice((0, 1, 1))
+            for path in chance.sample(sorted(versions), 3)
+        }
+        (project.commit if chance.random() < 0.5 else project.write)(changes)
+        followed = every_edge(project)
+    project.call("build_index", incremental=False)
+    assert followed == every_edge(project) != []
+
+
+def test_importers_by_hops_and_routes_in_both_directions(project):
+    project.commit(FILES)
+    chain = [
+        ("shop/web.py", "shop/cart.py"),
+        ("shop/cart.py", "shop/__init__.py"),
+        ("shop/__init__.py", "shop/prices.py"),
+    ]
+    with project.workspace() as workspace:
+        view = workspace.view
+        assert graph.importers(view, ["shop/prices.py"], 2) == {"shop/__init__.py": 1, "shop/cart.py": 2}
+        assert graph.route(view, "shop/web.py", "shop/prices.py") == chain
+        assert graph.route(view, "shop/prices.py", "shop/web.py") == chain[::-1]
+        assert graph.route(view, "shop/web.py", "report.py") is None
