@@ -6,7 +6,7 @@ import pytest
 
 SHOP = {
     "shop/__init__.py": 'from shop.prices import total\n\n__all__ = ["total"]\n',
-    "shop/prices.py": 'def total(items):\n    """Add them up."""\n    return rounded(sum(items))\n\n\ndef rounded(value):\n    return value\n',  # noqa: E501
+    "shop/prices.py": 'def total(items):\n    """Add them up."""\n    return rounded(sum(items))\n\n\ndef rounded(value):\n    return value\n',
     "shop/cart.py": """\
 from shop import total as add_up
 

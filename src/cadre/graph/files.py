@@ -8,7 +8,7 @@ from itertools import accumulate
 from cadre.base.model import Definition, Import, Kind
 from cadre.syntax.declarations import Binding, bindings
 from cadre.syntax.languages import LANGUAGES, family, is_embedding
-from cadre.syntax.scanning import code_of, whole_word
+from cadre.syntax.scanning import code_of, places_of
 
 CALLABLE_KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
 TYPE_KINDS = (Kind.CLASS, Kind.INTERFACE, Kind.STRUCT, Kind.ENUM, Kind.TYPE)
@@ -87,11 +87,7 @@ class CodeFile:
 
     def occurrences(self, name: str) -> list[int]:
         if name not in self._occurrences:
-            found = whole_word(name).finditer(self.code) if name in self.code else ()
-            marks = ("?", "!") if self.family == "ruby" else ()
-            self._occurrences[name] = [
-                each.start() for each in found if not self.code.startswith(marks, each.end())
-            ]
+            self._occurrences[name] = list(places_of(self.code, name, "?!" if self.family == "ruby" else ""))
         return self._occurrences[name]
 
     def name_at(self, definition: Definition) -> int:

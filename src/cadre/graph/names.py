@@ -32,6 +32,7 @@ class Names:
         self.ancestors = cache(self._ancestors)
         self.member = cache(self._find_member)
         self._attribute_of = cache(self._find_attribute)
+        self._signature = cache(self._read_signature)
         self._only_member = cache(self._find_only_member)
 
     def _once(self, key: tuple[str, str, int], work: Callable[[], Meaning]) -> Meaning:
@@ -174,7 +175,7 @@ class Names:
             file.code, at, at + len(name), file.family, self._signature(file, own)[1] if own else 0
         )
 
-    def _signature(self, file: CodeFile, function: Definition) -> tuple[int, int]:
+    def _read_signature(self, file: CodeFile, function: Definition) -> tuple[int, int]:
         at = file.name_at(function)
         return said.return_annotation(file.code, at, at + len(function.name), file.family)
 

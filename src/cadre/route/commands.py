@@ -10,7 +10,7 @@ from cadre.syntax.commands import GUIDE_FILE, RUNNER_FILE, Command, commands_in
 
 _MOST_DOCS = 15
 _MOST_OF_A_KIND = 25
-_LEAST_SCORE = 0.12
+_LEAST_SCORE = 0.05
 
 
 def _files(checkout: Checkout, words: list[str]) -> list[str]:

@@ -102,7 +102,7 @@ def _explore(
 
     def reach(edge: Edge, other: Symbol, passed: float) -> None:
         if _may_be_a_step(graph, other.path) and edge.source != edge.target:
-            edges.setdefault(edge[:2], edge)
+            edges[edge[:2]] = edge if edge.label else edges.get(edge[:2], edge)
             name = other.definition.qualified
             fit = match.share(name) + match.share(name, GUESSED) + match.likeness(other.definition.name) / 2
             worth[other] = max(

@@ -99,6 +99,16 @@ def whole_word(name: str) -> re.Pattern[str]:
     return re.compile(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])")
 
 
+def places_of(code: str, name: str, word_marks: str = "") -> Iterator[int]:
+    """Where it stands as a whole word. Compiling a pattern for each of thousands of names would cost more."""
+    at = code.find(name) if name else -1
+    while at >= 0:
+        left, right = code[max(at - 1, 0) : at] or " ", code[at + len(name) : at + len(name) + 1] or " "
+        if not (left.isalnum() or left in "_$" or right.isalnum() or right in "_$" or right in word_marks):
+            yield at
+        at = code.find(name, at + len(name))
+
+
 def bracket_around(code: str, at: int) -> int:
     """Where the innermost bracket around a position opens; -1 if none is within reach."""
     depth = 1

@@ -33,6 +33,11 @@ def _kind_of_file(table: Table, path: str, role: Role) -> float:
     task = table.task
     if role == task.wanted or path in table.mentions.in_title:
         return 0.0
+    # Where only an example defines what the task speaks of, the task is about that example.
+    defining = table.evidence.words
+    is_defining_example = role == Role.EXAMPLE and not task.is_report and path in defining
+    if is_defining_example and all(table.view.files[other].role != task.wanted for other in defining):
+        return -_UNWANTED[role]
     # A question about "dependabot" is about `dependabot.yml`.
     own_name = set(terms(path.rpartition("/")[2].lstrip(".").partition(".")[0]))
     if task.question and role == Role.CONFIG and own_name and own_name <= set(terms(task.title)):

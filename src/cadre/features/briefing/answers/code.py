@@ -13,13 +13,14 @@ from cadre.route.ranking import Ranking
 from cadre.syntax.roles import is_migration, locale_of
 from cadre.workspace.workspace import Workspace
 
-CHANGE = Limits(5_200, 0.016, 45, 0.25)
-DEEP_CHANGE = Limits(1_000_000, 0.0005, 20, 0.1)
-WHERE = Limits(700, 0.05, 45)
+CHANGE = Limits(5_000, 0.018, 36, 0.25)
+DEEP_CHANGE = Limits(1_000_000, 0.0005, 1, 0.05)
+WHERE = Limits(480, 0.05, 45)
 DEEP_WHERE = Limits(4_000, 0.01, 120)
 _NAMED = Limits(3_000, 0.3, 200)
 _UNSURE = 0.12
 _UNSURE_TOKENS = 2_500
+_MOST_LINES = 19
 _EXPLAINED = 2
 _LEAST_EXPLAINED = 0.04
 _LEAST_SUBSTANCE = 25
@@ -122,5 +123,13 @@ def for_a_change(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
 def for_where(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     if ranking.task.symbol and not depth:
         return _outline(workspace, ranking, _NAMED, 4, 0)
-    found = _outline(workspace, ranking, DEEP_WHERE if depth else WHERE, 14, 0)
-    return found._replace(explained=found.explained[:1])
+    from cadre.route.lines import best_lines
+
+    found = _outline(workspace, ranking, DEEP_WHERE if depth else WHERE, 7, 0)
+    lines = [
+        Line(place(workspace, path, line, end), path)
+        for path, line, end in best_lines(workspace.graph, ranking, _MOST_LINES)
+        if not any(span.path == path and span.start <= line <= span.end for span in found.code)
+    ]
+    others = {each.text: each for each in (*lines, *found.others)}
+    return found._replace(explained=found.explained[:1], others=list(others.values()))

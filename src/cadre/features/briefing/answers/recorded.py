@@ -14,7 +14,7 @@ from cadre.route.likeness import asked_terms, coverage
 from cadre.route.ranking import Ranking
 from cadre.workspace.workspace import Workspace
 
-_MOST_COMMANDS = 10
+_MOST_COMMANDS = 22
 _SURE_COMMAND = 0.3
 _QUOTED_COMMITS = 3
 _NAMED_COMMITS = 8
@@ -26,7 +26,7 @@ def for_how_to(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     found = best_commands(workspace, ranking.task)[: _MOST_COMMANDS * (3 if depth else 1)]
     lead, seen = [], set[tuple[str, int]]()
     for path, command, score in found:
-        if score >= 0.45 * found[0][2] and (path, command.end) not in seen:
+        if score >= 0.3 * found[0][2] and (path, command.end) not in seen:
             seen.add((path, command.end))
             lines = [
                 one_line(text, _LONGEST_LINE)
@@ -41,7 +41,8 @@ def for_how_to(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     if found and found[0][2] >= _SURE_COMMAND:
         return Outline(lead)
     # It may be a question about the code, such as how to add a route.
-    return for_where(workspace, ranking, depth)._replace(lead=lead[:6])
+    code = for_where(workspace, ranking, depth)
+    return Outline(lead[:18], code.code[:1], (), code.others[:4])
 
 
 def _quote(ranking: Ranking, commit: Commit) -> str:

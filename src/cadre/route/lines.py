@@ -1,0 +1,57 @@
+"""The single lines that best answer "where": definitions of any size, and lines in the likeliest passages."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from cadre.base.model import Kind
+from cadre.base.text.terms import terms
+from cadre.graph.edges import Graph
+from cadre.route.likeness import asked_terms, coverage
+from cadre.route.ranking import Ranking
+
+_PASSAGES = 250
+_READ_BY_LINE = 60
+_OF_PASSAGE = 0.045
+_NAMED = 1.0
+_NOT_A_DEFINITION = 0.04
+_PER_FILE = 5
+
+
+def best_lines(graph: Graph, ranking: Ranking, most: int) -> list[tuple[str, int, int]]:
+    """(path, line, the end of the definition that it opens), best first."""
+    asked, named = asked_terms(ranking.task), {*ranking.task.names, *ranking.task.guessed_names}
+    found: dict[tuple[str, int, int], tuple[str, str, float]] = {}
+    for position, passage in enumerate(ranking.passages[:_PASSAGES]):
+        path, lines = passage.path, graph.modules.text(passage.path).split("\n")
+        prior = _OF_PASSAGE * math.log(passage.chance + 1e-9)
+        inside = [each for each in graph.file(path).definitions if passage.start <= each.line <= passage.end]
+        for each in [*inside, *graph.file(path).around(passage.start)[:1]]:
+            about = f"{each.parent} {each.comment[:400]} {path.rpartition('/')[2]}"
+            bonus = _NAMED * (each.name in named) - 0.1 * (
+                each.kind in (Kind.MODULE, Kind.COMPONENT, Kind.TEST)
+            )
+            found.setdefault((path, each.line, each.end), (each.name, about, prior + bonus))
+        numbers = range(passage.start, min(passage.end, len(lines)) + 1) if position < _READ_BY_LINE else ()
+        code = [number for number in numbers if not graph.file(path).in_import(number)]
+        held = {number: len(asked.keys() & set(terms(lines[number - 1][:300]))) for number in code}
+        if (
+            held
+            and held[best := max(held, key=held.__getitem__)] > 1
+            and all(each.line != best for each in inside)
+        ):
+            found.setdefault((path, best, best), (lines[best - 1][:300], "", prior - _NOT_A_DEFINITION))
+    if not found:
+        return []
+    names, abouts, priors = zip(*found.values(), strict=True)
+    scores = (
+        coverage(asked, names) / 2
+        + coverage(asked, list(map(" ".join, zip(names, abouts, strict=True)))) / 2
+        + priors
+    )
+    places, taken, chosen = list(found), defaultdict[str, int](int), []
+    for row in np.argsort(-scores, kind="stable").tolist():
+        taken[places[row][0]] += 1
+        chosen += [places[row]] if taken[places[row][0]] <= _PER_FILE else []
+    return chosen[:most]
