@@ -64,11 +64,16 @@ def _outcome_of(work: Callable[[Caller], "Outcome"]) -> "Outcome":
         return work(Caller(click.get_current_context().meta["directory"], progress=progress))
 
 
-def run_tool(tool: str, /, **arguments: Any) -> NoReturn:
-    """Call a tool, print its reply and exit. An argument that is None counts as not given."""
+def outcome_of_tool(tool: str, /, **arguments: Any) -> "Outcome":
+    """An argument that is None counts as not given."""
     from cadre.tools import gateway
 
-    finish(_outcome_of(lambda caller: gateway.call(tool, arguments | _budget_arguments(), caller)))
+    return _outcome_of(lambda caller: gateway.call(tool, arguments | _budget_arguments(), caller))
+
+
+def run_tool(tool: str, /, **arguments: Any) -> NoReturn:
+    """Call a tool, print its reply and exit."""
+    finish(outcome_of_tool(tool, **arguments))
 
 
 def perform(name: str, action: "Action", budgeted: bool = True) -> "Outcome":

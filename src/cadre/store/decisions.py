@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from cadre.base.text.terms import keywords
 from cadre.store.database import Database, Row
 from cadre.store.index import as_json
 
+LONGEST_TITLE = 300
 ACTIVE, SUPERSEDED, RETIRED = "active", "superseded", "retired"
 _ANCHOR_COLUMNS = (
     "decision_id",
@@ -22,7 +24,9 @@ _ANCHOR_COLUMNS = (
     "commit_id",
     "branch",
     "committed",
+    "watched",
 )
+_PRESENT = "uid NOT IN (SELECT uid FROM carried_decisions WHERE absent)"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -40,10 +44,26 @@ class Anchor(NamedTuple):
     branch: str
     committed: bool
     """Whether `commit` holds this version of the file."""
+    watched: bool = False
+    """It was not named, but the named code depends on it. It is shown only once it has changed."""
+
+    @property
+    def is_rule(self) -> bool:
+        """The path is a glob, and the decision holds for whatever is there."""
+        return not self.shape
 
     @property
     def name(self) -> str:
         return self.symbol.rpartition(".")[2]
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (
+        (moment or datetime.now(UTC))
+        .astimezone(UTC)
+        .isoformat(timespec="milliseconds")
+        .replace("+00:00", "Z")
+    )
 
 
 class Event(NamedTuple):
@@ -99,10 +119,10 @@ class Decisions:
 
     def _decoded(self, rows: list[Row]) -> list[Decision]:
         anchors = defaultdict(list)
-        sql = f"""SELECT decision_id, path, symbol, shape, version, commit_id, branch, committed
+        sql = f"""SELECT decision_id, path, symbol, shape, version, commit_id, branch, committed, watched
                   FROM decision_anchors WHERE decision_id {_AMONG} ORDER BY rowid"""
-        for number, *fields, committed in self._db.rows(sql, as_json(row[0] for row in rows)):
-            anchors[number].append(Anchor._make((*fields, bool(committed))))
+        for number, *fields, committed, watched in self._db.rows(sql, as_json(row[0] for row in rows)):
+            anchors[number].append(Anchor._make((*fields, bool(committed), bool(watched))))
         return [
             Decision(
                 number,
@@ -119,10 +139,10 @@ class Decisions:
         ]
 
     def all(self) -> list[Decision]:
-        return self._where("1")
+        return self._where(_PRESENT)
 
     def with_ids(self, ids: Collection[int]) -> list[Decision]:
-        return self._where(f"id {_AMONG}", as_json(ids))
+        return self._where(f"id {_AMONG} AND {_PRESENT}", as_json(ids))
 
     def with_uid(self, uid: str) -> Decision | None:
         return next(iter(self._where("uid = ?", uid)), None)
@@ -163,6 +183,29 @@ class Decisions:
         sql = f"""SELECT id, path, name FROM decision_anchors JOIN decisions ON id = decision_id
                   WHERE (path {_AMONG} OR name {_AMONG}) AND status = 'active'"""
         return self._db.rows(sql, as_json(paths), as_json(names))
+
+    def rules(self) -> list[tuple[int, str]]:
+        """(id, glob) for active decisions about a place."""
+        sql = """SELECT id, path FROM decision_anchors JOIN decisions ON id = decision_id
+                 WHERE shape = '' AND status = 'active'"""
+        return self._db.rows(sql)
+
+    def settled_commits(self) -> set[str]:
+        """Those whose suggestion was accepted or dismissed."""
+        return {commit for (commit,) in self._db.rows("SELECT hash FROM settled_suggestions")}
+
+    def settle(self, commit: str) -> None:
+        self._db.run("INSERT OR IGNORE INTO settled_suggestions VALUES (?)", commit)
+
+    def carried(self) -> str:
+        """Which files of the checkout were last read for decisions."""
+        return self._db.value("SELECT signature FROM carried_files") or ""
+
+    def set_carried(self, signature: str, new: Collection[str], present: Collection[str]) -> None:
+        """A decision that came from a file is absent on a branch without that file."""
+        self._db.run_many("INSERT OR IGNORE INTO carried_decisions VALUES (?, 0)", [(uid,) for uid in new])
+        self._db.run(f"UPDATE carried_decisions SET absent = NOT uid {_AMONG}", as_json(present))
+        self._db.run("INSERT OR REPLACE INTO carried_files VALUES (1, ?)", signature)
 
     def anchored_files(self) -> list[str]:
         """The paths that are anchored as a whole."""

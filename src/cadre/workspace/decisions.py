@@ -1,13 +1,16 @@
 """The decisions that bear on a task, or on files."""
 
+import hashlib
 import math
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cadre.base.errors import CadreError
+from cadre.base.text import globs
 from cadre.base.text.terms import keywords, terms
 from cadre.store.decisions import Decisions
 from cadre.store.locations import STATE_FILE
+from cadre.workspace.records.files import record_files
 from cadre.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -32,12 +35,19 @@ class DecisionNote(NamedTuple):
     state: str
     anchors: tuple[str, ...]
     """`path` or `path::symbol`, where each is now."""
+    how: str = ""
+    """What has changed in the code that its anchors depend on."""
 
 
 def _note(checked: "Checked") -> DecisionNote:
     decision = checked.decision
     return DecisionNote(
-        decision.id, decision.title, decision.rationale, checked.state, tuple(map(str, checked.anchors))
+        decision.id,
+        decision.title,
+        decision.rationale,
+        checked.state,
+        tuple(map(str, checked.anchors)),
+        "; ".join(filter(None, (each.how for each in checked.anchors))),
     )
 
 
@@ -65,13 +75,14 @@ def _anchored(workspace: Workspace, paths: Sequence[str], followed: Sequence[str
     elsewhere = [(number, path, name) for number, path, name in rows if path not in wanted]
     in_place = set(view.definers({name for _, _, name in elsewhere if name}))
     strays = sorted({number for number, path, name in elsewhere if (path, name) not in in_place})
+    ruled = [(number, path) for number, glob in store.rules() for path in globs.select(glob, paths)]
     moved = [
         (number, anchor.place.path)
         for number, checked in _check(workspace, strays[-_MOST_STRAYS:]).items()
         for anchor in checked.anchors
         if anchor.place and anchor.place.path in wanted
     ]
-    return [(number, path) for number, path, _ in rows if path in wanted] + moved
+    return [(number, path) for number, path, _ in rows if path in wanted] + moved + ruled
 
 
 def _text_scores(store: Decisions, task: str, also: Collection[int]) -> tuple[dict[int, float], set[int]]:
@@ -115,8 +126,21 @@ def relevant_decisions(
         return []
 
 
+def decisions_of(workspace: Workspace) -> Decisions:
+    """The stored decisions, together with those in the checkout's files."""
+    store, files = Decisions(workspace.state), workspace.view.files
+    versions = " ".join(f"{path} {files[path].sha256}" for path in record_files(workspace))
+    signature = versions and hashlib.sha256(versions.encode()).hexdigest()
+    if signature != store.carried():
+        from cadre.workspace.records.sharing import take_in
+
+        take_in(workspace, signature)
+    return store
+
+
 def _has_decisions(workspace: Workspace) -> bool:
-    return (workspace.locations.shared / STATE_FILE).exists() and bool(Decisions(workspace.state).newest_id())
+    is_any = (workspace.locations.shared / STATE_FILE).exists() or record_files(workspace)
+    return bool(is_any and decisions_of(workspace).newest_id())
 
 
 def _relevant(workspace: Workspace, task: str, paths: Sequence[str], limit: int) -> list[DecisionNote]:
@@ -135,7 +159,7 @@ def _relevant(workspace: Workspace, task: str, paths: Sequence[str], limit: int)
 
     ids = sorted(chosen, key=score, reverse=True)[:limit]
     checked = _check(workspace, ids)
-    return [_note(checked[number]) for number in ids]
+    return [_note(checked[number]) for number in ids if number in checked]
 
 
 def decisions_on(workspace: Workspace, paths: Sequence[str]) -> list[DecisionNote]:

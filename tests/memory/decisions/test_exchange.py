@@ -7,9 +7,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from cadre.base.errors import CadreError
-from cadre.features.memory.decisions import adr, changing
+from cadre.features.memory.decisions import changing
 from cadre.features.memory.decisions.exchange import export_decisions, import_decisions
 from cadre.store.decisions import Anchor, Decision, Event
+from cadre.workspace.records import adr
 
 NYGARD = """# 2. Sign cookies à la française
 

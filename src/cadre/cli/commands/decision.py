@@ -6,7 +6,11 @@ from cadre.cli.invoke import reply_options, run_action, run_tool, typed_text
 
 _STATES = ("fresh", "changed", "gone", "unmerged", "unanchored", "superseded", "retired")
 _anchor_option = click.option(
-    "--anchor", "anchors", metavar="PATH[::SYMBOL]", multiple=True, help="The code it is about. Repeatable."
+    "--anchor",
+    "anchors",
+    metavar="PATH[::SYMBOL]",
+    multiple=True,
+    help="Its code, folder or glob. Repeatable.",
 )
 
 
@@ -81,6 +85,24 @@ def retire(number: str, reason: str) -> None:
 
     why = typed_text(reason)
     run_action("decision retire", lambda workspace: changing.retire(workspace, number, why))
+
+
+@decision.command()
+@click.option("--accept", metavar="COMMIT", default="", help="Record this suggestion.")
+@click.option("--dismiss", metavar="COMMIT", default="", help="Do not offer this one again.")
+@reply_options
+def suggest(accept: str, dismiss: str) -> None:
+    """Offer decisions from commits that give a reason, and whose code is still there."""
+    from cadre.features.memory.decisions import suggesting
+
+    if accept and dismiss:
+        raise click.UsageError("Give either --accept or --dismiss.")
+    if accept or dismiss:
+        run_action(
+            "decision suggest",
+            lambda workspace: suggesting.settle(workspace, accept or dismiss, bool(accept)),
+        )
+    run_action("decision suggest", suggesting.suggest)
 
 
 @decision.command()

@@ -1,16 +1,21 @@
 import click
 
-from cadre.cli.invoke import reply_options, run_action
+from cadre.cli.annotations import finish_as, format_option, of_drift
+from cadre.cli.invoke import perform, reply_options
 
 
 @click.command()
 @click.option("--check", is_flag=True, help="Exit 1 on stale docs, stale decisions or HIGH drift. For CI.")
+@click.option(
+    "--since", metavar="REF", default="", help="Only what this branch has made stale since it left REF."
+)
+@format_option
 @reply_options
-def drift(check: bool) -> None:
+def drift(check: bool, since: str, form: str) -> None:
     """Show what has gone stale: files, decisions, and docs that name code which is gone.
 
     The score is the share of captured files that are changed or deleted on disk: LOW under 10, MED to 30, HIGH above.
     """
     from cadre.features.memory.drift_report import drift_report
 
-    run_action("cf_drift", lambda workspace: drift_report(workspace, check))
+    finish_as(form, perform("cf_drift", lambda workspace: drift_report(workspace, check, since)), of_drift)

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cadre.base.text import globs
+from cadre.base.text.quoting import one_line
 from cadre.drift.decisions.code import Code, Place
 from cadre.drift.decisions.following import follow
 from cadre.drift.decisions.merging import is_unmerged
-from cadre.store.decisions import ACTIVE, Anchor, Decision
+from cadre.store.decisions import ACTIVE, Anchor, Decision, Decisions
 
 FRESH, CHANGED, GONE, UNMERGED, UNANCHORED = "fresh", "changed", "gone", "unmerged", "unanchored"
 
@@ -16,6 +18,8 @@ class AnchorCheck(NamedTuple):
     state: str
     place: Place | None
     """Where its code is now."""
+    how: str = ""
+    """For a watched anchor: what became of it."""
 
     @property
     def made_at(self) -> Place:
@@ -31,7 +35,9 @@ class Checked(NamedTuple):
 
     @property
     def state(self) -> str:
-        states = {each.state for each in self.anchors}
+        states = {each.state for each in self.anchors if not each.anchor.watched}
+        if states == {FRESH} and any(each.anchor.watched for each in self.anchors):
+            return CHANGED
         if self.decision.status != ACTIVE:
             return self.decision.status
         if UNMERGED in states:
@@ -44,11 +50,35 @@ class Checked(NamedTuple):
         return self.state in (CHANGED, GONE)
 
 
+def _how(code: Code, anchor: Anchor, place: Place) -> str:
+    before, after = (
+        text.strip().split("\n")
+        for text in (Decisions(code.checkout.state).code(anchor) or "", code.text(place))
+    )
+    removed, added = (
+        [each for each in before if each not in after],
+        [each for each in after if each not in before],
+    )
+    if len(removed) == len(added) == 1 and removed[0]:
+        return f"it uses {anchor.name}: `{one_line(removed[0], 80)}` became `{one_line(added[0], 80)}`"
+    return f"it uses {anchor.name}, which changed"
+
+
 def _compared(code: Code, anchor: Anchor) -> AnchorCheck:
+    if anchor.is_rule:
+        is_there = globs.select(anchor.path, code.checkout.view.files)
+        return AnchorCheck(anchor, FRESH, Place(anchor.path)) if is_there else AnchorCheck(anchor, GONE, None)
     if (place := follow(code, anchor)) is None:
-        return AnchorCheck(anchor, GONE, None)
+        return AnchorCheck(
+            anchor, GONE, None, f"it used {anchor.name}, which is gone" if anchor.watched else ""
+        )
     same = code.version(place.path) == anchor.version or code.shape(place) == anchor.shape
-    return AnchorCheck(anchor, FRESH if same else CHANGED, place)
+    return AnchorCheck(
+        anchor,
+        FRESH if same else CHANGED,
+        place,
+        _how(code, anchor, place) if anchor.watched and not same else "",
+    )
 
 
 def check(code: Code, decisions: Sequence[Decision]) -> list[Checked]:
@@ -69,6 +99,8 @@ def check(code: Code, decisions: Sequence[Decision]) -> list[Checked]:
             tuple(
                 checks[anchor] if decision.status == ACTIVE else AnchorCheck(anchor, decision.status, None)
                 for anchor in decision.anchors
+                if not anchor.watched
+                or (decision.status == ACTIVE and checks[anchor].state in (CHANGED, GONE))
             ),
         )
         for decision in decisions

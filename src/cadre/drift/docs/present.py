@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from cadre.base.errors import CadreError
 from cadre.base.model import Definition, Kind, Role
@@ -30,6 +30,10 @@ class Present:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self._view = checkout.view
+        # Docs name the same few things thousands of times.
+        self.definitions, self.uses = cache(self._definitions), cache(self._uses)
+        self._holders = cache(self._find_holders)
+        self._code = cache(lambda path: _without_docstrings(self.text(path)))
 
     def text(self, path: str) -> str:
         try:
@@ -81,14 +85,14 @@ class Present:
             for path in (*self.ending_in(top), *self.ending_in(f"{top}.py"))
         )
 
-    def definitions(self, name: str) -> list[tuple[str, Definition]]:
+    def _definitions(self, name: str) -> list[tuple[str, Definition]]:
         return [
             (path, each)
             for path, each in self._view.named([name])
             if each.kind not in (Kind.HEADING, Kind.ADR) and self._view.files[path].role not in _PROSE
         ]
 
-    def _holders(self, word: str, roles: tuple[Role, ...]) -> list[str]:
+    def _find_holders(self, word: str, roles: tuple[Role, ...]) -> list[str]:
         frequencies = self._view.frequencies(parts := terms(word))
         if not parts or len(frequencies) < len(set(parts)):
             return []
@@ -97,15 +101,17 @@ class Present:
 
     def in_code(self, path: str, word: str, lines: slice = _ALL) -> bool:
         """Whether the file uses the word outside comments and docstrings."""
+        if word not in self._code(path):
+            return False
         start = "" if word.startswith(".") else r"(?<![\w`])"
         use = re.compile(rf"{start}{re.escape(word)}(?![\w`])")
         return any(
             (found := use.search(line)) and not _COMMENT.search(line, 0, found.start())
-            for line in _without_docstrings(self.text(path)).split("\n")[lines]
+            for line in self._code(path).split("\n")[lines]
             if word in line
         )
 
-    def uses(self, word: str, roles: tuple[Role, ...]) -> bool:
+    def _uses(self, word: str, roles: tuple[Role, ...]) -> bool:
         """Code that still says a name gets it from somewhere: a dependency, a macro, an alias, an attribute."""
         holders = self._holders(word, roles)
         return len(holders) > _MOST_FILES_READ or any(self.in_code(path, word) for path in holders)

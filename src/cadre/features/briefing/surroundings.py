@@ -98,6 +98,7 @@ def decisions(workspace: Workspace, task: str, paths: Sequence[str], priority: f
     for note in relevant_decisions(workspace, task, paths):
         title = f"#{note.id} [{note.state}] {one_line(note.title, 300)}"
         anchors = f" ({one_line(', '.join(note.anchors), 200)})" if note.anchors else ""
+        anchors += f" [{one_line(note.how, 200)}]" if note.how else ""
         rest = f"(`cf decision show {note.id}`)"
         start = f"{title}{anchors}: {one_line(note.rationale, _RATIONALE_CHARACTERS)} {rest}"
         whole = (

@@ -10,7 +10,9 @@ from cadre.base.text.quoting import counted
 from cadre.drift.docs.intent import MARK
 from cadre.drift.docs.scan import scan_all
 from cadre.drift.docs.stale import StaleMention, stale_mentions
-from cadre.store.decisions import Decisions
+from cadre.git import diff
+from cadre.graph.diffs.change import read_change
+from cadre.workspace.decisions import decisions_of
 from cadre.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ def _doc_lines(docs: Sequence[StaleMention]) -> list[str]:
 
 def _stale_decisions(workspace: Workspace) -> list[tuple[str, dict[str, Any]]]:
     """A line and the fields of each."""
-    if not (stored := Decisions(workspace.state).all()):
+    if not (stored := decisions_of(workspace).all()):
         return []
     from cadre.drift.decisions import states
     from cadre.drift.decisions.code import Code
@@ -58,12 +60,22 @@ def _stale_decisions(workspace: Workspace) -> list[tuple[str, dict[str, Any]]]:
     return [described(each) for each in reversed(states.check(Code(workspace), stored)) if each.stale]
 
 
-def drift_report(workspace: Workspace, check: bool = False) -> Reply:
+def drift_report(workspace: Workspace, check: bool = False, since: str = "") -> Reply:
     """With `check`, the exit status is 1 for stale docs, stale decisions or HIGH drift."""
     drift, decisions = workspace.drift, _stale_decisions(workspace)
     limits = scan_all(workspace, _SECONDS_FOR_A_CLIENT if workspace.caller.via == "mcp" else float("inf"))
     docs = stale_mentions(workspace, workspace.view.files)
-    faults = ["HIGH drift"] if drift.severity == "HIGH" else []
+    if since:
+        change = read_change(workspace, since)
+        own = {"", *diff.commits(workspace.repo, change.span)}
+        docs = [each for each in docs if each.commit in own or each.path in change.paths]
+        changed = set(map(paths.shown, change.paths))
+        decisions = [
+            (line, fields)
+            for line, fields in decisions
+            if changed & {each.partition("::")[0] for each in fields["anchors"]}
+        ]
+    faults = ["HIGH drift"] if drift.severity == "HIGH" and not since else []
     faults += [counted(len(decisions), "stale decision")] if decisions else []
     faults += [counted(len(docs), "stale mention") + " in docs"] if docs else []
     summary = (
@@ -71,14 +83,20 @@ def drift_report(workspace: Workspace, check: bool = False) -> Reply:
         f"{len(drift.stale):,} of {counted(drift.captured, 'captured file')} changed or deleted."
     )
     verdict = f"Check failed: {', '.join(faults)}." if faults else "Check passed."
+    needing_action = [each for each in faults if each != "HIGH drift"]
     blocks = [
-        Block((summary,), 9, reserved=True),
-        *_section("Files (captured → on disk):", list(map(_file_line, drift.stale)), 2),
-        *_section(f"Untracked ({len(drift.untracked):,}):", list(map(paths.shown, drift.untracked)), 1),
+        *(
+            [Block((f"To fix: {' and '.join(needing_action)}.",), 10, reserved=True)]
+            if needing_action
+            else []
+        ),
         *_section(f"Stale decisions ({len(decisions):,}):", [line for line, _ in decisions], 4),
         *_section(
             f"Stale docs ({len(docs):,}; a comment `{MARK}` marks a line as meant):", _doc_lines(docs), 3
         ),
+        Block((summary,), 9, reserved=True),
+        *_section("Files (captured → on disk):", list(map(_file_line, drift.stale)), 2),
+        *_section(f"Untracked ({len(drift.untracked):,}):", list(map(paths.shown, drift.untracked)), 1),
         *(Block((limit,), 7, reserved=True) for limit in limits),
         *([Block((verdict,), 8, reserved=True)] if check else []),
     ]

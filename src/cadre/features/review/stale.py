@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cadre.base.model import Role
+from cadre.base.text import globs
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import listed, one_line
 from cadre.base.text.terms import WHOLE_MARK, terms
@@ -27,6 +28,8 @@ class Stale(NamedTuple):
 def _touches(file: FileChange, anchor: str) -> bool:
     """A decision that an earlier commit made stale is not this change's doing."""
     path, _, symbol = anchor.partition("::")
+    if "*" in path and globs.select(path, [file.path]):
+        return True
     if path not in (shown(file.path), shown(file.old.path), file.path, file.old.path):
         return False
     names = (f"{each.definition.qualified}." for each in file.definitions)
@@ -39,7 +42,15 @@ def _decisions(workspace: Workspace, change: Diff) -> Iterator[Stale]:
         touched = [anchor for anchor in note.anchors if any(_touches(file, anchor) for file in change.files)]
         if touched and note.state in ("changed", "gone"):
             verb = "changed" if note.state == "changed" else "is gone"
-            yield Stale(f"Decision {note.id}, {one_line(note.title, 100)}", f"{', '.join(touched)} {verb}")
+            yield Stale(
+                f"Decision {note.id}, {one_line(note.title, 100)}",
+                f"{', '.join(touched)} {verb}. {note.how}".strip(". "),
+            )
+        elif rules := [anchor for anchor in touched if "*" in anchor]:
+            yield Stale(
+                f"Rule {note.id}, {one_line(note.title, 100)}",
+                f"it holds for {', '.join(rules)}: {one_line(note.rationale, 200)}",
+            )
 
 
 def _docs_of_what_is_gone(workspace: Workspace, change: Diff) -> Iterator[Stale]:

@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from cadre.base.errors import CadreError, UsageError
 from cadre.base.reply import Reply
@@ -10,24 +9,25 @@ from cadre.base.secrets.masking import mask
 from cadre.base.text.quoting import one_line
 from cadre.drift.decisions.code import Code
 from cadre.drift.decisions.states import FRESH, AnchorCheck, Checked, check
-from cadre.features.memory.decisions.anchoring import Named, anchors_at, given_places, named_places
 from cadre.features.memory.decisions.report import fields
-from cadre.store.decisions import ACTIVE, RETIRED, SUPERSEDED, Decision, Decisions, Event
+from cadre.store.decisions import (
+    ACTIVE,
+    LONGEST_TITLE,
+    RETIRED,
+    SUPERSEDED,
+    Decision,
+    Decisions,
+    Event,
+    timestamp,
+)
+from cadre.workspace.decisions import decisions_of
+from cadre.workspace.records.anchoring import Named, anchors_at, given_places, named_places
+from cadre.workspace.records.sharing import keep_current
 from cadre.workspace.workspace import Workspace
 
-LONGEST_TITLE = 300
 LONGEST_RATIONALE = 20_000
 LONGEST_TAG = 100
 MOST_TAGS = 50
-
-
-def timestamp(moment: datetime | None = None) -> str:
-    return (
-        (moment or datetime.now(UTC))
-        .astimezone(UTC)
-        .isoformat(timespec="milliseconds")
-        .replace("+00:00", "Z")
-    )
 
 
 def _event(workspace: Workspace, what: str, note: str = "") -> Event:
@@ -49,7 +49,7 @@ def _accepted(workspace: Workspace, text: str, what: str, longest: int) -> str:
 def find(workspace: Workspace, given: int | str) -> Decision:
     digits = str(given).strip().removeprefix("#")
     known = digits.isascii() and digits.isdigit() and len(digits) < 16
-    if not known or not (found := Decisions(workspace.state).with_ids([int(digits)])):
+    if not known or not (found := decisions_of(workspace).with_ids([int(digits)])):
         raise CadreError(
             f"There is no decision {one_line(str(given), 40)!r}. `cf decision list` shows the ids."
         )
@@ -65,8 +65,19 @@ def _active(workspace: Workspace, given: int | str) -> Decision:
     return decision
 
 
+def _shared(workspace: Workspace, *changed: Decision | None) -> str:
+    store = Decisions(workspace.state)
+    stored = [each for decision in changed if decision and (each := store.with_uid(decision.uid))]
+    written = keep_current(workspace, stored)
+    return f"\nWrote {', '.join(written)}, to be committed." if written else ""
+
+
 def _reply(decision: Decision, text: str, **more: object) -> Reply:
-    data = fields(Checked(decision, tuple(AnchorCheck(anchor, FRESH, None) for anchor in decision.anchors)))
+    data = fields(
+        Checked(
+            decision, tuple(AnchorCheck(each, FRESH, None) for each in decision.anchors if not each.watched)
+        )
+    )
     # The caller has just sent the rationale, and would only pay for it twice.
     return Reply.of(text, {name: data[name] for name in ("id", "title", "state", "anchors")} | more)
 
@@ -91,6 +102,10 @@ def record(
         if anchors
         else named_places(workspace, f"{title}\n\n{rationale}")
     )
+    for same in decisions_of(workspace).all() if supersedes is None else ():
+        is_anchored_alike = {each[:2] for each in same.anchors if not each.watched} == set(named.places)
+        if (same.status, same.title, same.rationale) == (ACTIVE, title, rationale) and is_anchored_alike:
+            return _reply(same, f"Decision #{same.id} already says this: {title}")
     code = anchors_at(Code(workspace), named.places) if named.places else {}
     made = _event(workspace, "recorded")
     decision = Decision(0, uuid.uuid4().hex, title, rationale, tags, history=(made,), anchors=tuple(code))
@@ -117,7 +132,7 @@ def record(
     if old:
         more["supersedes"] = old.id
         lines.append(f"It supersedes #{old.id}: {old.title}")
-    return _reply(decision, "\n".join(lines), **more)
+    return _reply(decision, "\n".join(lines) + _shared(workspace, decision, old), **more)
 
 
 def confirm(workspace: Workspace, given: int | str, anchors: Sequence[str] = (), note: str = "") -> Reply:
@@ -126,7 +141,9 @@ def confirm(workspace: Workspace, given: int | str, anchors: Sequence[str] = (),
     code = Code(workspace)
     (before,) = check(code, [_active(workspace, given)])
     places = (
-        given_places(workspace, anchors) if anchors else [each.place for each in before.anchors if each.place]
+        given_places(workspace, anchors)
+        if anchors
+        else [each.place for each in before.anchors if each.place and not each.anchor.watched]
     )
     if not places:
         raise CadreError(
@@ -134,7 +151,7 @@ def confirm(workspace: Workspace, given: int | str, anchors: Sequence[str] = (),
             "Give it anchors, or retire or supersede it."
         )
     fresh = anchors_at(code, places)
-    dropped = [str(each) for each in before.anchors if each.place not in places]
+    dropped = [str(each) for each in before.anchors if each.place not in places and not each.anchor.watched]
     was = ", ".join(f"{each.made_at} ({each.state})" for each in before.anchors) or before.state
     event = _event(workspace, "confirmed", f"Was: {was}. {note}".strip())
     with workspace.state.writing():
@@ -142,6 +159,7 @@ def confirm(workspace: Workspace, given: int | str, anchors: Sequence[str] = (),
         decision = decision._replace(anchors=tuple(fresh), history=(*decision.history, event))
         Decisions(workspace.state).save(decision, fresh)
     text = f"Confirmed decision #{decision.id}: {decision.title}\nAnchored to {', '.join(map(str, places))}."
+    text += _shared(workspace, decision)
     if dropped:
         return _reply(
             decision, f"{text}\nNo longer anchored to {', '.join(dropped)}.", confirmed=True, dropped=dropped
@@ -155,4 +173,6 @@ def retire(workspace: Workspace, given: int | str, reason: str = "") -> Reply:
         decision = _active(workspace, given)
         decision = decision._replace(status=RETIRED, history=(*decision.history, event))
         Decisions(workspace.state).save(decision, {})
-    return _reply(decision, f"Retired decision #{decision.id}: {decision.title}")
+    return _reply(
+        decision, f"Retired decision #{decision.id}: {decision.title}{_shared(workspace, decision)}"
+    )

@@ -15,6 +15,7 @@ from cadre.drift.decisions.following import likely_renamed
 from cadre.drift.decisions.states import CHANGED, FRESH, GONE, UNMERGED, AnchorCheck, Checked, check
 from cadre.git import lineage
 from cadre.store.decisions import ACTIVE, Decision, Decisions
+from cadre.workspace.decisions import decisions_of
 from cadre.workspace.workspace import Workspace
 
 _COMMITS_SHOWN = 5
@@ -40,6 +41,7 @@ def headline(checked: Checked) -> str:
 
 def anchor_line(checked: AnchorCheck) -> str:
     notes = [] if checked.state not in (CHANGED, GONE, UNMERGED) else [checked.state]
+    notes += [checked.how] if checked.how else []
     if checked.state == UNMERGED:
         notes.append(f"made on {checked.anchor.branch or checked.anchor.commit[:8]}")
     if checked.place and checked.place != checked.made_at:
@@ -57,7 +59,7 @@ def _listed(checked: Checked) -> Block:
 
 
 def list_decisions(workspace: Workspace, states: Sequence[str] = (), tags: Sequence[str] = ()) -> Reply:
-    stored = Decisions(workspace.state).all()
+    stored = decisions_of(workspace).all()
     tagged = [decision for decision in stored if set(tags) <= set(decision.tags)]
     found = [each for each in check(Code(workspace), tagged) if not states or each.state in states]
     data = {"decisions": list(map(fields, found))}

@@ -11,8 +11,7 @@ import yaml
 
 from cadre.base.errors import CadreError
 from cadre.base.text.decoding import decode, unix_newlines, well_formed
-from cadre.features.memory.decisions.changing import timestamp
-from cadre.store.decisions import ACTIVE, RETIRED, SUPERSEDED, Anchor, Decision, Event
+from cadre.store.decisions import ACTIVE, RETIRED, SUPERSEDED, Anchor, Decision, Event, timestamp
 
 _FORMAT = 1
 _STATUS_WORDS = {ACTIVE: "accepted", SUPERSEDED: "superseded", RETIRED: "deprecated"}
@@ -65,7 +64,10 @@ def _rendered(decision: Decision, exact: bool) -> str:
         "format": _FORMAT,
         "id": decision.uid,
         "superseded_by": decision.superseded_by,
-        "anchors": [anchor._asdict() for anchor in decision.anchors],
+        "anchors": [
+            {name: value for name, value in anchor._asdict().items() if value or name != "watched"}
+            for anchor in decision.anchors
+        ],
         "history": [
             {name: value for name, value in each._asdict().items() if value} for each in decision.history
         ],
@@ -121,7 +123,16 @@ def _anchor(given: Mapping[str, Any]) -> Anchor:
         raise ValueError("an anchor's path is not inside the repository")
     shape, version, commit = (_hash(given[name]) for name in ("shape", "version", "commit"))
     branch = _text(given["branch"]).replace("\0", "")
-    return Anchor(path, _text(given["symbol"]), shape, version, commit, branch, given["committed"] == "true")
+    return Anchor(
+        path,
+        _text(given["symbol"]),
+        shape,
+        version,
+        commit,
+        branch,
+        given["committed"] == "true",
+        given.get("watched") == "true",
+    )
 
 
 def _ours(front: Mapping[str, Any], title: str, body: str) -> Decision:

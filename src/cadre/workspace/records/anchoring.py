@@ -1,22 +1,26 @@
 """Choosing a decision's anchors: those given, or those that its text names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cadre.base.errors import CadreError, UsageError
 from cadre.base.model import Kind, Role
 from cadre.base.secrets.files import is_secret_path
-from cadre.base.text import paths
+from cadre.base.text import globs, paths
 from cadre.base.text.quoting import one_line
 from cadre.drift.decisions.code import Code, Place
 from cadre.drift.mentions import PATH, SYMBOL, mentions
-from cadre.graph import symbols
+from cadre.graph import symbols, uses
+from cadre.graph.edges import Graph
+from cadre.graph.files import CALLABLE_KINDS
 from cadre.store.decisions import Anchor
+from cadre.syntax.roles import locale_of
 from cadre.workspace.workspace import Workspace
 
 MOST_ANCHORS = 50
 _NOT_CODE = (Kind.HEADING, Kind.ADR, Kind.KEY)
 _LISTED = 5
+_MOST_FILES = 20
 
 
 class Named(NamedTuple):
@@ -53,8 +57,29 @@ def _file(workspace: Workspace, given: str) -> str:
     return path
 
 
+def _rule(workspace: Workspace, given: str) -> Place | None:
+    files = workspace.view.files
+    if "::" in given or not given.strip() or (path := workspace.resolve(given)) in files:
+        return None
+    if "*" in path:
+        if not globs.select(path, files):
+            raise CadreError(f"No file matches {one_line(given, 80)!r}.")
+        return Place(path)
+    folders = (
+        {each[: at + len(path)] for each in files if (at := f"/{each}".find(f"/{path}/")) >= 0}
+        if path
+        else {""}
+    )
+    # A bare word is more likely a symbol than the end of some folder's path.
+    if path in folders or (given.endswith("/") and len(folders) == 1):
+        return Place(f"{path if path in folders else folders.pop()}/**".lstrip("/"))
+    return None
+
+
 def given_place(workspace: Workspace, given: str) -> Place:
-    """From `path`, `path::symbol`, or a symbol that is defined once."""
+    """From `path`, `path::symbol`, a symbol that is defined once, a folder or a glob."""
+    if rule := _rule(workspace, given):
+        return rule
     name, separator, symbol = given.partition("::")
     if not name.strip() or (separator and not symbol.strip()):
         raise UsageError(f"The anchor {one_line(given, 80)!r} is incomplete. Give a path, or path::symbol.")
@@ -73,7 +98,11 @@ def given_place(workspace: Workspace, given: str) -> Place:
 def _defined(workspace: Workspace, name: str, files: set[str]) -> list[Place]:
     """A file that the text also names settles a tie, and so does being the only one outside tests."""
     view = workspace.view
-    found = [each for each in symbols.everywhere(view, name) if each.definition.kind not in _NOT_CODE]
+    found = [
+        each
+        for each in symbols.everywhere(view, name)
+        if each.definition.kind not in _NOT_CODE or name.isupper()
+    ]
     in_files = [each for each in found if each.path in files]
     return _places(in_files or [each for each in found if view.files[each.path].role == Role.SOURCE] or found)
 
@@ -104,12 +133,52 @@ def given_places(workspace: Workspace, given: Sequence[str]) -> list[Place]:
     return list(dict.fromkeys(given_place(workspace, each) for each in given))
 
 
+def _depended_on(graph: Graph, place: Place) -> Iterator[Place]:
+    """The constants and settings that a function reads, and the helpers that nothing else calls."""
+    own = [
+        symbols.Symbol(place.path, each)
+        for each in graph.file(place.path).definitions
+        if each.qualified == place.symbol
+    ]
+    for edge in (
+        edge
+        for each in own
+        if each.definition.kind in CALLABLE_KINDS
+        for edge in graph.outgoing(each)
+        if edge.sure
+    ):
+        path, target = edge.target
+        if target.qualified.startswith(f"{place.symbol}.") and path == place.path:
+            continue
+        is_value = target.kind is Kind.KEY or (
+            target.kind in (Kind.VARIABLE, Kind.FIELD)
+            and (target.name.isupper() or "const" in target.signature.split())
+        )
+        if is_value and not locale_of(path):
+            yield Place(path, target.qualified)
+        elif target.kind in CALLABLE_KINDS and edge.kind == "call":
+            sites, unread, _ = uses.callers(graph, edge.target, _MOST_FILES)
+            others = (site for site in sites if graph.modules.role(site.path) is not Role.TEST)
+            if not unread and all(graph.step_at(site.path, site.line) in own for site in others):
+                yield Place(path, target.qualified)
+
+
 def anchors_at(code: Code, places: Sequence[Place]) -> dict[Anchor, str]:
-    """An anchor for each place as it is now, with its text."""
-    code.load([place.path for place in places])
+    """An anchor for each place as it is now and for what it depends on, each with its text."""
     workspace = code.checkout
-    anchors = {}
-    for place in places:
+    anchors = {
+        Anchor(place.path, "", "", "", "", "", False): ""
+        for place in places
+        if place.path not in workspace.view.files
+    }
+    places = [place for place in places if place.path in workspace.view.files]
+    watched = [
+        each
+        for each in dict.fromkeys(each for place in places for each in _depended_on(workspace.graph, place))
+        if each not in places and Place(each.path) not in places
+    ]
+    code.load([place.path for place in places + watched])
+    for place in places + [each for each in watched if code.shape(each)][:MOST_ANCHORS]:
         shape, version = code.shape(place), code.version(place.path)
         if shape is None or version is None:
             raise CadreError(f"{place} could not be parsed. Anchor the whole file instead.")
@@ -118,5 +187,7 @@ def anchors_at(code: Code, places: Sequence[Place]) -> dict[Anchor, str]:
             workspace.status.branch,
             not workspace.view.is_draft(place.path),
         )
-        anchors[Anchor(place.path, place.symbol, shape, version, *origin)] = code.text(place)
+        anchors[Anchor(place.path, place.symbol, shape, version, *origin, place not in places)] = code.text(
+            place
+        )
     return anchors
