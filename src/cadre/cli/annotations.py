@@ -87,5 +87,5 @@ def finish_as(
 ) -> NoReturn:
     if form != "text" and not outcome.error:
         text = (_github if form == "github" else _sarif)(findings(outcome.data))
-        outcome = outcome._replace(text=text, warnings=[*outcome.warnings, *outcome.data.get("limits", ())])
+        outcome = outcome._replace(text=text, warnings=(*outcome.warnings, *outcome.data.get("limits", ())))
     finish(outcome)

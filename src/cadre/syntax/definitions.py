@@ -95,6 +95,7 @@ class DefinitionBuilder:
                 if label in _KINDS and (label != "key" or rank < _MAX_KEYS):
                     start, end = node.byte_range
                     end = stages[bisect_right(stages, start)] if "stage" in captures else end
+                    end = captures["tail"][0].end_byte if "tail" in captures else end
                     matches.append(_Match(start, end, _KINDS[label], node, captures))
         return sorted(matches, key=lambda match: (match.start, -match.end))
 

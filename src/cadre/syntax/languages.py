@@ -152,7 +152,7 @@ LANGUAGES = {
             interpreters="sh bash zsh ksh dash ash",
             private=r"\b_\w*$",
         ),
-        Language("dart", ".dart", "dart_orchard", private=r"\b_\w*$"),
+        Language("dart", ".dart", "dart", private=r"\b_\w*$"),
         Language("scala", ".scala .sc", "scala", private=r"\bprivate\b", family="java"),
         Language("elixir", ".ex .exs", "elixir", private=r"\bdef(macro)?p\s"),
         Language("lua", ".lua", "lua", interpreters="lua luajit", private=r"\blocal\s"),

@@ -98,7 +98,7 @@ def _is_phrase(search: Search) -> bool:
 
 def _related(workspace: Workspace, search: Search, found: Sequence[FileHits], room: int) -> list[FileHits]:
     """Files that hold the query's words apart."""
-    if room <= 0 or not _words(search) or (found and not _is_phrase(search)):
+    if room <= 0 or not _words(search) or (found and (search.is_one_of_many or not _is_phrase(search))):
         return []
     from cadre.features.search.words import by_words
 

@@ -3,8 +3,8 @@
 (extension_declaration name: (identifier) @name) @impl
 (enum_declaration name: (identifier) @name) @enum
 (enum_constant name: (identifier) @name) @field
-(function_declaration signature: (_ name: (identifier) @name)) @function
-(method_declaration signature: (method_signature (_ name: (identifier) @name))) @method
+(program (function_signature name: (identifier) @name) @function . (function_body) @tail)
+((method_signature (_ name: (identifier) @name)) @method . (function_body) @tail)
 (class_body (declaration [(function_signature name: (identifier) @name) (constructor_signature name: (identifier) @name)]) @method)
 (class_body (declaration (initialized_identifier_list (initialized_identifier . (identifier) @name))) @field)
 (static_final_declaration . (identifier) @name) @variable

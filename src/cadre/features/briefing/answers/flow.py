@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from cadre.features.briefing.answers.outline import Line, Outline, signature
+from cadre.features.briefing.answers.outline import Line, Outline, place, signature
 from cadre.govern.packing import CONTAINERS, Span
 from cadre.graph.edges import Edge
 from cadre.graph.symbols import Symbol
@@ -12,9 +12,11 @@ from cadre.route.ranking import Ranking
 from cadre.workspace.workspace import Workspace
 
 _MOST_STEPS = 40
-_LEAST_CHANCE = 0.012
-_BODY_TOKENS = 2_100
-_LONGEST_BODY = 90
+_OF_THE_BEST = 0.035
+_TOKENS = 3_900
+_TOKENS_PER_STEP = 36
+_LONGEST_BODY = 150
+_BODY_OF_THE_BEST = 0.08
 _DEEPEST = 7
 _REACHED_BY = {"implementation": "implements it", "job": "queued", "template": "rendered"}
 
@@ -58,6 +60,16 @@ def _trees(
     return sorted(trees, key=lambda tree: -sum(chances[step[0]] for step in tree))
 
 
+def _step(
+    workspace: Workspace, symbol: Symbol, edges: Sequence[Edge], chances: Mapping[Symbol, float]
+) -> str:
+    """Code outside any definition, such as a table of routes, is given by the line that leads on."""
+    onward = [edge for edge in edges if edge.source == symbol and edge.target in chances]
+    if onward and symbol == workspace.graph.whole_file(symbol.path):
+        return place(workspace, symbol.path, max(onward, key=lambda edge: chances[edge.target]).line)
+    return signature(workspace, symbol)
+
+
 def _bodies(workspace: Workspace, chances: Mapping[Symbol, float], tokens: float) -> Iterator[Span]:
     for path, each in chances:
         if each.kind not in CONTAINERS and each.line < each.end < each.line + _LONGEST_BODY:
@@ -75,13 +87,22 @@ def for_a_flow(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     walk = steps.walk(workspace.graph, ranking)
     belief = steps.beliefs(walk, ranking.step_weights).tolist()
     best = sorted(zip(walk.symbols, belief, strict=True), key=lambda each: -each[1])[:_MOST_STEPS]
-    chances = {symbol: chance for symbol, chance in best if chance >= min(_LEAST_CHANCE, best[0][1] / 10)}
+    chances = {symbol: chance for symbol, chance in best if chance >= _OF_THE_BEST * best[0][1]}
     lead, others = list[Line](), list[Line]()
     for tree in _trees(chances, walk.edges):
         for symbol, level, edge in tree:
-            text = f"{' ' * min(level, _DEEPEST)}{signature(workspace, symbol)}{_how(edge) if edge else ''}"
+            text = (
+                " " * min(level, _DEEPEST)
+                + _step(workspace, symbol, walk.edges, chances)
+                + (_how(edge) if edge else "")
+            )
             (lead if len(tree) > 1 else others).append(Line(text, symbol.path, chances[symbol]))
     if lead:
         lead.insert(0, Line("Path, in order. An indented step is reached from the one above it:", priority=2))
-    likely = dict(list(chances.items())[: _MOST_STEPS if depth else 12])
-    return Outline(lead, list(_bodies(workspace, likely, depth or _BODY_TOKENS)), (), others)
+    likely = {
+        symbol: chance
+        for symbol, chance in chances.items()
+        if depth or chance >= _BODY_OF_THE_BEST * best[0][1]
+    }
+    room = depth or _TOKENS * (4 + bool(ranking.task.guesses)) // 4 - _TOKENS_PER_STEP * len(chances)
+    return Outline(lead, list(_bodies(workspace, likely, room)), (), others)
