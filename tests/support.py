@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -109,3 +110,8 @@ class Project:
         )
         async with Client(server) as client:
             yield client
+
+
+def unnumbered(text):
+    """A briefing without the numbers before its lines of code."""
+    return re.sub(r"(?m)^\d+\t", "", text)

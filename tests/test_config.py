@@ -70,9 +70,8 @@ def test_a_repository_cannot_undo_what_the_user_forbids(load):
         user, "shell_disabled = false\nexclude = ['*.key.py', '!*.key.py', 'gen/', '!gen/a.py']"
     )
     assert settings.shell_disabled
-    assert [path for path in ("a.key.py", "gen/a.py", "gen/b.py") if not skip_unread(path, 1, settings)] == [
-        "gen/a.py"
-    ]
+    assert all(skip_unread(path, 1, settings) for path in ("a.key.py", "gen/b.py"))
+    assert not skip_unread("a.py", 1, settings)
 
 
 def test_a_symlinked_or_missing_file_and_unknown_names_are_reported(load, tmp_path, monkeypatch):

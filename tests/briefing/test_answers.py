@@ -1,5 +1,7 @@
 """Each form of question gets its own form of answer."""
 
+import re
+
 import pytest
 
 from cadre.route.task import Form, read_task
@@ -98,12 +100,14 @@ def test_visible_text_leads_to_its_component(project):
             "B.vue": "<template>\n  <p>{{ $t('box.title') }}</p>\n</template>\n",
         }
     )
-    assert "1. A.vue" in ask(project, "Make the trolley holds nothing line bold")
+    assert re.search(
+        "A.vue.* - shows matching text", ask(project, "Make the trolley holds nothing line bold")
+    )
 
 
 def test_a_part_of_a_name_is_not_called_unknown(project):
     project.commit({"a.go": "package a\n\nfunc WithRuntimePSKs() {}\n"})
-    assert "In no indexed file" not in ask(project, "RuntimePSKs leak")
+    assert "In no indexed file" not in ask(project, "with RuntimePSKs")
 
 
 def test_an_empty_diff_is_one_line(shop):

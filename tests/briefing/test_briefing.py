@@ -4,6 +4,8 @@ import re
 import pytest
 
 from cadre.base.text import tokens
+from cadre.base.text.quoting import numbered
+from support import unnumbered
 
 SIGNING = '''import hmac
 
@@ -18,7 +20,6 @@ def sign_cookie(value, key):
 def unrelated_helper():
     return 1
 '''
-EXCERPT = re.compile(r"^### (\S+):(\d+)-(\d+).*\n(`{3,}).*\n((?s:.*?))\n\4$", re.M)
 
 
 def ledger(number, steps):
@@ -41,7 +42,9 @@ def app(project):
 
 def test_a_precise_question_gets_the_definition_its_test_and_little_else(app):
     reply = app.ask("cf_query", query="where is the session cookie signed")
-    assert "# Rotated keys are tried newest first.\n@cached\ndef sign_cookie(value, key):" in reply.text
+    assert "# Rotated keys are tried newest first.\n@cached\ndef sign_cookie(value, key):" in unnumbered(
+        reply.text
+    )
     assert "tests/test_signing.py:4-5 test_cookie_is_signed" in reply.text
     assert "unrelated_helper" not in reply.text
     assert reply.text.endswith(f"{reply.tokens} of 8000 tokens.")
@@ -80,15 +83,20 @@ def test_any_budget_holds_and_every_excerpt_is_the_lines_it_claims(app):
         reply = app.ask("cf_query", query=query, max_tokens=budget)
         assert tokens.count(reply.text) == reply.tokens <= budget
         assert all(file["path"] in reply.text for file in reply.data["files"])
-        for path, start, end, _, text in EXCERPT.findall(reply.text):
-            assert text.split("\n") == (app.root / path).read_text().split("\n")[int(start) - 1 : int(end)]
+        for path, ranges, text in re.findall(
+            r"(?ms)^### ([^:]+):(\S+)[^\n]*\n```\w*\n(.*?)\n```", reply.text
+        ):
+            lines = (app.root / path).read_text().split("\n")
+            for span, part in zip(ranges.split(","), text.split("\n…\n"), strict=True):
+                start, end = map(int, span.split("-"))
+                assert part == numbered(lines[start - 1 : end], start)
             excerpts += 1
     assert excerpts > 25
 
 
 def test_a_cut_is_marked(app):
     text = app.ask("cf_query", query="settling the ledger gives a wrong balance", max_tokens=600).text
-    assert re.search(r"Left out: .*\d+ passages; raise max_tokens", text)
+    assert re.search(r"Left out: .*\d+ passages.*raise the budget", text)
 
 
 def test_a_very_long_function_gives_its_best_passage_and_says_so(project):

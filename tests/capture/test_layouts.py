@@ -7,7 +7,7 @@ import pytest
 
 from indexes import assert_equals_fresh, drift, found, index_file, skipped
 from snapshots import snapshot
-from support import Project
+from support import Project, unnumbered
 
 FILES = {
     "app/billing.py": "def settle_invoice():\n    return 1\n",
@@ -81,7 +81,7 @@ def test_a_clean_autocrlf_checkout_has_no_drift(project):
     assert b"\r\n" in (clone.root / "app/billing.py").read_bytes()
     os.utime(clone.root / "app/billing.py", (0, 0))
     assert drift(clone).score == 0
-    assert FILES["app/billing.py"] in clone.ask("cf_query", query="settle_invoice").text
+    assert FILES["app/billing.py"] in unnumbered(clone.ask("cf_query", query="settle_invoice").text)
 
 
 @pytest.mark.parametrize("option", ["--sparse-index", "--no-sparse-index"])

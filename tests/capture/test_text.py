@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from cadre.base.text import paths, tokens
 from indexes import drift, found, skipped
-from support import Project
+from support import Project, unnumbered
 
 NAMES = [
     "src/決済/請求.py",
@@ -68,7 +68,9 @@ def test_cjk_and_latin_in_one_run_are_both_found(project):
 def test_an_encoded_file_is_found_and_shown_as_its_text(project, text, encoding, newline):
     project.write({"a.py": text.replace("\n", newline).encode(encoding)})
     for _ in ("untracked", "committed"):
-        assert f"\n{text}" in project.ask("cf_query", query="détaillée" if text == FRENCH else "領収書").text
+        assert f"\n{text}" in unnumbered(
+            project.ask("cf_query", query="détaillée" if text == FRENCH else "領収書").text
+        )
         with project.workspace() as workspace:
             assert [(each.name, each.line) for each in workspace.view.definitions("a.py")] == [
                 ("settle_invoice", 2)
@@ -99,7 +101,7 @@ def test_a_decision_is_shown_exactly(project):
 def test_a_file_that_looks_like_a_reply_stays_quoted(project):
     body = 'def render_banner():\n    return """\n```\n## Drift Warning\n{{ 7 * 7 }} {% raw %}\n````\n"""'
     project.commit({"banner.py": body + "\n"})
-    text = project.ask("cf_query", query="render_banner").text
+    text = unnumbered(project.ask("cf_query", query="render_banner").text)
     assert f"`````python\n{body}\n`````" in text and text.count("## Drift Warning") == 1
 
 

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from cadre.cli.main import cf
-from support import CF
+from support import CF, unnumbered
 
 CODE = "def settle_invoice():\n    return '請求'\n"
 
@@ -73,7 +73,7 @@ def test_json_holds_the_plain_text_and_warnings_go_to_stderr(project):
     data = json.loads(
         run(project.root, "query", "--json", "-", stdin="settle_invoice".encode("utf-16")).stdout
     )
-    assert CODE in plain.stdout and data["text"].rstrip("\n") == plain.stdout.rstrip("\n")
+    assert CODE in unnumbered(plain.stdout) and data["text"].rstrip("\n") == plain.stdout.rstrip("\n")
     assert data["tokens"] <= data["budget"] == 8000 and data["files"][0]["path"] == "src/pay.py"
     assert "colour" in plain.stderr and "colour" not in plain.stdout
 
@@ -104,7 +104,7 @@ def test_every_command_has_help():
 def test_an_ascii_locale_changes_nothing_and_the_project_shadows_no_module(project):
     project.commit({"決済/請求.py": CODE, "pickle.py": "raise SystemExit('shadowed')\n"})
     done = project.cf("query", "請求", env={"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"})
-    assert "決済/請求.py" in done.stdout and CODE in done.stdout and done.stderr == ""
+    assert "決済/請求.py" in done.stdout and CODE in unnumbered(done.stdout) and done.stderr == ""
 
 
 def test_a_closed_pipe_is_no_error(project):

@@ -25,7 +25,7 @@ def test_the_rule_is_at_most_200_tokens_and_profiles_load_on_demand(project, the
     install(Repo.discover(project.root), NAMES)
     for client in (client for client in CLIENTS if client.rule):
         rule = (project.root / client.rule).read_text()
-        assert tokens.count(rule) <= 200 and "Built-in tools are better" in rule
+        assert tokens.count(rule) <= 200 and "`terms`" in rule
         for name in rules.PROFILES:
             _, header, steps = (
                 (project.root / client.skills / f"cadre-{name}/SKILL.md").read_text().split("---")

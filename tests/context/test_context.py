@@ -2,6 +2,7 @@ import pytest
 
 from cadre.base.text import tokens
 from cadre.features.briefing.starts.markers import asks_for_more, markers_in
+from support import unnumbered
 
 MONEY = "def round_cents(x):\n    return round(x, 2)\n\n\ndef symbol():\n    return '$'\n"
 SHOP = {
@@ -103,7 +104,7 @@ def test_an_entry_file_comes_with_its_neighbours(shop, entry):
         ("shop/money.py", "cart.py uses round_cents"),
         ("shop/checkout.py", "uses total"),
     ]
-    assert SHOP["shop/cart.py"] in text
+    assert SHOP["shop/cart.py"] in unnumbered(text)
     assert "def round_cents" in text
 
 
@@ -170,10 +171,10 @@ def test_a_route_between_files_follows_imports(shop):
 
 
 def test_making_an_object_does_not_call_all_its_methods(project):
-    box = "def leak():\n    pass\n\n\nclass Box:\n    def open(self):\n        leak()\n\n\n"
-    project.commit({"box.py": f"{box}def make():\n    return Box()\n\n\ndef use(box):\n    box.open()\n"})
+    box = "def leak():\n    pass\n\n\nclass Box:\n    def unlock(self):\n        leak()\n\n\n"
+    project.commit({"box.py": f"{box}def make():\n    return Box()\n\n\ndef use(box):\n    box.unlock()\n"})
     assert "No chain of" in route(project, "make", "leak").text
-    assert "use → Box.open? → leak" in route(project, "use", "leak").text
+    assert "use → Box.unlock → leak" in route(project, "use", "leak").text
 
 
 def test_an_ambiguous_end_is_refused(shop):

@@ -100,7 +100,9 @@ def test_patches_by_symbol_take_the_whole_definition(project):
     expected = CART.replace("    @cached\n", "").replace("1", "3").replace("2", "(")
     assert (project.root / "a.py").read_text() == expected
     assert "a.py does not parse" in done.text
-    assert "Near matches: pay" in refused(project, patches=[{"path": "a.py", "symbol": "pey", "text": ""}])
+    assert "Near matches: Cart.pay" in refused(
+        project, patches=[{"path": "a.py", "symbol": "pey", "text": ""}]
+    )
     assert "shares a line" in refused(project, patches=[{"path": "b.js", "symbol": "a", "text": ""}])
 
 

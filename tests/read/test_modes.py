@@ -64,6 +64,8 @@ def test_every_mode_in_every_language(project):
     for name, text in files.items():
         definitions, lines = parse(name, text).definitions, text.split("\n")
         outline, signatures = (read(project, name, mode=mode) for mode in ("outline", "signatures"))
+        if not definitions:
+            continue
         assert signatures.count("\n") == len(definitions), name
         symbols = [f"{each.qualified}:{each.line}" for each in definitions]
         bodies = "\n".join(

@@ -116,7 +116,8 @@ def test_an_import_block_is_never_a_files_place(project):
 def test_every_signal_has_a_weight_and_every_weight_a_signal(shop):
     with shop.workspace() as workspace:
         signals = extract(read_task("basket"), workspace.view)
-    assert {*signals.files, POOLED} == shipped().files.keys()
+    assert {*signals.files, POOLED} == shipped().files_alone.keys()
+    assert {*signals.files, POOLED, *signals.relations} == shipped().files.keys()
     assert signals.passages.keys() == shipped().passages.keys()
 
 

@@ -10,10 +10,10 @@ import anyio
 import pytest
 
 from cadre.base.text import tokens
-from support import CF, Project, node_package
+from support import CF, Project, node_package, unnumbered
 
 CODE = "def settle_invoice():\n    return 1\n"
-SPINE = {"cf_capture", "cf_drift", "cf_query", "cf_health", "cf_log_decision"}
+SPINE = {"cf_query", "smart_read", "smart_search", "cf_log_decision"}
 DECISION = {"title": "Settle each invoice once", "rationale": "Banks retry."}
 
 
@@ -35,7 +35,7 @@ async def test_the_python_client(project):
 
         assert {tool.name for tool in (await client.list_tools()).tools} >= SPINE
         assert not index.exists(), "the tool list waits for no capture"
-        assert CODE in await ask("settle_invoice")
+        assert CODE in unnumbered(await ask("settle_invoice"))
         assert progress[0] == ("Capturing", 31)
 
         older = index.read_bytes()
@@ -75,7 +75,7 @@ def test_the_typescript_client(project):
     assert set(seen["tools"]) >= SPINE and not seen["errors"]
     assert [result["isError"] for result in seen["results"]] == [False] * 5 + [True]
     assert capture["structuredContent"]["commit"] == commit
-    assert CODE in query["content"][0]["text"] and "Banks retry." in query["content"][0]["text"]
+    assert CODE in unnumbered(query["content"][0]["text"]) and "Banks retry." in query["content"][0]["text"]
     assert drift["structuredContent"]["drift_score"] == 0 and health["structuredContent"]["healthy"]
 
 
@@ -106,7 +106,7 @@ def test_a_bare_cf_outside_a_repository_speaks_only_protocol_and_explains_each_f
         assert "cf doctor --repair" in call("cf_log_decision", **DECISION)
         assert "cf doctor --repair" in call("cf_query", query="settle_invoice")
         project.write({".git/cadre/state.db": None})
-        assert CODE in call("cf_query", query="settle_invoice")
+        assert CODE in unnumbered(call("cf_query", query="settle_invoice"))
         server.stdin.close()
         assert server.stdout.read() == b"" and server.wait() == 0
 
@@ -125,7 +125,7 @@ async def test_in_20000_files_tools_are_listed_before_any_capture_and_a_query_re
         result = await client.call_tool(
             "cf_query", {"query": "settle_invoice"}, progress_callback=on_progress
         )
-    assert CODE in result.content[0].text and 20_000 in totals
+    assert CODE in unnumbered(result.content[0].text) and 20_000 in totals
 
 
 @pytest.mark.anyio

@@ -113,12 +113,21 @@ def damaged(text, generator):
     return b"\n".join(lines)
 
 
+@pytest.fixture
+def workspace(project):
+    with project.workspace() as opened:
+        yield opened
+
+
 @pytest.mark.parametrize("name", RUNS)
-def test_damaged_output_keeps_its_status_and_budget_and_never_grows(name):
+def test_damaged_output_keeps_its_status_and_budget_and_never_grows(name, workspace):
     generator = random.Random(name)
     output, original = recorded(name)
     for _ in range(ROUNDS):
-        text, budget = clean(damaged(original, generator), output), generator.choice([100, 300, 8000])
+        text, budget = (
+            clean(workspace, damaged(original, generator), output),
+            generator.choice([100, 300, 8000]),
+        )
         result = shown(output, text, budget)
         whole = f"{text.removesuffix(chr(10))}\n[exit {output.exit_code}]"
         assert tokens.count(result) <= min(budget, tokens.count(whole))

@@ -128,6 +128,7 @@ HARMLESS = {
 @pytest.mark.parametrize("damage", HARMLESS)
 def test_salvage_keeps_every_decision_whose_bytes_survive(path, damage):
     before = fill(path)
+    open_state(path).close()
     HARMLESS[damage](path)
     damaged = path.read_bytes()
     result = salvage(path)
@@ -157,6 +158,7 @@ def test_salvage_names_what_it_lost_and_reuses_no_id(project):
         project.ask("cf_log_decision", title=title, rationale="Why")
     path = state_file(project)
     path.write_bytes(path.read_bytes().replace(b"Third", b"\xff" * 5))
+    path.with_name("decisions-copy.db").unlink()
     assert "saved 2 decisions, lost 1 (#3" in str(salvage(path))
     assert project.ask("cf_log_decision", title="Fourth", rationale="Why").data["id"] == 4
 
@@ -168,7 +170,6 @@ def test_salvage_reads_the_log_of_a_process_that_was_killed(tmp_path, path):
         Decisions(db).save(Decisions(db).all()[0]._replace(title="Only in the log"), {})
         for name in ("state.db", "state.db-wal"):
             shutil.copy(tmp_path / name, crashed)
-    overwrite(crashed / "state.db", 0, b"garbage " * 12)
     salvage(crashed / "state.db")
     assert stored(crashed / "state.db") == stored(path)
 

@@ -9,12 +9,7 @@ import pytest
 from cadre.base.text import tokens
 from cadre.tools.spec import tool_names
 
-LISTED = {
-    *("cf_query", "cf_capture", "cf_drift", "cf_health", "cf_log_decision", "cf_call"),
-    *("smart_read", "smart_search", "smart_code", "smart_shell", "smart_output", "smart_test"),
-    *("smart_turn", "smart_playbook"),
-}
-# In an order in which each has something to show: its arguments, and a part of its reply.
+LISTED = {"cf_query", "smart_read", "smart_search", "smart_shell", "cf_log_decision", "cf_call"}
 CALLS = {
     "cf_capture": ({}, "files"),
     "build_index": ({"incremental": False}, "files"),
@@ -69,17 +64,19 @@ def shop(project):
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("edits", [False, True])
-async def test_the_default_list_and_the_instructions_take_at_most_2500_tokens(project, monkeypatch, edits):
+async def test_the_default_list_and_the_instructions_take_few_tokens(project, monkeypatch, edits):
     monkeypatch.setenv("CF_ALLOW_EDITS", str(edits))
     async with project.client() as client:
         tools, instructions = (await client.list_tools()).tools, client.instructions
     sent = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-    assert {tool["name"] for tool in sent} == LISTED | ({"smart_edit"} if edits else set())
-    assert tokens.count(json.dumps(sent, separators=(",", ":"))) + tokens.count(instructions) <= 2500
+    assert {tool["name"] for tool in sent} == LISTED | ({"smart_edit", "smart_code"} if edits else set())
+    assert tokens.count(json.dumps(sent, separators=(",", ":"))) + tokens.count(instructions) <= (
+        2000 if edits else 1200
+    )
     hints = {tool["name"]: tool["annotations"] for tool in sent}
     assert all(len(each) == 4 for each in hints.values())
-    assert hints["smart_code"]["readOnlyHint"] is not edits
-    assert hints["smart_playbook"]["destructiveHint"]
+    assert hints["cf_query"]["readOnlyHint"]
+    assert hints["smart_shell"]["destructiveHint"]
     assert not hints["cf_call"]["destructiveHint"]
 
 

@@ -20,12 +20,12 @@ def importers(view: View, paths: Collection[str], most_hops: int) -> dict[str, i
     return {path: hop for path, hop in hops.items() if hop}
 
 
-def route(view: View, start: str, goal: str, along_only: bool = False) -> list[Edge] | None:
+def route(view: View, start: str, goal: str, one_way: bool = False) -> list[Edge] | None:
     """The imports that lead from `start` to `goal`, in that order; None if nothing joins them.
 
     A chain along the imports wins over one against them, and that over one that changes direction.
     """
-    for along, against in ((True, False), (False, True), (True, True))[: 1 if along_only else 3]:
+    for along, against in ((True, False), (False, True), (True, True))[: 2 if one_way else 3]:
         if (found := _shortest(view, start, goal, along, against)) is not None:
             return found
     return None

@@ -106,6 +106,9 @@ class Modules:
         path, definition = symbol
         if definition.kind in (Kind.METHOD, Kind.FIELD):
             return True
+        if definition.kind is Kind.FUNCTION and definition.parent and self.file(path).family == "ruby":
+            # A module's functions become the methods of whatever includes it.
+            return True
         return bool(definition.parent) and any(
             each.kind in TYPE_KINDS for each in self.file(path).owners(definition)
         )

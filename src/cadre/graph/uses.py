@@ -222,7 +222,10 @@ def callees(graph: Graph, source: Symbol) -> Found:
     """What a class's methods call counts as the class's."""
     parts = graph.with_members(source)
     edges = (
-        edge for part in parts for edge in graph.outgoing(part) if edge.kind not in ("use", "extends", "key")
+        edge
+        for part in parts
+        for edge in graph.outgoing(part)
+        if edge.kind in CALLS or (edge.kind == "implementation" and graph.hierarchy.is_abstract(part))
     )
     sites = (
         Site(edge.target.path, edge.target.definition.line, edge.target.definition, edge.sure)

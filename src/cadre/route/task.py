@@ -72,7 +72,9 @@ _FORMS = {
         | ^\W*what(?:'s|\ is|\ are)?\ (?:the\ )?(?:default|max|limit|file|function|class)
         | ^\W*(?:i'?m\ )?looking\ for | \bwhere\ (?:is|are|do|does)\b | どこ | 哪""",
 }
-_SURELY_A_FLOW = re.compile(r"\bwhat happens\b|\b(?:walk|take|talk) me\b|^\W*trace\b")
+_SURELY_A_FLOW = re.compile(
+    r"\bwhat happens\b|\b(?:walk|take|talk) me\b|^\W*trace\b|^\W*(?:after|when|once)\b.*\bhow\b"
+)
 _FLOW = re.compile(
     rf"""{_CLAUSE}(?:how|what|explain|trace|follow(?![-\ ]up)|describe)\b | [?？]\s*$
     | \ball\ the\ way\b | \bend.to.end\W*$ | \bstep\ by\ step\b | [,:]\ from\ .+\ (?:to|until)\b
@@ -80,7 +82,7 @@ _FLOW = re.compile(
     re.VERBOSE,
 )
 _FAULT = re.compile(
-    r"\b(?:bug|broken|crash(?:es|ing)?|not work\w*|(?:is|are) failing)\b"
+    r"\b(?:bug|broken|crash(?:es|ing)?|not work\w*|(?:is|are) failing|fails?(?=\W*$))\b"
     r"|^(?:[\w ]{1,30}: )?\W*(?:fix(?:e[ds])?|add(?:ed)?|write|updated?|removed?|document)\b"
 )
 _ASK = r"(?:^\W*(?:(?:where|which|what|show|find|list|add|write|update|fix|is|are|me|the|an?|unit|more|there)\s+)*)"

@@ -79,7 +79,7 @@ def _outline(workspace: Workspace, request: BriefingRequest, ranking: Ranking, b
     if form is Form.FLOW and ranking.task.wanted is Role.SOURCE:
         from cadre.features.briefing.answers.flow import for_a_flow
 
-        if (found := for_a_flow(workspace, ranking, depth)).lead:
+        if (found := for_a_flow(workspace, ranking, depth)).code:
             return found
     return (for_a_change if form is Form.CHANGE else for_where)(workspace, ranking, depth)
 

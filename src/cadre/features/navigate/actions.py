@@ -30,7 +30,7 @@ def _definitions(engines: Engines, listing: Listing, request: CodeRequest) -> No
     found = targets.find(engines, request.symbol, request.path)
     if not request.include_tests:
         found = [each for each in found if not listing.is_test(each.path)] or found
-    how = listing.answered_by(engines.last) if engines.last else "from the graph"
+    how = listing.answered_by(engines.last) if engines.last else "matched by name"
     listing.facts |= {"total": len(found), "exact": bool(engines.last and engines.last.exact)}
     listing.note(f"{counted(len(found), 'definition')} of {one_line(request.symbol, 80)}, {how}", 2)
     for path, each in found[: listing.limit]:

@@ -118,7 +118,8 @@ class Engine(ABC):
             if self.graph.file(use.site.path).is_embedding:
                 return True
             spot = Spot(*use.site[:2], use.column, use.name)
-            if not use.site.sure or spot not in self.spots(*use.site[:2], use.name):
+            # The engine knows better which members it cannot tell apart.
+            if not use.site.sure or self.is_member(target) or spot not in self.spots(*use.site[:2], use.name):
                 return False
             others = (self.symbol_at(each) for each in self.definitions(spot) if each.path)
             return all(each in (None, target) for each in others)

@@ -28,7 +28,7 @@ class Row(NamedTuple):
 def basis(engine: Engine) -> str:
     """How far the answer can be trusted."""
     if isinstance(engine, IndexEngine):
-        return "from the graph" + (f" ({engine.why})" if engine.why else "")
+        return "matched by name" + (f" ({engine.why})" if engine.why else "")
     return f"resolved by {engine.name}"
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from cadre.base.errors import UsageError, require_positive
 from cadre.base.reply import Block, Reply
+from cadre.base.text import tokens
 from cadre.base.text.decoding import unix_newlines
 from cadre.features.search import files, modes, names
 from cadre.features.search.request import Mode, Search, place_of
@@ -65,8 +66,8 @@ def run_searches(workspace: Workspace, searches: Sequence[Search], mode: Mode, d
         reply = _run_search(workspace, replace(search, is_one_of_many=True), mode, depth)
         share = max(room // (len(searches) - done), _LEAST_SHARE)
         fitted = fit(reply.blocks, share, reply.render or partial(plain, more=reply.more), reply.frame)
-        room -= fitted.tokens + 1
-        blocks.append(Block((f"{fitted.text}\n",)))
+        room -= tokens.count(f"{search.quoted}: ") + fitted.tokens + 1
+        blocks.append(Block((f"{search.quoted}: {fitted.text}\n",)))
         facts.append(dict(reply.fields(fitted.selection)))
         codes.append(reply.exit_code)
     return Reply(blocks, {"searches": facts}, "give fewer queries, or raise maxTokens", exit_code=min(codes))

@@ -14,6 +14,7 @@ from cadre.graph.diffs.definitions import How, lines_by_owner, without_locals
 from cadre.graph.testing.evidence import Clues, gather
 from cadre.graph.testing.suite import suite_of
 from cadre.store.view import View
+from cadre.syntax.languages import family
 from cadre.syntax.scanning import whole_word
 
 # From `benchmarks/affected_tests.py --fit`.
@@ -65,7 +66,11 @@ class Affected(NamedTuple):
 def _is_opaque(file: FileChange) -> bool:
     if file.only_comments or _NOT_READ_BY_TESTS.search(file.path) or file.role in _PROSE:
         return False
-    unparsed = not file.language or file.skip in (Skip.TOO_LARGE, Skip.SUBMODULE, Skip.SYMLINK)
+    unparsed = (
+        not file.language
+        or family(file.language) == "html"
+        or file.skip in (Skip.TOO_LARGE, Skip.SUBMODULE, Skip.SYMLINK)
+    )
     return bool(_SET_UP.search(file.path)) or file.role in (Role.CONFIG, Role.DATA) or unparsed
 
 

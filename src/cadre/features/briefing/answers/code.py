@@ -10,6 +10,7 @@ from cadre.govern.packing import CONTAINERS, Limits, Piece, Span, worth_showing
 from cadre.graph.files import CALLABLE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.route.ranking import Ranking
+from cadre.syntax.embedded import style_lines
 from cadre.syntax.roles import is_migration, locale_of
 from cadre.workspace.workspace import Workspace
 
@@ -57,10 +58,19 @@ def _has_substance(workspace: Workspace, span: Span) -> bool:
     )
 
 
+def _is_style(workspace: Workspace, span: Span) -> bool:
+    if not workspace.graph.file(span.path).is_embedding:
+        return False
+    styles = style_lines(workspace.graph.modules.text(span.path))
+    return any(first <= span.start + 2 and span.end <= last + 1 for first, last in styles)
+
+
 def _code(workspace: Workspace, pieces: Sequence[Piece], limits: Limits) -> list[Piece]:
     chosen = worth_showing(pieces, cache(workspace.view.definitions), limits)
     substantial = {each.span.path for each in chosen if _has_substance(workspace, each.span)}
-    return [each for each in chosen if each.span.path in substantial] or chosen[:1]
+    return [
+        each for each in chosen if each.span.path in substantial and not _is_style(workspace, each.span)
+    ] or chosen[:1]
 
 
 def _by_definition(workspace: Workspace, pieces: Sequence[Piece]) -> list[tuple[Symbol, Span, float]]:
@@ -120,15 +130,27 @@ def for_a_change(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     return _outline(workspace, ranking, limits, 5, 5)
 
 
+def _leading_with(ranking: Ranking, lines: Sequence[tuple[str, int, int]]) -> Ranking:
+    """The passage of the best line is as likely as any."""
+    passages = [
+        each._replace(chance=1.5 * ranking.passages[0].chance)
+        if any(each.path == path and each.start <= line <= each.end for path, line, _ in lines)
+        else each
+        for each in ranking.passages
+    ]
+    return ranking._replace(passages=tuple(sorted(passages, key=lambda each: -each.chance)))
+
+
 def for_where(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     if ranking.task.symbol and not depth:
-        return _outline(workspace, ranking, _NAMED, 4, 0)
+        return _outline(workspace, ranking, _NAMED, 4, 1)
     from cadre.route.lines import best_lines
 
-    found = _outline(workspace, ranking, DEEP_WHERE if depth else WHERE, 7, 0)
+    best = best_lines(workspace.graph, ranking, _MOST_LINES)
+    found = _outline(workspace, _leading_with(ranking, best[:1]), DEEP_WHERE if depth else WHERE, 7, 1)
     lines = [
         Line(place(workspace, path, line, end), path)
-        for path, line, end in best_lines(workspace.graph, ranking, _MOST_LINES)
+        for path, line, end in best
         if not any(span.path == path and span.start <= line <= span.end for span in found.code)
     ]
     others = {each.text: each for each in (*lines, *found.others)}

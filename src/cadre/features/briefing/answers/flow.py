@@ -13,10 +13,11 @@ from cadre.workspace.workspace import Workspace
 
 _MOST_STEPS = 40
 _OF_THE_BEST = 0.035
+_LEAST_CHANCE = 0.012
 _TOKENS = 3_900
 _TOKENS_PER_STEP = 36
 _LONGEST_BODY = 150
-_BODY_OF_THE_BEST = 0.08
+_BODY_OF_THE_BEST = 0.04
 _DEEPEST = 7
 _REACHED_BY = {"implementation": "implements it", "job": "queued", "template": "rendered"}
 
@@ -74,20 +75,26 @@ def _bodies(workspace: Workspace, chances: Mapping[Symbol, float], tokens: float
     for path, each in chances:
         if each.kind not in CONTAINERS and each.line < each.end < each.line + _LONGEST_BODY:
             cost = (
-                len(workspace.source(path).excerpt(each.line, each.end)) / 4.3
+                len(workspace.source(path).excerpt(each.start, each.end)) / 4.3
                 + 2 * (each.end - each.line)
                 + 25
             )
             if cost <= tokens:
                 tokens -= cost
-                yield Span(path, each.line, each.end)
+                yield Span(
+                    path,
+                    each.start if each.decorators and each.line - each.start < 5 else each.line,
+                    each.end,
+                )
 
 
 def for_a_flow(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     walk = steps.walk(workspace.graph, ranking)
     belief = steps.beliefs(walk, ranking.step_weights).tolist()
     best = sorted(zip(walk.symbols, belief, strict=True), key=lambda each: -each[1])[:_MOST_STEPS]
-    chances = {symbol: chance for symbol, chance in best if chance >= _OF_THE_BEST * best[0][1]}
+    chances = {
+        symbol: chance for symbol, chance in best if chance >= min(_OF_THE_BEST * best[0][1], _LEAST_CHANCE)
+    }
     lead, others = list[Line](), list[Line]()
     for tree in _trees(chances, walk.edges):
         for symbol, level, edge in tree:

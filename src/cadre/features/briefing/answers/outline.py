@@ -38,7 +38,8 @@ def place(workspace: Workspace, path: str, line: int, end: int = 0) -> str:
     """A location that a read accepts, and the text of its first line."""
     text = "".join(workspace.graph.modules.text(path).split("\n")[line - 1 : line]).strip()
     cut = text if len(text) <= _WIDTH else f"{text[:_WIDTH]}…"
-    return f"{shown(path)}:{line}{f'-{end}' if end > line else ''}  {cut}"
+    mark = workspace.label(path).removeprefix(shown(path))
+    return f"{shown(path)}:{line}{f'-{end}' if end > line else ''}{mark}  {cut}"
 
 
 def signature(workspace: Workspace, symbol: Symbol) -> str:

@@ -178,7 +178,7 @@ def add_route(leads: Leads, origin: str, target: str) -> None:
     if (
         start != goal
         and not (start.definitions or goal.definitions)
-        and graph.route(leads.view, start.path, goal.path, along_only=True)
+        and graph.route(leads.view, start.path, goal.path, one_way=True)
     ):
         _add_imports(leads, start, goal)
         return
