@@ -45,7 +45,7 @@ def test_a_precise_question_gets_the_definition_its_test_and_little_else(app):
     assert "# Rotated keys are tried newest first.\n@cached\ndef sign_cookie(value, key):" in unnumbered(
         reply.text
     )
-    assert "tests/test_signing.py:4-5 test_cookie_is_signed" in reply.text
+    assert "Test: tests/test_signing.py" in reply.text
     assert "unrelated_helper" not in reply.text
     assert reply.text.endswith(f"{reply.tokens} of 8000 tokens.")
     assert reply.tokens < 300

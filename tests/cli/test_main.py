@@ -119,7 +119,11 @@ def test_a_closed_pipe_is_no_error(project):
     ("args", "ending"), [([], "part of each client's files."), (["decision"], "Fabric's cf.db.")]
 )
 def test_a_list_of_commands_cuts_no_summary(args, ending):
-    listed = CliRunner().invoke(cf, [*args, "--help"], terminal_width=60).stdout.partition("Commands:")[2]
+    listed = (
+        CliRunner()
+        .invoke(cf, [*args, "--help"], terminal_width=60)
+        .stdout.partition("this message and exit.")[2]
+    )
     assert "..." not in listed and ending in " ".join(listed.split())
 
 

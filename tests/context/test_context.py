@@ -171,10 +171,10 @@ def test_a_route_between_files_follows_imports(shop):
 
 
 def test_making_an_object_does_not_call_all_its_methods(project):
-    box = "def leak():\n    pass\n\n\nclass Box:\n    def unlock(self):\n        leak()\n\n\n"
-    project.commit({"box.py": f"{box}def make():\n    return Box()\n\n\ndef use(box):\n    box.unlock()\n"})
+    box = "def leak():\n    pass\n\n\nclass Box:\n    def unseal(self):\n        leak()\n\n\n"
+    project.commit({"box.py": f"{box}def make():\n    return Box()\n\n\ndef use(box):\n    box.unseal()\n"})
     assert "No chain of" in route(project, "make", "leak").text
-    assert "use → Box.unlock → leak" in route(project, "use", "leak").text
+    assert "use → Box.unseal → leak" in route(project, "use", "leak").text
 
 
 def test_an_ambiguous_end_is_refused(shop):

@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,12 +48,17 @@ def environment() -> dict[str, str]:
     return kept | _QUIET_AND_OFFLINE | {"PATH": os.pathsep.join(filter(None, (kept.get("PATH"), os.defpath)))}
 
 
+def _command(directory: Path, args: Sequence[str]) -> list[str]:
+    """Most commands read git's index, and would start the file monitor. Only `status` gains by it."""
+    return ["git", "-C", str(directory), *(() if "status" in args else ("-c", "core.fsmonitor=")), *args]
+
+
 def _git(
     directory: Path, args: tuple[str, ...], stdin: bytes = b"", variables: Mapping[str, str] = {}
 ) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
-            ["git", "-C", str(directory), *args],
+            _command(directory, args),
             input=stdin,
             capture_output=True,
             env=environment() | dict(variables),
@@ -105,7 +110,7 @@ class Repo:
     def start(self, *args: str) -> subprocess.Popen[bytes]:
         """A git process to talk to, or to read from as it prints."""
         return subprocess.Popen(
-            ["git", "-C", str(self.root), *args],
+            _command(self.root, args),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -116,11 +121,7 @@ class Repo:
     def submodules(self) -> dict[str, "Repo"]:
         """Those that are checked out, at any depth, by their folders."""
         found: dict[str, Repo] = {}
-        listing = (
-            self.run("-c", "core.fsmonitor=", "ls-files", "-sz")
-            if (self.root / ".gitmodules").is_file()
-            else b""
-        )
+        listing = self.run("ls-files", "-sz") if (self.root / ".gitmodules").is_file() else b""
         for name in re.findall(rb"\x00160000 \w+ 0\t([^\x00]+)", b"\0" + listing):
             folder, path = self.root / os.fsdecode(name), paths.from_bytes(name)
             if folder.resolve() == folder and os.path.lexists(folder / ".git"):

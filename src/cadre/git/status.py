@@ -84,7 +84,7 @@ def _index_version(repo: Repo) -> tuple[int, ...] | None:
 
 @lru_cache(maxsize=4)
 def _tracked(repo: Repo, index_version: object) -> bytes:
-    return b"\0" + repo.run("-c", "core.fsmonitor=", "ls-files", "-v", "-z")
+    return b"\0" + repo.run("ls-files", "-v", "-z")
 
 
 def tracked_below_root(repo: Repo, names: Collection[str]) -> list[str]:
