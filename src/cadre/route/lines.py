@@ -50,8 +50,9 @@ def best_lines(graph: Graph, ranking: Ranking, most: int) -> list[tuple[str, int
         + coverage(asked, list(map(" ".join, zip(names, abouts, strict=True)))) / 2
         + priors
     )
+    scores[scores == np.array(priors)] = -np.inf
     places, taken, chosen = list(found), defaultdict[str, int](int), []
     for row in np.argsort(-scores, kind="stable").tolist():
         taken[places[row][0]] += 1
-        chosen += [places[row]] if taken[places[row][0]] <= _PER_FILE else []
+        chosen += [places[row]] if taken[places[row][0]] <= _PER_FILE and scores[row] > -np.inf else []
     return chosen[:most]

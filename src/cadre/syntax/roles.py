@@ -48,6 +48,7 @@ _OTHER_CODE = re.compile(
 )
 _GENERATED_NAME = re.compile(
     r"([.-]min\.(js|css|mjs)|\.(js|css)\.map|[.-]lock(\.json|\.yaml|b)?|(^|/)(go\.sum|npm-shrinkwrap\.json))$"
+    r"|/skills/cadre-\w+/SKILL\.md$"
 )
 _GENERATED_MARK = re.compile(
     r"^\s*(//|#|/?\*|<!--|--|;).*(@generated\b|(?i:generated)\b.*DO NOT EDIT)|\Aversion https://git-lfs", re.M

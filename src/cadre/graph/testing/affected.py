@@ -39,6 +39,7 @@ _SET_UP = re.compile(
 )
 _NOT_READ_BY_TESTS = re.compile(
     r"(^|/)(\.git(hub|lab|ignore|attributes)|\.mailmap|\.editorconfig|\.pre-commit|\.readthedocs|\.vscode/|\.cadre\."
+    r"|\.(mcp\.json|claude/|codex/|cursor/|gemini/|qwen/|agents/)"
     r"|LICEN[CS]E|AUTHORS|CODEOWNERS|NOTICE)|^docs?/"
 )
 

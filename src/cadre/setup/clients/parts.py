@@ -13,6 +13,7 @@ from typing import Any, Protocol
 from cadre.hooks.scripts import PROGRAM
 from cadre.setup.clients import jsonc
 
+SHARED_COMMAND = ["cf", "serve"]
 _MODULE = list(PROGRAM[1:])
 
 
@@ -55,10 +56,25 @@ class Server:
     folder: str
     """The repository, for a client that does not start servers in it."""
     extra: Mapping[str, object]
+    is_shared: bool = False
+    """The file is tracked, so it names no path of this machine."""
+
+    @property
+    def command(self) -> str:
+        return SHARED_COMMAND[0] if self.is_shared else PROGRAM[0]
 
     @property
     def args(self) -> list[str]:
+        if self.is_shared:
+            return SHARED_COMMAND[1:]
         return [*_MODULE, *(["-C", self.folder] if self.folder else []), "serve"]
+
+    def _owns(self, entry: Any) -> bool:
+        is_portable = isinstance(entry, dict) and [entry.get("command"), entry.get("args")] == [
+            self.command,
+            self.args,
+        ]
+        return is_ours(entry) or (self.is_shared and is_portable)
 
     def read(self, text: str) -> Any:
         return jsonc.get(text, (self.key, self.name))
@@ -67,17 +83,17 @@ class Server:
         entry = self.read(text)
         if entry is None:
             return self._put(
-                text, (self.key, self.name), {**self.extra, "command": PROGRAM[0], "args": self.args}
+                text, (self.key, self.name), {**self.extra, "command": self.command, "args": self.args}
             )
-        if is_ours(entry):
-            wanted = {"command": PROGRAM[0], "args": self.args + serve_options(entry["args"])}
+        if self._owns(entry):
+            wanted = {"command": self.command, "args": self.args + serve_options(entry["args"])}
             for field, value in wanted.items():
                 if entry.get(field) != value:
                     text = self._put(text, (self.key, self.name, field), value)
         return text
 
     def remove(self, text: str, keep: Collection[str]) -> str:
-        if not is_ours(self.read(text)):
+        if not self._owns(self.read(text)):
             return text
         rest = jsonc.remove(text, (self.key, self.name))
         # A file that holds only this list may not be valid without it.
@@ -98,7 +114,7 @@ class TomlServer(Server):
         return servers.get(self.name)
 
     def remove(self, text: str, keep: Collection[str]) -> str:
-        return self._put(text, (self.key, self.name), None) if is_ours(self.read(text)) else text
+        return self._put(text, (self.key, self.name), None) if self._owns(self.read(text)) else text
 
     def is_all_of(self, rest: str) -> bool:
         return not rest.strip()

@@ -1,5 +1,6 @@
 """Checks of what `cf init` set up: the git hooks and the clients."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
@@ -12,6 +13,7 @@ from cadre.setup.clients import inspection
 from cadre.setup.clients.handshake import shake_hands
 from cadre.setup.clients.inspection import Configured
 from cadre.setup.clients.install import set_up
+from cadre.setup.clients.parts import SHARED_COMMAND
 from cadre.setup.clients.table import Client
 from cadre.setup.doctor.finding import Finding, Level
 
@@ -59,6 +61,10 @@ def _server_state(found: Configured, start: Callable[[tuple[str, ...]], int] | N
         )
     if found.turned_off:
         return Level.WARNING, f"the server is turned off in {found.file}."
+    if list(found.command) == SHARED_COMMAND and found.plain:
+        if shutil.which(SHARED_COMMAND[0]):
+            return Level.OK, f"registered in {found.file}, for the whole team"
+        return Level.WARNING, f"{found.file} starts `cf`, which is not on PATH."
     if found.command[0] != PROGRAM[0] or not found.plain:
         other = f"`{one_line(' '.join(found.command), 160)}`, which is not this installation's own command"
         return Level.WARNING, f"{found.file} starts {other}. It was not run."

@@ -21,6 +21,7 @@ DEEP_WHERE = Limits(4_000, 0.01, 120)
 _NAMED = Limits(3_000, 0.3, 200)
 _UNSURE = 0.12
 _UNSURE_TOKENS = 2_500
+_MOST_PASSAGES = 120
 _MOST_LINES = 19
 _EXPLAINED = 2
 _LEAST_EXPLAINED = 0.04
@@ -130,6 +131,17 @@ def for_a_change(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     return _outline(workspace, ranking, limits, 5, 5)
 
 
+def _with_a_word(workspace: Workspace, ranking: Ranking) -> Ranking:
+    """A passage that shares no word with the question cannot be what it asks for."""
+    query, text = ranking.query, cache(lambda path: workspace.graph.modules.text(path).split("\n"))
+    kept = [
+        each
+        for each in ranking.passages[:_MOST_PASSAGES]
+        if not query or query.held_by(" ".join(text(each.path)[each.start - 1 : each.end]))
+    ]
+    return ranking._replace(passages=tuple(kept) or ranking.passages)
+
+
 def _leading_with(ranking: Ranking, lines: Sequence[tuple[str, int, int]]) -> Ranking:
     """The passage of the best line is as likely as any."""
     passages = [
@@ -147,7 +159,13 @@ def for_where(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     from cadre.route.lines import best_lines
 
     best = best_lines(workspace.graph, ranking, _MOST_LINES)
-    found = _outline(workspace, _leading_with(ranking, best[:1]), DEEP_WHERE if depth else WHERE, 7, 1)
+    found = _outline(
+        workspace,
+        _leading_with(_with_a_word(workspace, ranking), best[:1]),
+        DEEP_WHERE if depth else WHERE,
+        7,
+        1,
+    )
     lines = [
         Line(place(workspace, path, line, end), path)
         for path, line, end in best
