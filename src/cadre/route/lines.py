@@ -17,6 +17,7 @@ _OF_PASSAGE = 0.045
 _NAMED = 1.0
 _NOT_A_DEFINITION = 0.04
 _PER_FILE = 5
+_OF_THE_BEST = 0.3
 
 
 def best_lines(graph: Graph, ranking: Ranking, most: int) -> list[tuple[str, int, int]]:
@@ -35,10 +36,10 @@ def best_lines(graph: Graph, ranking: Ranking, most: int) -> list[tuple[str, int
             found.setdefault((path, each.line, each.end), (each.name, about, prior + bonus))
         numbers = range(passage.start, min(passage.end, len(lines)) + 1) if position < _READ_BY_LINE else ()
         code = [number for number in numbers if not graph.file(path).in_import(number)]
-        held = {number: len(asked.keys() & set(terms(lines[number - 1][:300]))) for number in code}
+        counts = {number: len(asked.keys() & set(terms(lines[number - 1][:300]))) for number in code}
         if (
-            held
-            and held[best := max(held, key=held.__getitem__)] > 1
+            counts
+            and counts[best := max(counts, key=counts.__getitem__)] > 1
             and all(each.line != best for each in inside)
         ):
             found.setdefault((path, best, best), (lines[best - 1][:300], "", prior - _NOT_A_DEFINITION))
@@ -50,7 +51,8 @@ def best_lines(graph: Graph, ranking: Ranking, most: int) -> list[tuple[str, int
         + coverage(asked, list(map(" ".join, zip(names, abouts, strict=True)))) / 2
         + priors
     )
-    scores[scores == np.array(priors)] = -np.inf
+    held = scores - np.array(priors)
+    scores[held <= _OF_THE_BEST * held.max()] = -np.inf
     places, taken, chosen = list(found), defaultdict[str, int](int), []
     for row in np.argsort(-scores, kind="stable").tolist():
         taken[places[row][0]] += 1

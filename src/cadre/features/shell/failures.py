@@ -25,6 +25,8 @@ _TEST_FILE = re.compile(r"(?i)(?:test|spec)[\w.-]*:\d")
 _EXCEPTION = re.compile(r"(?:E |Caused by: )?[\w.]+(?:Error|Exception)\b")
 _DIFFERS = re.compile(r"(?:E )?[-+] (?!Expected|Received|actual - |expected - | +(?:where|and) )")
 _UNDERLINE = re.compile(r"(?:E )?(?:\? [\s^+-]*|[\s^~|]*)|E")
+_PARTICULARS = re.compile(r"\w+://\S+|(?<![\w.])/[\w./?=&%-]+|\b[\w-]*\d[\w-]*")
+_MANY, _VERY_MANY, _NAMED_OF_VERY_MANY = 20, 100, 10
 _PLACES_A_LINE = 8
 _SHOWN_IN_FULL = 4
 _MESSAGE_CHARS = {True: 800, False: 330}
@@ -52,17 +54,29 @@ def renderings(entries: Sequence[Entry]) -> tuple[list[Row], list[Row]]:
     """The failures with the first few in detail, and all of them in brief."""
     by_message: dict[object, list[_Failure]] = {}
     for failure in map(_read, entries):
-        message = tuple(
-            re.sub(r"0x[0-9a-f]{6,}", "0x", text) for text in failure.texts(failure.of("message"))
-        )
+        message = _cause(failure, len(entries) > _MANY)
         by_message.setdefault((message or id(failure), _is_place(failure)), []).append(failure)
-    # If the budget cuts the list, let it cut one failure's hundredth repeat rather than another failure.
-    groups = sorted(by_message.values(), key=lambda group: len(group) > 20)
+    # A cause of very many failures leads, as its list is cut short. Otherwise the budget should cut a repeat
+    # rather than another failure.
+    groups = sorted(by_message.values(), key=lambda group: (not _is_cut_short(group), len(group) > _MANY))
     seen: set[str] = set()
     brief = [_group_rows(group, seen, full=False) for group in groups]
     detailed = [_group_rows(group, set(), full=True) for group in groups[:_SHOWN_IN_FULL]]
     detailed += brief[_SHOWN_IN_FULL:]
     return [row for rows in detailed for row in rows], [row for rows in brief for row in rows]
+
+
+def _cause(failure: _Failure, is_one_of_many: bool) -> tuple[str, ...]:
+    """Among many failures, those that raise the same thing apart from ids, numbers and URLs have one cause."""
+    texts = failure.texts(failure.of("message"))
+    raised = [text for text in texts if _EXCEPTION.match(text) and "Assertion" not in text][-1:]
+    if is_one_of_many and raised:
+        return (_PARTICULARS.sub("…", raised[0]),)
+    return tuple(re.sub(r"0x[0-9a-f]{6,}", "0x", text) for text in texts)
+
+
+def _is_cut_short(group: Sequence[_Failure]) -> bool:
+    return len(group) > _VERY_MANY and not _is_place(group[0])
 
 
 def _is_place(failure: _Failure) -> bool:
@@ -146,7 +160,10 @@ def _group_rows(group: list[_Failure], seen: set[str], full: bool) -> list[Row]:
     else:
         texts = [first.head, *(f" {text}" for text in body)]
         more = [Row(f" same message in {len(others)} more:")] if others else []
-        more += [Row(" ".join([f" {each.head}", *_new_places(each, body, seen)]), 1) for each in others]
+        named = others[:_NAMED_OF_VERY_MANY] if _is_cut_short(group) else others
+        more += [Row(" ".join([f" {each.head}", *_new_places(each, body, seen)]), 1) for each in named]
+        if unnamed := len(others) - len(named):
+            more.append(Row(f" [and {unnamed:,} more, which the stored output names]", unnamed))
     return [*map(Row, texts[:-1]), Row(texts[-1], 1), *more]
 
 
