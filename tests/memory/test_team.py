@@ -90,3 +90,9 @@ def test_ci_sees_only_what_the_branch_made_stale_and_gets_annotations(shop):
     assert "::warning file=settings.py,line=1,title=stale-decision::Decision #1 is changed" in checked.stdout
     results = json.loads(shop.cf("review", "main", "--format", "sarif").stdout)["runs"][0]["results"]
     assert results[0]["locations"][0]["physicalLocation"]["region"] == {"startLine": 2}
+
+
+@pytest.mark.parametrize("prompt", ["let's pick up where we left off yesterday", "finish the salt thing"])
+def test_a_vague_prompt_goes_on_with_the_open_task(shop, prompt):
+    shop.call("smart_turn", phase="start", prompt="Rotate the salt of signed session cookies")
+    assert shop.call("smart_turn", phase="start", prompt=prompt).data["continuity"] == "continued"

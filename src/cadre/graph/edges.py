@@ -19,6 +19,7 @@ from cadre.graph.names import Names
 from cadre.graph.symbols import Symbol
 from cadre.syntax.declarations import CONSTRUCTORS
 from cadre.syntax.endpoints import frameworks
+from cadre.syntax.roles import locale_of
 from cadre.syntax.scanning import closing, is_called, is_label, names_between
 
 CALLS = ("call", "job", "http", "route", "rpc", "procedure", "event", "template")
@@ -221,6 +222,7 @@ class Graph:
             if self.modules.role(each.path) is not Role.TEST
         ]
         if asked.channel == "key":
+            found.sort(key=lambda each: locale_of(each.path) not in ("", "en"))
             return [
                 each
                 for each in found

@@ -124,9 +124,12 @@ class Names:
                     for each in self._file(found[0].path).owners(found[0].definition)
                 ),
             ]
-            return Meaning(
-                found, sure=len(owners) < 2 or any(each.definition.kind is Kind.MODULE for each in owners)
+            # A template sees its component's methods, and any other class's only by chance.
+            is_near = (
+                found[0].path.partition(".")[0] == file.path.partition(".")[0]
+                or not found[0].definition.parent
             )
+            return Meaning(found, sure=is_near or any(each.definition.kind is Kind.MODULE for each in owners))
         return ELSEWHERE
 
     def _local(self, file: CodeFile, name: str, start: int) -> Declared | None:

@@ -19,6 +19,8 @@ _CARRYING_ON = frozenset(
         "continue resume proceed carry keep go going ahead next step pick left off back finish last previous"
     )
 )
+_OF_EARLIER_WORK = frozenset(terms("continue resume proceed finish left yesterday earlier"))
+_FEW_SUBJECTS = 2
 # Words that any task may hold, so that they tell no two apart.
 _GENERAL = frozenset(
     terms(
@@ -57,6 +59,11 @@ def asks_to_continue(prompt: str) -> bool:
     """Whether it says "go on", and names no subject."""
     said = not _CARRYING_ON.isdisjoint(_words(prompt)) or "where were we" in prompt.lower()
     return said and not _subjects(prompt)
+
+
+def names_no_new_subject(prompt: str) -> bool:
+    """It speaks of earlier work, and has too few words of its own to be evidence of other work."""
+    return not _OF_EARLIER_WORK.isdisjoint(_words(prompt)) and len(_subjects(prompt)) <= _FEW_SUBJECTS
 
 
 def is_trivial(prompt: str) -> bool:

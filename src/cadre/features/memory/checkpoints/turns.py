@@ -34,7 +34,11 @@ def _continued(workspace: Workspace, prompt: str, session_id: str) -> Task | Non
     candidates = matching.open_here(workspace)
     if prompt.strip() and not prompts.asks_to_continue(prompt):
         same = [task for task in candidates if task.goal == prompts.headline(prompt)]
-        candidates = same or matching.alike(prompt, candidates)
+        is_vague, subjects = prompts.names_no_new_subject(prompt), prompts.topic(prompt)
+        nearest = (
+            sorted(candidates, key=lambda task: not subjects & prompts.topic(task.goal)) if is_vague else []
+        )
+        candidates = same or matching.alike(prompt, candidates) or nearest
     return candidates[0] if candidates else None
 
 
