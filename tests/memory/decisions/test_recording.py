@@ -41,7 +41,7 @@ def test_bad_input_names_its_cause_and_stores_nothing(repo):
         ({"anchors": ["sign_cookies"]}, "Near matches: sign_cookie"),
         ({"anchors": ["app/auth.py::"]}, "incomplete"),
         ({"anchors": ["../outside.py"]}, "outside the repository"),
-        ({"anchors": ["app"]}, "folder"),
+        ({"anchors": ["app/*.rs"]}, "No file matches"),
         ({"supersedes": 7}, "no decision '7'"),
         ({"confirms": "9" * 30}, "no decision"),
     ]:

@@ -35,7 +35,7 @@ def server(client: Client, repo: Repo) -> Server:
         slug = re.sub(r"[^a-z0-9]+", "-", root.name.lower())[:16].strip("-") or "project"
         name = f"cadre-{slug}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:4]}"
     kind = TomlServer if client.config.endswith(".toml") else Server
-    is_tracked = not client.user_folder and bool(repo.run("ls-files", "--", client.config))
+    is_tracked = not client.user_folder and bool(repo.run("ls-files", "--", client.config, ok=(0, 128)))
     return kind(
         client.key, name, "" if client.starts_in_project else str(repo.root), client.entry, is_tracked
     )
