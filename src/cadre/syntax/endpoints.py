@@ -22,11 +22,26 @@ def frameworks() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("frameworks.toml").read_text(encoding="utf-8"))
 
 
+def _stretches(row: dict[str, Any], text: str) -> list[tuple[int, int]]:
+    """A route's hint may stand anywhere in the file. Any other stands in its statement, so its line is enough."""
+    if row["side"] != "asks" and row.get("channel") != "event":
+        return [(0, len(text))]
+    lines = set()
+    for hint in row["hints"]:
+        at = text.find(hint)
+        while at >= 0:
+            end = text.find("\n", at) + 1 or len(text)
+            lines.add((text.rfind("\n", 0, at) + 1, end))
+            at = text.find(hint, end)
+    return sorted(lines)
+
+
 def _matches(path: str, language: str, text: str) -> Iterator[tuple[int, dict[str, Any], dict[str, str]]]:
     for row in frameworks()["row"]:
         applies = language in row["families"] and any(hint in text for hint in row["hints"])
         if applies and (in_path := re.search(row.get("path", ""), path)):
-            for found in re.finditer(row["pattern"], text):
+            pattern = re.compile(row["pattern"])
+            for found in (each for span in _stretches(row, text) for each in pattern.finditer(text, *span)):
                 yield (
                     found.start() + found[0].startswith("\n"),
                     row,

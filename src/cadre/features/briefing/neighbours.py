@@ -12,7 +12,7 @@ from cadre.graph.edges import Edge
 from cadre.graph.symbols import Symbol
 from cadre.workspace.workspace import Workspace
 
-_MOST_FILES = 25
+_MOST_FILES = 10
 _MOST_USERS = 5
 _MOST_USED = 7
 _MOST_TESTS = 2
