@@ -394,6 +394,8 @@ class Names:
         ]
 
     def is_telling(self, name: str) -> bool:
+        if name.startswith("__"):
+            return False
         return name not in _LIBRARY_NAMES and name[:1].lower() + name[1:] not in _LIBRARY_NAMES
 
     def _find_only_member(self, name: str, language: str) -> tuple[Symbol, ...]:

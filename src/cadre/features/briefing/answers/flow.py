@@ -35,7 +35,7 @@ def _parents(chances: Mapping[Symbol, float], edges: Sequence[Edge]) -> dict[Sym
     """Each step hangs from the likeliest one that reaches it, unless that would close a circle."""
     found: dict[Symbol, Edge] = {}
     inside = (edge for edge in edges if edge.source in chances and edge.target in chances)
-    for edge in sorted(inside, key=lambda edge: (not edge.sure, -chances[edge.source])):
+    for edge in sorted(inside, key=lambda edge: (not edge.sure, edge.kind == "use", -chances[edge.source])):
         above = edge.source
         while above in found and above != edge.target:
             above = found[above].source
