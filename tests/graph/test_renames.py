@@ -1,0 +1,55 @@
+"""A rename changes every use that the graph knows, or nothing."""
+
+import json
+
+import pytest
+
+from support import node_package
+
+PRICE = "def price(a):\n    return a\n"
+FIXTURE = "import pytest\n\n\n@pytest.fixture\ndef user():\n    return 1\n"
+NOTEBOOK = json.dumps(
+    {"cells": [{"cell_type": "code", "source": ["from a import price\n", "price(2)"]}]}, indent=1
+)
+REFUSED = {
+    "a notebook": ({"a.py": PRICE, "b.ipynb": NOTEBOOK}, "price", "a.py", "b.ipynb:"),
+    "an alias": (
+        {"a.py": PRICE, "b.py": "from a import price as cost\n\ncost(1)\n"},
+        "cost",
+        "b.py",
+        "alias",
+    ),
+    "a fixture": ({"conftest.py": FIXTURE, "test_a.py": FIXTURE}, "user", "conftest.py", "rebind"),
+}
+
+
+@pytest.fixture(autouse=True)
+def edits(monkeypatch):
+    monkeypatch.setenv("CF_ALLOW_EDITS", "1")
+
+
+def rename(project, symbol, path):
+    return project.call(
+        "smart_code", action="rename", symbol=symbol, filePath=path, newName="other", dryRun=False
+    )
+
+
+@pytest.mark.parametrize(("files", "symbol", "path", "cause"), REFUSED.values(), ids=REFUSED)
+def test_what_would_break_is_refused(project, files, symbol, path, cause):
+    project.commit(files)
+    outcome = rename(project, symbol, path)
+    assert outcome.error and cause in outcome.text
+    assert {name: (project.root / name).read_text() for name in files} == files
+
+
+def test_components_are_renamed_too(project, monkeypatch):
+    monkeypatch.setenv("CF_TYPESCRIPT_SERVER", f"{node_package('typescript7') / 'bin/tsc'}")
+    files = {
+        "greet.ts": "export function greet(name: string) {\n  return name;\n}\n",
+        "A.vue": '<script setup>\nimport { greet } from "./greet";\n</script>\n<template>\n  <p>{{ greet("a") }}</p>\n</template>\n',
+        "B.svelte": '<script>\nimport { greet } from "./greet";\n</script>\n<p>{greet("a")}</p>\n',
+    }
+    project.commit(files)
+    outcome = rename(project, "greet", "greet.ts")
+    assert not outcome.error, outcome.text
+    assert [(project.root / name).read_text().count("other") for name in files] == [1, 2, 2]
