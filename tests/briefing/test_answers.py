@@ -127,3 +127,10 @@ def test_several_searches_in_one_call_show_their_definitions(shop):
     text = shop.call("smart_search", query=["card.debit", "placeOrder"]).text
     assert "8\t    send_receipt.delay(order.id)" in text
     assert "web/api.ts" in text
+
+
+def test_a_trailer_in_any_case_is_no_reason(shop):
+    shop.commit({"api/settings.py": "MAX_TRIES = 2\n"}, "Limit retries to 2\n\nco-authored-by: Tester")
+    text = ask(shop, "why are retries limited to 2")
+    assert "Limit retries to 2" in text
+    assert "co-authored-by" not in text

@@ -22,7 +22,7 @@ _BLAMED_FILES = 3
 _LONGEST_READ = 2_500
 _RECENT = 200
 _SAME_WORDS = 0.7
-_TRAILER = re.compile(r"^(?:[A-Z][\w-]+-[Bb]y:|Change-Id:|-{3,}\s*$).*\n?", re.MULTILINE)
+_TRAILER = re.compile(r"^(?:[\w-]+-[Bb]y:|Change-Id:|-{3,}\s*$).*\n?", re.MULTILINE)
 
 
 def body_of(commit: Commit) -> str:
