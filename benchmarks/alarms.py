@@ -11,11 +11,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cadre.drift.decisions.code import Code
-from cadre.drift.decisions.states import CHANGED, FRESH, Checked, check
-from cadre.features.memory.decisions import changing, suggesting
+from cadre.decisions import recording, suggesting
+from cadre.decisions.catalog import Catalog
+from cadre.decisions.code import Code
+from cadre.decisions.states import CHANGED, FRESH, Checked, check
 from cadre.workspace.caller import Caller
-from cadre.workspace.decisions import decisions_of
 from cadre.workspace.workspace import Workspace
 from replaying import git, scratch_clone
 
@@ -53,10 +53,10 @@ def replay(clone: Path, back: int) -> None:
         for commit in commits[:: max(len(commits) // STEPS, 1)][1:]:
             check_out(root, commit)
             with Workspace(Caller(root)) as workspace:
-                for each in check(Code(workspace), decisions_of(workspace).all()):
+                for each in check(Code(workspace), Catalog(workspace).all):
                     if each.state == CHANGED:
                         report(commit, each)
-                        changing.confirm(workspace, each.decision.id)
+                        recording.confirm(workspace, each.decision.id)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ import time
 from pathlib import Path
 
 from cadre.base.model import Role
-from cadre.store.decisions import Anchor, Decision, Decisions, Event
+from cadre.decisions import local
+from cadre.decisions.model import Anchor, Decision, Event
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
@@ -63,8 +64,8 @@ def store_decisions(workspace, wanted):
             if task := planted.get(number):
                 place, title = (wanted[task], ""), " ".join(task.split()[len(task.split()) // 2 :])
             anchors = (Anchor(*place, "0", "0", *origin),)
-            decision = Decision(0, str(number), title, ". ".join(reasons), history=made, anchors=anchors)
-            Decisions(workspace.state).save(decision, {})
+            decision = Decision(number, str(number), title, ". ".join(reasons), history=made, anchors=anchors)
+            local.save(workspace.state, decision)
     return {task: number for number, task in planted.items()}
 
 

@@ -13,7 +13,8 @@ from contextlib import closing
 import pytest
 
 from cadre.base.errors import CadreError
-from cadre.store.decisions import Anchor, Decision, Decisions, Event
+from cadre.decisions import local
+from cadre.decisions.model import Anchor, Decision, Event
 from cadre.store.salvage import salvage
 from cadre.store.state import format_version, migrations, open_durable, open_state
 from support import CF
@@ -22,7 +23,7 @@ PAGE = 4096
 WRITER = """
 import sys
 from pathlib import Path
-from cadre.features.memory.decisions.changing import record
+from cadre.decisions.recording import record
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 
@@ -41,16 +42,17 @@ def fill(path, count=120):
             rationale = f"Reason é{number}. " * (900 if number % 40 == 7 else 8)
             history = (Event("2026-01-01T00:00:00.000Z", "recorded"),)
             decision = Decision(
-                0, f"{number:032x}", f"Rule {number}", rationale, history=history, anchors=(anchor,)
+                number + 1, f"{number:032x}", f"Rule {number}", rationale, history=history, anchors=(anchor,)
             )
-            Decisions(db).save(decision, {anchor: "def f(): ..."})
+            local.save(db, decision)
+            local.keep_code(db, {anchor: "def f(): ..."})
     return stored(path)
 
 
 def stored(path):
     with closing(open_durable(path)) as db:
         assert not db.integrity_problems()
-        return Decisions(db).all()
+        return [entry.decision for entry in local.read_stored(db)]
 
 
 def sql(path, statement):
@@ -120,7 +122,7 @@ HARMLESS = {
     "schema": lambda path: overwrite(path, 100, b"\xff" * 3000),
     "table root": lambda path: overwrite(path, root_page(path, "decisions"), b"\xff" * PAGE),
     "index": lambda path: overwrite(path, root_page(path, "decision_anchors_by_path"), b"\xff" * PAGE),
-    "search terms dropped": lambda path: sql(path, "DROP TABLE decision_terms"),
+    "anchors dropped": lambda path: sql(path, "DROP TABLE decision_anchors"),
     "other table dropped": lambda path: sql(path, "DROP TABLE budgets"),
 }
 
@@ -135,7 +137,6 @@ def test_salvage_keeps_every_decision_whose_bytes_survive(path, damage):
     assert (stored(path), result.decisions, result.lost) == (before, len(before), [])
     assert result.aside.read_bytes() == damaged
     with closing(open_durable(path)) as db:
-        assert len(Decisions(db).holding(["rule"])) == len(before)
         assert db.value("PRAGMA journal_mode") == "wal"
 
 
@@ -167,7 +168,7 @@ def test_salvage_reads_the_log_of_a_process_that_was_killed(tmp_path, path):
     fill(path, 3)
     (crashed := tmp_path / "crashed").mkdir()
     with closing(open_durable(path)) as db:
-        Decisions(db).save(Decisions(db).all()[0]._replace(title="Only in the log"), {})
+        local.save(db, local.read_stored(db)[0].decision._replace(title="Only in the log"))
         for name in ("state.db", "state.db-wal"):
             shutil.copy(tmp_path / name, crashed)
     salvage(crashed / "state.db")
@@ -231,5 +232,5 @@ def test_a_full_database_says_so(path):
     with closing(open_durable(path)) as db:
         db.run("PRAGMA max_page_count = 1")
         with pytest.raises(CadreError, match="disk is full"):
-            Decisions(db).save(first._replace(id=0, uid="new", rationale="long " * 4000), {})
+            local.save(db, first._replace(id=2, uid="new", rationale="long " * 40_000))
     assert stored(path) == [first]

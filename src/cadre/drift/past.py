@@ -18,7 +18,7 @@ from cadre.store.memo import MEMO_FILE, Memo
 from cadre.syntax.manifests import task_kind, tasks
 
 # Raise it with any change to what is remembered, or to how docs and history are read.
-_MEMO_FORMAT = 7
+_MEMO_FORMAT = 8
 _LARGEST_FILE = 2 << 20
 
 Version = tuple[str, str]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from cadre.base.text import paths
-from cadre.git.records import as_input
+from cadre.git.records import as_input, commit_records
 from cadre.git.repo import GitError, Repo
 
 _MOST_COMMITS_COMPARED = 500
@@ -113,3 +113,53 @@ def had_word(repo: Repo, commit: str, path: str, word: str) -> bool:
     others = (f":(glob,icase)**/{paths.to_os(name)}" for name in (f"{stem}.*", f"*.{suffix}"))
     command = ("--no-literal-pathspecs", "grep", "-l", "-F", "-e", paths.to_os(word), commit, "--", *others)
     return bool(repo.run(*command, ok=(0, 1, 128)))
+
+
+def ever_added(repo: Repo, glob: str) -> set[str]:
+    """The paths matching a glob that any commit of any branch, tag or stash has added."""
+    options = (
+        "--all",
+        "--format=",
+        "--name-only",
+        "-z",
+        "--diff-filter=A",
+        "--no-renames",
+        "--no-show-signature",
+    )
+    listing = repo.run("--no-literal-pathspecs", "log", *options, "--", glob)
+    return {paths.from_bytes(name) for name in listing.split(b"\0") if name}
+
+
+def last_commits(repo: Repo, names: Collection[str]) -> dict[str, tuple[str, str]]:
+    """For each path, the newest commit of HEAD that changed it, and that commit's time in seconds."""
+    options = ("--format=%x00%H %ct", "--name-only", "-z", "--no-renames", "--no-show-signature", "--root")
+    folders = {name.rpartition("/")[0] or name for name in names}
+    found: dict[str, tuple[str, str]] = {}
+    for heading, changed in commit_records(
+        repo.run("log", *options, "HEAD", "--", *map(paths.to_os, folders))
+    ):
+        commit, _, seconds = heading.partition(" ")
+        found = dict.fromkeys(changed, (commit, seconds)) | found
+    return {name: found[name] for name in names if name in found}
+
+
+def files_with_words(repo: Repo, commit: str, words: Collection[str]) -> dict[str, set[str]]:
+    """For each of the words that a commit holds, the files that hold it."""
+    found: dict[str, set[str]] = {}
+    command = (
+        "grep",
+        "-o",
+        "-z",
+        "-w",
+        "-I",
+        "-F",
+        "--no-line-number",
+        "--no-column",
+        "--no-color",
+        "-f",
+        "-",
+    )
+    listing = repo.run(*command, commit, "--", stdin=as_input(words), ok=(0, 1, 128)) if words else b""
+    for place, _, word in (line.partition(b"\0") for line in listing.split(b"\n") if line):
+        found.setdefault(paths.from_bytes(word), set()).add(paths.from_bytes(place.partition(b":")[2]))
+    return found

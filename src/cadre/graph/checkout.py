@@ -9,7 +9,6 @@ from cadre.base.model import Drift, Progress
 from cadre.git.repo import Repo
 from cadre.git.status import Status
 from cadre.graph.source import Source
-from cadre.store.database import Database
 from cadre.store.index import Index
 from cadre.store.view import View
 
@@ -37,9 +36,6 @@ class Checkout(Protocol):
 
     @property
     def graph(self) -> "Graph": ...
-
-    @property
-    def state(self) -> Database: ...
 
     @property
     def drift(self) -> Drift: ...

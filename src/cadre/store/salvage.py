@@ -13,6 +13,7 @@ from typing import NamedTuple
 from cadre.base.errors import BusyError, CadreError
 from cadre.base.text.quoting import counted
 from cadre.store.database import Database, Row
+from cadre.store.decisions import numbers_of_files
 from cadre.store.spare import COPIED_TABLES, spare_rows
 from cadre.store.state import migrate, migrations, refuse_newer
 
@@ -34,11 +35,7 @@ class Salvaged(NamedTuple):
         ids = ", ".join(f"#{number}" for number in self.lost[:_LISTED]) + (
             ", …" if len(self.lost) > _LISTED else ""
         )
-        lost = (
-            f", lost {len(self.lost):,} ({ids}; `cf decision import` brings back exported ones)"
-            if ids
-            else ""
-        )
+        lost = f", lost {len(self.lost):,} ({ids}; those that have a file still count)" if ids else ""
         doubt = f" Rows may be missing from: {', '.join(self.incomplete)}." if self.incomplete else ""
         aside = f" The damaged file is now {self.aside}" if self.aside.exists() else ""
         return f"saved {counted(self.decisions, 'decision')}{lost}.{doubt}{aside}"
@@ -67,7 +64,7 @@ def _readable(old: Database, table: str, columns: str) -> tuple[dict[int, Row], 
 
 
 def _copy_rows(old: Database, new: Database, restored: Collection[str]) -> list[str]:
-    """Returns the tables that could not be read whole. Those without a rowid are derived, and triggers fill them."""
+    """Returns the tables that could not be read whole. Those without a rowid are derived."""
     incomplete = []
     with new.tables() as tables:
         kept = [
@@ -158,7 +155,9 @@ def _rebuild(path: Path, folder: Path, main: bytes, wal: bytes) -> tuple[int, li
         with new.tables() as tables:
             for table, row in copies:
                 tables.table(table).insert(row)
-        lost = _keep_counters(old, new)
+        missing = _keep_counters(old, new)
+        # A decision that came in a file has a number, but never had a row.
+        lost = [] if copies else sorted({*missing} - numbers_of_files(path.parent))
         return new.value("SELECT count(*) FROM decisions"), lost, incomplete
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cadre.base.model import Definition, Kind
 from cadre.syntax.blocks import fenced_lines
 from cadre.syntax.clipping import MAX_NAME, clip
+from cadre.syntax.front_matter import is_decision_file
 
 _ATX = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _SETEXT = re.compile(r" {0,3}(?:=+|--+)[ \t]*$")
@@ -42,7 +43,7 @@ def headings(path: str, language: str, text: str) -> tuple[Definition, ...]:
             ends[around.pop()] = heading.start - 1
         parents.append(".".join(found[outer].title for outer in around))
         around.append(index)
-    is_record = _is_decision_record(path.lower(), found)
+    is_record = _is_decision_record(path.lower(), found) or is_decision_file(text)
     definitions: list[Definition] = []
     for (title, level, start, line), parent, end in zip(found, parents, ends, strict=True):
         while end > line and not lines[end - 1].strip():

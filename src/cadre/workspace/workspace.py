@@ -16,6 +16,7 @@ from cadre.base.hidden import CLAUDE_FILES, IGNORE_FILES, client_rules, hidden_b
 from cadre.base.model import Drift, Progress, Skip
 from cadre.base.reply import DEFAULT_BUDGET
 from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.masking import mask
 from cadre.base.text import paths
 from cadre.capture.secrets import masked_values, places_of_withheld, values_withheld
 from cadre.drift.files import Comparison
@@ -93,6 +94,10 @@ class Workspace(ExitStack):
     def secrets_in_reach(self) -> set[str]:
         """The same, if this call has looked at any code."""
         return self.secrets if "index" in vars(self) else set()
+
+    def mask(self, text: str) -> str:
+        """Users' own text, such as a note or a commit message, as it may be stored or shown."""
+        return mask(text, known=self.secrets_in_reach)
 
     def why_withheld(self, path: str) -> str:
         """Empty for a path that may be shown."""

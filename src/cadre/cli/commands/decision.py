@@ -4,7 +4,7 @@ import click
 
 from cadre.cli.invoke import reply_options, run_action, run_tool, typed_text
 
-_STATES = ("fresh", "changed", "gone", "unmerged", "unanchored", "superseded", "retired")
+_STATES = ("fresh", "changed", "gone", "unmerged", "unanchored", "hidden", "superseded", "retired")
 _anchor_option = click.option(
     "--anchor",
     "anchors",
@@ -49,7 +49,7 @@ def add(
 @reply_options
 def list_(states: tuple[str, ...], tags: tuple[str, ...]) -> None:
     """List decisions with their states, newest first."""
-    from cadre.features.memory.decisions.report import list_decisions
+    from cadre.decisions.report import list_decisions
 
     run_action(
         "decision list", lambda workspace: list_decisions(workspace, states, list(map(typed_text, tags)))
@@ -58,12 +58,14 @@ def list_(states: tuple[str, ...], tags: tuple[str, ...]) -> None:
 
 @decision.command()
 @click.argument("number", metavar="ID")
+@click.option("--stored", is_flag=True, help="Print the copy in state.db, whatever the checkout's files say.")
 @reply_options
-def show(number: str) -> None:
+def show(number: str, stored: bool) -> None:
     """Show a decision, its history, and how its code has changed since."""
-    from cadre.features.memory.decisions import changing, report
+    from cadre.decisions import report
 
-    run_action("decision show", lambda workspace: report.show(workspace, changing.find(workspace, number)))
+    shown = report.show_kept_copy if stored else report.show
+    run_action("decision show", lambda workspace: shown(workspace, number))
 
 
 @decision.command()
@@ -81,10 +83,10 @@ def confirm(number: str, anchors: tuple[str, ...]) -> None:
 @reply_options
 def retire(number: str, reason: str) -> None:
     """Take a decision out of briefings and checks. It stays on record."""
-    from cadre.features.memory.decisions import changing
+    from cadre.decisions import recording
 
     why = typed_text(reason)
-    run_action("decision retire", lambda workspace: changing.retire(workspace, number, why))
+    run_action("decision retire", lambda workspace: recording.retire(workspace, number, why))
 
 
 @decision.command()
@@ -93,7 +95,7 @@ def retire(number: str, reason: str) -> None:
 @reply_options
 def suggest(accept: str, dismiss: str) -> None:
     """Offer decisions from commits that give a reason, and whose code is still there."""
-    from cadre.features.memory.decisions import suggesting
+    from cadre.decisions import suggesting
 
     if accept and dismiss:
         raise click.UsageError("Give either --accept or --dismiss.")
@@ -110,7 +112,7 @@ def suggest(accept: str, dismiss: str) -> None:
 @reply_options
 def export(folder: Path | None) -> None:
     """Write each decision as a Markdown ADR, to share through git. DIR is docs/decisions by default."""
-    from cadre.features.memory.decisions.exchange import export_decisions
+    from cadre.decisions.exchange import export_decisions
 
     run_action("decision export", lambda workspace: export_decisions(workspace, folder))
 
@@ -121,8 +123,8 @@ def export(folder: Path | None) -> None:
 def import_(sources: tuple[Path, ...]) -> None:
     """Read decisions from exported, Nygard or MADR files, folders of them, or Context Fabric's cf.db.
 
-    With no PATH: the repository's ADRs, and .context-fabric/cf.db if it is there. Importing again adds nothing twice.
+    With no PATH, it reads .context-fabric/cf.db. The repository's own ADRs count without an import.
     """
-    from cadre.features.memory.decisions.exchange import import_decisions
+    from cadre.decisions.exchange import import_decisions
 
     run_action("decision import", lambda workspace: import_decisions(workspace, sources))

@@ -9,11 +9,11 @@ from cadre.base.model import Skip
 from cadre.base.reply import Block
 from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, one_line
+from cadre.decisions.relevance import relevant_decisions
 from cadre.features.briefing.answers.code import is_unsure
 from cadre.features.briefing.request import BriefingRequest
 from cadre.route.commits import doing_it_already
 from cadre.route.ranking import RankedFile, Ranking
-from cadre.workspace.decisions import relevant_decisions
 from cadre.workspace.workspace import Workspace
 
 _FIRST = 13

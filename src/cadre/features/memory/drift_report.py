@@ -7,16 +7,16 @@ from cadre.base.model import StaleFile
 from cadre.base.reply import Block, Reply
 from cadre.base.text import paths
 from cadre.base.text.quoting import counted
+from cadre.decisions.catalog import Catalog
 from cadre.drift.docs.intent import MARK
 from cadre.drift.docs.scan import scan_all
 from cadre.drift.docs.stale import StaleMention, stale_mentions
 from cadre.git import diff
 from cadre.graph.diffs.change import read_change
-from cadre.workspace.decisions import decisions_of
 from cadre.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from cadre.drift.decisions.states import Checked
+    from cadre.decisions.states import Checked
 
 # A client gives up on a call after a minute. The next call goes on where this one stopped.
 _SECONDS_FOR_A_CLIENT = 15
@@ -43,11 +43,10 @@ def _doc_lines(docs: Sequence[StaleMention]) -> list[str]:
 
 def _stale_decisions(workspace: Workspace) -> list[tuple[str, dict[str, Any]]]:
     """A line and the fields of each."""
-    if not (stored := decisions_of(workspace).all()):
+    if not (stored := Catalog(workspace).active):
         return []
-    from cadre.drift.decisions import states
-    from cadre.drift.decisions.code import Code
-    from cadre.features.memory.decisions import report
+    from cadre.decisions import report, states
+    from cadre.decisions.code import Code
 
     def described(checked: "Checked") -> tuple[str, dict[str, Any]]:
         anchors = ", ".join(

@@ -9,12 +9,12 @@ from cadre.base.text import globs
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import listed, one_line
 from cadre.base.text.terms import WHOLE_MARK, terms
+from cadre.decisions.relevance import decisions_on
 from cadre.drift.docs.stale import stale_mentions
 from cadre.git import diff
 from cadre.graph.diffs.callers import UsedDefinition
 from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import How
-from cadre.workspace.decisions import decisions_on
 from cadre.workspace.workspace import Workspace
 
 _PLACES = 4

@@ -8,8 +8,8 @@ from cadre.workspace.workspace import Workspace
 @tool()
 def cf_decisions(workspace: Workspace, id: Annotated[int | str | None, "Show this one"] = None) -> Reply:
     """List the recorded design decisions with their states, or show one with the diff of its code since."""
-    from cadre.features.memory.decisions import changing, report
+    from cadre.decisions import report
 
     if id is None:
         return report.list_decisions(workspace)
-    return report.show(workspace, changing.find(workspace, id))
+    return report.show(workspace, id)

@@ -17,12 +17,12 @@ def cf_log_decision(
     confirms: Annotated[int | str | None, "id that still holds; needs no text"] = None,
 ) -> Reply:
     """Record a design decision. Briefings show it, and flag it once its code changes."""
-    from cadre.features.memory.decisions import changing
+    from cadre.decisions import recording
 
     if confirms is None:
-        return changing.record(workspace, title, rationale, tags or (), anchors or (), supersedes)
+        return recording.record(workspace, title, rationale, tags or (), anchors or (), supersedes)
     if supersedes is not None:
         raise UsageError("Give either supersedes or confirms, not both.")
-    return changing.confirm(
+    return recording.confirm(
         workspace, confirms, anchors or (), note=": ".join(filter(str.strip, (title, rationale)))
     )

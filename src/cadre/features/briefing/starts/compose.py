@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from cadre.base.model import Role
 from cadre.base.reply import Reply
+from cadre.decisions.local import may_have_stored_decisions
 from cadre.features.briefing.compose import brief, ranking_for
 from cadre.features.briefing.request import BriefingRequest, budget_for, check_task
 from cadre.features.briefing.starts import markers
 from cadre.features.briefing.starts.leads import Leads
 from cadre.route.task import Form, read_task
 from cadre.syntax.roles import can_wait
-from cadre.workspace.decisions import has_stored_decisions
 from cadre.workspace.workspace import Workspace
 
 _ONLY_ABOUT_THE_DIFF = re.compile(
@@ -38,7 +38,7 @@ def _needs_only_source(workspace: Workspace, request: BriefingRequest, ways: Way
         and not request.intent
         and task.wanted is Role.SOURCE
         and task.form not in (Form.HOW_TO, Form.WHY)
-        and not has_stored_decisions(workspace)
+        and not may_have_stored_decisions(workspace)
         and not any(can_wait(place.path) for place in task.places if place.in_title)
     )
 

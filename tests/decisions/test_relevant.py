@@ -1,8 +1,9 @@
 import random
 
 from cadre.base.text import tokens
-from cadre.store.decisions import Anchor, Decision, Decisions, Event
-from cadre.workspace.decisions import decisions_on, relevant_decisions
+from cadre.decisions import local
+from cadre.decisions.model import Anchor, Decision, Event
+from cadre.decisions.relevance import decisions_on, relevant_decisions
 
 WORDS = "cache queue retry index worker schema client token session cookie log limit batch shard lock"
 
@@ -20,8 +21,10 @@ def test_the_right_ones_come_among_5000(repo):
         for number in range(5_000):
             anchors = (Anchor("app/auth.py", "", "0", "0", "", "", True),) * (number % 100 == 0)
             title, rationale = (" ".join(chance.sample(WORDS.split(), size)) for size in (3, 6))
-            decision = Decision(0, str(number), f"{title} {number}", rationale, history=made, anchors=anchors)
-            Decisions(workspace.state).save(decision, {})
+            decision = Decision(
+                number + 3, str(number), f"{title} {number}", rationale, history=made, anchors=anchors
+            )
+            local.save(workspace.state, decision)
     assert titles(repo, "the invoice totals in the cache round wrongly")[0] == "Store money as integer cents"
     assert "Never roll our own crypto" in titles(repo, "fix sign_cookie", ["app/auth.py"])
     assert titles(repo, "translate the landing page") == []

@@ -1,28 +1,19 @@
-"""Recording, confirming and retiring decisions. Each is one transaction, and adds to the decision's history."""
+"""Recording, confirming and retiring decisions. Each holds the write lock, and adds to the decision's history."""
 
 import uuid
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from cadre.base.errors import CadreError, UsageError
 from cadre.base.reply import Reply
-from cadre.base.secrets.masking import mask
-from cadre.base.text.quoting import one_line
-from cadre.drift.decisions.code import Code
-from cadre.drift.decisions.states import FRESH, AnchorCheck, Checked, check
-from cadre.features.memory.decisions.report import fields
-from cadre.store.decisions import (
-    ACTIVE,
-    LONGEST_TITLE,
-    RETIRED,
-    SUPERSEDED,
-    Decision,
-    Decisions,
-    Event,
-    timestamp,
-)
-from cadre.workspace.decisions import decisions_of
-from cadre.workspace.records.anchoring import Named, anchors_at, given_places, named_places
-from cadre.workspace.records.sharing import keep_current
+from cadre.base.text import paths
+from cadre.decisions import local, writing
+from cadre.decisions.anchoring import Named, anchors_at, given_places, named_places
+from cadre.decisions.catalog import Catalog
+from cadre.decisions.code import Code
+from cadre.decisions.model import LONGEST_TITLE, RETIRED, SUPERSEDED, Decision, Event, timestamp
+from cadre.decisions.report import fields
+from cadre.decisions.states import FRESH, HIDDEN, AnchorCheck, Checked, check
 from cadre.workspace.workspace import Workspace
 
 LONGEST_RATIONALE = 20_000
@@ -41,35 +32,24 @@ def _accepted(workspace: Workspace, text: str, what: str, longest: int) -> str:
         raise UsageError(
             f"The {what} has {len(text):,} characters, over the limit of {longest:,}. Shorten it."
         )
-    if (masked := mask(text)) != text:
+    if (masked := workspace.mask(text)) != text:
         workspace.warn(f"A secret in the {what} was masked.")
     return masked
 
 
-def find(workspace: Workspace, given: int | str) -> Decision:
-    digits = str(given).strip().removeprefix("#")
-    known = digits.isascii() and digits.isdigit() and len(digits) < 16
-    if not known or not (found := decisions_of(workspace).with_ids([int(digits)])):
-        raise CadreError(
-            f"There is no decision {one_line(str(given), 40)!r}. `cf decision list` shows the ids."
-        )
-    return found[0]
+def _change(workspace: Workspace, number: int | str, change: writing.Change) -> Decision:
+    """Apply a change where the decision lives. The caller holds the write lock."""
+    decision = Catalog(workspace).find_active(number)
+    if decision.file:
+        writing.change_file(workspace, decision, change)
+    else:
+        local.save(workspace.state, change.applied_to(decision))
+    return change.applied_to(decision)
 
 
-def _active(workspace: Workspace, given: int | str) -> Decision:
-    decision = find(workspace, given)
-    if decision.status != ACTIVE:
-        successor = Decisions(workspace.state).with_uid(decision.superseded_by)
-        advice = f" by #{successor.id}. Use that one." if successor else ". Record a new one instead."
-        raise CadreError(f"Decision #{decision.id} is already {decision.status}{advice}")
-    return decision
-
-
-def _shared(workspace: Workspace, *changed: Decision | None) -> str:
-    store = Decisions(workspace.state)
-    stored = [each for decision in changed if decision and (each := store.with_uid(decision.uid))]
-    written = keep_current(workspace, stored)
-    return f"\nWrote {', '.join(written)}, to be committed." if written else ""
+def _written(*decisions: Decision | None) -> str:
+    files = [paths.shown(decision.file) for decision in decisions if decision and decision.file]
+    return f"\nWrote {', '.join(files)}, to be committed." if files else ""
 
 
 def _reply(decision: Decision, text: str, **more: object) -> Reply:
@@ -80,6 +60,29 @@ def _reply(decision: Decision, text: str, **more: object) -> Reply:
     )
     # The caller has just sent the rationale, and would only pay for it twice.
     return Reply.of(text, {name: data[name] for name in ("id", "title", "state", "anchors")} | more)
+
+
+def _add(
+    workspace: Workspace, decision: Decision, supersedes: int | str | None
+) -> tuple[Decision, Decision | None]:
+    """The new decision and the one that it closes. The new one gets a file if others have one."""
+    catalog = Catalog(workspace)
+    old = None if supersedes is None else catalog.find_active(supersedes)
+    folder = catalog.records.folder
+    if folder is None and old and old.file:
+        # The file that is closed names its successor, so whoever gets that file must get this one too.
+        folder = old.file.rpartition("/")[0]
+    decision = decision._replace(id=catalog.numbers([decision.uid], are_files=False)[decision.uid])
+    local.save(workspace.state, decision, local.IN_STATE if folder is None else local.IN_FILE)
+    with ExitStack() as undo:
+        if folder is not None:
+            decision = writing.create_file(workspace, folder, decision)
+            undo.callback(writing.file_on_disk(workspace, decision.file).unlink)
+        if old:
+            closing = writing.Change(decision.history[0]._replace(what=SUPERSEDED), SUPERSEDED, decision.uid)
+            old = _change(workspace, old.id, closing)
+        undo.pop_all()
+    return decision, old
 
 
 def record(
@@ -98,24 +101,22 @@ def record(
         raise UsageError(f"A decision takes at most {MOST_TAGS} tags, not {len(tags):,}.")
     tags = tuple(dict.fromkeys(_accepted(workspace, tag, "tag", LONGEST_TAG) for tag in tags))
     named = (
-        Named(given_places(workspace, anchors), [])
+        Named(given_places(workspace, anchors), [], [])
         if anchors
         else named_places(workspace, f"{title}\n\n{rationale}")
     )
-    for same in decisions_of(workspace).all() if supersedes is None else ():
-        is_anchored_alike = {each[:2] for each in same.anchors if not each.watched} == set(named.places)
-        if (same.status, same.title, same.rationale) == (ACTIVE, title, rationale) and is_anchored_alike:
+    for same in Catalog(workspace).active if supersedes is None else ():
+        is_anchored_alike = {anchor.place for anchor in same.anchors if not anchor.watched} == set(
+            named.places
+        )
+        if (same.title, same.rationale) == (title, rationale) and is_anchored_alike:
             return _reply(same, f"Decision #{same.id} already says this: {title}")
     code = anchors_at(Code(workspace), named.places, f"{title} {rationale}") if named.places else {}
     made = _event(workspace, "recorded")
     decision = Decision(0, uuid.uuid4().hex, title, rationale, tags, history=(made,), anchors=tuple(code))
-    store = Decisions(workspace.state)
     with workspace.state.writing():
-        old = None if supersedes is None else _active(workspace, supersedes)
-        decision = store.save(decision, code)
-        if old:
-            history = (*old.history, made._replace(what=SUPERSEDED))
-            store.save(old._replace(status=SUPERSEDED, superseded_by=decision.uid, history=history), {})
+        decision, old = _add(workspace, decision, supersedes)
+        local.keep_code(workspace.state, code)
     lines = [f"Recorded decision #{decision.id}: {title}"]
     if named.places:
         lines.append(
@@ -132,14 +133,14 @@ def record(
     if old:
         more["supersedes"] = old.id
         lines.append(f"It supersedes #{old.id}: {old.title}")
-    return _reply(decision, "\n".join(lines) + _shared(workspace, decision, old), **more)
+    return _reply(decision, "\n".join(lines) + _written(decision, old), **more)
 
 
 def confirm(workspace: Workspace, given: int | str, anchors: Sequence[str] = (), note: str = "") -> Reply:
     """Accept the code as it is now. `anchors` replace those that the decision has."""
     note = note and _accepted(workspace, note, "note", LONGEST_RATIONALE)
     code = Code(workspace)
-    (before,) = check(code, [_active(workspace, given)])
+    (before,) = check(code, [Catalog(workspace).find_active(given)])
     places = (
         given_places(workspace, anchors)
         if anchors
@@ -151,15 +152,20 @@ def confirm(workspace: Workspace, given: int | str, anchors: Sequence[str] = (),
             "Give it anchors, or retire or supersede it."
         )
     fresh = anchors_at(code, places, f"{before.decision.title} {before.decision.rationale}")
-    dropped = [str(each) for each in before.anchors if each.place not in places and not each.anchor.watched]
-    was = ", ".join(f"{each.made_at} ({each.state})" for each in before.anchors) or before.state
+    # Code that is hidden was not looked at, so its anchors stay as they are.
+    hidden = [] if anchors else [each.anchor for each in before.anchors if each.state == HIDDEN]
+    dropped = [
+        str(each)
+        for each in before.anchors
+        if each.place not in places and not each.anchor.watched and each.anchor not in hidden
+    ]
+    was = ", ".join(f"{each.anchor.place} ({each.state})" for each in before.anchors) or before.state
     event = _event(workspace, "confirmed", f"Was: {was}. {note}".strip())
     with workspace.state.writing():
-        decision = _active(workspace, given)
-        decision = decision._replace(anchors=tuple(fresh), history=(*decision.history, event))
-        Decisions(workspace.state).save(decision, fresh)
+        local.keep_code(workspace.state, fresh)
+        decision = _change(workspace, given, writing.Change(event, anchors=(*fresh, *hidden)))
     text = f"Confirmed decision #{decision.id}: {decision.title}\nAnchored to {', '.join(map(str, places))}."
-    text += _shared(workspace, decision)
+    text += _written(decision)
     if dropped:
         return _reply(
             decision, f"{text}\nNo longer anchored to {', '.join(dropped)}.", confirmed=True, dropped=dropped
@@ -170,9 +176,5 @@ def confirm(workspace: Workspace, given: int | str, anchors: Sequence[str] = (),
 def retire(workspace: Workspace, given: int | str, reason: str = "") -> Reply:
     event = _event(workspace, RETIRED, reason and _accepted(workspace, reason, "reason", LONGEST_RATIONALE))
     with workspace.state.writing():
-        decision = _active(workspace, given)
-        decision = decision._replace(status=RETIRED, history=(*decision.history, event))
-        Decisions(workspace.state).save(decision, {})
-    return _reply(
-        decision, f"Retired decision #{decision.id}: {decision.title}{_shared(workspace, decision)}"
-    )
+        decision = _change(workspace, given, writing.Change(event, RETIRED))
+    return _reply(decision, f"Retired decision #{decision.id}: {decision.title}{_written(decision)}")

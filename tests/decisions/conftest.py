@@ -1,8 +1,8 @@
 import pytest
 
-from cadre.drift.decisions.code import Code
-from cadre.drift.decisions.states import check
-from cadre.store.decisions import Decisions
+from cadre.decisions.catalog import Catalog
+from cadre.decisions.code import Code
+from cadre.decisions.states import check
 from cadre.tools import gateway
 from cadre.tools.budget import split_budget
 from cadre.workspace.caller import Caller
@@ -27,11 +27,11 @@ class Decider(Project):
 
     def stored(self):
         with self.workspace() as workspace:
-            return Decisions(workspace.state).all()
+            return Catalog(workspace).all
 
     def checked(self):
         with self.workspace() as workspace:
-            return check(Code(workspace), Decisions(workspace.state).all())
+            return check(Code(workspace), Catalog(workspace).all)
 
     def states(self):
         return [each.state for each in self.checked()]
@@ -43,8 +43,9 @@ class Decider(Project):
             "decision", lambda workspace: action(workspace, *arguments), Caller(self.root), budget
         )
 
-    def clone(self):
-        self.git("clone", "-q", ".", target := self.root.with_name("clone"))
+    def clone(self, name="clone"):
+        """It gets only what HEAD's history holds, as a clone over the network does."""
+        self.git("clone", "-q", "--single-branch", self.root.as_uri(), target := self.root.with_name(name))
         return Decider(target)
 
 

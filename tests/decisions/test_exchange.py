@@ -7,10 +7,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from cadre.base.errors import CadreError
-from cadre.features.memory.decisions import changing
-from cadre.features.memory.decisions.exchange import export_decisions, import_decisions
-from cadre.store.decisions import Anchor, Decision, Event
-from cadre.workspace.records import adr
+from cadre.decisions import markdown, recording
+from cadre.decisions.exchange import export_decisions, import_decisions
+from cadre.decisions.model import Anchor, Decision, Event
 
 NYGARD = """# 2. Sign cookies à la française
 
@@ -60,11 +59,11 @@ def test_a_round_trip_through_git_loses_and_doubles_nothing(repo):
     repo.decide("app/auth.py", title="Old: <b> & 決済", rationale="# Not a title\n---\nStatus: rejected\n")
     repo.decide("sign_cookie", tags=["a, b", "yes"], supersedes=1)
     repo.decide(title="Dropped")
-    repo.act(changing.retire, 3, "Not needed")
+    repo.act(recording.retire, 3, "Not needed")
     assert len(export(repo).data["written"]) == 3
     repo.commit({"app/auth.py": repo.auth.replace("sha256", "md5")})
     clone = repo.clone()
-    assert [load(clone).data["imported"] for _ in range(2)] == [3, 0]
+    assert (load(clone).data["imported"], load(clone).data["unchanged"]) == (0, 3)
     assert without_ids(clone) == without_ids(repo)
     assert clone.states() == ["superseded", "changed", "retired"]
     assert '-    digest = hmac.new(key, value, "sha256")' in clone.ask("cf_decisions", id=2).text
@@ -74,23 +73,37 @@ def test_a_round_trip_through_git_loses_and_doubles_nothing(repo):
     export(clone)
     clone.commit()
     repo.git("pull", "-q", clone.root)
-    assert load(repo).data["updated"] == 1
     assert repo.states() == ["superseded", "fresh", "retired"]
 
 
-def test_an_edited_file_is_not_overwritten_and_its_edit_is_imported(repo):
-    repo.decide()
-    export(repo)
-    (file,) = exported(repo)
+def test_a_folder_outside_the_checkout_gets_copies_that_can_be_edited_and_imported(repo, tmp_path):
+    repo.decide("sign_cookie")
+    folder = tmp_path / "out"
+    assert "These are copies" in repo.act(export_decisions, folder).text
+    (file,) = folder.iterdir()
+    repo.ask("cf_log_decision", confirms=1)
+    assert (
+        repo.act(export_decisions, folder).data["written"] == [str(file)] and "confirmed" in file.read_text()
+    )
     original = file.read_text()
     file.write_text(edited := original.replace("It is fast.", "It is safe."))
-    assert (export(repo).exit_code, file.read_text()) == (1, edited)
-    load(repo)
-    assert repo.stored()[0].rationale == "It is safe."
+    assert (repo.act(export_decisions, folder).exit_code, file.read_text()) == (1, edited)
+    assert load(repo, folder).data["updated"] == 1
     assert "It is fast." in repo.ask("cf_decisions", id=1).text
     file.write_text(original)
-    load(repo)
-    assert [each.rationale for each in repo.stored()] == ["It is safe."]
+    load(repo, folder)
+    assert [(each.rationale, each.file) for each in repo.stored()] == [("It is safe.", "")]
+
+
+@pytest.mark.parametrize(
+    ("folder", "has_file"), [("notes/why", True), ("ignored", False), ("tests/out", False)]
+)
+def test_a_decision_moves_to_its_file_only_where_git_carries_that(repo, folder, has_file):
+    repo.commit({".gitignore": "ignored/\n"})
+    repo.decide("sign_cookie")
+    repo.act(export_decisions, repo.root / folder)
+    assert [bool(each.file) for each in repo.stored()] == [has_file]
+    assert repo.decide(title="Next").text.count(f"Wrote {folder}/") == has_file
 
 
 @pytest.mark.parametrize(
@@ -106,12 +119,19 @@ def test_nygard_and_madr_files_as_people_save_them(repo, encoding, line_end):
     repo.commit(
         {f"doc/adr/{name}": text.replace("\n", line_end).encode(encoding) for name, text in files.items()}
     )
-    assert [load(repo).data["imported"] for _ in range(2)] == [3, 0]
     xml, sign, tokens = repo.stored()
     assert (xml.title, xml.status, xml.history[0].at[:10]) == ("Use XML", "retired", "2020-01-02")
     assert (sign.title, sign.superseded_by) == ("Sign cookies à la française", tokens.uid)
     assert sign.rationale == NYGARD[NYGARD.index("## Context") :].strip()
     assert [each.symbol for each in tokens.anchors] == ["Session.save"]
+
+
+def test_a_record_from_outside_that_is_retitled_and_renamed_is_not_doubled(repo, tmp_path):
+    (tmp_path / "0003-use-tokens.md").write_text(MADR)
+    (tmp_path / "0004-signed.md").write_text(MADR.replace("# Use tokens", "# Use signed tokens"))
+    assert load(repo, tmp_path / "0003-use-tokens.md").data["imported"] == 1
+    assert load(repo, tmp_path / "0004-signed.md").data["updated"] == 1
+    assert [(each.decision.title, each.state) for each in repo.checked()] == [("Use signed tokens", "fresh")]
 
 
 def test_an_ordinary_record_that_is_retitled_or_renamed_is_not_doubled(repo):
@@ -162,7 +182,8 @@ def test_bad_files_are_named_and_the_rest_imported(repo):
     repo.write({f"docs/decisions/{name}": text for name, text in (bad | {"good.md": MADR}).items()})
     reply = load(repo)
     assert {each["path"].rpartition("/")[2] for each in reply.data["skipped"]} == set(bad)
-    assert (reply.exit_code, reply.data["imported"]) == (1, 1)
+    assert (reply.exit_code, reply.data["imported"]) == (1, 0)
+    assert [each.title for each in repo.stored()] == ["Sign with HMAC", "Use tokens"]
 
 
 PIECES = [
@@ -200,22 +221,26 @@ def test_any_text_survives_its_file(title, rationale, tags):
     history = (Event("2026-01-01T00:00:00.000Z", "recorded", "00e1", rationale),)
     anchors = (Anchor("a b/é.py", title, "0123", "1e10", "", "no", False),)
     decision = Decision(0, "0012", title, rationale, tuple(tags), history=history, anchors=anchors)
-    data = adr.render(decision).encode()
+    data = markdown.render(decision).encode()
     for saved in (data, data.replace(b"\n", b"\r\n")):
-        assert adr.read("x.md", saved).decision == decision
+        assert markdown.read("x.md", saved).decision == decision
 
 
 @settings(max_examples=120)
 @given(st.data())
 def test_a_mangled_file_is_read_or_refused(data):
-    ours = adr.render(Decision(0, "ab", "T", "R", ("t",), history=(Event("2026-01-01", "recorded"),)))
+    ours = markdown.render(Decision(0, "ab", "T", "R", ("t",), history=(Event("2026-01-01", "recorded"),)))
     text = data.draw(st.sampled_from([NYGARD, MADR, MADR_2, ours]))
     start = data.draw(st.integers(0, len(text)))
     filler = data.draw(
         st.sampled_from([*PIECES, ": ", "- ", "[", "{", "&a ", "*a", "!!", "9999-99-99", "? "])
     )
     with suppress(CadreError):
-        decision = adr.read(
+        decision = markdown.read(
             "x.md", (text[:start] + filler + text[start + data.draw(st.integers(0, 30)) :]).encode()
         ).decision
-        assert adr.read("x.md", adr.render(decision).encode()).decision == decision
+        first = decision.history[0]
+        decision = decision._replace(
+            history=(first._replace(at=first.at or "2026-01-01"), *decision.history[1:])
+        )
+        assert markdown.read("x.md", markdown.render(decision).encode()).decision == decision

@@ -1,6 +1,6 @@
 import pytest
 
-from cadre.features.memory.decisions import changing
+from cadre.decisions import recording
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_superseded_and_retired_decisions_keep_their_history(repo):
     repo.decide("sign_cookie", title="First")
     repo.decide(title="Second", supersedes=1)
     assert "already superseded by #2" in repo.call("cf_log_decision", confirms=1).text
-    repo.act(changing.retire, 2, "No cookies now")
+    repo.act(recording.retire, 2, "No cookies now")
     repo.write({"app/auth.py": None})
     assert repo.states() == ["superseded", "retired"]
     shown = repo.ask("cf_decisions", id=2).text

@@ -6,16 +6,19 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from cadre.base.hidden import hidden_by
 from cadre.base.reply import Block, Reply
+from cadre.base.text import paths
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import counted, fenced, one_line
-from cadre.drift.decisions.code import Code
-from cadre.drift.decisions.following import likely_renamed
-from cadre.drift.decisions.states import CHANGED, FRESH, GONE, UNMERGED, AnchorCheck, Checked, check
+from cadre.decisions import markdown
+from cadre.decisions.catalog import Catalog
+from cadre.decisions.code import Code
+from cadre.decisions.following import likely_renamed
+from cadre.decisions.local import has_state
+from cadre.decisions.model import ACTIVE
+from cadre.decisions.states import CHANGED, FRESH, GONE, HIDDEN, UNMERGED, AnchorCheck, Checked, check
 from cadre.git import lineage
-from cadre.store.decisions import ACTIVE, Decision, Decisions
-from cadre.workspace.decisions import decisions_of
+from cadre.store.decisions import DecisionRows
 from cadre.workspace.workspace import Workspace
 
 _COMMITS_SHOWN = 5
@@ -32,6 +35,7 @@ def fields(checked: Checked) -> dict[str, Any]:
         "tags": list(decision.tags),
         "anchors": list(map(str, checked.anchors)),
         "created_at": decision.history[0].at,
+        "file": decision.file or None,
     }
 
 
@@ -40,12 +44,12 @@ def headline(checked: Checked) -> str:
 
 
 def anchor_line(checked: AnchorCheck) -> str:
-    notes = [] if checked.state not in (CHANGED, GONE, UNMERGED) else [checked.state]
+    notes = [] if checked.state not in (CHANGED, GONE, UNMERGED, HIDDEN) else [checked.state]
     notes += [checked.how] if checked.how else []
     if checked.state == UNMERGED:
         notes.append(f"made on {checked.anchor.branch or checked.anchor.commit[:8]}")
-    if checked.place and checked.place != checked.made_at:
-        notes.append(f"was {checked.made_at}")
+    if checked.place and checked.place != checked.anchor.place:
+        notes.append(f"was {checked.anchor.place}")
     return f"{checked} ({', '.join(notes)})" if notes else str(checked)
 
 
@@ -59,7 +63,7 @@ def _listed(checked: Checked) -> Block:
 
 
 def list_decisions(workspace: Workspace, states: Sequence[str] = (), tags: Sequence[str] = ()) -> Reply:
-    stored = decisions_of(workspace).all()
+    stored = Catalog(workspace).all
     tagged = [decision for decision in stored if set(tags) <= set(decision.tags)]
     found = [each for each in check(Code(workspace), tagged) if not states or each.state in states]
     data = {"decisions": list(map(fields, found))}
@@ -79,18 +83,21 @@ def list_decisions(workspace: Workspace, states: Sequence[str] = (), tags: Seque
 
 def _diff(code: Code, checked: AnchorCheck) -> str | None:
     """None if the earlier text is not known."""
-    before = Decisions(code.checkout.state).code(checked.anchor)
-    if before is None or hidden_by(code.checkout.settings.hiding, checked.anchor.path):
+    workspace, anchor = code.workspace, checked.anchor
+    before = checked.baseline.text if checked.baseline else None
+    if before is None and has_state(workspace):
+        before = DecisionRows(workspace.state).code(anchor.version, anchor.symbol)
+    if before is None:
         return None
     after = code.text(checked.place) if checked.place else ""
-    names = (f"{checked.made_at} (then)", f"{checked} (now)")
+    names = (f"{checked.anchor.place} (then)", f"{checked} (now)")
     return "\n".join(difflib.unified_diff(split_lines(before), split_lines(after), *names, lineterm=""))
 
 
 def _commits(code: Code, checked: AnchorCheck) -> list[dict[str, str]]:
     """Those that changed the anchor's file since, newest first."""
-    repo = code.checkout.repo
-    files = {checked.anchor.path, (checked.place or checked.made_at).path}
+    repo = code.workspace.repo
+    files = {checked.anchor.path, (checked.place or checked.anchor.place).path}
     commits = (
         lineage.touching(repo, files, checked.anchor.commit, _COMMITS_SHOWN + 1) if code.past.head else []
     )
@@ -111,7 +118,9 @@ def _shown_diff(diff: str | None, checked: AnchorCheck) -> str:
 
 def _confirmation(code: Code, checked: Checked) -> str:
     """The command that makes a stale decision fresh."""
-    places = [each.place or likely_renamed(code, each.anchor) for each in checked.anchors]
+    places = [
+        each.place or (each.baseline and likely_renamed(code, each.baseline)) for each in checked.anchors
+    ]
     command = f"cf decision confirm {checked.decision.id}"
     if not any(places):
         return f"{command} --anchor PATH::SYMBOL"
@@ -125,7 +134,7 @@ def _change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
     since = [f"{each['commit'][:8]} {one_line(each['subject'], 80)}" for each in commits[:_COMMITS_SHOWN]]
     if len(commits) > _COMMITS_SHOWN:
         since.append("and earlier commits")
-    if code.checkout.view.is_draft((checked.place or checked.made_at).path):
+    if code.workspace.view.is_draft((checked.place or checked.anchor.place).path):
         since.insert(0, "uncommitted changes")
     heading = f"\nAnchor: {anchor_line(checked)}" + (
         f"; its file was changed by: {'; '.join(since)}" if since else ""
@@ -140,12 +149,22 @@ def _change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
     }
 
 
-def show(workspace: Workspace, decision: Decision) -> Reply:
-    code, store = Code(workspace), Decisions(workspace.state)
+def show_kept_copy(workspace: Workspace, number: int | str) -> Reply:
+    """In the form of a decision file, so that saving the reply as one brings the decision back."""
+    decision = markdown.masked(markdown.Record(Catalog(workspace).kept_copy(number)), workspace.mask).decision
+    facts = {"id": decision.id, "title": decision.title, "rationale": decision.rationale}
+    return Reply.of(markdown.render(decision).removesuffix("\n"), facts)
+
+
+def show(workspace: Workspace, number: int | str) -> Reply:
+    code, catalog = Code(workspace), Catalog(workspace)
+    decision = catalog.find(number)
     (checked,) = check(code, [decision])
-    successor, predecessors = store.with_uid(decision.superseded_by), store.superseded_by(decision.uid)
-    differing = [each for each in checked.anchors if checked.stale and each.state != FRESH]
-    facts = [f"Tags: {', '.join(decision.tags)}"] if decision.tags else []
+    successor = catalog.by_uid.get(decision.superseded_by)
+    predecessors = [other for other in catalog.all if other.superseded_by == decision.uid]
+    differing = [each for each in checked.anchors if checked.stale and each.state not in (FRESH, HIDDEN)]
+    facts = [f"File: {paths.shown(decision.file)}"] if decision.file else []
+    facts += [f"Tags: {', '.join(decision.tags)}"] if decision.tags else []
     facts += [f"Anchor: {anchor_line(each)}" for each in checked.anchors if each not in differing]
     facts += [f"Supersedes #{each.id}: {each.title}" for each in predecessors]
     facts += [f"Superseded by #{successor.id}: {successor.title}"] if successor else []

@@ -3,12 +3,13 @@
 Rebases, squashes and cherry-picks give commits new ids, so where ancestry says no, the changed lines decide.
 """
 
-from cadre.drift.decisions.code import Code
+from cadre.decisions.code import Code
+from cadre.decisions.model import Anchor, Decision
 from cadre.drift.likeness import share_found, telling_lines
 from cadre.drift.past import text_at
 from cadre.git import lineage
 from cadre.git.repo import Repo
-from cadre.store.decisions import Anchor, Decisions
+from cadre.store.decisions import DecisionRows
 
 _MOST_FILES_COMPARED = 100
 
@@ -16,14 +17,22 @@ _MOST_FILES_COMPARED = 100
 def is_unmerged(code: Code, anchor: Anchor, outside_head: bool, fresh: bool) -> bool:
     """For an anchor from another branch. `outside_head`: its commit is no ancestor of HEAD."""
     # Uncommitted code may have been carried over to this branch.
-    if not outside_head and (anchor.committed or fresh or code.checkout.view.is_draft(anchor.path)):
+    if not outside_head and (anchor.committed or fresh or code.workspace.view.is_draft(anchor.path)):
         return False
     key = ("landed", code.past.head, anchor.commit, anchor.branch, anchor.path, anchor.symbol, anchor.version)
     return not code.past.memo.recall(key, lambda: _has_landed(code, anchor))
 
 
+def was_made_elsewhere(code: Code, decision: Decision) -> bool:
+    """Whether the commit that a decision was recorded at is on a branch whose work is not here."""
+    commit = decision.history[0].commit
+    if not commit or not code.past.head or not code.past.outside_head([commit]):
+        return False
+    return not _has_landed(code, Anchor("", commit=commit, committed=True))
+
+
 def _has_landed(code: Code, anchor: Anchor) -> bool:
-    repo = code.checkout.repo
+    repo = code.workspace.repo
     if not (fork := lineage.fork_point(repo, anchor.commit)):
         # An unknown commit, or a shallow clone: only the code itself can tell.
         return True
@@ -40,9 +49,9 @@ def _has_landed(code: Code, anchor: Anchor) -> bool:
 def _uncommitted_lines(code: Code, anchor: Anchor) -> set[str]:
     if anchor.committed:
         return set()
-    checkout = code.checkout
-    committed = text_at(checkout.repo, checkout.settings.encodings, (anchor.commit, anchor.path))
-    anchored = Decisions(checkout.state).code(anchor) or ""
+    workspace = code.workspace
+    committed = text_at(workspace.repo, workspace.settings.encodings, (anchor.commit, anchor.path))
+    anchored = DecisionRows(workspace.state).code(anchor.version, anchor.symbol) or ""
     return {f"+{line}" for line in set(anchored.split("\n")) - set(committed.split("\n"))}
 
 

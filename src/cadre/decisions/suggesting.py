@@ -11,11 +11,11 @@ from cadre.base.errors import CadreError
 from cadre.base.model import Commit, Role
 from cadre.base.reply import Block, Reply
 from cadre.base.text.quoting import one_line
-from cadre.drift.decisions.code import Place
-from cadre.features.memory.decisions.changing import record
+from cadre.decisions.model import LONGEST_TITLE, Place
+from cadre.decisions.recording import record
 from cadre.git import authorship, log
 from cadre.route.commits import body_of
-from cadre.store.decisions import LONGEST_TITLE, Decisions
+from cadre.store.decisions import DecisionRows
 from cadre.workspace.workspace import Workspace
 
 _SEARCHED = 2_000
@@ -51,7 +51,7 @@ def _anchor(workspace: Workspace, commit: Commit, path: str) -> Place | None:
 
 
 def _suggestions(workspace: Workspace, only: str = "") -> Iterator[Suggestion]:
-    files, settled = workspace.view.files, Decisions(workspace.state).settled_commits()
+    files, settled = workspace.view.files, DecisionRows(workspace.state).settled_commits()
     recent = [
         each
         for each, _ in workspace.view.history.newest(_SEARCHED)
@@ -95,5 +95,5 @@ def settle(workspace: Workspace, commit: str, is_accepted: bool) -> Reply:
         else Reply.of(f"Dismissed {found.commit[:8]}.")
     )
     with workspace.state.writing():
-        Decisions(workspace.state).settle(found.commit)
+        DecisionRows(workspace.state).settle(found.commit)
     return reply

@@ -1,30 +1,23 @@
-"""Anchored code as it is on disk now."""
+"""Anchored code, as it is on disk and as it was in earlier commits."""
 
 import hashlib
 import re
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from functools import partial
 
 from cadre.base import workers
 from cadre.base.errors import CadreError
 from cadre.base.model import Definition
-from cadre.base.text import paths
-from cadre.drift.past import Past, excerpt, spans
-from cadre.graph.checkout import Checkout
+from cadre.decisions.model import Place
+from cadre.drift.past import Past, Version, excerpt, spans, text_at
+from cadre.git import lineage
+from cadre.git.repo import Repo
 from cadre.graph.files import CALLABLE_KINDS
 from cadre.syntax.scanning import whole_word
+from cadre.workspace.workspace import Workspace
 
 _BODY = " (body)"
 _DEFAULT_VALUE = re.compile(r"=\s*([^\s,)>]+)")
-
-
-class Place(NamedTuple):
-    path: str
-    symbol: str = ""
-    """The qualified name; empty for a whole file."""
-
-    def __str__(self) -> str:
-        return paths.shown(f"{self.path}::{self.symbol}" if self.symbol else self.path)
 
 
 def _digest(text: str) -> str:
@@ -59,19 +52,29 @@ def _shapes_by_name(file: tuple[str, str]) -> dict[str, str]:
     return {name: _digest(shape) for name, shape in found.items()}
 
 
+def _shapes_at(repo: Repo, encodings: Sequence[str], version: Version) -> tuple[str, dict[str, str]]:
+    if not (content := lineage.content_at(repo, *version)):
+        return "", {}
+    return version_of(content), _shapes_by_name((version[1], text_at(repo, encodings, version)))
+
+
+def version_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
 class Code:
-    def __init__(self, checkout: Checkout) -> None:
-        self.checkout = checkout
-        self.past = Past(checkout)
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.past = Past(workspace)
         self._shapes: dict[str, dict[str, str]] = {}
 
     def version(self, path: str) -> str | None:
         """A hash of the file's content; None if there is no such file."""
-        info = self.checkout.view.files.get(path)
+        info = self.workspace.view.files.get(path)
         if info is None or info.sha256:
             return info and info.sha256[:32]
         try:
-            return self.checkout.source(path).sha256[:32]
+            return self.workspace.source(path).sha256[:32]
         except CadreError:
             return info.blob[:32]
 
@@ -81,7 +84,7 @@ class Code:
     def load(self, wanted: Collection[str]) -> None:
         """Get the shapes of these files ready, with one worker for all whose content is new."""
         new = []
-        for path in (self.checkout.view.files.keys() & wanted) - self._shapes.keys():
+        for path in (self.workspace.view.files.keys() & wanted) - self._shapes.keys():
             if (known := self.past.memo.get(self._key(path))) is not None:
                 self._shapes[path] = known
             else:
@@ -90,9 +93,30 @@ class Code:
             self._shapes[path] = {"": _digest(text)} if isinstance(shapes, workers.Crash) else shapes
         self.past.memo.put((self._key(path), self._shapes[path]) for path, _ in new)
 
+    def load_earlier(self, versions: Collection[Version]) -> None:
+        """Get `shapes_at` ready for many versions, with one worker."""
+        new = [version for version in versions if self.past.memo.get(("shapes at", *version)) is None]
+        read = partial(_shapes_at, self.workspace.repo, self.workspace.settings.encodings)
+        self.past.memo.put(
+            (("shapes at", *version), ("", {}) if isinstance(found, workers.Crash) else found)
+            for version, found in workers.each(read, new)
+        )
+
+    def shapes_at(self, commit: str, path: str) -> tuple[str, dict[str, str]]:
+        """The version of a file in a commit, and the shape of each of its symbols there."""
+        self.load_earlier([(commit, path)])
+        version, shapes = self.past.memo.get(("shapes at", commit, path))
+        return version, shapes
+
+    def defines(self, place: Place) -> bool:
+        return any(each.qualified == place.symbol for each in self.workspace.view.definitions(place.path))
+
+    def is_hidden(self, path: str) -> bool:
+        return bool(self.workspace.why_withheld(path))
+
     def shape(self, place: Place) -> str | None:
         """None if there is no such file or symbol."""
-        if place.path not in self._shapes and place.path in self.checkout.view.files:
+        if place.path not in self._shapes and place.path in self.workspace.view.files:
             self.load([place.path])
         return self._shapes.get(place.path, {}).get(place.symbol)
 
@@ -113,9 +137,9 @@ class Code:
     def text(self, place: Place) -> str:
         """Masked; empty for what cannot be read as text."""
         try:
-            source = self.checkout.source(place.path)
+            source = self.workspace.source(place.path)
         except CadreError:
             return ""
         if not place.symbol:
             return source.text
-        return excerpt(source.lines, spans(self.checkout.view.definitions(place.path)).get(place.symbol, ()))
+        return excerpt(source.lines, spans(self.workspace.view.definitions(place.path)).get(place.symbol, ()))

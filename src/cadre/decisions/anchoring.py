@@ -9,12 +9,12 @@ from cadre.base.secrets.files import is_secret_path
 from cadre.base.text import globs, paths
 from cadre.base.text.quoting import one_line
 from cadre.base.text.terms import keywords, terms
-from cadre.drift.decisions.code import Code, Place
+from cadre.decisions.code import Code
+from cadre.decisions.model import Anchor, Place
 from cadre.drift.mentions import PATH, SYMBOL, mentions
 from cadre.graph import symbols, uses
 from cadre.graph.edges import Graph
 from cadre.graph.files import CALLABLE_KINDS
-from cadre.store.decisions import Anchor
 from cadre.syntax.roles import locale_of
 from cadre.workspace.workspace import Workspace
 
@@ -30,6 +30,8 @@ class Named(NamedTuple):
     places: list[Place]
     ambiguous: list[str]
     """Names that can mean more than one thing."""
+    unknown: list[str]
+    """Names that mean nothing in the checkout."""
 
 
 def _places(found: Iterable[symbols.Symbol]) -> list[Place]:
@@ -127,7 +129,8 @@ def named_places(workspace: Workspace, text: str) -> Named:
         and not is_secret_path(place.path)
         and not workspace.view.files[place.path].skip
     ]
-    return Named(places[:MOST_ANCHORS], [name for name, places in meanings.items() if len(places) > 1])
+    ambiguous = [name for name, places in meanings.items() if len(places) > 1]
+    return Named(places[:MOST_ANCHORS], ambiguous, [name for name, places in meanings.items() if not places])
 
 
 def given_places(workspace: Workspace, given: Sequence[str]) -> list[Place]:
@@ -171,7 +174,7 @@ def _worth_watching(code: Code, place: Place, subject: str) -> list[Place]:
 
     A long one does many things, so of its helpers only those count that the decision speaks of.
     """
-    found = list(dict.fromkeys(_depended_on(code.checkout.graph, place)))
+    found = list(dict.fromkeys(_depended_on(code.workspace.graph, place)))
     is_short = code.text(place).count("\n") < _SHORT_LINES
     words = set(keywords(subject)) - {*terms(place.symbol), *terms(place.path)}
 
@@ -190,12 +193,8 @@ def anchors_at(code: Code, places: Sequence[Place], subject: str) -> dict[Anchor
 
     `subject` is the decision's title and rationale.
     """
-    workspace = code.checkout
-    anchors = {
-        Anchor(place.path, "", "", "", "", "", False): ""
-        for place in places
-        if place.path not in workspace.view.files
-    }
+    workspace = code.workspace
+    anchors = {Anchor(place.path): "" for place in places if place.path not in workspace.view.files}
     places = [place for place in places if place.path in workspace.view.files]
     watched = [
         each

@@ -1,0 +1,100 @@
+"""Anchors that a file implies but does not measure: the code that an ordinary record names, and anchors typed by hand.
+
+Such an anchor stands for the code as it was in the commit that last changed the record. Every clone agrees on that.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+from cadre.decisions.anchoring import MOST_ANCHORS, named_places
+from cadre.decisions.code import Code
+from cadre.decisions.markdown import Record
+from cadre.decisions.model import ACTIVE, Anchor, Decision, Place, timestamp
+from cadre.git import lineage
+
+_MOST_HOLDERS = 20
+_NOT_CODE = (".md", ".mdx", ".rst", ".txt")
+
+
+def _is_unmeasured(anchor: Anchor) -> bool:
+    return not anchor.shape and not anchor.is_glob
+
+
+def _last_commits(code: Code, files: Sequence[str]) -> Mapping[str, Sequence[str]]:
+    """For each committed file, the commit that last changed it and that commit's time."""
+    if not files or not code.past.head:
+        return {}
+    key = ("last commits", code.past.head, *files)
+    return code.past.memo.recall(key, lambda: lineage.last_commits(code.workspace.repo, files))
+
+
+def _places_that_are_gone(code: Code, commit: str, names: Sequence[str]) -> list[Place]:
+    """The files and definitions that had these names at a commit, where only one thing had the name."""
+
+    def look_up() -> list[Place]:
+        repo = code.workspace.repo
+        last_parts = {name.rpartition(".")[2] for name in names if "/" not in name}
+        holders = {
+            path
+            for files in lineage.files_with_words(repo, commit, last_parts).values()
+            if len(files) <= _MOST_HOLDERS
+            for path in files
+            if not path.endswith(_NOT_CODE) and not code.workspace.why_withheld(path)
+        }
+        outlines = code.past.outlines([(commit, path) for path in holders])
+        places = []
+        for name in names:
+            meanings = [
+                Place(path, symbol)
+                for (_, path), outline in outlines.items()
+                for symbol in outline
+                if f".{symbol}".endswith(f".{name}")
+            ]
+            if "/" in name and lineage.content_at(repo, commit, name):
+                meanings.append(Place(name))
+            places += meanings if len(meanings) == 1 else []
+        return places
+
+    return [Place(*place) for place in code.past.memo.recall(("named then", commit, *names), look_up)]
+
+
+def _measured(code: Code, place: Place, commit: str) -> Anchor:
+    """Code that the commit did not have, or a record that is not committed, is taken as it is now."""
+    version, shapes = code.shapes_at(commit, place.path) if commit else ("", {})
+    if place.symbol in shapes:
+        return Anchor(*place, shapes[place.symbol], version, commit, committed=True)
+    # No code has the shape "0", so a place that never existed is gone.
+    return Anchor(*place, code.shape(place) or "0", (code.shape(place) and code.version(place.path)) or "")
+
+
+def with_implied_anchors(
+    code: Code, decisions: Sequence[Decision], records: Mapping[str, Record]
+) -> list[Decision]:
+    """Also gives a record without a date that of its last commit."""
+    workspace = code.workspace
+    incomplete = [
+        decision.file
+        for decision in decisions
+        if not records[decision.file].has_id or any(map(_is_unmeasured, decision.anchors))
+    ]
+    last = _last_commits(code, sorted(path for path in incomplete if not workspace.view.is_draft(path)))
+    completed, wanted = {}, {}
+    for decision in filter(lambda decision: decision.file in incomplete, decisions):
+        commit, seconds = last.get(decision.file, ("", ""))
+        if not decision.history[0].at:
+            made = timestamp(datetime.fromtimestamp(int(seconds), UTC) if seconds else None)
+            decision = decision._replace(history=(decision.history[0]._replace(at=made),))
+        places = [anchor.place for anchor in decision.anchors if _is_unmeasured(anchor)]
+        if decision.status == ACTIVE and not records[decision.file].has_id:
+            named = named_places(workspace, f"{decision.title}\n\n{decision.rationale}")
+            gone = _places_that_are_gone(code, commit, named.unknown) if commit and named.unknown else []
+            places = [place for place in (*named.places, *gone) if place.path != decision.file][:MOST_ANCHORS]
+        completed[decision.file], wanted[decision.file] = decision, (commit, places)
+    code.load_earlier(
+        {(commit, place.path) for commit, places in wanted.values() if commit for place in places}
+    )
+    for path, (commit, places) in wanted.items():
+        measured = (anchor for anchor in completed[path].anchors if not _is_unmeasured(anchor))
+        anchors = (*measured, *(_measured(code, place, commit) for place in places))
+        completed[path] = completed[path]._replace(anchors=anchors)
+    return [completed.get(decision.file, decision) for decision in decisions]

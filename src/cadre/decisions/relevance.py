@@ -1,0 +1,166 @@
+"""The decisions that bear on a task, or on files."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from cadre.base.errors import CadreError
+from cadre.base.text import globs
+from cadre.base.text.terms import keywords, rarity, terms
+from cadre.decisions.catalog import Catalog
+from cadre.decisions.model import Decision
+from cadre.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cadre.decisions.states import Checked
+
+# Any task or title may hold these.
+_EMPTY_TERMS = frozenset(
+    terms("add change code file fix get keep make need never always new set update use work")
+)
+_MOST_TERMS = 300
+# Beyond this rank a file is too weak a link by itself.
+_LEADING_FILES = 5
+_MOST_STRAYS = 10
+_OF_BEST = 0.4
+# With only a few decisions, every word would seem common.
+_ASSUMED_OTHERS = 8
+
+
+class DecisionNote(NamedTuple):
+    id: int
+    title: str
+    rationale: str
+    state: str
+    anchors: tuple[str, ...]
+    """`path` or `path::symbol`, where each is now."""
+    how: str = ""
+    """What has changed in the code that its anchors depend on."""
+
+
+def _note(checked: "Checked") -> DecisionNote:
+    decision = checked.decision
+    return DecisionNote(
+        decision.id,
+        decision.title,
+        decision.rationale,
+        checked.state,
+        tuple(map(str, checked.anchors)),
+        "; ".join(filter(None, (each.how for each in checked.anchors))),
+    )
+
+
+def _check(workspace: Workspace, decisions: Sequence[Decision]) -> list["Checked"]:
+    if not decisions:
+        return []
+    from cadre.decisions.code import Code
+    from cadre.decisions.states import check
+
+    return check(Code(workspace), decisions)
+
+
+def _may_have_moved_into(
+    workspace: Workspace, decisions: Sequence[Decision], paths: Sequence[str]
+) -> list[Decision]:
+    """The decisions with an anchor that is no longer in its place, and whose code these files may now hold."""
+    view = workspace.view
+    names = {definition.name for path in paths for definition in view.definitions(path)}
+    anchors = [
+        (decision, anchor) for decision in decisions for anchor in decision.anchors if not anchor.is_glob
+    ]
+    missing = {anchor.path for _, anchor in anchors if not anchor.symbol and anchor.path not in view.files}
+    if missing and not any(map(view.is_draft, paths)):
+        # A rename is a commit that changes both names.
+        missing &= {other for path in paths for other in view.history.changed_with(path)}
+    suspects = [
+        (decision, anchor) for decision, anchor in anchors if anchor.path in missing or anchor.name in names
+    ]
+    in_place = set(view.definers({anchor.name for _, anchor in suspects if anchor.name}))
+    strays = {
+        decision.id: decision for decision, anchor in suspects if (anchor.path, anchor.name) not in in_place
+    }
+    return list(strays.values())[-_MOST_STRAYS:]
+
+
+def _anchored(
+    workspace: Workspace, decisions: Sequence[Decision], paths: Sequence[str], followed: Sequence[str]
+) -> list[tuple[int, str]]:
+    """(id, path) for each anchor in `paths`, also those whose code has since moved into one of `followed`."""
+    wanted, found = set(paths), []
+    for decision in decisions:
+        for anchor in decision.anchors:
+            if anchor.is_glob:
+                found += [(decision.id, path) for path in globs.select(anchor.path, paths)]
+            elif anchor.path in wanted:
+                found.append((decision.id, anchor.path))
+    return found + [
+        (checked.decision.id, anchor.place.path)
+        for checked in _check(workspace, _may_have_moved_into(workspace, decisions, followed))
+        for anchor in checked.anchors
+        if anchor.place and anchor.place.path in wanted
+    ]
+
+
+def _text_scores(catalog: Catalog, task: str) -> tuple[dict[int, float], Collection[int]]:
+    """How well decisions match the task's words, and which of them match well enough to need no file."""
+    asked = set([term for term in keywords(task) if term not in _EMPTY_TERMS][:_MOST_TERMS])
+    matches = {}
+    for decision in catalog.active:
+        shares = catalog.terms(decision)
+        if common := shares.keys() & asked:
+            matches[decision.id] = {term: shares[term] for term in common}
+    holders = Counter(term for match in matches.values() for term in match)
+    weights = {term: rarity(max(holders[term], 1), len(catalog.all) + _ASSUMED_OTHERS) for term in asked}
+    whole = sum(weights.values())
+    scores, enough = {}, set()
+    for number, match in matches.items():
+        of_task = sum(weights[term] for term in match) / whole
+        in_title = sum(weights[term] for term, share in match.items() if share) / whole
+        of_title = sum(match.values())
+        scores[number] = of_task + in_title + of_title
+        if of_task >= 0.5 or of_title > 0.55 or (of_title and of_task >= 0.24):
+            enough.add(number)
+    return scores, enough
+
+
+def relevant_decisions(
+    workspace: Workspace, task: str, paths: Sequence[str], limit: int = 5
+) -> list[DecisionNote]:
+    """The active decisions that bear on a task or on its files, best first. `paths` are best first too."""
+    try:
+        catalog = Catalog(workspace)
+        return _relevant(workspace, catalog, task, paths, limit) if catalog.active else []
+    except CadreError as error:
+        # The code is still worth showing.
+        workspace.warn(f"Decisions are left out: {error}")
+        return []
+
+
+def _relevant(
+    workspace: Workspace, catalog: Catalog, task: str, paths: Sequence[str], limit: int
+) -> list[DecisionNote]:
+    ranks = {path: rank for rank, path in reversed(list(enumerate(paths)))}
+    by_file: dict[int, int] = {}
+    for number, path in _anchored(workspace, catalog.active, paths, paths[:3]):
+        by_file[number] = min(by_file.get(number, len(paths)), ranks[path])
+    scores, enough = _text_scores(catalog, task)
+    best = max((scores[number] for number in enough), default=0.0)
+    chosen = {number for number in enough if scores[number] >= _OF_BEST * best}
+    chosen |= {number for number, rank in by_file.items() if rank < _LEADING_FILES or number in scores}
+
+    def score(decision: Decision) -> tuple[float, int]:
+        number = decision.id
+        return scores.get(number, 0.0) + (0.8 / (1 + by_file[number]) if number in by_file else 0.0), number
+
+    best_first = sorted(
+        (decision for decision in catalog.active if decision.id in chosen), key=score, reverse=True
+    )
+    return list(map(_note, _check(workspace, best_first[:limit])))
+
+
+def decisions_on(workspace: Workspace, paths: Sequence[str]) -> list[DecisionNote]:
+    """The active decisions that are anchored in these files, which may have been deleted."""
+    if not (active := Catalog(workspace).active):
+        return []
+    ids = {number for number, _ in _anchored(workspace, active, paths, paths)}
+    return list(map(_note, _check(workspace, [decision for decision in active if decision.id in ids])))

@@ -1,0 +1,39 @@
+"""Finding the YAML front matter of a Markdown file."""
+
+import re
+from typing import NamedTuple
+
+_DELIMITER = re.compile(r"^---[ \t]*\n", re.MULTILINE)
+_CADRE_KEY = re.compile(r"^cadre:", re.MULTILINE)
+_ONLY_COMMENTS = re.compile(r"(?:\s++|<!--(?s:.*?)-->)*+")
+_FENCE = re.compile(r"^\s*(?:```|~~~)", re.MULTILINE)
+
+
+class FrontMatter(NamedTuple):
+    start: int
+    end: int
+    """The offsets of the YAML, without the lines of dashes around it."""
+    body: int
+    """Where the text after it begins."""
+
+
+def has_cadre_key(text: str) -> bool:
+    return bool(_CADRE_KEY.search(text))
+
+
+def front_matter(text: str) -> FrontMatter | None:
+    """Comments may stand above it, such as a licence. So may any prose, if it has the `cadre` key of a decision."""
+    opening = _DELIMITER.search(text)
+    closing = opening and _DELIMITER.search(text, opening.end())
+    if not opening or not closing:
+        return None
+    above, is_decision = text[: opening.start()], has_cadre_key(text[opening.end() : closing.start()])
+    if _ONLY_COMMENTS.fullmatch(above) or (is_decision and not _FENCE.search(above)):
+        return FrontMatter(opening.end(), closing.start(), closing.end())
+    return None
+
+
+def is_decision_file(text: str) -> bool:
+    """Whether cf has written a decision's fields into the front matter."""
+    found = front_matter(text) if "\ncadre:" in text else None
+    return bool(found and has_cadre_key(text[found.start : found.end]))
