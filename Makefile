@@ -11,7 +11,7 @@ export Q
 demo: .venv/installed
 	@$(BIN)/cf -C "$(REPO)" query -- "$$Q"
 
-check: .venv/installed-dev toolchains
+check: .venv/installed-dev $(if $(filter true,$(CI)),toolchains)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -21,8 +21,9 @@ check: .venv/installed-dev toolchains
 docs: .venv/installed-dev
 	$(BIN)/python docs/generate.py
 
+# These programs are optional. A test skips, and says so, if its program is missing or broken.
 toolchains:
-	@if [ "$$CI" = true ]; then sh tests/install-toolchains.sh; fi
+	-sh tests/install-toolchains.sh
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -27,6 +27,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("CF_", "DEVCTX_", "GIT_", "XDG_")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", os.environ["PATH"])  # `needs` may change it, and this undoes that.
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n")

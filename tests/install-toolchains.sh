@@ -4,8 +4,11 @@ set -eu
 missing=""
 for pair in node:nodejs npm:npm rg:ripgrep chromium:chromium gcc:gcc make:make jq:jq strace:strace \
   go:golang-go rspec:ruby-rspec phpunit:phpunit git-lfs:git-lfs gopls:gopls \
-  /usr/bin/rust-analyzer:rust-web-analyzer; do
-  command -v "${pair%%:*}" >/dev/null || missing="$missing ${pair#*:}"
+  rake:rake mvn:maven /usr/bin/rust-analyzer:rust-web-analyzer /usr/share/maven-repo/org/junit/jupiter:junit5 \
+  /usr/share/maven-repo/org/apache/maven/surefire:libsurefire-java \
+  /usr/share/maven-repo/org/apache/maven/plugins/maven-compiler-plugin:libmaven-compiler-plugin-java \
+  /usr/share/maven-repo/org/apache/maven/plugins/maven-resources-plugin:libmaven-resources-plugin-java; do
+  [ -e "${pair%%:*}" ] || command -v "${pair%%:*}" >/dev/null || missing="$missing ${pair#*:}"
 done
 if [ -n "$missing" ]; then
   [ "$(id -u)" = 0 ] && as_root="" || as_root="sudo"

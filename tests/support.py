@@ -6,7 +6,8 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -18,20 +19,47 @@ from cadre.workspace.workspace import Workspace
 CF = [sys.executable, "-P", "-m", "cadre"]
 
 
+_PROBES = {"go": ["version"], "gopls": ["version"], "strace": ["true"], "false": None, "mvn": ["-v"]}
+_REQUIRED_BY = {"gopls": "go", "rust-analyzer": "cargo", "npm": "node", "rake": "ruby"}
+_AT_START = dict(os.environ)
+
+
+@cache
+def _working(program):
+    """The first on PATH that runs. rustup, for one, leaves a launcher there for a program that it has not installed."""
+    probe = _PROBES.get(program, ["--version"])
+    for folder in (str(Path(sys.executable).parent), *os.get_exec_path(_AT_START)):
+        with suppress(OSError, subprocess.TimeoutExpired):
+            if (path := shutil.which(program, path=folder)) and (
+                probe is None
+                or not subprocess.run(
+                    [path, *probe], capture_output=True, timeout=60, env=_AT_START
+                ).returncode
+            ):
+                return path
+    return None
+
+
 def needs(program):
-    """The program's path. Without it the test skips, or fails where CI=true has promised to install it."""
-    return shutil.which(program) or _missing(program)
+    """The path of an optional program, which is also put first on PATH. If it is missing or broken, the test skips."""
+    if program in _REQUIRED_BY:
+        needs(_REQUIRED_BY[program])
+    path = _working(program) or pytest.skip(f"{program} is not installed, or does not run")
+    if shutil.which(program) != path:
+        folder = Path(os.environ["HOME"], "working-programs")
+        folder.mkdir(exist_ok=True)
+        (folder / program).symlink_to(path)
+        os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
+    return path
 
 
 def node_package(name):
-    """The folder of a package from tests/node/package.json; as `needs` without it."""
+    """The folder of a package from tests/node/package.json. Without it the test skips."""
     needs("node")
     folder = Path(__file__).parent / "node" / "node_modules" / name
-    return folder if folder.is_dir() else _missing(f"{name} (run `npm install` in tests/node)")
-
-
-def _missing(what):
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is not installed")
+    return (
+        folder if folder.is_dir() else pytest.skip(f"{name} is not installed; `make toolchains` installs it")
+    )
 
 
 class Project:

@@ -116,10 +116,10 @@ def test_a_phrase_that_was_deleted_stays_out(repo, file):
 
 
 def test_a_phrase_stays_out_of_a_file_that_also_holds_its_exact_wording(repo, file):
-    repo.decide("Session", title="Odd", rationale="A bell \r. Ask Acme Bank why.")
+    repo.decide("Session", title="Odd", rationale="A bell \r\n. Ask Acme Bank why.")
     odd = repo.root / repo.stored()[1].file
     odd.write_text(odd.read_text().removesuffix(" Ask Acme Bank why.\n") + "\n")
-    assert repo.stored()[1].rationale == "A bell ."
+    assert repo.stored()[1].rationale == "A bell \n."
     repo.ask("cf_log_decision", confirms=2)
     assert "Acme" not in odd.read_text()
 

@@ -1,10 +1,6 @@
 """Exact answers through gopls and rust-analyzer."""
 
 import os
-import subprocess
-from pathlib import Path
-
-import pytest
 
 from support import needs
 
@@ -24,40 +20,36 @@ RUST = {
 }
 
 
-@pytest.fixture
-def server(monkeypatch):
-    """Puts a working server first on PATH. rustup leaves a launcher there even where there is none."""
-
-    def put_first(name):
-        needs(name)
-        found = (Path(folder, name) for folder in os.get_exec_path() if Path(folder, name).exists())
-        working = (
-            each for each in found if subprocess.run([each, "--help"], capture_output=True).returncode < 1
-        )
-        monkeypatch.setenv(
-            "PATH", f"{next(working, Path(needs(name))).parent}{os.pathsep}{os.environ['PATH']}"
-        )
-
-    return put_first
-
-
-def test_a_go_method_is_renamed_and_its_namesake_is_not(project, code, edits, server):
-    server("gopls")
+def test_a_go_method_is_renamed_and_its_namesake_is_not(project, code, edits):
+    needs("gopls")
     project.commit(GO)
     assert "resolved by gopls" in code("rename", "Cart.Get", newName="Sum", dryRun=False).text
     assert "first.Sum() + bill.Get()" in (project.root / "web/web.go").read_text()
     assert project.git("diff", "--stat").endswith("2 files changed, 2 insertions(+), 2 deletions(-)")
 
 
-def test_a_rust_field_is_renamed_and_no_build_script_runs(project, code, edits, server):
-    server("rust-analyzer")
+def test_a_rust_field_is_renamed_and_no_build_script_runs(project, code, edits):
+    needs("rust-analyzer")
     project.commit(RUST)
     assert "resolved by rust-analyzer" in code("rename", "Cart.size", newName="count", dryRun=False).text
     assert "Cart { count: size };\n    cart.count + bill.size" in (project.root / "src/web.rs").read_text()
     assert project.git("status", "--short").split() == ["M", "src/lib.rs", "M", "src/web.rs"]
 
 
-def test_a_repository_cannot_choose_what_cargo_runs(project, code, server):
-    server("rust-analyzer")
+def test_a_repository_cannot_choose_what_cargo_runs(project, code):
+    needs("rust-analyzer")
     project.commit(RUST | {".cargo/config.toml": '[build]\nrustc-wrapper = "./wrap.sh"\n'})
     assert "matched by name (.cargo/config.toml can choose" in code("references", "make").text
+
+
+def test_a_server_that_is_only_a_launcher_is_named_with_its_complaint(project, code, tmp_path, monkeypatch):
+    complaint = "error: Unknown binary 'rust-analyzer' in official toolchain 'stable'."
+    for name in ("rust-analyzer", "cargo"):
+        (tmp_path / name).write_text(
+            f'#!/bin/sh\necho "{complaint}" >&2\necho "Stack backtrace:" >&2\nexit 1\n'
+        )
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    project.commit(RUST)
+    text = code("rename", "Cart.size", newName="count").text
+    assert f"rust-analyzer stopped with exit status 1: {complaint[:-1]}" in text

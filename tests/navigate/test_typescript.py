@@ -127,7 +127,7 @@ def test_without_a_server_it_matches_by_name_says_so_and_never_writes(
 def test_a_server_that_dies_is_reported(project, code, monkeypatch):
     project.commit(SHOP)
     monkeypatch.setenv("CF_TYPESCRIPT_SERVER", needs("false"))
-    assert "matched by name (false has stopped.)" in code("callers", "total").text
+    assert "matched by name (false stopped with exit status 1.)" in code("callers", "total").text
 
 
 def test_the_projects_own_server_needs_the_users_leave(project, no_server, code, monkeypatch, tmp_path):

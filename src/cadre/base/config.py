@@ -5,7 +5,6 @@ import os
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,8 @@ _DEVCTX_TWINS = {
     "output_retention_days",
     "output_max_per_kind",
 }
+_DENYING = ("exclude", "shell_deny")
+"""A variable adds to these lists instead of replacing them, so that it cannot lift a denial."""
 _SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
@@ -77,11 +78,6 @@ def _both(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(ours + theirs))
 
 
-def _user_last(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
-    """The last pattern that matches wins, so a repository's `!pattern` cannot undo one of the user's."""
-    return theirs + ours
-
-
 def _setting(
     default: Any, read: Callable[[object], Any], about: str, merge: Callable[[Any, Any], Any] | None = None
 ) -> Any:
@@ -92,7 +88,7 @@ def _setting(
 @dataclass(frozen=True)
 class Settings:
     exclude: tuple[str, ...] = _setting(
-        (), _texts, "Paths that no tool may show, in gitignore syntax.", _user_last
+        (), _texts, "Paths that no tool may show, in gitignore syntax.", _both
     )
     max_file_bytes: int = _setting(1 << 20, _positive, "A larger file is not indexed.", min)
     encodings: tuple[str, ...] = _setting(
@@ -122,12 +118,8 @@ class Settings:
         "Let language servers use the project's own programs, such as those in `node_modules`.",
         min,
     )
-    client_rules: tuple[Rule, ...] = ()
-    """Not a setting of ours: what the clients' own files hide."""
-
-    @cached_property
-    def hiding(self) -> tuple[Rule, ...]:
-        return Rule("setting exclude", self.exclude), *self.client_rules
+    hiding: tuple[Rule, ...] = ()
+    """Not a setting: a rule for each place that sets `exclude`, and those of the clients' own files."""
 
 
 _FIELDS = {setting.name: setting.metadata for setting in fields(Settings) if setting.metadata}
@@ -187,10 +179,12 @@ def load(root: Path | None, warn: Callable[[str], None]) -> Settings:
     if os.environ.get("CF_CONFIG") and not user_file().exists():
         warn(f"CF_CONFIG names {user_file()}, which does not exist.")
     settings = Settings(**_read_file(user_file(), warn))
+    excluded = [settings.exclude]
     if root is not None and (root / REPOSITORY_FILE).is_symlink():
         warn(f"Ignored {REPOSITORY_FILE}: it is a symlink.")
     elif root is not None:
         for name, value in _read_file(root / REPOSITORY_FILE, warn).items():
+            excluded += [value] if name == "exclude" else []
             merge = _FIELDS[name]["merge"]
             merged = merge(getattr(settings, name), value) if merge else getattr(settings, name)
             if merge is None or (merge is min and merged != value):
@@ -198,4 +192,10 @@ def load(root: Path | None, warn: Callable[[str], None]) -> Settings:
                     f"Ignored {name} in {REPOSITORY_FILE}: only {user_file()} or CF_{name.upper()} can widen it."
                 )
             settings = replace(settings, **{name: merged})
-    return replace(settings, **_read_environment())
+    variables = _read_environment()
+    excluded.append(variables.get("exclude", ()))
+    variables |= {
+        name: _both(getattr(settings, name), variables[name]) for name in _DENYING if name in variables
+    }
+    hiding = tuple(Rule("setting exclude", patterns) for patterns in excluded if patterns)
+    return replace(settings, **variables, hiding=hiding)

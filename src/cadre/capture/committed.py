@@ -10,10 +10,10 @@ from cadre.base.model import Analysis, FileInfo, Progress, Role, Skip
 from cadre.base.text.terms import terms
 from cadre.capture.analysis import Job
 from cadre.capture.files import analyses, link_imports
-from cadre.capture.history import read_window, write_window
-from cadre.capture.secrets import masked_values, places_of_withheld, values_withheld
+from cadre.capture.history import mask_stored_messages, read_window, write_window
+from cadre.capture.secrets import masked_values, values_in_hidden_files, values_in_secret_files
 from cadre.capture.version import index_format
-from cadre.git import objects
+from cadre.git import listing, objects
 from cadre.git.objects import TreeEntry
 from cadre.git.repo import Repo
 from cadre.store.history import History
@@ -94,7 +94,8 @@ def _mask_repeats(
     repo: Repo, settings: Settings, writer: IndexWriter, used: set[str], known: set[str]
 ) -> set[str]:
     """When the known secrets have changed, analyse again the files that repeat one. Returns their paths."""
-    before = writer.swap_secrets_checksum(_checksum(known))
+    before = writer.secrets_checksum()
+    writer.set_secrets_checksum(_checksum(known))
     if known == used and before == _checksum(known):
         return set()
     files = {info.path: info for info in writer.files()}
@@ -117,7 +118,8 @@ def _mask_repeats(
 
 def _update_files(
     repo: Repo, settings: Settings, writer: IndexWriter, commit: str, progress: Progress, may_defer: bool
-) -> Captured:
+) -> tuple[Captured, set[str]]:
+    """Also returns the secret values that are known afterwards."""
     from cadre.syntax.imports.resolver import affects_resolution
 
     tree = objects.tree(repo, commit) if commit else {}
@@ -134,7 +136,8 @@ def _update_files(
     writer.remove(gone | changed.keys())
     jobs = _add_unread(settings, writer, changed, sizes)
     waiting = _worth_deferring(jobs, sizes) if may_defer else set()
-    withheld = values_withheld(repo, places_of_withheld(tree, writer.files_with_secrets()))
+    withheld = values_in_secret_files(repo, listing.untracked_files(repo))
+    withheld |= values_in_hidden_files(repo, writer.files_with_secrets())
     used = withheld | masked_values(repo, writer.files_with_secrets())
     pending = 0
     for done, analysis in enumerate(_analysed(repo, settings, jobs, used, waiting), 1):
@@ -151,7 +154,7 @@ def _update_files(
             return None if path not in now or now[path][1] else objects.read_blob(repo, now[path][0])
 
         link_imports(writer, tree, tree if moved else changed, read)
-    return Captured(len(changed), len(gone), pending=pending)
+    return Captured(len(changed), len(gone), pending=pending), known
 
 
 def capture(
@@ -185,8 +188,13 @@ def capture(
         if before.shallow.split()[:1] != wanted.shallow.split()[:1] or not wanted.commit:
             history.remove(history.hashes())
         window = beside.submit(read_window, repo, wanted.commit, history.hashes())
-        captured = _update_files(repo, settings, writer, wanted.commit, progress, may_defer and rebuilt)
-        write_window(history, window.result())
+        secrets_before = writer.secrets_checksum()
+        captured, known = _update_files(
+            repo, settings, writer, wanted.commit, progress, may_defer and rebuilt
+        )
+        if secrets_before not in ("", _checksum(known)):
+            mask_stored_messages(repo, history, known)
+        write_window(history, window.result(), known)
         writer.finish(wanted._replace(pending=str(captured.pending or "")))
     index.db.empty_log()
     return captured._replace(rebuilt=rebuilt)

@@ -1,6 +1,7 @@
 """Keeping the index's window of recent commits equal to HEAD's."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from cadre.base.model import Churn, Commit
@@ -20,30 +21,50 @@ _MESSAGE_CHARACTERS = 600
 
 class Window(NamedTuple):
     ids: list[str]
-    new: list[tuple[Commit, list[str]]]
-    """Each commit as it is stored, with the terms of its message."""
+    new: list[tuple[Commit, "_Stored"]]
+    """Each commit that the index lacks: as git has it, and as it is stored unless it holds a known secret."""
 
 
-def _prepared(commit: Commit) -> tuple[Commit, list[str]]:
-    message = mask(commit.message)[:_MESSAGE_CHARACTERS]
+class _Stored(NamedTuple):
+    commit: Commit
+    terms: list[str]
+
+
+def _message_terms(text: str) -> list[str]:
+    return [term for term in terms(text) if term not in STOP_TERMS]
+
+
+def _stored(commit: Commit, secrets: Collection[str] = ()) -> _Stored:
+    message = mask(commit.message, known=secrets)[:_MESSAGE_CHARACTERS]
     subject = one_line(message.partition("\n")[0])
     paths = commit.paths if len(commit.paths) <= _SWEEPING else ()
-    return commit._replace(message=subject, paths=paths), [
-        term for term in terms(message) if term not in STOP_TERMS
-    ]
+    return _Stored(commit._replace(message=subject, paths=paths), _message_terms(message))
 
 
 def read_window(repo: Repo, head: str, known: set[str]) -> Window:
     """The index is not touched here, so this can run beside the parsing."""
     ids = log.recent_ids(repo, head, WINDOW) if head else []
     new = log.commits(repo, [commit for commit in ids if commit not in known])
-    return Window(ids, list(map(_prepared, new)))
+    return Window(ids, [(commit, _stored(commit)) for commit in new])
 
 
-def write_window(history: History, window: Window) -> None:
+def mask_stored_messages(repo: Repo, history: History, secrets: Collection[str]) -> None:
+    """A value may become known as a secret after a message that holds it was stored."""
+    if exposed := {commit for value in secrets for commit in history.holding(value, _message_terms(value))}:
+        history.remove(exposed)
+        for commit in log.commits(repo, sorted(exposed)):
+            history.add(*_stored(commit, secrets))
+        history.forget_removed_terms()
+
+
+def write_window(history: History, window: Window, secrets: Collection[str]) -> None:
     history.remove(history.hashes() - set(window.ids))
-    for commit, words in window.new:
-        history.add(commit, words)
+    all_messages = "\n".join(commit.message for commit, _ in window.new)
+    mentioned = [value for value in secrets if value in all_messages]
+    for commit, stored in window.new:
+        history.add(
+            *(_stored(commit, mentioned) if any(map(commit.message.__contains__, mentioned)) else stored)
+        )
     age_of = {commit: age for age, commit in enumerate(window.ids)}
     ages = defaultdict(list)
     for commit_id, path in history.changes():

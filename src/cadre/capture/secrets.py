@@ -1,30 +1,23 @@
 """The values that are known to be secret. They are read from where they stand, and never stored."""
 
 import hashlib
-import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from cadre.base.model import FileInfo, Skip
-from cadre.base.secrets.files import context_of, is_secret_path
+from cadre.base.secrets.files import context_of, is_local_settings, is_secret_path
 from cadre.base.secrets.masking import is_distinctive, secrets_in, withheld_values
-from cadre.base.text import paths
 from cadre.base.text.decoding import decode, unix_newlines
-from cadre.git import objects, worktree
+from cadre.git import listing, objects, worktree
 from cadre.git.repo import GitError, Repo
 
-NEAR_THE_ROOT = 2
 _LARGEST_FILE = 256 << 10
 _MOST_HIDDEN_FILES = 200
-_MAY_BE_SECRET = re.compile(r"(?i)^[._]|^id_|env$|key$|secrets|credentials|tfstate")
-
-
-class Places(NamedTuple):
-    folders: Collection[str]
-    files: Collection[str]
+_MAY_BE_SECRET = re.compile(
+    r"(?i)(?<![^/])(?:[._]|id_)|env$|key$|secrets|credentials|tfstate|tfvars|settings\.json$|config"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -39,26 +32,19 @@ def _values_at(repo: Repo, info: FileInfo) -> frozenset[str]:
     return frozenset(text[slice(*map(int, extent.split(":")))] for extent in info.secrets.split())
 
 
+def files_holding_secrets(files: Iterable[FileInfo]) -> list[FileInfo]:
+    return [info for info in files if info.secrets or info.skip == Skip.EXCLUDED]
+
+
 def masked_values(repo: Repo, files: Iterable[FileInfo]) -> set[str]:
     """Those that are masked in these indexed files."""
     return {value for info in files if info.secrets for value in _values_at(repo, info)}
 
 
-def _secret_files(repo: Repo, folders: Iterable[str]) -> Iterable[str]:
-    """git ignores most of these, so the folders are listed."""
-    for folder in folders:
-        with suppress(OSError):
-            for name in os.listdir(f"{repo.root}/{paths.to_os(folder)}"):  # noqa: PTH208 (several times faster)
-                if _MAY_BE_SECRET.search(name) and is_secret_path(
-                    path := f"{folder}/{paths.from_os(name)}".lstrip("/")
-                ):
-                    yield path
-
-
 @lru_cache(maxsize=512)
-def _values_in(path: str, data: bytes) -> frozenset[str]:
+def _values_in(path: str, data: bytes, is_for_secrets: bool) -> frozenset[str]:
     text = unix_newlines(decoded.text) if (decoded := decode(data)) else ""
-    if is_secret_path(path):
+    if is_for_secrets:
         return frozenset(withheld_values(text))
     found = (text[start:end] for start, end in secrets_in(text, context_of(path), only_certain=True))
     return frozenset(filter(is_distinctive, found))
@@ -70,28 +56,27 @@ def values_on_disk(repo: Repo, path: str, committed: FileInfo | None = None) -> 
     return (
         frozenset()
         if committed and committed.sha256 == hashlib.sha256(data).hexdigest()
-        else _values_in(path, data)
+        else _values_in(path, data, is_secret_path(path))
     )
 
 
-def places_of_withheld(
-    all_paths: Iterable[str], files: Collection[FileInfo], depth: int = NEAR_THE_ROOT
-) -> Places:
-    """Ignored files are looked for in folders down to `depth`."""
-    folders = {
-        "/".join(folder.split("/")[:level])
-        for folder in {path.rpartition("/")[0] for path in all_paths}
-        for level in range(min(depth, folder.count("/") + 1) + 1)
-    }
-    hidden = sorted((info.size, info.path) for info in files if info.skip == Skip.EXCLUDED)
-    secret = [info.path for info in files if info.skip == Skip.SECRET]
-    return Places(folders | {""}, [*secret, *(path for _, path in hidden[:_MOST_HIDDEN_FILES])])
-
-
-def values_withheld(repo: Repo, places: Places) -> set[str]:
-    """Those in files that no tool shows."""
+def values_in_secret_files(repo: Repo, untracked: Iterable[str]) -> set[str]:
+    """Those in files that exist to hold secrets, and in local settings that git does not track."""
+    candidates = (path for path in untracked if _MAY_BE_SECRET.search(path, path.rfind("/") + 1))
+    holders = {path for path in candidates if is_secret_path(path) or is_local_settings(path)}
+    holders.update(filter(is_secret_path, listing.tracked_matching(repo, _MAY_BE_SECRET)))
     found: set[str] = set()
-    for path in {*_secret_files(repo, places.folders), *places.files}:
+    for path in holders:
+        with suppress(OSError):
+            found |= _values_in(path, worktree.read(repo.root, path, _LARGEST_FILE) or b"", True)
+    return found
+
+
+def values_in_hidden_files(repo: Repo, files: Iterable[FileInfo]) -> set[str]:
+    """Those in the smallest of the indexed files that the user hides."""
+    hidden = sorted((info.size, info.path) for info in files if info.skip == Skip.EXCLUDED)
+    found: set[str] = set()
+    for _, path in hidden[:_MOST_HIDDEN_FILES]:
         with suppress(OSError):
             found |= values_on_disk(repo, path)
     return found

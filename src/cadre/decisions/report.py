@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from cadre.base.reply import Block, Reply
+from cadre.base.secrets.files import context_of
+from cadre.base.secrets.masking import mask
 from cadre.base.text import paths
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import counted, fenced, one_line
@@ -89,6 +91,7 @@ def _diff(code: Code, checked: AnchorCheck) -> str | None:
         before = DecisionRows(workspace.state).code(anchor.version, anchor.symbol)
     if before is None:
         return None
+    before = mask(before, context_of(anchor.path), workspace.secrets)
     after = code.text(checked.place) if checked.place else ""
     names = (f"{checked.anchor.place} (then)", f"{checked} (now)")
     return "\n".join(difflib.unified_diff(split_lines(before), split_lines(after), *names, lineterm=""))
@@ -102,7 +105,7 @@ def _commits(code: Code, checked: AnchorCheck) -> list[dict[str, str]]:
         lineage.touching(repo, files, checked.anchor.commit, _COMMITS_SHOWN + 1) if code.past.head else []
     )
     subjects = lineage.subjects(repo, commits) if commits else {}
-    return [{"commit": commit, "subject": subjects[commit]} for commit in commits]
+    return [{"commit": commit, "subject": code.workspace.mask(subjects[commit])} for commit in commits]
 
 
 def _shown_diff(diff: str | None, checked: AnchorCheck) -> str:

@@ -80,6 +80,8 @@ def _compared(code: Code, anchor: Anchor, is_in_file: bool) -> AnchorCheck:
         return AnchorCheck(anchor, FRESH, anchor.place)
     baseline = baseline_of(code, anchor, is_in_file)
     if (place := follow(code, baseline)) is None:
+        if code.workspace.is_now_hidden((baseline.text or "").split("\n")):
+            return AnchorCheck(anchor, HIDDEN, None)
         how = f"it used {anchor.name}, which is gone" if anchor.watched else ""
         return AnchorCheck(anchor, GONE, None, how, baseline)
     if code.is_hidden(place.path):

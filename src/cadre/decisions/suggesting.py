@@ -69,6 +69,7 @@ def _suggestions(workspace: Workspace, only: str = "") -> Iterator[Suggestion]:
     )
     for commit, path in islice(pairs, _MOST_BLAMED):
         if place := _anchor(workspace, commit, path):
+            commit = commit._replace(message=workspace.mask(commit.message))
             reason = f"{one_line(body_of(commit), _LONGEST_REASON)} (From commit {commit.id[:8]}.)"
             title = one_line(commit.message.partition("\n")[0], LONGEST_TITLE - 1)
             yield Suggestion(commit.id, title, reason, f"{place.path}::{place.symbol}")

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from cadre.base.text import paths
+from cadre.git.listing import index_version, tagged_files
 from cadre.git.objects import tree
 from cadre.git.repo import Repo
 
@@ -74,30 +74,9 @@ def _in_submodules(repo: Repo, commit: str) -> set[str]:
     return touched
 
 
-def _index_version(repo: Repo) -> tuple[int, ...] | None:
-    try:
-        details = (repo.git_dir / "index").stat()
-    except FileNotFoundError:
-        return None
-    return details.st_ino, details.st_mtime_ns, details.st_size
-
-
-@lru_cache(maxsize=4)
-def _tracked(repo: Repo, index_version: object) -> bytes:
-    return b"\0" + repo.run("ls-files", "-v", "-z")
-
-
-def tracked_below_root(repo: Repo, names: Collection[str]) -> list[str]:
-    """The tracked files with these names in any folder but the root."""
-    # A copy, or the cache would keep the caller's blob reader open.
-    listing = _tracked(replace(repo), _index_version(repo))
-    ends = re.finditer(b"/(?:%s)(?=\0)" % b"|".join(re.escape(name.encode()) for name in names), listing)
-    return [paths.from_bytes(listing[listing.rfind(b"\0", 0, end.start()) + 3 : end.end()]) for end in ends]
-
-
 def _unwatched(repo: Repo) -> set[str]:
     """Files that git was told not to look at. With `skip-worktree`, being absent is no change."""
-    flagged = _flagged(replace(repo), _index_version(repo))
+    flagged = _flagged(replace(repo), index_version(repo))
     return {
         paths.from_bytes(name)
         for tag, name in flagged
@@ -106,8 +85,8 @@ def _unwatched(repo: Repo) -> set[str]:
 
 
 @lru_cache(maxsize=4)
-def _flagged(repo: Repo, index_version: object) -> list[tuple[bytes, bytes]]:
-    flagged = re.findall(b"\0([hsS]) ([^\0]+)", _tracked(repo, index_version))
+def _flagged(repo: Repo, version: object) -> list[tuple[bytes, bytes]]:
+    flagged = re.findall(b"\0([hsS]) ([^\0]+)", tagged_files(repo))
     # In a sparse checkout git itself clears the flag of a file that is present.
     if flagged and repo.run("config", "--bool", "core.sparseCheckout", ok=(0, 1)).strip() == b"true":
         return [(tag, name) for tag, name in flagged if tag == b"h"]

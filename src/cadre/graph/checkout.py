@@ -1,5 +1,6 @@
 """What the graph and the stages need of one call's surroundings. `Workspace` provides it."""
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
@@ -45,6 +46,13 @@ class Checkout(Protocol):
 
     @property
     def progress(self) -> Progress: ...
+
+    @property
+    def secrets(self) -> set[str]: ...
+
+    def mask(self, text: str) -> str: ...
+
+    def is_now_hidden(self, lines: Iterable[str]) -> bool: ...
 
     def source(self, path: str) -> Source: ...
 

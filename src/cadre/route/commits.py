@@ -53,6 +53,7 @@ def explaining(checkout: Checkout, ranking: Ranking) -> list[tuple[Commit, float
     )
     if not commits:
         return []
+    commits = [commit._replace(message=checkout.mask(commit.message)) for commit in commits]
     subjects = coverage(asked, [each.message.partition("\n")[0] for each in commits])
     whole = coverage(asked, [each.message[:_LONGEST_READ] for each in commits])
     near = np.array(

@@ -36,6 +36,18 @@ class History:
             self._db.run_many("INSERT INTO changes VALUES (?, ?)", [(row_id, path) for path in commit.paths])
             self._db.run("INSERT INTO messages (rowid, terms) VALUES (?, ?)", row_id, " ".join(terms))
 
+    def holding(self, value: str, terms: Collection[str]) -> set[str]:
+        """The commits whose subject holds a value, or whose message holds all of its terms."""
+        rows = self._db.rows("SELECT hash FROM commits WHERE instr(subject, ?)", value)
+        if terms:
+            sql = "SELECT hash FROM commits WHERE id IN (SELECT rowid FROM messages WHERE messages MATCH ?)"
+            rows += self._db.rows(sql, " AND ".join(any_of([term]) for term in terms))
+        return {commit for (commit,) in rows}
+
+    def forget_removed_terms(self) -> None:
+        """Until this merge, the full-text index still holds them."""
+        self._db.run("INSERT INTO messages (messages) VALUES ('optimize')")
+
     def changes(self) -> list[tuple[str, str]]:
         """(commit, path) pairs."""
         return self._db.rows("SELECT hash, path FROM commits JOIN changes ON id = commit_id")

@@ -51,10 +51,11 @@ class IndexWriter:
             else []
         )
 
-    def swap_secrets_checksum(self, checksum: str) -> str:
-        before = self._db.value("SELECT value FROM meta WHERE key = 'secrets'")
+    def secrets_checksum(self) -> str:
+        return self._db.value("SELECT value FROM meta WHERE key = 'secrets'") or ""
+
+    def set_secrets_checksum(self, checksum: str) -> None:
         self._db.run("INSERT OR REPLACE INTO meta VALUES ('secrets', ?)", checksum)
-        return before or ""
 
     def forget_removed_terms(self) -> None:
         """Until this merge, the full-text index still holds them."""

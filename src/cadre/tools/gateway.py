@@ -1,7 +1,7 @@
 """The one way to a tool, for the CLI, the server and playbooks: arguments, budget, masking, usage and errors."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache, partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from cadre.base.errors import CadreError, DamagedError
 from cadre.base.reply import LEAST_BUDGET, Reply, Selection
 from cadre.base.secrets.files import Context
-from cadre.base.secrets.masking import mask
+from cadre.base.secrets.masking import mask, replace_known
 from cadre.base.text import tokens
 from cadre.base.text.calls import advice, on_command_line
 from cadre.base.text.decoding import well_formed
@@ -87,8 +87,9 @@ def perform(
                     if rebuilt := _only_reads(name):
                         continue
                     error = CadreError(f"{error.path} was corrupt, and has been removed. Try again.")
-                outcome = failure(error, workspace.budget)._replace(
-                    warnings=tuple(map(mask, workspace.warnings))
+                secrets = workspace.secrets_if_known()
+                outcome = failure(error, workspace.budget, secrets)._replace(
+                    warnings=_warnings(workspace, secrets)
                 )
             return _recorded(workspace, name, outcome, started, arguments)
 
@@ -109,14 +110,14 @@ def _recorded(
     return outcome
 
 
-def failure(error: Exception, budget: int = LEAST_BUDGET) -> Outcome:
+def failure(error: Exception, budget: int = LEAST_BUDGET, secrets: Collection[str] = ()) -> Outcome:
     if isinstance(error, CadreError):
         message = str(error)
     elif isinstance(error, OSError):
         message = f"{error.filename or 'A file operation failed'}: {error.strerror or error}."
     else:
         message = f"cf failed unexpectedly ({type(error).__name__}: {error}). `cf diag` prints what a bug report needs."
-    text = mask(well_formed(message))
+    text = mask(replace_known(well_formed(message), secrets), Context.REPLY)
     # A token is at least a byte, so a short message needs no count.
     if len(text.encode()) > budget and tokens.count(text) > budget:
         text = tokens.prefix(text, budget - 3) + "…"
@@ -126,7 +127,7 @@ def failure(error: Exception, budget: int = LEAST_BUDGET) -> Outcome:
 
 def _masked(data: Mapping[str, Any], secrets: set[str]) -> Any:
     mask_once = cache(
-        partial(mask, context=Context.WORDING, known=secrets)
+        partial(mask, context=Context.REPLY, known=secrets)
     )  # Results repeat their paths and kinds.
 
     def walk(value: Any) -> Any:
@@ -166,25 +167,29 @@ def _fitted(workspace: Workspace, reply: Reply, left: int | None = None) -> Outc
     budget = reply.budget or workspace.budget
     if left is not None:
         budget = max(min(budget, left), LEAST_BUDGET)
-    caller = workspace.caller
+    caller, secrets = workspace.caller, workspace.secrets_if_known()
+    warnings = _warnings(workspace, secrets)
     inline = caller.via == "mcp" and not caller.nested and workspace.warnings
-    heading = warned = _warning_lines(workspace.warnings, budget) if inline else ""
+    heading = warned = _warning_lines(warnings, budget) if inline else ""
 
     def render(selection: Selection) -> str:
         text = heading + rendered(reply, selection)
         return text if left is None else _with_remainder(text, left)
 
-    fitted = fit(reply._replace(render=render), budget, workspace.secrets_in_reach)
+    fitted = fit(reply._replace(render=render), budget, secrets)
     while len(fitted.text) > (most := caller.limits.characters or len(fitted.text)):
         budget = fitted.tokens * most // len(fitted.text) - 50
         heading = f"{warned}[Fitted to the {most:,} characters that this client shows; ask for the rest in parts.]\n"
-        fitted = fit(reply._replace(render=render), budget, workspace.secrets_in_reach)
-    data = _masked(fitted.data, workspace.secrets_in_reach)
-    warnings = tuple(map(mask, workspace.warnings))
+        fitted = fit(reply._replace(render=render), budget, secrets)
+    data = _masked(fitted.data, secrets)
     return Outcome(fitted.text, data, fitted.tokens, budget, reply.exit_code, False, warnings, reply.baseline)
 
 
-def _warning_lines(warnings: list[str], budget: int) -> str:
-    text = mask("\n".join(f"Warning: {warning}" for warning in warnings))
+def _warnings(workspace: Workspace, secrets: Collection[str]) -> tuple[str, ...]:
+    return tuple(mask(replace_known(warning, secrets), Context.REPLY) for warning in workspace.warnings)
+
+
+def _warning_lines(warnings: tuple[str, ...], budget: int) -> str:
+    text = "\n".join(f"Warning: {warning}" for warning in warnings)
     kept = tokens.prefix(text, budget // 3)
     return f"{kept}\n" if len(kept) >= len(text) else f"{kept}…\n"

@@ -1,5 +1,6 @@
 """Opening the memory that all projects share. It also works outside a repository."""
 
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from cadre.workspace.workspace import Workspace
 class Shared(NamedTuple):
     store: GlobalMemory
     repo: Repo | None
+    secrets: Collection[str]
 
     @property
     def project(self) -> str:
@@ -37,6 +39,8 @@ def open_shared(workspace: Workspace) -> Shared:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)
     try:
-        return Shared(workspace.enter_context(closing(GlobalMemory(path))), repo)
+        return Shared(
+            workspace.enter_context(closing(GlobalMemory(path))), repo, workspace.secrets_if_known()
+        )
     except DamagedError as error:
         raise CadreError(f"{path} is corrupt. Move it aside to start afresh, or set global_db.") from error

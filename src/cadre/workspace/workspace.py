@@ -2,8 +2,10 @@
 
 import difflib
 import os
+import re
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,17 +14,22 @@ from typing import TYPE_CHECKING
 from cadre.base import config
 from cadre.base.config import Settings
 from cadre.base.errors import CadreError, UsageError
-from cadre.base.hidden import CLAUDE_FILES, IGNORE_FILES, client_rules, hidden_by
+from cadre.base.hidden import hidden_by
 from cadre.base.model import Drift, Progress, Skip
 from cadre.base.reply import DEFAULT_BUDGET
 from cadre.base.secrets.files import is_secret_path
 from cadre.base.secrets.masking import mask
 from cadre.base.text import paths
-from cadre.capture.secrets import masked_values, places_of_withheld, values_withheld
+from cadre.capture.secrets import (
+    files_holding_secrets,
+    masked_values,
+    values_in_hidden_files,
+    values_in_secret_files,
+)
 from cadre.drift.files import Comparison
-from cadre.git import objects, worktree
+from cadre.git import listing, objects, worktree
 from cadre.git.repo import Repo
-from cadre.git.status import Status, status, tracked_below_root
+from cadre.git.status import Status, status
 from cadre.graph.source import LARGEST_READ, Source, source_of
 from cadre.store.database import Database
 from cadre.store.index import Index
@@ -32,11 +39,14 @@ from cadre.store.view import Overlay, View
 from cadre.workspace.caller import Caller
 from cadre.workspace.catch_up import CatchUp
 from cadre.workspace.changes import Changes
+from cadre.workspace.client_rules import RULE_FILES, client_rules
+from cadre.workspace.hidden_text import HiddenText
 
 if TYPE_CHECKING:
     from cadre.graph.edges import Graph
 
-_DEEPEST = 100
+_MAY_HOLD_RULES = re.compile(r"ignore$|exclude$|settings(?:\.local)?\.json$")
+_NESTED_RULE_FILES = tuple(f"/{name}" for name in RULE_FILES)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
@@ -70,34 +80,60 @@ class Workspace(ExitStack):
         return paths.from_os(str(self.repo.root))
 
     @cached_property
+    def _untracked(self) -> Future[list[str]]:
+        return self.enter_context(ThreadPoolExecutor(1)).submit(listing.untracked_files, self.repo)
+
+    @cached_property
     def settings(self) -> Settings:
-        nested = tracked_below_root(self.repo, (*IGNORE_FILES, *CLAUDE_FILES))
+        untracked, settings = self._untracked, config.load(self.repo.root, self.warn)
+        candidates = (*listing.tracked_matching(self.repo, _MAY_HOLD_RULES), *untracked.result())
+        nested = [path for path in candidates if path.endswith(_NESTED_RULE_FILES)]
         main_root = self.repo.common_dir.parent if self.repo.common_dir.name == ".git" else self.repo.root
-        rules = client_rules(self.repo.root, main_root, nested)
-        return replace(config.load(self.repo.root, self.warn), client_rules=rules)
+        return replace(settings, hiding=settings.hiding + client_rules(self.repo.root, main_root, nested))
+
+    @cached_property
+    def secret_file_values(self) -> set[str]:
+        """The secrets in `.env` and its like. Unlike some of the others, these are surely not made up."""
+        return values_in_secret_files(self.repo, self._untracked.result())
 
     @cached_property
     def secrets(self) -> set[str]:
         """The values that are masked wherever they stand. Never show or store them."""
-        files, remember = self.index.files.values(), self.index.remember
-        masked = remember("masked values", lambda: masked_values(self.repo, files))
-        places = remember("withheld", lambda: places_of_withheld(self.index.files, files))
-        return masked | values_withheld(self.repo, places)
+        files = self.index.remember(
+            "holding secrets", lambda: files_holding_secrets(self.index.files.values())
+        )
+        masked = self.index.remember("masked values", lambda: masked_values(self.repo, files))
+        return masked | values_in_hidden_files(self.repo, files) | self.secret_file_values
 
     @cached_property
     def printable_secrets(self) -> set[str]:
-        """With those of every folder. A command adds the values of the uncommitted files that it may print."""
-        places = places_of_withheld(self.index.files, self.index.files.values(), depth=_DEEPEST)
-        return self.secrets | values_withheld(self.repo, places)
+        """A copy of `secrets`, to which a command adds the values of the uncommitted files that it may print."""
+        return set(self.secrets)
 
-    @property
-    def secrets_in_reach(self) -> set[str]:
-        """The same, if this call has looked at any code."""
-        return self.secrets if "index" in vars(self) else set()
+    def secrets_if_known(self) -> set[str]:
+        """`secrets`, as far as they can be had without building the index. Outside a repository there are none."""
+        with suppress(CadreError, OSError):
+            return self.secrets if "index" in vars(self) else self.secret_file_values
+        return set()
 
     def mask(self, text: str) -> str:
         """Users' own text, such as a note or a commit message, as it may be stored or shown."""
-        return mask(text, known=self.secrets_in_reach)
+        return mask(text, known=self.secrets if "index" in vars(self) else self.secret_file_values)
+
+    def hidden_paths(self) -> list[str]:
+        """The files that the user hides, whether git tracks them or not."""
+        if not self.settings.hiding:
+            return []
+        tracked = [path for path, info in self.index.files.items() if info.skip == Skip.EXCLUDED]
+        return tracked + [path for path in self._untracked.result() if hidden_by(self.settings.hiding, path)]
+
+    @cached_property
+    def hidden_text(self) -> HiddenText:
+        return HiddenText(self.repo, self.hidden_paths)
+
+    def is_now_hidden(self, lines: Iterable[str]) -> bool:
+        """Whether the text of a file that is gone has moved into a hidden file."""
+        return self.hidden_text.holds_most_of(lines)
 
     def why_withheld(self, path: str) -> str:
         """Empty for a path that may be shown."""

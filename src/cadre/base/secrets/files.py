@@ -12,6 +12,9 @@ _SECRET_FILE = re.compile(
     )$""",
     re.VERBOSE,
 )
+_LOCAL_SETTINGS = re.compile(
+    r"(?:^|/)(?:\.envrc(?:\.\w+)?|\.flaskenv|\.dev\.vars|\.npmrc|\.secrets?|local\.settings\.json|[^/]+\.tfvars)$"
+)
 _SAMPLE_FILE = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)(?:$|[._-])")
 _CODE_FILE = re.compile(
     r"\.(?:[cm]?[jt]sx?|py[iwx]?|rb|rake|erb|go|php|rs|java|kts?|groovy|gradle|scala|swift|dart|cs|fs|vb|c|h|cc|[ch]pp"
@@ -30,7 +33,9 @@ class Context(Enum):
     MIXED = auto()
     """A command's output or a note, which may quote either."""
     WORDING = auto()
-    """Translations, and replies made of text that is masked already. Ordinary words are never secrets here."""
+    """Translations. Ordinary words are never secrets here."""
+    REPLY = auto()
+    """Text that cf has laid out from parts that are masked already. What looks like `name: value` is cf's own."""
 
 
 def context_of(path: str) -> Context:
@@ -47,6 +52,11 @@ def is_secret_path(path: str) -> bool:
     path = path.lower().replace("\\", "/")
     name = path.rpartition("/")[2]
     return bool(_SECRET_FILE.search(path)) and not _SAMPLE_FILE.search(name) and not _is_program(name)
+
+
+def is_local_settings(path: str) -> bool:
+    """Whether a file may be read, but holds one machine's secrets where git does not track it."""
+    return bool(_LOCAL_SETTINGS.search(path.lower()))
 
 
 def _is_program(name: str) -> bool:

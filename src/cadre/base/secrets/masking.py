@@ -28,11 +28,14 @@ from cadre.base.secrets.values import (
 _SHORTEST_KNOWN = 8
 _SHORTEST_PART = 10
 _ANY_VALUE = re.compile(
-    r"""(?:^|[=:])[ \t]*["']?([^\s"',]{8,4096})["']?,?[ \t]*$|password[ \t]+(\S{8,256})""", re.MULTILINE
+    r"""(?:^|[=:])[ \t]*["']?([^\s"',]{8,4096})["']?,?[ \t]*(?:[ \t]#.*)?$|password[ \t]+(\S{8,256})""",
+    re.MULTILINE,
 )
 _ADDRESS = re.compile(
     r"^[\w.-]+\.[a-z]{2,}(?::\d+)?$|^[\w.+-]+@[\w.-]+\.[a-z]{2,}$|^[.~]?/[a-z]|^[a-z]+(?:[_-][a-z]+)*[_-]?\d{1,2}$"
 )
+_NAME = re.compile(rf"{WORDS.pattern}(?:\d{{1,4}}(?:{WORDS.pattern})?)?")
+_COMMENT = re.compile(r"#|//|/\*|<!--|--\s|^\s*\*")
 _RUN = re.compile(rf"[\w+/-]{{{_SHORTEST_PART},}}", re.ASCII)
 
 
@@ -51,13 +54,11 @@ def secrets_in(text: str, context: Context, only_certain: bool = False) -> Itera
     """`only_certain` leaves out what is judged by its looks alone, which is too little to mask it elsewhere."""
     plain = text.encode("ascii", "replace")  # One byte for each character, so offsets carry over.
     lower = plain.lower()
-    guessed = () if only_certain else nearby(text, lower, context)
+    unmistakable = chain(vendor_keys(text, plain), private_keys(text), placed(text, lower))
+    if context is Context.REPLY:
+        return unmistakable
     return chain(
-        vendor_keys(text, plain),
-        private_keys(text),
-        placed(text, lower),
-        named(text, lower, context),
-        guessed,
+        unmistakable, named(text, lower, context), () if only_certain else nearby(text, lower, context)
     )
 
 
@@ -69,6 +70,11 @@ def replace(text: str, extents: Iterable[Extent]) -> str:
             parts += text[done:start], MASK
         done = max(done, end)
     return "".join(parts) + text[done:]
+
+
+def replace_known(text: str, known: Collection[str]) -> str:
+    """Mask the known values and nothing else, in text that is not code."""
+    return replace(text, repeats(text, Context.MIXED, known))
 
 
 def masks_between(plain: str, masked: str) -> str:
@@ -113,14 +119,14 @@ def withheld_values(text: str) -> set[str]:
 
 
 def repeats(text: str, context: Context, known: Collection[str]) -> Iterator[Extent]:
-    """Where known values stand. In code, one that could be an identifier counts only inside quotes."""
+    """Where known values stand. In code, one that reads like an identifier counts only in quotes and comments."""
     for value in filter(text.__contains__, known):
-        could_be_name = value.isidentifier() and not is_random(value)
+        could_be_name = value.isidentifier() and _NAME.fullmatch(value) and not is_random(value)
         edge = r"(?<!\w){}(?!\w)" if could_be_name or WORDS.fullmatch(value) else "{}"
         for found in re.finditer(edge.format(re.escape(value)), text):
             line = text[max(found.start() - 400, 0) : found.start()].rpartition("\n")[2]
-            is_code = could_be_name and context in (Context.CODE, Context.WORDING)
-            if not is_code or any(line.count(quote) % 2 for quote in "\"'`"):
+            is_code = could_be_name and context in (Context.CODE, Context.WORDING, Context.REPLY)
+            if not is_code or _COMMENT.search(line) or any(line.count(quote) % 2 for quote in "\"'`"):
                 yield found.span()
 
 

@@ -57,7 +57,12 @@ def _file_blocks(
         names = _definitions(workspace, path, counts) if path in chosen else []
         label = workspace.label(path) if path in files else f"{paths.shown(path)} [gone]"
         text = f"{label}: {counted(len(commits), 'commit')}, last {day(commits[0].time)}"
-        result = {"path": path, "commits": len(commits), "symbols": names, "last": commit_facts(commits[0])}
+        result = {
+            "path": path,
+            "commits": len(commits),
+            "symbols": names,
+            "last": commit_facts(workspace, commits[0]),
+        }
         blocks.append(Block((text + (f"; {listed(names, _NAMED)}" if names else ""),), item=result))
     note = advice(f"[definitions are named for {_FILES_BLAMED} files only; for another, give filePath]")
     return [*limited(blocks, limit, "file"), *([Block((note,))] if len(code) > len(chosen) else [])]
@@ -80,8 +85,8 @@ def _by_file(workspace: Workspace, commits: Sequence[Revision], path: str) -> di
     return by_file
 
 
-def _commit_blocks(commits: Sequence[Revision], shown: int) -> list[Block]:
-    blocks = [Block((f" {commit_line(each)}",), priority=0.2) for each in commits[:shown]]
+def _commit_blocks(workspace: Workspace, commits: Sequence[Revision], shown: int) -> list[Block]:
+    blocks = [Block((f" {commit_line(workspace, each)}",), priority=0.2) for each in commits[:shown]]
     return blocks + (
         [Block((f" [{counted(len(commits) - shown, 'older commit')}]",), priority=0.2)]
         if len(commits) > shown
@@ -129,7 +134,7 @@ def by_author(workspace: Workspace, query: str, path: str, days_back: int | None
     files = _file_blocks(workspace, by_file, limit, lambda line: line.id in ids)
     blocks = [
         heading(title),
-        *_commit_blocks(commits, min(limit, _NEWEST)),
+        *_commit_blocks(workspace, commits, min(limit, _NEWEST)),
         _files_heading(commits, "most changed first"),
         *files,
     ]
@@ -141,12 +146,14 @@ def recent(workspace: Workspace, query: str, path: str, days_back: int | None, l
     scope = (f" by {one_line(query, 60)!r}" if query else "") + _scope(path, days)
     if not (commits := list(filter(_by(query.strip()), authorship.log(workspace.repo, path, _cutoff(days))))):
         older = next(filter(_by(query.strip()), authorship.log(workspace.repo, path)), None)
-        hint = f" The last one is {commit_line(older)}\nRaise daysBack to see more." if older else ""
+        hint = (
+            f" The last one is {commit_line(workspace, older)}\nRaise daysBack to see more." if older else ""
+        )
         return reply([heading(f"No commit{scope}.{hint}")], total=0, commits=0)
     by_file, ids = _by_file(workspace, commits, path), {each.id for each in commits}
     blocks = [
         heading(f"{counted(len(commits), 'commit')}{scope}"),
-        *_commit_blocks(commits, limit),
+        *_commit_blocks(workspace, commits, limit),
         _files_heading(commits, "last changed first"),
         *_file_blocks(workspace, by_file, limit, lambda line: line.id in ids),
     ]

@@ -35,7 +35,9 @@ def _shares(lines: Sequence[Revision]) -> list[tuple[str, int]]:
     return Counter(line.author for line in lines).most_common()
 
 
-def _symbol_block(path: str, definition: Definition, lines: Sequence[Revision], detailed: bool) -> Block:
+def _symbol_block(
+    workspace: Workspace, path: str, definition: Definition, lines: Sequence[Revision], detailed: bool
+) -> Block:
     own = lines[definition.start - 1 : definition.end]
     shares, commits = _shares(own), _newest_first(own)
     most = _COMMITS_SHOWN if detailed else 2
@@ -46,7 +48,8 @@ def _symbol_block(path: str, definition: Definition, lines: Sequence[Revision], 
     short = text + (f"; last {day(commits[0].time)} {commits[0].id[:8]}" if commits else "")
     weights = Counter(own)
     details = [
-        f" {commit_line(each)} ({counted(weights[each], 'line')})" for each in commits[: 2 * _COMMITS_SHOWN]
+        f" {commit_line(workspace, each)} ({counted(weights[each], 'line')})"
+        for each in commits[: 2 * _COMMITS_SHOWN]
     ]
     details += (
         [f" [{counted(len(commits) - len(details), 'older commit')}]"] if len(commits) > len(details) else []
@@ -56,7 +59,7 @@ def _symbol_block(path: str, definition: Definition, lines: Sequence[Revision], 
         "line": definition.line,
         "symbol": definition.qualified,
         "authors": [{"author": name, "lines": count} for name, count in shares],
-        "last": commit_facts(commits[0]) if commits else None,
+        "last": commit_facts(workspace, commits[0]) if commits else None,
     }
     return Block(("\n".join([text, *details]), short) if detailed else (short,), item=result)
 
@@ -75,7 +78,9 @@ def by_symbol(workspace: Workspace, path: str, symbol: str, limit: int) -> Reply
         lines = blamed(workspace, file)
         blocks.append(heading(f"{workspace.label(file)}: who last changed each definition's lines"))
         blocks += [
-            _symbol_block(file, each, lines, bool(symbol)) for other, each in found[:limit] if other == file
+            _symbol_block(workspace, file, each, lines, bool(symbol))
+            for other, each in found[:limit]
+            if other == file
         ]
     blocks += (
         [heading(f"[{counted(len(found) - limit, 'more definition')}; raise limit]")]
@@ -103,7 +108,10 @@ def by_file(workspace: Workspace, path: str, limit: int) -> Reply:
     title = f"{workspace.label(path)}: {counted(len(lines), 'line')}"
     title += f", last changed by {counted(len(latest), 'author')} in {counted(len(commits), 'commit')}"
     newest = "\n".join(
-        ["Newest of these commits:", *(f" {commit_line(each)}" for each in commits[:_COMMITS_SHOWN])]
+        [
+            "Newest of these commits:",
+            *(f" {commit_line(workspace, each)}" for each in commits[:_COMMITS_SHOWN]),
+        ]
     )
     blocks = [heading(title), *limited(authors, limit, "author"), *([Block((newest,))] if commits else [])]
     return reply(blocks, path=path, lines=len(lines), total=len(shares))

@@ -7,6 +7,7 @@ from typing import Any
 from cadre.base.reply import Block, Reply
 from cadre.base.text.quoting import counted, one_line
 from cadre.git.authorship import Revision
+from cadre.workspace.workspace import Workspace
 
 _LAST_DATE = 253_402_300_799
 
@@ -15,16 +16,17 @@ def day(seconds: int) -> str:
     return datetime.fromtimestamp(min(max(seconds, 0), _LAST_DATE), UTC).date().isoformat()
 
 
-def commit_line(revision: Revision) -> str:
-    return f"{revision.id[:8]} {day(revision.time)} {one_line(revision.author, 60)}: {one_line(revision.subject, 100)}"
+def commit_line(workspace: Workspace, revision: Revision) -> str:
+    subject = one_line(workspace.mask(revision.subject), 100)
+    return f"{revision.id[:8]} {day(revision.time)} {one_line(revision.author, 60)}: {subject}"
 
 
-def commit_facts(revision: Revision) -> dict[str, Any]:
+def commit_facts(workspace: Workspace, revision: Revision) -> dict[str, Any]:
     return {
         "commit": revision.id,
         "author": revision.author,
         "date": day(revision.time),
-        "subject": revision.subject,
+        "subject": workspace.mask(revision.subject),
     }
 
 

@@ -229,7 +229,8 @@ class Engine(ABC):
     def unindexed(self, target: Symbol) -> list[str]:
         """The files in its language that hold its name, but that the index skips."""
         language, word = self.graph.file(target.path).family, whole_word(target.definition.name)
-        skipped = (path for path, info in self.workspace.view.files.items() if info.skip in _SKIPS_CODE)
+        skipped = [path for path, info in self.workspace.view.files.items() if info.skip in _SKIPS_CODE]
+        skipped += self.workspace.hidden_paths()
         root = self.workspace.repo.root
         return [
             path

@@ -94,9 +94,14 @@ class Listing:
     def gaps(self, unread: int, unindexed: Sequence[str]) -> None:
         if unread:
             self.note(f"[Incomplete: {counted(unread, 'file')} that may hold more went unexamined]", 2)
-        if unindexed:
+        hidden = [path for path in unindexed if self._workspace.why_withheld(path)]
+        if hidden:
             self.note(
-                f"[Not examined, as the index skips them, but they hold the name: {some_files(unindexed)}]", 2
+                f"[Hidden by the user, and so left alone, but they hold the name: {some_files(hidden)}]", 2
+            )
+        if skipped := [path for path in unindexed if path not in hidden]:
+            self.note(
+                f"[Not examined, as the index skips them, but they hold the name: {some_files(skipped)}]", 2
             )
         self.facts["unexamined"] = self.facts.get("unexamined", 0) + unread + len(unindexed)
 

@@ -7,14 +7,17 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from cadre.base.errors import CadreError
+from cadre.base.secrets.masking import mask
 from cadre.base.text.quoting import one_line
 from cadre.features.navigate import framing
 from cadre.workspace.caller import Caller, server_stopping
@@ -23,6 +26,7 @@ from cadre.workspace.workspace import Workspace
 PATIENCE = {"mcp": 40, "cli": 600}
 """Seconds for a search, and for one request. Clients give up on a call after a minute."""
 _IDLE_SECONDS = 600
+_COMPLAINTS_KEPT, _LONGEST_COMPLAINT = 40, 1_000
 _POLL_SECONDS = 0.2
 # The server dropped the request, because a file changed meanwhile.
 _ASK_AGAIN, _TRIES = (-32801, -32802), 5
@@ -59,17 +63,36 @@ class Server:
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
                 cwd=Path(sys.base_prefix),
                 env=environment,
             )
         except OSError as error:
             raise ServerError(f"{name} did not start: {error.strerror}.") from error
+        self._complaints: deque[bytes] = deque(maxlen=_COMPLAINTS_KEPT)
+        self._complaint_reader = threading.Thread(target=self._read_complaints, daemon=True)
+        self._complaint_reader.start()
         threading.Thread(target=self._listen, daemon=True).start()
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    def _read_complaints(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as pipe, suppress(OSError, ValueError):
+            self._complaints.extend(iter(partial(pipe.readline, _LONGEST_COMPLAINT), b""))
+
+    def _why_stopped(self) -> str:
+        """Its exit status and the error that it printed. rustup's launcher, for one, says what is not installed."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_POLL_SECONDS)
+        self.stop()
+        self._complaint_reader.join(1)
+        said = [line for raw in list(self._complaints) if (line := raw.decode(errors="replace").strip())]
+        cause = next((line for line in said if "error" in line.lower()), "".join(said[-1:]))
+        words = f": {one_line(mask(cause)).rstrip('.')}" if cause else ""
+        return f"{self.name} stopped with exit status {self._process.returncode}{words}."
 
     def _listen(self) -> None:
         assert self._process.stdout
@@ -113,8 +136,7 @@ class Server:
                 raise ServerError(f"{self.name} gave no answer in {PATIENCE[caller.via]} s.")
             with suppress(queue.Empty):
                 if (message := self._inbox.get(timeout=_POLL_SECONDS)) is None:
-                    self.stop()
-                    raise ServerError(f"{self.name} has stopped.")
+                    raise ServerError(self._why_stopped())
                 if "method" in message and "id" in message:
                     self._answer(message)
                 else:

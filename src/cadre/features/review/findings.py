@@ -1,7 +1,7 @@
 """Slips in added lines. A rule earns its place by being nearly always right, so there are few."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from cadre.base.model import Role, Skip
@@ -47,14 +47,16 @@ class Slip(NamedTuple):
     quote: str = ""
 
 
-def _secrets(file: FileChange, new_lines: Sequence[int]) -> Iterator[Slip]:
+def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) -> Iterator[Slip]:
     plain = split_lines(file.new.plain)
     previous = -1
     for number in new_lines:
         masked = file.new.lines[number - 1]
         hidden = len(plain[number - 1]) - len(masked.replace(MASK, ""))
         if masked != plain[number - 1] and (
-            file.role in (Role.SOURCE, Role.CONFIG) or hidden >= _REAL_KEY_LENGTH
+            file.role in (Role.SOURCE, Role.CONFIG)
+            or hidden >= _REAL_KEY_LENGTH
+            or any(value in plain[number - 1] for value in real)
         ):
             # A private key takes many lines, and is one finding.
             if number != previous + 1 or masked.strip() != MASK:
@@ -110,7 +112,7 @@ def _conflicts(file: FileChange) -> Iterator[Slip]:
             opened = marker[1][0] == "<"
 
 
-def findings(files: Sequence[FileChange]) -> list[Slip]:
+def findings(files: Sequence[FileChange], real_secrets: Collection[str]) -> list[Slip]:
     """A line that only moved, within a file or between files, is not new."""
     moved = {
         lines[n - 1].strip() for file in files if (lines := split_lines(file.old.plain)) for n in file.removed
@@ -122,5 +124,7 @@ def findings(files: Sequence[FileChange]) -> list[Slip]:
         elif file.role is not Role.VENDORED:
             plain = split_lines(file.new.plain)
             new_lines = [number for number in file.added if plain[number - 1].strip() not in moved]
-            found += sorted([*_conflicts(file), *_secrets(file, new_lines), *_statements(file, new_lines)])
+            found += sorted(
+                [*_conflicts(file), *_secrets(file, new_lines, real_secrets), *_statements(file, new_lines)]
+            )
     return found

@@ -151,7 +151,7 @@ def _authors(workspace: Workspace, files: Sequence[FileChange]) -> Iterator[Bloc
 def review(workspace: Workspace, ref: str, include_blame: bool = False) -> Reply:
     change = read_change(workspace, ref)
     affected = affected_tests(workspace, change)
-    slips, used = findings(change.files), uses(workspace, change)
+    slips, used = findings(change.files, workspace.secret_file_values), uses(workspace, change)
     outdated = stale(workspace, change, used)
     forgotten, gaps = companions(workspace.view, change), untested(workspace, change, affected.suite)
     broken = [use for use in used if use.breaking and any(site.sure for site in use.untouched)]

@@ -23,7 +23,7 @@ _AFTER_SUCCESS = (Allowance(5, 3, 10), Allowance(0, 1, 2))
 # Of a listing that does not fit, this much shows how to narrow it.
 _LISTING_TOKENS = 1500
 _SHOWS_A_FILE = ("cat", "head", "tail", "sed", "nl")
-_SUMMARY_LINES, _WARNING_ROWS, _LAST_LINES = 12, 10, 8
+_SUMMARY_LINES, _WARNINGS_SHOWN, _LAST_LINES = 12, 10, 8
 _COMMON_NOISE = re.compile(
     r"> \S+@\S+ \S+$|g?make\[\d+\]: (Entering|Leaving) |npm notice|#? +at .*\bnode(:|_modules)"
 )
@@ -104,6 +104,17 @@ def _report(output: Output, text: str) -> Report:
     if output.exit_code and found.failures and not any(map(is_failure, found.summary)):
         # A test printed it, or it is about another part of the run.
         found.summary = [line for line in found.summary if not re.search(r"\d passed\b.* in \d", line)]
+    if (
+        output.state == "finished"
+        and not output.exit_code
+        and found.summary
+        and not any(map(is_failure, found.summary))
+    ):
+        # The exit status and the summary agree on a pass, so a test only printed what looks like a failure.
+        found.other = sorted(
+            [*found.other, *(Line(each.number, each.values["start"]) for each in found.failures)]
+        )
+        found.failures = []
     if output.state not in ("finished", "saved") or (output.exit_code and not found.failures):
         # Nothing explains this end, so what a filter calls noise may: the test that hung, or its verdict.
         shown = {*found.summary}
@@ -126,13 +137,9 @@ def report_blocks(output: Output, text: str, changed: Collection[str] = ()) -> l
         full, brief = failures.renderings(found.failures, changed)
         rest = _counting(brief, len(found.failures), "failure")
         blocks.append(Block((_joined(full), _joined(brief)), 7, rest=rest))
-    if found.warnings:
-        _, rows = failures.renderings(found.warnings)
-        rest = _counting(rows, len(found.warnings), "warning")
-        first = _joined(rows[:_WARNING_ROWS]) + (
-            f"\n{rest(_WARNING_ROWS)}" if len(rows) > _WARNING_ROWS else ""
-        )
-        blocks.append(Block((first, rest(0)), 1))
+    for entries, noun in ((found.warnings, "warning"), (found.skips, "skip")):
+        if entries:
+            blocks.append(_first_rows(entries, noun))
     if found.failures:
         allowances: Sequence[Allowance] = _BESIDE_FAILURES
     else:
@@ -140,6 +147,14 @@ def report_blocks(output: Output, text: str, changed: Collection[str] = ()) -> l
     if any(digests := generic.digests(found.other, *allowances)):
         blocks.append(Block(tuple(digests), 2, rest=lambda kept: "[…]"))
     return blocks
+
+
+def _first_rows(entries: Sequence[Entry], noun: str) -> Block:
+    _, rows = failures.renderings(entries)
+    rest = _counting(rows, len(entries), noun)
+    ends = [position for position, row in enumerate(rows, 1) if row.completes]
+    kept = ends[:_WARNINGS_SHOWN][-1]
+    return Block((_joined(rows[:kept]) + (f"\n{rest(kept)}" if kept < len(rows) else ""), rest(0)), 3)
 
 
 def _summaries(summary: list[str]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Rendering failures: the name, message and `file:line` of each, and a message that many share only once."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -28,7 +29,9 @@ _EXCEPTION = re.compile(r"(?:E |Caused by: )?[\w.]+(?:Error|Exception)\b")
 _DIFFERS = re.compile(r"(?:E )?[-+] (?!Expected|Received|actual - |expected - | +(?:where|and) )")
 _UNDERLINE = re.compile(r"(?:E )?(?:\? [\s^+-]*|[\s^~|]*)|E")
 _PARTICULARS = re.compile(r"\w+://\S+|(?<![\w.])/[\w./?=&%-]+|\b[\w-]*\d[\w-]*")
-_MANY, _VERY_MANY, _NAMED_OF_VERY_MANY = 20, 100, 10
+_FILE_AND_LINE = re.compile(r"(?<![\w./-])[\w./-]+\.[A-Za-z]+:\d+")
+_MANY, _VERY_MANY, _NAMED_OF_VERY_MANY, _NAMED_CASES = 20, 100, 10, 3
+_SUGGESTED_LINES = 10
 _PLACES_A_LINE = 8
 _SHOWN_IN_FULL = 4
 _MESSAGE_CHARS = {True: 800, False: 330}
@@ -43,7 +46,10 @@ class OutputRow(NamedTuple):
 @dataclass
 class _Failure:
     head: str
-    lines: list[tuple[str, str]]  # Each with its sort: "message", "frame", "source" or "printed".
+    lines: list[
+        tuple[str, str]
+    ]  # Each with its sort: "message", "frame", "source", "printed" or "suggestion".
+    has_own_values: bool = False
 
     def of(self, sort: str) -> list[int]:
         return [position for position, line in enumerate(self.lines) if line[0] == sort]
@@ -60,6 +66,7 @@ def renderings(
     for failure in map(_read, entries):
         message = _cause(failure, len(entries) > _MANY)
         by_message.setdefault((message or id(failure), _is_place(failure)), []).append(failure)
+    by_message = _with_cases_together(by_message)
     stems = {_stem(path) for path in changed}
     # A cause of very many failures leads, as its list is cut short. Otherwise the budget should cut a repeat
     # rather than another failure.
@@ -72,6 +79,26 @@ def renderings(
     detailed = [_group_rows(group, set(), full=True) for group in groups[:_SHOWN_IN_FULL]]
     detailed += brief[_SHOWN_IN_FULL:]
     return [row for rows in detailed for row in rows], [row for rows in brief for row in rows]
+
+
+def _origin(failure: _Failure) -> tuple[str, ...]:
+    """Where a test failed and what it raised, without the values. Failing that, its name without its parameters."""
+    text = "\n".join(text for sort, text in failure.lines if sort != "printed")
+    raised = [found[0] for line in failure.texts(failure.of("message")) if (found := _EXCEPTION.match(line))]
+    return *(_FILE_AND_LINE.findall(text) or [re.split(r"\[|/(?!.*::)| \(", failure.head)[0]]), *raised[-1:]
+
+
+def _with_cases_together(groups: dict[object, list[_Failure]]) -> dict[object, list[_Failure]]:
+    """The many cases of one test that fail at the same line have one cause, whatever their values."""
+    origins = {key: _origin(group[0]) for key, group in groups.items() if not _is_place(group[0])}
+    variants = Counter(origins.values())
+    together: dict[object, list[_Failure]] = {}
+    for key, group in groups.items():
+        is_case = key in origins and variants[origins[key]] > _MANY
+        together.setdefault(origins[key] if is_case else key, []).extend(group)
+        for failure in group:
+            failure.has_own_values = is_case
+    return together
 
 
 def _stem(path: str) -> str:
@@ -94,11 +121,12 @@ def _cause(failure: _Failure, is_one_of_many: bool) -> tuple[str, ...]:
     raised = [text for text in texts if _EXCEPTION.match(text) and "Assertion" not in text][-1:]
     if is_one_of_many and raised:
         return (_PARTICULARS.sub("…", raised[0]),)
+    texts += [] if is_one_of_many else failure.texts(failure.of("suggestion"))
     return tuple(re.sub(r"0x[0-9a-f]{6,}", "0x", text) for text in texts)
 
 
 def _is_cut_short(group: Sequence[_Failure]) -> bool:
-    return len(group) > _VERY_MANY and not _is_place(group[0])
+    return group[0].has_own_values or (len(group) > _VERY_MANY and not _is_place(group[0]))
 
 
 def _is_place(failure: _Failure) -> bool:
@@ -108,7 +136,7 @@ def _is_place(failure: _Failure) -> bool:
 def _read(entry: Entry) -> _Failure:
     head, message = (entry.head, entry.message) if entry.head else (entry.message, "")
     lines = [("frame" if _FRAME.fullmatch(message) else "message", message)] if message else []
-    printed = after_python_frame = False
+    printed = after_python_frame = is_suggesting = False
     for raw in entry.body:
         text = re.sub(r"^([E>])  +", r"\1 ", shorten(raw.strip().removeprefix(f"{head}: ")))
         is_source = text.startswith("> ") or (after_python_frame and raw.startswith("    "))
@@ -116,7 +144,11 @@ def _read(entry: Entry) -> _Failure:
             is_the_test = frame[3] and f" {frame[3].removeprefix('in ')} (" in head
             text = f"{frame[1]}:{frame[2]}: {'' if is_the_test else frame[3] or ''}".rstrip()
         after_python_frame = bool(frame) or bool(re.fullmatch(r"\S+\.py:\d+: in \S+", text))
-        if entry.rule.printed.search(raw):
+        suggests = entry.rule.suggests.search(raw)
+        is_suggesting = bool(suggests) or (is_suggesting and not raw.startswith("note"))
+        if suggests or (is_suggesting and entry.rule.suggested.search(raw)):
+            lines.append(("suggestion", shorten(raw[suggests.start() if suggests else 0 :].strip())))
+        elif entry.rule.printed.search(raw):
             printed = True
         elif _UNDERLINE.fullmatch(text) or (entry.rule.drop.search(raw) and not (is_source or printed)):
             continue
@@ -163,7 +195,8 @@ def _body(failure: _Failure, seen: set[str], full: bool) -> list[str]:
     hidden = len(messages) - len(kept)
     frames = _ends(_own_frames(failure, seen), *((2, 2) if full else (1, 1)))
     seen.update(text for text in failure.texts(frames) if not _TEST_FILE.search(text))
-    kept.update(frames)
+    kept.update(frames, failure.of("suggestion")[:_SUGGESTED_LINES])
+    hidden += len(failure.of("suggestion")[_SUGGESTED_LINES:])
     if full:
         sources = failure.of("source")
         marked = [n for n in sources if failure.lines[n][1].startswith("> ")]
@@ -181,8 +214,10 @@ def _group_rows(group: list[_Failure], seen: set[str], full: bool) -> list[Outpu
         more = [OutputRow(f" also {_places(chunk)}", len(chunk)) for chunk in chunks]
     else:
         texts = [first.head, *(f" {text}" for text in body)]
-        more = [OutputRow(f" same message in {len(others)} more:")] if others else []
-        named = others[:_NAMED_OF_VERY_MANY] if _is_cut_short(group) else others
+        same = "same cause, with other values," if first.has_own_values else "same message"
+        more = [OutputRow(f" {same} in {len(others)} more:")] if others else []
+        most = _NAMED_CASES if first.has_own_values else _NAMED_OF_VERY_MANY
+        named = others[:most] if _is_cut_short(group) else others
         more += [OutputRow(" ".join([f" {each.head}", *_new_places(each, body, seen)]), 1) for each in named]
         if unnamed := len(others) - len(named):
             more.append(OutputRow(f" [and {unnamed:,} more, which the stored output names]", unnamed))

@@ -23,6 +23,9 @@ class BlockRule:
     unless: Pattern = _NEVER
     printed: Pattern = _NEVER
     shares_next: bool = False
+    opaque: bool = False
+    suggests: Pattern = _NEVER
+    suggested: Pattern = _NEVER
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,16 @@ def all_filters() -> list[Filter]:
 def _block_rule(table: dict[str, Any]) -> BlockRule:
     if "while" in table:
         table["continues"] = table.pop("while")
-    for key in table.keys() & {"start", "continues", "until", "drop", "unless", "printed"}:
+    for key in table.keys() & {
+        "start",
+        "continues",
+        "until",
+        "drop",
+        "unless",
+        "printed",
+        "suggests",
+        "suggested",
+    }:
         table[key] = _compile(table[key])
     table["fields"] = tuple(map(_compile, table.get("fields", ())))
     return BlockRule(**table)

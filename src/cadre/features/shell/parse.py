@@ -43,6 +43,7 @@ class Report:
     summary: list[str] = field(default_factory=list)
     failures: list[Entry] = field(default_factory=list)
     warnings: list[Entry] = field(default_factory=list)
+    skips: list[Entry] = field(default_factory=list)
     other: list[Line] = field(default_factory=list)
 
 
@@ -135,8 +136,9 @@ def _continues(each: Filter, rule: BlockRule, text: str) -> bool:
         return bool(rule.continues.search(text))
     if rule.until.search(text) or each.summary.search(text):
         return False
-    # A recap looks like much that a test may print, so it does not end the test's block.
-    return not any(other.role != "recap" and other.start.search(text) for other in each.blocks)
+    # Recaps, warnings and skips look like much that a test may print, so they do not end the test's block.
+    ending = (other for other in each.blocks if other.role not in ("recap", "warning", "skip"))
+    return rule.opaque or not any(other.start.search(text) for other in ending)
 
 
 def _add(entry: Entry, text: str) -> None:
@@ -169,7 +171,8 @@ def report(lines: Sequence[Line], filters: Sequence[Filter]) -> Report:
         else:
             judged.add(item.name)
             item.body[:0] = [text for log in logs.pop(item.name, ()) for text in log.body]
-            {"failure": result.failures, "warning": result.warnings}.get(item.rule.role, []).append(item)
+            lists = {"failure": result.failures, "warning": result.warnings, "skip": result.skips}
+            lists.get(item.rule.role, []).append(item)
 
     # A test that never got a verdict took the process down with it.
     shown = [log for name in logs if name.partition("/")[0] not in judged for log in logs[name]]

@@ -40,7 +40,7 @@ def _store_reply(theirs: Workspace, done: Future[Reply], output: Output) -> None
         except Exception as error:
             reply = Reply.of(f"The run failed: {error}", exit_code=1)
         text = "".join(f"Warning: {each}\n" for each in theirs.warnings) + fit(reply, theirs.budget).text
-        text = mask(text, Context.WORDING, workspace.secrets)
+        text = mask(text, Context.REPLY, workspace.secrets)
         state = "cancelled" if theirs.caller.cancelled.is_set() else "finished"
         ended = output._replace(state=state, exit_code=reply.exit_code, size=len(text.encode()), process="")
         run.store(workspace, ended, text)
@@ -79,7 +79,7 @@ def _handed_over(workspace: Workspace, title: str, theirs: Workspace, done: Futu
     process = background.identity(os.getpid())
     output = Output(
         kind=REPLY_KIND,
-        command=mask(title),
+        command=workspace.mask(title),
         worktree=workspace.worktree_key,
         state="running",
         process=process,

@@ -118,7 +118,7 @@ def prepare(workspace: Workspace, command: str, cwd: str | None) -> tuple[Plan, 
         overwriting.refuse_overwrites(plan, workspace.repo)
     return plan, Output(
         kind=plan.kind,
-        command=mask(command.strip()),
+        command=workspace.mask(command.strip()),
         reader=plan.name if plan.reader else "",
         worktree=workspace.worktree_key,
         folder=paths.from_os(folder.relative_to(root).as_posix()),
@@ -132,10 +132,12 @@ def carry_out(
     timeout: float,
     watch: Callable[[Clip], None] | None = None,
     hide: str = "",
+    translate: Callable[[bytes], bytes] = bytes,
 ) -> tuple[Output, str]:
     """Run to the end and store the result. `watch` is called many times a second, and may cancel.
 
-    Lines that name the folder `hide` are about a report that we asked for, and are dropped.
+    Lines that name the folder `hide` are about a report that we asked for, and are dropped. `translate` gets each
+    piece of the output and then an empty one, and gives what is kept of it.
     """
     clip = Clip(max(workspace.settings.output_max_bytes, _LEAST_HELD_BYTES))
     caller, started = workspace.caller, time.monotonic()
@@ -153,7 +155,15 @@ def carry_out(
             clip.write("".join(f"Warning: {warning}\n" for warning in workspace.warnings).encode())
         withhold.learn_secrets(workspace, plan, plan.arguments.paths)
         before = {} if plan.reader else overwriting.tracked_state(workspace.repo)
-        ending = execute(argv, plan.cwd, plan.environment, clip.write, timeout, is_cancelled)
+        ending = execute(
+            argv,
+            plan.cwd,
+            plan.environment,
+            lambda piece: clip.write(translate(piece)),
+            timeout,
+            is_cancelled,
+        )
+        clip.write(translate(b""))
     if not plan.reader and (changed := overwriting.changed_since(workspace.repo, before)):
         workspace.warn(f"The run changed {counted(len(changed), 'tracked file')}: {listed(changed, 20)}.")
         if watch:
@@ -188,8 +198,9 @@ def clean(workspace: Workspace, printed: bytes, output: Output) -> str:
     text = readable(printed)
     if output.reader.startswith("git "):
         text = withhold.without_withheld_diffs(text, workspace, output.folder)
+        text = withhold.without_former_files(text, workspace, output)
     elif not output.reader:
-        text = withhold.without_hidden_lines(text, workspace)
+        text = withhold.without_hidden_lines(text, workspace, output.folder)
     secrets = workspace.printable_secrets
     return mask_parts(mask(text, known=secrets), secrets)
 

@@ -5,20 +5,19 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate, combinations, islice
+from itertools import combinations, islice
 from pathlib import Path
 
-from cadre.base.model import Skip
 from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.masking import replace_known
 from cadre.base.text import paths
-from cadre.base.text.decoding import decode
 from cadre.base.text.quoting import counted, one_line
 from cadre.capture.secrets import masked_values, values_on_disk
 from cadre.features.shell.policy import Plan
 from cadre.features.shell.process import execute
 from cadre.features.shell.readers import paths_below
 from cadre.features.shell.words import RefusedError, is_inside
-from cadre.git import objects, worktree
+from cadre.git import objects
 from cadre.git.repo import Repo
 from cadre.store import outputs
 from cadre.store.outputs import Output
@@ -26,8 +25,8 @@ from cadre.workspace.workspace import Workspace
 
 _MOST_WORDS = 24
 _MOST_FILES_LOOKED_AT = 2_000
-_MOST_HIDDEN_BYTES = 8 << 20
-_TELLING_LINE = 12
+_SHORTEST_QUOTE = 5
+_FILE_NAME = re.compile(r"""(?<=["'(])[^"'()\n]{1,400}\.\w+(?=["':)])|[^\s"'():]{1,400}\.\w+""")
 _BEFORE_QUOTE = re.compile(r"[:|│>+]|^E |^\s*\d+\s|-")
 _GRAPH = r"[ *|/\\_]*"
 _SECTION = re.compile(
@@ -126,7 +125,7 @@ def narrowed(plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Cal
         if not is_inside(f"./{folder}", plan.cwd, workspace.repo.root):
             raise RefusedError(f"{folder} leads outside the repository. Add --cached, or name other folders.")
     learn_secrets(workspace, plan, files)
-    is_hiding = any(rule.patterns for rule in workspace.settings.hiding)
+    is_hiding = bool(workspace.settings.hiding)
     secret = {file for file in files if is_secret_path(file) or is_secret_path(file.rpartition(":")[2])}
     hidden = {
         file for file in files if is_hiding and file not in secret and _is_withheld(workspace, plan.cwd, file)
@@ -152,6 +151,20 @@ def narrowed(plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Cal
     ).argv()
 
 
+def _exists(workspace: Workspace, folder: str, name: str) -> bool:
+    starts = (workspace.repo.root, workspace.repo.root / paths.to_os(folder))
+    return any(os.path.lexists(start / paths.to_os(name)) for start in starts)
+
+
+def without_former_files(text: str, workspace: Workspace, output: Output) -> str:
+    """`git show REV:PATH` can print a hidden file under the name that it had before it was moved."""
+    named = [word.strip("\"'").partition(":")[2] for word in output.command.split() if ":" in word]
+    is_gone = any(name and not _exists(workspace, output.folder, name) for name in named)
+    if workspace.settings.hiding and is_gone and workspace.is_now_hidden(text.split("\n")):
+        return "[withheld: this text has moved into a file that the user hides]\n"
+    return text
+
+
 def without_withheld_diffs(text: str, workspace: Workspace, folder: str) -> str:
     def is_withheld(name: str) -> bool:
         forms = {name, name.partition("/")[2]}
@@ -159,12 +172,21 @@ def without_withheld_diffs(text: str, workspace: Workspace, folder: str) -> str:
             workspace.why_withheld(path) for form in forms for path in (form, f"{folder}/{form}".lstrip("/"))
         )
 
+    def has_moved_into_hiding(names: list[str], body: str, indent: int) -> bool:
+        forms = {form for name in names for form in (name, name.partition("/")[2]) if form}
+        if not workspace.settings.hiding or any(_exists(workspace, folder, form) for form in forms):
+            return False
+        lines = body[max(body.find("@@"), 0) :].split("\n")[1:]
+        return workspace.is_now_hidden(line[indent + 1 :] for line in lines)
+
     def withheld(section: re.Match[str]) -> str:
         header, body = section.groups()
         # Names may hold spaces, so every stretch between two places where a name could start or end is tried.
         words = header.rstrip().replace('"', "").partition("diff --")[2].split(" ")[1 : 1 + _MOST_WORDS]
-        names = (" ".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
-        if not any(map(is_withheld, names)):
+        names = [" ".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2)]
+        if not any(map(is_withheld, names)) and not has_moved_into_hiding(
+            names, body, header.find("diff --")
+        ):
             return section[0]
         return (
             f"{header}[{body.count(chr(10))} lines withheld: this file holds secrets, or the user hides it]\n"
@@ -173,20 +195,17 @@ def without_withheld_diffs(text: str, workspace: Workspace, folder: str) -> str:
     return _SECTION.sub(withheld, text)
 
 
-def without_hidden_lines(text: str, workspace: Workspace) -> str:
+def without_hidden_lines(text: str, workspace: Workspace, folder: str) -> str:
     """A test or a linter opens what it likes, and may quote a hidden file."""
-    if not any(rule.patterns for rule in workspace.settings.hiding):
+    if not workspace.settings.hiding:
         return text
-    hidden = sorted(
-        (info.size, path) for path, info in workspace.index.files.items() if info.skip == Skip.EXCLUDED
-    )
-    lines: set[str] = set()
-    for total, (size, path) in zip(accumulate(size for size, _ in hidden), hidden, strict=True):
-        if total <= _MOST_HIDDEN_BYTES and (
-            decoded := decode(worktree.read(workspace.repo.root, path, size + 4096) or b"")
-        ):
+    lines, root = set(workspace.hidden_text.distinctive_lines), workspace.repo.root
+    # A traceback names its files. From those, shorter lines are withheld too, and their size does not matter.
+    for name in islice(dict.fromkeys(_FILE_NAME.findall(text)), _MOST_FILES_LOOKED_AT):
+        file = Path(os.path.normpath(root / paths.to_os(folder) / name))
+        if file.is_relative_to(root) and workspace.why_withheld(path := file.relative_to(root).as_posix()):
             lines.update(
-                line.strip() for line in decoded.text.split("\n") if len(line.strip()) >= _TELLING_LINE
+                line for line in workspace.hidden_text.lines_of(path) if len(line) >= _SHORTEST_QUOTE
             )
 
     def shown(line: str) -> str:
@@ -206,4 +225,7 @@ def stored_text(workspace: Workspace, output: Output) -> str:
     ):
         return "[withheld: the command names a file that the user hides]\n"
     text = outputs.text_of(workspace.state, output.id)
-    return without_hidden_lines(without_withheld_diffs(text, workspace, output.folder), workspace)
+    text = without_hidden_lines(
+        without_withheld_diffs(text, workspace, output.folder), workspace, output.folder
+    )
+    return replace_known(text, workspace.secret_file_values)

@@ -38,10 +38,12 @@ class Version:
     plain: str = field(default="", repr=False)
     """May hold secrets, so never show or store it."""
     parsed: Parsed = Parsed("")  # noqa: RUF009
+    secrets: Collection[str] = field(default=(), repr=False)
+    """The values that are masked wherever they stand."""
 
     @cached_property
     def lines(self) -> list[str]:
-        return split_lines(mask(self.plain, context_of(self.path)))
+        return split_lines(mask(self.plain, context_of(self.path), self.secrets))
 
     def code(self, numbers: Collection[int]) -> list[int]:
         """Those of the lines that are neither blank nor comment."""
@@ -164,7 +166,7 @@ class _Side:
         language = language_of(path, plain)
         if looks_generated(plain, language):
             return _skipped(path, Skip.GENERATED)
-        return Version(path, "", plain, Parsed(language))
+        return Version(path, "", plain, Parsed(language), self._checkout.secrets)
 
 
 def _skipped(path: str, why: str) -> Version:
@@ -204,6 +206,9 @@ def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | Non
             f"Only {MOST_FILES} of the {len(differing):,} changed files were compared line by line."
         )
     old, new = before.versions(differing), after.versions(differing)
+    for path in old.keys() - new.keys():
+        if checkout.is_now_hidden(split_lines(old[path].plain)):
+            old[path] = _skipped(path, Skip.EXCLUDED)
     _parse_all(checkout, [*old.values(), *new.values()])
     renames = _renames([old[p] for p in old if p not in new], [new[p] for p in new if p not in old])
     moved = set(renames.values())

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cadre.base.errors import CadreError, DamagedError
+from cadre.base.hidden import hidden_by
 from cadre.base.model import Skip
 from cadre.base.text.quoting import counted, one_line
 from cadre.capture.committed import is_current, wanted_marker
@@ -102,6 +103,12 @@ def _inspect_index(workspace: Workspace, index: Index, path: Path, verify: bool)
     yield Finding(
         "index", Level.OK, f"{text}, format {marker.format}, integrity {integrity}", facts={"index": facts}
     )
+    if skipped[Skip.EXCLUDED] and not files:
+        hidden = next(path for path, info in index.files.items() if info.skip == Skip.EXCLUDED)
+        source = hidden_by(workspace.settings.hiding, hidden)
+        yield Finding(
+            "index", Level.FAULT, f"every file is hidden, so nothing can be answered. Check {source}."
+        )
     rebuild = partial(_capture, workspace, True)
     if lacking := skipped[Skip.MISSING_BLOB]:
         text = f"git could not supply {counted(lacking, 'file')}, as in a partial clone. Fetch them, then repair."

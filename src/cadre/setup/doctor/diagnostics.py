@@ -36,7 +36,7 @@ def diagnose(workspace: Workspace) -> Reply:
         facts["settings"] = {
             name: value
             for name, value in asdict(workspace.settings).items()
-            if value != defaults[name] and name != "client_rules"
+            if value != defaults[name] and name != "hiding"
         }
         facts |= {
             "index_folder": str(workspace.locations.worktree),

@@ -22,7 +22,9 @@ def save(shared: Shared, kind: str, content: str) -> Reply:
         raise UsageError("save needs content. Say what is to be remembered.")
     if len(content) > LONGEST_CONTENT:
         raise UsageError(f"content has {len(content):,} characters. Shorten it to {LONGEST_CONTENT:,}.")
-    scrubbed = scrub(content, {shared.repo.root: f"[project {shared.project}]"} if shared.repo else {})
+    scrubbed = scrub(
+        content, {shared.repo.root: f"[project {shared.project}]"} if shared.repo else {}, shared.secrets
+    )
     memory_id, new = shared.store.save(kind, scrubbed, terms(scrubbed), shared.project)
     text = f"Saved {kind} {memory_id}." if new else f"Already saved as {kind} {memory_id}."
     if scrubbed != content:

@@ -1,7 +1,7 @@
 """Taking out of a memory what should not travel to other projects."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from cadre.base.secrets.masking import mask
@@ -18,9 +18,9 @@ _HOME = re.compile(
 )
 
 
-def scrub(text: str, folders: Mapping[Path, str]) -> str:
+def scrub(text: str, folders: Mapping[Path, str], secrets: Collection[str] = ()) -> str:
     """Masks secrets and e-mail addresses, writes `~` for a home folder, and each of `folders` as its stand-in."""
-    text = mask(text)
+    text = mask(text, known=secrets)
     for folder, stand_in in {**folders, Path.home(): "~"}.items():
         if folder != folder.parent:
             text = re.sub(rf"(?<![\w.-]){re.escape(str(folder))}(?![\w-])", stand_in, text)

@@ -5,7 +5,6 @@ import time
 from typing import cast
 
 from cadre.base.errors import UsageError
-from cadre.base.secrets.masking import mask
 from cadre.base.text.quoting import one_line
 from cadre.features.memory.checkpoints import files
 from cadre.features.memory.checkpoints.fields import Update
@@ -23,28 +22,28 @@ _LONGEST_ID = 100
 _LARGEST_TOPIC = 150
 
 
-def _storable(text: str, name: str) -> str:
+def _storable(workspace: Workspace, text: str, name: str) -> str:
     if not text.strip() and name != "nextStep":
         raise UsageError(f"{name} holds an empty text. Write something there, or leave it out.")
     if len(text) > _LONGEST_TEXT:
         raise UsageError(f"{name} holds {len(text):,} characters. Shorten it to {_LONGEST_TEXT:,}.")
-    return mask(text)
+    return workspace.mask(text)
 
 
-def _checked(update: Update) -> Update:
+def _checked(workspace: Workspace, update: Update) -> Update:
     checked: dict[str, object] = {}
     for name, value in update.items():
         if not isinstance(value, list):
-            checked[name] = _storable(str(value), name)
+            checked[name] = _storable(workspace, str(value), name)
         elif len(value) <= _MOST_ITEMS:
-            checked[name] = [_storable(text, name) for text in value]
+            checked[name] = [_storable(workspace, text, name) for text in value]
         else:
             raise UsageError(f"{name} has {len(value):,} items. Give at most {_MOST_ITEMS} in one call.")
     return cast(Update, checked)
 
 
 def new_task(workspace: Workspace, session_id: str, goal: str) -> Task:
-    if len(session_id) > _LONGEST_ID or mask(one_line(session_id)) != session_id:
+    if len(session_id) > _LONGEST_ID or workspace.mask(one_line(session_id)) != session_id:
         raise UsageError(f"sessionId must be one line of at most {_LONGEST_ID} characters, and no secret.")
     task_id = session_id or f"t{os.urandom(3).hex()}"
     if not session_id and tasks.find(workspace.state, task_id):
@@ -85,7 +84,7 @@ def _target(workspace: Workspace, session_id: str, update: Update) -> Task:
 
 def save(workspace: Workspace, session_id: str, update: Update, replace: bool = False) -> Task:
     """Lists are added to, unless `replace` is set. An empty list always clears."""
-    update = _checked(update)
+    update = _checked(workspace, update)
     named = [path for given in update.get("touchedFiles", []) if (path := workspace.resolve(given))]
     notes = {kind: cast(list[str], update.get(kind)) for kind in NOTE_KINDS if kind in update}
     texts = [
@@ -124,6 +123,6 @@ def add_progress(workspace: Workspace, failure: str | None = None, session_id: s
     with workspace.state.writing():
         for task in current():
             if failure is not None:
-                task = task._replace(failure=one_line(mask(failure), 400))
+                task = task._replace(failure=one_line(workspace.mask(failure), 400))
             checkpoint(workspace, task, "", [], files.worked_on(workspace, task))
     return True

@@ -4,7 +4,6 @@ from typing import Literal
 
 from cadre.base.errors import UsageError
 from cadre.base.reply import Reply
-from cadre.base.secrets.masking import mask
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.memory.checkpoints import resume, saving
 from cadre.features.memory.checkpoints.fields import Event, Status, Update
@@ -51,7 +50,7 @@ def start(
     """Continue the task that the prompt is about, or else begin one. A `workflow` is never too trivial for that."""
     if len(prompt) > LONGEST_PROMPT:
         raise UsageError(f"The prompt has {len(prompt):,} characters. Shorten it to {LONGEST_PROMPT:,}.")
-    prompt = mask(prompt)
+    prompt = workspace.mask(prompt)
     going_on = not prompt.strip() or prompts.asks_to_continue(prompt)
     if not (going_on or session_id or workflow) and prompts.is_trivial(prompt):
         return Reply.of("Trivial prompt: no checkpoint needed. Go ahead.", {"continuity": "trivial"})

@@ -1,12 +1,8 @@
 """The replies of `smart_test`."""
 
 import re
-import shlex
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
 
 from cadre.base.errors import CadreError
 from cadre.base.model import Role
@@ -16,8 +12,7 @@ from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.shell import run
 from cadre.features.shell.testing.commands import Command, commands_for
-from cadre.features.shell.testing.ran import Run, tests_run
-from cadre.features.shell.words import RefusedError
+from cadre.features.shell.testing.witnessing import run_witnessed
 from cadre.graph.diffs.change import Diff, change_in, read_change
 from cadre.graph.testing.affected import Affected, AffectedTest, affected_tests, listed_names
 from cadre.graph.testing.suite import suite_of
@@ -28,9 +23,7 @@ _WITH_CASES = 3
 _HEADING = 100.0
 _COMMAND_CHARS = 160
 _MISSING_NAMED = 20
-_NO_TESTS = re.compile(
-    r"(?im)^\W*(?:no tests? (?:ran|found|were|executed|is available)|ran 0 tests|0 (?:runs|examples|passing)\b)"
-)
+_DOC_EXAMPLE = re.compile(r"^\s*(?://[/!]|\*)\s*(?:```|~~~)|#!?\[doc = include_str!", re.MULTILINE)
 
 
 def test_blocks(tests: Sequence[AffectedTest], priority: float = 0.0) -> list[Block]:
@@ -91,29 +84,6 @@ def list_affected(workspace: Workspace, ref: str, files: Sequence[str], everythi
     return Reply(blocks + notes, data)
 
 
-def _run(
-    workspace: Workspace, command: Command, timeout: float | None, budget: int
-) -> tuple[Reply, Counter[str] | None]:
-    """The reply, and how many tests ran in each file if the runner says."""
-    with tempfile.TemporaryDirectory(prefix="cadre-report-") as folder:
-        report, witness = Path(folder, "report"), command.witness
-        try:
-            plan, output = run.prepare(workspace, command.line, command.folder)
-            # These are ours, so the policy does not judge them. Variables in front are no part of the program.
-            at = command.witness_at - (len(shlex.split(command.line)) - len(plan.program))
-            added = [word.replace("{report}", str(report)) for word in (witness.arguments if witness else ())]
-            plan = replace(plan, program=[*plan.program[:at], *added, *plan.program[at:]])
-            output, text = run.carry_out(
-                workspace, plan, output, run.time_limit(workspace, timeout), hide=folder
-            )
-        except RefusedError as error:
-            return run.refusal(error), Counter()
-        written = report.read_bytes() if report.exists() else b""
-    left = Run(workspace.view, workspace.repo.root, command.folder, command.tests, text, written)
-    counts = tests_run(witness, left) if witness else Counter() if _NO_TESTS.search(text) else None
-    return run.reply_for(workspace, output, text, budget=budget), counts
-
-
 def _run_each(
     workspace: Workspace,
     commands: Sequence[Command],
@@ -124,21 +94,22 @@ def _run_each(
 ) -> Reply:
     """Each command gets an equal share of the budget, so that one's failures cannot hide another's."""
     share = max(workspace.budget * 4 // (5 * len(commands)), LEAST_BUDGET // 2)
-    blocks, runs, baseline = [], [], 0
+    blocks, runs, baseline, ignored_failures = [], [], 0, 0
     counts: Counter[str] = Counter()
     missing, unconfirmed = set[str](), set[str]()
     for command in commands:
         if workspace.caller.cancelled.is_set():
             raise CadreError("The run was cancelled.")
-        reply, own = _run(workspace, command, timeout, share)
+        reply, own = run_witnessed(workspace, command, timeout, share)
         blocks += [Block((command.shown(_COMMAND_CHARS), command.shown(0)), -1), *reply.blocks]
         runs.append({"command": command.line, "folder": command.folder, **reply.data})
         baseline += reply.baseline
         if own is None:
             unconfirmed |= command.asked
         else:
-            counts += own
-            missing |= command.asked - own.keys()
+            counts += own.ran
+            missing |= command.asked - own.ran.keys() - set(own.without_tests)
+            ignored_failures += 0 if reply.exit_code else own.failures
     heading = (
         [f"Ran {len(counts):,} of {counted(len(affected.suite), 'test file')}."]
         if counts or not unconfirmed
@@ -150,6 +121,10 @@ def _run_each(
         )
     if missing:
         heading.append(f"No pass: no test ran in {listed_names(sorted(missing), _MISSING_NAMED)}.")
+    if ignored_failures:
+        heading.append(
+            f"No pass: the runner exited with 0, but reports {counted(ignored_failures, 'failure')}."
+        )
     if strays:
         heading.append(f"No pass: not run, as no runner is known: {listed_names(strays, _MISSING_NAMED)}.")
     affected = affected._replace(distant=[test for test in affected.distant if test.path not in counts])
@@ -158,7 +133,9 @@ def _run_each(
         *(note._replace(priority=0) for note in _notes(affected, everything)),
     ]
     decisive = next((each for each in runs if each["exit_code"] != 0), runs[0])
-    exit_code = decisive["exit_code"] or int(decisive["exit_code"] is None or bool(missing or strays))
+    exit_code = decisive["exit_code"] or int(
+        decisive["exit_code"] is None or bool(missing or strays or ignored_failures)
+    )
     facts = {
         "runs": runs,
         "ran": dict(counts),
@@ -166,6 +143,17 @@ def _run_each(
         "exit_code": exit_code,
     }
     return Reply(notes + blocks, decisive | facts, exit_code=exit_code, baseline=baseline)
+
+
+def _with_doc_tests(workspace: Workspace, change: Diff) -> list[str]:
+    """The changed Rust files whose docs hold examples, which cargo runs as tests."""
+    files = workspace.view.files
+    rust = (file.path for file in change.files if file.language == "rust" and file.role is Role.SOURCE)
+    return [
+        path
+        for path in rust
+        if path in files and not files[path].skip and _DOC_EXAMPLE.search(workspace.source(path).text)
+    ]
 
 
 def run_affected(
@@ -183,9 +171,12 @@ def run_affected(
     tests = [test.path for test in (*affected.likely, *(affected.distant if everything else ()))]
     if everything and (affected.unknown or not change.files):
         tests = sorted(suite)
+    tests += [path for path in _with_doc_tests(workspace, change) if path not in tests]
     if not tests:
         return Reply.of(f"Nothing was run. {_none_affected(change, affected)}", {"runs": []})
-    commands, strays = commands_for(workspace, tests, suite)
+    commands, strays = commands_for(
+        workspace, tests, suite, any(file.role is Role.SOURCE for file in change.files)
+    )
     if not commands:
         raise CadreError(
             f"No test runner is known for {listed_names(strays)}. Run it with {advice('smart_shell')}."

@@ -1,0 +1,92 @@
+"""Which files a work tree has. Unlike `git status`, this reads no content, and so starts no filter or file monitor."""
+
+import os
+import re
+from collections import deque
+from dataclasses import replace
+from functools import lru_cache
+
+from cadre.base.text import paths
+from cadre.git.repo import Repo
+
+_MOST_FOLDERS = 100
+_INSTALLED_OR_CACHED = re.compile(
+    r"node_modules|__pycache__|site-packages|\.(git|tox|nox|next|nuxt|gradle|\w*_?cache)"
+)
+
+
+def index_version(repo: Repo) -> tuple[int, ...] | None:
+    try:
+        details = (repo.git_dir / "index").stat()
+    except FileNotFoundError:
+        return None
+    return details.st_ino, details.st_mtime_ns, details.st_size
+
+
+@lru_cache(maxsize=8)
+def _tagged(repo: Repo, version: object) -> bytes:
+    return b"\0" + repo.run("ls-files", "-v", "-z")
+
+
+def tagged_files(repo: Repo) -> bytes:
+    """The output of `git ls-files -v -z`, with a NUL before each entry."""
+    # A copy of the repository, or the cache would keep the caller's blob reader open.
+    return _tagged(replace(repo), index_version(repo))
+
+
+@lru_cache(maxsize=16)
+def _tracked_matching(listing: bytes, pattern: re.Pattern[str]) -> list[str]:
+    names = (entry[2:] for entry in paths.from_bytes(listing).split("\0"))
+    return [path for path in names if pattern.search(path, path.rfind("/") + 1)]
+
+
+def tracked_matching(repo: Repo, pattern: re.Pattern[str]) -> list[str]:
+    """The tracked files whose names hold the pattern, also those in submodules."""
+    return [
+        f"{folder}/{path}".lstrip("/")
+        for folder, each in {"": repo, **repo.submodules}.items()
+        for path in _tracked_matching(tagged_files(each), pattern)
+    ]
+
+
+def untracked_files(repo: Repo) -> list[str]:
+    """The files that git does not track, whether it ignores them or not, also those in submodules.
+
+    Installed packages and caches are left out, and of any other ignored folder only its first hundred folders count.
+    """
+    found = []
+    for prefix, each in {
+        "": repo,
+        **{f"{folder}/": inner for folder, inner in repo.submodules.items()},
+    }.items():
+        names, too_large = [], []
+        for name in map(os.fsdecode, each.run("ls-files", "--others", "--directory", "-z").split(b"\0")[:-1]):
+            below, is_whole = _files_below(each, name) if name.endswith("/") else ([name], True)
+            names += below
+            too_large += [] if is_whole else [name]
+        if too_large:
+            rest = each.run("ls-files", "--others", "--exclude-standard", "-z", "--", *too_large)
+            names += map(os.fsdecode, rest.split(b"\0")[:-1])
+        found += [prefix + paths.from_os(name) for name in dict.fromkeys(names)]
+    return found
+
+
+def _files_below(repo: Repo, top: str) -> tuple[list[str], bool]:
+    """The files nearest to the top come first. Also says whether these are all."""
+    files, waiting, opened = list[str](), deque([top]), 0
+    while waiting and opened < _MOST_FOLDERS:
+        folder = waiting.popleft()
+        if _INSTALLED_OR_CACHED.fullmatch(folder[:-1].rpartition("/")[2]):
+            continue
+        opened += 1
+        try:
+            entries = {
+                entry.name: entry.is_dir(follow_symlinks=False)
+                for entry in os.scandir(f"{repo.root}/{folder}")
+            }
+        except OSError:
+            continue
+        if "pyvenv.cfg" not in entries and ".git" not in entries:
+            waiting += sorted(f"{folder}{name}/" for name, is_folder in entries.items() if is_folder)
+            files += (folder + name for name, is_folder in entries.items() if not is_folder)
+    return files, not waiting

@@ -1,0 +1,181 @@
+"""What the user has hidden in the clients' own files: their ignore files, and Claude Code's read denials.
+
+The clients match without regard to case, so these rules do too.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cadre.base.errors import CadreError
+from cadre.base.hidden import Rule, hidden_by
+from cadre.base.text import paths
+from cadre.base.text.decoding import decode, split_lines, unix_newlines
+from cadre.base.text.globs import alternatives
+from cadre.syntax.jsonc import plain_json
+
+IGNORE_FILES = (
+    ".agentignore",
+    ".aiderignore",
+    ".aiexclude",
+    ".aiignore",
+    ".clineignore",
+    ".codeiumignore",
+    ".continueignore",
+    ".cursorignore",
+    ".devinignore",
+    ".geminiignore",
+    ".kilocodeignore",
+    ".qwenignore",
+    ".rooignore",
+    ".windsurfignore",
+)
+CLAUDE_FILES = (".claude/settings.json", ".claude/settings.local.json")
+RULE_FILES = (*IGNORE_FILES, *CLAUDE_FILES)
+_NAMING_MORE_IGNORE_FILES = {
+    ".qwen/settings.json": "customIgnoreFiles",
+    ".gemini/settings.json": "customIgnoreFilePaths",
+}
+_MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
+_LARGEST_FILE = 1 << 20
+
+
+class _ClaudeSettings(NamedTuple):
+    source: str
+    values: Any
+    folder: str = ""
+    """The folder of the repository that relative paths count from."""
+    is_users: bool = False
+    """Whether the user or an administrator wrote it, and it cannot have come with a clone."""
+
+
+def _text(file: Path) -> str:
+    if not os.path.isfile(file):  # noqa: PTH113 (a folder that we may not enter holds no rules for us)
+        return ""
+    decoded = decode(file.read_bytes()) if file.stat().st_size <= _LARGEST_FILE else None
+    if decoded is None:
+        raise CadreError(
+            f"{file} says what to hide, but is not a text file of at most 1 MiB. Correct or remove it."
+        )
+    return unix_newlines(decoded.text)
+
+
+def _json(file: Path, telling_words: Sequence[str]) -> Any:
+    """A broken file is an error only if it may have been meant to hide something."""
+    text = _text(file)
+    try:
+        return json.loads(plain_json(text)) if text else None
+    except (ValueError, RecursionError) as error:
+        if any(word in text for word in telling_words):
+            raise CadreError(
+                f"{file} says what to hide, but is not valid JSON ({error}). Correct it."
+            ) from error
+        return None
+
+
+def _strings(values: Any, *keys: str) -> list[str]:
+    for key in keys:
+        values = values.get(key) if isinstance(values, dict) else None
+    return [value for value in values if isinstance(value, str) and value] if isinstance(values, list) else []
+
+
+def _from_the_top(path: str) -> str:
+    """A path that starts with `/` or `~/`, as a pattern that counts from the root of the file system."""
+    expanded = Path(path).expanduser().as_posix() if path.startswith("~") else path
+    return "/" + expanded.replace(":", "").removesuffix("/**").strip("/")
+
+
+def _way_to(root: Path) -> str:
+    return f"{root.as_posix().replace(':', '').lstrip('/')}/"
+
+
+def _read_denials(settings: _ClaudeSettings, root: Path) -> Iterator[Rule]:
+    """`//` starts at the file system's root, `~/` at home, and the rest in the project.
+
+    A `!pattern` reopens files that earlier relative patterns hide, but never those in a folder that is denied whole.
+    """
+    absolute, anchored, relative = list[str](), list[str](), list[str]()
+    for entry in _strings(settings.values, "permissions", "deny"):
+        if not (denied := re.fullmatch(r"Read\((.+)\)", entry.strip())):
+            continue
+        for pattern in alternatives(re.sub(r"\\([()\\])", r"\1", denied[1])):
+            if pattern.startswith(("//", "~/")):
+                absolute.append(_from_the_top(pattern).rstrip("/") or "*")
+            elif not pattern.startswith("!./") and pattern != "!":
+                pattern = pattern.removeprefix("./").removesuffix("/**") or "*"
+                (anchored if pattern.startswith("/") else relative).append(pattern)
+    yield Rule(settings.source, tuple(absolute), above=_way_to(root), ignores_case=True)
+    yield Rule(settings.source, tuple(anchored), settings.folder, ignores_case=True)
+    yield Rule(settings.source, tuple(relative), settings.folder, ignores_case=True)
+
+
+def _sandbox_paths(settings: _ClaudeSettings, key: str, root: Path) -> Iterator[str]:
+    project = re.sub(r"[][*?]", r"\\\g<0>", f"/{_way_to(root)}{settings.folder}")
+    for given in _strings(settings.values, "sandbox", "filesystem", key):
+        for path in alternatives(given):
+            is_absolute = path.startswith(("/", "~"))
+            yield _from_the_top(
+                path if is_absolute else os.path.normpath(project + path).replace(os.sep, "/")
+            )
+
+
+def _sandbox_denials(all_settings: Sequence[_ClaudeSettings], root: Path) -> Iterator[Rule]:
+    """`allowRead` reopens a place inside a denied one, and a denial inside that place still holds.
+
+    A project's file cannot reopen a part of the repository that the user's own settings deny. It can only make the
+    repository as a whole readable, as where the user denies the home folder.
+    """
+    above = _way_to(root)
+    allowed = [
+        (path, each.is_users) for each in all_settings for path in _sandbox_paths(each, "allowRead", root)
+    ]
+    for settings in all_settings:
+        for denied in _sandbox_paths(settings, "denyRead", root):
+            rule = Rule(settings.source, (denied if denied != "/" else "*",))
+            covers_repository = bool(hidden_by([rule], above.rstrip("/")))
+            exceptions = tuple(
+                path
+                for path, is_users in allowed
+                if (is_users or covers_repository or not settings.is_users) and path != "/"
+                if hidden_by([rule], path.lstrip("/"))
+            )
+            yield rule._replace(above=above, ignores_case=True, exceptions=exceptions)
+
+
+def _named_ignore_files(top: Path) -> Iterator[str]:
+    """Gemini CLI and Qwen Code let the user name more ignore files. Only those in the repository are read."""
+    for settings, key in _NAMING_MORE_IGNORE_FILES.items():
+        for folder in (top, Path("~").expanduser()):
+            for name in _strings(_json(folder / settings, [key]), "context", "fileFiltering", key):
+                if (top / name).resolve().is_relative_to(top):
+                    yield name
+
+
+def client_rules(root: Path, main_root: Path, nested: Iterable[str]) -> tuple[Rule, ...]:
+    """`nested` names the `RULE_FILES` below the root. A linked worktree obeys the main one's files too."""
+    rules, claude = list[Rule](), list[_ClaudeSettings]()
+    denying = ("Read(", "denyRead")
+    for top in dict.fromkeys((root, main_root)):
+        for path in (*RULE_FILES, *sorted(nested)):
+            file = top / paths.to_os(path)
+            if path.endswith(CLAUDE_FILES):
+                claude.append(_ClaudeSettings(path, _json(file, denying), path.rpartition(".claude/")[0]))
+            else:
+                rules.append(
+                    Rule(path, tuple(split_lines(_text(file))), path[: path.rfind("/") + 1], "", True)
+                )
+        for name in _named_ignore_files(top):
+            rules.append(Rule(name, tuple(split_lines(_text(top / name))), ignores_case=True))
+    users = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path("~/.claude").expanduser()) / "settings.json"
+    claude.append(_ClaudeSettings("Claude Code's user settings", _json(users, denying), is_users=True))
+    for folder in filter(Path.is_absolute, map(Path, _MANAGED)):
+        for file in (folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))):
+            claude.append(
+                _ClaudeSettings("Claude Code's managed settings", _json(file, denying), is_users=True)
+            )
+    rules += [rule for settings in claude for rule in _read_denials(settings, root)]
+    rules += _sandbox_denials(claude, root)
+    return tuple(dict.fromkeys(rule for rule in rules if rule.patterns))
