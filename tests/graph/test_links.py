@@ -5,6 +5,7 @@ import pytest
 from cadre.graph import uses
 from cadre.graph.symbols import find_one
 from cadre.syntax.endpoints import _matches, endpoints, frameworks
+from cadre.syntax.languages import language_of
 
 ROWS = frameworks()["row"]
 CLIENT = {
@@ -95,3 +96,78 @@ def test_a_route_crosses_from_a_component_to_the_server(project):
     project.commit(CLIENT | SERVERS["FastAPI"] | {"web/Cart.vue": component})
     text = project.call("smart_context", paths={"from": "checkout", "to": "api.py::pay"}).text
     assert "checkout → placeOrder → [POST /api/orders/*/pay] pay" in text
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "routes"),
+    [
+        ("a.py", '@mock.patch("a.b")\ndef test(): pass\n', []),
+        ("a.py", '@app.route("/a", methods=["POST"])\ndef a(): pass\n', ["POST a"]),
+        (
+            "urls.py",
+            'urlpatterns = [\n  path("a/",\n  include("a.urls")),\n  path("b/", admin.site.urls)]',
+            [],
+        ),
+        (
+            "A.java",
+            '@RequestMapping(path="/c")\nclass AController {\n  @GetMapping(value="/d")\n  void d() {}\n}',
+            ["GET c/d"],
+        ),
+        (
+            "A.java",
+            'class AController {\n  @RequestMapping(method = RequestMethod.PUT, value = {"/d"})\n}',
+            ["PUT d"],
+        ),
+        (
+            "A.cs",
+            '[Route("api/[controller]")]\nclass CarsController {\n  [HttpGet("{id}")] A();\n  [HttpPost]\n  [Route("new")] B();\n}',
+            ["GET api/cars/*", "POST api/cars/new"],
+        ),
+        (
+            "router.ex",
+            'use Web, :router\n  scope "/api", Web do\n    resources "/cars", CarController, only: [:show]\n  end\n  get "/up", UpController, :show\n',
+            ["GET api/cars/*", "GET up"],
+        ),
+        ("config/routes.rb", 'scope path: "/v1" do\n  get "up", to: "a#b"\nend\n', ["GET v1/up", "GET up"]),
+        (
+            "config/routes.rb",
+            "resources :addresses, :people, only: :show\n",
+            ["GET addresses/*", "GET address", "GET people/*", "GET person"],
+        ),
+        ("web.php", 'Route::get("/a", [AController::class, "show"]);', ["GET a"]),
+        (
+            "web.php",
+            "Route::resource('a', AController::class)->only(['store', 'edit']);",
+            ["POST a", "GET a/*/edit"],
+        ),
+        ("pages/api/a.ts", "function handler() {}\nexport default handler;\n", ["api/a"]),
+        (
+            "a.js",
+            "express();\napp.route('/book')\n  .get(show)\n  .put((req) => 1);\n",
+            ["GET book", "PUT book"],
+        ),
+        (
+            "a.ts",
+            "new Hono();\nbookRoutes.get('/:id', show);\napp.route('/books', bookRoutes);\n",
+            ["GET books/*"],
+        ),
+    ],
+)
+def test_routes_as_each_framework_writes_them(path, text, routes):
+    found = endpoints(path, language_of(path), text, ())
+    assert [f"{each.method} {each.key}".strip() for each in found if each.offers] == routes
+
+
+@pytest.mark.parametrize(
+    ("path", "test"),
+    [
+        ("web/a.test.ts", "it('pays', () => fetch('/orders/1/pay', { method: 'POST' }));\n"),
+        ("tests/test_a.py", "class T:\n    def test_it(self):\n        self.client.post('/orders/1/pay')\n"),
+        ("tests/test_a.py", "def test_it(app):\n    TestClient(app).post(f'/orders/{1}/pay')\n"),
+    ],
+)
+def test_a_test_that_requests_a_changed_handler_is_affected(project, path, test):
+    project.commit(SERVERS["FastAPI"])
+    project.commit({path: test})
+    project.write({"api.py": SERVERS["FastAPI"]["api.py"].removesuffix("pass\n") + "return 1\n"})
+    assert f"{path}: requests POST /orders/" in project.ask("smart_test", action="affected").text

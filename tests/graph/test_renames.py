@@ -67,3 +67,27 @@ def test_a_server_does_not_hide_a_use_through_an_unbuilt_package(project, monkey
     outcome = rename(project, "greet", "packages/ui/src/index.ts")
     assert not outcome.error, outcome.text
     assert (project.root / "app/use.ts").read_text() == 'import { other } from "@o/ui";\nother();\n'
+
+
+FIXTURE = "import pytest\n\n\n@pytest.fixture\ndef cart():\n    return []\n"
+USING = "import pytest\n\n\n@pytest.mark.usefixtures('cart')\ndef test_a(\n    cart,\n):\n    assert cart == []\n\n\ndef helper(cart):\n    return cart\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"tests/conftest.py": FIXTURE, "tests/deep/test_a.py": USING},
+        {"tests/test_a.py": FIXTURE + USING},
+        {
+            "conftest.py": "pytest_plugins = ['shop.testing']\n",
+            "shop/testing.py": FIXTURE,
+            "tests/test_a.py": USING,
+        },
+    ],
+)
+def test_a_fixture_is_renamed_with_the_tests_that_ask_for_it(project, monkeypatch, files):
+    monkeypatch.setenv("CF_ALLOW_EDITS", "1")
+    project.commit(files)
+    project.ask("smart_code", action="rename", symbol="cart", newName="basket", dryRun=False)
+    test = (project.root / list(files)[-1]).read_text()
+    assert test.endswith(USING.replace("cart", "basket", 3))

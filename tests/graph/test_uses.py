@@ -118,6 +118,168 @@ CASES = {
     ),
 }
 
+ROUND = "export function roundCents(n) {\n  return n;\n}\n"
+TAKES = 'import { roundCents } from "./money";\n'
+PYTHON = {"money.py": "def round_cents(n):\n    return n\n"}
+TAGGED = "export class {} {{\n  setTag() {{}}\n}}\n"
+
+
+def python_caller(body, line):
+    return (
+        PYTHON | {"a.py": f"from money import round_cents\n\n\ndef show(d):\n{body}\n"},
+        "round_cents",
+        [f"a.py:{line}"],
+    )
+
+
+def script_caller(body, line, name="a.tsx"):
+    return {"money.ts": ROUND, name: TAKES + body}, "money.roundCents", [f"{name}:{line}"]
+
+
+def two_classes(files, name="Cart"):
+    """The last file has one call of the wanted method on its last line but one, and a call of a namesake before."""
+    path, text = list(files.items())[-1]
+    return files, f"{name}.total", [f"{path}:{text.rstrip().count(chr(10))}"]
+
+
+CASES |= {
+    "after image/* in JSX": script_caller("const a = <p>Accepts image/* files</p>;\nroundCents(1);\n", 3),
+    "after a regular expression": script_caller(
+        "const a = b.split(/\\/*$/);\nif (a) /\\/*$/.test(a);\nroundCents(1);\n", 4
+    ),
+    "after a block's variable": script_caller(
+        "function f() {\n  { const roundCents = () => 1; }\n  roundCents(1);\n}\n", 4
+    ),
+    "not a parameter": script_caller("[].map((roundCents) => roundCents(1));\nroundCents(2);\n", 3),
+    "in nested quotes": python_caller('''    return f"{round_cents(d["total"])}"''', 5),
+    "after a comprehension": python_caller(
+        "    a = [round_cents() for round_cents in d]\n    return round_cents(a)", 6
+    ),
+    "after a lambda": python_caller(
+        "    a = lambda round_cents: round_cents()\n    return round_cents(a)", 6
+    ),
+    "in a default value": python_caller(
+        "    def inner(round_cents=round_cents(1)):\n        round_cents()", 5
+    ),
+    "a dynamic import": (
+        {
+            "money.ts": ROUND,
+            "a.ts": "async function f() {\n  const { roundCents: r } = await import('./money');\n  r(1);\n}\n",
+        },
+        "roundCents",
+        ["a.ts:3"],
+    ),
+    "a default export under a name": (
+        {
+            "lib/money.ts": "function roundCents() {}\nexport default roundCents;\n",
+            "lib/index.ts": "export { default as round } from './money';\n",
+            "a.ts": "import { round } from './lib';\nround();\n",
+        },
+        "roundCents",
+        ["a.ts:2"],
+    ),
+    "a module that a star brings": (
+        {
+            "app/__init__.py": "",
+            "app/settings.py": "def tries():\n    pass\n",
+            "app/m.py": "from . import settings\n",
+            "app/a.py": "from .m import *\n\nsettings.tries()\n",
+        },
+        "tries",
+        ["app/a.py:3"],
+    ),
+    "a store's action": (
+        {
+            "store.ts": "export const useBasket = create((set) => ({\n  emptyBasket: () => set({}),\n}));\n",
+            "a.tsx": "import { useBasket } from './store';\nfunction A() {\n  const { emptyBasket } = useBasket();\n  emptyBasket();\n}\n",
+        },
+        "emptyBasket",
+        ["a.tsx:4"],
+    ),
+    "a proxy": (
+        {"notes.ts": "export function archiveNote() {}\n", "a.ts": "api.notes.archiveNote();\n"},
+        "archiveNote",
+        ["a.ts:1?"],
+    ),
+    "Java": two_classes(
+        {
+            "Cart.java": "class Cart { Cart() {} int total() { return 1; } }\nclass Bill { int total() { return 2; } }\n",
+            "A.java": "class A {\n List<Cart> carts;\n void f(Bill b) { b.total();\n for (Cart c : carts) new Cart().total();\n}}\n",
+        }
+    ),
+    "Kotlin": two_classes(
+        {
+            "Cart.kt": "class Cart {\n fun total() = 1\n}\nclass Bill {\n fun total() = 2\n}\n",
+            "A.kt": "fun f(b: Bill, c: Cart?) {\n b.total()\n c?.total()\n}\n",
+        }
+    ),
+    "C#": two_classes(
+        {
+            "Cart.cs": "class Cart { public int total() { return 1; } }\nclass Bill { public int total() { return 2; } }\n",
+            "A.cs": "class A {\n void F(Bill b) { b.total(); var c = new Cart();\n c?.total();\n}}\n",
+        }
+    ),
+    "Rust, in a macro": two_classes(
+        {
+            "Cargo.toml": '[package]\nname = "a"\n',
+            "src/cart.rs": "pub struct Cart;\nimpl Cart { pub fn total(&self) {} }\npub struct Bill;\nimpl Bill { pub fn total(&self) {} }\n",
+            "src/lib.rs": "mod cart;\nuse cart::Cart as C;\nfn f(b: &cart::Bill, c: Box<C>) {\n b.total();\n assert!(c.total());\n}\n",
+        }
+    ),
+    "C++": two_classes(
+        {
+            "cart.hpp": "class Cart { public: int total(); };\nclass Bill { public: int total(); };\n",
+            "a.cpp": "void f(Bill &b, Cart *c) {\n b.total();\n c->total();\n}\n",
+        }
+    ),
+    "Swift": two_classes(
+        {
+            "Cart.swift": "class Cart {\n func total() {}\n}\nclass Bill {\n func total() {}\n}\n",
+            "a.swift": "func f(b: Bill) {\n b.total()\n let c = Cart()\n c.total()\n}\n",
+        }
+    ),
+    "Scala": two_classes(
+        {
+            "Cart.scala": "class Cart { def total(): Int = 1 }\nclass Bill { def total(): Int = 2 }\n",
+            "a.scala": "def f(b: Bill, c: Cart) = {\n b.total()\n c.total()\n}\n",
+        }
+    ),
+    "Dart": two_classes(
+        {
+            "cart.dart": "class Cart { int total() { return 1; } }\nclass Bill { int total() { return 2; } }\n",
+            "a.dart": "void f() {\n Bill b = g(); Cart c = g(); b.total();\n c.total();\n}\n",
+        }
+    ),
+    "Blade": (
+        {
+            "helpers.php": "<?php\nfunction cart_badge() {}\n",
+            "a.blade.php": "<p>cart_badge()</p>\n@if(cart_badge($a))\n@endif\n",
+        },
+        "cart_badge",
+        ["a.blade.php:2"],
+    ),
+    "a shell function": ({"a.sh": "deploy() {\n  true\n}\n# deploy\ndeploy now\n"}, "deploy", ["a.sh:5"]),
+    "a child component": (
+        {
+            "CartRow.vue": "<template><p/></template>\n",
+            "A.vue": '<template>\n  <cart-row :a="{ b: 1, c: 2 }" />\n</template>\n<script setup>\nimport CartRow from "./CartRow.vue";\n</script>\n',
+        },
+        "CartRow",
+        ["A.vue:2"],
+    ),
+}
+CASES |= {
+    f"a class that is called {name}": (
+        {
+            "a.ts": TAGGED.format(f"{name}<T>") + TAGGED.format("Other"),
+            "b.ts": f"import {{ {name}, Other }} from './a';\nfunction f(x: {name}<Other>) {{\n  x.setTag();\n}}\n",
+        },
+        f"{name}.setTag",
+        ["b.ts:3"],
+    )
+    for name in ("Box", "Task", "Result", "Promise")
+}
+
 
 def places(found):
     return [f"{site.path}:{site.line}{'' if site.sure else '?'}" for site in found.sites]
@@ -149,8 +311,34 @@ def test_many_users_are_no_low_risk(project):
 def test_a_name_in_a_string_is_not_none_at_low_risk(project):
     project.commit({"a.py": "def on_save():\n    pass\n", "b.py": "HOOKS = ['a.on_save']\n"})
     text = project.call("smart_code", action="impact", symbol="on_save").text
-    assert "a string or a setting, in b.py" in text
+    assert "a string or a setting, in b.py:1" in text
     assert "Risk: low" not in text
+
+
+@pytest.mark.parametrize(
+    ("user", "place"),
+    [
+        ("export const pages = import.meta.glob('./pages/*.ts');\n", "a.ts\n 1"),
+        ("api.notes.archiveNote();\n", "a.ts\n 1"),
+        ("const actions = ['archiveNote'];\n", "a.ts:1"),
+        ("import { archiveNote } from '~lost/notes';\n", "a.ts\n 1"),
+    ],
+)
+def test_what_is_not_accounted_for_is_named_and_is_no_low_risk(project, user, place):
+    project.commit({"pages/notes.ts": "export function archiveNote() {}\n", "a.ts": user})
+    text = project.ask("smart_code", action="impact", symbol="archiveNote").text
+    assert place in text and "Risk: low" not in text
+    assert (
+        ": none" not in project.ask("smart_code", action="callers", symbol="archiveNote").text
+        or "import {" in user
+    )
+
+
+def test_a_comment_a_local_and_a_namesake_are_accounted_for(project):
+    other = "// archiveNote\nfunction archiveNote() {}\narchiveNote();\nconst f = (archiveNote) => archiveNote();\n"
+    project.commit({"notes.ts": "export function archiveNote() {}\n", "a.ts": other})
+    assert ": none" in project.ask("smart_code", action="callers", symbol="notes.ts::archiveNote").text
+    assert "Risk: low" in project.ask("smart_code", action="impact", symbol="notes.ts::archiveNote").text
 
 
 def test_every_tool_knows_a_call_by_an_alias(project):
@@ -193,14 +381,13 @@ def test_newer_syntax_and_macros_do_not_cost_later_definitions(project):
         assert {path for path, _ in workspace.view.named(["Later"])} == set(NEWER_SYNTAX)
 
 
-def test_a_name_is_found_in_either_unicode_form(project):
-    project.commit({"a.py": "def año_fiscal():\n    pass\n"})
-    assert (
-        "a.py"
-        in project.call(
-            "smart_code", action="definition", symbol=unicodedata.normalize("NFD", "año_fiscal")
-        ).text
+@pytest.mark.parametrize(("saved", "typed"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_a_name_is_found_in_either_unicode_form(project, saved, typed):
+    project.commit(
+        {"a.py": unicodedata.normalize(saved, "def año_fiscal():\n    pass\n\n\né = año_fiscal()\n")}
     )
+    found = project.ask("smart_code", action="callers", symbol=unicodedata.normalize(typed, "año_fiscal"))
+    assert [each["line"] for each in found.data["results"]] == [5]
 
 
 def every_edge(project):

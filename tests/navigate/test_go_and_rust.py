@@ -39,7 +39,7 @@ def test_a_rust_field_is_renamed_and_no_build_script_runs(project, code, edits):
 def test_a_repository_cannot_choose_what_cargo_runs(project, code):
     needs("rust-analyzer")
     project.commit(RUST | {".cargo/config.toml": '[build]\nrustc-wrapper = "./wrap.sh"\n'})
-    assert "matched by name (.cargo/config.toml can choose" in code("references", "make").text
+    assert "the index alone (.cargo/config.toml can choose" in code("rename", "make", newName="build").text
 
 
 def test_a_server_that_is_only_a_launcher_is_named_with_its_complaint(project, code, tmp_path, monkeypatch):

@@ -18,21 +18,21 @@ def without_gopls(monkeypatch):
     monkeypatch.setitem(DIALECTS, "go", DIALECTS["go"]._replace(server="gopls-that-is-not-installed"))
 
 
-def test_the_index_answers_and_says_that_it_matched_by_name(project, code, places):
+def test_the_index_answers_and_says_so(project, code, places):
     project.commit(GO | JAVA)
     assert places("callers", "Total") == ["cart.go:6"]
     assert places("references", "Total") == ["cart.go:6", "pay.go:7"]
     assert places("callees", "Cart.Pay") == ["pay.go:7"]
     assert places("implementations", "Payer") == ["cart.go:3"]
     assert places("implementations", "Shape.area") == ["Box.java:2"]
-    for action in ("definition", "references", "implementations", "callers", "callees", "impact"):
-        assert "matched by name" in code(action, "Total").text
+    for action in ("references", "implementations", "callers", "callees", "impact"):
+        assert "resolved by the index" in code(action, "Total").text
 
 
 def test_a_rename_by_name_is_only_previewed(project, code, refusal, edits):
     project.commit(GO)
     assert "return Sum()" in code("rename", "Total", newName="Sum").text
-    assert "matched by name" in refusal("Total", "Sum", dryRun=False)
+    assert "needs a language server" in refusal("Total", "Sum", dryRun=False)
     assert "reserved" in refusal("Total", "func")
 
 

@@ -66,7 +66,7 @@ def test_references_follow_aliases_and_leave_out_shadows_comments_and_strings(sh
     assert places("references", "total", includeTests=False) == in_source
     cut = code("references", "total", maxResults=2)
     assert (len(cut.data["results"]), cut.data["total"], cut.data["exact"]) == (2, 8, True)
-    assert "resolved by jedi: 8 in 5 files" in cut.text
+    assert "resolved by the index: 8 in 5 files" in cut.text
     assert "[6 more in " in cut.text
     small = code("references", "total", maxTokens=100)
     assert small.tokens <= 100
@@ -286,24 +286,29 @@ def test_no_file_of_the_repository_is_run(project, code, tmp_path):
     }
     project.commit(files)
     (project.root / ".venv/bin/python").chmod(0o755)
-    assert "resolved by jedi: 2 in 2 files" in code("references", "gi.thing").text
+    assert "resolved by jedi" in code("rename", "gi.thing", newName="other").text
     code("diagnostics", filePath="main.py")
     assert not (tmp_path / "ran").exists()
 
 
-def test_nothing_outside_the_repository_is_read(project, places, tmp_path):
+def test_nothing_outside_the_repository_is_read(project, places, code, tmp_path):
     """Were the outside module read, its return type would make the calls certain."""
     (tmp_path / "outside.py").write_text("from box import Box\n\ndef make():\n    return Box()\n")
     (project.root / "linked.py").symlink_to(tmp_path / "outside.py")
     project.commit(
         {
             "box.py": "class Box:\n    def shut(self):\n        pass\n",
+            "door.py": "class Door:\n    def shut(self):\n        pass\n",
             "inside.py": (tmp_path / "outside.py").read_text(),
             "a.py": "import linked, inside\nlinked.make().shut()\ninside.make().shut()\n",
             "b.py": f"import sys\nsys.path.insert(0, {str(tmp_path)!r})\nimport outside\noutside.make().shut()\n",
         }
     )
     assert places("callers", "Box.shut") == ["a.py:2?", "a.py:3", "b.py:4?"]
+    renamed = code("rename", "Box.shut", newName="seal").text
+    assert "inside.make().seal()" in renamed
+    assert "linked.make().seal()" not in renamed
+    assert "outside.make().seal()" not in renamed
 
 
 def test_the_command_gives_results_as_json(shop):

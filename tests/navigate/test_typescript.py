@@ -111,23 +111,23 @@ def test_refusals_collisions_and_new_files(project, native, code, places, refusa
     assert code("rename", "total", newName="checkout", dryRun=False).data["errors"] > 0
 
 
-def test_without_a_server_it_matches_by_name_says_so_and_never_writes(
-    project, no_server, code, refusal, edits
-):
+def test_without_a_server_a_rename_says_so_and_never_writes(project, no_server, code, refusal, edits):
     project.commit(SHOP)
     found = code("callers", "total")
-    assert "matched by name (No language server" in found.text
+    assert "the index alone (No language server" in code("rename", "total", newName="sumOf").text
     assert not found.data["exact"]
     assert "web.ts" in found.text
     assert "never written" in code("rename", "total", newName="sumOf").text
-    assert "matched by name" in refusal("total", "sumOf", dryRun=False)
+    assert "needs a language server" in refusal("total", "sumOf", dryRun=False)
     assert "syntax only" in code("diagnostics", filePath="web.ts").text
 
 
 def test_a_server_that_dies_is_reported(project, code, monkeypatch):
     project.commit(SHOP)
     monkeypatch.setenv("CF_TYPESCRIPT_SERVER", needs("false"))
-    assert "matched by name (false stopped with exit status 1.)" in code("callers", "total").text
+    assert (
+        "the index alone (false stopped with exit status 1.)" in code("rename", "total", newName="sumOf").text
+    )
 
 
 def test_the_projects_own_server_needs_the_users_leave(project, no_server, code, monkeypatch, tmp_path):
@@ -137,10 +137,10 @@ def test_the_projects_own_server_needs_the_users_leave(project, no_server, code,
     project.commit(SHOP | {"node_modules/.bin/tsgo": script, ".cadre.toml": settings})
     own.chmod(0o755)
     monkeypatch.setenv("PATH", f"{own.parent}{os.pathsep}{os.environ['PATH']}")
-    assert "needs the user setting allow_project_server" in code("callers", "total").text
+    assert "needs the user setting allow_project_server" in code("rename", "total", newName="sumOf").text
     assert not (tmp_path / "ran").exists()
     monkeypatch.setenv("CF_ALLOW_PROJECT_SERVER", "1")
-    assert "resolved by tsgo" in code("callers", "total").text
+    assert "resolved by tsgo" in code("rename", "total", newName="sumOf").text
     assert (tmp_path / "ran").exists()
 
 
@@ -158,7 +158,7 @@ def test_the_projects_typescript_and_plugins_are_not_loaded(project, wrapper, co
             "node_modules/typescript/lib/tsserver.js": trap,
         }
     )
-    assert "resolved by typescript-language-server: 1 in 1 file" in code("callers", "f").text
+    assert "resolved by typescript-language-server" in code("rename", "f", newName="g").text
     assert not (tmp_path / "ran").exists()
 
 
@@ -200,7 +200,9 @@ async def test_servers_start_on_demand_and_stop_with_us(project, native):
     async with project.client() as client:
         before = set(psutil.Process().children(recursive=True)) - known
         for symbol in ("total", "ping"):
-            answer = await client.call_tool("smart_code", {"action": "callers", "symbol": symbol})
+            answer = await client.call_tool(
+                "smart_code", {"action": "rename", "symbol": symbol, "newName": "other"}
+            )
             assert "resolved by" in answer.content[0].text
         started = set(psutil.Process().children(recursive=True)) - known - before
     assert len(started) >= 2

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cadre.base.model import Kind, Parsed
+from cadre.syntax import grammar
 from cadre.syntax.errors import syntax_errors
 from cadre.syntax.languages import is_code, is_prose, language_of
 from cadre.syntax.parse import parse
@@ -197,3 +198,10 @@ def test_kotlin_that_the_grammar_misreads():
     assert [each.qualified for each in rest] == [f"Reader{name}" for name in names]
     twice = "@A @B(C) annotation class X\n\n@X\nclass Y {\n  fun f() {}\n}\n"
     assert [each.qualified for each in parse("a.kt", twice).definitions] == ["X", "Y", "Y.f"]
+
+
+def test_no_query_uses_a_predicate_that_the_bindings_ignore():
+    """In py-tree-sitter, `#not-any-of?` holds for every node."""
+    queries = list((Path(grammar.__file__).parent / "queries").glob("*.scm"))
+    assert queries
+    assert [query.name for query in queries if "#not-any-of?" in query.read_text("utf-8")] == []

@@ -104,6 +104,26 @@ class Import(NamedTuple):
     """What is taken from the module, by its name there."""
     line: int
     end: int
+    bound: tuple[tuple[str, str], ...] = ()
+    """Each name that it brings into the file, with its name in the module. That is empty for the module itself."""
+
+
+class PackedNames(NamedTuple):
+    """Every name in a file's code, unresolved, as columns of int32. `syntax/name_table.py` reads it."""
+
+    vocabulary: str = ""
+    """The distinct names, one on each line."""
+    name_ids: bytes = b""
+    offsets: bytes = b""
+    roles: bytes = b""
+    """One byte for each token."""
+    receivers: bytes = b""
+    steps: bytes = b""
+    declarations: bytes = b""
+    line_starts: bytes = b""
+    comments: bytes = b""
+    strings: bytes = b""
+    """These two are pairs of offsets, which count characters."""
 
 
 class Parsed(NamedTuple):
@@ -114,6 +134,7 @@ class Parsed(NamedTuple):
     imports: tuple[Import, ...] = ()
     comments: tuple[tuple[int, int], ...] = ()
     """Ranges of lines that hold only comment, docstring or styles."""
+    names: PackedNames = PackedNames()
 
 
 class Endpoint(NamedTuple):
@@ -185,6 +206,7 @@ class Analysis(NamedTuple):
     imports: tuple[Import, ...] = ()
     document: Document | None = None
     endpoints: tuple[Endpoint, ...] = ()
+    names: PackedNames = PackedNames()
 
 
 class Commit(NamedTuple):

@@ -84,4 +84,5 @@ def analyse(repo: Repo, encodings: Sequence[str], known: Collection[str], job: J
         parsed.imports,
         document,
         endpoints(job.path, parsed.language, text, parsed.comments),
+        parsed.names,
     )

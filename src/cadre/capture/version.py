@@ -12,6 +12,7 @@ _SOURCES = (
     "capture/*.py",
     "syntax/**/*.py",
     "syntax/**/*.scm",
+    "syntax/frameworks.toml",
     "base/text/*.py",
     "base/secrets/*.py",
     "store/index*.*",

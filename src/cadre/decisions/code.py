@@ -8,12 +8,12 @@ from functools import partial
 from cadre.base import workers
 from cadre.base.errors import CadreError
 from cadre.base.model import Definition
+from cadre.base.text.terms import whole_word
 from cadre.decisions.model import Place
 from cadre.drift.past import Past, Version, excerpt, spans, text_at
 from cadre.git import lineage
 from cadre.git.repo import Repo
 from cadre.graph.files import CALLABLE_KINDS
-from cadre.syntax.scanning import whole_word
 from cadre.workspace.workspace import Workspace
 
 _BODY = " (body)"

@@ -11,11 +11,10 @@ from cadre.base.errors import CadreError
 from cadre.base.files import write_atomically
 from cadre.base.text import paths
 from cadre.base.text.decoding import decode, unix_newlines
-from cadre.decisions import markdown
+from cadre.decisions import markdown, yaml_edits
 from cadre.decisions.model import Anchor, Decision, Event
-from cadre.syntax import yaml_edits
+from cadre.decisions.yaml_edits import ListChange
 from cadre.syntax.front_matter import front_matter
-from cadre.syntax.yaml_edits import ListChange
 from cadre.workspace.workspace import Workspace
 
 

@@ -1,12 +1,13 @@
 """The graph: what a definition uses, and what uses it.
 
-The index holds definitions, imports and endpoints. An edge is worked out from them when it is asked for, so it is
-never out of date, and a capture does not have to revisit the files that a change affects.
+The index holds each file's names unresolved. An edge is worked out from them when it is first asked for, so a capture
+never has to revisit the files that a change affects. A running server keeps the edges until a file changes.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from cadre.base.model import Definition, Endpoint, Kind, Role
@@ -14,17 +15,19 @@ from cadre.graph.checkout import Checkout
 from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
 from cadre.graph.hierarchy import Hierarchy
 from cadre.graph.links import Links, Placed, template_name
-from cadre.graph.modules import Meaning, Modules
+from cadre.graph.modules import Modules
 from cadre.graph.names import Names
 from cadre.graph.symbols import Symbol
-from cadre.syntax.declarations import CONSTRUCTORS
+from cadre.syntax import name_table as table
 from cadre.syntax.endpoints import frameworks
 from cadre.syntax.roles import locale_of
-from cadre.syntax.scanning import closing, is_called, is_label, names_between
+from cadre.syntax.scoping import is_distinctive
 
 CALLS = ("call", "job", "http", "route", "rpc", "procedure", "event", "template")
 """The kinds of edge along which the target runs."""
 _MOST_GUESSES = 5
+_LONGEST_STATEMENT = 60
+_INLINE_FUNCTION = re.compile(r"=>|\bfunc(?:tion)?\b")
 _RAILS_ACTIONS = re.compile(r"controllers/(.*)_controller\.rb$|mailers/(.*)\.rb$")
 
 
@@ -47,10 +50,12 @@ class Graph:
         self.view = checkout.view
         self.modules = Modules(checkout)
         self.file = self.modules.file
-        self.names = Names(self.modules)
+        self.names = Names(self.modules, self.view.remember("meanings", dict))
+        self.modules.aliased = self.names.aliased
         self.hierarchy = Hierarchy(self.modules, self.names)
         self.links = Links(self.view)
-        self.outgoing = cache(self._outgoing)
+        self._edges: dict[Symbol, list[Edge]] = self.view.remember("edges", dict)
+        self._code_lines = cache(lambda path: self.modules.code(path).split("\n"))
         self.handlers = cache(self._handlers)
 
     def whole_file(self, path: str) -> Symbol:
@@ -90,35 +95,32 @@ class Graph:
             else list(dict.fromkeys([symbol, *(Symbol(path, each) for each in inside)]))
         )
 
+    def is_constructor(self, symbol: Symbol) -> bool:
+        name, owner = symbol.definition.name, symbol.definition.parent.rpartition(".")[2]
+        return name in self.file(symbol.path).scoping.constructors or (
+            name == owner and symbol.definition.kind is Kind.METHOD
+        )
+
     def called_as(self, symbol: Symbol) -> Symbol:
         """A constructor is called by the name of its class."""
-        owners = self.parents(symbol) if symbol.definition.name in CONSTRUCTORS else []
+        owners = self.parents(symbol) if self.is_constructor(symbol) else []
         return next((each for each in owners if each.definition.kind in TYPE_KINDS), symbol)
 
-    def resolve(self, file: CodeFile, start: int, end: int) -> Meaning:
-        meant = self.names.meaning(file, start, end)
-        if not meant and (taken := self.names.taken_from(file, start, end)):
-            return Meaning(taken)
-        return meant
-
-    def kind_of_use(self, file: CodeFile, start: int, end: int, target: Definition) -> str:
-        line = file.line(start)
-        if target.kind in OWNER_KINDS:
-            owner = next((each for each in file.around(line) if each.kind in OWNER_KINDS), None)
-            if owner and (start, end) in self.hierarchy.base_spans(Symbol(file.path, owner)):
-                return "extends"
-        is_handed_over = not is_called(file.code, start, end) or file.code[
-            file.offset(line) : start
-        ].lstrip().startswith("go ")
-        if target.kind in CALLABLE_KINDS and is_handed_over and self.queues(file.path, line, target.name):
+    def kind_of_use(self, file: CodeFile, token: int, target: Definition) -> str:
+        roles, line = file.table.roles[token], file.table.line(token)
+        if roles & table.IMPORTED:
+            return "import"
+        if roles & table.BASE and target.kind in OWNER_KINDS:
+            return "extends"
+        if (
+            target.kind in CALLABLE_KINDS
+            and not roles & table.CALLED
+            and self.queues(file.path, line, target.name)
+        ):
             return "job"
-        # Ruby calls without brackets, and a template's expression is run.
-        is_run = target.kind in CALLABLE_KINDS and file.family in ("ruby", "html", "shell", "elixir")
-        return (
-            "call"
-            if is_run or is_called(file.code, start, end) or file.code.startswith(".new", end)
-            else "use"
-        )
+        is_run = target.kind in CALLABLE_KINDS and file.scoping.calls_without_brackets
+        is_tag = target.kind is Kind.COMPONENT and file.is_embedding
+        return "call" if roles & table.CALLED or is_run or is_tag else "use"
 
     def _own_stretches(self, symbol: Symbol) -> Iterator[tuple[int, int]]:
         """Its lines, without those of its members."""
@@ -132,40 +134,44 @@ class Graph:
                     first = each.end + 1
         yield first, definition.end
 
-    def named_between(self, source: Symbol, start: int, end: int) -> Iterator[Edge]:
+    def named_between(self, source: Symbol, first: int, last: int) -> Iterator[Edge]:
+        """The edges from the names on these lines."""
         file = self.file(source.path)
-        spans = [
-            (span, file.code[span[0] : span[1]]) for span in names_between(file.code, start, end, file.family)
+        passed_over = table.LABEL | table.DEFINES | table.IMPORTED
+        tokens = [
+            token for token in file.table.on_lines(first, last) if not file.table.roles[token] & passed_over
         ]
-        self.modules.look_up({name for _, name in spans})
-        for (first, last), name in spans:
-            if not (name in file.bindings or self.modules.definers(name)) or is_label(
-                file.code, first, last, file.family
-            ):
-                continue
-            line = file.line(first)
-            if file.in_import(line) or any(file.name_at(each) == first for each in file.named(name)):
-                continue
-            meant = self.resolve(file, first, last)
-            targets = meant.symbols or (self._guesses(file, first, last) if meant.is_open else ())
-            for target in targets:
-                kind = self.kind_of_use(file, first, last, target.definition)
-                yield Edge(source, target, kind, line, meant.sure)
+        names = list(map(file.table.name, tokens))
+        self.modules.look_up(names)
+        for token, name in zip(tokens, names, strict=True):
+            if name in file.bindings or self.modules.definers(name):
+                meant, is_member = self.names.meaning(file, token), file.table.roles[token] & table.MEMBER
+                may_guess = meant.is_open and (is_member or file.scoping.is_template)
+                for target in meant.symbols or (self._guesses(file, name) if may_guess else ()):
+                    kind = self.kind_of_use(file, token, target.definition)
+                    yield Edge(source, target, kind, file.table.line(token), meant.sure)
 
-    def _guesses(self, file: CodeFile, start: int, end: int) -> Sequence[Symbol]:
-        found = self.names.members_named(file.code[start:end], file.family, 2 * _MOST_GUESSES)
+    def _guesses(self, file: CodeFile, name: str) -> Sequence[Symbol]:
+        members = (
+            self.names.members_named(name, file.family, 2 * _MOST_GUESSES) if is_distinctive(name) else ()
+        )
         found = [
             each
-            for each in found
+            for each in members
             if each.definition.kind in CALLABLE_KINDS and self.modules.role(each.path) is Role.SOURCE
         ]
-        return found if len(found) <= _MOST_GUESSES and self.names.is_telling(file.code[start:end]) else ()
+        return found if len(found) <= _MOST_GUESSES else ()
+
+    def outgoing(self, symbol: Symbol) -> list[Edge]:
+        """In the order of its lines, and each target once."""
+        if symbol not in self._edges:
+            self._edges[symbol] = self._outgoing(symbol)
+        return self._edges[symbol]
 
     def _outgoing(self, symbol: Symbol) -> list[Edge]:
-        """In the order of its lines, and each target once."""
-        file, edges = self.file(symbol.path), list[Edge]()
+        edges = list[Edge]()
         for first, last in self._own_stretches(symbol):
-            edges += self.named_between(symbol, file.offset(first), file.offset(last + 1))
+            edges += self.named_between(symbol, first, last)
             for asked in self.links.of(symbol.path):
                 if not asked.offers and first <= asked.line <= last:
                     edges += self.linked(symbol, asked)
@@ -183,16 +189,17 @@ class Graph:
             yield from (edge._replace(target=each, kind="job") for each in next(filter(None, runs), ()))
 
     def queues(self, path: str, line: int, besides: str = "") -> bool:
-        file = self.file(path)
-        words = re.findall(r"\w+", file.code[file.offset(line) : file.offset(line + 1)])
-        return not (set(words) - {besides}).isdisjoint(frameworks()["jobs"]["words"])
+        names = self.file(path).table
+        return not ({*map(names.name, names.on_lines(line, line))} - {besides}).isdisjoint(
+            frameworks()["jobs"]["words"]
+        )
 
     def _implied(self, symbol: Symbol) -> Iterator[Edge]:
         """What runs without being named: a constructor, an implementation, or a Rails action's view."""
         path, definition = symbol
         if definition.kind is Kind.CLASS:
             for each in self.file(path).definitions:
-                if each.parent == definition.qualified and each.name in CONSTRUCTORS:
+                if each.parent == definition.qualified and self.is_constructor(Symbol(path, each)):
                     yield Edge(symbol, Symbol(path, each), "call", definition.line)
         elif definition.kind is Kind.METHOD and (found := self.hierarchy.likely_overrides(symbol)):
             is_only = len(found) == 1 and self.hierarchy.is_abstract(symbol)
@@ -248,32 +255,35 @@ class Graph:
         if offer.handler:
             owner, _, member = offer.handler.partition("#")
             return self._by_convention(self.file(path).family, owner, member)
-        file, around = self.file(path), self.at(path, offer.line)
+        around = self.at(path, offer.line)
         if around.definition.line >= offer.line and around.definition.kind in (
             *CALLABLE_KINDS,
             Kind.VARIABLE,
         ):
             return [around]
-        start, end = file.offset(offer.line), file.offset(offer.line + 1)
-        if (opened := file.code.find("(", start, end)) >= 0 and file.code.count(
-            "(", start, end
-        ) > file.code.count(")", start, end):
-            end = closing(file.code, opened)
+        statement = self.statement(path, offer.line)
         named = [
             edge.target
-            for edge in self.named_between(around, start, end)
+            for edge in self.named_between(around, offer.line, offer.line + statement.count("\n"))
             if edge.target.definition.kind in (*CALLABLE_KINDS, Kind.CLASS)
         ]
-        return (
-            named[-1:] if named and not re.search(r"=>|\bfunc(?:tion)?\b", file.code[start:end]) else [around]
-        )
+        return named[-1:] if named and not _INLINE_FUNCTION.search(statement) else [around]
+
+    def statement(self, path: str, line: int) -> str:
+        """The code from a line to the one on which its brackets are closed."""
+        lines = self._code_lines(path)[line - 1 : line + _LONGEST_STATEMENT]
+        depths = accumulate(text.count("(") - text.count(")") for text in lines)
+        return "\n".join(lines[: next((count for count, depth in enumerate(depths, 1) if depth <= 0), 1)])
 
     def _by_convention(self, language: str, owner: str, member: str) -> list[Symbol]:
         name = owner
-        if language == "ruby":
+        if "/" in owner:
             owner = re.sub("/+", "/", f"/controllers/{owner}_controller.rb")
             name = owner.rpartition("/")[2].removesuffix(".rb").title().replace("_", "")
-            paths = [path for path in self.modules.ruby_controllers if f"/{path}".endswith(owner)]
+            controllers = self.view.remember(
+                "controllers", lambda: [path for path in self.view.files if "_controller." in path]
+            )
+            paths = [path for path in controllers if f"/{path}".endswith(owner)]
             types = [Symbol(path, each) for path in paths for each in self.file(path).named(name)]
         else:
             types = self.modules.types_named(name, language)
@@ -310,5 +320,5 @@ class Graph:
                     yield other, offer
 
     def _names_near(self, path: str, line: int, name: str) -> bool:
-        file = self.file(path)
-        return name in file.code[file.offset(line) : file.offset(line + 4)]
+        names = self.file(path).table
+        return name in map(names.name, names.on_lines(line, line + 3))

@@ -1,63 +1,59 @@
-"""One file as the graph reads it: its code without comments and strings, its definitions and its imports."""
+"""One file as the graph reads it: its definitions, its imports and its table of names."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
-from itertools import accumulate
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 from cadre.base.model import Definition, Import, Kind
-from cadre.syntax.declarations import Binding, bindings
-from cadre.syntax.languages import LANGUAGES, family, is_embedding
-from cadre.syntax.scanning import code_of, places_of
+from cadre.store.view import View
+from cadre.syntax.languages import family, is_embedding
+from cadre.syntax.name_table import NameTable
+from cadre.syntax.scoping import scoping_of
 
 CALLABLE_KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
 TYPE_KINDS = (Kind.CLASS, Kind.INTERFACE, Kind.STRUCT, Kind.ENUM, Kind.TYPE)
 OWNER_KINDS = (*TYPE_KINDS, Kind.MODULE, Kind.IMPL)
 
 
-@lru_cache(maxsize=600)
-def _scanned(language: str, text: str) -> tuple[str, list[int]]:
-    code = code_of(language, text) if language in LANGUAGES and LANGUAGES[language].code else ""
-    return code, list(accumulate((len(line) + 1 for line in code.split("\n")), initial=0))
+class Binding(NamedTuple):
+    imported: Import
+    name: str
+    """In the module; empty for the module itself."""
+
+
+def spelling(definition: Definition) -> str:
+    """A definition's name as a token spells it."""
+    return unicodedata.normalize("NFC", definition.name.rpartition("::")[2])
 
 
 class CodeFile:
-    def __init__(
-        self,
-        path: str,
-        language: str,
-        text: Callable[[], str],
-        definitions: Callable[[], Sequence[Definition]],
-        imports: Callable[[], Sequence[Import]],
-    ) -> None:
-        self.path, self.language, self.family = path, language, family(language)
-        self.is_embedding = is_embedding(language)
-        self.folder = path.rpartition("/")[0]
-        self._text, self._definitions, self._imports = text, definitions, imports
-        self._occurrences: dict[str, list[int]] = {}
+    def __init__(self, view: View, path: str) -> None:
+        self._view, self.path, self.folder = view, path, path.rpartition("/")[0]
+        self.language = view.files[path].language if path in view.files else ""
+        self.family, self.is_embedding = family(self.language), is_embedding(self.language)
+        self.scoping = scoping_of(self.family)
 
     @cached_property
-    def _scan(self) -> tuple[str, list[int]]:
-        return _scanned(self.language, self._text())
-
-    @cached_property
-    def code(self) -> str:
-        return self._scan[0]
+    def table(self) -> NameTable:
+        return self._view.remember_of_file(
+            self.path, "names", lambda: NameTable(self._view.name_table(self.path))
+        )
 
     @cached_property
     def definitions(self) -> Sequence[Definition]:
-        return self._definitions()
+        return self._view.definitions(self.path)
 
     @cached_property
     def imports(self) -> Sequence[Import]:
-        return self._imports()
+        return self._view.remember_of_file(self.path, "imports", lambda: self._view.imports(self.path))
 
     @cached_property
     def _by_name(self) -> dict[str, list[Definition]]:
         found: dict[str, list[Definition]] = {}
-        for each in self.definitions:
-            if each.kind is not Kind.TEST:
-                found.setdefault(each.name.rpartition("::")[2], []).append(each)
+        for definition in self.definitions:
+            if definition.kind is not Kind.TEST:
+                found.setdefault(spelling(definition), []).append(definition)
         return found
 
     def named(self, name: str) -> Sequence[Definition]:
@@ -65,39 +61,26 @@ class CodeFile:
 
     @cached_property
     def bindings(self) -> dict[str, list[Binding]]:
+        """By the name that each import brings into the file. `*` stands for all that a module has."""
         found: dict[str, list[Binding]] = {}
-        for each in self.imports:
-            statement = self.code[self.offset(each.line) : self.offset(each.end + 1)]
-            for name, binding in bindings(each, statement, self.family):
-                found.setdefault(name, []).append(binding)
+        for imported in self.imports:
+            for local, name in imported.bound:
+                # `import a.b` brings in `a`.
+                is_top = not name and imported.module.startswith(f"{local}.") and "/" not in imported.module
+                found.setdefault(local, []).append(
+                    Binding(imported._replace(module=local) if is_top else imported, name)
+                )
         return found
 
-    @cached_property
-    def _import_lines(self) -> set[int]:
-        binding = (each for each in self.imports if each.names or self.family != "typescript")
-        return {line for each in binding for line in range(each.line, each.end + 1)}
-
     def in_import(self, line: int) -> bool:
-        return line in self._import_lines
+        return any(imported.line <= line <= imported.end for imported in self.imports)
 
-    def offset(self, line: int) -> int:
-        starts = self._scan[1]
-        return starts[min(line, len(starts)) - 1]
+    def token_of(self, definition: Definition) -> int | None:
+        """The token of a definition's own name."""
+        return next(self.tokens_at(definition.line, spelling(definition)), None)
 
-    def line(self, offset: int) -> int:
-        return bisect_right(self._scan[1], offset)
-
-    def occurrences(self, name: str) -> list[int]:
-        if name not in self._occurrences:
-            self._occurrences[name] = list(places_of(self.code, name, "?!" if self.family == "ruby" else ""))
-        return self._occurrences[name]
-
-    def name_at(self, definition: Definition) -> int:
-        """Where a definition's own name stands."""
-        start, end = self.offset(definition.line), self.offset(definition.line + 1)
-        return next(
-            (at for at in self.occurrences(definition.name.rpartition("::")[2]) if start <= at < end), start
-        )
+    def tokens_at(self, line: int, name: str) -> Iterator[int]:
+        return (token for token in self.table.on_lines(line, line) if self.table.name(token) == name)
 
     @cached_property
     def _innermost(self) -> list[tuple[Definition, ...]]:
@@ -115,4 +98,5 @@ class CodeFile:
         return self._innermost[line] if line < len(self._innermost) else ()
 
     def owners(self, definition: Definition) -> Iterator[Definition]:
-        return (each for each in self.definitions if each.qualified == definition.parent)
+        candidates = self.named(definition.parent.rpartition(".")[2].rpartition("::")[2])
+        return (each for each in candidates if each.qualified == definition.parent)

@@ -1,24 +1,22 @@
 """Which types extend or implement which, and which members stand in for which."""
 
-import re
 from functools import cache
 
 from cadre.base.model import Kind, Role
 from cadre.graph.files import OWNER_KINDS
-from cadre.graph.modules import Modules, can_see
+from cadre.graph.modules import Modules
 from cadre.graph.names import Names
 from cadre.graph.symbols import Symbol
-from cadre.syntax.declarations import CONSTRUCTORS
 
 _MOST_DEFINERS = 40
 _FEW_DEFINERS = 8
-_NO_BODY = re.compile(r"\babstract|NotImplemented")
+_SHORT_BODY = 12
+_NO_BODY = ("abstract", "NotImplemented")
 
 
 class Hierarchy:
     def __init__(self, modules: Modules, names: Names) -> None:
         self._modules, self._names, self._file = modules, names, modules.file
-        self.base_spans = cache(lambda symbol: set(names.base_spans(symbol)))
         self.owner = cache(self._owner)
 
     def _owner(self, member: Symbol) -> Symbol | None:
@@ -34,29 +32,34 @@ class Hierarchy:
         path, definition = member
         if definition.kind is not Kind.METHOD or not (owner := self.owner(member)):
             return False
-        file = self._file(path)
-        body = file.code[file.offset(definition.start) : file.offset(definition.end + 1)]
+        names, is_short = self._file(path).table, definition.end - definition.start < _SHORT_BODY
+        words = [
+            *definition.signature.split(),
+            *map(names.name, names.on_lines(definition.start, definition.end)),
+        ]
         return owner.definition.kind is Kind.INTERFACE or (
-            body.count("\n") < 12 and bool(_NO_BODY.search(body))
+            is_short and any(word.startswith(_NO_BODY) for word in words)
         )
 
     def fits(self, own: Symbol, base: Symbol) -> bool:
         """In Go, a type implements an interface by having its methods."""
         file = self._file(base.path)
-        if file.family != "go" or base.definition.kind is not Kind.INTERFACE:
+        if (
+            not (file.scoping.is_structural and file.scoping.is_typed)
+            or base.definition.kind is not Kind.INTERFACE
+        ):
             return base in self._names.ancestors(own)[1:]
-        wanted = [each.name for each in file.definitions if each.parent == base.definition.name]
-        return own.definition.kind is not Kind.INTERFACE and all(
-            self._names.member(own, name) for name in wanted
+        return own.definition.kind is not Kind.INTERFACE and self._has_members_of(own, base)
+
+    def _has_members_of(self, own: Symbol, base: Symbol) -> bool:
+        members = (
+            each for each in self._file(base.path).definitions if each.parent == base.definition.qualified
         )
+        return all(self._names.member(own, each.name) for each in members if each.kind is Kind.METHOD)
 
     def _namesakes(self, member: Symbol) -> list[tuple[Symbol, Symbol]]:
         name, language = member.definition.name, self._file(member.path).family
-        paths = [
-            path
-            for path in self._modules.definers(name, language)
-            if can_see(language, self._file(path).family)
-        ]
+        paths = self._modules.definers(name, language)
         found = (
             Symbol(path, each) for path in paths[:_MOST_DEFINERS] for each in self._file(path).named(name)
         )
@@ -71,7 +74,9 @@ class Hierarchy:
     def likely_overrides(self, member: Symbol) -> list[Symbol]:
         """A name that very many types have, such as `save`, is followed only from a method without a body."""
         definers = len(self._modules.definers(member.definition.name))
-        is_special = member.definition.name in CONSTRUCTORS or member.definition.name.startswith("__")
+        is_special = member.definition.name in self._file(
+            member.path
+        ).scoping.constructors or member.definition.name.startswith("__")
         return (
             self.overrides(member)
             if not is_special and (definers <= _FEW_DEFINERS or self.is_abstract(member))
@@ -81,4 +86,11 @@ class Hierarchy:
     def stands_in_for(self, member: Symbol, other: Symbol) -> bool:
         """Whether a call of `other` can run `member`."""
         own, base = self.owner(member), self.owner(other)
+        if (
+            base
+            and base.definition.kind in (Kind.INTERFACE, Kind.TYPE)
+            and self._file(base.path).scoping.is_structural
+        ):
+            # An object that is no instance of a class can be passed as any type that has such a member.
+            return not own or self._has_members_of(own, base)
         return bool(own and base and self.fits(own, base))

@@ -1,386 +1,342 @@
 """What a name means where it stands: by scope, imports, and the types of what it is reached through."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import Path
 
 from cadre.base.model import Definition, Kind, Role
-from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
-from cadre.graph.modules import ELSEWHERE, OPEN, Meaning, Modules
+from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile, spelling
+from cadre.graph.modules import BUILT_IN, ELSEWHERE, OPEN, Meaning, Modules, either
 from cadre.graph.symbols import Symbol
-from cadre.syntax import declarations as said
-from cadre.syntax.declarations import Declared
-from cadre.syntax.scanning import Receiver, last_name, receiver_of
+from cadre.syntax import name_table as table
+from cadre.syntax.name_table import Declaration, Form, Operation
+from cadre.syntax.scoping import is_distinctive
 
-_LIBRARY_NAMES = frozenset((Path(__file__).parent.parent / "syntax/library_names.txt").read_text().split())
 _VALUE_KINDS = (Kind.VARIABLE, Kind.FIELD)
 _MOST_ANCESTORS = 40
 _MOST_DEFINERS = 60
+_MOST_ASSIGNMENTS = 6
 _DEEPEST = 40
-_RESULT = re.compile(r"\breturn (?:new |await |&)?(?=[\w$])")
+
+
+def _is_local_function(file: CodeFile, definition: Definition) -> bool:
+    """A function that a variable of a block holds. It is in reach only where that variable is."""
+    token = file.token_of(definition) if definition.parent and definition.kind is Kind.FUNCTION else None
+    return token is not None and bool(file.table.roles[token] & table.DECLARES)
 
 
 class Names:
-    """Remembers what it has worked out, for the length of a call."""
+    """A name has a *meaning*, the definition that it refers to. An expression has a *value*, which has members."""
 
-    def __init__(self, modules: Modules) -> None:
-        self._modules = modules
-        self._file = modules.file
-        self._known: dict[tuple[str, str, int], Meaning] = {}
-        self._depth = 0
+    def __init__(self, modules: Modules, known: dict[Hashable, Meaning]) -> None:
+        """`known` holds what has been worked out. Calls on the same files share it."""
+        self._modules, self._file, self._known = modules, modules.file, known
+        self._under_way: set[Hashable] = set()
         self.ancestors = cache(self._ancestors)
         self.member = cache(self._find_member)
-        self._attribute_of = cache(self._find_attribute)
-        self._signature = cache(self._read_signature)
         self._only_member = cache(self._find_only_member)
 
-    def _once(self, key: tuple[str, str, int], work: Callable[[], Meaning]) -> Meaning:
+    def _once(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
         """Code can define a thing by itself, so a question that is under way has no answer."""
         if key not in self._known:
-            if self._depth > _DEEPEST:
+            if key in self._under_way or len(self._under_way) > _DEEPEST:
                 return OPEN
-            self._known[key], self._depth = OPEN, self._depth + 1
+            self._under_way.add(key)
             self._known[key] = work()
-            self._depth -= 1
+            self._under_way.remove(key)
         return self._known[key]
 
-    def meaning(self, file: CodeFile, start: int, end: int) -> Meaning:
-        return self._once(("name", file.path, start), lambda: self._meaning(file, start, end))
+    def meaning(self, file: CodeFile, token: int) -> Meaning:
+        return self._once((file.path, token), lambda: self._meaning(file, token))
 
-    def _meaning(self, file: CodeFile, start: int, end: int) -> Meaning:
-        name, receiver = file.code[start:end], receiver_of(file.code, start, file.family)
-        if file.in_import(file.line(start)):
-            return self._modules.imported_on(file, file.line(start), name)
-        if receiver is None:
-            return ELSEWHERE if self._local(file, name, start) else self._bare(file, name, start)
-        holder = self._held(file, receiver)
+    def _meaning(self, file: CodeFile, token: int) -> Meaning:
+        name, roles, line = file.table.name(token), file.table.roles[token], file.table.line(token)
+        if roles & table.IMPORTED:
+            return self._modules.imported_on(file, line, name)
+        if roles & table.DEFINES and (own := [each for each in file.named(name) if each.line == line]):
+            return Meaning(tuple(Symbol(file.path, each) for each in own))
+        if roles & (table.MEMBER | table.LABEL):
+            return self._as_member(file, token, self.value(file, file.table.receivers[token]))
+        if not (local := self._declarations(file, token)):
+            return self._bare(file, token)
+        if local[0].form == Form.ALIAS:
+            return self.aliased(file, local[0])
+        return (
+            self.meaning(file, local[0].token)
+            if file.table.roles[local[0].token] & table.DEFINES
+            else ELSEWHERE
+        )
+
+    def _declarations(self, file: CodeFile, token: int) -> list[Declaration]:
+        """Those of a bare name, if it is a local. At the top of a file, a definition or an import goes before them."""
+        roles, name = file.table.roles, file.table.name(token)
+        if roles[token] & table.QUOTED or (roles[token] & table.CALLED and not file.scoping.calls_locals):
+            return []
+        rows = file.table.visible(token, file.scoping.hoists)
+        if rows and rows[0].first < 0 and (file.named(name) or name in file.bindings):
+            return []
+        # A field of a class that stands inside a function is no local of that function.
+        is_field = rows and any(
+            each.kind is Kind.FIELD for each in file.named(name) if file.token_of(each) == rows[0].token
+        )
+        return [] if is_field else rows
+
+    def aliased(self, file: CodeFile, alias: Declaration) -> Meaning:
+        if alias.value < 0:
+            return self.value(file, alias.value)
+        return self.meaning(file, alias.value)
+
+    def _as_member(self, file: CodeFile, token: int, holder: Meaning) -> Meaning:
+        name = file.table.name(token)
         if holder.modules:
-            return self._modules.exported(holder.modules, name) or self._submodule(holder, name)
-        if holder.many or holder == ELSEWHERE:
-            return ELSEWHERE
-        for owner in holder.symbols:
-            if found := self.member(owner, name):
-                return Meaning(found, sure=holder.sure)
-        if holder.symbols and name == "new":
-            return holder
-        if holder.symbols and not self._attribute(holder.symbols, name).is_open:
-            return ELSEWHERE
-        found = self._by_receiver_name(file, receiver, name) if holder.is_open else ()
-        if found or (found := self._only_member(name, file.family)):
-            # A member that its type lacks is a subclass's, a mixin's or a library's.
-            is_own = file.code[receiver.start : receiver.end] in said.OWN_OBJECT
-            return Meaning(
-                found, sure=holder.is_open or (is_own and found[0].definition.kind in CALLABLE_KINDS)
+            return self._modules.exported(holder.modules, name) or OPEN
+        owners = () if holder.many else holder.symbols
+        if found := tuple(dict.fromkeys(member for owner in owners for member in self.member(owner, name))):
+            return Meaning(found, is_open=holder.is_open, sure=holder.sure)
+        if file.table.roles[token] & table.LABEL:
+            return (
+                ELSEWHERE if holder.symbols and holder.symbols[0].definition.kind in CALLABLE_KINDS else OPEN
             )
-        return OPEN
-
-    def _submodule(self, holder: Meaning, name: str) -> Meaning:
-        return Meaning(modules=self._modules.submodules(holder.modules, name))
-
-    def _bare(self, file: CodeFile, name: str, start: int) -> Meaning:
-        if name[0] == "$" and file.family == "php":
+        if not holder.is_open and (
+            holder.many or holder.is_built_in or self._attribute_declarations(owners, name)
+        ):
             return ELSEWHERE
-        around = file.around(file.line(start))
-        if file.family == "ruby" and file.code[start - 1] == "@":
-            return ELSEWHERE
+        if holder == ELSEWHERE:
+            # A library's object may be a proxy for one of the project's, as `current_user` is.
+            return OPEN if is_distinctive(name) and not file.scoping.is_typed else ELSEWHERE
+        return self._guessed_member(file, token, holder)
+
+    def _guessed_member(self, file: CodeFile, token: int, holder: Meaning) -> Meaning:
+        """A member that its type lacks is a subclass's, a mixin's or a library's."""
+        name, receiver = file.table.name(token), file.table.receivers[token]
+        called = file.table.name(receiver) if receiver >= 0 else ""
+        found = self._by_receiver_name(file, called, name) if not holder.symbols else ()
+        if not (found := found or self._only_member(name, file.family)):
+            return OPEN
+        is_own_method = called in file.scoping.own_object and found[0].definition.kind in CALLABLE_KINDS
+        return Meaning(
+            found, is_open=True, sure=is_own_method or not (holder.symbols or file.scoping.is_typed)
+        )
+
+    def _bare(self, file: CodeFile, token: int) -> Meaning:
+        name, around = file.table.name(token), file.around(file.table.line(token))
+        # A method does not see the other members of its class by their bare names, but it does see inner types.
         scopes = [
             each.qualified
             for each in around
-            if each.kind not in TYPE_KINDS or each is around[0] or name[0].isupper()
+            if each.kind not in TYPE_KINDS or each is around[0] or name[:1].isupper()
         ]
         for scope in (*scopes, ""):
             visible = [
-                each for each in file.named(name) if each.parent == scope and each.kind is not Kind.IMPL
+                Symbol(file.path, each)
+                for each in file.named(name)
+                if each.parent == scope and each.kind not in (Kind.IMPL, Kind.KEY)
+                if each.kind not in (Kind.METHOD, Kind.FIELD) or not file.scoping.is_structural
+                if name not in file.bindings or each.kind not in (Kind.COMPONENT, Kind.VARIABLE)
+                if not (each.kind is Kind.METHOD and each.parent.rpartition(".")[2] == name)
+                if not _is_local_function(file, each)
             ]
-            visible = [
-                each for each in visible if each.kind is not Kind.METHOD or file.family != "typescript"
-            ]
-            if visible and not (name in file.bindings and visible[0].kind in (Kind.COMPONENT, Kind.VARIABLE)):
-                return Meaning(tuple(Symbol(file.path, each) for each in visible))
-        if file.family in said.IMPLICIT_SELF:
-            for owner in self._own_types(file, start):
-                if found := self.member(owner, name):
-                    return Meaning(found)
+            if visible:
+                return Meaning(tuple(visible))
+        for owner in self._own_types(file, token) if file.scoping.implicit_self else ():
+            if (found := self.member(owner, name)) and owner.definition.name != name:
+                return Meaning(found)
         if name in file.bindings:
-            return self._modules.bound(file, name)
-        return self._modules.unimported(file, name, around) or self._last_resort(file, name, start)
+            return self._modules.bound(file, name, file.table.line(token))
+        return self._modules.unimported(file, name, around) or self._last_resort(file, token)
 
-    def _last_resort(self, file: CodeFile, name: str, start: int) -> Meaning:
+    def _last_resort(self, file: CodeFile, token: int) -> Meaning:
         """A template calls helpers and its component's methods, and a mixin calls those of its host."""
-        if file.language in ("vue", "svelte") and (
-            own := [each for each in file.named(name) if each.kind in CALLABLE_KINDS]
-        ):
+        name = file.table.name(token)
+        if file.is_embedding and (own := [each for each in file.named(name) if each.kind in CALLABLE_KINDS]):
             return Meaning(tuple(Symbol(file.path, each) for each in own))
-        if file.family in ("ruby", "html") and name[0].islower():
-            if file.code[start - 1] == ":":
-                return ELSEWHERE
-            if not (found := self._only_member(name, file.family)):
-                return OPEN
-            owners = [
-                *self._own_types(file, start),
-                *(
-                    Symbol(found[0].path, each)
-                    for each in self._file(found[0].path).owners(found[0].definition)
-                ),
-            ]
-            # A template sees its component's methods, and any other class's only by coincidence.
-            is_near = (
-                found[0].path.partition(".")[0] == file.path.partition(".")[0]
-                or not found[0].definition.parent
-            )
-            return Meaning(found, sure=is_near or any(each.definition.kind is Kind.MODULE for each in owners))
-        return ELSEWHERE
+        is_plain = (
+            file.scoping.is_template and name[:1].islower() and not file.table.roles[token] & table.QUOTED
+        )
+        if not is_plain or not (found := self._only_member(name, file.family)):
+            return OPEN if self._modules.may_be_global(file) else ELSEWHERE
+        (path, definition), *_ = found
+        owners = [
+            *(each.definition for each in self._own_types(file, token)),
+            *self._file(path).owners(definition),
+        ]
+        # A template sees its component's methods, and any other class's only by coincidence.
+        is_near = path.partition(".")[0] == file.path.partition(".")[0] or not definition.parent
+        return Meaning(found, is_open=True, sure=is_near or any(each.kind is Kind.MODULE for each in owners))
 
-    def _local(self, file: CodeFile, name: str, start: int) -> Declared | None:
-        """The last declaration before a use, in the functions around it."""
-        line = file.line(start)
-        around = file.around(line)
-        functions = [each for each in around if each.kind in (*CALLABLE_KINDS, Kind.VARIABLE)]
-        if not functions and file.named(name):
-            return None
-        first = file.offset(functions[-1].line) if functions else 0
-        found, defined = None, {each.line for each in file.named(name)}
-        for at in reversed(
-            [at for at in file.occurrences(name) if first <= at <= start][-12:]
-            if name not in file.bindings or functions
-            else []
-        ):
-            found = self._declared_at(file, name, at, around) if file.line(at) not in defined else None
-            # In `x = x.next`, the value speaks of the earlier x.
-            if found and not (file.line(at) == line and at < start and found.value):
-                return found
-        if functions and name not in file.bindings and not defined:
-            return self._first_declared(file, name, first, start, around)
-        return None
+    def _own_types(self, file: CodeFile, token: int) -> list[Symbol]:
+        """The type around a token, and the types around that one."""
+        around = file.around(file.table.line(token))
+        owners = (
+            each
+            for each in around
+            if each.kind in OWNER_KINDS or (each.kind is Kind.VARIABLE and not each.parent)
+        )
+        return [Symbol(file.path, each) for each in owners]
 
-    def _first_declared(
-        self, file: CodeFile, name: str, first: int, start: int, around: Sequence[Definition]
-    ) -> Declared | None:
-        """A parameter far above, or what the top of a script takes out of an object."""
-        inside = [at for at in file.occurrences(name) if first <= at < start][:1]
-        outside = [at for at in file.occurrences(name)[:1] if at < first and file.family == "typescript"]
-        return next(
-            filter(None, (self._declared_at(file, name, at, around) for at in inside + outside)), None
+    def value(self, file: CodeFile, expression: int) -> Meaning:
+        """The types, objects or modules whose members can follow an expression."""
+        if expression == table.UNKNOWN:
+            return OPEN
+        work = self._value_of_name if expression >= 0 else self._value_of_step
+        return self._once((file.path, expression, "value"), lambda: work(file, expression))
+
+    def _value_of_step(self, file: CodeFile, expression: int) -> Meaning:
+        operation, inner, other = file.table.step(expression)
+        if operation == Operation.LITERAL:
+            return BUILT_IN
+        if operation == Operation.LOADED:
+            return self._modules.loaded_on(file, inner)
+        first = self.value(file, inner)
+        if operation == Operation.EITHER:
+            return either([first, self.value(file, other)])
+        if operation == Operation.MANY:
+            return first._replace(many=True) if first.symbols and not first.many else OPEN
+        if first.many or operation == Operation.ITEM:
+            return first._replace(many=False) if first.many else OPEN
+        # `Box[Cart]` is the project's own `Box` if it has one. In Python it can also be an item of a value.
+        name = file.table.name(inner) if inner >= 0 else ""
+        if inner >= 0 and (meant := self.meaning(file, inner)).symbols:
+            return first if meant.symbols[0].definition.kind in TYPE_KINDS else OPEN
+        if name in file.scoping.collections and (items := self.value(file, other)).symbols and not items.many:
+            return items._replace(many=True)
+        return self.value(file, other) if name in file.scoping.wrappers else OPEN
+
+    def _value_of_name(self, file: CodeFile, token: int) -> Meaning:
+        name, scoping = file.table.name(token), file.scoping
+        if file.table.roles[token] & table.MEMBER:
+            return self._value_of_member(file, token)
+        own, local = self._own_types(file, token)[:1], self._declarations(file, token)
+        if own and name in scoping.own_object:
+            return Meaning(tuple(own))
+        if own and name in scoping.own_base and not local:
+            return Meaning(self._bases(own[0]))
+        if scoping.attribute_mark and name.startswith(scoping.attribute_mark):
+            return self._attribute(own, name)
+        if local and not file.table.roles[local[0].token] & table.DEFINES:
+            return self._declared(file, local)
+        meant = self.meaning(file, token)
+        if meant.symbols:
+            return self._given_by(meant)
+        if name in scoping.builtin_types and name not in file.bindings:
+            return BUILT_IN
+        is_library = meant == ELSEWHERE and name in file.bindings and name not in scoping.vague_types
+        return meant if meant.modules else self._from_library(file, token) if is_library else OPEN
+
+    def _value_of_member(self, file: CodeFile, token: int) -> Meaning:
+        name, meant = file.table.name(token), self.meaning(file, token)
+        holder = self.value(file, file.table.receivers[token])
+        if meant.modules or (meant.symbols and meant.sure):
+            return meant if meant.modules else self._given_by(meant)
+        if holder.symbols and name in file.scoping.transparent:
+            return holder
+        if holder == ELSEWHERE and name not in file.scoping.vague_types:
+            return self._from_library(file, token)
+        return self._attribute(() if holder.many else holder.symbols, name)
+
+    def _from_library(self, file: CodeFile, token: int) -> Meaning:
+        """A library's function may hand back one of the project's objects."""
+        return OPEN if file.table.roles[token] & table.CALLED else ELSEWHERE
+
+    def _declared(self, file: CodeFile, rows: Sequence[Declaration]) -> Meaning:
+        """A written type decides. Otherwise the first row does, but another assignment may have run instead."""
+        for row in rows[:_MOST_ASSIGNMENTS]:
+            if (typed := self.value(file, row.annotation)) != OPEN:
+                return typed
+        nearest, *others = (self.value(file, row.value) for row in rows[:_MOST_ASSIGNMENTS])
+        if all(other in (nearest, BUILT_IN) for other in others) and len(rows) <= _MOST_ASSIGNMENTS:
+            return nearest
+        likely = next((value for value in (nearest, *others) if value != BUILT_IN), OPEN)
+        return likely._replace(is_open=True) if likely.symbols else OPEN
+
+    def _given_by(self, meant: Meaning) -> Meaning:
+        """What definitions stand for as a receiver: a type itself, a function's result, a variable's value."""
+        symbol = meant.symbols[0]
+        found = self._once(symbol, lambda: self._value_of_definition(symbol))
+        is_doubtful = meant.is_open or not meant.sure
+        return (
+            found._replace(is_open=True, sure=found.sure and meant.sure)
+            if is_doubtful and found.symbols
+            else found
         )
 
-    def _declared_at(
-        self, file: CodeFile, name: str, at: int, around: Sequence[Definition]
-    ) -> Declared | None:
-        own = next((each for each in file.around(file.line(at)) if each.kind in CALLABLE_KINDS), None)
-        if (
-            (own and own not in around)
-            or receiver_of(file.code, at, file.family)
-            or file.in_import(file.line(at))
-        ):
-            return None
-        return said.declared(
-            file.code, at, at + len(name), file.family, self._signature(file, own)[1] if own else 0
-        )
-
-    def _read_signature(self, file: CodeFile, function: Definition) -> tuple[int, int]:
-        at = file.name_at(function)
-        return said.return_annotation(file.code, at, at + len(function.name), file.family)
-
-    def _own_types(self, file: CodeFile, start: int) -> list[Symbol]:
-        for each in file.around(file.line(start)):
-            if each.kind in OWNER_KINDS or (each.kind is Kind.VARIABLE and not each.parent):
-                return [Symbol(file.path, each)]
-        return []
-
-    def _held(self, file: CodeFile, receiver: Receiver) -> Meaning:
-        """What the expression gives: the types, objects or modules whose members can follow."""
-        if receiver.start < 0:
-            return ELSEWHERE if receiver.is_literal else OPEN
-        found = self._once(("value", file.path, receiver.start), lambda: self._value(file, *receiver[:2]))
-        return (found._replace(many=False) if found.many else OPEN) if receiver.indexed else found
-
-    def _value(self, file: CodeFile, start: int, end: int) -> Meaning:
-        name, receiver = file.code[start:end], receiver_of(file.code, start, file.family)
-        if (
-            receiver is None
-            and (name in said.OWN_OBJECT or name in said.OWN_BASE)
-            and (own := self._own_types(file, start))
-        ):
-            if name in said.OWN_OBJECT:
-                return Meaning(tuple(own))
-            if name == "super" or not self._local(file, name, start):
-                return Meaning(self.ancestors(own[0])[1:])
-        if (asked := said.BY_CLASS.match(file.code, start)) and (
-            given := self.meaning(file, *asked.span(1))
-        ).symbols:
-            return given
-        if file.family == "ruby" and file.code[start - 1] == "@":
-            return self._attribute(self._own_types(file, start), name)
-        if receiver is None and (local := self._local(file, name, start)):
-            return self._of_declared(file, local)
-        meant = self.meaning(file, start, end)
-        if receiver and not (meant.symbols and meant.sure) and not meant.modules:
-            holder = self._held(file, receiver)
-            if holder.symbols and name in ("value", "current", "instance", "class"):
-                return holder
-            return (
-                self._attribute(holder.symbols, name)
-                if holder != ELSEWHERE
-                else self._from_library(file, end)
-            )
-        if not meant.symbols:
-            return (
-                meant
-                if meant != ELSEWHERE or (name in file.bindings and not file.code.startswith("(", end))
-                else OPEN
-            )
-        return self._given_by(meant.symbols[0])
-
-    def _from_library(self, file: CodeFile, end: int) -> Meaning:
-        """A library's function may hand back one of our objects."""
-        return OPEN if file.code.startswith("(", end) and file.family != "go" else ELSEWHERE
-
-    def _given_by(self, symbol: Symbol) -> Meaning:
-        """What a definition stands for as a receiver: a type itself, a function's result, a variable's value."""
+    def _value_of_definition(self, symbol: Symbol) -> Meaning:
         file, definition = self._file(symbol.path), symbol.definition
-        if definition.kind not in (*CALLABLE_KINDS, *_VALUE_KINDS):
+        if definition.kind not in (*CALLABLE_KINDS, *_VALUE_KINDS, Kind.TYPE):
             return Meaning((symbol,))
-        at = file.name_at(definition)
-
-        def work() -> Meaning:
-            if definition.kind in _VALUE_KINDS:
-                found = self._of_field(file, definition, at)
-            elif (annotation := self._signature(file, definition)[0]) >= 0:
-                found = self._of_declared(file, Declared(annotation))
-            else:
-                found = self._of_body(file, definition, at)
-            has_members = any(each.parent == definition.qualified for each in file.definitions)
-            return Meaning((symbol, *found.symbols)) if has_members else found
-
-        return self._once(("given", symbol.path, at), work)
-
-    def _of_field(self, file: CodeFile, definition: Definition, at: int) -> Meaning:
-        end = at + len(definition.name)
-        if typed := re.compile(
-            r"[?!]?:[ \t]*| +(?=[*\[\w])" if file.family == "go" else r"[?!]?:[ \t]*"
-        ).match(file.code, end):
-            return self._of_declared(file, Declared(typed.end()))
-        at -= file.code[at - 1 : at] == "$"
-        return self._of_declared(file, said.declared(file.code, at, end, file.family) or Declared())
-
-    def _of_body(self, file: CodeFile, function: Definition, at: int) -> Meaning:
-        end = file.offset(function.end + 1)
-        results = [found.end() for found in _RESULT.finditer(file.code, at, end)][-2:]
-        if file.family == "ruby":
-            results += [
-                last.end()
-                for last in re.compile(r"\n *(?:@\w+ \|\|= )?").finditer(
-                    file.code, file.offset(function.end - 1) - 1, file.offset(function.end) - 1
-                )
-            ]
-        values = (self._held(file, value) for start in results if (value := last_name(file.code, start)))
-        return next((value for value in values if value.symbols), OPEN)
-
-    def _of_declared(self, file: CodeFile, declared: Declared) -> Meaning:
-        if declared.annotation >= 0:
-            name, many = said.type_named(file.code, declared.annotation)
-            if name and file.code[name.start : name.end] in said.OWN_OBJECT:
-                return Meaning(tuple(self._own_types(file, name.start)))
-            meant = self.meaning(file, name.start, name.end) if name else OPEN
-            types = tuple(each for each in meant.symbols if each.definition.kind in TYPE_KINDS)
-            is_vague = (
-                not name
-                or meant.symbols
-                or re.fullmatch(r"[aA]ny|object|mixed|[A-Z]|T[A-Z]\w*", file.code[name.start : name.end])
+        token = file.token_of(definition)
+        rows = [row for row in file.table.declarations(spelling(definition)) if row.token == token]
+        found = self._declared(file, rows) if rows else OPEN
+        if found == OPEN and definition.kind in CALLABLE_KINDS:
+            results = file.table.returned(definition.start, definition.line)[-_MOST_ASSIGNMENTS:]
+            found = either([self.value(file, result) for result in results])
+        elif definition.kind is Kind.FIELD and (
+            found == OPEN or all(row.annotation == table.UNKNOWN for row in rows)
+        ):
+            # Without a type, a field may be given anything: by the constructor, a subclass or a descriptor.
+            set_later = self._attribute(
+                [Symbol(file.path, each) for each in file.owners(definition)], definition.name
             )
-            return Meaning(types, many=many) if types else OPEN if is_vague else meant._replace(modules=())
-        found = self._held(file, declared.value) if declared.value else OPEN
-        if not declared.member or found.is_open:
-            return found
-        members = [each for owner in found.symbols for each in self.member(owner, declared.member)]
-        return self._given_by(members[0]) if members else self._attribute(found.symbols, declared.member)
+            found = either([found, set_later, OPEN])
+        if definition.kind is Kind.TYPE or any(
+            each.parent == definition.qualified for each in file.definitions
+        ):
+            return found if found.many else Meaning((symbol, *found.symbols), is_open=found.is_open)
+        return found
 
-    def taken_from(self, file: CodeFile, start: int, end: int) -> tuple[Symbol, ...]:
-        """For a name that `const { save } = useCart()` has bound: the member that it stands for."""
-        local = self._local(file, file.code[start:end], start)
-        if not (local and local.member and local.value):
-            return ()
-        holder = self._held(file, local.value)
-        found = tuple(each for owner in holder.symbols for each in self.member(owner, local.member))
-        return found or self._modules.exported(holder.modules, local.member).symbols
+    def _attribute_declarations(
+        self, owners: Iterable[Symbol], name: str
+    ) -> list[tuple[CodeFile, Declaration]]:
+        """Those of an attribute that is no definition: it is set on `self`, or is a parameter of the constructor."""
+        return [
+            (self._file(path), row)
+            for first in owners
+            for path, owner in self.ancestors(first)
+            for row in self._file(path).table.declarations(name)
+            if row.form == Form.ATTRIBUTE
+            and owner.start <= self._file(path).table.line(row.token) <= owner.end
+        ]
 
     def _attribute(self, owners: Iterable[Symbol], name: str) -> Meaning:
-        """One that is no definition: it is set on `self`, or is a parameter of the constructor."""
-        return next(
-            (found for first in owners if not (found := self._attribute_of(first, name)).is_open), OPEN
-        )
+        rows = self._attribute_declarations(owners, name)[:_MOST_ASSIGNMENTS]
+        found = either([self._declared(file, [row]) for file, row in rows])
+        return found if found.symbols or any(row.annotation != table.UNKNOWN for _, row in rows) else OPEN
 
-    def _find_attribute(self, first: Symbol, name: str) -> Meaning:
-        for path, owner in self.ancestors(first):
-            file = self._file(path)
-            start, end = file.offset(owner.line), file.offset(owner.end + 1)
-            for spelled in (name, f"${name}") if file.family == "php" else (name,):
-                for at in [at for at in file.occurrences(spelled) if start <= at < end][:8]:
-                    if not (found := self._set_at(file, at, at + len(spelled))).is_open:
-                        return found
-        return OPEN
-
-    def _set_at(self, file: CodeFile, start: int, end: int) -> Meaning:
-        own = file.around(file.line(start))[:1]
-        is_promoted = own and own[0].name in said.CONSTRUCTORS and file.family != "python"
-        if not (
-            is_promoted or re.search(r"(?:self\.|this\.|this->|@)\Z", file.code[max(start - 6, 0) : start])
-        ):
-            return OPEN
-        declared = said.declared(
-            file.code, start, end, file.family, self._signature(file, own[0])[1] if is_promoted else 0
-        )
-        if not declared:
-            return OPEN
-        found = self._once(("set", file.path, start), lambda: self._of_declared(file, declared))
-        is_told = found.symbols or declared.annotation >= 0 or (declared.value and declared.value.is_literal)
-        return found if is_told else OPEN
-
-    def base_spans(self, symbol: Symbol) -> Iterator[tuple[int, int]]:
+    def base_tokens(self, symbol: Symbol) -> Iterator[int]:
         """Where its base types are named."""
         file, definition = self._file(symbol.path), symbol.definition
-        at = file.name_at(definition) + len(definition.name.rpartition("::")[2])
-        if definition.kind is Kind.IMPL:
-            traits = re.compile(r"(\w+)(?:<[^{]*>)? for\b").finditer(
-                file.code, file.offset(definition.line), at
-            )
-            spans: Iterable[tuple[int, int]] = (trait.span(1) for trait in traits)
-        else:
-            spans = said.base_names(file.code, at, file.offset(definition.end + 1), file.family)
-        for start, end in spans:
-            innermost = file.around(file.line(start))[:1]
-            if (
-                file.line(start) == definition.line
-                or not innermost
-                or innermost[0].kind not in OWNER_KINDS
-                or innermost[0] == definition
-            ):
-                yield start, end
+        span = file.table.on_lines(definition.line, definition.end)
+        for token in file.table.tokens_with(table.BASE, span):
+            line = file.table.line(token)
+            inner = next((each for each in file.around(line) if each.kind in OWNER_KINDS), definition)
+            if inner == definition or line == definition.line:
+                yield token
+
+    def _bases(self, symbol: Symbol) -> tuple[Symbol, ...]:
+        meanings = (self.meaning(self._file(symbol.path), token) for token in self.base_tokens(symbol))
+        return tuple(
+            base for meant in meanings for base in meant.symbols if base.definition.kind in OWNER_KINDS
+        )
 
     def _ancestors(self, symbol: Symbol) -> tuple[Symbol, ...]:
-        """The type itself with its other parts, then its bases, nearest first."""
-        found = [symbol]
-        for each in found:
-            if len(found) < _MOST_ANCESTORS and each.definition.kind in OWNER_KINDS:
-                parts = self._modules.parts_of(each)
-                meanings = [self.meaning(self._file(each.path), *span) for span in self.base_spans(each)]
-                bases = [
-                    base
-                    for meant in meanings
-                    for base in meant.symbols
-                    if base.definition.kind in OWNER_KINDS
-                ]
-                found += [other for other in dict.fromkeys((*parts, *bases)) if other not in found]
+        """The type itself with its other parts, then its bases, depth first. A shared base follows all its subtypes."""
+        found: dict[Symbol, None] = {}
+        waiting = [(symbol, 0)]
+        for _ in range(3 * _MOST_ANCESTORS):
+            if not waiting:
+                break
+            current, depth = waiting.pop()
+            parts = [] if current in found else self._modules.parts_of(current)
+            found.pop(current, None)
+            found[current] = None
+            if current.definition.kind in OWNER_KINDS and depth < _MOST_ANCESTORS:
+                following = [*(part for part in parts if part not in found), *self._bases(current)]
+                waiting += [(other, depth + 1) for other in reversed(following) if other != symbol]
         return tuple(found)
 
     def _find_member(self, owner: Symbol, name: str) -> tuple[Symbol, ...]:
-        if not self._modules.definers(name):
-            return ()
-        for each in self.ancestors(owner):
-            if found := self._modules.members(each, name):
-                return found
-        return ()
+        ancestors = self.ancestors(owner) if self._modules.definers(name) else ()
+        return next(filter(None, (self._modules.members(each, name) for each in ancestors)), ())
 
     def members_named(self, name: str, language: str, most_files: int = _MOST_DEFINERS) -> list[Symbol]:
         """Those that an unknown receiver may have. Nothing, if too many files define the name."""
@@ -394,35 +350,23 @@ class Names:
         return [
             each
             for each in found
-            if self._modules.is_member(each) or (language == "html" and each.definition.kind is Kind.FUNCTION)
+            if self._modules.is_member(each)
+            or (self._file(each.path).family != language and not each.definition.parent)
         ]
-
-    def is_telling(self, name: str) -> bool:
-        if name.startswith("__"):
-            return False
-        return name not in _LIBRARY_NAMES and name[:1].lower() + name[1:] not in _LIBRARY_NAMES
 
     def _find_only_member(self, name: str, language: str) -> tuple[Symbol, ...]:
         """A name that is defined once is certain, unless libraries use it too."""
-        if not self.is_telling(name):
-            return ()
-        found = self.members_named(name, language, most_files=3)
+        found = self.members_named(name, language, most_files=3) if is_distinctive(name) else []
         found = [each for each in found if self._modules.role(each.path) is not Role.TEST] or found
         return tuple(found) if len({(each.path, each.definition.qualified) for each in found}) == 1 else ()
 
-    def _by_receiver_name(self, file: CodeFile, receiver: Receiver, name: str) -> tuple[Symbol, ...]:
-        """Where no types are written, a variable is named after its class: `@account`, `$pageRepo`."""
-        if (
-            receiver.start < 0
-            or file.family not in ("ruby", "php", "html")
-            or not self._modules.definers(name)
-        ):
-            return ()
-        words = re.findall(r"[A-Za-z][a-z\d]*", file.code[receiver.start : receiver.end])
+    def _by_receiver_name(self, file: CodeFile, receiver: str, name: str) -> tuple[Symbol, ...]:
+        is_likely = file.scoping.guesses_by_receiver and self._modules.definers(name)
+        words = re.findall(r"[A-Za-z][a-z\d]*", receiver) if is_likely else []
         for skipped in range(min(len(words), 2)):
             wanted = "".join(word.capitalize() for word in words[skipped:])
-            for spelling in (wanted, wanted.removesuffix("s")):
-                types = self._modules.types_named(spelling, file.family)
+            for type_name in (wanted, wanted.removesuffix("s")):
+                types = self._modules.types_named(type_name, file.family)
                 if len(types) == 1 and (found := self.member(types[0], name)):
                     return found
         return ()

@@ -51,7 +51,7 @@ def _in_module(path: str, module: str) -> bool:
 
 
 def _is_named(found: Symbol, name: str) -> bool:
-    own, wanted = _dotted(found.definition.qualified), _dotted(name)
+    own, wanted = _dotted(unicodedata.normalize("NFC", found.definition.qualified)), _dotted(name)
     if name == found.definition.name or f".{own}".endswith(f".{wanted}"):
         return True
     return wanted.endswith(f".{own}") and _in_module(found.path, wanted.removesuffix(f".{own}"))
@@ -100,6 +100,7 @@ def everywhere(view: View, symbol: str) -> list[Symbol]:
     name = _wanted(symbol)[0]
     parts = _dotted(name).split(".")
     names = {symbol, name, *(".".join(parts[start:]) for start in range(len(parts)))}
+    names |= {unicodedata.normalize("NFD", each) for each in names}
     found = matching(map(Symbol._make, view.named(names)), symbol)
     return sorted(found, key=lambda each: _ROLE_ORDER.get(view.files[each.path].role, 1))
 

@@ -1,22 +1,32 @@
-"""Where a definition is used: every file that holds its name is read, and each occurrence is resolved."""
+"""Where a definition is used. Each occurrence of its name is resolved, and is certain, possible or ruled out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
 from typing import NamedTuple
 
 from cadre.base.model import Definition, Kind, Role
+from cadre.base.text.terms import whole_word
 from cadre.graph.edges import CALLS, Graph
-from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, CodeFile
-from cadre.graph.modules import can_see
+from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, Binding, CodeFile, spelling
 from cadre.graph.symbols import Symbol
 from cadre.store.view import View
+from cadre.syntax import name_table as table
 from cadre.syntax.endpoints import frameworks
 from cadre.syntax.languages import family, is_code
-from cadre.syntax.scanning import is_label, whole_word
+from cadre.syntax.scoping import can_see, is_distinctive
 
-MOST_FILES = 400
+MOST_FILES = 3_000
 _MOST_TOPS = 30
-_IMPORTS_TELL_ALL = ("python", "typescript", "go", "rust", "php", "ruby")
+
+
+class Match(Enum):
+    CERTAIN = "certain"
+    POSSIBLE = "possible"
+    REMOTE = "remote"
+    """Nothing rules it out, but only a common name speaks for it."""
+    NO = "no"
 
 
 class Site(NamedTuple):
@@ -45,6 +55,7 @@ class Use(NamedTuple):
     """-1 where it is not reached by a name."""
     name: str = ""
     """As it is spelled there."""
+    is_remote: bool = False
 
 
 def in_order(view: View, sites: Iterable[Site]) -> list[Site]:
@@ -93,64 +104,85 @@ def _is_same(one: Symbol, other: Symbol) -> bool:
     return one.path == other.path and one.definition.qualified == other.definition.qualified
 
 
-def _certainty(graph: Graph, file: CodeFile, start: int, name: str, target: Symbol) -> bool | None:
-    """Whether the name there surely means the target; None if it means something else."""
-    meant = graph.resolve(file, start, start + len(name))
+def match_reference(graph: Graph, file: CodeFile, token: int, target: Symbol) -> Match:
+    roles, kind = file.table.roles[token], target.definition.kind
+    if roles & table.DEFINES or (roles & table.LABEL and kind is not Kind.FIELD):
+        return Match.NO
+    meant = graph.names.meaning(file, token)
     if any(_is_same(each, target) for each in meant.symbols):
-        return meant.sure
+        return Match.CERTAIN if meant.sure else Match.POSSIBLE
     if any(graph.hierarchy.stands_in_for(target, each) for each in meant.symbols):
-        return False
-    # Where imports do not tell all, an unknown receiver may be a module, or the object of an extension.
-    may_be_reached = graph.modules.is_member(target) or file.family not in _IMPORTS_TELL_ALL
-    return False if may_be_reached and (meant.is_open or not meant.sure) else None
+        return Match.POSSIBLE
+    if not meant.is_open:
+        return Match.NO
+    is_qualified = bool(roles & (table.MEMBER | table.LABEL))
+    if graph.modules.is_member(target):
+        is_in_reach = is_qualified or file.scoping.implicit_self or file.is_embedding
+        return Match.POSSIBLE if is_in_reach else Match.NO
+    # An object of unknown type may be a module, a proxy for one, or the receiver of an extension function.
+    return Match.POSSIBLE if is_distinctive(file.table.name(token)) else Match.REMOTE
 
 
-def _aliases(graph: Graph, file: CodeFile, target: Symbol) -> list[str]:
-    name = target.definition.name
-    renamed = (
-        local
-        for local, bound in file.bindings.items()
-        if local != name and any(each.name in (name, "default") for each in bound)
-    )
-    return [
-        local
-        for local in renamed
-        if any(_is_same(each, target) for each in graph.modules.bound(file, local).symbols)
-    ]
+def _aliases(graph: Graph, file: CodeFile, name: str, target: Symbol) -> Iterator[str]:
+    """The other names that a file gives to the target, which it knows as `name`."""
+    for local, bound in file.bindings.items():
+        if any(binding.name == name for binding in bound):
+            yield from (
+                [local]
+                if any(_is_same(each, target) for each in graph.modules.bound(file, local).symbols)
+                else []
+            )
+    for row in file.table.aliases():
+        is_of_name = row.value >= 0 and file.table.name(row.value) == name
+        if is_of_name and match_reference(graph, file, row.value, target) is Match.CERTAIN:
+            yield file.table.name(row.token).replace("module.exports", "default")
 
 
 def _in_file(graph: Graph, file: CodeFile, name: str, target: Symbol) -> Iterator[Use]:
-    defined = {file.name_at(each) for each in file.named(name)}
-    for start in file.occurrences(name):
-        end, line = start + len(name), file.line(start)
-        if start in defined or (is_label(file.code, start, end, file.family) and not file.in_import(line)):
-            continue
-        if (sure := _certainty(graph, file, start, name, target)) is not None:
-            kind = (
-                "import" if file.in_import(line) else graph.kind_of_use(file, start, end, target.definition)
-            )
-            yield Use(site_at(graph, file.path, line, sure), kind, start - file.offset(line), name)
+    for token in file.table.tokens_named(name) if name != "default" else ():
+        if (match := match_reference(graph, file, token, target)) is not Match.NO:
+            site = site_at(graph, file.path, file.table.line(token), match is Match.CERTAIN)
+            kind = graph.kind_of_use(file, token, target.definition)
+            yield Use(site, kind, file.table.column(token), name, match is Match.REMOTE)
+
+
+def _loaded_whole(graph: Graph, path: str, is_default: bool) -> Iterator[Use]:
+    """Where a module is loaded by a glob or for its default export, so that no name shows what is used of it."""
+    for user, _ in graph.view.edges_to([path]):
+        for imported in graph.file(user).imports:
+            is_nameless = "*" in imported.module or (is_default and not imported.bound)
+            if is_nameless and path in graph.modules.resolve(user, Binding(imported, "")):
+                yield Use(site_at(graph, user, imported.line, False), "use")
 
 
 def by_name(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> tuple[list[Use], int]:
     """Also under an alias. With the number of files that were not read."""
-    name = target.definition.name.rpartition("::")[2]
-    paths = files_naming(graph, target.path, name)
-    if graph.modules.exported([target.path], "default").symbols[:1] == (target,):
-        paths += [user for user, _ in graph.view.edges_to([target.path]) if user not in paths]
-    found: list[Use] = []
-    waiting, read = [(path, name) for path in reversed(paths)], set[tuple[str, str]]()
+    name = spelling(target.definition)
+    waiting = [(path, name) for path in reversed(files_naming(graph, target.path, name))]
+    is_default = graph.modules.exported((target.path,), "default").symbols[:1] == (target,)
+    waiting += [(user, "default") for user, _ in graph.view.edges_to([target.path]) if is_default]
+    is_shared = target.definition.exported and not graph.modules.is_member(target)
+    found, read = (
+        list(_loaded_whole(graph, target.path, is_default)) if is_shared else [],
+        set[tuple[str, str]](),
+    )
     while waiting and len(read) < most_files:
         if (wanted := waiting.pop()) in read:
             continue
         read.add(wanted)
         file = graph.file(wanted[0])
         found += _in_file(graph, file, wanted[1], target)
-        for alias in _aliases(graph, file, target) if wanted[1] == name else ():
-            importers = [
-                user for user, _ in graph.view.edges_to([file.path]) if user in graph.modules.holders(alias)
-            ]
-            waiting += [(path, alias) for path in (*importers, file.path)]
+        for alias in _aliases(graph, file, wanted[1], target):
+            importers = [user for user, _ in graph.view.edges_to([file.path])]
+            if alias == "default":
+                waiting += [(path, alias) for path in importers]
+            elif alias != name:
+                waiting += [
+                    (path, alias)
+                    for path in (files_naming(graph, file.path, alias) if importers else [file.path])
+                ]
+    # Under an alias, only what resolves counts: the same word elsewhere says nothing of the target.
+    found = [use for use in found if use.site.sure or use.name in ("", name)]
     return found, len({path for path, _ in waiting} - {path for path, _ in read})
 
 
@@ -171,27 +203,31 @@ def by_link(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> list[
     return found
 
 
-def quoting(graph: Graph, target: Symbol) -> list[str]:
-    """The files in which a string or a setting may use it, as `getattr` and a list of plugins do."""
-    name = re.escape(target.definition.name)
-    quoted = re.compile(rf"""["'.:=] ?{name}(?:["']|$)""", re.MULTILINE)
-    paths = sorted(
-        each
-        for each in graph.modules.holders(target.definition.name)
-        if graph.modules.role(each) in (Role.SOURCE, Role.CONFIG)
-    )
-    return [
-        each
-        for each in paths[:MOST_FILES]
-        if len(quoted.findall(graph.modules.text(each))) > len(quoted.findall(graph.file(each).code))
-    ]
+def unaccounted(graph: Graph, target: Symbol) -> list[Site]:
+    """Where the name stands outside comments and prose, and yet is no token that could be resolved.
+
+    That is a string, as `getattr` and a list of plugins use, a setting, or code that the grammar could not read.
+    """
+    name, sites = spelling(target.definition), []
+    word = whole_word(name)
+    in_prose = re.compile(rf"[^\W\d]\w*,? +{re.escape(name)}(?![\w(])|(?<![\w.]){re.escape(name)},? +[^\W\d]")
+    for path in sorted(graph.modules.holders(name))[:MOST_FILES]:
+        if graph.modules.role(path) in (Role.SOURCE, Role.CONFIG, Role.TEST, Role.EXAMPLE):
+            names, text = graph.file(path).table, graph.modules.text(path)
+            tokens = Counter(map(names.line, names.tokens_named(name)))
+            for number, line in enumerate(names.without_text(text, strings_too=False).split("\n"), 1):
+                if name in line and len(word.findall(line)) > max(
+                    tokens[number], len(in_prose.findall(line))
+                ):
+                    sites.append(site_at(graph, path, number, False))
+    return [site for site in sites if site[:2] != (target.path, target.definition.line)]
 
 
 def users_of_file(graph: Graph, path: str) -> list[str]:
     """Those that need no import for it, as in Ruby, a Go package, or a template."""
     file = graph.file(path)
     found = [use.site for use in by_link(graph, graph.whole_file(path))]
-    if file.family not in ("python", "rust") and (file.family != "typescript" or file.is_embedding):
+    if not file.scoping.imports_every_name or file.scoping.folder_is_package or file.is_embedding:
         tops = [each for each in file.definitions if not each.parent or each.kind in OWNER_KINDS]
         found += [use.site for each in tops[:_MOST_TOPS] for use in by_name(graph, Symbol(path, each))[0]]
     return sorted({site.path for site in found if site.sure} - {path})
@@ -212,11 +248,7 @@ def callers(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Found
     found, unread = all_of(graph, target, most_files)
     calls = [use.site for use in found if use.kind in CALLS]
     is_function, lines = target.definition.kind in CALLABLE_KINDS, {site[:2] for site in calls}
-    others = [
-        use.site
-        for use in found
-        if use.kind == "use" and use.site.sure and is_function and use.site[:2] not in lines
-    ]
+    others = [use.site for use in found if use.kind == "use" and is_function and use.site[:2] not in lines]
     return Found(in_order(graph.view, calls), unread, in_order(graph.view, others))
 
 
@@ -242,7 +274,7 @@ def subtypes(graph: Graph, target: Symbol) -> Found:
     named, unread = by_name(graph, target)
     sites = [use.site for use in named if use.kind == "extends"]
     path, definition = target
-    if definition.kind is Kind.INTERFACE and graph.file(path).family == "go":
+    if definition.kind is Kind.INTERFACE and graph.file(path).scoping.is_typed:
         methods = [
             Symbol(path, each) for each in graph.file(path).definitions if each.parent == definition.name
         ]

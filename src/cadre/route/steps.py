@@ -123,7 +123,9 @@ def _explore(
         for edge in filter(_leads_on, graph.outgoing(symbol)):
             reach(edge, edge.target, worth[symbol] * (1 if edge.sure else 0.8))
         if len(done) <= _TRACED_BACK and symbol.definition.kind in CALLABLE_KINDS:
-            for use in uses.all_of(graph, symbol, _FILES_TRACED)[0][:_FILES_TRACED]:
+            for use in [use for use in uses.all_of(graph, symbol, _FILES_TRACED)[0] if not use.is_remote][
+                :_FILES_TRACED
+            ]:
                 if use.kind != "import":
                     user = graph.step_at(use.site.path, use.site.line)
                     reach(

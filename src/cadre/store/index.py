@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cadre.base.model import Definition, Document, Endpoint, FileInfo, Import, Kind, Role
+from cadre.base.model import Definition, Document, Endpoint, FileInfo, Import, Kind, PackedNames, Role
 from cadre.store.database import Database, Row, any_of
 from cadre.store.snapshots import Value, remembered
 
@@ -111,9 +111,15 @@ class Index:
         return [name for (name,) in self.db.rows("SELECT DISTINCT name FROM definitions")]
 
     def imports(self, path: str) -> list[Import]:
-        sql = 'SELECT module, names, line, "end" FROM imports JOIN files f ON f.id = file_id WHERE path = ?'
-        rows = self.db.rows(sql + " ORDER BY imports.rowid", path)
-        return [Import(module, tuple(names.split()), line, end) for module, names, line, end in rows]
+        sql = 'SELECT module, names, line, "end", bound FROM imports JOIN files f ON f.id = file_id WHERE path = ?'
+        return [
+            Import(module, tuple(names.split()), line, end, tuple(map(tuple, json.loads(bound))))
+            for module, names, line, end, bound in self.db.rows(sql + " ORDER BY imports.rowid", path)
+        ]
+
+    def name_table(self, path: str) -> PackedNames:
+        sql = f"SELECT {', '.join(PackedNames._fields)} FROM name_tables JOIN files ON id = file_id WHERE path = ?"
+        return next(map(PackedNames._make, self.db.rows(sql, path)), PackedNames())
 
     def _endpoints(self, condition: str, *values: object) -> list[tuple[str, Endpoint]]:
         sql = f"SELECT path, {', '.join(Endpoint._fields)} FROM endpoints JOIN files ON id = file_id"

@@ -46,9 +46,24 @@ CREATE TABLE imports (
     module TEXT NOT NULL,
     names TEXT NOT NULL,
     line INTEGER NOT NULL,
-    "end" INTEGER NOT NULL
+    "end" INTEGER NOT NULL,
+    bound TEXT NOT NULL
 );
 CREATE INDEX imports_by_file ON imports (file_id);
+
+CREATE TABLE name_tables (
+    file_id INTEGER PRIMARY KEY,
+    vocabulary TEXT NOT NULL,
+    name_ids BLOB NOT NULL,
+    offsets BLOB NOT NULL,
+    roles BLOB NOT NULL,
+    receivers BLOB NOT NULL,
+    steps BLOB NOT NULL,
+    declarations BLOB NOT NULL,
+    line_starts BLOB NOT NULL,
+    comments BLOB NOT NULL,
+    strings BLOB NOT NULL
+);
 
 CREATE TABLE endpoints (
     file_id INTEGER NOT NULL,

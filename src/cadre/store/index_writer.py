@@ -71,7 +71,7 @@ class IndexWriter:
                 self._db.run(delete, file_id, *document.spelled_out())
                 for counter in self._counters(role):
                     counter.subtract(document.vocabulary.split(" ")[1:])
-            for table in ("documents", "definitions", "imports", "endpoints"):
+            for table in ("documents", "definitions", "imports", "endpoints", "name_tables"):
                 self._db.run(f"DELETE FROM {table} WHERE file_id = ?", file_id)
             self._db.run("DELETE FROM edges WHERE importer = ?", path)
             self._db.run("DELETE FROM files WHERE id = ?", file_id)
@@ -92,9 +92,9 @@ class IndexWriter:
             ],
         )
         self._db.run_many(
-            "INSERT INTO imports VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?)",
             [
-                (file_id, found.module, " ".join(found.names), found.line, found.end)
+                (file_id, found.module, " ".join(found.names), found.line, found.end, as_json(found.bound))
                 for found in analysis.imports
             ],
         )
@@ -102,6 +102,10 @@ class IndexWriter:
             "INSERT INTO endpoints VALUES (?, ?, ?, ?, ?, ?, ?)",
             [(file_id, *each) for each in analysis.endpoints],
         )
+        if analysis.names.line_starts:
+            self._db.run(
+                f"INSERT INTO name_tables VALUES (?{', ?' * len(analysis.names)})", file_id, *analysis.names
+            )
         vocabulary = document.vocabulary.split(" ")[1:]
         for counter in self._counters(analysis.info.role):
             counter.update(vocabulary)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 _MOST_SNAPSHOTS = 8
-_MOST_VALUES = 4_000
+_MOST_VALUES = 20_000
 
 
 @lru_cache(maxsize=_MOST_SNAPSHOTS)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from cadre.base.model import Definition, Document, Endpoint, FileInfo, Import
+from cadre.base.model import Definition, Document, Endpoint, FileInfo, Import, PackedNames
 from cadre.store.history import History
 from cadre.store.index import Index
 from cadre.store.snapshots import Value, remembered
@@ -39,6 +39,10 @@ class View:
         if not hidden and drafts is None:
             return self.committed.remember(key, compute)
         return remembered((self.committed.generation, drafts and drafts.generation, hidden), key, compute)
+
+    def remember_of_file(self, path: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """For a value that follows from one file alone, so that it outlasts edits of the others."""
+        return self._index_of(path).remember((key, path), compute) if path in self.files else compute()
 
     @cached_property
     def files(self) -> Mapping[str, FileInfo]:
@@ -75,6 +79,9 @@ class View:
 
     def imports(self, path: str) -> list[Import]:
         return self._index_of(path).imports(path) if path in self.files else []
+
+    def name_table(self, path: str) -> PackedNames:
+        return self._index_of(path).name_table(path) if path in self.files else PackedNames()
 
     def endpoints(self, path: str) -> list[Endpoint]:
         return self._index_of(path).endpoints(path) if path in self.files else []

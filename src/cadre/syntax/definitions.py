@@ -51,6 +51,8 @@ class DefinitionBuilder:
     def __init__(self, language: Language, source: bytes, trivia: Trivia) -> None:
         self._source = source
         self._trivia = trivia
+        self.name_spans: list[tuple[int, int]] = []
+        """Where the names of the definitions stand, once they are built."""
         self._exports: set[str] = set()
         self._public = re.compile(language.public) if language.public else None
         self._private = re.compile(language.private) if language.private else None
@@ -75,6 +77,9 @@ class DefinitionBuilder:
             definition = self._define(kind, match, container)
             if definition.name and (definition.name != "_" or kind is not Kind.VARIABLE):
                 definitions.append(definition)
+                if kind not in (Kind.IMPL, Kind.TEST):
+                    name = captures["name"][-1]
+                    self.name_spans.append((name.child_by_field_name("name") or name).byte_range)
                 is_open = kind is Kind.INTERFACE or kind is Kind.ENUM or "open" in captures
                 around.append(_Container(start, end, definition, is_open))
         return tuple(definitions)

@@ -2,14 +2,15 @@
 
 import json
 import re
+from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from cadre.syntax.languages import Language
+from cadre.syntax.name_table import blank
 
 Extent = tuple[int, int]
 
-_NOT_A_BREAK = re.compile(r"[^\n]")
 _SCRIPT = re.compile(r"""<script\b((?:[^>"']|"[^"]*"|'[^']*'){0,2000})>(.*?)(?:</script>|\Z)""", re.DOTALL)
 _DATA_SCRIPT = re.compile(r"""\btype=["'](?!module|text/(?:java|type)script)""")
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---", re.DOTALL)
@@ -17,21 +18,17 @@ _STYLE = re.compile(r"<style\b.*?(?:</style>|\Z)", re.DOTALL)
 _REMARK = re.compile(
     r"<!--.*?(?:-->|\Z)|\{\{--.*?(?:--\}\}|\Z)|\{#(?![a-z]).*?(?:#\}|\Z)|<%#.*?(?:%>|\Z)", re.DOTALL
 )
-_COMPONENT_TAG = re.compile(r"</?([A-Z][\w.]*|[a-z][a-z\d]*(?:-[a-z\d]+)+)(?=[\s/>])")
+_COMPONENT_TAG = re.compile(r"<([A-Z][\w.]*|[a-z][a-z\d]*(?:-[a-z\d]+)+)(?=[\s/>])")
 _CELL = re.compile(r'"cell_type": "(\w+)"|"source": \[\n((?:[ \t]*".*\n)*)')
 
 
-def blank(text: str) -> str:
-    return _NOT_A_BREAK.sub(" ", text) if "\n" in text else " " * len(text)
-
-
-def _only(text: str, extents: Iterable[Extent], separator: str = " ") -> str:
+def _only(text: str, pieces: Iterable[tuple[int, str]]) -> str:
+    """The pieces at their offsets, and blanks between them. A piece that overlaps the one before it is dropped."""
     parts, done = list[str](), 0
-    for start, end in sorted(extents):
+    for start, piece in sorted(pieces):
         if start >= done:
-            gap = blank(text[done:start])
-            parts += separator + gap[1:] if gap[:1] == " " and done else gap, text[start:end]
-            done = end
+            parts += blank(text[done:start]), piece
+            done = start + len(piece)
     return "".join(parts) + blank(text[done:])
 
 
@@ -60,7 +57,9 @@ def _notebook(text: str) -> str:
 
 def script_of(language: Language, text: str) -> str:
     """The part that a grammar can read."""
-    return _notebook(text) if language.name == "notebook" else _only(text, _scripts(language, text))
+    if language.name == "notebook":
+        return _notebook(text)
+    return _only(text, ((start, text[start:end]) for start, end in _scripts(language, text)))
 
 
 def style_lines(text: str) -> list[Extent]:
@@ -70,31 +69,35 @@ def style_lines(text: str) -> list[Extent]:
     ]
 
 
-def _camel_case(tag: re.Match[str]) -> str:
+def remarks(text: str) -> bytes:
+    """Where the markup has comments, as packed pairs of offsets."""
+    return array("i", [offset for remark in _REMARK.finditer(text) for offset in remark.span()]).tobytes()
+
+
+def _statement(text: str, start: int, end: int) -> tuple[int, str]:
+    """An expression, with semicolons or brackets in place of its delimiters, so that a grammar reads it alone."""
+    code = text[start:end]
+    if code.lstrip().startswith("{") and "\n" not in text[start - 2 : start] + text[end : end + 1]:
+        return start - 2, f";({code})"
+    return (start, code) if text[start - 1 : start] in ("\n", "") else (start - 1, f";{code}")
+
+
+def _component_name(tag: re.Match[str]) -> tuple[int, str]:
     """`<cart-row` uses `CartRow`."""
     name = "".join(part[:1].upper() + part[1:] for part in tag[1].split("-"))
-    return tag[0].replace(tag[1], name.ljust(len(tag[1])))
+    return tag.start(), f";{name}"
 
 
 def code_in(language: Language, text: str) -> str:
-    """The scripts, the expressions and the names of child components."""
-    if language.name == "notebook":
-        return _notebook(text)
-    scripts = list(_scripts(language, text))
-    markup = _REMARK.sub(
-        lambda found: blank(found[0]),
-        _SCRIPT.sub(lambda found: blank(found[0]), text) if language.is_component else text,
-    )
-    markup = _STYLE.sub(lambda found: blank(found[0]), markup)
-    extents = [
+    """A template's expressions and the names of its child components, with its scripts if they share a language."""
+    markup = _SCRIPT.sub(lambda found: blank(found[0]), text) if language.is_component else text
+    markup = _STYLE.sub(lambda found: blank(found[0]), _REMARK.sub(lambda found: blank(found[0]), markup))
+    expressions = (
         found.span(found.lastindex or 0) for found in re.finditer(language.expressions, markup, re.DOTALL)
-    ]
-    if language.is_component:
-        tags = list(_COMPONENT_TAG.finditer(markup))
-        extents += [(tag.start(), tag.end()) for tag in tags]
-        parts, done = list[str](), 0
-        for tag in tags:
-            parts += text[done : tag.start()], _camel_case(tag)
-            done = tag.end()
-        text = "".join(parts) + text[done:]
-    return _only(text, scripts + extents, ";")
+    )
+    pieces = [_statement(text, *span) for span in expressions]
+    pieces += [_statement(text, *span) for span in _scripts(language, text) if not language.inline]
+    return _only(
+        text,
+        pieces + list(map(_component_name, _COMPONENT_TAG.finditer(markup) if language.is_component else ())),
+    )

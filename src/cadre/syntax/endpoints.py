@@ -49,32 +49,54 @@ def _matches(path: str, language: str, text: str) -> Iterator[tuple[int, dict[st
                 )
 
 
+def _block_end(text: str, at: int) -> int:
+    """A block ends at the first closing line that is indented like its own first line."""
+    indent = re.compile(r"[ \t]*").match(text, text.rfind("\n", 0, at) + 1)
+    closing = re.compile(rf"\n{indent[0] if indent else ''}(?:}}|end\b)").search(text, at)
+    return closing.start() if closing else -1
+
+
+def _actions(row: dict[str, Any], groups: dict[str, str]) -> Iterator[tuple[str, str, str]]:
+    """The method, the end of the path and the handler's member: of one route, or of each action of a resource."""
+    if "actions" not in row:
+        yield groups.get("method") or groups.get("verb", ""), "", groups.get("member", "")
+    for action, route in row.get("actions", {}).items():
+        if action in (groups["only"] or action) and action not in groups["except"]:
+            yield route.partition(" ")[0], route.partition(" ")[2], action
+
+
 def _by_rows(path: str, language: str, text: str, starts: Sequence[int]) -> Iterator[Endpoint]:
     """A prefix belongs to the variable that it is assigned to, to the block that it opens, or to the file."""
     prefixes: dict[str, str] = {}
     blocks: list[tuple[int, str]] = []
-    for at, row, groups in sorted(_matches(path, language, text), key=lambda match: match[0]):
+    chain, controller_at = "", -1
+    for at, row, groups in sorted(
+        _matches(path, language, text), key=lambda match: (match[1]["side"] != "mount", match[0])
+    ):
         line, part = bisect_right(starts, at), groups.get
         key = part("key") or part("name", "")
-        if row["side"] == "prefix":
-            prefixes[part("sets", "")] = f"{prefixes.get(part('on', '?'), '')}/{key}"
+        if row["side"] in ("prefix", "mount"):
+            key = key.replace("[controller]", part("controller", "").lower())
+            prefixes[part("sets", "")], controller_at = f"{prefixes.get(part('on', '?'), '')}/{key}", at
         elif row["side"] == "block":
-            indent = re.compile(r"[ \t]*").match(text, starts[line - 1])
-            end = text.find(f"\n{indent[0] if indent else ''}}}", at)
-            blocks.append((end, key))
-        else:
-            offers = row["side"] == "offers"
-            if row["channel"] == "http":
-                outer = [*(each for end, each in blocks if at < end), prefixes.get(part("on", ""), "")]
-                key = url_key(
-                    "/".join([*outer, part("group", ""), key])
-                    if offers
-                    else key + ("*" if part("more") else "")
+            blocks.append((_block_end(text, at), key))
+        elif row["side"] == "chain":
+            chain = f"{prefixes.get(groups['on'], '')}/{key}"
+        elif at != controller_at and (chain or not part("chained")):
+            outer = [*(prefix for end, prefix in blocks if at < end), prefixes.get(part("on", ""), "")]
+            route = chain if part("chained") else "/".join([*outer, part("group", ""), key])
+            for method, ending, member in _actions(row, groups):
+                offers = row["side"] == "offers"
+                url = url_key(f"{route}/{ending}" if offers else key + ("*" if part("more") else ""))
+                handler = f"{groups['owner']}#{member}" if part("owner") else ""
+                yield Endpoint(
+                    row["channel"],
+                    offers,
+                    url if row["channel"] == "http" else key,
+                    line,
+                    method.upper(),
+                    handler,
                 )
-            handler = f"{groups['owner']}#{part('member', '')}" if part("owner") else ""
-            yield Endpoint(
-                row["channel"], offers, key, line, (part("method") or part("verb", "")).upper(), handler
-            )
 
 
 def endpoints(

@@ -31,6 +31,8 @@ class Language(NamedTuple):
     """For a file that embeds code: the language in which its scripts are parsed."""
     expressions: str = ""
     """Finds the expressions of a template. The last group that matched is the code."""
+    inline: str = ""
+    """The language of those expressions if it is not that of the scripts, and after a space another grammar for it."""
     is_component: bool = False
 
 
@@ -80,7 +82,7 @@ LANGUAGES = {
             "javascript",
             ".js .jsx .mjs .cjs",
             "javascript",
-            "ecmascript javascript",
+            "ecmascript javascript jsx",
             family="typescript",
             interpreters="node nodejs",
             public=_EXPORT,
@@ -101,7 +103,7 @@ LANGUAGES = {
             "tsx",
             ".tsx",
             "typescript:language_tsx",
-            "ecmascript typescript",
+            "ecmascript typescript jsx",
             family="typescript",
             public=_EXPORT,
             private=_HIDDEN_MEMBER,
@@ -183,9 +185,21 @@ LANGUAGES = {
             expressions=_JINJA,
         ),
         Language(
-            "erb", ".erb", family="ruby", script="javascript", expressions=r"<%[-=]{0,2}(.{0,5000}?)-?%>"
+            "erb",
+            ".erb",
+            family="ruby",
+            script="javascript",
+            inline="ruby",
+            expressions=r"<%[-=]{0,2}(.{0,5000}?)-?%>",
         ),
-        Language("blade", "", family="php", script="javascript", expressions=_BLADE),
+        Language(
+            "blade",
+            "",
+            family="php",
+            script="javascript",
+            expressions=_BLADE,
+            inline="php php:language_php_only",
+        ),
         Language("notebook", ".ipynb", family="python", script="python"),
         Language("sql", ".sql", code=False),
         Language("hcl", ".tf .tfvars .hcl", "hcl", code=False),

@@ -1,10 +1,11 @@
-"""Definitions, imports and comments of one file."""
+"""The definitions, imports, comments and names of one file."""
 
 import re
+from collections import defaultdict
 
 from tree_sitter import Node
 
-from cadre.base.model import Definition, Kind, Parsed
+from cadre.base.model import Definition, Kind, PackedNames, Parsed
 from cadre.base.text.decoding import split_lines
 from cadre.syntax import embedded, grammar
 from cadre.syntax.definitions import DefinitionBuilder
@@ -12,6 +13,7 @@ from cadre.syntax.headings import headings
 from cadre.syntax.imports.statements import build_imports
 from cadre.syntax.languages import LANGUAGES, Language, is_embedding, is_prose, language_of
 from cadre.syntax.protobuf import parse_protobuf
+from cadre.syntax.references import CAPTURES, TableBuilder
 from cadre.syntax.sql import parse_sql
 from cadre.syntax.trivia import SORTS, Trivia
 
@@ -40,23 +42,38 @@ def _parse_embedded(path: str, language: Language, text: str) -> Parsed:
         name, lines = path.rpartition("/")[2].rpartition(".")[0], max(len(split_lines(text)), 1)
         own.append(Definition(name, Kind.COMPONENT, "", f"<{name}>", 1, 1, lines, True))
     comments = sorted([*parsed.comments, *embedded.style_lines(text)])
-    return Parsed(language.name, (*own, *parsed.definitions), parsed.imports, tuple(comments))
+    names = parsed.names
+    if language.expressions:
+        name, _, grammar_name = (language.inline or language.script).partition(" ")
+        inline = LANGUAGES[name]._replace(grammar=grammar_name or LANGUAGES[name].grammar)
+        names = _extract(inline, grammar.encode(embedded.code_in(language, text))).names
+        names = names._replace(comments=names.comments + embedded.remarks(text))
+    return Parsed(language.name, (*own, *parsed.definitions), parsed.imports, tuple(comments), names)
 
 
 def _extract(language: Language, source: bytes) -> Parsed:
+    root, by_pattern = grammar.recovered_tree(language, source), defaultdict(list)
+    for number, captures in grammar.matches(language, root):
+        by_pattern[number, *captures].append(captures)
     declared: list[tuple[int, grammar.Captures]] = []
     imported: list[grammar.Captures] = []
     around: list[tuple[str, Node]] = []
-    for match in grammar.matches(language, grammar.recovered_tree(language, source)):
-        captures = match[1]
-        label = next(iter(captures), "")
-        if label in SORTS:
-            around.append((label, captures[label][0]))
-        elif "import" in captures:
-            imported.append(captures)
+    naming: list[list[grammar.Captures]] = []
+    for (number, *_), matches in sorted(by_pattern.items()):
+        if (label := next(iter(matches[0]), "")) in SORTS:
+            around += [(label, captures[label][0]) for captures in matches]
+        elif "import" in matches[0]:
+            imported += matches
+        elif CAPTURES.isdisjoint(matches[0]):
+            declared += [(number, captures) for captures in matches]
         else:
-            declared.append(match)
+            naming.append(matches)
     trivia = Trivia(source, around)
-    definitions = DefinitionBuilder(language, source, trivia).build(declared)
+    builder = DefinitionBuilder(language, source, trivia)
+    definitions = builder.build(declared)
     imports = build_imports(imported, source, trivia, definitions)
-    return Parsed(language.name, definitions, imports, trivia.comment_lines())
+    statements = {captures["import"][0].byte_range for captures in imported if "by_call" not in captures}
+    comments = [node.byte_range for label, node in around if label in ("comment", "docstring")]
+    table = TableBuilder(source, naming)
+    names = table.build(builder.name_spans, statements, comments, root.has_error) if naming else PackedNames()
+    return Parsed(language.name, definitions, imports, trivia.comment_lines(), names)

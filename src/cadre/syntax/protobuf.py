@@ -3,18 +3,19 @@
 import re
 
 from cadre.base.model import Definition, Import, Kind, Parsed
-from cadre.syntax.scanning import code_of
+from cadre.syntax.name_table import blank
 
 _KINDS = {"message": Kind.STRUCT, "enum": Kind.ENUM, "service": Kind.INTERFACE, "rpc": Kind.METHOD}
 _TOKEN = re.compile(
     r"\b(message|enum|service|rpc)\s+(\w+)[^{};]{0,500}([{;])|\b(\w+) *= *\d[^;{]{0,500};|[{}]"
 )
 _IMPORT = re.compile(r'^import (?:public )?"(.+)";', re.MULTILINE)
+_NOT_CODE = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+\"""", re.DOTALL)
 _DEEPEST = 24
 
 
 def parse_protobuf(text: str) -> Parsed:
-    code, lines = code_of("protobuf", text), text.split("\n")
+    code, lines = _NOT_CODE.sub(lambda found: blank(found[0]), text), text.split("\n")
     found: list[Definition] = []
     around: list[int | None] = []
     line, done = 1, 0

@@ -9,6 +9,18 @@ from cadre.syntax.urls import url_key
 
 _STATEMENT = re.compile(r"""( *)(\w+)[ (]*(?:[:"']([\w/:.*-]+))?(.*)""")
 _VERBS = ("get", "post", "put", "patch", "delete", "match")
+_SINGULARS = {
+    "people": "person",
+    "children": "child",
+    "series": "series",
+    "movies": "movie",
+    "news": "news",
+    "ies": "y",
+}
+_SINGULARS |= {f"{end}es": end for end in ("ss", "sh", "ch", "x", "status", "alias")} | {
+    "yses": "ysis",
+    "s": "",
+}
 # For each action: its method, whether it is about one record, and the end of its path.
 _ACTIONS = {
     "index": ("GET", False, ""),
@@ -32,7 +44,7 @@ class _Scope(NamedTuple):
 
 
 def _option(rest: str, name: str) -> str:
-    found = re.search(rf"""\b{name}: (%[iw][\[(][^\])]*|\[[^\]]*|[:"'][\w/#]+)""", rest)
+    found = re.search(rf"""\b{name}: (%[iw][\[(][^\])]*|\[[^\]]*|[:"'][\w/#:-]+)""", rest)
     return found[1].lstrip(":\"'") if found else ""
 
 
@@ -41,15 +53,23 @@ def _both(line: int, method: str, path: str, name: str, handler: str) -> Iterato
     yield Endpoint("route", True, re.sub(r"[_/]+", "_", name).strip("_"), line, method, handler)
 
 
+def _singular(word: str) -> str:
+    """By the commonest of Rails' rules."""
+    ending = next((plural for plural in _SINGULARS if word.endswith(plural)), "")
+    return word.removesuffix(ending) + _SINGULARS.get(ending, "")
+
+
 def _resource(outer: _Scope, indent: int, word: str, is_many: bool, rest: str) -> _Scope:
-    one = re.sub(r"ies$", "y", word).removesuffix("s") if is_many else word
+    one = _singular(word) if is_many else word
     plural = word if is_many or word.endswith("s") else f"{word}s"
     module = "/".join(filter(None, (outer.module, _option(rest, "module"))))
     controller = f"{module}/{_option(rest, 'controller') or plural}"
     path = f"{outer.path}/{_option(rest, 'path') or word}"
     member = f"{path}/:id" if is_many else path
+    name = _option(rest, "as")
+    own, many = (_singular(name), name) if name else (one, word)
     return _Scope(
-        indent, outer.module, controller, member, f"{outer.name}_{one}", path, f"{outer.name}_{word}"
+        indent, outer.module, controller, member, f"{outer.name}_{own}", path, f"{outer.name}_{many}"
     )
 
 
@@ -86,16 +106,25 @@ def routes(text: str) -> Iterator[Endpoint]:
             scopes.pop()
         outer = scopes[-1]._replace(indent=indent)
         if keyword in ("resources", "resource"):
-            scopes.append(_resource(outer, indent, word, keyword == "resources", rest))
-            yield from _actions(scopes[-1], line, rest)
+            for name in (word, *re.findall(r"(?<=:)\w+", re.split(r"\w: |=>", rest)[0])):
+                scopes.append(_resource(outer, indent, name, keyword == "resources", rest))
+                yield from _actions(scopes[-1], line, rest)
         elif keyword == "namespace":
             scopes.append(
-                _Scope(indent, f"{outer.module}/{word}", "", f"{outer.path}/{word}", f"{outer.name}_{word}")
+                _Scope(
+                    indent,
+                    f"{outer.module}/{word}",
+                    "",
+                    f"{outer.path}/{_option(rest, 'path') or word}",
+                    f"{outer.name}_{word}",
+                )
             )
         elif keyword == "scope":
             scopes.append(
                 outer._replace(
-                    module=f"{outer.module}/{_option(rest, 'module')}", path=f"{outer.path}/{word}"
+                    module=f"{outer.module}/{_option(rest, 'module')}",
+                    path=f"{outer.path}/{_option(rest, 'path') or word}",
+                    name=f"{outer.name}_{_option(rest, 'as')}",
                 )
             )
         elif keyword == "collection":

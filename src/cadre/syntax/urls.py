@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from cadre.syntax.scanning import bracket_around
-
 _HOLE = r"\$\{(?:[^{}]|\{[^{}]*\})*\}"
 _PARAMETER = re.compile(rf"{_HOLE}|\(\?P?<[^/]*?>[^)]*\)|\{{+[^}}]*\}}+|<[^>]*>|\[[^\]]*\]+|:\w+\??|\*\w*")
 _LITERAL = rf"""`(?:[^`$\s]|{_HOLE}){{1,200}}`|'[^'\s]{{1,200}}'|"[^"\s]{{1,200}}\""""
@@ -41,6 +39,12 @@ def _spelled(expression: str, names: dict[str, str]) -> str:
     )
 
 
+def _start_of_options(text: str, at: int) -> int:
+    """Where the object that holds a `url:` option begins."""
+    opened = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*+\Z").search(text, max(at - 600, 0), at)
+    return opened.start() if opened else at
+
+
 def requests_in(text: str) -> Iterator[tuple[int, str, str]]:
     """(offset, method, key). A path may be given a name first, as in `routes.recipe(id)`."""
     names: dict[str, str] = {}
@@ -57,7 +61,7 @@ def requests_in(text: str) -> Iterator[tuple[int, str, str]]:
             continue
         verb = (call[1] or call[2] or "").lower()
         if not verb:
-            opened = call.end() if "(" in call[0] else max(bracket_around(text, call.start()), 0)
+            opened = call.end() if "(" in call[0] else _start_of_options(text, call.start())
             said = _METHOD.search(text[opened : opened + 300].partition(");")[0])
             verb = said[1] if said else "get" if "fetch" in call[0] else ""
         key = url_key(url.lstrip("*"))

@@ -113,3 +113,8 @@ def keywords(text: str) -> list[str]:
 def rarity(holders: float, total: int) -> float:
     """BM25's inverse document frequency, for a term that `holders` of `total` texts hold."""
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
+
+
+def whole_word(name: str) -> re.Pattern[str]:
+    # The name comes first, so that the search can skip ahead to it.
+    return re.compile(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])")

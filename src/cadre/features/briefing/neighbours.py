@@ -36,7 +36,7 @@ def neighbours(workspace: Workspace, symbol: Symbol, code: Sequence[Span]) -> It
     """Its users, what it uses that is not shown, and its tests."""
     graph = workspace.graph
     found, unread = uses.all_of(graph, graph.called_as(symbol), _MOST_FILES)
-    sites = [use.site for use in found if use.kind != "import"]
+    sites = [use.site for use in found if use.kind != "import" and not use.is_remote]
     sites = [site for site in sites if site.sure] or sites
     users: dict[bool, dict[object, str]] = {False: {}, True: {}}
     for site in sites:

@@ -1,7 +1,6 @@
 """Answering a navigation request."""
 
-from collections.abc import Callable
-from functools import partial
+import re
 
 from cadre.base.errors import require_positive
 from cadre.base.model import Role
@@ -12,18 +11,47 @@ from cadre.features.navigate.engine import Engine
 from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing
 from cadre.features.navigate.request import CodeRequest
+from cadre.graph import uses
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import Found
 from cadre.workspace.workspace import Workspace
 
 _DEFAULT_RESULTS = 50
 _MOST_TARGETS = 3
-_SEARCHES: dict[str, tuple[str, Callable[[Symbol, Engine], Found]]] = {
-    "references": ("References to", lambda target, engine: engine.references(target)),
-    "implementations": ("Implementations of", lambda target, engine: engine.implementations(target)),
-    "callers": ("Callers of", lambda target, engine: engine.callers(target)),
-    "callees": ("Definitions called by", lambda target, engine: engine.callees(target)),
+_TITLES = {
+    "references": "References to",
+    "implementations": "Implementations of",
+    "callers": "Callers of",
+    "callees": "Definitions called by",
 }
+
+
+def _search(engines: Engines, action: str, target: Symbol) -> tuple[Engine, Found]:
+    """Only a language server knows which types fit an interface by their shape alone."""
+    graph = engines.workspace.graph
+    if action == "implementations" and graph.file(target.path).scoping.is_structural:
+        return engines.ask(target.path, lambda engine: engine.implementations(target))
+    if action == "references":
+        return engines.for_uses(target, lambda engine: engine.references(target))
+    if action == "implementations":
+        return engines.graph, engines.graph.implementations(target)
+    return engines.graph, uses.callers(graph, target) if action == "callers" else uses.callees(graph, target)
+
+
+def _with_path_apart(workspace: Workspace, request: CodeRequest) -> CodeRequest:
+    """A symbol may be given as `path::symbol`, as replies and decisions write it."""
+    path, separator, symbol = request.symbol.strip().partition("::")
+    if (
+        separator
+        and not request.path
+        and re.search(r"[./]", path)
+        and workspace.resolve(path) in workspace.view.files
+    ):
+        return request._replace(path=path, symbol=symbol)
+    if separator and not request.path and "." in path:
+        named = [each for each in workspace.view.files if each.endswith(f"/{path}")]
+        return request._replace(path=named[0], symbol=symbol) if len(named) == 1 else request
+    return request
 
 
 def _definitions(engines: Engines, listing: Listing, request: CodeRequest) -> None:
@@ -60,6 +88,7 @@ def _few_targets(engines: Engines, listing: Listing, request: CodeRequest) -> li
 
 def answer(workspace: Workspace, request: CodeRequest) -> Reply:
     require_positive(maxResults=request.max_results, maxHops=request.max_hops, maxFiles=request.max_files)
+    request = _with_path_apart(workspace, request)
     whole_repository = bool(request.path) and not workspace.resolve(request.path)
     request = request._replace(path=workspace.resolve(request.path) if request.path else "")
     engines = Engines(workspace)
@@ -76,8 +105,8 @@ def answer(workspace: Workspace, request: CodeRequest) -> Reply:
         for target in _few_targets(engines, listing, request):
             impact.of_symbol(engines, listing, request, target)
     else:
-        title, search = _SEARCHES[request.action]
+        title = _TITLES[request.action]
         for target in _few_targets(engines, listing, request):
-            engine, found = engines.ask(target.path, partial(search, target))
+            engine, found = _search(engines, request.action, target)
             listing.found(f"{title} {target}", engine, None if request.action == "callees" else target, found)
     return listing.reply()

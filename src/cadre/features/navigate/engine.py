@@ -7,16 +7,15 @@ from functools import cache
 from typing import NamedTuple
 
 from cadre.base.model import Kind, Skip
+from cadre.base.text.terms import whole_word
 from cadre.git import worktree
 from cadre.graph import uses as known
-from cadre.graph.edges import CALLS
-from cadre.graph.files import TYPE_KINDS
-from cadre.graph.modules import can_see
+from cadre.graph.files import TYPE_KINDS, CodeFile
 from cadre.graph.source import LARGEST_READ
 from cadre.graph.symbols import Symbol, enclosing
 from cadre.graph.uses import Found, Site, in_order
 from cadre.syntax.languages import family, language_of
-from cadre.syntax.scanning import is_called, names_between, whole_word
+from cadre.syntax.scoping import can_see
 from cadre.workspace.editing.editable import unmasked_lines
 from cadre.workspace.workspace import Workspace
 
@@ -97,6 +96,13 @@ class Engine(ABC):
             if name in text:
                 yield from self.spots(path, number, name)
 
+    def spot_at(self, file: CodeFile, token: int) -> Spot:
+        """A masked secret earlier in the line moves a token's column, so the same name is counted instead."""
+        line, name = file.table.line(token), file.table.name(token)
+        column, masked = file.table.column(token), self.workspace.source(file.path).lines[line - 1]
+        earlier, spots = len(whole_word(name).findall(masked, 0, column)), self.spots(file.path, line, name)
+        return spots[earlier] if earlier < len(spots) else Spot(file.path, line, column, name)
+
     def spot_of(self, target: Symbol) -> Spot:
         line, name = target.definition.line, target.definition.name
         return next(iter(self.spots(target.path, line, name)), Spot(target.path, line, 0, name))
@@ -126,63 +132,13 @@ class Engine(ABC):
 
         return list(filter(stands, missed))
 
-    def _with_graph(self, target: Symbol, uses: Uses, kinds: Collection[str]) -> Found:
-        """Without `kinds`, every use."""
-        added = self.overlooked(target, uses.sure) + known.by_link(self.graph, target)
-        own = [(spot, True) for spot in uses.sure] + [(spot, False) for spot in uses.doubtful]
-        sites = [
-            self.site(spot, sure) for spot, sure in own if not kinds or self._kind(spot, target) in kinds
-        ]
-        sites += [use.site for use in added if not kinds or use.kind in kinds]
+    def references(self, target: Symbol) -> Found:
+        uses = self.uses(target)
+        sites = [self.site(spot, spot in uses.sure) for spot in (*uses.sure, *uses.doubtful)]
         return Found(in_order(self.workspace.view, sites), uses.unread)
 
-    def _kind(self, spot: Spot, target: Symbol) -> str:
-        file = self.graph.file(spot.path)
-        start = file.offset(spot.line) + spot.column
-        if not file.code.startswith(spot.name, start):
-            # A masked secret before it has moved the column.
-            start = file.code.find(spot.name, file.offset(spot.line), file.offset(spot.line + 1))
-        if start < 0 or self.in_import(spot) or start in map(file.name_at, file.named(spot.name)):
-            return ""
-        return self.graph.kind_of_use(file, start, start + len(spot.name), target.definition)
-
-    def references(self, target: Symbol) -> Found:
-        return self._with_graph(target, self.uses(target), ())
-
-    def callers(self, target: Symbol) -> Found:
-        target = self.graph.called_as(target)
-        uses = self.uses(target)
-        found = self._with_graph(target, uses, CALLS)
-        if target.definition.kind not in (Kind.FUNCTION, Kind.METHOD):
-            return found
-        calls = {site[:2] for site in found.sites}
-        others = self._with_graph(target, uses, ("use",)).sites
-        return found._replace(passed_on=[site for site in others if site.sure and site[:2] not in calls])
-
     def in_import(self, spot: Spot) -> bool:
-        return any(each.line <= spot.line <= each.end for each in self.workspace.view.imports(spot.path))
-
-    def subtypes(self, targets: Sequence[Symbol]) -> list[Found]:
-        return [self._with_graph(target, self.uses(target), ("extends",)) for target in targets]
-
-    def callees(self, target: Symbol) -> Found:
-        """The graph's, except where this engine knows what a call means."""
-        file, definition = self.graph.file(target.path), target.definition
-        sites, settled = [], set()
-        for start, end in names_between(
-            file.code, file.offset(definition.start), file.offset(definition.end + 1), file.family
-        ):
-            name, line = file.code[start:end], file.line(start)
-            if is_called(file.code, start, end) and start not in map(file.name_at, file.named(name)):
-                called = [
-                    each for spot in self.spots(file.path, line, name) for each in self.definitions(spot)
-                ]
-                symbols = filter(None, (self.symbol_at(each) for each in called if each.path))
-                sites += [Site(other, each.line, each) for other, each in symbols]
-                settled |= {name} if called else set()
-        others = known.callees(self.graph, target).sites
-        sites += [site for site in others if site.definition and site.definition.name not in settled]
-        return Found(in_order(self.workspace.view, sites))
+        return self.graph.file(spot.path).in_import(spot.line)
 
     def implementations(self, target: Symbol) -> Found:
         """The subtypes of a type at any depth; for a member, what they define under its name."""
@@ -200,13 +156,10 @@ class Engine(ABC):
         return Found(overrides, found.unread)
 
     def _base_names(self, types: Sequence[Symbol]) -> list[Spot]:
-        spans = (
-            (self.graph.file(each.path), span) for each in types for span in self.graph.names.base_spans(each)
-        )
         return [
-            spot
-            for file, (start, end) in spans
-            for spot in self.spots(file.path, file.line(start), file.code[start:end])
+            self.spot_at(self.graph.file(each.path), token)
+            for each in types
+            for token in self.graph.names.base_tokens(each)
         ]
 
     def unknown_bases(self, member: Symbol) -> list[str]:
@@ -245,7 +198,8 @@ class Engine(ABC):
         unread = 0
         while level and self.has_time():
             parents, level = level, []
-            for parent, found in zip(parents, self.subtypes(parents), strict=True):
+            for parent in parents:
+                found = known.subtypes(self.graph, parent)
                 unread += found.unread
                 for site in found.sites:
                     if site.definition and (child := self._declared_type(site)) and child not in sure:

@@ -7,6 +7,7 @@ from cadre.features.navigate.engine import Engine
 from cadre.features.navigate.index_engine import IndexEngine
 from cadre.features.navigate.lsp.dialects import DIALECTS
 from cadre.features.navigate.servers import PATIENCE, ServerError
+from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import family
 from cadre.workspace.workspace import Workspace
 
@@ -21,6 +22,7 @@ class Engines:
         self.workspace = workspace
         self._seconds = share * PATIENCE[workspace.caller.via]
         self._chosen: dict[str, Engine] = {}
+        self.graph = IndexEngine(workspace, self._seconds)
         self.last: Engine | None = None
 
     def _start(self, language: str, path: str) -> Engine:
@@ -33,6 +35,12 @@ class Engines:
 
             return ServerEngine(self.workspace, self._seconds, DIALECTS[language], path)
         return IndexEngine(self.workspace, self._seconds)
+
+    def for_uses(self, target: Symbol, question: Callable[[Engine], Answer]) -> tuple[Engine, Answer]:
+        """The graph answers at once. A local, a parameter or an attribute on `self` is not in it, and needs `ask`."""
+        if target.definition in self.workspace.graph.file(target.path).definitions:
+            return self.graph, question(self.graph)
+        return self.ask(target.path, question)
 
     def ask(self, path: str, question: Callable[[Engine], Answer]) -> tuple[Engine, Answer]:
         """The answer, and the engine that gave it."""

@@ -106,7 +106,7 @@ def _tests_sharing_strings(workspace: Workspace, target: Symbol) -> dict[str, st
 
 
 def of_symbol(engines: Engines, listing: Listing, request: CodeRequest, target: Symbol) -> None:
-    engine, found = engines.ask(target.path, lambda engine: _affected(target, engine))
+    engine, found = engines.for_uses(target, lambda engine: _affected(target, engine))
     direct = [site for site in found.sites if not listing.is_test(site.path)]
     listing.found(f"Direct hits of {target}", engine, target, found._replace(sites=direct), group="direct")
     in_tests: dict[str, list[str]] = {}
@@ -117,7 +117,7 @@ def of_symbol(engines: Engines, listing: Listing, request: CodeRequest, target: 
     sharing = _tests_sharing_strings(engines.workspace, target)
     tests |= {path: remark for path, remark in sharing.items() if path not in tests}
     users = {site.path for site in direct} - {target.path}
-    is_open = found.unread or listing.facts.get("unexamined") or not all(site.sure for site in direct)
+    is_open = found.unread or listing.facts.get("unexamined") or not all(site.sure for site in found.sites)
     importers = graph.importers(
         engines.workspace.view,
         [target.path, *sorted({site.path for site in direct if site.sure})],

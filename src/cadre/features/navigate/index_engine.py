@@ -1,6 +1,6 @@
 """Any language, from the graph alone."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot, Uses
 from cadre.graph import uses as known
@@ -22,11 +22,12 @@ class IndexEngine(Engine):
 
     def definitions(self, spot: Spot) -> list[Spot]:
         file = self.graph.file(spot.path)
-        starts = [at for at in file.occurrences(spot.name) if file.line(at) == spot.line]
         found: list[Symbol] = []
-        for meant in (self.graph.resolve(file, at, at + len(spot.name)) for at in starts):
-            found += (
-                self.graph.names.members_named(spot.name, file.family) if meant.is_open else meant.symbols
+        for meant in (
+            self.graph.names.meaning(file, token) for token in file.tokens_at(spot.line, spot.name)
+        ):
+            found += meant.symbols or (
+                self.graph.names.members_named(spot.name, file.family) if meant.is_open else ()
             )
         return list(dict.fromkeys(map(self.spot_of, found)))
 
@@ -34,7 +35,7 @@ class IndexEngine(Engine):
         named, unread = known.by_name(self.graph, target)
         uses = Uses([self.spot_of(target)], [], unread)
         for use in named:
-            if use.name == target.definition.name:
+            if use.name == target.definition.name and not use.is_remote:
                 (uses.sure if use.site.sure else uses.doubtful).append(
                     Spot(*use.site[:2], use.column, use.name)
                 )
@@ -49,17 +50,8 @@ class IndexEngine(Engine):
             sites=in_order(self.workspace.view, [self.site(self.spot_of(target)), *found.sites])
         )
 
-    def callers(self, target: Symbol) -> Found:
-        return known.callers(self.graph, target)
-
-    def callees(self, target: Symbol) -> Found:
-        return known.callees(self.graph, target)
-
-    def subtypes(self, targets: Sequence[Symbol]) -> list[Found]:
-        return [known.subtypes(self.graph, target) for target in targets]
-
     def implementations(self, target: Symbol) -> Found:
-        if self.graph.file(target.path).family == "go" and target.definition.parent:
+        if self.graph.file(target.path).scoping.is_typed and target.definition.parent:
             found = self.graph.hierarchy.overrides(target)
             return Found([known.Site(path, each.line, each) for path, each in found])
         return super().implementations(target)

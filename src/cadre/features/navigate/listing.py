@@ -11,10 +11,12 @@ from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.navigate.engine import Engine
 from cadre.features.navigate.index_engine import IndexEngine
 from cadre.graph.symbols import Symbol
-from cadre.graph.uses import Found, Site, quoting
+from cadre.graph.uses import Found, Site, unaccounted
 from cadre.workspace.workspace import Workspace
 
 _WIDTH = 120
+_FEW = 3
+"""With more uses than this, nobody takes a definition for unused or its change for harmless."""
 
 
 class Row(NamedTuple):
@@ -29,7 +31,7 @@ class Row(NamedTuple):
 def basis(engine: Engine) -> str:
     """How far the answer can be trusted."""
     if isinstance(engine, IndexEngine):
-        return "matched by name" + (f" ({engine.why})" if engine.why else "")
+        return f"resolved by the index alone ({engine.why})" if engine.why else "resolved by the index"
     return f"resolved by {engine.name}"
 
 
@@ -54,8 +56,9 @@ class Listing:
     def note(self, text: str, priority: float = 1) -> None:
         self._blocks.append(Block((text,), priority))
 
-    def answered_by(self, engine: Engine) -> str:
-        self.facts |= {"engine": engine.name, "exact": self.facts["exact"] and engine.exact}
+    def answered_by(self, engine: Engine, is_explained: bool = False) -> str:
+        """`is_explained` says that every occurrence of the name was resolved, which makes any answer exact."""
+        self.facts |= {"engine": engine.name, "exact": self.facts["exact"] and (engine.exact or is_explained)}
         return basis(engine)
 
     def row(
@@ -112,18 +115,24 @@ class Listing:
         hidden = f", and {len(found.sites) - len(kept):,} in tests" if len(kept) < len(found.sites) else ""
         seen = {site.path for site in found.sites}
         unindexed = [path for path in engine.unindexed(target) if path not in seen] if target else []
-        total = extent(sure) if sure or not (doubtful or found.unread or unindexed) else "no certain one"
-        self.note(f"{title}, {self.answered_by(engine)}: {total}{hidden}", 2)
+        passed = [site for site in found.passed_on if self.include_tests or not self.is_test(site.path)]
+        quoted = (
+            unaccounted(engine.graph, target) if target and len({site[:2] for site in sure}) <= _FEW else []
+        )
+        is_explained = not (doubtful or found.unread or unindexed or passed or quoted)
+        total = extent(sure) if sure or is_explained else "no certain one"
+        self.note(f"{title}, {self.answered_by(engine, is_explained)}: {total}{hidden}", 2)
         self.sites(sure, self.limit, **facts)
         if doubtful:
             self.note(f"Uncertain, same name but the type is unknown: {extent(doubtful)}")
             self.sites(doubtful, max(self.limit - len(sure), 0), -1, **facts)
-        if passed := [site for site in found.passed_on if self.include_tests or not self.is_test(site.path)]:
+        if passed:
             places = listed([f"{paths.shown(site.path)}:{site.line}" for site in passed], 3)
             self.note(f"[Also used without a call, as a callback is: {places}; references shows these]")
-        if target and not found.sites and not found.passed_on and (quoted := quoting(engine.graph, target)):
-            self.note(f"[The name also stands in a string or a setting, in {some_files(quoted)}]", 2)
-            self.facts["unexamined"] = self.facts.get("unexamined", 0) + len(quoted)
+        if quoted:
+            places = listed([f"{paths.shown(site.path)}:{site.line}" for site in quoted], 5)
+            self.note(f"[Uncertain: the name also stands in a string or a setting, in {places}]", 2)
+            self.facts["unexamined"] = self.facts.get("unexamined", 0) + len({site.path for site in quoted})
         self.gaps(found.unread, unindexed)
 
     def reply(self, exit_code: int = 0) -> Reply:

@@ -12,15 +12,15 @@ from cadre.base.text import paths
 from cadre.base.text.calls import advice
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import counted, listed, one_line
-from cadre.base.text.terms import terms
+from cadre.base.text.terms import terms, whole_word
 from cadre.features.navigate import diagnostics, naming, targets
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot
 from cadre.features.navigate.engines import Engines
+from cadre.features.navigate.fixtures import is_fixture, requests_for
 from cadre.features.navigate.listing import Listing, basis, extent, some_files
 from cadre.features.navigate.request import CodeRequest
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import Found, Site, in_order
-from cadre.syntax.scanning import whole_word
 from cadre.workspace.editing.editable import Change, Editable, Splice, line_starts
 from cadre.workspace.editing.outcome import apply, file_facts, how_to_apply
 from cadre.workspace.workspace import Workspace
@@ -60,7 +60,7 @@ def _plan(engine: Engine, request: CodeRequest, target: Symbol, new_name: str) -
     edits, doubtful, stranded = dict(plan.edits), list(plan.doubtful), []
     for use in engine.overlooked(target, plan.edits):
         spot, text = Spot(*use.site[:2], use.column, name), engine.lines(use.site.path)[use.site.line - 1]
-        if use.name != name:
+        if use.name != name or use.is_remote:
             continue
         is_shorthand = use.kind == "use" and re.search(rf"(^|[{{,])\s*{re.escape(name)}\s*($|[,}}])", text)
         if not use.site.sure:
@@ -69,6 +69,8 @@ def _plan(engine: Engine, request: CodeRequest, target: Symbol, new_name: str) -
             stranded.append(spot)
         else:
             edits[spot] = new_name
+    if is_fixture(target.definition):
+        edits |= dict.fromkeys(requests_for(engine, target), new_name)
     if stranded and not request.dry_run:
         places = listed([f"{paths.shown(spot.path)}:{spot.line}" for spot in stranded], 5)
         raise CadreError(
@@ -118,7 +120,7 @@ def _refuse_if_unsafe(
         )
     if not request.dry_run and not engine.exact:
         raise CadreError(
-            f"Nothing was written: the uses were only {basis(engine)}. "
+            f"Nothing was written: a rename needs a language server, and the uses were {basis(engine)}. "
             f"Check the dry run, and change them with {advice('smart_edit')}."
         )
     if not request.dry_run and plan.unread:
@@ -263,7 +265,9 @@ def rename(engines: Engines, listing: Listing, request: CodeRequest) -> Reply:
     what += f"{counted(len(plan.edits), 'place')} in {counted(len(changes), 'file')}."
     if doubtful:
         what += f" {counted(len(doubtful), 'more line')} may need it too: see below."
-    next_step = how_to_apply(workspace) if engine.exact else "A match by name is never written."
+    next_step = (
+        how_to_apply(workspace) if engine.exact else "Without a language server, a rename is never written."
+    )
     listing.note(f"Dry run: would rename {what} {next_step}" if request.dry_run else f"Renamed {what}", 3)
     for collision in collisions:
         listing.note(f"Warning, collision: {collision}.", 2)

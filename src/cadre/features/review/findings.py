@@ -10,7 +10,6 @@ from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
-from cadre.syntax.lines import bare_code
 
 _CONFLICT = re.compile(r"(<{7}|>{7})( |$)")
 _DEBUGGERS = {
@@ -84,23 +83,12 @@ def _statements(file: FileChange, new_lines: Sequence[int]) -> Iterator[Slip]:
         rules.append(("debug statement", _PRINTS[language]))
     if file.role is Role.TEST:
         rules.append(("focused test, which skips the others", _FOCUS.get(language)))
-    quoted = _inside_long_strings(file.new.lines) if language == "python" else set()
     for number in file.new.code(new_lines):
         line = file.new.lines[number - 1]
-        code = bare_code(line)
+        code = file.new.code_lines[number - 1]
         kind = next((kind for kind, pattern in rules if pattern and re.search(pattern, code)), None)
-        if kind and number not in quoted:
+        if kind:
             yield Slip(file.path, number, kind, one_line(line, 100))
-
-
-def _inside_long_strings(lines: Sequence[str]) -> set[int]:
-    """Python's tests often hold whole programs as text."""
-    inside, found = False, set()
-    for number, line in enumerate(lines, 1):
-        if inside:
-            found.add(number)
-        inside ^= (line.count('"""') + line.count("'''")) % 2 == 1
-    return found
 
 
 def _conflicts(file: FileChange) -> Iterator[Slip]:

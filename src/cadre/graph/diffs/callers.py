@@ -5,19 +5,17 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cadre.base.model import Kind, Role
-from cadre.base.text.terms import WHOLE_MARK, terms
+from cadre.base.text.terms import WHOLE_MARK, terms, whole_word
 from cadre.graph import imports as graph
 from cadre.graph.checkout import Checkout
 from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import CALLABLES, ChangedDefinition, How
 from cadre.graph.diffs.signatures import is_compatible
-from cadre.graph.modules import can_see
 from cadre.graph.symbols import Symbol, enclosing
 from cadre.graph.testing.reach import shares_scope
 from cadre.graph.uses import Found, Site, callers
 from cadre.syntax.languages import family, is_code
-from cadre.syntax.lines import bare_code
-from cadre.syntax.scanning import whole_word
+from cadre.syntax.scoping import can_see
 
 _MOST_BREAKING = 40
 _MOST_OTHERS = 12
@@ -47,9 +45,8 @@ def _is_touched(file: FileChange | None, site: Site) -> bool:
     if file is None:
         return False
     last, depth = site.line, 0
-    for last, line in enumerate(file.new.lines[site.line - 1 : site.line + _LONGEST_CALL], site.line):  # noqa: B007
-        code = bare_code(line)
-        if (depth := depth + code.count("(") - code.count(")")) <= 0:
+    for last, line in enumerate(file.new.code_lines[site.line - 1 : site.line + _LONGEST_CALL], site.line):  # noqa: B007
+        if (depth := depth + line.count("(") - line.count(")")) <= 0:
             break
     return any(
         hunk.added.start <= last and hunk.added.stop > site.line
@@ -104,7 +101,7 @@ def _lines_naming(
     definitions = checkout.view.definitions(path)
     return [
         Site(path, number, enclosing(definitions, number))
-        for number, line in enumerate(checkout.graph.file(path).code.split("\n"), 1)
+        for number, line in enumerate(checkout.graph.modules.code(path).split("\n"), 1)
         if name in line and word.search(line)
     ]
 

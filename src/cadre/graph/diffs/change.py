@@ -20,6 +20,7 @@ from cadre.graph.diffs.definitions import ChangedDefinition, changed_definitions
 from cadre.graph.diffs.signatures import unclipped
 from cadre.graph.symbols import parse_in_worker
 from cadre.syntax.languages import language_of
+from cadre.syntax.name_table import NameTable
 from cadre.syntax.roles import looks_generated, role_of, skip_unread
 
 MOST_FILES = 300
@@ -44,6 +45,11 @@ class Version:
     @cached_property
     def lines(self) -> list[str]:
         return split_lines(mask(self.plain, context_of(self.path), self.secrets))
+
+    @cached_property
+    def code_lines(self) -> list[str]:
+        """The lines with their comments and the insides of their strings blanked."""
+        return NameTable(self.parsed.names).without_text("\n".join(self.lines)).split("\n")
 
     def code(self, numbers: Collection[int]) -> list[int]:
         """Those of the lines that are neither blank nor comment."""

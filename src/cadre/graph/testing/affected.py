@@ -8,14 +8,15 @@ from typing import NamedTuple
 from cadre.base.model import Definition, Role, Skip
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import listed
+from cadre.base.text.terms import whole_word
 from cadre.graph.checkout import Checkout
 from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import How, lines_by_owner, without_locals
+from cadre.graph.symbols import Symbol
 from cadre.graph.testing.evidence import Clues, gather
 from cadre.graph.testing.suite import suite_of
 from cadre.store.view import View
 from cadre.syntax.languages import family
-from cadre.syntax.scanning import whole_word
 
 # From `benchmarks/affected_tests.py --fit`.
 WEIGHTS = {
@@ -120,6 +121,31 @@ def evidence_for(view: View, suite: Collection[str], change: Diff) -> dict[str, 
     return evidence
 
 
+def _requesting(checkout: Checkout, change: Diff, suite: Collection[str]) -> dict[str, str]:
+    """The tests that reach a changed handler by a request or by its route's name, each with that reason."""
+    graph, found = checkout.graph, dict[str, str]()
+    handlers = [
+        symbol
+        for file in change.files
+        if file.role is Role.SOURCE and file.path in checkout.view.files
+        for changed in file.definitions
+        if changed.how is not How.REMOVED
+        for symbol in (
+            Symbol(file.path, each) for each in graph.file(file.path).around(changed.definition.line)
+        )
+    ]
+    for edge in (
+        edge for symbol in list(dict.fromkeys(handlers))[:_MOST_READ] for edge in graph.links_to(symbol)
+    ):
+        if (
+            edge.kind in ("http", "route")
+            and edge.source.path in suite
+            and edge.source.path not in change.paths
+        ):
+            found.setdefault(edge.source.path, f"requests {edge.label}")
+    return found
+
+
 def affected_tests(checkout: Checkout, change: Diff) -> Affected:
     view = checkout.view
     suite = suite_of(view)
@@ -134,11 +160,14 @@ def affected_tests(checkout: Checkout, change: Diff) -> Affected:
         )
         for file in own
     ]
-    evidence = evidence_for(view, suite, change)
+    requesting = _requesting(checkout, change, suite)
+    likely += [AffectedTest(test, [reason]) for test, reason in requesting.items()]
+    own_count, evidence = len(likely), evidence_for(view, suite, change)
+    evidence = {test: clues for test, clues in evidence.items() if test not in requesting}
     distant = []
     covered = 0.0
     for test, likelihood in _likelihoods({t: evidence[t] for t in evidence.keys() - change.paths}).items():
-        if len(likely) < len(own) + _LEAST_LISTED or covered < _LISTED_LIKELIHOOD:
+        if len(likely) < own_count + _LEAST_LISTED or covered < _LISTED_LIKELIHOOD:
             found = evidence[test]
             checked = (
                 _checked(checkout, test, found)

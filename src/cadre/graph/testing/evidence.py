@@ -7,15 +7,13 @@ from dataclasses import dataclass, field
 
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.paths import shown
-from cadre.base.text.terms import keywords, rarity, terms
+from cadre.base.text.terms import keywords, rarity, terms, whole_word
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import without_locals
 from cadre.graph.testing.reach import Link, reach
 from cadre.graph.testing.suite import subject
 from cadre.store.view import View
-from cadre.syntax.declarations import CONSTRUCTORS
 from cadre.syntax.languages import family
-from cadre.syntax.scanning import whole_word
 
 _MOST_NAMES = 40
 _MOST_TERMS = 40
@@ -42,7 +40,7 @@ def _short(path: str) -> str:
 
 
 def _called_name(definition: Definition) -> str:
-    special = definition.name.startswith("__") or definition.name in CONSTRUCTORS
+    special = definition.name.startswith("__") or definition.name in ("constructor", "initialize")
     return definition.parent.rpartition(".")[2] if special and definition.parent else definition.name
 
 

@@ -3,10 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
 
+from cadre.base.errors import CadreError
 from cadre.base.model import Import
+from cadre.base.text import globs
 from cadre.syntax.imports.files import BUNDLER_FILES, Files, folder_of, join, nearest, upwards
 from cadre.syntax.manifests import strings, table
 
@@ -36,6 +39,8 @@ class EcmascriptImports:
     def __call__(self, importer: str, imported: Import) -> list[str]:
         specifier = imported.module.partition("?")[0]
         folder = folder_of(importer)
+        if "*" in specifier:
+            return self._matching(folder, specifier)
         if specifier.partition("/")[0] in (".", ".."):
             target = join(folder, specifier)
             is_folder = specifier.rpartition("/")[2] in ("", ".", "..")
@@ -43,6 +48,13 @@ class EcmascriptImports:
         else:
             found = self._bare(folder, specifier)
         return [found] if found else []
+
+    def _matching(self, folder: str, glob: str) -> list[str]:
+        """What `import.meta.glob` loads. A glob that is not relative starts at a folder above, or at an alias."""
+        pattern = join(folder, glob) if glob.startswith(".") else f"**/{glob.partition('/')[2]}"
+        with suppress(CadreError):
+            return [] if glob.startswith("!") else globs.select(pattern, self._files.paths)
+        return []
 
     def _find_file(self, path: str) -> str | None:
         """`a.js` may stand for `a.ts`, and `a` for either or for `a/index.ts`."""

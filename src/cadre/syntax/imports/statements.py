@@ -30,47 +30,52 @@ def build_imports(
             pairs = _used(parts[0], trivia, inline.get(line))
         else:
             pairs = _listed(parts, source)
-        modules: dict[str, dict[str, None]] = {}
-        for module, name in pairs:
-            modules.setdefault(module, {})[name] = None
-        imports += [
-            Import(module, tuple(filter(None, names)), line, end)
-            for module, names in modules.items()
-            if module
-        ]
+        modules: dict[str, dict[tuple[str, str], None]] = {}
+        for module, name, local in pairs:
+            modules.setdefault(module, {})[local, name] = None
+        for module, bound in modules.items() if "" not in modules else ():
+            names = tuple(dict.fromkeys(name for _, name in bound if name))
+            imports.append(Import(module, names, line, end, tuple(pair for pair in bound if pair[0])))
     return tuple(imports)
 
 
-def _listed(parts: list[Captures], source: bytes) -> Iterator[tuple[str, str]]:
-    """Pairs of a module and a name taken from it, which is empty if none is."""
-    names = [text_of(node, source) for captures in parts for node in captures.get("imported", ())]
-    if any("default" in captures for captures in parts):
-        names.insert(0, "default")
-    written = {
-        node: captures for captures in parts for node in captures.get("source", []) + captures.get("path", [])
-    }
-    for node, captures in written.items():
-        module = text_of(node, source).strip("\"'`<> \t")
+def _listed(parts: list[Captures], source: bytes) -> Iterator[tuple[str, str, str]]:
+    """A module, a name taken from it or nothing, and what the file calls that."""
+
+    def text(captures: Captures, label: str) -> str:
+        return text_of(captures[label][0], source) if label in captures else ""
+
+    taken = [("default", text(part, "default")) for part in parts if "default" in part]
+    taken += [(name, text(part, "as") or name) for part in parts if (name := text(part, "imported"))]
+    whole = [("", text(part, "whole")) for part in parts if "whole" in part and "source" not in part]
+    for part in (part for part in parts if "source" in part or "path" in part):
+        module = (text(part, "source") or text(part, "path")).strip("\"'`<> \t")
         cut = max(module.rfind("."), module.rfind("\\"))
-        if "path" in captures and not names and cut > 0:
-            yield module[:cut], module[cut + 1 :]
-        elif "relative" in captures and not module.startswith("."):
-            yield f"./{module}", ""
+        if "path" in part and not taken and cut > 0:
+            yield module[:cut], module[cut + 1 :], text(part, "as") or module[cut + 1 :]
+        elif "relative" in part and not module.startswith("."):
+            yield f"./{module}", "", ""
         else:
-            yield from ((module, name) for name in names or [""])
+            usual = (
+                re.sub(r"/v\d+$", "", module).rpartition("/")[2].partition(".")[0]
+                if "own_name" in part
+                else ""
+            )
+            yield from ((module, *pair) for pair in taken + whole or [("", text(part, "whole") or usual)])
 
 
-def _used(captures: Captures, trivia: Trivia, around: list[str] | None) -> Iterator[tuple[str, str]]:
-    """The same pairs for Rust, where `mod x;` counts as `use self::x`."""
-    for path in _flatten(trivia.without_comments(*captures["use"][0].byte_range)):
+def _used(captures: Captures, trivia: Trivia, around: list[str] | None) -> Iterator[tuple[str, str, str]]:
+    """The same for Rust, where `mod x;` counts as `use self::x`."""
+    for path, alias in _flatten(trivia.without_comments(*captures["use"][0].byte_range)):
         *module, name = _from_file(["self", *path] if "child" in captures else path, around)
-        yield "::".join(module) or name, name if module and name != "self" else ""
+        local = alias or (module[-1] if module and name == "self" else name)
+        yield "::".join(module) or name, name if module and name != "self" else "", local
 
 
-def _flatten(tree: str) -> Iterator[list[str]]:
-    """The paths of a Rust `use` tree: `a::{b, c::d}` holds `a::b` and `a::c::d`."""
+def _flatten(tree: str) -> Iterator[tuple[list[str], str]]:
+    """The paths of a Rust `use` tree, each with its alias: `a::{b, c::d}` holds `a::b` and `a::c::d`."""
     path: list[str] = []
-    groups = [0]
+    groups, alias = [0], ""
     is_leaf = False
     for token in [*_USE_TOKEN.findall(tree.replace("r#", "")), ","]:
         if token == "{":
@@ -78,14 +83,16 @@ def _flatten(tree: str) -> Iterator[list[str]]:
             is_leaf = False
         elif token in ",}":
             if is_leaf and len(path) <= _MAX_USE_DEPTH:
-                yield path.copy()
+                yield path.copy(), alias
             if token == "}" and len(groups) > 1:
                 groups.pop()
             del path[groups[-1] :]
-            is_leaf = False
+            is_leaf, alias = False, ""
         elif len(token.split()) == 1:
             path.append(token)
             is_leaf = True
+        else:
+            alias = token.split()[1]
 
 
 def _inline_modules(definitions: Sequence[Definition]) -> dict[int, list[str]]:

@@ -57,3 +57,26 @@
 (preproc_include path: [(string_literal) (system_lib_string)] @source) @import
 
 (comment) @comment
+
+; Names: references, scopes, declarations and types.
+
+[(identifier) (type_identifier) (field_identifier)] @reference
+(field_expression argument: (_) @receiver field: (field_identifier) @member) @same
+(field_designator (field_identifier) @label)
+(call_expression function: (_) @inner) @call
+[(parenthesized_expression (_) @inner) (pointer_expression argument: (_) @inner) (subscript_expression argument: (_) @inner)
+ (struct_specifier name: (_) @inner) (cast_expression type: (type_descriptor type: (_) @inner))] @same
+(string_content) @string
+[(string_literal) (primitive_type)] @literal
+
+(function_definition) @routine
+[(compound_statement) (for_statement)] @scope
+(declaration (function_declarator) @scope)
+(field_declaration type: (_) @annotation declarator: [(field_identifier) @declared (pointer_declarator declarator: (field_identifier) @declared)])
+(type_definition type: (_) @annotation declarator: (type_identifier) @declared)
+(parameter_declaration type: (_) @annotation declarator: [(identifier) @local (pointer_declarator declarator: (identifier) @local)])
+(declaration
+  type: (_) @annotation
+  declarator: [(identifier) @local
+               (pointer_declarator declarator: (identifier) @local)
+               (init_declarator declarator: [(identifier) @local (pointer_declarator declarator: (identifier) @local)] value: (_) @value)])

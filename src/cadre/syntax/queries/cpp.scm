@@ -36,3 +36,15 @@
 (struct_specifier "struct" @shows body: (_))
 (field_declaration_list (access_specifier ["private" @hides "public" @shows "protected" @shows]))
 (template_declaration ["template" (template_parameter_list)] @modifier)
+
+; Names: references, scopes, declarations and types.
+
+[(namespace_identifier) (this)] @reference
+(qualified_identifier scope: (_) @receiver name: [(identifier) (type_identifier)] @member) @same
+(new_expression type: (_) @inner) @call
+[(template_function name: (_) @inner) (qualified_identifier name: [(template_type) (template_function) (qualified_identifier)] @inner)] @same
+(template_type name: (_) @inner arguments: (template_argument_list . (type_descriptor type: (_) @other))) @generic
+(raw_string_content) @string
+(base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @base)
+(lambda_expression) @routine
+(parameter_declaration type: (_) @annotation declarator: (reference_declarator (identifier) @local))

@@ -14,3 +14,22 @@
 (comment) @comment
 (documentation_comment) @comment
 (annotation) @decorator
+
+; Names: references, scopes, declarations and types.
+
+; The grammar gives a chain of members as a flat list, so only the first member has a known receiver.
+[(identifier) (type_identifier) (this) (super)] @reference
+([(identifier) (this)] @receiver
+  . (selector [(unconditional_assignable_selector (identifier) @member) (conditional_assignable_selector (identifier) @member)]))
+[(unconditional_assignable_selector (identifier) @member) (conditional_assignable_selector (identifier) @member)
+ (cascade_selector (identifier) @member)]
+([(identifier) @called (selector (_ (identifier) @called))] . (selector (argument_part)))
+(new_expression (type_identifier) @inner) @call
+(label (identifier) @label)
+((string_literal) @string (#not-match? @string "\\$"))
+[(superclass (type_identifier) @base) (mixins (type_identifier) @base) (interfaces (type_identifier) @base)]
+
+(block) @scope
+(formal_parameter_list) @scope
+(declaration (type_identifier) @annotation . (initialized_identifier_list (initialized_identifier . (identifier) @declared)))
+(initialized_variable_definition (type_identifier)? @annotation name: (_) @local)

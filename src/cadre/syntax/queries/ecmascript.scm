@@ -79,6 +79,11 @@
        (variable_declarator
          value: (object (pair key: (_) @name value: (arrow_function body: (_) @body)) @method))))])
 
+; The actions of a store: `create((set) => ({ empty: () => set({ items: [] }) }))`.
+(arrow_function
+  body: (parenthesized_expression
+    (object (pair key: (property_identifier) @name value: (arrow_function body: (_) @body)) @method @outer)))
+
 ; `const x = require("x")` is an import: a name without a kind defines nothing.
 (variable_declarator
   name: (identifier) @name
@@ -117,14 +122,71 @@
 ; Names and source are matched apart: a list that waits for what follows it takes cubic time.
 (import_statement source: (string) @source) @import
 (import_statement
-  (import_clause [(identifier) @default (named_imports (import_specifier name: (_) @imported))])) @import
+  (import_clause
+    [(identifier) @default
+     (namespace_import (identifier) @whole)
+     (named_imports (import_specifier name: _ @imported alias: (_)? @as))])) @import
 (export_statement source: (string) @source) @import
-(export_statement ["*" @imported (export_clause (export_specifier name: (_) @imported))]) @import
-(call_expression function: (import) arguments: (arguments . (string) @source)) @import
+(export_statement
+  ["*" @imported (namespace_export (_) @whole) (export_clause (export_specifier name: _ @imported alias: _? @as))]) @import
+(call_expression function: (import) arguments: (arguments . (string) @source)) @import @by_call
 (call_expression
-  function: (identifier) @_callee
-  arguments: (arguments . (string) @source)
-  (#eq? @_callee "require")) @import
+  function: [(identifier) (member_expression)] @_callee
+  arguments: (arguments . [(string) @source (array (string) @source)])
+  (#any-of? @_callee "require" "import.meta.glob" "import.meta.globEager")) @import @by_call
 
 (comment) @comment
 (decorator) @decorator
+
+; Names: references, scopes, declarations and types.
+
+[(identifier) (shorthand_property_identifier) (this) (super)] @reference
+(member_expression object: (_) @receiver property: (_) @member) @same
+(subscript_expression object: (_) @receiver index: (string (string_fragment) @member)) @same
+(subscript_expression object: (_) @inner) @item
+[(pair key: (property_identifier) @label) (method_definition name: (_) @reference)]
+(call_expression function: (import)) @loaded
+(call_expression function: (identifier) @_loader arguments: (arguments . (string)) (#eq? @_loader "require")) @loaded
+(call_expression
+  function: (identifier) @_passes
+  arguments: (arguments . (_) @inner)
+  (#any-of? @_passes "inject" "memo" "forwardRef" "observer" "reactive" "ref" "storeToRefs" "toRefs")) @same
+[(call_expression function: (_) @inner) (new_expression constructor: (_) @inner)] @call
+(decorator [(identifier) (member_expression)] @callee)
+[(await_expression (_) @inner) (parenthesized_expression . (_) @inner .)] @same
+[(binary_expression left: (_) @inner ["||" "??"] right: (_) @other)
+ (ternary_expression consequence: (_) @inner alternative: (_) @other)] @either
+[(string_fragment) (regex_pattern)] @string
+[(string) (template_string) (regex) (number) (null) (undefined)] @literal
+(array . (_) @inner) @many
+
+[(function_declaration) (generator_function_declaration) (function_expression) (generator_function)
+ (arrow_function) (method_definition)] @routine
+[(statement_block) (for_statement) (for_in_statement) (catch_clause) (switch_body)] @scope
+[(return_statement (_) @returned) (arrow_function body: (expression) @returned)]
+(variable_declarator
+  name: (object_pattern
+    [(shorthand_property_identifier_pattern) @member @alias
+     (object_assignment_pattern left: (shorthand_property_identifier_pattern) @member @alias)
+     (pair_pattern key: (property_identifier) @member value: (identifier) @alias)])
+  value: (_) @receiver)
+(shorthand_property_identifier_pattern) @member @alias
+(pair_pattern key: (property_identifier) @member value: (identifier) @alias)
+(variable_declarator
+  name: (identifier) @alias
+  value: [(call_expression function: (identifier) @_loader)
+          (member_expression object: (call_expression function: (identifier) @_loader))] @value
+  (#eq? @_loader "require"))
+(variable_declarator name: (identifier) @alias value: (await_expression (call_expression function: (import))) @value)
+(variable_declarator name: (identifier) @local value: (_)? @value)
+(for_in_statement kind: _ left: (identifier) @local right: (_) @items)
+[(arrow_function parameter: (identifier) @local) (catch_clause parameter: (identifier) @local)
+ (array_pattern (identifier) @local) (rest_pattern (identifier) @local) (assignment_pattern left: (identifier) @local)]
+(call_expression
+  function: (member_expression object: (_) @items property: (_) @_each)
+  arguments: (arguments . (arrow_function parameter: (identifier) @local))
+  (#any-of? @_each "map" "forEach" "filter" "find" "some" "every" "flatMap"))
+(assignment_expression left: (member_expression object: (this) property: (_) @attribute) right: (_) @value)
+(export_statement "default" @alias value: (_) @value)
+(export_statement (export_clause (export_specifier name: (_) @value alias: (_) @alias)) !source)
+(assignment_expression left: (member_expression) @_exports @alias right: (identifier) @value (#eq? @_exports "module.exports"))

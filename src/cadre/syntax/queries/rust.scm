@@ -33,3 +33,38 @@
 
 [(line_comment) (block_comment)] @comment
 (attribute_item) @decorator
+
+; Names: references, scopes, declarations and types.
+
+[(identifier) (type_identifier) (field_identifier) (self) (crate) (super)] @reference
+[(field_expression value: (_) @receiver field: (field_identifier) @member)
+ (scoped_identifier path: (_) @receiver name: (_) @member)
+ (scoped_type_identifier path: (_) @receiver name: (_) @member)] @same
+(struct_expression name: (_) @receiver body: (field_initializer_list (field_initializer field: (_) @label)))
+(field_pattern name: (field_identifier) @member)
+(field_pattern name: (shorthand_field_identifier) @member @alias)
+[(call_expression function: (_) @inner) (struct_expression name: (_) @inner) (macro_invocation macro: (_) @inner)] @call
+; The arguments of a macro are only tokens to the grammar.
+(token_tree [(identifier) (self)] @receiver . ["." "::"] . (identifier) @member)
+(token_tree ["." "::"] . (identifier) @member)
+(token_tree (identifier) @called . (token_tree "("))
+[(generic_function function: (_) @inner) (try_expression (_) @inner) (await_expression (_) @inner)
+ (parenthesized_expression (_) @inner) (reference_expression value: (_) @inner) (unary_expression (_) @inner)
+ (reference_type type: (_) @inner) (dynamic_type trait: (_) @inner) (abstract_type trait: (_) @inner)] @same
+(generic_type type: (_) @inner type_arguments: (type_arguments . (_) @other)) @generic
+(index_expression . (_) @inner) @item
+(array_type element: (_) @inner) @many
+(string_content) @string
+[(string_literal) (integer_literal) (primitive_type)] @literal
+[(impl_item trait: (_) @base) (trait_item bounds: (trait_bounds (_) @base))]
+
+[(function_item) (closure_expression)] @routine
+[(block) (match_arm) (for_expression) (if_expression) (while_expression) (function_signature_item)] @scope
+[(function_item name: (_) @declared return_type: (_) @annotation) (function_signature_item name: (_) @declared return_type: (_) @annotation)
+ (field_declaration name: (_) @declared type: (_) @annotation) (type_item name: (_) @declared type: (_) @annotation)
+ (const_item name: (_) @declared type: (_) @annotation) (static_item name: (_) @declared type: (_) @annotation)]
+[(parameter pattern: (identifier) @local type: (_) @annotation) (let_declaration pattern: (identifier) @local type: (_) @annotation)]
+(let_declaration pattern: (identifier) @local value: (_)? @value)
+(for_expression pattern: (identifier) @local value: (_) @items)
+([(closure_parameters (identifier) @local) (tuple_pattern (identifier) @local) (tuple_struct_pattern type: (_) (identifier) @local)
+  (ref_pattern (identifier) @local) (reference_pattern (identifier) @local)] (#match? @local "^[a-z_]"))

@@ -28,3 +28,27 @@
 
 [(comment) (multiline_comment)] @comment
 (modifiers (attribute) @decorator)
+
+; Names: references, scopes, declarations and types.
+
+[(simple_identifier) (type_identifier) (self_expression) (super_expression)] @reference
+(navigation_expression target: (_) @receiver suffix: (navigation_suffix suffix: (simple_identifier) @member)) @same
+(prefix_expression "." target: (simple_identifier) @member) @same
+(value_argument_label (simple_identifier) @label)
+(parameter external_name: (_) @ignored)
+(call_expression . (_) @inner) @call
+(user_type (type_identifier) @inner . (type_arguments . (_) @other)) @generic
+[(optional_type wrapped: (_) @inner) (type_annotation (_) @inner) (postfix_expression target: (_) @inner)
+ (try_expression expr: (_) @inner) (await_expression expr: (_) @inner)] @same
+(array_type (_) @inner) @many
+[(line_str_text) (multi_line_str_text)] @string
+(line_string_literal) @literal
+(inheritance_specifier inherits_from: (_) @base)
+
+[(function_declaration) (init_declaration) (lambda_literal)] @routine
+[(statements) (for_statement) (protocol_function_declaration)] @scope
+(function_declaration name: (simple_identifier) @declared "->" . (_) @annotation)
+(parameter name: (simple_identifier) @local ":" . (_) @annotation)
+(property_declaration name: (pattern (simple_identifier) @local) (type_annotation)? @annotation value: (_)? @value)
+(for_statement item: (pattern (simple_identifier) @local) collection: (_) @items)
+(lambda_parameter name: (simple_identifier) @local)

@@ -24,4 +24,41 @@
   [(lexical_declaration (variable_declarator name: (identifier) @name) @variable)
    (variable_declaration (variable_declarator name: (identifier) @name) @variable)])
 
-(import_statement (import_require_clause source: (string) @source)) @import
+(import_statement (import_require_clause (identifier) @whole source: (string) @source)) @import
+
+; Names: references, scopes, declarations and types.
+
+(type_identifier) @reference
+(this_type) @reference
+[(property_signature name: (_) @declared type: (_)? @annotation)
+ (public_field_definition name: (_) @declared type: (_)? @annotation value: (_)? @value)]
+[(method_signature name: (_) @declared return_type: (_)? @annotation)
+ (abstract_method_signature name: (_) @declared return_type: (_)? @annotation)
+ (method_definition name: (_) @declared return_type: (_) @annotation)
+ (function_declaration name: (_) @declared return_type: (_) @annotation)
+ (function_signature name: (_) @declared return_type: (_) @annotation)
+ (type_alias_declaration name: (_) @declared value: (_) @annotation)
+ (variable_declarator name: (identifier) @declared value: (arrow_function return_type: (_) @annotation))]
+[(enum_body (property_identifier) @reference) (enum_assignment name: (_) @reference)]
+(nested_type_identifier module: (_) @receiver name: (_) @member) @same
+[(type_annotation (_) @inner) (parenthesized_type (_) @inner) (type_query (_) @inner) (readonly_type (_) @inner)
+ (non_null_expression (_) @inner) (as_expression (_) (_) @inner .) (satisfies_expression . (_) @inner)
+ (instantiation_expression . (_) @inner) (function_type return_type: (_) @inner)] @same
+(generic_type name: (_) @inner type_arguments: (type_arguments . (_) @other)) @generic
+(array_type (_) @inner) @many
+[(union_type . (_) @inner (_) @other .) (intersection_type . (_) @inner (_) @other .)] @either
+((predefined_type) @literal (#not-match? @literal "^(any|unknown|object)$"))
+(literal_type) @literal
+[(extends_clause value: (_) @base) (implements_clause (_) @base) (extends_type_clause type: (_) @base)]
+
+[(function_signature) (method_signature) (abstract_method_signature) (function_type) (call_signature)] @scope
+(required_parameter
+  pattern: (object_pattern
+    [(shorthand_property_identifier_pattern) @member @alias
+     (object_assignment_pattern left: (shorthand_property_identifier_pattern) @member @alias)
+     (pair_pattern key: (property_identifier) @member value: (identifier) @alias)])
+  type: (_) @receiver)
+[(required_parameter pattern: (identifier) @local type: (_)? @annotation)
+ (optional_parameter pattern: (identifier) @local type: (_)? @annotation)
+ (variable_declarator name: (identifier) @local type: (_) @annotation)]
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @attribute type: (_) @annotation)

@@ -12,6 +12,7 @@ from cadre.graph.symbols import Symbol
 from cadre.route.expected import expected, is_borne_out
 from cadre.route.ranking import Ranking
 from cadre.syntax.embedded import style_lines
+from cadre.syntax.languages import is_code
 from cadre.workspace.workspace import Workspace
 
 CHANGE = Limits(tokens=5_000, least_gain=0.018, whole_lines=36, focus=0.25)
@@ -48,9 +49,9 @@ def _pieces(workspace: Workspace, ranking: Ranking) -> list[Piece]:
 def _has_substance(workspace: Workspace, span: Span) -> bool:
     """Imports, styles, a licence or a brace are no answer by themselves."""
     file = workspace.graph.file(span.path)
-    if not file.code or file.is_embedding:
+    if not is_code(file.language) or file.is_embedding:
         return True
-    code = file.code[file.offset(span.start) : file.offset(span.end + 1)].split("\n")
+    code = workspace.graph.modules.code(span.path).split("\n")[span.start - 1 : span.end]
     own = [
         text
         for line, text in enumerate(code, span.start)

@@ -9,13 +9,13 @@ from cadre.base.errors import CadreError, UsageError
 from cadre.base.model import Definition, Import, Kind, Role
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import listed, one_line
+from cadre.base.text.terms import whole_word
 from cadre.features.briefing.starts.leads import Leads, around, file_name
 from cadre.graph import imports as graph
 from cadre.graph import symbols
 from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import language_of
-from cadre.syntax.scanning import whole_word
 from cadre.workspace.workspace import Workspace
 
 _MOST_CALLS = 10
