@@ -250,3 +250,52 @@ def test_terms_that_the_code_does_not_have_leave_the_answer_as_it_was(project):
         project.ask("cf_query", query="the cart total is wrong", terms=["BasketSummer", "zzz_qqq"]).text
         == plain
     )
+
+
+def test_every_file_that_holds_a_rare_term_is_named_or_counted(project):
+    filler = "".join(f"    a.unrelated_field_number_{n} = b.some_other_field_number_{n}\n" for n in range(30))
+    holders = {
+        f"app/service{n}.py": f"def copy{n}(a, b):\n{filler}    a.hide_comments = b.hide_comments\n"
+        for n in range(12)
+    }
+    project.commit(
+        holders
+        | {
+            "app/preferences.py": "class HouseholdPreferences:\n    hide_comments = False\n",
+            "app/migrations/0001_first.py": "add_column('hide_comments')\n",
+            "a/types.ts": "export interface Row {\n  hideComments?: boolean;\n}\n",
+        }
+    )
+    text = ask(project, "Add a household preference", terms=["hide_comments"])
+    line = "".join(re.findall(r"hide_comments is also in .*", text))
+    shown = len(re.findall(r"^### ", text, re.MULTILINE))
+    counted = sum(map(int, re.findall(r"and (\d+) more", line)))
+    assert shown + len(re.findall(r"\S+:\d+", line)) + counted >= 15
+    assert "a/types.ts" in text
+
+
+def test_a_long_function_that_ranks_second_is_shown(project):
+    steps = "".join(
+        f"    ledger_{n} = reconcile_with_the_bank_statement(ledger_{n - 1}, {n})\n" for n in range(1, 30)
+    )
+    project.commit(
+        {
+            "a.py": "def refund_fee(order):\n    return order.refund_fee\n",
+            "b.py": f"def apply_refund_fee(ledger_0):\n{steps}    return ledger_29\n",
+        }
+    )
+    assert "return ledger_29" in ask(project, "Round the refund fee when it is applied", terms=["refund_fee"])
+
+
+@pytest.mark.parametrize(
+    "question", ["Where is the limit on upload size?", "What is the default upload size?"]
+)
+def test_a_question_about_a_limit_leads_with_the_constant(project, question):
+    methods = "".join(
+        f"    def {verb}_upload(self, upload):\n        return upload.size\n\n"
+        for verb in ("open", "save", "list")
+    )
+    project.commit({"uploads.py": f"RETRIES = 3\nMAX_UPLOAD_SIZE = 4096\n\n\nclass Uploads:\n{methods}"})
+    text = ask(project, question)
+    assert text.index("uploads.py:2  MAX_UPLOAD_SIZE = 4096") < text.index("###")
+    assert "uploads.py:1  RETRIES" not in text.partition("###")[0]

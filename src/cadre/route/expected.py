@@ -3,7 +3,7 @@
 import re
 
 from cadre.base.model import Kind, Role
-from cadre.base.text.terms import terms
+from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol, everywhere
 from cadre.route.ranking import Ranking
@@ -53,6 +53,26 @@ def rare_lines(graph: Graph, ranking: Ranking) -> list[tuple[str, int]]:
             ]
             found += lines if len(lines) <= _FEW_LINES else ()
     return list(dict.fromkeys(found))
+
+
+def holders_of_rare_terms(graph: Graph, ranking: Ranking) -> dict[str, list[tuple[str, int]]]:
+    """For each compound name among the terms that few files hold, its first line in each of them.
+
+    `gift_note` and `giftNote` count as one name. Source files come first.
+    """
+    found: dict[str, list[tuple[str, int]]] = {}
+    for guess in ranking.task.guesses[:_MOST_TERMS]:
+        whole = [term for term in terms(guess[:100]) if term.endswith(WHOLE_MARK)]
+        paths = graph.view.holders(whole[-1]) if whole else set()
+        for path in sorted(paths) if len(paths) <= _MOST_FILES_READ else ():
+            spelling = re.compile(
+                "_?".join(map(re.escape, whole[-1].removesuffix(WHOLE_MARK))), re.IGNORECASE
+            )
+            if match := spelling.search(text := graph.modules.text(path)):
+                found.setdefault(guess, []).append((path, text.count("\n", 0, match.start()) + 1))
+    for places in found.values():
+        places.sort(key=lambda place: graph.modules.role(place[0]) is not Role.SOURCE)
+    return found
 
 
 def is_borne_out(graph: Graph, ranking: Ranking) -> bool:

@@ -1,13 +1,15 @@
 """The single lines that best answer "where": definitions of any size, and lines in the likeliest passages."""
 
 import math
+import re
 from collections import defaultdict
 
 import numpy as np
 
-from cadre.base.model import Kind
+from cadre.base.model import Kind, Role
 from cadre.base.text.terms import terms
 from cadre.graph.edges import Graph
+from cadre.graph.symbols import Symbol
 from cadre.route.likeness import asked_terms, coverage
 from cadre.route.ranking import Ranking
 
@@ -18,6 +20,17 @@ _NAMED = 1.0
 _NOT_A_DEFINITION = 0.04
 _PER_FILE = 5
 _OF_THE_BEST = 0.3
+_ASKS_FOR_A_VALUE = re.compile(
+    r"\b(?:limit(?:s|ed)?|max(?:imum)?|min(?:imum)?|defaults?|time-?outs?|thresholds?|cap(?:ped)?|quota"
+    r"|how (?:often|many|much|long|big|large))\b",
+    re.IGNORECASE,
+)
+_HAS_PLAIN_VALUE = re.compile(r"""^[^=]*=\s*(?:-?\d|["']|true|false|[\w.]+\([^()]*\b\d)""", re.IGNORECASE)
+_LIMIT_WORDS = {"limit": "max", "maximum": "max", "minimum": "min", "cap": "max"}
+_FILES_WITH_SETTINGS = 12
+_USING_PASSAGES = 5
+_MOST_SETTINGS = 3
+_LEAST_COVERAGE = 0.34
 
 
 def best_lines(graph: Graph, ranking: Ranking, most: int) -> list[tuple[str, int, int]]:
@@ -58,3 +71,29 @@ def best_lines(graph: Graph, ranking: Ranking, most: int) -> list[tuple[str, int
         taken[places[row][0]] += 1
         chosen += [places[row]] if taken[places[row][0]] <= _PER_FILE and scores[row] > -np.inf else []
     return chosen[:most]
+
+
+def best_settings(graph: Graph, ranking: Ranking) -> list[Symbol]:
+    """If the question asks for a limit or a default, the constants that fit it best.
+
+    They stand in the likeliest files, or the likeliest passages use them.
+    """
+    if not _ASKS_FOR_A_VALUE.search(ranking.task.title):
+        return []
+    paths = [file.path for file in ranking.files[:_FILES_WITH_SETTINGS] if file.role is not Role.TEST]
+    candidates = [Symbol(path, each) for path in paths for each in graph.file(path).definitions]
+    for path, start, end, *_ in ranking.passages[:_USING_PASSAGES]:
+        candidates += [edge.target for edge in graph.outgoing(graph.step_at(path, (start + end) // 2))]
+    constants = [
+        symbol
+        for symbol in dict.fromkeys(candidates)
+        if symbol.definition.kind in (Kind.VARIABLE, Kind.FIELD)
+        and _HAS_PLAIN_VALUE.search(symbol.definition.signature)
+    ]
+    asked = asked_terms(ranking.task)
+    asked |= {short: 1.0 for word, short in _LIMIT_WORDS.items() if word in asked}
+    texts = [f"{definition.name} {definition.comment[:200]}" for _, definition in constants]
+    scores = coverage(asked, texts).tolist()
+    least = max(_LEAST_COVERAGE, 0.7 * max(scores, default=0))
+    ranked = sorted(zip(scores, constants, strict=True), key=lambda pair: -pair[0])
+    return [symbol for score, symbol in ranked[:_MOST_SETTINGS] if score >= least]

@@ -70,7 +70,7 @@ _FORMS = {
         | ^(?:run|regenerate|rebuild)\ (?:only|just|all|the)\b""",
     Form.WHERE: rf"""{_CLAUSE}(?:where|which|who|locate|point\ me|(?:show|find|list)\ (?:me|the|all|where)
             |how\ (?:often|many|much|long))\b
-        | ^\W*what(?:'s|\ is|\ are)?\ (?:the\ )?(?:default|max|limit|file|function|class)
+        | ^\W*what(?:'s|\ is|\ are)?\ (?:the\ )?(?:default|max|limit|time-?out|threshold|file|function|class)
         | ^\W*(?:i'?m\ )?looking\ for | \bwhere\ (?:is|are|do|does)\b | どこ | 哪""",
 }
 _SURELY_A_FLOW = re.compile(

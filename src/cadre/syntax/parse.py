@@ -54,12 +54,12 @@ def _parse_embedded(path: str, language: Language, text: str) -> Parsed:
 def _extract(language: Language, source: bytes) -> Parsed:
     root, by_pattern = grammar.recovered_tree(language, source), defaultdict(list)
     for number, captures in grammar.matches(language, root):
-        by_pattern[number, *captures].append(captures)
+        by_pattern[number, tuple(captures)].append(captures)
     declared: list[tuple[int, grammar.Captures]] = []
     imported: list[grammar.Captures] = []
     around: list[tuple[str, Node]] = []
     naming: list[list[grammar.Captures]] = []
-    for (number, *_), matches in sorted(by_pattern.items()):
+    for (number, _), matches in sorted(by_pattern.items()):
         if (label := next(iter(matches[0]), "")) in SORTS:
             around += [(label, captures[label][0]) for captures in matches]
         elif "import" in matches[0]:

@@ -5,12 +5,20 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from cadre.base.model import Role
-from cadre.features.briefing.answers.outline import AnswerLine, Outline, lines_with_terms, place, signature
+from cadre.features.briefing.answers.outline import (
+    AnswerLine,
+    Outline,
+    files_with_terms,
+    lines_with_terms,
+    place,
+    signature,
+)
 from cadre.govern.packing import CONTAINERS, Limits, Piece, Span, worth_showing
 from cadre.graph.files import CALLABLE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.route.expected import expected, is_borne_out
 from cadre.route.ranking import Ranking
+from cadre.route.task import Form
 from cadre.syntax.embedded import style_lines
 from cadre.syntax.languages import is_code
 from cadre.workspace.workspace import Workspace
@@ -27,6 +35,8 @@ _UNSURE_TOKENS = 2_500
 _MOST_PASSAGES = 120
 _MOST_LINES = 28
 _EXPLAINED = 2
+_ALWAYS_SHOWN = 3
+_LEAST_SHOWN = 0.02
 _LEAST_EXPLAINED = 0.04
 _LEAST_SUBSTANCE = 25
 _LIKELY_FILE = 2
@@ -121,11 +131,34 @@ def _short_ones(named: Sequence[Symbol]) -> Iterator[Piece]:
             yield Piece(Span(path, each.start, each.end), 0, 0)
 
 
+def _with_likeliest_functions(
+    workspace: Workspace, pieces: Sequence[Piece], code: list[Piece], limits: Limits
+) -> list[Piece]:
+    """The likeliest few functions are shown even if they are long for their chance. The last pieces make room."""
+    added = []
+    for (path, definition), span, chance in _by_definition(workspace, pieces[:_MOST_PASSAGES])[
+        :_ALWAYS_SHOWN
+    ]:
+        is_shown = any(
+            each.span.path == path and each.span.start <= span.start <= each.span.end for each in code
+        )
+        if definition.kind in CALLABLE_KINDS and chance >= _LEAST_SHOWN and not is_shown:
+            is_short = definition.end - definition.start < limits.whole_lines
+            whole = Span(path, definition.start, definition.end) if is_short else span
+            lines = workspace.graph.modules.text(path).split("\n")[whole.start - 1 : whole.end]
+            added.append(Piece(whole, sum(map(len, lines)), chance))
+    chosen = [*code[:1], *added, *code[1:]]
+    while len(chosen) > len(added) + 1 and added and sum(each.cost for each in chosen) > limits.tokens:
+        chosen.pop()
+    return chosen
+
+
 def _outline(workspace: Workspace, ranking: Ranking, limits: Limits, others: int, files: int) -> Outline:
     pieces = _pieces(workspace, ranking)
     code = _code(workspace, pieces, limits)
     named = expected(workspace.graph, ranking)
     if limits.tokens > WHERE.tokens:
+        code = _with_likeliest_functions(workspace, pieces, code, limits)
         code[1:1] = _short_ones(named)
 
     shown = {(path, line) for (path, start, end), *_ in code for line in range(start, end + 1)}
@@ -143,6 +176,8 @@ def _outline(workspace: Workspace, ranking: Ranking, limits: Limits, others: int
     unseen = [each for each in named if (each.path, each.definition.line) not in shown]
     lines = [AnswerLine(signature(workspace, each), each.path) for each in unseen]
     lines += lines_with_terms(workspace, ranking, [each.span for each in code])
+    if ranking.task.form is Form.CHANGE:
+        lines += files_with_terms(workspace, ranking, [each.span for each in code])
     lines += _others(workspace, ranking, rest, others)
     distinct = list({each.text: each for each in lines}.values())
     return Outline((), [each.span for each in code], explained[:_EXPLAINED], distinct, files)
@@ -185,9 +220,10 @@ def _leading_with(ranking: Ranking, lines: Sequence[tuple[str, int, int]]) -> Ra
 def for_where(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
     if ranking.task.symbol and not depth:
         return _outline(workspace, ranking, _NAMED, others=4, files=1)
-    from cadre.route.lines import best_lines
+    from cadre.route.lines import best_lines, best_settings
 
     best = best_lines(workspace.graph, ranking, _MOST_LINES)
+    settings = best_settings(workspace.graph, ranking)
     found = _outline(
         workspace,
         _leading_with(_with_a_word(workspace, ranking), best[:1]),
@@ -200,5 +236,6 @@ def for_where(workspace: Workspace, ranking: Ranking, depth: int) -> Outline:
         for path, line, end in best
         if not any(span.path == path and span.start <= line <= span.end for span in found.code)
     ]
-    others = {each.text: each for each in (*lines, *found.others)}
-    return found._replace(explained=found.explained[:1], others=list(others.values()))
+    lead = [AnswerLine(place(workspace, path, setting.line), path) for path, setting in settings]
+    others = {each.text: each for each in (*lines, *found.others) if each not in lead}
+    return found._replace(lead=lead, explained=found.explained[:1], others=list(others.values()))

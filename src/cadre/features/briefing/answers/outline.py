@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from cadre.base.model import Definition
 from cadre.base.text.paths import shown
-from cadre.base.text.quoting import one_line
+from cadre.base.text.quoting import listed, one_line
 from cadre.govern.packing import Span
 from cadre.graph.symbols import Symbol
-from cadre.route.expected import rare_lines
+from cadre.route.expected import holders_of_rare_terms, rare_lines
 from cadre.route.ranking import Ranking
 from cadre.workspace.workspace import Workspace
 
 _WIDTH = 110
 _MOST_LINES_WITH_TERMS = 8
+_MOST_FILES_NAMED = 10
 
 
 class AnswerLine(NamedTuple):
@@ -58,6 +59,20 @@ def lines_with_terms(workspace: Workspace, ranking: Ranking, code: Sequence[Span
         for path, line in rare_lines(workspace.graph, ranking)
         if not any(span.path == path and span.start <= line <= span.end for span in code)
     ][:_MOST_LINES_WITH_TERMS]
+
+
+def files_with_terms(workspace: Workspace, ranking: Ranking, code: Sequence[Span]) -> list[AnswerLine]:
+    """Names or counts every file that holds one of the caller's rare terms, unless the code shows it there."""
+    lines = []
+    for term, places in holders_of_rare_terms(workspace.graph, ranking).items():
+        unseen = [
+            f"{shown(path)}:{line}"
+            for path, line in places
+            if not any(span.path == path and span.start <= line <= span.end for span in code)
+        ]
+        if unseen:
+            lines.append(AnswerLine(f"{one_line(term, 60)} is also in {listed(unseen, _MOST_FILES_NAMED)}"))
+    return lines
 
 
 def title(definition: Definition) -> str:
