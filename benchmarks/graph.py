@@ -1,7 +1,7 @@
 """How well the graph links applications.
 
     python benchmarks/graph.py flows QUESTIONS.jsonl CHECKOUTS    # steps within three edges, and requests that arrive
-    python benchmarks/graph.py callers CHECKOUT LANGUAGE [codegraph]   # against jedi, tsc or gopls
+    python benchmarks/graph.py callers CHECKOUT LANGUAGE          # against jedi, tsc or gopls
     python benchmarks/graph.py sample CHECKOUT LANGUAGE...        # random certain edges, to be labelled
 
 CHECKOUTS holds a checkout named OWNER__NAME for each repository, at the questions' base.
@@ -9,20 +9,21 @@ CHECKOUTS holds a checkout named OWNER__NAME for each repository, at the questio
 
 import json
 import random
-import subprocess
+import re
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from cadre.base.model import Kind, Role
+from cadre.features.navigate.engine import Spot
 from cadre.features.navigate.engines import Engines
 from cadre.graph import uses
-from cadre.graph.files import CALLABLE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 
-FUNCTIONS = 200
+FUNCTIONS = 300
+OCCURRENCES = 25
 
 
 def near(graph, symbol):
@@ -76,76 +77,56 @@ def functions(graph, languages):
     return [Symbol(path, each) for path in chosen for each in graph.view.definitions(path)]
 
 
-def by_codegraph(graph, checkout, target):
-    """It names the calling definitions and not the lines, so it is compared by those."""
-    command = ["codegraph", "callers", "-j", "-l", "1000", "-f", target.path, target.definition.qualified]
-    printed = subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=False).stdout
-    rows = json.loads(printed)["callers"] if printed.startswith("{") else []
-    rows = [each for each in rows if each["kind"] != "file" and each["filePath"] in graph.view.files]
-    return {outermost(graph, each["filePath"], each["startLine"]) for each in rows} - {None}
+def calls_by_name(graph, target):
+    """Found in the text, and not by the graph, so that a call that the graph cannot see counts as missed."""
+    name, family = target.definition.name, graph.file(target.path).family
+    # A call, with or without type arguments, or an opening JSX tag.
+    word = re.compile(rf"(?<![\w$]){name}(?=(?:<[^()]*>)?\()|(?<=<){name}(?=[ />]|$)")
+    spots = []
+    for path, info in sorted(graph.view.files.items()):
+        if not info.skip and graph.file(path).family == family and not graph.file(path).is_embedding:
+            text = graph.modules.text(path)
+            for number, line in enumerate(text.split("\n") if name in text else (), 1):
+                spots += [Spot(path, number, match.start(), name) for match in word.finditer(line)]
+    return random.Random(name).sample(spots, min(OCCURRENCES, len(spots)))
 
 
-def outermost(graph, path, line):
-    functions = [each for each in graph.file(path).around(line) if each.kind in CALLABLE_KINDS]
-    return (path, functions[-1].line) if functions and not graph.file(path).is_embedding else None
-
-
-def callers(checkout, language, rival=""):
+def callers(checkout, language):
     counts = Counter()
     with Workspace(Caller(Path(checkout))) as workspace:
         graph, engines = workspace.graph, Engines(workspace, share=100)
-        found = [
-            each
-            for each in functions(graph, [language])
-            if each.definition.kind in (Kind.FUNCTION, Kind.METHOD)
+        targets = [
+            symbol
+            for symbol in functions(graph, [language])
+            if symbol.definition.kind in (Kind.FUNCTION, Kind.METHOD) and graph.called_as(symbol) == symbol
+            if symbol.definition.name.isidentifier() and not symbol.definition.name.startswith("__")
+            if not graph.file(symbol.path).is_embedding
         ]
-        found = [
-            each
-            for each in found
-            if graph.called_as(each) == each and not each.definition.name.startswith("__")
-        ]
-        found = [
-            each
-            for each in found
-            if each.definition.name.isidentifier() and not graph.file(each.path).is_embedding
-        ]
-        for target in random.Random(1).sample(found, min(FUNCTIONS, len(found))):
-            engine, exact = engines.ask(target.path, lambda engine, target=target: engine.uses(target))
-            assert engine.exact, engine.checks
-            named = [spot for spot in exact.sure if not engine.in_import(spot) and not engine.symbol_at(spot)]
-            right = {spot[:2] for spot in named if engine.spot_of(target) in engine.definitions(spot)}
-            # What the reference cannot tell, or takes for a use of an override, counts neither way.
-            unknown = {spot[:2] for spot in exact.doubtful + named} - right
-            ours = [use.site for use in uses.by_name(graph, target)[0] if use.kind != "import"]
-            ours = [
-                each for each in ours if each[:2] not in unknown and not graph.file(each.path).is_embedding
-            ]
-            sure, every = {each[:2] for each in ours if each.sure}, {each[:2] for each in ours}
-            counts.update(
-                right=len(right), sure=len(sure), sure_right=len(sure & right), found=len(every & right)
+        for target in random.Random(1).sample(targets, min(FUNCTIONS, len(targets))):
+            reference, _ = engines.ask(
+                target.path, lambda engine, target=target: engine.definitions(engine.spot_of(target))
             )
-            if rival:
-                true, unjudged = (
-                    {outermost(graph, *each) for each in lines} - {None} for lines in (right, unknown)
-                )
-                theirs = by_codegraph(graph, checkout, target) - (unjudged - true)
-                own = {outermost(graph, *each) for each in sure} - {None}
-                counts.update(callers=len(true), theirs=len(theirs), theirs_right=len(theirs & true))
-                counts.update(ours=len(own), ours_right=len(own & true))
-            for word, lines in (("wrong", sure - right), ("missed", right - every)):
-                for path, line in sorted(lines)[:2]:
-                    print(
-                        word,
-                        len(lines),
-                        target.definition.qualified,
-                        f"{path}:{line}",
-                        workspace.source(path).lines[line - 1].strip()[:90],
-                        file=sys.stderr,
-                    )
-    print(
-        f"precision {counts['sure_right'] / counts['sure']:.1%}, recall {counts['found'] / counts['right']:.1%}",
-        dict(counts),
-    )
+            assert reference.exact, reference.checks
+            ours = {(*use.site[:2], use.column): use.site.sure for use in uses.by_name(graph, target)[0]}
+            namesakes = graph.file(target.path).named(target.definition.name)
+            overloads = {
+                (target.path, other.line) for other in namesakes if other.parent == target.definition.parent
+            }
+            for spot in calls_by_name(graph, target):
+                if reference.in_import(spot) or spot[:2] in overloads or reference.symbol_at(spot):
+                    continue
+                if not (meant := reference.definitions(spot)):
+                    counts["unresolved by the reference"] += 1
+                    continue
+                is_use, is_certain = any(place[:2] in overloads for place in meant), ours.get(spot[:3])
+                counts.update(uses=is_use, found=is_use and is_certain is not None)
+                counts.update(certain=bool(is_certain), right=bool(is_certain) and is_use)
+                if (is_certain and not is_use) or (is_use and is_certain is None):
+                    line = workspace.source(spot.path).lines[spot.line - 1].strip()[:90]
+                    fault = "missed" if is_use else "wrong"
+                    print(fault, target, f"{spot.path}:{spot.line}", line, file=sys.stderr)
+    precision, recall = counts["right"] / counts["certain"], counts["found"] / counts["uses"]
+    print(f"precision {precision:.1%}, recall {recall:.1%}", dict(counts))
 
 
 def sample(checkout, *languages):

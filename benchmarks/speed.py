@@ -1,4 +1,4 @@
-"""Time and memory of capture and queries on one repository, as ratios within one run.
+"""Time and memory of capture and queries on Django, as ratios within one run.
 
 python benchmarks/speed.py CLONE ISSUES.jsonl (--semble PROGRAM [--codegraph PROGRAM] | --scale FOLDER)
 
@@ -28,6 +28,12 @@ CF = [str(Path(sys.executable).with_name("cf"))]
 RUNS = 9
 FIRST_RUNS = 3
 COPIES = 10
+FLOWS = (
+    "What happens when a model form is saved?",
+    "How does a request reach a view?",
+    "What happens when a user logs in?",
+)
+MUCH_CALLED = "QuerySet.select_related"
 
 
 def git(root: Path, *args: str) -> str:
@@ -135,6 +141,10 @@ def against_peers(root: Path, reports: list[str], semble: str, codegraph: str | 
     )
     row("Server start", *medians(starts), "s", "import mcp")
     answer = statistics.median(seconds(root, *pair[0]) for pair in pairs)
+    flows = statistics.median(seconds(root, *CF, "query", question) for question in FLOWS * 2)
+    row("A flow question", flows, answer, "s", "a query")
+    callers = (seconds(root, *CF, "code", "callers", MUCH_CALLED) for _ in range(5))
+    row("Callers of a method", statistics.median(callers), answer, "s", "a query")
     whole = seconds(root, *CF, "capture", "--full")
     row("First drift", seconds(root, *CF, "drift"), whole, "s", "first capture")
     row(

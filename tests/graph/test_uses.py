@@ -161,6 +161,18 @@ CASES |= {
     "in a default value": python_caller(
         "    def inner(round_cents=round_cents(1)):\n        round_cents()", 5
     ),
+    "in the body of its class": (
+        {
+            "a.py": "class A:\n    def size():\n        pass\n\n    SIZE = size()\n\n    def other(self):\n        size()\n"
+        },
+        "A.size",
+        ["a.py:5"],
+    ),
+    "an inner function that is wrapped": (
+        {"a.py": "def outer(wrap):\n    def view():\n        pass\n\n    view = wrap(view)\n    view()\n"},
+        "outer.view",
+        ["a.py:6?"],
+    ),
     "a dynamic import": (
         {
             "money.ts": ROUND,
@@ -460,3 +472,10 @@ def test_a_function_that_is_reached_through_a_module_or_an_object_has_that_calle
     project.commit(files)
     text = project.ask("smart_code", action="callers", symbol=name).text
     assert "form." in text and ": none" not in text
+
+
+def test_a_list_of_exports_refers_to_what_was_imported(project):
+    project.commit({"money.ts": ROUND, "index.ts": TAKES + "export {\n  roundCents,\n};\n"})
+    with project.workspace() as workspace:
+        found = uses.references(workspace.graph, find_one(workspace, "roundCents"))
+    assert places(found) == ["index.ts:1", "index.ts:3"]

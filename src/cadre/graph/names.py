@@ -61,11 +61,13 @@ class Names:
             return self._bare(file, token)
         if local[0].form == Form.ALIAS:
             return self.aliased(file, local[0])
-        return (
-            self.meaning(file, local[0].token)
-            if file.table.roles[local[0].token] & table.DEFINES
-            else ELSEWHERE
-        )
+        if file.table.roles[local[0].token] & table.DEFINES:
+            return self.meaning(file, local[0].token)
+        # An inner function whose name is also assigned to, as in `view = decorate(view)`.
+        scopes = [each.qualified for each in file.around(file.table.line(local[0].token))[:1]]
+        inner = [each for each in file.named(name) if each.parent in scopes and each.kind is Kind.FUNCTION]
+        is_reassigned = inner and not _is_local_function(file, inner[0])
+        return Meaning((Symbol(file.path, inner[0]),), sure=False) if is_reassigned else ELSEWHERE
 
     def _declarations(self, file: CodeFile, token: int) -> list[Declaration]:
         """Those of a bare name, if it is a local. At the top of a file, a definition or an import goes before them."""
@@ -126,12 +128,17 @@ class Names:
             for each in around
             if each.kind not in TYPE_KINDS or each is around[0] or name[:1].isupper()
         ]
-        for scope in (*scopes, ""):
+        # In Python, the body of a class and the decorators in it do see the members above.
+        outer = around[1:] if around and file.table.line(token) <= around[0].line else around
+        sees_members = file.scoping.class_body_is_scope and bool(outer) and outer[0].kind in TYPE_KINDS
+        for scope in (*scopes, *([outer[0].qualified] if sees_members else []), ""):
             visible = [
                 Symbol(file.path, each)
                 for each in file.named(name)
                 if each.parent == scope and each.kind not in (Kind.IMPL, Kind.KEY)
-                if each.kind not in (Kind.METHOD, Kind.FIELD) or not file.scoping.is_structural
+                if each.kind not in (Kind.METHOD, Kind.FIELD)
+                or not file.scoping.is_structural
+                or (sees_members and each.line < file.table.line(token))
                 if name not in file.bindings or each.kind not in (Kind.COMPONENT, Kind.VARIABLE)
                 if not (each.kind is Kind.METHOD and each.parent.rpartition(".")[2] == name)
                 if not _is_local_function(file, each)

@@ -46,6 +46,8 @@ class Scoping(NamedTuple):
     """One type can have several blocks, in several files."""
     members_elsewhere: bool = False
     """A member can be defined outside its type's file."""
+    class_body_is_scope: bool = False
+    """The body of a class sees the members above by their bare names, though its methods do not."""
     is_structural: bool = False
     """A type implements an interface by having its members."""
     is_typed: bool = False

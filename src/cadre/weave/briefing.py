@@ -1,11 +1,8 @@
-"""Rendering a briefing. Users' text reaches the templates only as values, so it is never evaluated."""
+"""Lays out a briefing as Markdown."""
 
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from textwrap import indent
 from typing import NamedTuple
-
-import jinja2
 
 from cadre.base.text import tokens
 from cadre.base.text.quoting import fenced
@@ -34,24 +31,33 @@ class Sheet(NamedTuple):
     budget: int
 
 
-@cache
-def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        trim_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-        undefined=jinja2.StrictUndefined,
-    )
-    environment.filters["fenced"] = fenced
-    return environment
+def _lines(sheet: Sheet) -> Iterator[str]:
+    if sheet.drift_warning:
+        yield from ("## Drift Warning", sheet.drift_warning, "")
+    yield from ("## Project State", sheet.state, "", "## Architecture", *sheet.notes)
+    yield from (f"{number}. {file}" for number, file in enumerate(sheet.files, 1))
+    for excerpt in sheet.excerpts:
+        heading = f"### {excerpt.label} {excerpt.cuts}" if excerpt.cuts else f"### {excerpt.label}"
+        yield from ("", heading, fenced(excerpt.text, excerpt.language), *excerpt.flags)
+    if sheet.others:
+        yield from ("", "Also likely:", *sheet.others)
+    if sheet.related:
+        yield from ("", *sheet.related)
+    if sheet.decisions:
+        yield from ("", "## Architecture Decisions")
+        yield from (f"- {indent(decision, '    ').lstrip()}" for decision in sheet.decisions)
+
+
+def _summary(sheet: Sheet, used: int) -> str:
+    advice = f" Left out: {', '.join(sheet.left_out)}; read the places above, or raise the budget."
+    return f"## Budget Summary\n{used} of {sheet.budget} tokens.{advice if sheet.left_out else ''}"
 
 
 def weave(sheet: Sheet) -> str:
-    body = _templates().get_template("briefing.md.j2").render(sheet=sheet)
+    body = "\n".join(_lines(sheet)) + "\n\n"
     used = before_summary = tokens.count(body)
     # The summary states a total that includes itself; that settles once the number stops growing.
     for _ in range(3):
-        summary = _templates().get_template("summary.md.j2").render(sheet._asdict(), used=used).rstrip()
+        summary = _summary(sheet, used)
         used = before_summary + tokens.count(summary)
     return body + summary

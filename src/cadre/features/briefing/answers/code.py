@@ -59,7 +59,7 @@ def _pieces(workspace: Workspace, ranking: Ranking) -> list[Piece]:
 def _has_substance(workspace: Workspace, span: Span) -> bool:
     """Imports, styles, a licence or a brace are no answer by themselves."""
     file = workspace.graph.file(span.path)
-    if not is_code(file.language) or file.is_embedding:
+    if not is_code(file.language) or file.is_embedding or file.around(span.start) or file.around(span.end):
         return True
     code = workspace.graph.modules.code(span.path).split("\n")[span.start - 1 : span.end]
     own = [
@@ -67,9 +67,7 @@ def _has_substance(workspace: Workspace, span: Span) -> bool:
         for line, text in enumerate(code, span.start)
         if not any(each.line <= line <= each.end for each in file.imports)
     ]
-    return sum(len(text.strip()) for text in own) >= _LEAST_SUBSTANCE or bool(
-        file.around(span.start) or file.around(span.end)
-    )
+    return sum(len(text.strip()) for text in own) >= _LEAST_SUBSTANCE
 
 
 def _is_style(workspace: Workspace, span: Span) -> bool:
