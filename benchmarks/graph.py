@@ -115,7 +115,12 @@ def callers(checkout, language):
             for spot in calls_by_name(graph, target):
                 if reference.in_import(spot) or spot[:2] in overloads or reference.symbol_at(spot):
                     continue
-                if not (meant := reference.definitions(spot)):
+                # Where it cannot find a package, the reference points to the import.
+                if not (
+                    meant := [
+                        place for place in reference.definitions(spot) if not reference.in_import(place)
+                    ]
+                ):
                     counts["unresolved by the reference"] += 1
                     continue
                 is_use, is_certain = any(place[:2] in overloads for place in meant), ours.get(spot[:3])

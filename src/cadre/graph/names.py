@@ -99,8 +99,10 @@ class Names:
             return (
                 ELSEWHERE if holder.symbols and holder.symbols[0].definition.kind in CALLABLE_KINDS else OPEN
             )
+        # A context manager is declared as an iterator, but gives one item. So a telling name is not ruled out.
+        is_of_collection = holder.many and not is_distinctive(name)
         if not holder.is_open and (
-            holder.many or holder.is_built_in or self._attribute_declarations(owners, name)
+            is_of_collection or holder.is_built_in or self._attribute_declarations(owners, name)
         ):
             return ELSEWHERE
         if holder == ELSEWHERE:
