@@ -4,3 +4,9 @@
   language: python
   pass_filenames: false
   always_run: true
+- id: cf-review
+  name: What the change left behind
+  entry: cf review --check
+  language: python
+  pass_filenames: false
+  always_run: true

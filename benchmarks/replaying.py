@@ -13,6 +13,13 @@ def git(folder: Path, *args: str) -> str:
     return done.stdout.decode(errors="replace")
 
 
+def grep(clone: Path, commit: str, *options_and_text: str) -> bool:
+    """Whether a file of the commit holds the text."""
+    *options, text = options_and_text
+    command = ["git", "-C", str(clone), "grep", "-qIF", *options, "-e", text, commit]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
 def changes(clone: Path, most: int) -> Iterator[tuple[str, dict[str, str]]]:
     """Recent commits without merges, newest first, each with its files and their status letters."""
     log = git(clone, "log", "--no-merges", "--no-renames", "--name-status", "--format=%x00%H", f"-{most}")

@@ -111,6 +111,7 @@ class Settings:
     projects: tuple[str, ...] = _setting(
         (), _texts, "Folders of sibling projects. Each is read only once you approve it.", _both
     )
+    review_skip: tuple[str, ...] = _setting((), _texts, "The checks that a review leaves out.", _both)
     typescript_server: str = _setting("", _text, "The command of a TypeScript language server.")
     allow_project_server: bool = _setting(
         False,

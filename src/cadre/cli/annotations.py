@@ -25,6 +25,7 @@ class Annotation(NamedTuple):
     path: str
     line: int
     message: str
+    level: str = "warning"
 
 
 def of_drift(data: Mapping[str, Any]) -> Iterator[Annotation]:
@@ -41,16 +42,14 @@ def of_drift(data: Mapping[str, Any]) -> Iterator[Annotation]:
 
 
 def of_review(data: Mapping[str, Any]) -> Iterator[Annotation]:
-    yield from (Annotation("slip", each["path"], each["line"], each["kind"]) for each in data["findings"])
-    for each in (each for each in data["definitions"] if each["breaking"]):
-        for caller in each["untouched_callers"]:
-            yield Annotation(
-                "untouched-caller",
-                caller["path"],
-                caller["line"],
-                f"{each['name']} has changed, and this use has not.",
-            )
-    yield from (Annotation("stale", "", 1, f"{each['what']}: {each['why']}") for each in data["stale"])
+    """A finding is shown at each of its places."""
+    for finding in data["findings"]:
+        rule, level = (
+            finding["kind"].partition(",")[0].replace(" ", "-"),
+            "warning" if finding["certain"] else "note",
+        )
+        for place in finding["places"]:
+            yield Annotation(rule, place["path"], place["line"], finding["message"], level)
 
 
 def _escaped(text: str, marks: str = "") -> str:
@@ -58,12 +57,10 @@ def _escaped(text: str, marks: str = "") -> str:
 
 
 def _github(findings: Iterable[Annotation]) -> str:
-    places = (
-        (f"file={_escaped(each.path, ':,')},line={each.line}," if each.path else "", each)
-        for each in findings
-    )
     return "\n".join(
-        f"::warning {place}title={each.rule}::{_escaped(each.message)}" for place, each in places
+        f"::{'notice' if finding.level == 'note' else 'warning'} file={_escaped(finding.path, ':,')},"
+        f"line={finding.line},title={finding.rule}::{_escaped(finding.message)}"
+        for finding in findings
     )
 
 
@@ -74,8 +71,9 @@ def _sarif(findings: Iterable[Annotation]) -> str:
         place = {"artifactLocation": {"uri": quote(each.path)}, "region": {"startLine": max(each.line, 1)}}
         return {
             "ruleId": each.rule,
+            "level": each.level,
             "message": {"text": each.message},
-            "locations": [{"physicalLocation": place}] if each.path else [],
+            "locations": [{"physicalLocation": place}],
         }
 
     run = {"tool": {"driver": {"name": "cadre-fabric"}}, "results": list(map(result, findings))}
@@ -87,5 +85,12 @@ def finish_as(
 ) -> NoReturn:
     if form != "text" and not outcome.error:
         text = (_github if form == "github" else _sarif)(findings(outcome.data))
-        outcome = outcome._replace(text=text, warnings=(*outcome.warnings, *outcome.data.get("limits", ())))
+        outcome = outcome._replace(
+            text=text,
+            warnings=(
+                *outcome.warnings,
+                *outcome.data.get("limits", ()),
+                *outcome.data.get("unfinished", ()),
+            ),
+        )
     finish(outcome)

@@ -109,7 +109,11 @@ def _last_confirmed(decision: Decision) -> str:
 def _merged(known: Decision, imported: Decision) -> Decision:
     """All that both know: the later anchors, a closed status, and a wording that was not seen before."""
     history = sorted({*known.history[1:], *imported.history[1:]})
-    result = known._replace(tags=tuple(dict.fromkeys(known.tags + imported.tags)))
+    result = known._replace(
+        tags=tuple(dict.fromkeys(known.tags + imported.tags)),
+        forbid=imported.forbid or known.forbid,
+        requires=imported.requires or known.requires,
+    )
     if _last_confirmed(imported) > _last_confirmed(known):
         result = result._replace(anchors=imported.anchors)
     if known.status == ACTIVE:

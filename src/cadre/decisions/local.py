@@ -37,6 +37,8 @@ def _stored(row: Mapping[str, Any]) -> Stored:
         row["superseded_by"],
         tuple(Event(*event) for event in row["history"]),
         tuple(Anchor(*anchor) for anchor in row["anchors"]),
+        forbid=tuple(row["forbid"]),
+        requires=tuple(row["requires"]),
     )
     return Stored(decision, row["terms"], row["home"])
 

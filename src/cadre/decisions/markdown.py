@@ -81,6 +81,7 @@ def masked(record: Record, mask: Callable[[str], str]) -> Record:
         title=mask(decision.title),
         rationale=mask(decision.rationale),
         tags=tuple(map(mask, decision.tags)),
+        forbid=tuple(map(mask, decision.forbid)),
         history=tuple(event._replace(note=mask(event.note)) for event in decision.history),
     )
     return record._replace(decision=decision)
@@ -109,6 +110,8 @@ def _rendered(decision: Decision, exact: bool) -> str:
         "id": decision.uid,
         "superseded_by": decision.superseded_by,
         "anchors": list(map(anchor_fields, decision.anchors)),
+        "forbid": list(decision.forbid),
+        "requires": list(decision.requires),
         "history": list(map(event_fields, decision.history)),
         "title": exact and decision.title,
         "rationale": exact and decision.rationale,
@@ -197,6 +200,10 @@ def read_anchor(given: Mapping[str, Any] | str) -> Anchor:
     )
 
 
+def _one_or_more(value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, map(_text, [value] if isinstance(value, str) else value)))
+
+
 def _with_cadre_fields(decision: Decision, own: Mapping[str, Any]) -> Decision:
     if int(own["format"]) > FORMAT:
         raise CadreError("a newer cf wrote it; upgrade cadre-fabric")
@@ -216,6 +223,8 @@ def _with_cadre_fields(decision: Decision, own: Mapping[str, Any]) -> Decision:
         superseded_by="" if decision.status == ACTIVE else _hash(own.get("superseded_by", "")),
         history=history,
         anchors=tuple(map(read_anchor, own.get("anchors", ()))),
+        forbid=_one_or_more(own.get("forbid", ())),
+        requires=_one_or_more(own.get("requires", ())),
     )
 
 

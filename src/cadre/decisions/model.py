@@ -79,6 +79,15 @@ class Decision(NamedTuple):
     anchors: tuple[Anchor, ...] = ()
     file: str = ""
     """The file of the checkout that holds it; empty for a decision that lives in `state.db`."""
+    forbid: tuple[str, ...] = ()
+    """Regular expressions that no added line of code at its anchors may match."""
+    requires: tuple[str, ...] = ()
+    """Globs. When the code at its anchors changes, a file of each must change too."""
+
+
+def as_glob(required: str) -> str:
+    """A required folder stands for all the files in it."""
+    return f"{{{required},{required.rstrip('/')}/**}}"
 
 
 def decision_from_json(fields: Sequence[Any]) -> Decision:
@@ -86,6 +95,8 @@ def decision_from_json(fields: Sequence[Any]) -> Decision:
     decision = Decision(*fields)
     return decision._replace(
         tags=tuple(decision.tags),
+        forbid=tuple(decision.forbid),
+        requires=tuple(decision.requires),
         history=tuple(Event(*event) for event in decision.history),
         anchors=tuple(Anchor(*anchor) for anchor in decision.anchors),
     )

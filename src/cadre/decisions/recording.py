@@ -6,19 +6,20 @@ from contextlib import ExitStack
 
 from cadre.base.errors import CadreError, UsageError
 from cadre.base.reply import Reply
-from cadre.base.text import paths
+from cadre.base.text import globs, paths
 from cadre.decisions import local, writing
 from cadre.decisions.anchoring import Named, anchors_at, given_places, named_places
 from cadre.decisions.catalog import Catalog
 from cadre.decisions.code import Code
-from cadre.decisions.model import LONGEST_TITLE, RETIRED, SUPERSEDED, Decision, Event, timestamp
-from cadre.decisions.report import fields
+from cadre.decisions.model import LONGEST_TITLE, RETIRED, SUPERSEDED, Decision, Event, as_glob, timestamp
+from cadre.decisions.report import fields, rule_lines
 from cadre.decisions.states import FRESH, HIDDEN, AnchorCheck, Checked, check
 from cadre.workspace.workspace import Workspace
 
 LONGEST_RATIONALE = 20_000
 LONGEST_TAG = 100
 MOST_TAGS = 50
+LONGEST_RULE = 500
 
 
 def _event(workspace: Workspace, what: str, note: str = "") -> Event:
@@ -35,6 +36,23 @@ def _accepted(workspace: Workspace, text: str, what: str, longest: int) -> str:
     if (masked := workspace.mask(text)) != text:
         workspace.warn(f"A secret in the {what} was masked.")
     return masked
+
+
+def _accepted_rules(
+    workspace: Workspace, forbid: Sequence[str], requires: Sequence[str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A pattern or a glob that is not valid is refused now, and not at the first review."""
+    from cadre.base.text.expressions import Expression
+
+    patterns = tuple(dict.fromkeys(_accepted(workspace, text, "pattern", LONGEST_RULE) for text in forbid))
+    wanted = tuple(dict.fromkeys(_accepted(workspace, text, "glob", LONGEST_RULE) for text in requires))
+    for pattern in patterns:
+        if Expression(pattern).compiled.search(""):
+            raise UsageError(f"The pattern {pattern!r} matches every line. Name the text that is forbidden.")
+    for glob in wanted:
+        if not globs.select(as_glob(glob), workspace.view.files):
+            workspace.warn(f"No file matches {glob!r} yet.")
+    return patterns, wanted
 
 
 def _change(workspace: Workspace, number: int | str, change: writing.Change) -> Decision:
@@ -92,7 +110,10 @@ def record(
     tags: Sequence[str] = (),
     anchors: Sequence[str] = (),
     supersedes: int | str | None = None,
+    forbid: Sequence[str] = (),
+    requires: Sequence[str] = (),
 ) -> Reply:
+    forbid, requires = _accepted_rules(workspace, forbid, requires)
     title = _accepted(workspace, title, "title", LONGEST_TITLE)
     if "\n" in title or "\r" in title:
         raise UsageError("The title must be one line. Put the rest in the rationale.")
@@ -105,15 +126,25 @@ def record(
         if anchors
         else named_places(workspace, f"{title}\n\n{rationale}")
     )
+    if (forbid or requires) and not named.places:
+        raise UsageError(
+            "A rule needs the place where it holds. Give it an anchor: a file, a folder or a glob."
+        )
     for same in Catalog(workspace).active if supersedes is None else ():
         is_anchored_alike = {anchor.place for anchor in same.anchors if not anchor.watched} == set(
             named.places
         )
-        if (same.title, same.rationale) == (title, rationale) and is_anchored_alike:
+        if (same.title, same.rationale, same.forbid, same.requires) == (
+            title,
+            rationale,
+            forbid,
+            requires,
+        ) and is_anchored_alike:
             return _reply(same, f"Decision #{same.id} already says this: {title}")
     code = anchors_at(Code(workspace), named.places, f"{title} {rationale}") if named.places else {}
     made = _event(workspace, "recorded")
     decision = Decision(0, uuid.uuid4().hex, title, rationale, tags, history=(made,), anchors=tuple(code))
+    decision = decision._replace(forbid=forbid, requires=requires)
     with workspace.state.writing():
         decision, old = _add(workspace, decision, supersedes)
         local.keep_code(workspace.state, code)
@@ -126,6 +157,7 @@ def record(
         lines.append(
             "Unanchored: its text names no one file or symbol, so it cannot tell when it goes stale."
         )
+    lines += rule_lines(decision)
     more: dict[str, object] = {}
     if named.ambiguous:
         more["ambiguous"] = named.ambiguous

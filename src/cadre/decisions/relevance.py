@@ -158,9 +158,9 @@ def _relevant(
     return list(map(_note, _check(workspace, best_first[:limit])))
 
 
-def decisions_on(workspace: Workspace, paths: Sequence[str]) -> list[DecisionNote]:
+def decisions_on(workspace: Workspace, paths: Sequence[str]) -> list["Checked"]:
     """The active decisions that are anchored in these files, which may have been deleted."""
     if not (active := Catalog(workspace).active):
         return []
     ids = {number for number, _ in _anchored(workspace, active, paths, paths)}
-    return list(map(_note, _check(workspace, [decision for decision in active if decision.id in ids])))
+    return _check(workspace, [decision for decision in active if decision.id in ids])

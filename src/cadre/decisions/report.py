@@ -17,7 +17,7 @@ from cadre.decisions.catalog import Catalog
 from cadre.decisions.code import Code
 from cadre.decisions.following import likely_renamed
 from cadre.decisions.local import has_state
-from cadre.decisions.model import ACTIVE
+from cadre.decisions.model import ACTIVE, Decision
 from cadre.decisions.states import CHANGED, FRESH, GONE, HIDDEN, UNMERGED, AnchorCheck, Checked, check
 from cadre.git import lineage
 from cadre.store.decisions import DecisionRows
@@ -36,6 +36,8 @@ def fields(checked: Checked) -> dict[str, Any]:
         "state": checked.state,
         "tags": list(decision.tags),
         "anchors": list(map(str, checked.anchors)),
+        "forbid": list(decision.forbid),
+        "requires": list(decision.requires),
         "created_at": decision.history[0].at,
         "file": decision.file or None,
     }
@@ -43,6 +45,13 @@ def fields(checked: Checked) -> dict[str, Any]:
 
 def headline(checked: Checked) -> str:
     return f"#{checked.decision.id} [{checked.state}] {checked.decision.title}"
+
+
+def rule_lines(decision: Decision) -> list[str]:
+    return [
+        *(f"Forbids: {pattern}" for pattern in decision.forbid),
+        *(f"Requires a change to: {glob}" for glob in decision.requires),
+    ]
 
 
 def anchor_line(checked: AnchorCheck) -> str:
@@ -59,6 +68,7 @@ def _listed(checked: Checked) -> Block:
     lines = [headline(checked)]
     if checked.anchors:
         lines.append("  " + ", ".join(map(anchor_line, checked.anchors)))
+    lines += (f"  {line}" for line in rule_lines(checked.decision))
     rationale = "".join(f"\n  {line}" for line in split_lines(checked.decision.rationale))
     priority = 2 if checked.stale else 1 if checked.decision.status == ACTIVE else 0
     return Block(("\n".join(lines) + rationale, f"{lines[0]} …"), priority, reserved=True)
@@ -169,6 +179,7 @@ def show(workspace: Workspace, number: int | str) -> Reply:
     facts = [f"File: {paths.shown(decision.file)}"] if decision.file else []
     facts += [f"Tags: {', '.join(decision.tags)}"] if decision.tags else []
     facts += [f"Anchor: {anchor_line(each)}" for each in checked.anchors if each not in differing]
+    facts += rule_lines(decision)
     facts += [f"Supersedes #{each.id}: {each.title}" for each in predecessors]
     facts += [f"Superseded by #{successor.id}: {successor.title}"] if successor else []
     for event in decision.history:

@@ -5,19 +5,19 @@ never has to revisit the files that a change affects. A running server keeps the
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from cadre.base.model import Definition, Endpoint, Kind, Role
-from cadre.graph.checkout import Checkout
 from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
 from cadre.graph.hierarchy import Hierarchy
 from cadre.graph.links import Links, Placed, template_name
 from cadre.graph.modules import Modules
 from cadre.graph.names import Names
 from cadre.graph.symbols import Symbol
+from cadre.store.view import View
 from cadre.syntax import name_table as table
 from cadre.syntax.endpoints import frameworks
 from cadre.syntax.roles import locale_of
@@ -46,9 +46,10 @@ class Edge(NamedTuple):
 class Graph:
     """Holds what one call has worked out."""
 
-    def __init__(self, checkout: Checkout) -> None:
-        self.view = checkout.view
-        self.modules = Modules(checkout)
+    def __init__(self, view: View, read: Callable[[str], str]) -> None:
+        """`read` gives the text of a file."""
+        self.view = view
+        self.modules = Modules(view, read)
         self.file = self.modules.file
         self.names = Names(self.modules, self.view.remember("meanings", dict))
         self.modules.aliased = self.names.aliased

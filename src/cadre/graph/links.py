@@ -36,6 +36,15 @@ def _methods_agree(asked: str, offered: str) -> bool:
     return not asked or not offered or asked == offered or {asked, offered} == {"PUT", "PATCH"}
 
 
+def route_fit(asked: Endpoint, route: Endpoint, path: str) -> float:
+    """How well a request, or a route's name, fits a route that `path` declares; 0 if not at all."""
+    if not _methods_agree(asked.method, route.method):
+        return 0
+    if asked.channel != "http":
+        return asked.key == route.key
+    return _fit(asked.key.split("/"), [*filter(None, route.key.split("/"))], path)
+
+
 class Links:
     def __init__(self, view: View) -> None:
         self._view = view

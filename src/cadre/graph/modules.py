@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from cadre.base.errors import CadreError
 from cadre.base.model import Definition, Import, Kind, Role
 from cadre.base.text.terms import terms
-from cadre.graph.checkout import Checkout
 from cadre.graph.files import OWNER_KINDS, TYPE_KINDS, Binding, CodeFile, spelling
 from cadre.graph.symbols import Symbol
+from cadre.store.view import View
 from cadre.syntax.languages import family, is_code
 from cadre.syntax.name_table import Declaration, Form
 from cadre.syntax.scoping import can_see
@@ -62,8 +62,8 @@ class Modules:
     aliased: Callable[[CodeFile, Declaration], Meaning]
     """What a name that a file declares as an alias means. That takes `Names`, which is built on this class."""
 
-    def __init__(self, checkout: Checkout) -> None:
-        self._checkout, self._view = checkout, checkout.view
+    def __init__(self, view: View, read: Callable[[str], str]) -> None:
+        self._view, self._read = view, read
         self.file = cache(partial(CodeFile, self._view))
         self._definers: dict[str, list[str]] = self._view.remember("definers", dict)
         self.resolve = cache(self._resolved)
@@ -78,7 +78,7 @@ class Modules:
 
     def text(self, path: str) -> str:
         with suppress(CadreError):
-            return self._checkout.source(path).text
+            return self._read(path)
         return ""
 
     def code(self, path: str) -> str:

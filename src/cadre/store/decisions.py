@@ -13,8 +13,8 @@ from cadre.store.database import Database, Row, discard
 
 NUMBERS_FILE = "decision-numbers.db"
 _ANCHOR_COLUMNS = ("path", "symbol", "shape", "version", "commit_id", "branch", "committed", "watched")
-_COLUMNS = ("id", "uid", "title", "rationale", "tags", "status", "superseded_by", "history", "terms", "home")
-_JSON_COLUMNS = ("tags", "history", "terms")
+_JSON_COLUMNS = ("tags", "history", "terms", "forbid", "requires")
+_COLUMNS = ("id", "uid", "title", "rationale", "status", "superseded_by", "home", *_JSON_COLUMNS)
 
 
 class DecisionRows:

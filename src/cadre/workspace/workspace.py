@@ -198,7 +198,7 @@ class Workspace(ExitStack):
     def graph(self) -> "Graph":
         from cadre.graph.edges import Graph
 
-        return Graph(self)
+        return Graph(self.view, lambda path: self.source(path).text)
 
     def _overlay(self) -> Overlay:
         changes = Changes(self.repo, self.settings, self.index, lambda: self.secrets)

@@ -49,7 +49,7 @@ def _compiled(pattern: str) -> "regex.Pattern[str]":
 class Expression:
     """It is tried on one line at a time, unless it spells out a line break. All its matching shares one time limit."""
 
-    def __init__(self, pattern: str) -> None:
+    def __init__(self, pattern: str, seconds: float | None = None) -> None:
         pattern = _QUOTATION.sub(lambda part: part[0] if part[1] is None else re.escape(part[1]), pattern)
         self.compiled = _compiled(pattern)
         self.words = required_words(pattern)
@@ -58,7 +58,7 @@ class Expression:
         )
         self._spans_lines = bool(_SPANS_LINES.search(spelled))
         self._lines = re.compile("|".join(map(re.escape, self.words)) if all(self.words) else r"(?m)^(?!\Z)")
-        self._seconds = SECONDS
+        self._limit = self._seconds = seconds or SECONDS
 
     def promising(self, text: str) -> bool:
         return any(word in text for word in self.words)
@@ -85,6 +85,6 @@ class Expression:
                     yield offset, match
         except TimeoutError as error:
             raise UsageError(
-                f"That regular expression ran for over {SECONDS:g} s. Simplify it, or name fewer files."
+                f"That regular expression ran for over {self._limit:g} s. Simplify it, or name fewer files."
             ) from error
         self._seconds -= time.monotonic() - started

@@ -25,9 +25,21 @@ def decision() -> None:
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Repeatable.")
 @_anchor_option
 @click.option("--supersedes", metavar="ID", help="The decision that this one replaces.")
+@click.option(
+    "--forbid", metavar="REGEX", multiple=True, help="No added line of code there may match. Repeatable."
+)
+@click.option(
+    "--requires", metavar="GLOB", multiple=True, help="Such a file must change with it. Repeatable."
+)
 @reply_options
 def add(
-    title: str, rationale: str, tags: tuple[str, ...], anchors: tuple[str, ...], supersedes: str | None
+    title: str,
+    rationale: str,
+    tags: tuple[str, ...],
+    anchors: tuple[str, ...],
+    supersedes: str | None,
+    forbid: tuple[str, ...],
+    requires: tuple[str, ...],
 ) -> None:
     """Record a decision. A RATIONALE of `-` is read from stdin.
 
@@ -40,6 +52,8 @@ def add(
         tags=list(map(typed_text, tags)),
         anchors=list(map(typed_text, anchors)),
         supersedes=supersedes,
+        forbid=list(map(typed_text, forbid)),
+        requires=list(map(typed_text, requires)),
     )
 
 

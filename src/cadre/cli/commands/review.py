@@ -6,12 +6,16 @@ from cadre.cli.invoke import outcome_of_tool, reply_options
 
 @click.command()
 @click.argument("ref", required=False)
+@click.option("--check", is_flag=True, help="Exit with 1 if there is something to fix.")
 @format_option
 @reply_options
-def review(ref: str | None, form: str) -> None:
-    """Review a diff: what it changes, what it leaves behind, and slips such as secrets.
+def review(ref: str | None, check: bool, form: str) -> None:
+    """Name what a change left behind and which rules it broke.
 
     Without REF, the uncommitted changes. With a branch or commit, all since this branch left it. A..B is a range,
     and A^! one commit.
     """
-    finish_as(form, outcome_of_tool("smart_review", ref=ref), of_review)
+    outcome = outcome_of_tool("smart_review", ref=ref)
+    if check and not outcome.error and outcome.data["concerns"]:
+        outcome = outcome._replace(exit_code=1)
+    finish_as(form, outcome, of_review)

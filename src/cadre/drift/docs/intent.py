@@ -55,6 +55,10 @@ def is_about_the_past(path: str, text: str) -> bool:
     )
 
 
+def tells_of_the_past(text: str) -> bool:
+    return bool(_PAST_WORDS.search(text))
+
+
 def _paragraphs(lines: list[str], in_block: set[int]) -> Iterator[range]:
     """A code block is one paragraph, and so is each item of a list and each row of a table."""
     start = 0

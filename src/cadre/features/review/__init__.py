@@ -1,0 +1,4 @@
+"""The review: what a change left behind, and which rules it broke.
+
+Each module in `checks` maps a `Change` to `Finding`s. Start with `pipeline.py`, whose table lists the checks.
+"""

@@ -1,19 +1,21 @@
-"""The reply of `smart_review`: first what needs a look, then what changed."""
+"""The reply of `smart_review`: first the findings, then what changed."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from cadre.base.model import Role
+from cadre.base.model import Role, Skip
 from cadre.base.reply import Block, Reply, Selection
 from cadre.base.text.calls import advice
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, one_line
-from cadre.features.review.findings import Slip, findings
-from cadre.features.review.omissions import Companion, Untested, companions, untested
-from cadre.features.review.stale import Stale, stale
+from cadre.features.review.callers import UsedDefinition, use_data, uses
+from cadre.features.review.change import Change
+from cadre.features.review.checks.missing_tests import untested
+from cadre.features.review.checks.related_files import companions
+from cadre.features.review.finding import ALSO_LOOK_AT, BROKEN_RULE, DECISION_CHANGED, Finding
+from cadre.features.review.pipeline import Review, run_checks
 from cadre.git import authorship
-from cadre.graph.diffs.callers import UsedDefinition, use_data, uses
 from cadre.graph.diffs.change import Diff, FileChange, read_change
 from cadre.graph.diffs.definitions import ChangedDefinition, How
 from cadre.graph.diffs.signatures import difference
@@ -22,11 +24,19 @@ from cadre.graph.uses import Site
 from cadre.weave.tests import test_data, unknown_note
 from cadre.workspace.workspace import Workspace
 
-_QUOTED_CALLS = 8
+_NAMED_PLACES = 8
 _NAMED_CALLS = 4
 _NAMED_DEFINITIONS = 12
 _LISTED_TESTS = 5
 _BLAMED_FILES = 20
+_UNREAD_TEXT = (
+    Skip.EXCLUDED,
+    Skip.GENERATED,
+    Skip.TOO_LARGE,
+    Skip.UNCOMMITTED,
+    Skip.MISSING_BLOB,
+    Skip.UNREADABLE,
+)
 
 
 class _Section(NamedTuple):
@@ -37,13 +47,12 @@ class _Section(NamedTuple):
         return Block(renderings, self.priority, item=self.title)
 
 
-_FINDINGS = _Section("Findings", 9)
-_BROKEN = _Section("Callers left untouched (matched by name)", 8)
-_STALE = _Section("May now be stale", 7)
-_COMPANIONS = _Section("Usually changes too, but did not", 6)
-_UNTESTED = _Section("Missing tests", 5)
+_TO_FIX = _Section("", 9)
+_STATUS = _Section("", 10)
+_TO_LOOK_AT = _Section("Also look at", 6)
+_HINTS = _Section("Hints, not counted", 5)
 _CHANGED = _Section("Changed", 4)
-_CALLERS = _Section("Other untouched callers (matched by name)", 2)
+_CALLERS = _Section("Callers that did not change", 2)
 _TESTS = _Section("Affected tests", 3)
 _AUTHORS = _Section("Last changed by", 1)
 
@@ -57,33 +66,13 @@ def _places(use: UsedDefinition, sites: Sequence[Site]) -> str:
     return listed_names([_place(site) for site in sites], _NAMED_CALLS) + unread
 
 
-def _broken(workspace: Workspace, use: UsedDefinition) -> Block:
-    name, sites = use.changed.definition.qualified, use.untouched
-    head = f"{name} ({use.changed.how}), {counted(len(sites), 'use')}"
-    rows = [
-        f"  {_place(site)} {one_line(workspace.source(site.path).lines[site.line - 1], 100)}"
-        for site in sites[:_QUOTED_CALLS]
-    ]
-    if len(sites) > _QUOTED_CALLS:
-        rows.append(f"  and {_places(use, sites[_QUOTED_CALLS:])}")
-    doubt = " (? marks a doubtful match)" if not all(site.sure for site in sites) else ""
-    return _BROKEN.of("\n".join([f"{head}{doubt}:", *rows]), f"{head}: {_places(use, sites)}")
-
-
-def _finding(found: Slip) -> Block:
-    short = f"{shown(found.path)}:{found.line} {found.kind}"
-    return _FINDINGS.of(f"{short}: {found.quote}" if found.quote else short, short)
-
-
-def _untested(gap: Untested) -> Block:
-    why = "new, and no test names" if gap.reached else "no test imports it or names"
-    return _UNTESTED.of(f"{shown(gap.path)}: {why} {listed_names(gap.names, 6)}")
-
-
-def _companion(each: Companion) -> Block:
-    return _COMPANIONS.of(
-        f"{shown(each.path)}: in {each.together} of {each.commits} commits to {shown(each.changed)}"
+def _finding(finding: Finding) -> Block:
+    section = _TO_FIX if finding.certain else _TO_LOOK_AT if finding.kind == ALSO_LOOK_AT else _HINTS
+    block = section.of(
+        finding.text(_NAMED_PLACES), finding.text(1), f"{finding.places[0]}  {finding.kind.capitalize()}…"
     )
+    # Every certain finding gets a short line before any gets its details.
+    return block._replace(reserved=finding.certain)
 
 
 def _redeclared(changed: ChangedDefinition) -> str:
@@ -129,8 +118,26 @@ def _tests(affected: Affected, change: Diff) -> list[Block]:
     return blocks
 
 
-def _stale(each: Stale) -> Block:
-    return _STALE.of(f"{each.what}: {each.why}")
+def _what_was_checked(change: Change, result: Review) -> Block:
+    """A review without findings must not read as approval."""
+    unread = sum(info.skip in _UNREAD_TEXT for info in change.view.files.values())
+    outside = f" {counted(unread, 'hidden, generated or large file')} went unread." if unread else ""
+    checked = ", ".join(name.replace("-", " ") for name in result.checked if name != "also-look-at")
+    lines = [f"Not finished: {sentence}" for sentence in result.unfinished]
+    full = "\n".join([*lines, f"Checked: {checked or 'nothing'}.{outside} Nothing was built or run."])
+    short = f"{'Not all checks finished. ' if lines else ''}Nothing was built or run."
+    return _STATUS.of(full, short)._replace(reserved=True)
+
+
+def _stale(change: Change, finding: Finding) -> Iterator[dict[str, str]]:
+    """A finding about a decision or about docs, for the field `stale`."""
+    docs = [
+        str(place)
+        for place in finding.places
+        if place.path in change.view.files and change.role(place.path) is Role.DOC
+    ]
+    if finding.kind in (DECISION_CHANGED, BROKEN_RULE) or (docs and finding.certain):
+        yield {"what": ", ".join(docs) or str(finding.places[0]), "why": finding.message}
 
 
 def _authors(workspace: Workspace, files: Sequence[FileChange]) -> Iterator[Block]:
@@ -149,53 +156,49 @@ def _authors(workspace: Workspace, files: Sequence[FileChange]) -> Iterator[Bloc
 
 
 def review(workspace: Workspace, ref: str, include_blame: bool = False) -> Reply:
-    change = read_change(workspace, ref)
-    affected = affected_tests(workspace, change)
-    slips, used = findings(change.files, workspace.secret_file_values), uses(workspace, change)
-    outdated = stale(workspace, change, used)
-    forgotten, gaps = companions(workspace.view, change), untested(workspace, change, affected.suite)
-    broken = [use for use in used if use.breaking and any(site.sure for site in use.untouched)]
-    concerns = [
-        *map(_finding, slips),
-        *(_broken(workspace, use) for use in broken),
-        *map(_stale, outdated),
-        *map(_companion, forgotten),
-        *map(_untested, gaps),
-    ]
+    diff = read_change(workspace, ref)
+    change = Change(workspace, diff)
+    result, affected, used = run_checks(change), affected_tests(workspace, diff), uses(change)
+    data = {
+        "concerns": len(result.certain),
+        "findings": [finding.data() for finding in result.findings],
+        "checked": result.checked,
+        "unfinished": result.unfinished,
+        "files": [{"path": file.path, "status": file.status} for file in diff.files],
+        "definitions": list(map(use_data, used)),
+        "tests": test_data(affected.likely),
+        "missing_tests": [{"path": gap.path, "names": gap.names} for gap in untested(change)],
+        "companions": [companion._asdict() for companion in companions(change)],
+        "stale": [entry for finding in result.findings for entry in _stale(change, finding)],
+    }
+    if not diff.files:
+        return Reply.of(diff.nothing(), data)
+    verdict = f"{counted(len(result.certain), 'thing')} to fix" if result.certain else "Found nothing to fix"
+    heading = f"{verdict} in the {diff.title} ({diff.size}){':' if result.certain else '.'}"
+    named = {tuple(place) for finding in result.certain for place in finding.places}
     callers = [
         _CALLERS.of(f"{use.changed.definition.qualified}: {_places(use, sites)}")
         for use in used
-        if use not in broken and (sites := [site for site in use.untouched if site.sure or use.breaking])
+        if (
+            sites := [site for site in use.untouched if (site.sure or use.breaking) and site[:2] not in named]
+        )
     ]
-    data = {
-        "concerns": len(concerns),
-        "findings": [found._asdict() for found in slips],
-        "files": [{"path": file.path, "status": file.status} for file in change.files],
-        "definitions": list(map(use_data, used)),
-        "tests": test_data(affected.likely),
-        "missing_tests": [{"path": gap.path, "names": gap.names} for gap in gaps],
-        "companions": [each._asdict() for each in forgotten],
-        "stale": [each._asdict() for each in outdated],
-    }
-    if not change.files:
-        return Reply.of(change.nothing(), data)
-    verdict = f"{counted(len(concerns), 'thing')} to check" if concerns else "No findings"
-    heading = f"Review of {change.title}: {change.size}. {verdict}."
 
     def render(selection: Selection) -> str:
         parts = [heading]
         for title, group in groupby(selection.shown, key=lambda chosen: chosen.block.item):
-            parts += [f"## {title}", *(chosen.text for chosen in group)]
+            parts += [*([f"## {title}"] if title else []), *(chosen.text for chosen in group)]
         if selection.left_out:
             parts.append(advice(f"[{len(selection.left_out):,} more entries left out; raise maxTokens]"))
         return "\n".join(parts)
 
-    # Every concern gets its one line before any gets its details.
-    blocks = [block._replace(reserved=True) for block in concerns]
-    authors = _authors(workspace, change.files) if include_blame else ()
-    return Reply(
-        [*blocks, *map(_file, change.files), *callers, *_tests(affected, change), *authors],
-        data,
-        render=render,
-        frame=60,
-    )
+    blocks = [
+        *map(_finding, result.certain),
+        _what_was_checked(change, result),
+        *(_finding(finding) for finding in result.findings if not finding.certain),
+        *map(_file, diff.files),
+        *callers,
+        *_tests(affected, diff),
+        *(_authors(workspace, diff.files) if include_blame else ()),
+    ]
+    return Reply(blocks, data, render=render, frame=60)

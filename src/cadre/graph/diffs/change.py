@@ -1,6 +1,6 @@
 """A diff as tests, review and context read it: files, lines and definitions, before and after."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -104,6 +104,8 @@ class Diff(NamedTuple):
     """Such as `uncommitted changes`, or `changes since main`."""
     files: Sequence[FileChange]
     span: diff.CommitRange = diff.CommitRange(None, None)
+    gaps: Sequence[str] = ()
+    """A sentence for each part that could not be compared."""
 
     @property
     def paths(self) -> set[str]:
@@ -119,7 +121,8 @@ class Diff(NamedTuple):
         return f"There are no {self.title}. Name a ref to compare with, such as HEAD~1 or main."
 
 
-def _parse_all(checkout: Checkout, versions: Sequence[Version]) -> None:
+def _parse_all(versions: Sequence[Version]) -> Iterator[str]:
+    """Yields a sentence for each file that could not be parsed."""
     jobs = [(version.path, "".join(f"{line}\n" for line in version.lines)) for version in versions]
     wanted = [job for job, version in zip(jobs, versions, strict=True) if version.parsed.language and job[1]]
     results = dict(workers.each(parse_in_worker, wanted))
@@ -127,9 +130,7 @@ def _parse_all(checkout: Checkout, versions: Sequence[Version]) -> None:
         if isinstance(parsed := results.get(job), Parsed):
             version.parsed = parsed
         elif parsed:
-            checkout.warn(
-                f"The definitions of {paths.shown(version.path)} were not compared: {parsed.reason}."
-            )
+            yield f"The definitions of {paths.shown(version.path)} were not compared: {parsed.reason}."
 
 
 class _Side:
@@ -207,20 +208,21 @@ def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | Non
     after = _Side(checkout, span.target or head, on_disk=span.target is None)
     differing = [path for path in after.differing(before) if within is None or path in within]
     differing.sort(key=lambda path: (role_of(path, Parsed(language_of(path))) != Role.SOURCE, path))
+    gaps = []
     if len(differing) > MOST_FILES:
-        checkout.warn(
-            f"Only {MOST_FILES} of the {len(differing):,} changed files were compared line by line."
-        )
+        gaps.append(f"Only {MOST_FILES} of the {len(differing):,} changed files were compared line by line.")
     old, new = before.versions(differing), after.versions(differing)
     for path in old.keys() - new.keys():
         if checkout.is_now_hidden(split_lines(old[path].plain)):
             old[path] = _skipped(path, Skip.EXCLUDED)
-    _parse_all(checkout, [*old.values(), *new.values()])
+    gaps += _parse_all([*old.values(), *new.values()])
+    for gap in gaps:
+        checkout.warn(gap)
     renames = _renames([old[p] for p in old if p not in new], [new[p] for p in new if p not in old])
     moved = set(renames.values())
     files = [FileChange(old.get(renames.get(p, p)), new.get(p)) for p in differing if p not in moved]
     real = [file for file in files if file.hunks or file.skip or file.status != "changed"]
-    return Diff(_title(ref.strip(), span), real, span)
+    return Diff(_title(ref.strip(), span), real, span, gaps)
 
 
 def change_in(checkout: Checkout, given: Sequence[str], ref: str = "") -> Diff:

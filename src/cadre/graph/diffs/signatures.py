@@ -43,6 +43,11 @@ def _split(signature: str, name: str) -> _Signature | None:
     return None
 
 
+def parameter_list(signature: str, name: str) -> list[str] | None:
+    """Each parameter as it is written."""
+    return parts.parameters if (parts := _split(signature, name)) else None
+
+
 def unclipped(definition: Definition, lines: Sequence[str]) -> Definition:
     """With its whole parameter list, where the index's limit on a signature cut that short."""
     if not definition.signature.endswith("…") or _split(definition.signature, definition.name):

@@ -3,6 +3,9 @@
 ALTER TABLE decisions ADD COLUMN home TEXT NOT NULL DEFAULT 'unknown';
 -- A new random number with each write, so that a running server knows when to read the decisions again.
 ALTER TABLE decisions ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+-- A decision's rules, as JSON lists of regular expressions and of globs.
+ALTER TABLE decisions ADD COLUMN forbid TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE decisions ADD COLUMN requires TEXT NOT NULL DEFAULT '[]';
 
 DROP TRIGGER decision_added;
 DROP TRIGGER decision_updated;

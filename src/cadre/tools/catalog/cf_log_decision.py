@@ -15,12 +15,18 @@ def cf_log_decision(
     anchors: Annotated[list[str] | None, "path or path::symbol; default: those the text names"] = None,
     supersedes: Annotated[int | str | None, "id"] = None,
     confirms: Annotated[int | str | None, "id that still holds; needs no text"] = None,
+    forbid: Annotated[list[str] | None, "regexes that added code there must not match"] = None,
+    requires: Annotated[list[str] | None, "globs that must change with it"] = None,
 ) -> Reply:
     """Record a design decision. Briefings show it, and flag it once its code changes."""
     from cadre.decisions import recording
 
     if confirms is None:
-        return recording.record(workspace, title, rationale, tags or (), anchors or (), supersedes)
+        return recording.record(
+            workspace, title, rationale, tags or (), anchors or (), supersedes, forbid or (), requires or ()
+        )
+    if forbid or requires:
+        raise UsageError("A confirmation keeps a decision's rules. To change them, supersede the decision.")
     if supersedes is not None:
         raise UsageError("Give either supersedes or confirms, not both.")
     return recording.confirm(

@@ -13,9 +13,8 @@ def smart_review(
     ] = "",
     include_blame: Annotated[bool, "Add who last changed each changed definition"] = False,
 ) -> Reply:
-    """Review a diff before you commit or merge it: changed definitions and signatures, callers left untouched,
-    affected and missing tests, files that usually change too, stale decisions and docs, and slips such as a secret,
-    a conflict marker or a debug statement."""
+    """Check a change before you finish: old names, routes and keys that it left behind, calls that no longer fit,
+    half-applied edits, weakened tests, broken rules and slips. Also lists changed definitions and affected tests."""
     from cadre.features.review.report import review
 
     return review(workspace, ref, include_blame)

@@ -7,7 +7,8 @@ from cadre.base.text.calls import advice
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.briefing.starts.leads import Leads, Lines, around
-from cadre.graph.diffs.callers import UsedDefinition, use_data, uses
+from cadre.features.review.callers import UsedDefinition, use_data, uses
+from cadre.features.review.change import Change
 from cadre.graph.diffs.change import Diff, FileChange, read_change
 from cadre.graph.diffs.definitions import How
 from cadre.graph.diffs.signatures import difference
@@ -148,7 +149,7 @@ def _as_on_disk(leads: Leads, files: Mapping[str, FileChange]) -> dict[str, File
 
 def add_diff(leads: Leads, ref: str) -> None:
     change = read_change(leads.workspace, ref)
-    used = uses(leads.workspace, change)
+    used = uses(Change(leads.workspace, change))
     leads.data["definitions"] = list(map(use_data, used))
     if not change.files:
         leads.note(change.nothing())

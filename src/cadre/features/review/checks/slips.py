@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
 from cadre.base.model import Role, Skip
 from cadre.base.secrets.values import MASK
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
+from cadre.features.review.change import Change
+from cadre.features.review.finding import Finding, Location
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
 
@@ -39,14 +40,12 @@ _SCRIPT_PATH = re.compile(
 _REAL_KEY_LENGTH = 20
 
 
-class Slip(NamedTuple):
-    path: str
-    line: int
-    kind: str
-    quote: str = ""
+def _slip(kind: str, path: str, line: int, quote: str = "") -> Finding:
+    message = f"{kind.capitalize()}: {quote}" if quote else f"{kind.capitalize()}."
+    return Finding(kind, message, [Location(path, line)], quote=quote)
 
 
-def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) -> Iterator[Slip]:
+def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) -> Iterator[Finding]:
     plain = split_lines(file.new.plain)
     previous = -1
     for number in new_lines:
@@ -59,7 +58,7 @@ def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) 
         ):
             # A private key takes many lines, and is one finding.
             if number != previous + 1 or masked.strip() != MASK:
-                yield Slip(file.path, number, "possible secret")
+                yield _slip("possible secret", file.path, number)
             previous = number
 
 
@@ -76,7 +75,7 @@ def _prints_are_odd(file: FileChange, pattern: str) -> bool:
     )
 
 
-def _statements(file: FileChange, new_lines: Sequence[int]) -> Iterator[Slip]:
+def _statements(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
     language = family(file.language)
     rules = [("debug statement", _DEBUGGERS.get(language))]
     if language in _PRINTS and _prints_are_odd(file, _PRINTS[language]):
@@ -88,31 +87,33 @@ def _statements(file: FileChange, new_lines: Sequence[int]) -> Iterator[Slip]:
         code = file.new.code_lines[number - 1]
         kind = next((kind for kind, pattern in rules if pattern and re.search(pattern, code)), None)
         if kind:
-            yield Slip(file.path, number, kind, one_line(line, 100))
+            yield _slip(kind, file.path, number, one_line(line, 100))
 
 
-def _conflicts(file: FileChange) -> Iterator[Slip]:
+def _conflicts(file: FileChange) -> Iterator[Finding]:
     opened = False
     for number in file.added:
         if marker := _CONFLICT.match(line := file.new.lines[number - 1]):
             if not opened or marker[1][0] == "<":
-                yield Slip(file.path, number, "conflict marker", line)
+                yield _slip("conflict marker", file.path, number, one_line(line, 100))
             opened = marker[1][0] == "<"
 
 
-def findings(files: Sequence[FileChange], real_secrets: Collection[str]) -> list[Slip]:
+def slips(change: Change) -> list[Finding]:
     """A line that only moved, within a file or between files, is not new."""
+    files, real_secrets = change.diff.files, change.workspace.secret_file_values
     moved = {
         lines[n - 1].strip() for file in files if (lines := split_lines(file.old.plain)) for n in file.removed
     }
     found = []
     for file in files:
         if file.skip == Skip.SECRET and file.status != "deleted":
-            found.append(Slip(file.path, 1, f"file for secrets, {file.status} and not ignored"))
+            found.append(_slip(f"file for secrets, {file.status} and not ignored", file.path, 1))
         elif file.role is not Role.VENDORED:
             plain = split_lines(file.new.plain)
             new_lines = [number for number in file.added if plain[number - 1].strip() not in moved]
             found += sorted(
-                [*_conflicts(file), *_secrets(file, new_lines, real_secrets), *_statements(file, new_lines)]
+                [*_conflicts(file), *_secrets(file, new_lines, real_secrets), *_statements(file, new_lines)],
+                key=lambda slip: slip.places[0],
             )
     return found

@@ -1,0 +1,49 @@
+"""What a check reports."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from cadre.base.text.paths import shown
+from cadre.base.text.quoting import listed
+
+LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED = "left behind", "does not fit", "half applied"
+WEAKENED, BROKEN_RULE, DECISION_CHANGED = "weakened test", "broken rule", "decision changed"
+DUPLICATE, MISSING_TEST, RULE_IN_FORCE, ALSO_LOOK_AT = "duplicate", "missing test", "rule", "also look at"
+
+
+class Location(NamedTuple):
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{shown(self.path)}:{self.line}"
+
+
+class Finding(NamedTuple):
+    """One cause, with all of its places."""
+
+    kind: str
+    message: str
+    """A whole sentence about the first place."""
+    places: Sequence[Location]
+    certain: bool = True
+    """Whether the message is a fact to act on. Only such a finding is counted, fails a check or is sent unasked."""
+    cause: str = ""
+    """The changed file that gave rise to it, if that is not the file of the first place."""
+    quote: str = ""
+    """For a slip, the line itself."""
+
+    def text(self, most_places: int) -> str:
+        first, *others = self.places
+        also = f" Also {listed(list(map(str, others)), most_places)}." if others else ""
+        return f"{first}  {self.message}{also}"
+
+    def data(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            **self.places[0]._asdict(),
+            "message": self.message,
+            "certain": self.certain,
+            "places": [place._asdict() for place in self.places],
+            "quote": self.quote,
+        }
