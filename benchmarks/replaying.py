@@ -39,12 +39,26 @@ def scratch_clone(clone: Path) -> Iterator[Path]:
         yield root
 
 
+def _leave_out_missing_blobs(root: Path, commit: str) -> None:
+    """A partial clone lacks large files. A sparse checkout keeps them from looking deleted."""
+    rows = [row.split(None, 3) for row in git(root, "ls-tree", "-r", commit).splitlines()]
+    blobs = {blob: path for _, kind, blob, path in rows if kind == "blob"}
+    command = ["git", "-C", str(root), "cat-file", "--batch-check=%(objectname)", "--buffer"]
+    answers = subprocess.run(
+        command, input="\n".join(blobs), capture_output=True, text=True, check=True
+    ).stdout
+    missing = [blobs[answer.split()[0]] for answer in answers.splitlines() if answer.endswith("missing")]
+    git(root, "config", "core.sparseCheckout", "true")
+    (root / ".git/info/sparse-checkout").write_text("".join(["/*\n", *(f"!/{path}\n" for path in missing)]))
+
+
 def stage(root: Path, commit: str, files: dict[str, str]) -> bool:
     """Check out the commit's parent, with the commit's change to these files as uncommitted work.
 
     False, with a message, if the clone lacks one of the blobs.
     """
     try:
+        _leave_out_missing_blobs(root, f"{commit}^")
         git(root, "checkout", "-q", "--force", "--detach", f"{commit}^")
         git(root, "clean", "-qfd")
         git(root, "restore", f"--source={commit}", "--staged", "--worktree", "--", *files)

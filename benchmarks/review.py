@@ -4,12 +4,14 @@
 
 Each commit is laid over its parent as uncommitted work. The cases are chosen from the text of the diffs, without
 cf's parsers. FOLDER gets a JSON line for each case, with its findings, so that they can be read and labelled.
+It also keeps the choice of cases for the next run.
 """
 
 import argparse
 import json
 import random
 import re
+import subprocess
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -96,6 +98,12 @@ def any_file_case(clone, commit, files, diff, chance):
     return (chance.choice(edited), "") if 3 <= len(sources) <= 10 and edited else None
 
 
+def is_generated(clone, commit, path):
+    """cf does not read such a file, and nobody edits one."""
+    start = git(clone, "show", f"{commit}:{path}")[:1_000] if path else ""
+    return bool(re.search(r"@generated|DO NOT EDIT", start))
+
+
 def cases(clone, options):
     """Of each kind, those of the newest commits."""
     makers = dict(
@@ -111,10 +119,11 @@ def cases(clone, options):
         if wanted and len(files) <= MOST_FILES and any(map(is_source, files)):
             try:
                 diff = hunks(clone, commit)
-            except Exception:  # The snapshot lacks a blob.
+            except subprocess.CalledProcessError:  # The snapshot lacks a blob.
                 continue
             for kind in wanted:
-                if case := makers[kind](clone, commit, files, diff, random.Random(commit)):
+                case = makers[kind](clone, commit, files, diff, random.Random(commit))
+                if case and not is_generated(clone, commit, case[0]):
                     counts[kind] += 1
                     found.append(
                         {
@@ -137,10 +146,14 @@ def later_change(clone, commit, place, text):
 
 
 def run(options, clone):
-    results = []
+    results, saved = [], options.out / f"{clone.name}.cases.json"
+    if not saved.exists():
+        saved.write_text(json.dumps(cases(clone, options)))
     with scratch_clone(clone) as root:
-        for case in cases(clone, options):
+        for case in json.loads(saved.read_text()):
             files = case.pop("files")
+            if case["kind"] not in options.kinds:
+                continue
             if not stage(
                 root, case["commit"], {path: how for path, how in files.items() if path != case["withheld"]}
             ):

@@ -30,7 +30,7 @@ FIELD = {
     "cart.py": "class Cart(Model):\n    gift_note: str = ''\n\n    def show(self):\n        return self.gift_note + self.gift_note\n",
     "Cart.vue": "<template>\n  <p>{{ cart.giftNote }}</p>\n</template>\n",
     "migrations/0001_first.py": "add_column('gift_note')\n",
-    "notes.py": "# Orders print the gift_note.\n\n\n# It was formerly the gift_note.\n",
+    "notes.py": "# Orders print the gift_note.\n\n\n# The text was formerly the gift_note.\n",
 }
 PACKAGE = {
     "shop/__init__.py": "from shop.money import total\n",

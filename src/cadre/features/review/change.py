@@ -27,7 +27,8 @@ _NOT_KEPT_CURRENT = (Role.CHANGELOG, Role.VENDORED, Role.ADR)
 # Plans, reports and recordings say how things were on their day.
 _RECORD = re.compile(
     r"(^|/)(\.?plann?(s|ing)|plan|todos?|research|reports?|retros?\w*|postmortems?|openspec|__snapshots__"
-    r"|cassettes|\.changeset)/|(^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)|\.(snap|patch|diff|log|pot?|jsonl|csv|svg)$",
+    r"|cassettes|\.changeset)/|(^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)"
+    r"|(review|audit|analysis|report|plan|handoff)s?\.md$|\.(snap|patch|diff|log|pot?|jsonl|csv|svg)$",
     re.IGNORECASE,
 )
 _STARTS_A_COMMENT = re.compile(r"\s*(#|//|/?\*|<!--|--\s|;)")

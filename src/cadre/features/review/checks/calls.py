@@ -44,6 +44,13 @@ class Call(NamedTuple):
     keywords: Sequence[str]
 
 
+def _outside_brackets(text: str) -> str:
+    replaced = 1
+    while replaced:
+        text, replaced = re.subn(r"[(\[{][^()\[\]{}]*[)\]}]", "_", text)
+    return text
+
+
 def _name_of(parameter: str, language: str) -> str:
     declared = re.split(r"=|(?<!:):(?!:)", parameter)[0]
     words = re.findall(r"[^\W\d]\w*", declared) or [one_line(declared, 30)]
@@ -70,12 +77,12 @@ def read_signature(definition: Definition, language: str) -> Signature | None:
             continue
         if text.startswith("**"):
             takes_any_keyword = True
-        elif text == "*" or _TAKES_MORE.search(re.sub(r"\(.*\)|\{.*\}|=.*", "", text)):
+        elif text == "*" or _TAKES_MORE.search(_outside_brackets(text).partition("=")[0]):
             takes_more, is_past_star = takes_more or text != "*" or language == "ruby", language == "python"
         elif language == "ruby" and (keyword := re.match(r"(\w+):(.*)", text)):
             parameters.append(Parameter(keyword[1], not keyword[2].strip(), True))
         elif not (language == "ruby" and text.startswith("&")):
-            is_optional = _HAS_DEFAULT.search(re.sub(r"\{.*\}|\(.*\)", "_", text))
+            is_optional = _HAS_DEFAULT.search(_outside_brackets(text))
             parameters.append(Parameter(_name_of(text, language), not is_optional, is_past_star))
     return Signature(parameters, takes_more, takes_any_keyword)
 
@@ -101,10 +108,9 @@ def read_call(code: str, plain: str, language: str) -> Call | None:
         if with_strings and not (language == "ruby" and text.startswith("&"))
     ]
     # Spread arguments, and commas that no bracket encloses, leave the count open. So does a block after the call.
-    outside_brackets = [re.sub(r"(?s)[(\[{].*[)\]}]", "", text) for text in given]
     if any(
         re.search(r"^\*|\.\.\.|\blambda \w+$|\w<[\w ]+$|^(move )?\|\w+$|\bfor \w+$", text)
-        for text in outside_brackets
+        for text in map(_outside_brackets, given)
     ):
         return None
     if (language in ("kotlin", "swift") and code[start:].lstrip(" ").startswith("{")) or (

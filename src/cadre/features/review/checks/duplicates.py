@@ -39,7 +39,11 @@ def _original(
     shared = Counter[str]()
     for holders in map(change.holders, words[:_WORDS_SEARCHED]):
         shared.update(dict.fromkeys(holders, 1 + 1 / (len(holders) + 1)))
-    sources = [other for other, _ in shared.most_common() if change.role(other) is Role.SOURCE]
+    sources = [
+        other
+        for other in sorted(shared, key=lambda other: (-shared[other], other))
+        if change.role(other) is Role.SOURCE
+    ]
     length = function.end - function.line
     for other in dict.fromkeys([path, *sources[:_FILES_COMPARED]]):
         for candidate in change.view.definitions(other):

@@ -14,18 +14,18 @@ from cadre.git.diff import Hunk
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.files import CALLABLE_KINDS
 from cadre.syntax.languages import is_code
+from cadre.syntax.name_table import Form
 from cadre.syntax.roles import locale_of
 
 _WORD = re.compile(r"\w+")
 _PIECE = re.compile(r"\w+|\S")
 _IMPORTED_MODULE = re.compile(r"""["'].*["']|^from \S+ """)
-_LARGEST_HUNK = 40
-_ALIKE = 0.5
+_ALIKE, _VERY_ALIKE = 0.5, 0.7
 _MOST_FILES = 300
 _LEAST_COPIED_LINES, _LEAST_COPIED_CHARACTERS = 6, 200
 _LEAST_BODY_LINES, _LEAST_BODY_CHARACTERS = 3, 60
 _MOST_COPIES = 2
-_LARGEST_FIX = 6
+_LARGEST_FIX = 4
 
 
 def _plain(line: str) -> str:
@@ -36,24 +36,28 @@ def _says_something(line: str) -> bool:
     return len(_WORD.findall(line)) >= 2 and len(line) >= 8
 
 
+def _likeness(old: str, new: str) -> float:
+    return SequenceMatcher(None, _PIECE.findall(old[:400]), _PIECE.findall(new[:400]), autojunk=False).ratio()
+
+
 def _replaced_lines(file: FileChange, hunk: Hunk) -> Iterator[tuple[str, str, int]]:
-    """Each removed line with the added line that is most like it, and the number of that one."""
-    if max(len(hunk.removed), len(hunk.added)) > _LARGEST_HUNK and len(hunk.removed) != len(hunk.added):
-        return
-    added = {number: _plain(file.new.lines[number - 1]) for number in hunk.added}
-    for position, old in enumerate(_plain(file.old.lines[number - 1]) for number in hunk.removed):
-        if old in added.values() or not _says_something(old) or len(old) > 400:
-            continue
-        matcher = SequenceMatcher(None, b=_PIECE.findall(old), autojunk=False)
-
-        def likeness(number: int, matcher: SequenceMatcher[str] = matcher) -> float:
-            matcher.set_seq1(_PIECE.findall(added[number][:400]))
-            return matcher.quick_ratio()
-
-        near = hunk.added[position : position + 1] if len(hunk.added) == len(hunk.removed) else hunk.added
-        best = max(near, key=likeness, default=None)
-        if best and (likeness(best) >= _ALIKE or len(hunk.added) == len(hunk.removed) == 1):
-            yield old, added[best], best
+    """Each removed line with the added line that took its place, and the number of that one."""
+    removed = [_plain(file.old.lines[number - 1]) for number in hunk.removed]
+    added = [_plain(file.new.lines[number - 1]) for number in hunk.added]
+    for position, old in enumerate(removed):
+        if len(added) == len(removed):
+            near, least = [position], _ALIKE if len(added) > 1 else 0
+        else:
+            # A line keeps its distance from one end of its hunk, give or take a few lines.
+            ends = (position, position + len(added) - len(removed))
+            near, least = (
+                sorted({end + step for end in ends for step in (-1, 0, 1) if 0 <= end + step < len(added)}),
+                _VERY_ALIKE,
+            )
+        if near and _says_something(old) and old not in added:
+            likeness, best = max((_likeness(old, added[row]), row) for row in near)
+            if likeness >= least and added[best] not in removed:
+                yield old, added[best], hunk.added[best]
 
 
 def _lines_equal_to(change: Change, text: str) -> list[Location] | None:
@@ -75,35 +79,72 @@ def _lines_equal_to(change: Change, text: str) -> list[Location] | None:
     ]
 
 
-def _applies_there(change: Change, old: str, new: str, place: Location) -> bool:
-    """A file imports what it needs. So an edit of an import matters elsewhere only if it changes the module."""
-    if change.graph.file(place.path).in_import(place.line) and (module := _IMPORTED_MODULE.search(old)):
-        return module[0] not in new
-    return True
+def _is_local(change: Change, name: str, place: Location) -> bool:
+    """Whether a name is a variable or a parameter of the function around a line."""
+    file = change.graph.file(place.path)
+    functions = [each for each in file.around(place.line) if each.kind in CALLABLE_KINDS]
+    return bool(functions) and any(
+        row.form in (Form.LOCAL, Form.ALIAS)
+        and functions[-1].start <= file.table.line(row.token) <= functions[-1].end
+        for row in file.table.declarations(name)
+    )
+
+
+def _can_apply(change: Change, old: str, new: str, made: Location, place: Location) -> bool:
+    """Whether an edit would make sense at another place. One that is about its own function's variables would not."""
+    old_words, new_words = set(_WORD.findall(old)), set(_WORD.findall(new))
+    if change.graph.file(place.path).in_import(place.line):
+        # A file imports what it needs, so one more or one less name says nothing of another file.
+        is_same_module = (module := _IMPORTED_MODULE.search(old)) and module[0] in new
+        return not (
+            is_same_module and (old_words <= new_words or new_words <= old_words)
+        ) and not old.startswith("}")
+    needs_a_variable = any(
+        _is_local(change, word, made) and not _is_local(change, word, place) for word in new_words - old_words
+    )
+    return not needs_a_variable and not any(_is_local(change, word, place) for word in old_words - new_words)
+
+
+def _left_out(change: Change, old: str, new: str, made: Sequence[Location]) -> list[Location]:
+    """The places that still have the old line, if they are so few that they look forgotten."""
+    left, edited = _lines_equal_to(change, old) or [], {place.path for place in made}
+    is_in_one_file = len(edited) == 1
+    if (
+        not left
+        or any(map(change.is_added, left))
+        or 2 * len({place.path for place in left}) > max(len(edited), 2)
+    ):
+        return []
+    if len(left) > len(made) + 1 or new.endswith(old):
+        return []
+    # Within one file, equal lines are common. Only a replacement in the source, with one line left, stands out.
+    is_replacement = not set(_WORD.findall(old)) <= set(_WORD.findall(new))
+    if is_in_one_file and not (
+        len(left) == 1 and is_replacement and change.role(left[0].path) is Role.SOURCE
+    ):
+        return []
+    roles = set(map(change.role, edited))
+    return [
+        place
+        for place in left
+        if (change.role(place.path) in roles or len(edited) > 2)
+        and _can_apply(change, old, new, made[0], place)
+    ]
 
 
 def same_edits(change: Change) -> Iterator[Finding]:
-    edits: dict[tuple[str, str], list[Location]] = defaultdict(list)
+    edits: dict[tuple[str, str], set[Location]] = defaultdict(set)
     for file in change.files:
         if file.path in change.view.files and change.is_kept_current(file.path) and not locale_of(file.path):
             for hunk in file.hunks:
                 for old, new, line in _replaced_lines(file, hunk):
-                    edits[old, new].append(Location(file.path, line))
-    for (old, new), made in edits.items():
-        if len(made) < 2 or not (left := _lines_equal_to(change, old)):
-            continue
-        # If the change writes the old line anew, or the line is in more places than were edited, it still has a use.
-        if (
-            len({place.path for place in left}) > len({place.path for place in made})
-            or len(left) > len(made) + 2
-            or any(map(change.is_added, left))
-        ):
-            continue
-        if places := [place for place in left if _applies_there(change, old, new, place)]:
+                    edits[old, new].add(Location(file.path, line))
+    for (old, new), places in edits.items():
+        if len(made := sorted(places)) > 1 and (left := _left_out(change, old, new, made)):
             message = (
                 f"This line became `{one_line(new, 100)}` in {listed(list(map(str, made)), 2)}, but not here."
             )
-            yield Finding(HALF_APPLIED, message, change.in_order(places), cause=made[0].path)
+            yield Finding(HALF_APPLIED, message, change.in_order(left), cause=made[0].path)
 
 
 def _shared_extent(
@@ -174,6 +215,18 @@ def _copies(
                 yield Location(place.path, other_numbers[start])
 
 
+def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
+    """A small edit of the code, in a function that is otherwise as it was. A rework of one copy is deliberate."""
+    code = change.graph.file(file.path)
+    if not file.new.code(hunk.added) or code.in_import(hunk.added.start):
+        return False
+    around = [each for each in code.around(hunk.added.start) if each.kind in CALLABLE_KINDS][-1:]
+    nearby = [
+        other for other in file.hunks if any(each.start <= other.added.start <= each.end for each in around)
+    ]
+    return sum(max(len(other.added), len(other.removed)) for other in nearby or [hunk]) <= _LARGEST_FIX
+
+
 def changed_copies(change: Change) -> Iterator[Finding]:
     for file in change.files:
         if (
@@ -183,24 +236,20 @@ def changed_copies(change: Change) -> Iterator[Finding]:
             or locale_of(file.path)
         ):
             continue
-        numbers, old = _code_rows(file.old.lines)
+        numbers, rows = _code_rows(file.old.lines)
         reported = set[str]()
-        for hunk in file.hunks:
-            is_small = hunk.added and max(len(hunk.added), len(hunk.removed)) <= _LARGEST_FIX
-            is_code_edit = (
-                is_small
-                and file.new.code(hunk.added)
-                and not change.graph.file(file.path).in_import(hunk.added.start)
-            )
-            if not is_code_edit or "".join(
-                old_line for n in hunk.removed for old_line in file.old.lines[n - 1].split()
-            ) == "".join(part for n in hunk.added for part in file.new.lines[n - 1].split()):
-                continue
-            copies = [
-                place for place in _copies(change, file, hunk, numbers, old) if place.path not in reported
+        for hunk in (hunk for hunk in file.hunks if _is_a_fix(change, file, hunk)):
+            old = " ".join(file.old.lines[number - 1] for number in hunk.removed)
+            new = " ".join(file.new.lines[number - 1] for number in hunk.added)
+            edited = Location(file.path, hunk.added.start)
+            is_layout = _WORD.findall(old) == _WORD.findall(new) and len(hunk.added) != len(hunk.removed)
+            copies = [] if is_layout else list(_copies(change, file, hunk, numbers, rows))
+            places = [
+                place
+                for place in copies
+                if place.path not in reported and _can_apply(change, old, new, edited, place)
             ]
-            if 0 < len(copies) <= _MOST_COPIES:
-                reported |= {place.path for place in copies}
-                edited = Location(file.path, hunk.added.start)
+            if places and len(copies) <= _MOST_COPIES:
+                reported |= {place.path for place in places}
                 message = f"This is a copy of the lines that were changed in {edited}, without the change."
-                yield Finding(HALF_APPLIED, message, copies, cause=file.path)
+                yield Finding(HALF_APPLIED, message, places, cause=file.path)

@@ -90,18 +90,21 @@ def _is_provided_otherwise(change: Change, file: FileChange, gone: Definition) -
     old_code = "\n".join(file.old.lines[gone.start - 1 : gone.end])
     if is_assigned or is_named_anew or (gone.kind in CALLABLE_KINDS and _OVERRIDES.search(old_code)):
         return True
-    owners = [owner for owner in now.owners(gone) if owner.kind in TYPE_KINDS]
-    bases = (
-        token
-        for owner in owners
-        for token in now.table.tokens_with(table.BASE, now.table.on_lines(owner.line, owner.line + 2))
+    if gone.kind not in CALLABLE_KINDS:
+        return False
+    earlier = change.earlier.file(file.old.path)
+    heads = (
+        earlier.table.on_lines(owner.line, owner.line + 2)
+        for owner in earlier.owners(gone)
+        if owner.kind in TYPE_KINDS
     )
-    has_unknown_base = any(not change.graph.names.meaning(now, token).symbols for token in bases)
-    # If other classes have the name too, it is likely to be one that the unknown base class defines.
-    is_conventional = not is_distinctive(name) or (
-        gone.kind in CALLABLE_KINDS and len(change.graph.modules.definers(name)) > 1
+    bases = (token for head in heads for token in earlier.table.tokens_with(table.BASE, head))
+    # A common name, or one that other classes have too, is likely to be the base class's.
+    is_conventional = not is_distinctive(name) or len(change.graph.modules.definers(name)) > 1
+    is_owner_gone = not any(now.owners(gone))
+    return (is_conventional or is_owner_gone) and any(
+        not change.earlier.names.meaning(earlier, token).symbols for token in bases
     )
-    return has_unknown_base and gone.kind in CALLABLE_KINDS and is_conventional
 
 
 def _declares(change: Change, file: CodeFile, name: str) -> bool:
@@ -118,7 +121,19 @@ def _looks_like_code(mention: Mention, gone: Definition) -> bool:
     if owner and re.search(rf"\b{re.escape(owner)}(\.|::|#)$", before):
         return True
     return (gone.kind in CALLABLE_KINDS and after.startswith("()")) or (
-        before.endswith("`") and after.startswith(("`", "(")) and gone.kind is not Kind.FIELD
+        before.endswith("`") and after.startswith(("`", "(")) and not gone.parent
+    )
+
+
+def _is_of_another_type(change: Change, user: CodeFile, token: int, gone: Definition) -> bool:
+    """`order.total` is taken for a member of `Order`, which may get it from a macro or a column."""
+    receiver, owner = user.table.receivers[token], re.split(r"\.|::", gone.parent)[-1]
+    called = user.table.name(receiver).lstrip("@$") if receiver >= 0 and owner else ""
+    type_name = "".join(word[:1].upper() + word[1:] for word in called.split("_"))
+    return (
+        bool(called)
+        and type_name not in owner
+        and bool(change.graph.modules.types_named(type_name, user.family))
     )
 
 
@@ -143,10 +158,23 @@ def _is_use(change: Change, mention: Mention, file: FileChange, gone: Definition
     if not can_see(user.family, family(file.language)):
         return is_compound(gone.name) and gone.kind is Kind.FIELD
     if roles & table.MEMBER:
-        return meant.is_open and (is_member or is_compound(gone.name))
+        is_possible = meant.is_open and (is_member or is_compound(gone.name))
+        return is_possible and not _is_of_another_type(change, user, tokens[0], gone)
     if roles & table.LABEL:
-        return is_compound(gone.name) and meant.is_open
+        return is_compound(gone.name) and meant.is_open and bool(_successor(file, gone))
     return not is_member or user.scoping.implicit_self or user.is_embedding
+
+
+def _describes_outside_data(
+    change: Change, file: FileChange, gone: Definition, found: Sequence[Mention]
+) -> bool:
+    """A field of an interface only describes objects. If it is dropped, the objects may well keep their key."""
+    owners = [each for each in file.old.parsed.definitions if each.qualified == gone.parent]
+    is_description = gone.kind is Kind.FIELD and any(
+        each.kind in (Kind.INTERFACE, Kind.TYPE, Kind.VARIABLE) for each in owners
+    )
+    is_in_use = any(mention.context not in (Context.DOC, Context.COMMENT) for mention in found)
+    return is_description and is_in_use and not _successor(file, gone)
 
 
 def _mentions(change: Change, file: FileChange, gone: Definition, name: str) -> list[Location]:
@@ -165,6 +193,9 @@ def _mentions(change: Change, file: FileChange, gone: Definition, name: str) -> 
         and change.role(mention.location.path) is Role.SOURCE
         for mention in found
     ):
+        return []
+
+    if _describes_outside_data(change, file, gone, found):
         return []
 
     def is_left_behind(mention: Mention) -> bool:

@@ -122,8 +122,9 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
             for line in change.lines(path)
             for match in re.finditer(kind.declared, line)
         )
-    quoted = re.compile(rf"{_QUOTE}{re.escape(name.lstrip('-'))}{_QUOTE}")
-    in_source = [path for path in change.files_with(name) if change.role(path) is Role.SOURCE]
+    bare = name.lstrip("-").removeprefix("no-")
+    quoted = re.compile(rf"{_QUOTE}-*{re.escape(bare)}{_QUOTE}")
+    in_source = [path for path in change.files_with(bare) if change.role(path) is Role.SOURCE]
     # A parser of flags or settings may be given the name without its dashes, or as a field.
     return any(change.occurrences(quoted, in_source)) or any(
         mention.location.path in in_source and mention.context in (Context.CODE, Context.STRING)

@@ -38,6 +38,8 @@ _SCRIPT_PATH = re.compile(
 )
 # Tests and docs are full of short made-up passwords.
 _REAL_KEY_LENGTH = 20
+_MOST_FILES_READ = 60
+_USUAL_SHARE = 0.08
 
 
 def _slip(kind: str, path: str, line: int, quote: str = "") -> Finding:
@@ -62,23 +64,34 @@ def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) 
             previous = number
 
 
-def _prints_are_odd(file: FileChange, pattern: str) -> bool:
-    """In a program's entry point, or in a file that printed before, printing is the job."""
-    return (
-        file.role is Role.SOURCE
-        and not _SCRIPT_PATH.search(file.path)
-        and not _PROGRAM.search(file.new.plain)
-        and not any(
-            re.search(pattern, file.old.lines[n - 1])
-            for n in file.old.code(range(1, len(file.old.lines) + 1))
-        )
+def _prints_are_odd(change: Change, file: FileChange, pattern: str) -> bool:
+    """In a program's entry point, in a file that printed before, or among files that print, printing is the job."""
+    prints = re.compile(pattern, re.MULTILINE)
+    if file.role is not Role.SOURCE or _SCRIPT_PATH.search(file.path) or _PROGRAM.search(file.new.plain):
+        return False
+    if not (first := prints.search("\n".join(file.new.code_lines))) or prints.search(
+        "\n".join(file.old.code_lines)
+    ):
+        return False
+    language = family(file.language)
+    sources = {
+        path
+        for path, info in change.view.files.items()
+        if info.role is Role.SOURCE and family(info.language) == language
+    }
+    word = max(re.findall(r"\w+", first[0]), key=len)
+    others = sorted(sources & change.holders(word) - change.by_path.keys())
+    printing = [path for path in others[:_MOST_FILES_READ] if prints.search(change.graph.modules.code(path))]
+    folder = file.path.rpartition("/")[0]
+    return len(printing) < max(_USUAL_SHARE * len(sources), 3) and not any(
+        path.rpartition("/")[0] == folder for path in printing
     )
 
 
-def _statements(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
+def _statements(change: Change, file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
     language = family(file.language)
     rules = [("debug statement", _DEBUGGERS.get(language))]
-    if language in _PRINTS and _prints_are_odd(file, _PRINTS[language]):
+    if language in _PRINTS and _prints_are_odd(change, file, _PRINTS[language]):
         rules.append(("debug statement", _PRINTS[language]))
     if file.role is Role.TEST:
         rules.append(("focused test, which skips the others", _FOCUS.get(language)))
@@ -113,7 +126,11 @@ def slips(change: Change) -> list[Finding]:
             plain = split_lines(file.new.plain)
             new_lines = [number for number in file.added if plain[number - 1].strip() not in moved]
             found += sorted(
-                [*_conflicts(file), *_secrets(file, new_lines, real_secrets), *_statements(file, new_lines)],
+                [
+                    *_conflicts(file),
+                    *_secrets(file, new_lines, real_secrets),
+                    *_statements(change, file, new_lines),
+                ],
                 key=lambda slip: slip.places[0],
             )
     return found

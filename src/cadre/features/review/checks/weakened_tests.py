@@ -85,9 +85,9 @@ def _weakened(file: FileChange, removed_names: set[str]) -> Iterator[tuple[str, 
     # `xit` and its like make a test no test at all, and `pytestmark` skips a whole file.
     lost = old_tests.keys() - {test.qualified for test in _tests(file.new)}
     for number in file.new.code(file.added) if file.status == "changed" else ():
-        if _SKIP_MARK.match(line := file.new.lines[number - 1]):
-            names = [old_tests[name].name for name in sorted(lost) if old_tests[name].name in line]
-            names += [file.path.rpartition("/")[2]] if line.startswith("pytestmark") else []
+        if _SKIP_MARK.match(text := file.new.lines[number - 1]):
+            names = [old_tests[name].name for name in sorted(lost) if old_tests[name].name in text]
+            names += [file.path.rpartition("/")[2]] if text.startswith("pytestmark") else []
             yield from ((name, "is now skipped", number) for name in names[:1])
 
 
