@@ -18,7 +18,7 @@ CHAT = Path(__file__).with_name("questions") / "chat.txt"
 
 def said(root: Path, prompt: str) -> str:
     with Workspace(Caller(root, "hook"), MOST_TOKENS) as workspace:
-        return fit(unasked(workspace, prompt), MOST_TOKENS).text
+        return fit(unasked(workspace, prompt, lambda key: False, with_code=True), MOST_TOKENS).text
 
 
 def main(checkouts: Path, *questions: Path) -> None:

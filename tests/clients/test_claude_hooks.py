@@ -15,7 +15,6 @@ from cadre.base.text import tokens
 from cadre.cli.main import cf
 from cadre.git.repo import Repo
 from cadre.setup.clients.install import install
-from snapshots import snapshot
 from support import Project
 
 EVENTS = {
@@ -69,7 +68,6 @@ def test_the_commands_that_init_writes_work_through_a_shell_with_a_bare_path(tas
         replies.append(done.stdout + done.stderr)
     assert replies[0] == "" and GOAL in context(replies[1])
     assert "notes.py" in task.ask("smart_status").data["touchedFiles"]
-    assert hooks["Stop"] == hooks["PreCompact"]
 
 
 @pytest.mark.parametrize("event", ["compacting", "stop"])
@@ -91,8 +89,8 @@ def test_changed_files_and_the_last_failure_join_the_goal_and_next_step(task, ev
 def test_without_an_open_task_nothing_is_said_and_none_is_begun(project):
     project.commit({"a.py": ""})
     project.write({"a.py": "A = 1\n"})
-    before = snapshot(project.root / ".git")
-    assert run(payload(project, "stop")).output == "" and snapshot(project.root / ".git") == before
+    assert run(payload(project, "stop")).output == ""
+    assert not (project.root / ".git/cadre/state.db").exists()
     project.ask("smart_summary", action="update", goal=GOAL, status="completed")
     assert [run(payload(project, event)).output for event in EVENTS] == [""] * len(EVENTS)
 

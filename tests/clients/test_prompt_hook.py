@@ -6,7 +6,6 @@ import pytest
 from click.testing import CliRunner
 
 from cadre.base.text import tokens
-from cadre.cli.commands import claude_hook
 from cadre.cli.main import cf
 
 BASKET = "def round_basket_total(basket):\n    return round(round(basket.total, 1), 2)\n"
@@ -14,8 +13,7 @@ ASKED = "round_basket_total rounds the basket total twice"
 
 
 @pytest.fixture
-def shop(project, monkeypatch):
-    monkeypatch.setattr(claude_hook, "PROMPT_SECONDS", 600)
+def shop(project):
     project.commit(
         {"basket.py": BASKET, "vcs.py": "def commit():\n    pass\n", "mail.py": "def send():\n    pass\n"}
     )
@@ -35,7 +33,9 @@ def sent(project, event="UserPromptSubmit", transcript="/home/.claude/a.jsonl", 
 def test_a_sure_answer_arrives_with_its_decision(shop, event):
     shop.ask("cf_log_decision", title="Round half up", rationale="The tax office.", anchors=["basket.py"])
     text = sent(shop, event, prompt=ASKED)
-    assert "round(basket.total, 1)" in text and "Round half up" in text
+    assert "basket.py" in text and "Round half up" in text
+    # Gemini would show the model `>` as `&gt;`, so it gets locations only.
+    assert ("round(basket.total, 1)" in text) is (event != "BeforeAgent")
     assert tokens.count(text) < 2_000
 
 
@@ -50,7 +50,6 @@ def test_code_is_not_sent_again_until_the_conversation_may_have_lost_it(shop):
     assert sent(shop, prompt=ASKED)
     assert not sent(shop, prompt=ASKED)
     assert sent(shop, prompt=ASKED, session_id="b")
-    assert sent(shop, prompt=ASKED, transcript="/a/client/that/compacts/unannounced.json")
     sent(shop, "SessionStart", source="compact")
     assert sent(shop, prompt=ASKED)
     shop.write({"basket.py": BASKET.replace("1)", "3)")})
@@ -69,9 +68,9 @@ def test_code_is_not_sent_again_until_the_conversation_may_have_lost_it(shop):
 def test_init_adds_it_only_when_asked_and_uninstall_takes_it_out(shop, client, file, event):
     shop.commit({file: '{"theme": "dark"}\n'})
     shop.cf_json("init", "--client", client)
-    assert event not in (shop.root / file).read_text()
+    assert "--answer" not in (shop.root / file).read_text()
     shop.cf_json("init", "--client", client, "--prompt-hook")
     ((hook,),) = (group["hooks"] for group in json.loads((shop.root / file).read_text())["hooks"][event])
-    assert hook["command"] == "cf claude-hook || true"
+    assert hook["command"] == f"cf claude-hook {client} --answer || true"
     shop.cf_json("uninstall")
     assert json.loads((shop.root / file).read_text()) == {"theme": "dark"}

@@ -30,7 +30,7 @@ FIELD = {
     "cart.py": "class Cart(Model):\n    gift_note: str = ''\n\n    def show(self):\n        return self.gift_note + self.gift_note\n",
     "Cart.vue": "<template>\n  <p>{{ cart.giftNote }}</p>\n</template>\n",
     "migrations/0001_first.py": "add_column('gift_note')\n",
-    "notes.py": "# Orders print the gift_note.\n\n\n# The text was formerly the gift_note.\n",
+    "notes.py": "# Orders print the gift_note.\n\n\n# It is no longer the gift_note.\n",
 }
 PACKAGE = {
     "shop/__init__.py": "from shop.money import total\n",
@@ -121,6 +121,7 @@ HALF_DONE = {
     "a skipped script test": case(TESTS, "a.test.ts", "it(", "it.skip(", "a.test.ts:1"),
     "a test crossed out": case(TESTS, "a.test.ts", "it(", "xit(", "a.test.ts:1"),
     "a skipped Go test": case(TESTS, "a_test.go", "\tassert", '\tt.Skip("later")\n\tassert', "a_test.go:4"),
+    "a new import": (SCRIPTS, {"b.ts": "import { total, tax } from './lib/money';\n"}, ["b.ts:1"], "`tax`"),
     "a new parameter": case(CALLS, "pay.py", "amount,", "amount, to,", "a.py:3", "a.py:4", says="lacks `to`"),
     "a renamed keyword": case(CALLS, "pay.py", "fast", "quick", "a.py:4", says="passes `fast`"),
     "a required Ruby keyword": case(RUBY, "app/mailer.rb", "(to)", "(to, via:)", "app/a.rb:1"),

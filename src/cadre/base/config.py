@@ -61,6 +61,12 @@ def _encodings(value: object) -> tuple[str, ...]:
     return names
 
 
+def _moments(value: object) -> tuple[str, ...]:
+    if not set(names := _texts(value)) <= {"start", "edit", "finish", "subagent"}:
+        raise ValueError("must be a list of start, edit, finish and subagent")
+    return names
+
+
 def _windows(value: object) -> dict[str, int]:
     if isinstance(value, str):
         value = dict(pair.partition("=")[::2] for pair in _texts(value))
@@ -112,6 +118,12 @@ class Settings:
         (), _texts, "Folders of sibling projects. Each is read only once you approve it.", _both
     )
     review_skip: tuple[str, ...] = _setting((), _texts, "The checks that a review leaves out.", _both)
+    hooks_off: tuple[str, ...] = _setting(
+        (),
+        _moments,
+        "The moments at which the agents' hooks stay silent: start, edit, finish, subagent.",
+        _both,
+    )
     typescript_server: str = _setting("", _text, "The command of a TypeScript language server.")
     allow_project_server: bool = _setting(
         False,

@@ -1,10 +1,12 @@
 """A decision, its history, and the anchors that tie it to code."""
 
+import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from cadre.base.text import paths
+from cadre.base.text.quoting import one_line
 from cadre.base.text.terms import keywords
 
 LONGEST_TITLE = 300
@@ -83,6 +85,14 @@ class Decision(NamedTuple):
     """Regular expressions that no added line of code at its anchors may match."""
     requires: tuple[str, ...] = ()
     """Globs. When the code at its anchors changes, a file of each must change too."""
+
+
+def quoted(decision: Decision) -> str:
+    """Its number, title and rationale on one line. The texts are quoted, as anyone may have written them."""
+    title, rationale = (
+        json.dumps(one_line(text, 240), ensure_ascii=False) for text in (decision.title, decision.rationale)
+    )
+    return f"#{decision.id}, {title}: {rationale}"
 
 
 def as_glob(required: str) -> str:

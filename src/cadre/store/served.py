@@ -26,7 +26,6 @@ class Served:
         self._db = Database(folder / SERVED_FILE, wait=0.5)
         self._db.run("PRAGMA synchronous = OFF")
         self._db.run(_SCHEMA)
-        self._db.run("CREATE TABLE IF NOT EXISTS told (conversation TEXT NOT NULL, what TEXT NOT NULL)")
 
     def add(self, path: str, sha256: str, masked_text: str) -> None:
         with self._db.writing():
@@ -52,18 +51,6 @@ class Served:
     def most_read(self) -> list[str]:
         sql = "SELECT path FROM versions GROUP BY path ORDER BY sum(reads) DESC, path"
         return [path for (path,) in self._db.rows(sql)]
-
-    def was_told(self, conversation: str, what: str) -> bool:
-        return bool(
-            self._db.value("SELECT 1 FROM told WHERE conversation = ? AND what = ?", conversation, what)
-        )
-
-    def note_told(self, conversation: str, what: str) -> None:
-        latest = self._db.run("INSERT INTO told VALUES (?, ?)", conversation, what)
-        self._db.run("DELETE FROM told WHERE rowid < ?", latest - _MOST_VERSIONS)
-
-    def forget_told(self, conversation: str) -> None:
-        self._db.run("DELETE FROM told WHERE conversation = ?", conversation)
 
     def close(self) -> None:
         self._db.close()

@@ -234,6 +234,7 @@ class Workspace(ExitStack):
         real = Path(os.path.realpath(named))
         # The system follows links to places whose full path is too long for `realpath` to look at.
         if not real.is_relative_to(self.repo.root) or _identity(named) not in (None, _identity(real)):
+            self._refuse_other_worktree(given, real)
             raise CadreError(f"{paths.shown(given)} leads outside the repository. Name a path inside it.")
         parts = real.relative_to(self.repo.root).parts
         private = (self.repo.git_dir, self.repo.common_dir, self.locations.shared)
@@ -242,6 +243,15 @@ class Workspace(ExitStack):
         ):
             raise CadreError(f"{paths.shown(given)} is inside the git dir. Name a file of the work tree.")
         return paths.from_os("/".join(parts))
+
+    def _refuse_other_worktree(self, given: str, real: Path) -> None:
+        listing = self.repo.run("worktree", "list", "--porcelain", "-z").split(b"\0")
+        for root in (Path(os.fsdecode(line[9:])) for line in listing if line.startswith(b"worktree ")):
+            if root != self.repo.root and real.is_relative_to(root):
+                raise CadreError(
+                    f"{paths.shown(given)} is in another worktree of this repository, and this call works in "
+                    f"{self.repo.root}. Start the client there, or run `cf -C {root}`."
+                )
 
     def source(self, path: str) -> Source:
         """The text on disk of a repository path. A secret, binary, huge or missing file raises a clear error."""

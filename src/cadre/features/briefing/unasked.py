@@ -1,12 +1,13 @@
 """The answer that arrives with a prompt. Nobody asked for it, so it is short, and given only when it is sure."""
 
+from collections.abc import Callable
+
 from cadre.base.reply import Reply
 from cadre.features.briefing.compose import brief, ranking_for
 from cadre.features.briefing.request import BriefingRequest
 from cadre.route.prompts import asks_to_continue, is_trivial
 from cadre.route.ranking import Ranking
 from cadre.route.task import Form
-from cadre.workspace.served import with_served
 from cadre.workspace.workspace import Workspace
 
 MOST_TOKENS = 1_900
@@ -31,8 +32,8 @@ def is_sure(workspace: Workspace, ranking: Ranking) -> bool:
     return ranking.query.share_of_title(text) >= _LEAST_SHARE_OF_WORDS
 
 
-def unasked(workspace: Workspace, prompt: str, conversation: str = "") -> Reply:
-    """`conversation` is given where the client tells us when it forgets. Then no code is sent to it twice."""
+def unasked(workspace: Workspace, prompt: str, was_told: Callable[[str], bool], with_code: bool) -> Reply:
+    """`was_told` says whether the agent already has a passage, by the key that the reply gives as `told`."""
     silence = Reply([])
     if len(prompt) > _LONGEST_PROMPT or prompt.lstrip().startswith(("/", "!")):
         return silence
@@ -42,9 +43,8 @@ def unasked(workspace: Workspace, prompt: str, conversation: str = "") -> Reply:
     if not ranking.files or not is_sure(workspace, ranking):
         return silence
     best = ranking.passages[0]
-    told = f"{workspace.source(best.path).sha256}:{best.start}"
-    was_told = with_served(workspace, lambda served: served.was_told(conversation, told))
-    if conversation and was_told:
+    told = f"{workspace.source(best.path).sha256}-{best.start}"
+    if was_told(told):
         return silence
-    reply = brief(workspace, request, ranking)
+    reply = brief(workspace, request if with_code else request._replace(detail="minimal"), ranking)
     return reply._replace(data={"told": told})

@@ -1,5 +1,6 @@
 """What the checks are given: a diff, and the repository before and after it."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from enum import Enum
@@ -11,7 +12,7 @@ from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.decisions.relevance import decisions_on
 from cadre.drift.docs import intent
 from cadre.features.review.earlier import earlier_graph
-from cadre.features.review.finding import Location
+from cadre.features.review.finding import Finding, Location
 from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.edges import Graph
 from cadre.syntax.languages import is_code, is_prose
@@ -56,8 +57,6 @@ class Change:
         self.workspace, self.diff, self.view, self.graph = workspace, diff, workspace.view, workspace.graph
         self.files = [file for file in diff.files if file.role is not Role.VENDORED]
         self.by_path = {file.path: file for file in diff.files}
-        self.all_changed_paths = diff.paths
-        """A check of only a part of the uncommitted work sets this to the paths of all of it."""
         self.unfinished: list[str] = []
         """A sentence for each piece of work that a check could not do."""
         self.lines = cache(lambda path: self.graph.modules.text(path).split("\n"))
@@ -79,6 +78,12 @@ class Change:
 
     def line(self, location: Location) -> str:
         return "".join(self.lines(location.path)[location.line - 1 : location.line])
+
+    def key_of(self, finding: Finding) -> str:
+        """Stays the same while a finding is unchanged, also if its lines move."""
+        message = re.sub(r":\d+\b", "", finding.message)
+        places = sorted({(place.path, self.line(place).strip()) for place in finding.places})
+        return hashlib.sha256(ascii((message, places)).encode()).hexdigest()[:20]
 
     def role(self, path: str) -> Role:
         return self.view.files[path].role

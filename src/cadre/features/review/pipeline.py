@@ -8,7 +8,7 @@ from cadre.base.errors import CadreError
 from cadre.drift.docs.intent import MARK
 from cadre.features.review.change import Change
 from cadre.features.review.checks.calls import rejected_calls
-from cadre.features.review.checks.decisions import broken_rules, changed_decisions
+from cadre.features.review.checks.decisions import changed_decisions, forbidden_lines, missing_companions
 from cadre.features.review.checks.duplicates import duplicates
 from cadre.features.review.checks.half_applied import changed_copies, same_edits
 from cadre.features.review.checks.missing_tests import missing_tests
@@ -20,6 +20,7 @@ from cadre.features.review.checks.removed_strings import removed_strings
 from cadre.features.review.checks.routes import removed_routes, unknown_routes
 from cadre.features.review.checks.slips import slips
 from cadre.features.review.checks.translation_keys import removed_keys, unknown_keys
+from cadre.features.review.checks.unknown_imports import unknown_imports
 from cadre.features.review.checks.weakened_tests import weakened_tests
 from cadre.features.review.finding import (
     ALSO_LOOK_AT,
@@ -44,12 +45,12 @@ class Check(NamedTuple):
 
 CHECKS = (
     Check("slips", (slips,)),
-    Check("rules", (broken_rules,)),
+    Check("rules", (forbidden_lines, missing_companions)),
     Check(
         "left-behind",
         (moved_files, removed_names, removed_exports, removed_strings, removed_keys, removed_routes),
     ),
-    Check("does-not-fit", (rejected_calls, unknown_keys, unknown_routes)),
+    Check("does-not-fit", (rejected_calls, unknown_imports, unknown_keys, unknown_routes)),
     Check("weakened-tests", (weakened_tests,)),
     Check("half-applied", (same_edits, changed_copies)),
     Check("decisions", (changed_decisions,)),
@@ -84,12 +85,20 @@ def _is_silenced(change: Change, place: Location) -> bool:
     )
 
 
+def without_silenced(change: Change, findings: Iterable[Finding]) -> list[Finding]:
+    kept = (
+        finding._replace(places=[place for place in finding.places if not _is_silenced(change, place)])
+        for finding in findings
+    )
+    return [finding for finding in kept if finding.places]
+
+
 def _each_cause_once(change: Change, findings: Iterable[Finding]) -> Iterator[Finding]:
     """A line is named for its first cause only. So is a file that one change of another file left behind."""
     named: set[Location] = set()
     causes: set[tuple[str, str]] = set()
-    for finding in findings:
-        places = [place for place in finding.places if not _is_silenced(change, place)]
+    for finding in without_silenced(change, findings):
+        places = finding.places
         if finding.kind in _ABOUT_OTHER_PLACES:
             is_gone = finding.cause in change.by_path and change.by_path[finding.cause].status == "deleted"
             is_echo = finding.kind == HALF_APPLIED or is_gone

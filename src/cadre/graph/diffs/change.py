@@ -1,8 +1,8 @@
 """A diff as tests, review and context read it: files, lines and definitions, before and after."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from cadre.base import workers
@@ -133,16 +133,22 @@ def _parse_all(versions: Sequence[Version]) -> Iterator[str]:
             yield f"The definitions of {paths.shown(version.path)} were not compared: {parsed.reason}."
 
 
+def _tree(checkout: Checkout, commit: str) -> Mapping[str, TreeEntry]:
+    """Both sides of a diff often start from one commit."""
+    return checkout.view.remember(("tree", commit), lambda: objects.tree(checkout.repo, commit))
+
+
 class _Side:
     """The files of a commit, or of the work tree."""
 
     def __init__(self, checkout: Checkout, commit: str | None, on_disk: bool = False) -> None:
         self._checkout, self._commit = checkout, commit
-        self.entries: Mapping[str, TreeEntry] = objects.tree(checkout.repo, commit) if commit else {}
+        self.entries: Mapping[str, TreeEntry] = _tree(checkout, commit) if commit else {}
         self._drafts = set(filter(checkout.view.is_draft, checkout.status.paths)) if on_disk else set()
 
     def differing(self, base: "_Side") -> set[str]:
-        committed = {path for path, _ in base.entries.items() ^ self.entries.items()}
+        pairs = () if base.entries is self.entries else base.entries.items() ^ self.entries.items()
+        committed = {path for path, _ in pairs}
         return {path for path in committed | self._drafts if base.has(path) or self.has(path)}
 
     def has(self, path: str) -> bool:
@@ -167,13 +173,17 @@ class _Side:
                 skip_unread(path, sizes[blob], settings) if blob in sizes else Skip.MISSING_BLOB
             )
             data = None if skip else objects.read_blob(repo, blob)
-        if data is None or (decoded := decode(data, settings.encodings)) is None:
-            return _skipped(path, skip or Skip.BINARY)
-        plain = unix_newlines(decoded.text)
-        language = language_of(path, plain)
-        if looks_generated(plain, language):
-            return _skipped(path, Skip.GENERATED)
-        return Version(path, "", plain, Parsed(language), self._checkout.secrets)
+        return _version_of(self._checkout, path, data, skip)
+
+
+def _version_of(checkout: Checkout, path: str, data: bytes | None, skip: str | None) -> Version:
+    if skip or data is None or (decoded := decode(data, checkout.settings.encodings)) is None:
+        return _skipped(path, skip or Skip.BINARY)
+    plain = unix_newlines(decoded.text)
+    language = language_of(path, plain)
+    if looks_generated(plain, language):
+        return _skipped(path, Skip.GENERATED)
+    return Version(path, "", plain, Parsed(language), checkout.secrets)
 
 
 def _skipped(path: str, why: str) -> Version:
@@ -206,12 +216,21 @@ def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | Non
         checkout.warn("That range does not end at HEAD. Callers, tests and code are those of this checkout.")
     before = _Side(checkout, span.base)
     after = _Side(checkout, span.target or head, on_disk=span.target is None)
-    differing = [path for path in after.differing(before) if within is None or path in within]
-    differing.sort(key=lambda path: (role_of(path, Parsed(language_of(path))) != Role.SOURCE, path))
+    differing = _source_first(path for path in after.differing(before) if within is None or path in within)
+    compared = _compared(checkout, differing, before.versions(differing), after.versions(differing))
+    return compared._replace(title=_title(ref.strip(), span), span=span)
+
+
+def _source_first(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda path: (role_of(path, Parsed(language_of(path))) != Role.SOURCE, path))
+
+
+def _compared(
+    checkout: Checkout, differing: Sequence[str], old: dict[str, Version], new: dict[str, Version]
+) -> Diff:
     gaps = []
     if len(differing) > MOST_FILES:
         gaps.append(f"Only {MOST_FILES} of the {len(differing):,} changed files were compared line by line.")
-    old, new = before.versions(differing), after.versions(differing)
     for path in old.keys() - new.keys():
         if checkout.is_now_hidden(split_lines(old[path].plain)):
             old[path] = _skipped(path, Skip.EXCLUDED)
@@ -219,10 +238,37 @@ def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | Non
     for gap in gaps:
         checkout.warn(gap)
     renames = _renames([old[p] for p in old if p not in new], [new[p] for p in new if p not in old])
-    moved = set(renames.values())
-    files = [FileChange(old.get(renames.get(p, p)), new.get(p)) for p in differing if p not in moved]
-    real = [file for file in files if file.hunks or file.skip or file.status != "changed"]
-    return Diff(_title(ref.strip(), span), real, span, gaps)
+    kept = (old.keys() | new.keys()) - set(renames.values())
+    files = [FileChange(old.get(renames.get(p, p)), new.get(p)) for p in differing if p in kept]
+    return Diff(
+        "changes", [file for file in files if file.hunks or file.skip or file.status != "changed"], gaps=gaps
+    )
+
+
+class Earlier(NamedTuple):
+    """Where an earlier version of a file is to be had: in a commit, or as a copy."""
+
+    commit: str = ""
+    data: bytes | None = None
+    existed: bool = False
+    """For a version that is in no commit. If it existed and there is no copy, it cannot be compared."""
+
+
+def change_since(checkout: Checkout, earlier: Mapping[str, Earlier]) -> Diff:
+    """From these versions to the work tree."""
+    differing, side = _source_first(earlier), cache(partial(_Side, checkout))
+    old: dict[str, Version] = {}
+    for commit in {version.commit for version in earlier.values()} - {""}:
+        old |= side(commit).versions([path for path in differing if earlier[path].commit == commit])
+    for path, (_, data, existed) in earlier.items():
+        if existed:
+            skip = skip_unread(path, len(data or b""), checkout.settings) or (
+                None if data is not None else Skip.TOO_LARGE
+            )
+            old[path] = _version_of(checkout, path, data, skip)
+    return _compared(
+        checkout, differing, old, _Side(checkout, checkout.repo.head(), on_disk=True).versions(differing)
+    )
 
 
 def change_in(checkout: Checkout, given: Sequence[str], ref: str = "") -> Diff:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from cadre.base.errors import CadreError
 from cadre.git.repo import Repo
+from cadre.hooks.dialects import DIALECTS
 from cadre.setup.clients import files, placement, table
 from cadre.setup.clients.parts import is_ours, serve_options
 from cadre.setup.clients.placement import Placed
@@ -67,20 +68,29 @@ def _described(found: Configured, entry: Any, repo: Repo) -> Configured:
     if not is_ours(entry):
         return found
     options = serve_options(list(command))
+    if placement.server(found.client, repo).is_shared:
+        return found._replace(problem=f"{found.file} is tracked by git, but names the Python of one machine.")
     if not os.access(command[0].replace("\0", ""), os.X_OK) and Path(command[0]).is_absolute():
         return found._replace(problem=f"{found.file} starts {command[0]!r}, which does not exist.")
     if args != placement.server(found.client, repo).args + options:
         return found._replace(problem=f"{found.file} starts the server for another folder.")
-    guidance = placement.guidance(found.client, repo)
+    guidance = (*placement.guidance(found.client, repo), *placement.hooks(found.client, repo))
     outdated = tuple(placed.name for placed in guidance if not _is_current(placed, repo.root))
     plain = bool(re.fullmatch(r"(--tools[ =][\w,]+)?", " ".join(options)))
     return found._replace(plain=plain, outdated=outdated)
 
 
+def _is_in_use(client: Client, root: Path) -> bool:
+    """Clients that share a list of servers are told apart by their files of hooks."""
+    sharing = [other for other in CLIENTS if other.config == client.config]
+    with_hooks = [other for other in sharing if other.hooks and (root / DIALECTS[other.hooks].file).exists()]
+    return client in (with_hooks or sharing)[:1]
+
+
 def configured(repo: Repo) -> Iterator[Configured]:
     """The clients that have our server, or had it."""
     set_up = Receipt.load(repo).configs
-    for client in CLIENTS:
+    for client in (client for client in CLIENTS if _is_in_use(client, repo.root)):
         config = placement.config(client, repo)
         found = Configured(client, config.name, client.config in set_up)
         try:

@@ -11,11 +11,13 @@ from pathlib import Path
 from cadre.base.errors import CadreError
 from cadre.base.text.decoding import well_formed
 from cadre.git.repo import Repo
-from cadre.setup.clients import files, inspection, placement
-from cadre.setup.clients.parts import is_ours
+from cadre.hooks.scripts import PROGRAM
+from cadre.setup.clients import excluding, files, inspection, placement
 from cadre.setup.clients.placement import Placed
 from cadre.setup.clients.receipt import Receipt
 from cadre.setup.clients.table import CLIENTS, NAMES, Client
+
+_TAKE_TEXT_WITH_A_PROMPT = ("claude", "codex", "gemini", "qwen")
 
 
 @dataclass
@@ -91,9 +93,10 @@ def _add(repo: Repo, placed: Placed, receipt: Receipt | None, outcome: Outcome) 
 def install(repo: Repo, names: Collection[str], dry_run: bool = False, prompt_hook: bool = False) -> Outcome:
     chosen = [client for client in CLIENTS if _is_chosen(client, names)]
     outcome = set_up(repo, chosen, dry_run, prompt_hook)
-    if prompt_hook and not any(client.prompt_hook for client in chosen):
-        names_with_one = ", ".join(client.name for client in CLIENTS if client.prompt_hook)
-        outcome.problems.append(f"--prompt-hook needs one of these clients: {names_with_one}.")
+    if prompt_hook and not any(client.name in _TAKE_TEXT_WITH_A_PROMPT for client in chosen):
+        outcome.problems.append(
+            f"--prompt-hook needs one of these clients: {', '.join(_TAKE_TEXT_WITH_A_PROMPT)}."
+        )
     for name in NAMES if "all" in names else ():
         if all(client.name != name for client in chosen):
             outcome.notes.append(f"Skipped {name}: it is not installed. Name it to set it up anyway.")
@@ -105,7 +108,10 @@ def set_up(
 ) -> Outcome:
     outcome = Outcome()
     # Places are chosen first, so that a file we create for one client does not move another's rule.
-    plans = [(client, placement.parts_of(client, repo, prompt_hook)) for client in clients]
+    plans = [
+        (client, placement.parts_of(client, repo, prompt_hook and client.name in _TAKE_TEXT_WITH_A_PROMPT))
+        for client in clients
+    ]
     receipt = Receipt.load(repo) if plans and not dry_run else None
     if receipt:
         receipt.root = str(receipt.first_root(repo))
@@ -113,7 +119,7 @@ def set_up(
     for client, (config, *guidance) in plans:
         with outcome.going_on():
             server = placement.server(client, repo)
-            if not is_ours(server.read(_add(repo, config, receipt, outcome))):
+            if not server.owns(server.read(_add(repo, config, receipt, outcome))):
                 outcome.notes.append(f'Kept your own "{server.name}" server in {config.name}.')
             outcome.clients.append(client)
             if flaw := inspection.flaw(client, config, repo.root):
@@ -124,7 +130,19 @@ def set_up(
         if receipt:
             receipt.configs = sorted({*receipt.configs, *(done.config for done in outcome.clients)})
             receipt.save(repo)
+    if receipt:
+        with outcome.going_on():
+            excluding.exclude(
+                repo,
+                [placed.name for _, plan in plans for placed in plan if _names_this_machine(repo, placed)],
+            )
     return outcome
+
+
+def _names_this_machine(repo: Repo, placed: Placed) -> bool:
+    with suppress(CadreError, OSError, ValueError):
+        return not placed.user_level and PROGRAM[0] in files.read(placed.path(repo.root)).text
+    return False
 
 
 def _remove(placed: Placed, path: Path, key: str, receipt: Receipt) -> FileUpdate | None:
@@ -163,6 +181,8 @@ def uninstall(repo: Repo) -> Outcome:
         with outcome.going_on():
             if change := _remove(placed, path, _key(repo.root, path), receipt):
                 outcome.changes.append(change)
+    with outcome.going_on():
+        excluding.exclude_nothing(repo)
     for folder in sorted(receipt.folders, reverse=True):
         with suppress(OSError):  # not empty, or gone
             (repo.root / folder).rmdir()

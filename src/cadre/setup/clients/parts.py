@@ -4,7 +4,6 @@ Both raise ValueError for a text that they cannot understand.
 """
 
 import re
-import shlex
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -34,7 +33,7 @@ def _is_empty_json(text: str) -> bool:
     return bool(re.fullmatch(r'\{("\w+":\{\})?\}', "".join(text.split())))
 
 
-def _without_empty(text: str, key: str, keep: Collection[str]) -> str:
+def without_empty(text: str, key: str, keep: Collection[str]) -> str:
     return jsonc.remove(text, (key,)) if key not in keep and jsonc.is_bare(text, (key,)) else text
 
 
@@ -72,7 +71,7 @@ class ServerEntry:
             return SHARED_COMMAND[1:]
         return [*_ARGUMENTS, *(["-C", self.folder] if self.folder else []), "serve"]
 
-    def _owns(self, entry: Any) -> bool:
+    def owns(self, entry: Any) -> bool:
         is_portable = isinstance(entry, dict) and [entry.get("command"), entry.get("args")] == [
             self.command,
             self.args,
@@ -88,7 +87,7 @@ class ServerEntry:
             return self._put(
                 text, (self.key, self.name), {**self.extra, "command": self.command, "args": self.args}
             )
-        if self._owns(entry):
+        if self.owns(entry):
             wanted = {"command": self.command, "args": self.args + serve_options(entry["args"])}
             for field, value in wanted.items():
                 if entry.get(field) != value:
@@ -96,11 +95,11 @@ class ServerEntry:
         return text
 
     def remove(self, text: str, keep: Collection[str]) -> str:
-        if not self._owns(self.read(text)):
+        if not self.owns(self.read(text)):
             return text
         rest = jsonc.remove(text, (self.key, self.name))
         # A file that holds only this list may not be valid without it.
-        return rest if len(jsonc.get(rest, ())) == 1 else _without_empty(rest, self.key, keep)
+        return rest if len(jsonc.get(rest, ())) == 1 else without_empty(rest, self.key, keep)
 
     def is_all_of(self, rest: str) -> bool:
         return _is_empty_json(rest)
@@ -117,7 +116,7 @@ class TomlServer(ServerEntry):
         return servers.get(self.name)
 
     def remove(self, text: str, keep: Collection[str]) -> str:
-        return self._put(text, (self.key, self.name), None) if self._owns(self.read(text)) else text
+        return self._put(text, (self.key, self.name), None) if self.owns(self.read(text)) else text
 
     def is_all_of(self, rest: str) -> bool:
         return not rest.strip()
@@ -163,54 +162,3 @@ class Section:
 
     def is_all_of(self, rest: str) -> bool:
         return rest.strip() in ("", self.header.strip())
-
-
-@dataclass(frozen=True)
-class AgentHook:
-    """A command that a client runs on one of its events. They all follow Claude Code's format."""
-
-    event: str
-    timeout: int = 15
-    is_shared: bool = False
-    """The file is tracked, so it names no path of this machine."""
-
-    # Exit status 2 would block the agent, and any other failure would nag once the program is gone.
-    _TAIL = " claude-hook || true"
-
-    def _find(self, text: str) -> tuple[list[Any], int, int] | None:
-        groups = jsonc.get(text, ("hooks", self.event))
-        if groups is None:
-            return None
-        if not isinstance(groups, list):
-            raise ValueError(f"hooks.{self.event} is not a list")
-        for outer, group in enumerate(groups):
-            hooks = group.get("hooks") if isinstance(group, dict) else None
-            for inner, hook in enumerate(hooks if isinstance(hooks, list) else []):
-                if isinstance(hook, dict) and str(hook.get("command")).endswith(self._TAIL):
-                    return groups, outer, inner
-        return None
-
-    def add(self, text: str) -> str:
-        command = (
-            shlex.join([SHARED_COMMAND[0]] if self.is_shared else [PROGRAM[0], *_ARGUMENTS]) + self._TAIL
-        )
-        if not (found := self._find(text)):
-            hook = {"type": "command", "command": command, "timeout": self.timeout}
-            return jsonc.prepend(text, ("hooks", self.event), {"hooks": [hook]})
-        groups, outer, inner = found
-        if groups[outer]["hooks"][inner]["command"] == command:
-            return text
-        return jsonc.replace(text, ("hooks", self.event, outer, "hooks", inner, "command"), command)
-
-    def remove(self, text: str, keep: Collection[str]) -> str:
-        if not (found := self._find(text)):
-            return text
-        groups, outer, inner = found
-        if len(groups[outer]["hooks"]) > 1:
-            return jsonc.remove(text, ("hooks", self.event, outer, "hooks", inner))
-        if len(groups) > 1:
-            return jsonc.remove(text, ("hooks", self.event, outer))
-        return _without_empty(jsonc.remove(text, ("hooks", self.event)), "hooks", keep)
-
-    def is_all_of(self, rest: str) -> bool:
-        return _is_empty_json(rest)

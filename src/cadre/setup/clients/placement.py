@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from cadre.base.errors import CadreError
 from cadre.git.repo import Repo
+from cadre.hooks.dialects import DIALECTS
 from cadre.setup.clients import files, rules
-from cadre.setup.clients.parts import AgentHook, Part, Section, ServerEntry, TomlServer
+from cadre.setup.clients.agent_hooks import AgentHook
+from cadre.setup.clients.parts import Part, Section, ServerEntry, TomlServer
 from cadre.setup.clients.receipt import Receipt
 from cadre.setup.clients.table import Client
 from cadre.syntax import jsonc
-
-_HOOK_EVENTS = ("SessionStart", "PreCompact", "Stop")
 
 
 class Placed(NamedTuple):
@@ -29,7 +29,7 @@ class Placed(NamedTuple):
         return Path(os.path.realpath(self.name)) if self.user_level else files.in_project(root, self.name)
 
 
-def _is_tracked(repo: Repo, name: str) -> bool:
+def is_tracked(repo: Repo, name: str) -> bool:
     return bool(repo.run("ls-files", "--", name, ok=(0, 128)))
 
 
@@ -40,10 +40,8 @@ def server(client: Client, repo: Repo) -> ServerEntry:
         slug = re.sub(r"[^a-z0-9]+", "-", root.name.lower())[:16].strip("-") or "project"
         name = f"cadre-{slug}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:4]}"
     kind = TomlServer if client.config.endswith(".toml") else ServerEntry
-    is_tracked = not client.user_folder and _is_tracked(repo, client.config)
-    return kind(
-        client.key, name, "" if client.starts_in_project else str(repo.root), client.entry, is_tracked
-    )
+    is_shared = not client.user_folder and is_tracked(repo, client.config)
+    return kind(client.key, name, "" if client.starts_in_project else str(repo.root), client.entry, is_shared)
 
 
 def config(client: Client, repo: Repo) -> Placed:
@@ -52,31 +50,35 @@ def config(client: Client, repo: Repo) -> Placed:
 
 
 def guidance(client: Client, repo: Repo) -> Iterator[Placed]:
-    """The rule, the profiles and the agent's hooks."""
+    """The rule and the profiles."""
     if client.rule:
         yield _rule(client, repo.root, _rule_file(client, repo.root))
     for name in rules.PROFILES if client.skills else ():
         purpose, steps = rules.profile(name)
         header = f"---\nname: cadre-{name}\ndescription: {purpose}\n---\n"
         yield Placed(f"{client.skills}/cadre-{name}/SKILL.md", (Section(steps, header),))
-    if client.hooks:
-        is_shared = _is_tracked(repo, client.hooks)
-        yield Placed(client.hooks, tuple(AgentHook(event, is_shared=is_shared) for event in _HOOK_EVENTS))
 
 
-def parts_of(client: Client, repo: Repo, with_prompt_hook: bool) -> list[Placed]:
+def hooks(client: Client, repo: Repo, answers_prompts: bool = False) -> Iterator[Placed]:
+    if dialect := DIALECTS.get(client.hooks):
+        is_shared = is_tracked(repo, dialect.file)
+        yield Placed(
+            dialect.file,
+            tuple(AgentHook(dialect, moment, is_shared, answers_prompts) for moment in dialect.events),
+        )
+
+
+def parts_of(client: Client, repo: Repo, answers_prompts: bool) -> list[Placed]:
     """One entry for each file. The server's is the first."""
-    found = {each.name: each for each in (config(client, repo), *guidance(client, repo))}
-    if with_prompt_hook and client.prompt_hook:
-        name, event, timeout = client.prompt_hook
-        hook = AgentHook(event, timeout, _is_tracked(repo, name))
-        found[name] = Placed(name, (*found[name].parts, hook) if name in found else (hook,))
+    found = {placed.name: placed for placed in (config(client, repo), *guidance(client, repo))}
+    for name, parts, _ in hooks(client, repo, answers_prompts):
+        found[name] = Placed(name, (*found[name].parts, *parts) if name in found else parts)
     return list(found.values())
 
 
 def everywhere(client: Client, repo: Repo) -> Iterator[Placed]:
     """Every place where an earlier `cf init` may have put something."""
-    yield from parts_of(client, repo, with_prompt_hook=True)
+    yield from parts_of(client, repo, answers_prompts=False)
     yield from (_rule(client, repo.root, name) for name in _rule_files(client))
 
 

@@ -11,13 +11,6 @@ import platformdirs
 from cadre.base.config import VARIABLES
 
 
-class PromptHook(NamedTuple):
-    file: str
-    event: str = "UserPromptSubmit"
-    timeout: int = 5
-    """In the client's unit."""
-
-
 class Client(NamedTuple):
     name: str
     config: str
@@ -42,9 +35,7 @@ class Client(NamedTuple):
     skills: str = ""
     """The folder of instructions that it loads on demand."""
     hooks: str = ""
-    """The file for hooks in Claude Code's format."""
-    prompt_hook: PromptHook | None = None
-    """Where a hook can add to what the model gets with each prompt."""
+    """The name of its dialect of hooks."""
     next_step: str = "restart it"
 
 
@@ -72,8 +63,7 @@ CLIENTS = (
             "AGENTS.md": ".claude/rules/cadre.md",
         },
         skills=".claude/skills",
-        hooks=".claude/settings.local.json",
-        prompt_hook=PromptHook(".claude/settings.local.json"),
+        hooks="claude",
         next_step="start it here and approve the server",
     ),
     Client(
@@ -90,6 +80,7 @@ CLIENTS = (
         rule=".cursor/rules/cadre.mdc",
         rule_header="---\ndescription: When to use the cadre tools\nalwaysApply: true\n---\n",
         skills=".agents/skills",
+        hooks="cursor",
         next_step="enable the server in its MCP settings",
     ),
     Client(
@@ -99,7 +90,17 @@ CLIENTS = (
         entry=_STDIO,
         rule=".github/copilot-instructions.md",
         skills=".github/skills",
+        hooks="copilot",
         next_step="trust the server when it asks",
+    ),
+    Client(
+        "copilot",
+        ".mcp.json",
+        entry={**_STDIO, "alwaysLoad": True},
+        rule=".github/copilot-instructions.md",
+        skills=".github/skills",
+        hooks="copilot",
+        next_step="start it here and trust the folder",
     ),
     Client(
         "windsurf",
@@ -125,8 +126,9 @@ CLIENTS = (
         rule="AGENTS.md",
         rule_instead={"AGENTS.override.md": "AGENTS.override.md"},
         skills=".agents/skills",
-        prompt_hook=PromptHook(".codex/hooks.json"),
-        next_step="start it here and trust the project; add any variable that your tests need to env_vars",
+        hooks="codex",
+        next_step="start it here, trust the project and approve the hooks in /hooks; "
+        "add any variable that your tests need to env_vars",
     ),
     Client(
         "gemini",
@@ -135,7 +137,7 @@ CLIENTS = (
         rule="GEMINI.md",
         rule_setting=("context", "fileName"),
         skills=".agents/skills",
-        prompt_hook=PromptHook(".gemini/settings.json", "BeforeAgent", timeout=5_000),
+        hooks="gemini",
         next_step="start it here and trust the folder",
     ),
     Client(
@@ -147,7 +149,7 @@ CLIENTS = (
         rule_instead={"QWEN.md": "QWEN.md"},
         rule_setting=("context", "fileName"),
         skills=".qwen/skills",
-        prompt_hook=PromptHook(".qwen/settings.json"),
+        hooks="qwen",
         next_step="start it here and approve the server",
     ),
 )

@@ -39,6 +39,7 @@ def examine(workspace: Workspace, verify: bool = True, handshake: bool = False) 
         findings += _guarded("index", partial(databases.check_index, workspace, verify))
         findings += _guarded("state", partial(databases.check_state, workspace, verify))
     findings += _guarded("hooks", partial(wiring.check_hooks, repo))
+    findings += _guarded("agent hooks", partial(wiring.check_agent_hooks, repo))
     findings += _guarded("clients", partial(wiring.check_clients, repo, handshake))
     return findings
 

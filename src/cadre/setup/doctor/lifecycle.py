@@ -10,6 +10,7 @@ from cadre.base import config
 from cadre.base.errors import CadreError
 from cadre.base.reply import Reply
 from cadre.hooks import install as hooks
+from cadre.hooks.notes import notes_in
 from cadre.setup.clients import install as clients
 from cadre.store.database import Database, discard
 from cadre.store.locations import DRAFTS_FILE, FAILURE_FILE, INDEX_FILE, STATE_FILE
@@ -19,6 +20,12 @@ from cadre.store.spare import SPARE_FILE, spare_of, spare_rows
 from cadre.store.state import open_state
 from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace
+
+_WHAT_HAPPENS_NOW = [
+    "From now on, the agent is told of a decision when it edits that decision's code.",
+    "Before it finishes, it is told once what its change left behind. With nothing to say, cf is silent.",
+    "To try it, rename a function in one file and run `cf review`. The setting hooks_off turns a moment off.",
+]
 
 
 def _changed_files(outcome: clients.Outcome) -> list[str]:
@@ -69,6 +76,8 @@ def init(workspace: Workspace, names: Sequence[str], prompt_hook: bool = False) 
     lines += _changed_files(outcome)
     next_steps = {client.name: client.next_step for client in outcome.clients}
     lines += [f"{name} is set up: {step}." for name, step in next_steps.items()]
+    if any(client.hooks for client in outcome.clients):
+        lines += _WHAT_HAPPENS_NOW
     if not names:
         lines.append('Try `cf query "your task"`, or connect an agent with `cf init --client NAME`.')
     return _reply(
@@ -109,6 +118,7 @@ def _remove_data(workspace: Workspace, purge: bool) -> str:
             discard(folder / name)
         with suppress(OSError):  # it still holds state.db
             folder.rmdir()
+    shutil.rmtree(notes_in(workspace.repo.git_dir).folder, ignore_errors=True)
     if purge:
         return "Deleted the index, decisions, checkpoints, outputs and usage." + copy
     state = places.shared / STATE_FILE

@@ -1,13 +1,19 @@
 """Checks of what `cf init` set up: the git hooks and the clients."""
 
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from pathlib import Path
+
+import psutil
 
 from cadre.base.errors import CadreError
 from cadre.base.text.quoting import counted, one_line
 from cadre.git.repo import Repo
 from cadre.hooks import install as hooks
+from cadre.hooks.dialects import SECONDS
+from cadre.hooks.notes import notes_in
 from cadre.hooks.scripts import PROGRAM
 from cadre.setup.clients import inspection
 from cadre.setup.clients.handshake import shake_hands
@@ -16,6 +22,8 @@ from cadre.setup.clients.install import set_up
 from cadre.setup.clients.parts import SHARED_COMMAND
 from cadre.setup.clients.table import Client
 from cadre.setup.doctor.finding import Finding, Level
+
+_WEEK = 7 * 24 * 3600
 
 
 def _reinstall_hooks(repo: Repo) -> str:
@@ -94,5 +102,25 @@ def check_clients(repo: Repo, handshake: bool) -> Iterator[Finding]:
         if found.outdated:
             more = f" and {len(found.outdated) - 1} more" if found.outdated[1:] else ""
             yield Finding(
-                name, Level.WARNING, f"outdated or missing rules: {found.outdated[0]}{more}. {advice}", mend
+                name,
+                Level.WARNING,
+                f"outdated or missing rules or hooks: {found.outdated[0]}{more}. {advice}",
+                mend,
             )
+
+
+def check_agent_hooks(repo: Repo) -> Iterator[Finding]:
+    """The failures of the last week. A hook that the client killed could record none, but has left its note."""
+    notes = notes_in(repo.git_dir)
+    running, now = notes.inside("running"), time.time()
+    for name in running.names():
+        moment, started = running.read(name), Path(running.path(name)).stat().st_mtime
+        if now - started > SECONDS.get(moment, 0) or not psutil.pid_exists(int(name.partition(".")[0])):
+            notes.log("failed", moment=moment, why="the client stopped it before it had finished")
+            running.remove(name)
+    if failures := [entry for entry in notes.logged(now - _WEEK) if entry["what"] == "failed"]:
+        last = failures[-1]
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(last["at"]))
+        text = f"{counted(len(failures), 'run')} did not finish this week. "
+        text += f"The last, at the {last['moment']} on {when}: {last['why']}"
+        yield Finding("agent hooks", Level.WARNING, text, facts={"agent_hook_failures": len(failures)})

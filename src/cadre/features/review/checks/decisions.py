@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from cadre.base.errors import UsageError
+from cadre.base.model import Skip
 from cadre.base.text import globs
 from cadre.base.text.expressions import Expression
+from cadre.base.text.paths import shown
 from cadre.base.text.quoting import one_line
-from cadre.decisions.model import Decision, as_glob
+from cadre.decisions.model import Decision, as_glob, quoted
 from cadre.decisions.states import CHANGED, GONE, AnchorCheck, Checked
 from cadre.features.review.change import Change
 from cadre.features.review.finding import BROKEN_RULE, DECISION_CHANGED, RULE_IN_FORCE, Finding, Location
@@ -15,11 +17,6 @@ from cadre.syntax.languages import is_code, is_prose
 from cadre.syntax.name_table import NameTable
 
 _SECONDS_FOR_A_PATTERN = 2.0
-_LONGEST_RATIONALE = 240
-
-
-def quoted(decision: Decision) -> str:
-    return f'#{decision.id}, "{one_line(decision.title, 100)}": "{one_line(decision.rationale, _LONGEST_RATIONALE)}"'
 
 
 def _changed_lines(file: FileChange, anchor: AnchorCheck) -> list[int] | None:
@@ -62,7 +59,7 @@ def _first_place(file: FileChange, lines: Sequence[int]) -> Location:
     return Location(file.path, max(next(iter(lines or [hunk.added.start for hunk in file.hunks]), 1), 1))
 
 
-def _forbidden_lines(file: FileChange, lines: Sequence[int], pattern: Expression) -> Iterator[Location]:
+def _added_matches(file: FileChange, lines: Sequence[int], pattern: Expression) -> Iterator[Location]:
     """A comment breaks no rule, and neither does a line that only moved or was indented."""
     text = (
         NameTable(file.new.parsed.names)
@@ -75,41 +72,47 @@ def _forbidden_lines(file: FileChange, lines: Sequence[int], pattern: Expression
             yield Location(file.path, number)
 
 
-def _broken(change: Change, checked: Checked) -> Iterator[Finding]:
-    decision, touched = checked.decision, _touched(change, checked, watched_too=False)
-    forbidden: list[Location] = []
-    for pattern in decision.forbid:
+def touched_decisions(change: Change) -> list[Decision]:
+    return [checked.decision for checked in change.decisions if _touched(change, checked, watched_too=True)]
+
+
+def _matching_lines(change: Change, checked: Checked) -> Iterator[Location]:
+    for pattern in checked.decision.forbid:
         expression = Expression(pattern, _SECONDS_FOR_A_PATTERN)
-        for file, anchor, lines in touched:
+        for file, anchor, lines in _touched(change, checked, watched_too=False):
             # A rule for a folder is about its code, and not about the docs that explain the rule.
-            if not (
-                anchor.anchor.is_glob
-                and is_prose(file.language)
-                and not anchor.anchor.path.endswith(file.path.rpartition(".")[2])
-            ):
-                forbidden += _forbidden_lines(file, lines, expression)
-            if file.skip and file.status != "deleted" and is_code(file.language):
-                change.unfinished.append(
-                    f"Rule #{decision.id} was not checked in {Location(file.path, 1)} ({file.skip})."
-                )
-    if forbidden:
-        yield Finding(BROKEN_RULE, f"This line breaks rule {quoted(decision)}", sorted(set(forbidden)))
-    for glob in decision.requires if touched else ():
-        if not globs.select(as_glob(glob), change.all_changed_paths):
-            message = f"This changed, but no file of `{one_line(glob, 80)}` did. That breaks rule {quoted(decision)}"
-            yield Finding(
-                BROKEN_RULE,
-                message,
-                list(dict.fromkeys(_first_place(file, lines) for file, _, lines in touched)),
+            is_doc_in_folder = is_prose(file.language) and not anchor.anchor.path.endswith(
+                file.path.rpartition(".")[2]
             )
+            yield from () if is_doc_in_folder else _added_matches(file, lines, expression)
+            if file.skip not in ("", Skip.EXCLUDED) and file.status != "deleted" and is_code(file.language):
+                change.unfinished.append(
+                    f"Rule #{checked.decision.id} was not checked in {shown(file.path)} ({file.skip})."
+                )
 
 
-def broken_rules(change: Change) -> Iterator[Finding]:
+def forbidden_lines(change: Change) -> Iterator[Finding]:
     for checked in change.decisions:
         try:
-            yield from _broken(change, checked)
+            if places := sorted(set(_matching_lines(change, checked))):
+                yield Finding(BROKEN_RULE, f"This line breaks rule {quoted(checked.decision)}", places)
         except UsageError as error:
             change.unfinished.append(f"Rule #{checked.decision.id} was not checked. {error}")
+
+
+def missing_companions(change: Change) -> Iterator[Finding]:
+    """A file that was changed before the part under review, and is not yet committed, counts too."""
+    for checked in change.decisions:
+        touched = _touched(change, checked, watched_too=False)
+        for glob in checked.decision.requires if touched else ():
+            uncommitted = change.workspace.status.paths if change.diff.span.target is None else ()
+            if not globs.select(as_glob(glob), {*change.diff.paths, *uncommitted}):
+                message = f"This changed, but no file of `{one_line(glob, 80)}` did. That breaks rule "
+                yield Finding(
+                    BROKEN_RULE,
+                    message + quoted(checked.decision),
+                    list(dict.fromkeys(_first_place(file, lines) for file, _, lines in touched)),
+                )
 
 
 def changed_decisions(change: Change) -> Iterator[Finding]:

@@ -3,32 +3,51 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from cadre.base.model import Role
 from cadre.base.text.paths import shown
 from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.features.review.change import Change
+from cadre.features.review.checks.unknown_imports import lacking_imports
 from cadre.features.review.finding import ALSO_LOOK_AT, Finding, Location
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import How
+from cadre.syntax import name_table as table
 from cadre.syntax.roles import locale_of
+from cadre.syntax.scoping import is_distinctive
 
 _NAME = re.compile(r"[^\W\d]\w{3,60}")
 _MOST_SHOWN = 3
 _MOST_NAMES = 150
-_MOST_HOLDERS = 25
-_LEAST_SCORE = 0.45
+_MOST_HOLDERS = 40
+_LEAST_SCORE = 2.8
+_MOST_TOKENS = 1_500
 _USUAL_SHARE = 0.7
 # A file counts as having been left out of this many more commits, so that a short history proves little.
 _DOUBT = 2
-_NEIGHBOUR, _CHANGED_NAME, _WRITTEN_NAME, _HISTORY, _IMPORT = 1.0, 0.8, 0.5, 1.6, 0.25
+WEIGHTS = {
+    "neighbour": 2.2,
+    "changed name": 1.4,
+    "written name": 2.0,
+    "lacks a name": 2.6,
+    "lost its user": 1.0,
+    "usually changes": 1.1,
+    "rarely changes alone": 1.2,
+    "imports": 0.6,
+    "same folder": 0.5,
+    "size": 0.5,
+    "recently changed": 0.2,
+}
+"""Fitted by logistic regression to withheld files of real commits. docs/benchmarks/review.md names them."""
 
 
 class Evidence(NamedTuple):
-    weight: float
-    reason: str
+    signal: str
+    strength: float
+    reason: str = ""
     name: str = ""
     """A name whose first line in the file is the place to look at."""
 
@@ -79,72 +98,150 @@ def _names(line: str) -> list[str]:
     ]
 
 
-def _leads(file: FileChange) -> Iterator[Evidence]:
-    """The names to search for, each with what it means that a file holds it."""
+def _names_to_search(file: FileChange) -> Iterator[Evidence]:
+    """Each with what it means that a file holds it."""
     for changed in file.definitions:
-        name = changed.definition.name
-        if changed.how is How.ADDED:
-            yield Evidence(_CHANGED_NAME, f"`{name}` is new in {shown(file.path)}, and is named here.", name)
-        else:
-            yield Evidence(_CHANGED_NAME, f"`{name}` changed in {shown(file.path)}, and is named here.", name)
+        if changed.how is not How.ADDED:
+            name = changed.definition.name
+            yield Evidence(
+                "changed name", 1, f"`{name}` changed in {shown(file.path)}, and is named here.", name
+            )
     known = set(_NAME.findall(file.old.plain))
     for hunk in file.hunks:
         added = [name for number in hunk.added for name in _names(file.new.lines[number - 1])]
-        new = [name for name in added if name not in known]
-        if new and not hunk.removed and len(hunk.added) <= 4:
+        if (
+            not hunk.removed
+            and len(hunk.added) <= 4
+            and (new := [name for name in added if name not in known])
+        ):
             for number in (hunk.added.start - 1, hunk.added.stop):
                 for name in _names("".join(file.new.lines[max(number - 1, 0) : number]))[:1]:
-                    yield Evidence(
-                        _NEIGHBOUR,
-                        f"`{new[0]}` was added beside `{name}` in {shown(file.path)}. `{name}` is here too.",
-                        name,
+                    reason = (
+                        f"`{new[0]}` was added beside `{name}` in {shown(file.path)}. `{name}` is here too."
                     )
+                    yield Evidence("neighbour", 1, reason, name)
         removed = [name for number in hunk.removed for name in _names(file.old.lines[number - 1])]
         for name in dict.fromkeys(removed + added):
-            weight = _WRITTEN_NAME * (1 if (name in added) != (name in removed) else 0.5)
-            yield Evidence(
-                weight, f"The changed lines of {shown(file.path)} name `{name}`, which is here too.", name
+            reason = f"The changed lines of {shown(file.path)} name `{name}`, which is here too."
+            yield Evidence("written name", 1 if (name in added) != (name in removed) else 0.5, reason, name)
+
+
+def _by_names(change: Change) -> Iterator[tuple[str, Evidence]]:
+    leads = {(lead.signal, lead.name): lead for file in _edited(change) for lead in _names_to_search(file)}
+    for lead in sorted(leads.values(), key=lambda lead: lead.signal == "written name")[:_MOST_NAMES]:
+        if 0 < len(holders := change.holders(lead.name) - change.by_path.keys()) <= _MOST_HOLDERS:
+            yield from ((path, lead._replace(strength=lead.strength / len(holders))) for path in holders)
+
+
+def _by_new_code(change: Change, file: FileChange) -> Iterator[tuple[str, Evidence]]:
+    """The types and functions that added lines ask something new of."""
+    code, names, known = change.graph.file(file.path), change.graph.names, set(_NAME.findall(file.old.plain))
+    for module, name, line in lacking_imports(change, file):
+        yield (
+            module,
+            Evidence(
+                "lacks a name",
+                1,
+                f"{Location(file.path, line)} imports `{name}`, which this file does not have.",
+            ),
+        )
+    for token in islice(
+        (token for line in file.added for token in code.table.on_lines(line, line)), _MOST_TOKENS
+    ):
+        name, roles = code.table.name(token), code.table.roles[token]
+        if roles & (table.MEMBER | table.LABEL) and name not in known and _NAME.fullmatch(name):
+            receiver = code.table.receivers[token]
+            holder = (
+                names.meaning(code, receiver)
+                if roles & table.LABEL and receiver >= 0
+                else names.value(code, receiver)
+            )
+            owners = [symbol.path for symbol in holder.symbols[:1]] or holder.modules[:1]
+            if is_distinctive(name) and not names.meaning(code, token).symbols:
+                reason = (
+                    f"{Location(file.path, code.table.line(token))} now uses `{name}`, which is not here."
+                )
+                yield from (
+                    (path, Evidence("lacks a name", 1, reason))
+                    for path in owners
+                    if path not in change.holders(name)
+                )
+
+
+def _by_use(change: Change, file: FileChange) -> Iterator[tuple[str, Evidence]]:
+    """A definition that has lost its last user."""
+    dropped = set(_names_on(file.old.lines, file.removed)) - set(_NAME.findall(file.new.plain))
+    for path, name in change.view.definers(sorted(dropped)[:_MOST_NAMES]):
+        if not {other for other in change.holders(name) if change.role(other) is Role.SOURCE} - {path}:
+            yield (
+                path,
+                Evidence("lost its user", 1, f"{shown(file.path)} was the last to use `{name}`.", name),
             )
 
 
-def _evidence(change: Change) -> dict[str, list[Evidence]]:
+def _names_on(lines: Sequence[str], numbers: Sequence[int]) -> Iterator[str]:
+    return (name for number in numbers for name in _names(lines[number - 1]))
+
+
+def _by_history(change: Change) -> Iterator[tuple[str, Evidence]]:
+    together = sorted(_changed_together(change), key=lambda pair: pair.together / (pair.commits + _DOUBT))
+    best = {pair.path: pair for pair in together}
+    churn = change.view.history.churn(best)
+    for path, (_, changed, shared, commits) in best.items():
+        reason = f"It changed in {shared} of the {commits} commits to {shown(changed)}."
+        yield path, Evidence("usually changes", (shared / (commits + _DOUBT)) ** 2, reason)
+        if own := churn.get(path):
+            yield path, Evidence("rarely changes alone", (shared / (own.commits + _DOUBT)) ** 2)
+            yield path, Evidence("recently changed", math.log1p(own.recent) ** 2)
+
+
+def evidence_by_file(change: Change) -> dict[str, list[Evidence]]:
     found: dict[str, list[Evidence]] = defaultdict(list)
-    leads = sorted((lead for file in _edited(change) for lead in _leads(file)), key=lambda lead: -lead.weight)
-    best = {lead.name: lead for lead in reversed(leads)}
-    for lead in sorted(best.values(), key=lambda lead: -lead.weight)[:_MOST_NAMES]:
-        holders = change.holders(lead.name) - change.by_path.keys()
-        for path in holders if len(holders) <= _MOST_HOLDERS else ():
-            found[path].append(lead._replace(weight=lead.weight / math.sqrt(len(holders))))
-    for other, path, together, commits in _changed_together(change):
-        if together > 1 or other in found:
-            reason = f"It changed in {together} of the {commits} commits to {shown(path)}."
-            found[other].append(Evidence(_HISTORY * together / (commits + _DOUBT), reason))
-    edited = [file.path for file in _edited(change)]
-    for importer, imported in (*change.view.edges_to(edited), *change.view.edges_from(edited)):
-        for path in {importer, imported} & found.keys():
-            found[path].append(Evidence(_IMPORT, ""))
+    edited = [file for file in _edited(change) if file.path in change.view.files]
+    by_code = (pair for file in edited for pair in (*_by_new_code(change, file), *_by_use(change, file)))
+    for path, piece in chain(_by_names(change), by_code, _by_history(change)):
+        if path not in change.by_path:
+            found[path].append(piece)
+    paths = [file.path for file in edited]
+    linked = {
+        path for edge in (*change.view.edges_to(paths), *change.view.edges_from(paths)) for path in edge
+    }
+    folders = {path.rpartition("/")[0] for path in paths}
+    for path, pieces in found.items():
+        pieces += [
+            Evidence("imports", path in linked),
+            Evidence("same folder", path.rpartition("/")[0] in folders),
+            Evidence("size", (math.log(min(change.view.files[path].lines, 1_000) + 10) / 3) ** 2),
+        ]
     return found
 
 
-def _score(change: Change, path: str, evidence: list[Evidence]) -> float:
-    """Each further piece of evidence counts for less, and a long file holds many names by chance."""
-    weights = sorted((piece.weight for piece in evidence), reverse=True)
-    total = sum(weight * 0.7**rank for rank, weight in enumerate(weights))
-    info = change.view.files[path]
-    return total * (1 if info.role is Role.SOURCE and not locale_of(path) else 0.5) / (1 + info.lines / 4_000)
+def signals_of(evidence: Sequence[Evidence]) -> dict[str, float]:
+    """Each further piece of evidence of one kind counts for less."""
+    totals = dict.fromkeys(WEIGHTS, 0.0)
+    for piece in evidence:
+        totals[piece.signal] += piece.strength
+    return {signal: math.sqrt(total) for signal, total in totals.items()}
 
 
 def related_files(change: Change) -> Iterator[Finding]:
-    evidence = _evidence(change)
-    scores = {path: _score(change, path, pieces) for path, pieces in evidence.items()}
+    """A test or a doc needs far more evidence than source, as it names much of what it describes."""
+    evidence = evidence_by_file(change)
+    scores = {
+        path: sum(WEIGHTS[signal] * value for signal, value in signals_of(pieces).items())
+        * (1 if change.role(path) is Role.SOURCE and not locale_of(path) else 0.6)
+        for path, pieces in evidence.items()
+    }
     ranked = (
         path
         for path in sorted(scores, key=lambda path: (-scores[path], path))
         if scores[path] >= _LEAST_SCORE
     )
-    kept = (path for path in ranked if change.is_kept_current(path))
-    for _, path in zip(range(2 * _MOST_SHOWN), kept, strict=False):
-        best = max((piece for piece in evidence[path] if piece.reason), key=lambda piece: piece.weight)
+    for path in islice(filter(change.is_kept_current, ranked), 2 * _MOST_SHOWN):
+        best = max(
+            (piece for piece in evidence[path] if piece.reason),
+            key=lambda piece: WEIGHTS[piece.signal] * piece.strength**0.5,
+        )
         spelling = re.compile("_?".join(map(re.escape, best.name.replace("_", ""))), re.IGNORECASE)
         line = next((number for number, text in enumerate(change.lines(path), 1) if spelling.search(text)), 1)
         yield Finding(ALSO_LOOK_AT, best.reason, [Location(path, line)], certain=False)

@@ -1,0 +1,150 @@
+"""Where a conversation's turn began, and which files have changed since.
+
+The starting point is HEAD and a private copy of each uncommitted file. Taking it writes nothing to git's index,
+refs or objects.
+"""
+
+import os
+import stat
+import subprocess
+import time
+import zlib
+from collections.abc import Set
+from contextlib import suppress
+from typing import NamedTuple
+
+from cadre.hooks.notes import notes_in, short_hash
+
+Stamp = list[int]
+"""Changes whenever a file is written. Empty for a file that does not exist."""
+
+_STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind -uall --no-renames --ignore-submodules"
+_FIELDS_BEFORE_PATH = {b"1": 8, b"u": 10, b"?": 1}
+_MOST_COPIES, _LARGEST_COPY = 500, 1 << 20
+_KEPT_SECONDS = 7 * 24 * 3600
+
+
+class WorkTree(NamedTuple):
+    head: str
+    uncommitted: dict[str, Stamp]
+
+
+def stamp(path: str) -> Stamp:
+    try:
+        details = os.lstat(path)
+    except OSError:
+        return []
+    return [details.st_size, details.st_mtime_ns, details.st_ino]
+
+
+def find_repository(folder: str) -> tuple[str, str, str] | None:
+    """The root, the git dir and the git dir that all worktrees share. Asking git would cost a process."""
+    root = os.path.realpath(folder)
+    while not os.path.exists(f"{root}/.git"):
+        if root == (root := os.path.dirname(root)):
+            return None
+    git_dir = common_dir = f"{root}/.git"
+    if os.path.isfile(git_dir):
+        with open(git_dir, "rb") as file:
+            git_dir = common_dir = os.path.join(
+                root, os.fsdecode(file.read().removeprefix(b"gitdir:").strip())
+            )
+        with suppress(OSError), open(f"{git_dir}/commondir", "rb") as file:
+            common_dir = os.path.join(git_dir, os.fsdecode(file.read().strip()))
+    return root, os.path.realpath(git_dir), os.path.realpath(common_dir)
+
+
+def read_work_tree(root: str) -> WorkTree:
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    }
+    command = ["git", "--no-optional-locks", "-C", root, *_STATUS.split()]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=inherited, check=False)
+    if done.returncode:
+        raise OSError(f"git status failed: {done.stderr.decode(errors='replace').strip()[:200]}")
+    head, uncommitted = "", {}
+    for record in done.stdout.split(b"\0"):
+        if record.startswith(b"# branch.oid ") and not record.endswith(b"(initial)"):
+            head = record.split()[2].decode()
+        elif record[:1] in _FIELDS_BEFORE_PATH and not record.endswith(b"/"):
+            path = os.fsdecode(record.split(b" ", _FIELDS_BEFORE_PATH[record[:1]])[-1])
+            uncommitted[path] = stamp(f"{root}/{path}")
+    return WorkTree(head, uncommitted)
+
+
+class Conversation:
+    def __init__(self, root: str, git_dir: str, identity: str) -> None:
+        self.root, self.shared = root, notes_in(git_dir)
+        self._all, self._name = self.shared.inside("conversations"), short_hash(identity)
+        self.notes = self._all.inside(self._name)
+        self.told = self.notes.inside("told")
+        """What the agent has been told since its conversation began or was compacted."""
+        self._copies = self.notes.inside("copies")
+
+    def start(self) -> tuple[float, WorkTree] | None:
+        """When the turn began, and what the work tree was then."""
+        saved = self.notes.read("start")
+        return (saved[0], WorkTree(*saved[1])) if saved else None
+
+    def begin_turn(self) -> WorkTree:
+        began, tree = time.time(), read_work_tree(self.root)
+        wanted = {
+            short_hash(f"{path}{version}"): path for path, version in tree.uncommitted.items() if version
+        }
+        present = set(self._copies.names())
+        for name in present - wanted.keys():
+            self._copies.remove(name)
+        for name in list(wanted)[:_MOST_COPIES]:
+            if name not in present:
+                self._copy(wanted[name], name)
+        self.notes.write("start", [began, tree])
+        for name in ("went-on", "checked", "tools.jsonl", "raised", "seen"):
+            self.notes.remove(name)
+        return tree
+
+    def _copy(self, path: str, name: str) -> None:
+        from cadre.base.secrets.files import is_secret_path
+
+        with suppress(OSError):
+            details = os.lstat(f"{self.root}/{path}")
+            if (
+                stat.S_ISREG(details.st_mode)
+                and details.st_size <= _LARGEST_COPY
+                and not is_secret_path(path)
+            ):
+                with open(f"{self.root}/{path}", "rb") as file:
+                    self._copies.write_bytes(name, zlib.compress(file.read(), 1))
+
+    def copy_of(self, path: str, version: Stamp) -> bytes | None:
+        with (
+            suppress(OSError, zlib.error),
+            open(self._copies.path(short_hash(f"{path}{version}")), "rb") as file,
+        ):
+            return zlib.decompress(file.read())
+        return None
+
+    def note_tool(self, paths: list[str], runs_commands: bool) -> None:
+        self.notes.append("tools.jsonl", paths=paths, runs_commands=runs_commands)
+        self.shared.append("tools.jsonl", by=self._name, paths=paths)
+
+    def own_among(self, paths: Set[str], since: float) -> Set[str]:
+        """Leaves out what another conversation in this checkout changed, as far as the tools' events tell."""
+        own_tools = self.notes.entries("tools.jsonl")
+        edited = {path for tool in own_tools for path in tool["paths"]}
+        others = [
+            entry
+            for entry in self.shared.entries("tools.jsonl")
+            if entry["by"] != self._name and entry["at"] >= since
+        ]
+        if others and not any(tool["runs_commands"] for tool in own_tools):
+            return paths & edited
+        return paths - ({path for tool in others for path in tool["paths"]} - edited)
+
+    def forget_old_conversations(self) -> None:
+        for name in self._all.names():
+            if os.path.getmtime(self._all.path(name)) < time.time() - _KEPT_SECONDS:
+                import shutil
+
+                shutil.rmtree(self._all.path(name), ignore_errors=True)

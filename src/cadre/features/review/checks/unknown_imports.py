@@ -1,0 +1,56 @@
+"""Does not fit: a new import asks one of the project's modules for a name that it does not have."""
+
+import re
+from collections.abc import Iterator
+
+from cadre.base.text.paths import shown
+from cadre.base.text.terms import whole_word
+from cadre.features.review.change import Change
+from cadre.features.review.finding import DOES_NOT_FIT, Finding, Location
+from cadre.graph.diffs.change import FileChange
+from cadre.graph.files import Binding
+
+_OFFERS_UNSEEN_NAMES = re.compile(
+    r"export (type )?\*|export =|import \*|__getattr__|globals\(\)|sys\.modules|\bexports\b"
+)
+
+
+def _lacks(change: Change, module: str, name: str) -> bool:
+    """Only if the module's text does not hold the name at all."""
+    text = change.graph.modules.text(module)
+    is_read = not change.view.files[module].skip and change.graph.file(module).family in (
+        "python",
+        "typescript",
+    )
+    is_submodule = name in module.rpartition(".")[0].split("/") or module.endswith("__init__.py")
+    return (
+        is_read
+        and not is_submodule
+        and not _OFFERS_UNSEEN_NAMES.search(text)
+        and not whole_word(name).search(text)
+    )
+
+
+def lacking_imports(change: Change, file: FileChange) -> Iterator[tuple[str, str, int]]:
+    """The module, the name and the line of each."""
+    known = {(imported.module, name) for imported in file.old.parsed.imports for name in imported.names}
+    for imported in change.view.imports(file.path):
+        for name in imported.names:
+            if (imported.module, name) not in known and name.isidentifier() and name != "default":
+                modules = change.graph.modules.resolve(file.path, Binding(imported, name))
+                if (
+                    len(modules) == 1
+                    and not change.graph.file(modules[0]).is_embedding
+                    and _lacks(change, modules[0], name)
+                ):
+                    yield modules[0], name, imported.line
+
+
+def unknown_imports(change: Change) -> Iterator[Finding]:
+    missing: dict[str, list[tuple[str, Location]]] = {}
+    for file in change.files:
+        for module, name, line in lacking_imports(change, file):
+            missing.setdefault(module, []).append((name, Location(file.path, line)))
+    for module, imports in missing.items():
+        message = f"This imports `{imports[0][0]}` from {shown(module)}, which does not have it."
+        yield Finding(DOES_NOT_FIT, message, list(dict.fromkeys(place for _, place in imports)), cause=module)
