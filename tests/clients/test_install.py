@@ -6,7 +6,7 @@ import pytest
 
 from cadre.base.text import tokens
 from cadre.git.repo import Repo
-from cadre.setup.clients import parts, placement, rules
+from cadre.setup.clients import agent_hooks, parts, placement, rules
 from cadre.setup.clients.install import install, uninstall
 from cadre.setup.clients.receipt import Receipt
 from cadre.setup.clients.table import CLIENTS, NAMES
@@ -145,9 +145,10 @@ def test_a_new_installation_renews_the_command_and_keeps_the_users_options(proje
     before = snapshot(project.root)
     for python in "/new/python", "/newer/python":
         monkeypatch.setattr(parts, "PROGRAM", (python,))
+        monkeypatch.setattr(agent_hooks, "PROGRAM", (python, "-P", "-m", "cadre"))
         install(repo, ["claude"])
         assert jsonc.get(text(project, ".mcp.json"), ("mcpServers", "cadre")) == entry | {"command": python}
-        assert text(project, ".claude/settings.local.json").count(f"{python} -P") == 3
+        assert text(project, ".claude/settings.local.json").count(f"{python} -P") == 6
     uninstall(repo)
     assert snapshot(project.root) == before
 

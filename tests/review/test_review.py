@@ -39,11 +39,12 @@ def callers(outcome, name):
 
 def test_a_plain_change_is_quiet(shop):
     assert review(shop, {"shop/money.py": MONEY.replace("x, 2", "x, 3")}).text.splitlines() == [
-        "Review of uncommitted changes: 1 file, +1 -1. No findings.",
+        "Found nothing to fix in the uncommitted changes (1 file, +1 -1).",
+        "Checked: slips, rules, left behind, does not fit, weakened tests, half applied, decisions, duplicates, missing tests. Nothing was built or run.",
         "## Changed",
         "shop/money.py +1 -1",
         "  changed round_cents:1",
-        "## Other untouched callers (matched by name)",
+        "## Callers that did not change",
         "round_cents: shop/bill.py:5, shop/cart.py:5",
         "## Affected tests",
         "tests/test_cart.py: reaches money.py through cart.py",
@@ -58,10 +59,13 @@ def test_a_new_parameter_names_the_callers_that_were_not_updated(shop):
     outcome = review(shop, changed)
     assert callers(outcome, "round_cents") == [("shop/cart.py", 5)]
     assert "was def round_cents(x)\n    now def round_cents(x, mode)" in outcome.text
-    assert "## Callers left untouched" in outcome.text
+    assert (
+        "shop/cart.py:5  `round_cents` in shop/money.py now takes (x, mode), and this call lacks `mode`."
+        in outcome.text
+    )
     assert "shop/cart.py:5" in review(shop, maxTokens=100).text
     optional = review(shop, {"shop/money.py": MONEY.replace("(x)", "(x, mode=0)")})
-    assert "## Callers left untouched" not in optional.text
+    assert optional.data["concerns"] == 0
 
 
 def test_a_removed_or_moved_name_that_is_still_imported(shop):
@@ -71,9 +75,9 @@ def test_a_removed_or_moved_name_that_is_still_imported(shop):
         ("shop/cart.py", 5),
     ]
     moved = {"shop/rates.py": "def old_rate():\n    return 1\n"}
-    assert "old_rate (removed), 2 uses" in review(shop, moved).text
+    assert "`old_rate` moved from shop/money.py to shop/rates.py" in review(shop, moved).text
     passed_on = {"shop/money.py": "from shop.rates import old_rate\n" + rest}
-    assert "Callers left untouched" not in review(shop, passed_on).text
+    assert review(shop, passed_on).data["concerns"] == 0
 
 
 def test_finds_slips_and_never_shows_a_secret(shop):
@@ -87,7 +91,9 @@ def test_finds_slips_and_never_shows_a_secret(shop):
         },
     )
     assert [
-        (each["path"], each["line"], each["kind"].split(",")[0]) for each in outcome.data["findings"]
+        (each["path"], each["line"], each["kind"].split(",")[0])
+        for each in outcome.data["findings"]
+        if each["certain"]
     ] == [
         ("shop/cart.py", 6, "possible secret"),
         ("shop/cart.py", 7, "conflict marker"),
@@ -107,7 +113,7 @@ def test_lookalikes_are_no_findings(shop):
         "docs/a.rst": "Title\n=======\n",
         "web/a.js": "// console.log(1)\n",
     }
-    assert review(shop, lookalikes).data["findings"] == []
+    assert review(shop, lookalikes).data["concerns"] == 0
 
 
 def test_missing_tests_and_usual_companions(shop):
@@ -123,11 +129,12 @@ def test_missing_tests_and_usual_companions(shop):
         "shop/bill.py": BILL.replace("x,", "-x,"),
         "shop/cart.py": CART + "def discount():\n    return 0\n",
     }
-    text = review(shop, changed).text
-    assert "schema.sql: in 8 of 8 commits to shop/bill.py" in text
-    assert "notes.txt" not in text
-    assert "shop/bill.py: no test imports it or names bill" in text
-    assert "shop/cart.py: new, and no test names discount" in text
+    outcome = review(shop, changed)
+    assert outcome.data["concerns"] == 0
+    assert "schema.sql:1  It changed in 8 of the 8 commits to shop/bill.py" in outcome.text
+    assert [companion["path"] for companion in outcome.data["companions"]] == ["schema.sql"]
+    assert "shop/bill.py:4  No test imports this file or names bill" in outcome.text
+    assert "shop/cart.py:6  No test names the new discount" in outcome.text
 
 
 def test_refs_and_ranges(shop):
@@ -240,7 +247,12 @@ def test_only_decisions_on_what_this_change_touches_are_stale(shop):
     earlier = MONEY.replace("return 1", "return lookup(today())")
     shop.commit({"shop/money.py": earlier})
     outcome = review(shop, {"shop/money.py": earlier.replace("round(x, 2)", "int(x)")})
-    assert stale(outcome) == [("Decision 1, Round to cents", "shop/money.py::round_cents changed")]
+    ((place, message),) = stale(outcome)
+    assert place == "shop/money.py:2"
+    assert message.startswith(
+        'shop/money.py::round_cents changed, under decision #1, "Round to cents": "The bank says so"'
+    )
+    assert "Either the code or the decision must change" in message
 
 
 def test_docs_that_this_change_leaves_behind(shop):
@@ -249,8 +261,11 @@ def test_docs_that_this_change_leaves_behind(shop):
     shop.commit({"shop/bill.py": None})
     changed = {"shop/money.py": "def round_cents(x, mode):\n    return round(x, 2)\n", "shop/cart.py": ""}
     assert stale(review(shop, changed)) == [
-        ("docs/guide.md:5", "`old_rate` was removed by an uncommitted change"),
-        ("docs/guide.md:8", "calls `round_cents`, whose signature changed"),
+        ("docs/guide.md:5", "`old_rate` was removed from shop/money.py, and is still named here."),
+        (
+            "docs/guide.md:8",
+            "`round_cents` in shop/money.py now takes (x, mode), and this call lacks `mode`.",
+        ),
     ]
     shop.commit()
     assert [what for what, _ in stale(review(shop, ref="HEAD^!"))] == ["docs/guide.md:5", "docs/guide.md:8"]
@@ -264,14 +279,15 @@ def test_a_renamed_function_is_not_new_code_without_a_test(shop):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "concerns"), [("first: str", "first: str | None", 0), ("last=0", "final=0", 1)]
+    ("old", "new", "concerns"), [("first: str", "first: str | None", 0), ("last=0", "final", 1)]
 )
 def test_a_signature_too_long_for_the_index_is_compared_whole(shop, old, new, concerns):
     options = "".join(
         f"    option_{n}: dict[str, int] | None = None,  # it's optional (see docs\n" for n in range(12)
     )
     long = f"def old_rate(\n    first: str = '#, x',\n{options}    last=0,\n):\n    return 1\n"
-    shop.commit({"shop/money.py": long})
+    shop.commit({"shop/money.py": MONEY.partition("def old")[0] + long})
+    long = MONEY.partition("def old")[0] + long
     outcome = review(shop, {"shop/money.py": long.replace(old, new)})
     assert outcome.data["concerns"] == concerns
     assert [each["change"] for each in outcome.data["definitions"]] == ["signature changed"]

@@ -64,9 +64,7 @@ class Event:
     @property
     def prompt(self) -> str:
         """Empty if the client made the event up, and not the user."""
-        return str(
-            self.payload.get("prompt" if self.is_from_first_release else self.dialect.real_prompt_key) or ""
-        )
+        return str(self.payload.get(self.dialect.real_prompt_key) or "")
 
     @property
     def may_go_on(self) -> bool:

@@ -60,6 +60,8 @@ def read_work_tree(root: str) -> WorkTree:
         for name, value in os.environ.items()
         if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     }
+    # Some clients start hooks with next to no PATH.
+    inherited["PATH"] = os.pathsep.join(filter(None, (inherited.get("PATH"), os.defpath)))
     command = ["git", "--no-optional-locks", "-C", root, *_STATUS.split()]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=inherited, check=False)
     if done.returncode:

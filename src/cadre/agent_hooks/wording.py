@@ -27,7 +27,7 @@ def _list(opening: str, blocks: Sequence[Block], closing: str, how_to_see_all: s
 
 
 def _block(finding: Finding) -> Block:
-    return Block((finding.text(6), finding.text(1)))
+    return Block((finding.text(10), finding.text(3), finding.text(1)), reserved=True)
 
 
 def at_finish(findings: Sequence[Finding]) -> Reply:

@@ -75,5 +75,9 @@ def _extract(language: Language, source: bytes) -> Parsed:
     statements = {captures["import"][0].byte_range for captures in imported if "by_call" not in captures}
     comments = [node.byte_range for label, node in around if label in ("comment", "docstring")]
     table = TableBuilder(source, naming)
-    names = table.build(builder.name_spans, statements, comments, root.has_error) if naming else PackedNames()
+    names = (
+        table.build(builder.name_spans, statements, comments, root.has_error)
+        if language.code
+        else PackedNames()
+    )
     return Parsed(language.name, definitions, imports, trivia.comment_lines(), names)

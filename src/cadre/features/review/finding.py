@@ -9,6 +9,7 @@ from cadre.base.text.quoting import listed
 LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED = "left behind", "does not fit", "half applied"
 WEAKENED, BROKEN_RULE, DECISION_CHANGED = "weakened test", "broken rule", "decision changed"
 DUPLICATE, MISSING_TEST, RULE_IN_FORCE, ALSO_LOOK_AT = "duplicate", "missing test", "rule", "also look at"
+_MOST_LINES = 5
 
 
 class Location(NamedTuple):
@@ -33,9 +34,17 @@ class Finding(NamedTuple):
     quote: str = ""
     """For a slip, the line itself."""
 
-    def text(self, most_places: int) -> str:
+    def text(self, most_files: int) -> str:
+        """The other places follow the message, with the lines of one file together: `a.py:3,17`."""
         first, *others = self.places
-        also = f" Also {listed(list(map(str, others)), most_places)}." if others else ""
+        lines: dict[str, list[str]] = {}
+        for path, line in others:
+            lines.setdefault(path, []).append(str(line))
+        files = [
+            f"{shown(path)}:{','.join(own[:_MOST_LINES])}{',…' * (len(own) > _MOST_LINES)}"
+            for path, own in lines.items()
+        ]
+        also = f" Also {listed(files, most_files)}." if others else ""
         return f"{first}  {self.message}{also}"
 
     def data(self) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from cadre.graph.uses import Site
 from cadre.weave.tests import test_data, unknown_note
 from cadre.workspace.workspace import Workspace
 
-_NAMED_PLACES = 8
+_NAMED_PLACES = 15
 _NAMED_CALLS = 4
 _NAMED_DEFINITIONS = 12
 _LISTED_TESTS = 5

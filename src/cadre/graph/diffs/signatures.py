@@ -10,7 +10,7 @@ from cadre.base.model import Definition
 
 _UNTYPED = ("python", "javascript", "ruby")
 _OPTIONAL = re.compile(r"=(?!>)|^\w+\?|\.\.\.|^\*|^/$|^vararg\b|^params\b")
-_PIECE = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|[-=]>|.""")
+_PIECE = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|= ?'(?:\\.|[^'\\])*'|[-=]>|.""")
 _COMMENT = re.compile(
     r""" ("(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*') | (?:^|\s)(?:\#\s|//).* | /\*.*?\*/ """, re.VERBOSE
 )

@@ -232,6 +232,7 @@ def related_files(change: Change) -> Iterator[Finding]:
         * (1 if change.role(path) is Role.SOURCE and not locale_of(path) else 0.6)
         for path, pieces in evidence.items()
     }
+    scores |= {usual.path: max(scores[usual.path], _LEAST_SCORE) for usual in companions(change)}
     ranked = (
         path
         for path in sorted(scores, key=lambda path: (-scores[path], path))
