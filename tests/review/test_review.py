@@ -40,7 +40,7 @@ def callers(outcome, name):
 def test_a_plain_change_is_quiet(shop):
     assert review(shop, {"shop/money.py": MONEY.replace("x, 2", "x, 3")}).text.splitlines() == [
         "Found nothing to fix in the uncommitted changes (1 file, +1 -1).",
-        "Checked: slips, rules, left behind, does not fit, weakened tests, half applied, decisions, duplicates, missing tests. Nothing was built or run.",
+        "Checked: rules, slips, left behind, does not fit, weakened tests, half applied, decisions, duplicates, missing tests. Nothing was built or run.",
         "## Changed",
         "shop/money.py +1 -1",
         "  changed round_cents:1",
@@ -250,7 +250,7 @@ def test_only_decisions_on_what_this_change_touches_are_stale(shop):
     ((place, message),) = stale(outcome)
     assert place == "shop/money.py:2"
     assert message.startswith(
-        'shop/money.py::round_cents changed, under decision #1, "Round to cents": "The bank says so"'
+        '`round_cents` changed, under decision #1, "Round to cents": "The bank says so"'
     )
     assert "Either the code or the decision must change" in message
 

@@ -24,6 +24,7 @@ from cadre.features.review.checks.unknown_imports import unknown_imports
 from cadre.features.review.checks.weakened_tests import weakened_tests
 from cadre.features.review.finding import (
     ALSO_LOOK_AT,
+    BROKEN_RULE,
     DOES_NOT_FIT,
     HALF_APPLIED,
     LEFT_BEHIND,
@@ -44,8 +45,8 @@ class Check(NamedTuple):
 
 
 CHECKS = (
-    Check("slips", (slips,)),
     Check("rules", (forbidden_lines, missing_companions)),
+    Check("slips", (slips,)),
     Check(
         "left-behind",
         (moved_files, removed_names, removed_exports, removed_strings, removed_keys, removed_routes),
@@ -99,7 +100,11 @@ def _each_cause_once(change: Change, findings: Iterable[Finding]) -> Iterator[Fi
     causes: set[tuple[str, str]] = set()
     for finding in without_silenced(change, findings):
         places = finding.places
-        if finding.kind in _ABOUT_OTHER_PLACES:
+        if finding.kind == BROKEN_RULE:
+            named.update(places)
+        elif finding.kind == "debug statement":
+            places = [place for place in places if place not in named]
+        elif finding.kind in _ABOUT_OTHER_PLACES:
             is_gone = finding.cause in change.by_path and change.by_path[finding.cause].status == "deleted"
             is_echo = finding.kind == HALF_APPLIED or is_gone
             places = [

@@ -127,11 +127,9 @@ def changed_decisions(change: Change) -> Iterator[Finding]:
         ]
         if stale and checked.stale:
             anchor = stale[0][1]
-            what = (
-                anchor.how[:1].upper() + anchor.how[1:]
-                if anchor.how
-                else f"{anchor} {'is gone' if anchor.state == GONE else 'changed'}"
-            )
+            name = (anchor.place or anchor.anchor.place).symbol or anchor
+            what = anchor.how[:1].upper() + anchor.how[1:]
+            what = what or f"`{name}` {'is gone' if anchor.state == GONE else 'changed'}"
             message = (
                 f"{what}, under decision {quoted(decision)} Either the code or the decision must change: "
                 f"if it still holds, run `cf decision confirm {decision.id}`."

@@ -41,7 +41,7 @@ WEIGHTS = {
     "size": 0.5,
     "recently changed": 0.2,
 }
-"""Fitted by logistic regression to withheld files of real commits. docs/benchmarks/review.md names them."""
+"""Fitted by benchmarks/fit_review.py to files that were withheld from real commits."""
 
 
 class Evidence(NamedTuple):
