@@ -134,10 +134,16 @@ def changed_decisions(change: Change) -> Iterator[Finding]:
                 f"{what}, under decision {quoted(decision)} Either the code or the decision must change: "
                 f"if it still holds, run `cf decision confirm {decision.id}`."
             )
+            # An ordinary record that merely names a file says little about any one edit of it.
+            is_implied = len(decision.history) == 1 and decision.history[0].note.startswith("From ")
+            is_loose = is_implied and all(
+                row[1].state == CHANGED and not row[1].anchor.symbol for row in stale
+            )
             yield Finding(
                 DECISION_CHANGED,
                 message,
                 list(dict.fromkeys(_first_place(file, lines) for file, _, lines in stale)),
+                certain=not is_loose,
             )
         elif not is_checked_by_pattern and (under := [row for row in touched if row[1].anchor.is_glob]):
             message = f"Not checked, as it has no pattern: rule {quoted(decision)}"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from cadre.base.model import Role
+from cadre.base.model import Kind, Role
 from cadre.base.text.quoting import listed, one_line
 from cadre.features.review.change import Change
 from cadre.features.review.finding import HALF_APPLIED, Finding, Location
@@ -25,7 +25,7 @@ _MOST_FILES = 300
 _LEAST_COPIED_LINES, _LEAST_COPIED_CHARACTERS = 6, 200
 _LEAST_BODY_LINES, _LEAST_BODY_CHARACTERS = 3, 60
 _MOST_COPIES = 2
-_LARGEST_FIX = 4
+_LARGEST_FIX, _LARGEST_CHANGE_OF_FILE = 4, 12
 
 
 def _plain(line: str) -> str:
@@ -96,9 +96,15 @@ def _can_apply(change: Change, old: str, new: str, made: Location, place: Locati
     if change.graph.file(place.path).in_import(place.line):
         # A file imports what it needs, so one more or one less name says nothing of another file.
         is_same_module = (module := _IMPORTED_MODULE.search(old)) and module[0] in new
-        return not (
-            is_same_module and (old_words <= new_words or new_words <= old_words)
-        ) and not old.startswith("}")
+        if is_same_module:
+            return not (old_words <= new_words or new_words <= old_words)
+        return not old.startswith("}") and _IMPORTED_MODULE.sub("", old) == _IMPORTED_MODULE.sub("", new)
+    own = change.graph.file(made.path)
+    fields = {
+        word for word in new_words - old_words if any(each.kind is Kind.FIELD for each in own.named(word))
+    }
+    if any(place.path not in change.holders(field) for field in fields):
+        return False
     needs_a_variable = any(
         _is_local(change, word, made) and not _is_local(change, word, place) for word in new_words - old_words
     )
@@ -218,7 +224,11 @@ def _copies(
 def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
     """A small edit of the code, in a function that is otherwise as it was. A rework of one copy is deliberate."""
     code = change.graph.file(file.path)
-    if not file.new.code(hunk.added) or code.in_import(hunk.added.start):
+    if (
+        len(file.added) > _LARGEST_CHANGE_OF_FILE
+        or not file.new.code(hunk.added)
+        or code.in_import(hunk.added.start)
+    ):
         return False
     around = [each for each in code.around(hunk.added.start) if each.kind in CALLABLE_KINDS][-1:]
     nearby = [

@@ -23,7 +23,7 @@ from cadre.syntax.scoping import can_see, is_distinctive
 _NOT_NAMED_IN_CODE = (Kind.TEST, Kind.IMPL, Kind.HEADING, Kind.KEY, Kind.BLOCK)
 _OVERRIDES = re.compile(r"\bsuper\b|\bparent::|\bbase\.|\b[oO]verride\b")
 _MOST_FILES = 200
-_FEW_FILES = 4
+_FEW_FILES, _MANY_FILES = 4, 8
 _ALIKE = 0.6
 
 
@@ -177,9 +177,9 @@ def _describes_outside_data(
     return is_description and is_in_use and not _successor(file, gone)
 
 
-def _mentions(change: Change, file: FileChange, gone: Definition, name: str) -> list[Location]:
+def _mentions(change: Change, file: FileChange, gone: Definition, is_still_used: bool) -> list[Location]:
     """Where a name that nothing defines any more still stands."""
-    paths = change.files_with(name)
+    paths = change.files_with(name := spelling(gone))
     if len(paths) > _MOST_FILES or not (is_compound(name) or is_distinctive(name)):
         return []
     found = list(change.occurrences(whole_word(name), paths))
@@ -196,6 +196,10 @@ def _mentions(change: Change, file: FileChange, gone: Definition, name: str) -> 
         return []
 
     if _describes_outside_data(change, file, gone, found):
+        return []
+
+    # A member's name that is all over the code, and never on its own type, is likely to be a library's too.
+    if gone.parent and len(in_code) > _MANY_FILES and not is_still_used:
         return []
 
     def is_left_behind(mention: Mention) -> bool:
@@ -236,7 +240,7 @@ def left_behind(change: Change, file: FileChange, gone: Definition) -> list[Loca
         and not is_migration(path)
         for path, definition in change.view.named([name])
     ):
-        places += _mentions(change, file, gone, name)
+        places += _mentions(change, file, gone, is_still_used=bool(places))
         if gone.kind is Kind.FIELD and (successor := _successor(file, gone)):
             places += _in_other_spelling(change, gone, successor)
     return change.in_order(places)

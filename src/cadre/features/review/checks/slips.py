@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from cadre.base.model import Role, Skip
+from cadre.base.secrets.files import Context, context_of
+from cadre.base.secrets.masking import replace, secrets_in
 from cadre.base.secrets.values import MASK
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
@@ -36,8 +38,7 @@ _PROGRAM = re.compile(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.arg
 _SCRIPT_PATH = re.compile(
     r"(^|[/_.-])(scripts?|tools?|bin|build|cli|cmd|commands?|ci|main|log\w*|debug\w*)[/_.-]", re.I
 )
-# Tests and docs are full of short made-up passwords.
-_REAL_KEY_LENGTH = 20
+_MANY_PRINTS = 4
 _MOST_FILES_READ = 60
 _USUAL_SHARE = 0.08
 
@@ -48,20 +49,28 @@ def _slip(kind: str, path: str, line: int, quote: str = "") -> Finding:
 
 
 def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) -> Iterator[Finding]:
+    """A line can also be masked by its looks, or for a word that is a password elsewhere. That proves too little."""
     plain = split_lines(file.new.plain)
-    previous = -1
-    for number in new_lines:
-        masked = file.new.lines[number - 1]
-        hidden = len(plain[number - 1]) - len(masked.replace(MASK, ""))
-        if masked != plain[number - 1] and (
-            file.role in (Role.SOURCE, Role.CONFIG)
-            or hidden >= _REAL_KEY_LENGTH
-            or any(value in plain[number - 1] for value in real)
-        ):
-            # A private key takes many lines, and is one finding.
-            if number != previous + 1 or masked.strip() != MASK:
-                yield _slip("possible secret", file.path, number)
-            previous = number
+    if not (masked := [number for number in new_lines if file.new.lines[number - 1] != plain[number - 1]]):
+        return
+    # Tests and docs are full of made-up passwords, so there it takes a vendor's key or a private key.
+    context = context_of(file.path) if file.role in (Role.SOURCE, Role.CONFIG) else Context.REPLY
+    harmless = set(
+        split_lines(replace(file.new.plain, secrets_in(file.new.plain, context, only_certain=True)))
+    )
+    found = [
+        number
+        for number in masked
+        if plain[number - 1] not in harmless or any(value in plain[number - 1] for value in real)
+    ]
+    # A private key takes many lines, and counts as one place.
+    starts = [
+        number for number in found if number - 1 not in found or file.new.lines[number - 1].strip() != MASK
+    ]
+    if starts:
+        yield Finding(
+            "possible secret", "Possible secret.", [Location(file.path, number) for number in starts]
+        )
 
 
 def _prints_are_odd(change: Change, file: FileChange, pattern: str) -> bool:
@@ -92,7 +101,17 @@ def _statements(change: Change, file: FileChange, new_lines: Sequence[int]) -> I
     language = family(file.language)
     rules = [("debug statement", _DEBUGGERS.get(language))]
     if language in _PRINTS and _prints_are_odd(change, file, _PRINTS[language]):
-        rules.append(("debug statement", _PRINTS[language]))
+        printing = [
+            number
+            for number in new_lines
+            if re.search(_PRINTS[language], "".join(file.new.code_lines[number - 1 : number]))
+        ]
+        # A new file that prints a lot is a program of its own.
+        if printing and (file.status != "added" or len(printing) < _MANY_PRINTS):
+            slip = _slip(
+                "debug statement", file.path, printing[0], one_line(file.new.lines[printing[0] - 1], 100)
+            )
+            yield slip._replace(places=[Location(file.path, number) for number in printing])
     if file.role is Role.TEST:
         rules.append(("focused test, which skips the others", _FOCUS.get(language)))
     for number in file.new.code(new_lines):
