@@ -1,6 +1,6 @@
 """Runs the real clients against a scripted model, and checks what our hooks make that model see.
 
-    python benchmarks/real_clients.py FOLDER [CLIENT...] [--record tests/clients/events]
+    python benchmarks/real_clients.py FOLDER [CLIENT...] [--record tests/agent_hooks/events]
 
 FOLDER holds the clients' programs, as `node_modules/.bin` does. Each run has a home folder of its own.
 """

@@ -21,7 +21,7 @@ from support import CF, Project, needs
 INTERRUPTED = """
 import os, signal, sys
 from cadre.cli.main import main
-from cadre.workspace.editing import journal
+from cadre.features.edit.writing import journal
 number, left, put = int(sys.argv.pop(1)), [int(sys.argv.pop(1))], journal._put
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def interrupted(root, path, data):

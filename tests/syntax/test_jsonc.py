@@ -1,7 +1,7 @@
 import json
 import re
-from contextlib import suppress
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -53,7 +53,11 @@ def test_plain_json_stays_plain_wherever_a_member_is_removed():
 @settings(max_examples=200)
 @given(st.lists(st.sampled_from([*'{}[]:,"/*\n1', '"servers":', "null", "{}"]), max_size=8).map("".join))
 def test_any_text_is_either_merged_or_refused(text):
-    merged = None
-    with suppress(ValueError):
-        merged = jsonc.put(text, ("servers", "ours"), 1)
-    assert merged is None or jsonc.get(merged, ("servers", "ours")) == 1
+    """It may be refused only if it cannot be read either."""
+    try:
+        jsonc.get(text, ("servers", "ours"))
+    except ValueError:
+        with pytest.raises(ValueError):
+            jsonc.put(text, ("servers", "ours"), 1)
+    else:
+        assert jsonc.get(jsonc.put(text, ("servers", "ours"), 1), ("servers", "ours")) == 1

@@ -150,7 +150,7 @@ def test_listing_the_tools_loads_no_heavy_module():
     script = "import sys; from cadre.tools.listing import listing; listing('all', True); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     heavy = {"numpy", "jinja2", "jedi", "tiktoken", "pygit2", "yaml", "chardet", "cadre.features.shell.run"}
-    assert "cadre.tools.abilities" in loaded
+    assert "cadre.tools.catalog.cf_query" in loaded
     assert heavy.isdisjoint(loaded.split())
 
 

@@ -13,13 +13,13 @@ from cadre.base import config
 from cadre.base.errors import CadreError
 from cadre.base.reply import Reply
 from cadre.base.text.decoding import well_formed
+from cadre.features.memory.checkpoints import matching as matching
 from cadre.hooks.notes import short_hash
 from cadre.store import outputs
 from cadre.store.locations import STATE_FILE
 from cadre.store.tasks import Task
 from cadre.tools import gateway
 from cadre.tools.budget import split_budget
-from cadre.workspace import tasks as matching
 from cadre.workspace.caller import Caller, Limits
 from cadre.workspace.workspace import Workspace
 

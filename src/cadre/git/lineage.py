@@ -74,7 +74,7 @@ def changed_lines(repo: Repo, steps: Sequence[str], names: Collection[str]) -> s
 
 
 def lines_changed_since(repo: Repo, since: str, names: Collection[str]) -> set[str]:
-    """The same for the commits that follow `since` on the way to HEAD, the earliest of them if there are many."""
+    """The lines that the commits from `since` to HEAD changed. Of many commits, only the earliest are read."""
     return changed_lines(repo, touching(repo, names, since, -1)[-_MOST_COMMITS_COMPARED:], names)
 
 

@@ -28,8 +28,8 @@ def expected(graph: Graph, ranking: Ranking) -> list[Symbol]:
             if graph.modules.role(each.path) is Role.SOURCE and not is_migration(each.path)
             if each.definition.kind not in _NO_CODE
         ]
-        is_telling = _IS_A_NAME.search(guess) and len(named) <= _FEW_NAMESAKES
-        found += [each for each in named if is_telling or each.path in likely][:_FEW_NAMESAKES]
+        is_specific = _IS_A_NAME.search(guess) and len(named) <= _FEW_NAMESAKES
+        found += [each for each in named if is_specific or each.path in likely][:_FEW_NAMESAKES]
     return list(dict.fromkeys(found))
 
 

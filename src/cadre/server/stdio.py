@@ -22,6 +22,7 @@ from mcp.server.stdio import stdio_server
 from cadre.base.errors import CadreError
 from cadre.base.model import Progress
 from cadre.govern.structured import fit_data
+from cadre.server.following import followed
 from cadre.server.limits import CLAUDE_CODE, CLAUDE_CODE_CHARACTERS, limits_of
 from cadre.server.prompts import PROMPTS
 from cadre.server.repositories import chosen, repositories_below, with_choice
@@ -29,7 +30,6 @@ from cadre.tools import gateway, usage
 from cadre.tools.listing import INSTRUCTIONS, listing
 from cadre.tools.registry import find_tool
 from cadre.workspace.caller import Caller, server_stopping
-from cadre.workspace.following import followed
 from cadre.workspace.workspace import Workspace
 
 Context = ServerRequestContext[Any]

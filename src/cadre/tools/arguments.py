@@ -24,8 +24,8 @@ from typing import (
 from cadre.base.errors import UsageError
 from cadre.base.text.decoding import well_formed
 from cadre.base.text.quoting import one_line
-from cadre.tools.names import SYNONYMS, WITHOUT_EFFECT
-from cadre.tools.spec import Renamed, Tool
+from cadre.tools.spec import Tool
+from cadre.tools.synonyms import SYNONYMS, WITHOUT_EFFECT
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 _DEEPEST = 20
@@ -36,8 +36,6 @@ class Parameter(NamedTuple):
     type: Any
     about: str
     required: bool
-    ours: str = ""
-    """The function's name for it."""
     default: Any = None
 
 
@@ -54,16 +52,13 @@ def wire_name(tool: Tool, name: str) -> str:
 def parameters(tool: Tool) -> list[Parameter]:
     """Named in snake_case."""
     _workspace, *declared = inspect.signature(tool.function).parameters.values()
-    by_name = {each.name: each for each in declared}
 
-    def described(taken: str | Renamed) -> Parameter:
-        name, ours, hint = (taken, taken, by_name[taken].annotation) if isinstance(taken, str) else taken
+    def described(parameter: inspect.Parameter) -> Parameter:
+        hint = parameter.annotation
         kind, about = get_args(hint) if get_origin(hint) is Annotated else (hint, "")
-        default = by_name[ours].default
-        is_required = isinstance(taken, Renamed) or default is inspect.Parameter.empty
-        return Parameter(name, kind, about, is_required, ours, default)
+        return Parameter(parameter.name, kind, about, parameter.default is parameter.empty, parameter.default)
 
-    return list(map(described, by_name if tool.takes is None else tool.takes))
+    return list(map(described, declared))
 
 
 def _fields(typed_dict: Any) -> list[Parameter]:
@@ -204,6 +199,6 @@ def own_spelling(tool: Tool, name: str) -> str:
 def bind(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
     """Keyword arguments for the tool's function. A null counts as not given."""
     declared = [each._replace(name=wire_name(tool, each.name)) for each in parameters(tool)]
-    idle, ours = without_effect(tool, given), {each.name: each.ours for each in declared}
+    idle = without_effect(tool, given)
     own = {own_spelling(tool, name): value for name, value in given.items() if name not in idle}
-    return {ours[name]: value for name, value in _bind(declared, own, tool.name).items()} | dict(tool.fixed)
+    return {snake_case(name): value for name, value in _bind(declared, own, tool.name).items()}

@@ -13,6 +13,7 @@ from cadre.base.secrets.masking import mask, replace_known
 from cadre.base.text import tokens
 from cadre.base.text.calls import advice, on_command_line
 from cadre.base.text.decoding import well_formed
+from cadre.features.edit.writing.journal import recover_edit
 from cadre.govern.governor import fit, rendered
 from cadre.store.database import discard
 from cadre.store.locations import DRAFTS_FILE, INDEX_FILE
@@ -23,7 +24,6 @@ from cadre.tools.registry import find_tool, tool_names
 from cadre.tools.spec import Effect
 from cadre.workspace.caller import Caller
 from cadre.workspace.catch_up import REBUILT
-from cadre.workspace.editing.journal import recover_edit
 from cadre.workspace.workspace import Workspace
 
 Action = Callable[[Workspace], Reply]

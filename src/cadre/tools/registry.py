@@ -1,4 +1,4 @@
-"""Finding a tool by name: in the table of names, or in the catalog's module of that name."""
+"""Finding a tool by name: each is the function in the catalog's module of that name."""
 
 import importlib
 import pkgutil
@@ -7,13 +7,12 @@ from functools import cache
 from cadre.base.errors import UsageError
 from cadre.base.text.quoting import one_line
 from cadre.tools import catalog
-from cadre.tools.names import NAMES
 from cadre.tools.spec import Tool
 
 
 @cache
 def tool_names() -> list[str]:
-    return sorted([*NAMES, *(module.name for module in pkgutil.iter_modules(catalog.__path__))])
+    return sorted(module.name for module in pkgutil.iter_modules(catalog.__path__))
 
 
 def find_tool(name: str) -> Tool:
@@ -22,4 +21,5 @@ def find_tool(name: str) -> Tool:
 
         near = get_close_matches(name[:100], tool_names(), n=3, cutoff=0.5) or tool_names()
         raise UsageError(f"There is no tool {one_line(name, 60)!r}. Try {', '.join(near)}.")
-    return NAMES.get(name) or getattr(importlib.import_module(f"{catalog.__name__}.{name}"), name)
+    tool: Tool = getattr(importlib.import_module(f"{catalog.__name__}.{name}"), name)
+    return tool

@@ -1,10 +1,10 @@
-"""What a tool is: a typed function, under a name that takes all or some of its parameters."""
+"""What a tool is: a typed function, whose docstring is its description and whose parameters are its arguments."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
 from cadre.base.reply import Reply
 
@@ -19,23 +19,12 @@ class Effect(Enum):
     """Runs the project's code."""
 
 
-class Renamed(NamedTuple):
-    """A required argument that stands for one of the function's parameters."""
-
-    name: str
-    ours: str
-    type: Any
-
-
 @dataclass(frozen=True, eq=False)
 class Tool:
     name: str
     function: Callable[..., Reply]
     description: str
     effect: Effect = Effect.READS
-    takes: Sequence[str | Renamed] | None = None
-    """The parameters that a caller can give; by default, all."""
-    fixed: Mapping[str, Any] = field(default_factory=dict)
     listed: bool = False
     """It is in the default tool list."""
     advanced: tuple[str, ...] = ()

@@ -6,12 +6,12 @@ from pathlib import Path
 from cadre.base.reply import Block, Reply
 from cadre.base.text import paths, tokens
 from cadre.base.text.quoting import counted, listed
+from cadre.features.memory.checkpoints import matching as matching
 from cadre.hooks.notes import notes_in
 from cadre.setup.clients.rules import always_on
 from cadre.tools import listing, nested
 from cadre.tools.report import summary
 from cadre.tools.report.ledger import Ledger, Window, read_ledger
-from cadre.workspace import tasks as matching
 from cadre.workspace.workspace import Workspace
 
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cadre.base.errors import CadreError
+from cadre.features.memory.checkpoints.matching import adopted
 from cadre.git.branch import current_branch
 from cadre.store import usage
 from cadre.tools.registry import tool_names
 from cadre.tools.report.baselines import BASELINES, CLIENT_SHOWS
 from cadre.workspace.caller import Caller
-from cadre.workspace.tasks import adopted
 from cadre.workspace.workspace import Workspace
 
 # No agent reads these replies, and some of these commands promise to leave no file behind.

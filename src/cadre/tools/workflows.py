@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 from cadre.base.errors import CadreError, UsageError
 from cadre.base.reply import LEAST_BUDGET, Reply
 from cadre.base.text import tokens
+from cadre.features.memory.checkpoints import matching as matching
 from cadre.features.memory.checkpoints import resume, saving, turns
 from cadre.govern.governor import fit
 from cadre.route import prompts
 from cadre.setup.clients import rules
 from cadre.store.tasks import Task
 from cadre.tools import nested
-from cadre.workspace import tasks as matching
 from cadre.workspace.workspace import Workspace
 
 _MARGIN_TOKENS = 25

@@ -18,7 +18,7 @@ class Excerpt(NamedTuple):
     flags: Sequence[str] = ()
 
 
-class Sheet(NamedTuple):
+class BriefingParts(NamedTuple):
     state: str
     drift_warning: str
     notes: Sequence[str]
@@ -31,33 +31,33 @@ class Sheet(NamedTuple):
     budget: int
 
 
-def _lines(sheet: Sheet) -> Iterator[str]:
-    if sheet.drift_warning:
-        yield from ("## Drift Warning", sheet.drift_warning, "")
-    yield from ("## Project State", sheet.state, "", "## Architecture", *sheet.notes)
-    yield from (f"{number}. {file}" for number, file in enumerate(sheet.files, 1))
-    for excerpt in sheet.excerpts:
+def _lines(parts: BriefingParts) -> Iterator[str]:
+    if parts.drift_warning:
+        yield from ("## Drift Warning", parts.drift_warning, "")
+    yield from ("## Project State", parts.state, "", "## Architecture", *parts.notes)
+    yield from (f"{number}. {file}" for number, file in enumerate(parts.files, 1))
+    for excerpt in parts.excerpts:
         heading = f"### {excerpt.label} {excerpt.cuts}" if excerpt.cuts else f"### {excerpt.label}"
         yield from ("", heading, fenced(excerpt.text, excerpt.language), *excerpt.flags)
-    if sheet.others:
-        yield from ("", "Also likely:", *sheet.others)
-    if sheet.related:
-        yield from ("", *sheet.related)
-    if sheet.decisions:
+    if parts.others:
+        yield from ("", "Also likely:", *parts.others)
+    if parts.related:
+        yield from ("", *parts.related)
+    if parts.decisions:
         yield from ("", "## Architecture Decisions")
-        yield from (f"- {indent(decision, '    ').lstrip()}" for decision in sheet.decisions)
+        yield from (f"- {indent(decision, '    ').lstrip()}" for decision in parts.decisions)
 
 
-def _summary(sheet: Sheet, used: int) -> str:
-    advice = f" Left out: {', '.join(sheet.left_out)}; read the places above, or raise the budget."
-    return f"## Budget Summary\n{used} of {sheet.budget} tokens.{advice if sheet.left_out else ''}"
+def _summary(parts: BriefingParts, used: int) -> str:
+    advice = f" Left out: {', '.join(parts.left_out)}; read the places above, or raise the budget."
+    return f"## Budget Summary\n{used} of {parts.budget} tokens.{advice if parts.left_out else ''}"
 
 
-def weave(sheet: Sheet) -> str:
-    body = "\n".join(_lines(sheet)) + "\n\n"
+def weave(parts: BriefingParts) -> str:
+    body = "\n".join(_lines(parts)) + "\n\n"
     used = before_summary = tokens.count(body)
     # The summary states a total that includes itself; that settles once the number stops growing.
     for _ in range(3):
-        summary = _summary(sheet, used)
+        summary = _summary(parts, used)
         used = before_summary + tokens.count(summary)
     return body + summary

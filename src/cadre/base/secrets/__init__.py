@@ -1,0 +1,4 @@
+"""Finding secrets in text, and masking them.
+
+Start with `masking.py`.
+"""

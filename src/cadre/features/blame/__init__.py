@@ -1,0 +1,4 @@
+"""`cf blame`: which commits last changed some lines or definitions.
+
+Start with `listing.py`.
+"""

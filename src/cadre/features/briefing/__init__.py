@@ -1,0 +1,4 @@
+"""The briefing: the code and decisions that a task needs, in one reply.
+
+Start with `compose.py`, which joins ranking, choosing and wording.
+"""

@@ -8,22 +8,22 @@ from cadre.base.model import ROLES_BY_INTENT, Role
 from cadre.base.reply import DEFAULT_BUDGET, Block, Reply, Selection
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.briefing import surroundings
-from cadre.features.briefing.answers.code import for_a_change, for_where
-from cadre.features.briefing.answers.outline import AnswerLine, Outline, title
-from cadre.features.briefing.excerpts import Excerpts
-from cadre.features.briefing.neighbours import neighbours
 from cadre.features.briefing.request import BriefingRequest, budget_for, check_task
-from cadre.features.briefing.surroundings import Aside
+from cadre.features.briefing.surroundings import Remark
+from cadre.govern.answers.code import for_a_change, for_where
+from cadre.govern.answers.outline import AnswerLine, Outline, title
 from cadre.govern.packing import Span
 from cadre.route.ranking import RankedFile, Ranking, rank
 from cadre.route.related import related_doc, related_test, related_texts
 from cadre.route.signals.reasons import HAS_WORDS
 from cadre.route.task import Form, read_task
-from cadre.weave.briefing import Sheet, weave
+from cadre.weave.briefing import BriefingParts, weave
+from cadre.weave.excerpts import Excerpts
+from cadre.weave.neighbours import neighbours
 from cadre.workspace.workspace import Workspace
 
 _FRAME_TOKENS = 62
-_BESIDE = {Role.TEST: "Test", Role.DOC: "Doc", Role.ADR: "Doc"}
+_RELATED_AS = {Role.TEST: "Test", Role.DOC: "Doc", Role.ADR: "Doc"}
 # Who gets room first. The places that an agent could open by itself come before any code.
 _FIRST_FILES, _LEAD, _BEST_CODE, _DECISIONS, _RELATED, _CODE, _OTHERS = 12, 9, 7, 6, 5, 4, 2
 
@@ -40,7 +40,7 @@ class NamedFile(NamedTuple):
     """A file that the briefing names."""
 
     file: RankedFile
-    beside: str = ""
+    related_as: str = ""
     """`Test`, `Doc` or `Texts` for a related file, which is named after the code."""
 
 
@@ -62,7 +62,7 @@ def _pinned_entries(workspace: Workspace, request: BriefingRequest, ranking: Ran
         file = ranked.get(path) or RankedFile(path, role, 1.0, {}, (), lines)
         reasons = tuple(dict.fromkeys(pin.reason for pin in pins))
         file = file._replace(reasons=reasons, best_lines=lines if lines[0] else file.best_lines)
-        entries[path] = NamedFile(file, "" if role == wanted or lines[0] else _BESIDE.get(role, ""))
+        entries[path] = NamedFile(file, "" if role == wanted or lines[0] else _RELATED_AS.get(role, ""))
     return entries
 
 
@@ -74,11 +74,11 @@ def _outline(workspace: Workspace, request: BriefingRequest, ranking: Ranking, b
     )
     depth = budget if is_deep else 0
     if form is Form.HOW_TO or form is Form.WHY:
-        from cadre.features.briefing.answers.recorded import for_how_to, for_why
+        from cadre.govern.answers.recorded import for_how_to, for_why
 
         return (for_why if form is Form.WHY else for_how_to)(workspace, ranking, depth)
     if form is Form.FLOW and ranking.task.wanted is Role.SOURCE:
-        from cadre.features.briefing.answers.flow import for_a_flow
+        from cadre.govern.answers.flow import for_a_flow
 
         if (found := for_a_flow(workspace, ranking, depth)).code:
             return found
@@ -95,10 +95,10 @@ def _entries(
         for related in filter(
             None, (related_test(workspace.view, ranking, ranking.files[0].path), related_doc(ranking))
         ):
-            entries.setdefault(related.path, NamedFile(related, _BESIDE[related.role]))
+            entries.setdefault(related.path, NamedFile(related, _RELATED_AS[related.role]))
         if ranking.task.form is Form.CHANGE and (texts := related_texts(workspace.graph, ranking)):
             entries.setdefault(texts.path, NamedFile(texts, "Texts"))
-    return sorted(entries.values(), key=lambda entry: bool(entry.beside))
+    return sorted(entries.values(), key=lambda entry: bool(entry.related_as))
 
 
 class _Briefing:
@@ -130,7 +130,7 @@ class _Briefing:
             line += f" - {one_line('; '.join(reasons[:2]), 160)}"
         if self._request.explain and file.parts:
             line += surroundings.explanation(file, self._ranking)
-        return f"{entry.beside}: {line}" if entry.beside else line
+        return f"{entry.related_as}: {line}" if entry.related_as else line
 
     def blocks(self) -> Iterator[Block]:
         workspace, request, outline = self._workspace, self._request, self._outline
@@ -145,7 +145,7 @@ class _Briefing:
             )
             yield Block(
                 renderings,
-                _RELATED if entry.beside else _FIRST_FILES,
+                _RELATED if entry.related_as else _FIRST_FILES,
                 reserved=position < 5,
                 item=entry,
                 overhead=3,
@@ -170,7 +170,7 @@ class _Briefing:
             if isinstance(each.block.item, NamedFile)
         ]
         lines = [
-            (entry.beside, self._line(entry, entry.file.path in ranges or not full, full))
+            (entry.related_as, self._line(entry, entry.file.path in ranges or not full, full))
             for entry, full in entries
         ]
 
@@ -181,7 +181,7 @@ class _Briefing:
                 if each.block.item is wanted or type(each.block.item) is wanted
             ]
 
-        def beside(path: str) -> list[str]:
+        def neighbours_in(path: str) -> list[str]:
             return [
                 each.text
                 for each in selection.shown
@@ -189,19 +189,19 @@ class _Briefing:
             ]
 
         return weave(
-            Sheet(
+            BriefingParts(
                 self._state,
-                "\n".join(texts(Aside.DRIFT)),
-                texts(Aside.NOTE) + texts(AnswerLine),
-                [line for beside, line in lines if not beside],
+                "\n".join(texts(Remark.DRIFT)),
+                texts(Remark.NOTE) + texts(AnswerLine),
+                [line for related_as, line in lines if not related_as],
                 [
-                    self._excerpts.excerpt(path, ranges[path], beside(path))
+                    self._excerpts.excerpt(path, ranges[path], neighbours_in(path))
                     for path in self._named(selection)
                     if path in ranges
                 ],
                 texts(Other),
-                [line for beside, line in lines if beside],
-                texts(Aside.DECISION),
+                [line for related_as, line in lines if related_as],
+                texts(Remark.DECISION),
                 _left_out(selection),
                 self._budget,
             )
@@ -216,7 +216,8 @@ class _Briefing:
         if self._ranking.task.form is not Form.HOW_TO:
             others.sort(key=lambda path: place.get(path, len(place)))
         first, last = (
-            [each.file.path for each in entries if bool(each.beside) is beside] for beside in (False, True)
+            [each.file.path for each in entries if bool(each.related_as) is related_as]
+            for related_as in (False, True)
         )
         return list(dict.fromkeys(first + others + last))
 
@@ -243,7 +244,7 @@ def _left_out(selection: Selection) -> list[str]:
     names = {Span: "passage", NamedFile: "file"}
     items = (block.item for block in selection.left_out)
     kinds = Counter(
-        item.value if isinstance(item, Aside) else names.get(type(item), "line") for item in items
+        item.value if isinstance(item, Remark) else names.get(type(item), "line") for item in items
     )
     return [counted(number, kind) for kind, number in kinds.items()]
 

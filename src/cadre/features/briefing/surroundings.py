@@ -10,8 +10,8 @@ from cadre.base.reply import Block
 from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, one_line
 from cadre.decisions.relevance import relevant_decisions
-from cadre.features.briefing.answers.code import is_unsure
 from cadre.features.briefing.request import BriefingRequest
+from cadre.govern.answers.code import is_unsure
 from cadre.route.commits import doing_it_already
 from cadre.route.ranking import RankedFile, Ranking
 from cadre.workspace.workspace import Workspace
@@ -23,7 +23,7 @@ _VISIBLE_PART = 0.005
 _RATIONALE_CHARACTERS = 300
 
 
-class Aside(Enum):
+class Remark(Enum):
     DRIFT = "drift warning"
     NOTE = "note"
     DECISION = "decision"
@@ -58,7 +58,7 @@ def _drift_warning(workspace: Workspace) -> Block:
         else ""
     )
     full = f"{verdict} The text below is what is on disk.\n{', '.join(labels)}{more}"
-    return Block((full, verdict), 6.5, reserved=True, item=Aside.DRIFT, overhead=6)
+    return Block((full, verdict), 6.5, reserved=True, item=Remark.DRIFT, overhead=6)
 
 
 def _no_match(workspace: Workspace) -> list[str]:
@@ -99,7 +99,7 @@ def notices(
     for commit, subject in doing_it_already(workspace.view, ranking.task):
         notes.append(f"A recent commit may have done this already: {commit[:8]} {one_line(subject, 120)}")
     for note in notes:
-        yield Block((note,), _FIRST, item=Aside.NOTE)
+        yield Block((note,), _FIRST, item=Remark.NOTE)
 
 
 def decisions(workspace: Workspace, task: str, paths: Sequence[str], priority: float) -> Iterator[Block]:
@@ -114,7 +114,7 @@ def decisions(workspace: Workspace, task: str, paths: Sequence[str], priority: f
             if len(note.rationale) <= 3 * _RATIONALE_CHARACTERS
             else []
         )
-        yield Block((*whole, start, f"{title} {rest}"), priority, item=Aside.DECISION, overhead=4)
+        yield Block((*whole, start, f"{title} {rest}"), priority, item=Remark.DECISION, overhead=4)
 
 
 def _sum_of(parts: Iterable[tuple[str, float]]) -> str:

@@ -14,9 +14,9 @@ from cadre.base.text import paths
 from cadre.base.text.anchors import anchored_line
 from cadre.base.text.decoding import unix_newlines
 from cadre.base.text.quoting import one_line
+from cadre.features.edit.writing.editable import Change, Editable, Splice, line_starts, refuse_masks
 from cadre.graph import symbols
 from cadre.graph.source import Source
-from cadre.workspace.editing.editable import Change, Editable, Splice, line_starts, refuse_masks
 from cadre.workspace.workspace import Workspace
 
 MOST_PATCHES = 500

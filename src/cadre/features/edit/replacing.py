@@ -15,8 +15,8 @@ from cadre.base.text.decoding import unix_newlines
 from cadre.base.text.expressions import Expression
 from cadre.base.text.globs import alternatives, select
 from cadre.base.text.quoting import counted, listed, one_line
+from cadre.features.edit.writing.editable import Change, Editable, Splice
 from cadre.graph.source import LARGEST_READ, Source
-from cadre.workspace.editing.editable import Change, Editable, Splice
 from cadre.workspace.workspace import Workspace
 
 MOST_FILES = 1_000

@@ -1,0 +1,4 @@
+"""`cf code`: definitions, references, callers, impact, diagnostics and rename.
+
+Start with `actions.py`.
+"""

@@ -10,13 +10,13 @@ from cadre.base.reply import Reply
 from cadre.base.secrets.values import MASK
 from cadre.base.text import paths
 from cadre.base.text.quoting import counted, one_line
+from cadre.features.edit.writing.editable import secret_values
 from cadre.features.navigate import targets
 from cadre.features.navigate.engine import Engine, Problem
 from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing
 from cadre.features.navigate.request import CodeRequest
 from cadre.syntax.languages import is_code, is_prose
-from cadre.workspace.editing.editable import secret_values
 from cadre.workspace.workspace import Workspace
 
 

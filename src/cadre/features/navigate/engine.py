@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cadre.base.model import Kind, Skip
 from cadre.base.text.terms import whole_word
+from cadre.features.edit.writing.editable import unmasked_lines
 from cadre.git import worktree
 from cadre.graph import uses as known
 from cadre.graph.files import TYPE_KINDS, CodeFile
@@ -16,7 +17,6 @@ from cadre.graph.symbols import Symbol, enclosing
 from cadre.graph.uses import Found, Site, in_order
 from cadre.syntax.languages import family, language_of
 from cadre.syntax.scoping import can_see
-from cadre.workspace.editing.editable import unmasked_lines
 from cadre.workspace.workspace import Workspace
 
 _SKIPS_CODE = (Skip.TOO_LARGE, Skip.GENERATED, Skip.UNCOMMITTED)
@@ -35,7 +35,7 @@ class Spot(NamedTuple):
 class Uses(NamedTuple):
     sure: list[Spot]
     doubtful: list[Spot]
-    """The same name, on something whose type could not be told."""
+    """Places that use the name on an object whose type is unknown."""
     unread: int = 0
     """Files that may hold more, and were not examined."""
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
+from cadre.features.edit.writing.syntax_check import broken_lines
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot, Uses
 from cadre.graph import uses as known
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import Found, in_order
-from cadre.workspace.editing.syntax_check import broken_lines
 from cadre.workspace.workspace import Workspace
 
 

@@ -13,6 +13,8 @@ from cadre.base.text.calls import advice
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import counted, listed, one_line
 from cadre.base.text.terms import terms, whole_word
+from cadre.features.edit.writing.editable import Change, Editable, Splice, line_starts
+from cadre.features.edit.writing.outcome import apply, file_facts, how_to_apply
 from cadre.features.navigate import diagnostics, naming, targets
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot
 from cadre.features.navigate.engines import Engines
@@ -21,8 +23,6 @@ from cadre.features.navigate.listing import Listing, basis, extent, some_files
 from cadre.features.navigate.request import CodeRequest
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import Found, Site, in_order
-from cadre.workspace.editing.editable import Change, Editable, Splice, line_starts
-from cadre.workspace.editing.outcome import apply, file_facts, how_to_apply
 from cadre.workspace.workspace import Workspace
 
 _SHARE_OF_EACH_CHECK = 0.3

@@ -1,0 +1,4 @@
+"""Reading sibling repositories that the user has approved.
+
+Start with `registry.py`.
+"""

@@ -1,0 +1,4 @@
+"""Reading files by line, by definition or as an outline.
+
+Start with `replies.py`.
+"""

@@ -10,9 +10,9 @@ from cadre.base.text.quoting import counted, one_line
 from cadre.features.read.file import FileReply, read_file
 from cadre.features.read.locations import located
 from cadre.features.read.request import ReadRequest, split_names
+from cadre.features.read.served import remember
 from cadre.govern.governor import fit
 from cadre.graph import symbols
-from cadre.workspace.served import remember
 from cadre.workspace.workspace import Workspace
 
 MOST_FILES = 100

@@ -8,10 +8,10 @@ from cadre.base.text.anchors import file_hash, given_hash
 from cadre.base.text.decoding import split_lines
 from cadre.features.read.lines import clipped, quoted, within_reach
 from cadre.features.read.request import OpenFile, Reading
+from cadre.features.read.served import with_served
 from cadre.git import objects
 from cadre.git.diff import unified
 from cadre.graph.source import LARGEST_READ, Source, source_of
-from cadre.workspace.served import with_served
 from cadre.workspace.workspace import Workspace
 
 

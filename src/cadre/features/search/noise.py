@@ -6,7 +6,7 @@ from cadre.base.errors import CadreError
 from cadre.base.reply import Block, Reply
 from cadre.base.text.quoting import counted
 from cadre.base.text.terms import keywords
-from cadre.workspace.global_memory import Shared, open_shared
+from cadre.features.memory.across.opening import Shared, open_shared
 from cadre.workspace.workspace import Workspace
 
 

@@ -44,7 +44,7 @@ def digests(lines: Sequence[Line], *allowances: Allowance) -> list[str]:
 
 
 def excerpts(lines: Sequence[Line], *allowances: Allowance) -> list[str]:
-    """The same with nothing folded, for code and search results, in which a digit matters."""
+    """Shortens output without folding similar lines. It is for code and search results, in which a digit matters."""
     with_errors = any(allowance.errors for allowance in allowances)
     runs = [_Run(text, number, number, 1, with_errors and is_failure(text)) for number, text, _ in lines]
     errors = _ranked_errors(runs)

@@ -1,0 +1,4 @@
+"""Which tests a change can reach.
+
+Start with `affected.py`.
+"""

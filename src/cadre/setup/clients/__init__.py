@@ -1,0 +1,4 @@
+"""Adding our server, rule and hooks to the files of agents' clients, and taking them out again.
+
+Start with `table.py`, which has a row for each client.
+"""

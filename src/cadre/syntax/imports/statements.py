@@ -65,7 +65,7 @@ def _listed(parts: list[Captures], source: bytes) -> Iterator[tuple[str, str, st
 
 
 def _used(captures: Captures, trivia: Trivia, around: list[str] | None) -> Iterator[tuple[str, str, str]]:
-    """The same for Rust, where `mod x;` counts as `use self::x`."""
+    """Reads the imports of a Rust `use` tree. There, `mod x;` counts as `use self::x`."""
     for path, alias in _flatten(trivia.without_comments(*captures["use"][0].byte_range)):
         *module, name = _from_file(["self", *path] if "child" in captures else path, around)
         local = alias or (module[-1] if module and name == "self" else name)

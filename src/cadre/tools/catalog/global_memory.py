@@ -2,9 +2,9 @@ from typing import Annotated, Literal
 
 from cadre.base.reply import Reply
 from cadre.features.memory.across import memories
+from cadre.features.memory.across.opening import open_shared
 from cadre.features.search import noise
 from cadre.tools.spec import Effect, tool
-from cadre.workspace.global_memory import open_shared
 from cadre.workspace.workspace import Workspace
 
 

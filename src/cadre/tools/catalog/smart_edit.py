@@ -21,7 +21,7 @@ def smart_edit(
     """Replace every match of pattern in files, or apply patches, each by old (unique text), anchor or symbol.
     Changes all files or none; shows the diff."""
     from cadre.features.edit.replacing import replacements
-    from cadre.workspace.editing.outcome import conclude, require_as_read
+    from cadre.features.edit.writing.outcome import conclude, require_as_read
 
     if not dry_run:
         workspace.require_edits()

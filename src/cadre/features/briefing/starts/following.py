@@ -3,12 +3,12 @@
 from cadre.base.model import Role
 from cadre.base.text.quoting import one_line
 from cadre.features.briefing.starts.leads import Leads, around, good_matches
+from cadre.features.memory.checkpoints.matching import files_of_similar_tasks
 from cadre.graph import uses
 from cadre.graph.diffs.definitions import without_locals
 from cadre.graph.files import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.route.ranking import Ranking
-from cadre.workspace.tasks import files_of_similar_tasks
 
 _FOLLOWED = 2
 _PASSAGES = 20

@@ -1,0 +1,4 @@
+"""Notes that all of a user's projects share. This is off until the user turns it on.
+
+Start with `memories.py`.
+"""

@@ -9,9 +9,9 @@ from cadre.base.reply import Block, Reply, Selection
 from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, one_line
 from cadre.base.text.terms import keywords, terms
+from cadre.features.memory.across.opening import Shared
 from cadre.features.memory.across.scrubbing import scrub
 from cadre.store.global_memory import Memory
-from cadre.workspace.global_memory import Shared
 
 LONGEST_CONTENT = 20_000
 _MOST_TERMS = 64

@@ -9,11 +9,11 @@ from cadre.base.text import paths, tokens
 from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.memory.checkpoints import files
+from cadre.features.memory.checkpoints import matching as matching
 from cadre.features.memory.checkpoints.saving import NOTE_KINDS
 from cadre.git.branch import current_branch
 from cadre.store import tasks
 from cadre.store.tasks import Task
-from cadre.workspace import tasks as matching
 from cadre.workspace.workspace import Workspace
 
 RESUME_BUDGET = 200

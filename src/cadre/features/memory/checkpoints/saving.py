@@ -7,12 +7,12 @@ from typing import cast
 from cadre.base.errors import UsageError
 from cadre.base.text.quoting import one_line
 from cadre.features.memory.checkpoints import files
+from cadre.features.memory.checkpoints import matching as matching
 from cadre.features.memory.checkpoints.fields import Update
 from cadre.git.branch import current_branch
 from cadre.route.prompts import headline, topic
 from cadre.store import tasks
 from cadre.store.tasks import Task
-from cadre.workspace import tasks as matching
 from cadre.workspace.workspace import Workspace
 
 NOTE_KINDS = ("completed", "decisions", "blockers", "pinnedContext")

@@ -5,12 +5,12 @@ from typing import Literal
 from cadre.base.errors import UsageError
 from cadre.base.reply import Reply
 from cadre.base.text.quoting import counted, one_line
+from cadre.features.memory.checkpoints import matching as matching
 from cadre.features.memory.checkpoints import resume, saving
 from cadre.features.memory.checkpoints.fields import Event, Status, Update
 from cadre.route import prompts
 from cadre.store import tasks
 from cadre.store.tasks import Task
-from cadre.workspace import tasks as matching
 from cadre.workspace.workspace import Workspace
 
 LONGEST_PROMPT = 100_000

@@ -4,9 +4,9 @@ import time
 
 from cadre.base.reply import Block, Reply
 from cadre.base.text.quoting import counted, one_line
+from cadre.features.memory.checkpoints import matching as matching
 from cadre.features.memory.checkpoints import resume
 from cadre.store import tasks
-from cadre.workspace import tasks as matching
 from cadre.workspace.workspace import Workspace
 
 _KEEP_COMPLETED_DAYS = 30

@@ -11,11 +11,11 @@ from urllib.request import url2pathname
 from cadre.base.model import Skip
 from cadre.base.text import paths
 from cadre.base.text.quoting import one_line
+from cadre.features.edit.writing.editable import unmasked_lines
 from cadre.features.navigate.lsp.confinement import confined, require_self_contained
 from cadre.features.navigate.lsp.dialects import Dialect
 from cadre.features.navigate.lsp.locate import Launch, locate
 from cadre.features.navigate.servers import Server, ServerError, server_for
-from cadre.workspace.editing.editable import unmasked_lines
 from cadre.workspace.workspace import Workspace
 
 _READABLE = ("", Skip.GENERATED)

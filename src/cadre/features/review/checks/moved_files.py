@@ -78,17 +78,17 @@ class _PathMentions:
         written = (start[0] if start else "") + name
         if "://" in written:
             written = re.sub(r".*?/(?:blob|tree)/(?:main|master|develop)/", "", written)
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(mention.location.path), written))
+        as_relative = posixpath.normpath(posixpath.join(posixpath.dirname(mention.location.path), written))
         tail = re.sub(r"^.*[:}]|^[@~$]\w*(?=/)", "", written).lstrip("/")
         tail = re.sub(r"^(\.\.?/)+", "", tail)
-        if self.exists(beside) or any(
+        if self.exists(as_relative) or any(
             f"/{path}".endswith(f"/{tail}") for path in self._by_last_name.get(name, ())
         ):
             return False
         if "/" not in written:
-            is_telling = is_compound(name.rpartition(".")[0].replace("-", "_")) or beside == old
-            return not is_folder and "." in name and is_telling
-        return beside == old or ("/" in tail and f"/{old}".endswith(f"/{tail}")) or tail == old
+            is_specific = is_compound(name.rpartition(".")[0].replace("-", "_")) or as_relative == old
+            return not is_folder and "." in name and is_specific
+        return as_relative == old or ("/" in tail and f"/{old}".endswith(f"/{tail}")) or tail == old
 
     def of(self, old: str, is_folder: bool) -> Iterator[Location]:
         change, name = self._change, old.rpartition("/")[2]

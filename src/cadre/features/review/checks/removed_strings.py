@@ -133,7 +133,7 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
 
 
 def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, line: int) -> Finding | None:
-    is_telling = is_compound(re.sub(r"[.-]", "_", name.lstrip("-")))
+    is_specific = is_compound(re.sub(r"[.-]", "_", name.lstrip("-")))
     if len(change.holders(name)) > _MOST_FILES and not kind.files:
         return None
     mentions, successor = (
@@ -143,11 +143,11 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     if any(change.is_added(mention.location) and mention.context is not Context.DOC for mention in mentions):
         return None
     # A removed flag or variable of one word may be any other program's.
-    if not (successor or is_telling or kind.files) or (
+    if not (successor or is_specific or kind.files) or (
         not successor and _is_still_declared(change, kind, name, mentions)
     ):
         return None
-    if not is_telling and not kind.files and not name.isupper() and not name.startswith("--"):
+    if not is_specific and not kind.files and not name.isupper() and not name.startswith("--"):
         is_set = re.compile(_IS_SET.replace("NAME", re.escape(name)) + rf"|{_QUOTE}{re.escape(name)}{_QUOTE}")
         mentions = [mention for mention in mentions if is_set.search(mention.match.string)]
     places = change.in_order(mention.location for mention in mentions if not change.is_deliberate(mention))
