@@ -175,7 +175,7 @@ def test_a_task_that_breaks_a_rule_gets_that_rule_and_no_other(shop):
 @pytest.mark.parametrize("depth", [[], ["--depth=1"]])
 def test_the_hook_and_the_workflow_fail_in_a_clone_that_breaks_a_decision(shop, tmp_path_factory, depth):
     root = Path(__file__).parents[2]
-    (hook,) = yaml.safe_load((root / ".pre-commit-hooks.yaml").read_text())
+    hook, _ = yaml.safe_load((root / ".pre-commit-hooks.yaml").read_text())
     (step,) = re.findall(r"- run: cf (.*)", (root / "docs/decisions.md").read_text())
     shop.cf("decision", "export")
     shop.commit({})

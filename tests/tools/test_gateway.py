@@ -23,8 +23,8 @@ CODE = "".join(
 @pytest.mark.parametrize(
     ("tool", "given", "bound"),
     [
-        ("cf_query", {"query": 404, "includeDrift": "False"}, {"task": "404", "include_drift": False}),
-        ("cf_query", {"query": "a\ud800", "model": None}, {"task": "a\ufffd"}),
+        ("cf_query", {"query": 404, "includeDrift": "False"}, {"query": "404", "include_drift": False}),
+        ("cf_query", {"query": "a\ud800", "model": None}, {"query": "a\ufffd"}),
         (
             "smart_read",
             {"file_path": "a", "startLine": "3", "endLine": 4.0},

@@ -193,7 +193,7 @@ def test_outdated_rules_are_noticed_and_renewed(project, starts):
     rule = project.root / "CLAUDE.md"
     current = rule.read_text()
     rule.write_text(current.replace("cf_query", "old_query"))
-    assert "outdated or missing rules: CLAUDE.md" in doctor(project).text and len(starts) == 1
+    assert "outdated or missing rules or hooks: CLAUDE.md" in doctor(project).text and len(starts) == 1
     assert doctor(project, repair=True).data["problems"] == [] and rule.read_text() == current
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
@@ -80,13 +80,12 @@ def _lines_equal_to(change: Change, text: str) -> list[Location] | None:
 
 
 def _is_local(change: Change, name: str, place: Location) -> bool:
-    """Whether a name is a variable or a parameter of the function around a line."""
-    file = change.graph.file(place.path)
-    functions = [each for each in file.around(place.line) if each.kind in CALLABLE_KINDS]
-    return bool(functions) and any(
-        row.form in (Form.LOCAL, Form.ALIAS)
-        and functions[-1].start <= file.table.line(row.token) <= functions[-1].end
-        for row in file.table.declarations(name)
+    """Whether a name is a variable or a parameter of a function around a line."""
+    table = change.graph.file(place.path).table
+    tokens = table.on_lines(place.line, place.line)
+    return any(
+        row.form in (Form.LOCAL, Form.ALIAS) and 0 <= row.first < tokens.stop and tokens.start < row.end
+        for row in table.declarations(name)
     )
 
 
@@ -111,6 +110,10 @@ def _can_apply(change: Change, old: str, new: str, made: Location, place: Locati
     return not needs_a_variable and not any(_is_local(change, word, place) for word in old_words - new_words)
 
 
+def _open_brackets(line: str) -> int:
+    return sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+
+
 def _left_out(change: Change, old: str, new: str, made: Sequence[Location]) -> list[Location]:
     """The places that still have the old line, if they are so few that they look forgotten."""
     left, edited = _lines_equal_to(change, old) or [], {place.path for place in made}
@@ -121,7 +124,8 @@ def _left_out(change: Change, old: str, new: str, made: Sequence[Location]) -> l
         or 2 * len({place.path for place in left}) > max(len(edited), 2)
     ):
         return []
-    if len(left) > len(made) + 1 or new.endswith(old):
+    # An edit that opens a bracket goes on below, so this line is only a part of it.
+    if len(left) > len(made) + 1 or new.endswith(old) or _open_brackets(old) != _open_brackets(new):
         return []
     # Within one file, equal lines are common. Only a replacement in the source, with one line left, stands out.
     is_replacement = not set(_WORD.findall(old)) <= set(_WORD.findall(new))
@@ -129,11 +133,12 @@ def _left_out(change: Change, old: str, new: str, made: Sequence[Location]) -> l
         len(left) == 1 and is_replacement and change.role(left[0].path) is Role.SOURCE
     ):
         return []
-    roles = set(map(change.role, edited))
+    # A test that repeats a line of the source is no second place.
+    roles = Counter(change.role(place.path) for place in made)
     return [
         place
         for place in left
-        if (change.role(place.path) in roles or len(edited) > 2)
+        if (roles[change.role(place.path)] > 1 or len(edited) > 2)
         and _can_apply(change, old, new, made[0], place)
     ]
 
@@ -224,6 +229,11 @@ def _copies(
 def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
     """A small edit of the code, in a function that is otherwise as it was. A rework of one copy is deliberate."""
     code = change.graph.file(file.path)
+    # Templates and shell scripts are often copies that differ on purpose.
+    if code.family == "shell" or (
+        code.is_embedding and not any(each.kind in CALLABLE_KINDS for each in code.around(hunk.added.start))
+    ):
+        return False
     if (
         len(file.added) > _LARGEST_CHANGE_OF_FILE
         or not file.new.code(hunk.added)

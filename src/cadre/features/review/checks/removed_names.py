@@ -198,6 +198,15 @@ def _mentions(change: Change, file: FileChange, gone: Definition, is_still_used:
     if _describes_outside_data(change, file, gone, found):
         return []
 
+    # A name that several source files have as a whole string, such as an action's, lives on as that string.
+    quoting = {
+        mention.location.path
+        for mention in found
+        if re.search(rf"[\"']{re.escape(name)}[\"']", mention.match.string)
+        and change.role(mention.location.path) is Role.SOURCE
+    }
+    if gone.kind in CALLABLE_KINDS and len(quoting) > 1 and not is_still_used:
+        return []
     # A member's name that is all over the code, and never on its own type, is likely to be a library's too.
     if gone.parent and len(in_code) > _MANY_FILES and not is_still_used:
         return []

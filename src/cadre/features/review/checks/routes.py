@@ -12,7 +12,7 @@ from cadre.graph.links import route_fit
 from cadre.syntax.endpoints import endpoints
 
 _CHANNELS = ("http", "route")
-_ROUTES_OF_A_GEM = re.compile(r"^\s*(use_\w+|\w+_for|\w+\.routes\()", re.MULTILINE)
+_ROUTES_OF_A_LIBRARY = re.compile(r"^\s*(use_\w+|\w+_for|\w+(\.|::)routes\()|\binclude\([\"']", re.MULTILINE)
 _ANY_SEGMENT = r"[^/\s\"'`]+"
 # Routers and libraries make up such names, so no line of the project declares them.
 _MADE_BY_A_LIBRARY = re.compile(
@@ -102,14 +102,14 @@ def removed_routes(change: Change) -> Iterator[Finding]:
                 yield Finding(LEFT_BEHIND, message, change.in_order(places), cause=file.path)
 
 
-def _may_come_from_a_gem(change: Change, asked: Endpoint) -> bool:
-    """A macro such as `devise_for` adds routes that are not read. Those are for other nouns than the project's."""
+def _may_come_from_a_library(change: Change, asked: Endpoint) -> bool:
+    """`devise_for` or `include("app.urls")` can add routes that are not read. Those are for other nouns than the project's."""
     routes = change.graph.links.all("route", True)
     has_macro = any(
-        _ROUTES_OF_A_GEM.search(change.graph.modules.text(path)) for path in {path for path, _ in routes}
+        _ROUTES_OF_A_LIBRARY.search(change.graph.modules.text(path)) for path in {path for path, _ in routes}
     )
-    noun = asked.key.rpartition("_")[2].rstrip("s")
-    return has_macro and not any(noun in route.key.rstrip("s").split("_") for _, route in routes)
+    noun = re.split(r"[_.-]", asked.key)[-1].rstrip("s")
+    return has_macro and not any(noun in re.split(r"s?(?:[_.-]|$)", route.key) for _, route in routes)
 
 
 def _is_unknown(change: Change, path: str, asked: Endpoint) -> bool:
@@ -140,8 +140,8 @@ def _is_unknown(change: Change, path: str, asked: Endpoint) -> bool:
             r"(image|asset|font)_(path|url)", line
         ):
             return False
-        if _may_come_from_a_gem(change, asked):
-            return False
+    if asked.channel == "route" and _may_come_from_a_library(change, asked):
+        return False
     asking = {
         (other_path, other.line)
         for other_path, other in links.all(asked.channel, False)

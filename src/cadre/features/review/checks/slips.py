@@ -36,7 +36,7 @@ _FOCUS = {
 }
 _PROGRAM = re.compile(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.argv|\bargparse\b")
 _SCRIPT_PATH = re.compile(
-    r"(^|[/_.-])(scripts?|tools?|bin|build|cli|cmd|commands?|ci|main|log\w*|debug\w*)[/_.-]", re.I
+    r"(^|[/_.-])(tests?|e2e|scripts?|tools?|bin|build|cli|cmd|commands?|ci|main|log\w*|debug\w*)[/_.-]", re.I
 )
 _MANY_PRINTS = 4
 _MOST_FILES_READ = 60
