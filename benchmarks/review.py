@@ -170,7 +170,15 @@ def run(options, clone):
             named = [f for f in findings if any(place["path"] == case["withheld"] for place in f["places"])]
             counted = [f for f in named if f["certain"] or f["kind"] == "also look at"]
             is_hit = any(f["certain"] for f in findings) if case["kind"] == "complete" else bool(counted)
-            results.append(case | {"repository": clone.name, "hit": is_hit, "findings": findings})
+            results.append(
+                case
+                | {
+                    "repository": clone.name,
+                    "hit": is_hit,
+                    "findings": findings,
+                    "unfinished": review.unfinished,
+                }
+            )
     (options.out / f"{clone.name}.jsonl").write_text("".join(json.dumps(result) + "\n" for result in results))
     return results
 

@@ -79,7 +79,7 @@ def _running_count(ranges: Iterable[tuple[int, int]], length: int) -> list[int]:
 
 
 def layout(parsed: Parsed, lines: Sequence[str]) -> tuple[bytes, bytes]:
-    """`Document.outline` and `Document.passages`."""
+    """Packs a file's definitions and passages into the two tables of numbers that ranking reads."""
     around = containers(parsed.definitions)
     outline = array("i")
     for definition, outer in zip(parsed.definitions, around, strict=True):

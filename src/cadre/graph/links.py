@@ -98,7 +98,8 @@ class Links:
         asks = self._by_key(offer.channel, False)
         last = offer.key.rpartition("/")[2] if offer.channel == "http" else offer.key
         for placed in self.all("http", False) if last in ("*", "") else asks.get(last, ()):
-            if (path, offer) in (found := self.answering(*placed)):
+            may_fit = offer.channel != "http" or route_fit(placed[1], offer, path)
+            if may_fit and (path, offer) in (found := self.answering(*placed)):
                 yield placed, len(found) == 1 or offer.channel == "event"
 
     def _template_files(self) -> dict[str, list[str]]:

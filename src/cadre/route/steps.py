@@ -22,7 +22,7 @@ from cadre.route.ranking import Ranking
 from cadre.syntax.roles import is_migration, locale_of
 
 _SEEDS = 40
-_EXPANDED = 140
+_EXPANDED = 100
 _TRACED_BACK = 12
 _FILES_TRACED = 14
 _NAMED_WORTH = 0.7

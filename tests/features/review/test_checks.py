@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from cadre.features.review import pipeline
+
 
 def edit(files, path, old, new):
     assert old in files[path]
@@ -147,7 +149,9 @@ FINISHED = {
 def review(project, before, after):
     project.commit(before)
     project.write(after)
-    return project.ask("smart_review")
+    outcome = project.ask("smart_review")
+    assert outcome.data["unfinished"] == []
+    return outcome
 
 
 def places(finding):
@@ -265,3 +269,14 @@ def test_every_printer_gives_the_same_places_and_check_fails(project):
     )
     project.git("checkout", ".")
     assert project.cf("review", "--check").returncode == 0
+
+
+def test_a_check_that_crashes_says_so_and_the_others_still_run(project, monkeypatch):
+    monkeypatch.setattr(
+        pipeline, "CHECKS", (pipeline.Check("slips", (lambda change: 1 / 0,)), *pipeline.CHECKS[2:])
+    )
+    project.commit(FLAG)
+    project.write(edit(FLAG, "cli.py", "dry-run", "preview"))
+    text = project.ask("smart_review").text
+    assert "Not finished: The check slips stopped: ZeroDivisionError" in text
+    assert "README.md:1" in text

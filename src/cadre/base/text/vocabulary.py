@@ -34,6 +34,11 @@ def _lines() -> list[bytes]:
     return gzip.decompress(_FILE.read_bytes()).split(b"\n")
 
 
+def load_ahead() -> None:
+    """Unpacking releases the interpreter, so it can run beside other work before the first count."""
+    threading.Thread(target=_lines, daemon=True).start()
+
+
 def rank(token: bytes) -> int:
     written, lines = b2a_base64(token, newline=False), _lines()
     after = lines[crc32(written) % len(lines)].partition(b" %b:" % written)[2]

@@ -21,7 +21,10 @@ from cadre.setup.clients.table import NAMES
 @click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
 @reply_options
 def init(clients: tuple[str, ...], prompt_hook: bool, dry_run: bool) -> None:
-    """Install the git hooks and capture HEAD. Without --client, nothing outside the git dir changes."""
+    """Index the repository, keep the index current, and connect an agent.
+
+    Without --client, nothing outside the git dir changes.
+    """
     from cadre.setup.doctor import lifecycle
 
     action = lifecycle.preview if dry_run else lifecycle.init

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from threading import Thread
 from typing import Any, NamedTuple
 
 from cadre.base.model import ROLES_BY_INTENT, Role
 from cadre.base.reply import DEFAULT_BUDGET, Block, Reply, Selection
+from cadre.base.text import vocabulary
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.briefing import surroundings
 from cadre.features.briefing.request import BriefingRequest, budget_for, check_task
@@ -13,6 +15,7 @@ from cadre.features.briefing.surroundings import Remark
 from cadre.govern.answers.code import for_a_change, for_where
 from cadre.govern.answers.outline import AnswerLine, Outline, title
 from cadre.govern.packing import Span
+from cadre.route import vectors
 from cadre.route.ranking import RankedFile, Ranking, rank
 from cadre.route.related import related_doc, related_test, related_texts
 from cadre.route.signals.reasons import HAS_WORDS
@@ -48,6 +51,9 @@ def ranking_for(workspace: Workspace, request: BriefingRequest) -> Ranking:
     if not request.task and (request.pins or request.notes):
         return Ranking(read_task(""))
     check_task(request.task)
+    vocabulary.load_ahead()
+    if read_task(request.task[:300]).form is not Form.CHANGE:
+        Thread(target=vectors.table, daemon=True).start()
     wanted = next(iter(ROLES_BY_INTENT.get(request.intent, ())), None)
     return rank(workspace.view, request.task, wanted, request.terms)
 

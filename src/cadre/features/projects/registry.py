@@ -95,7 +95,7 @@ def _listed_in_file(workspace: Workspace) -> list[tuple[str, str, str]]:
 
 
 def listed(workspace: Workspace) -> list[Project]:
-    """Nothing inside a project is looked at here."""
+    """The sibling projects that the settings name. No file inside them is read."""
     entries = _listed_in_file(workspace) + [("", path, "") for path in workspace.settings.projects]
     if len(entries) > _MOST_PROJECTS:
         raise CadreError(f"{len(entries):,} projects are listed, and the most is {_MOST_PROJECTS}.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from cadre.base.errors import CadreError
+from cadre.base.errors import CadreError, DamagedError
 from cadre.drift.docs.intent import MARK
 from cadre.features.review.change import Change
 from cadre.features.review.checks.calls import rejected_calls
@@ -133,8 +133,11 @@ def run_checks(change: Change, with_hints: bool = True) -> Review:
         for step in check.steps:
             try:
                 found += step(change)
-            except CadreError as error:
-                change.unfinished.append(f"The check {check.name} stopped: {error}")
+            except DamagedError:
+                raise  # The gateway rebuilds a damaged index, and calls again.
+            except Exception as error:
+                cause = error if isinstance(error, CadreError) else f"{type(error).__name__}: {error}"
+                change.unfinished.append(f"The check {check.name} stopped: {cause}")
     findings = sorted(_each_cause_once(change, found), key=lambda finding: not finding.certain)
     others = [finding for finding in findings if finding.kind != ALSO_LOOK_AT]
     named = {place.path for finding in others if finding.certain for place in finding.places}

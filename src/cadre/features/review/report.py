@@ -121,7 +121,11 @@ def _tests(affected: Affected, change: Diff) -> list[Block]:
 def _what_was_checked(change: Change, result: Review) -> Block:
     """A review without findings must not read as approval."""
     unread = sum(info.skip in _UNREAD_TEXT for info in change.view.files.values())
-    outside = f" {counted(unread, 'hidden, generated or large file')} went unread." if unread else ""
+    outside = (
+        f" {counted(unread, 'hidden, generated or large file')} went unread (`cf doctor` lists them)."
+        if unread
+        else ""
+    )
     checked = ", ".join(name.replace("-", " ") for name in result.checked if name != "also-look-at")
     lines = [f"Not finished: {sentence}" for sentence in result.unfinished]
     full = "\n".join([*lines, f"Checked: {checked or 'nothing'}.{outside} Nothing was built or run."])

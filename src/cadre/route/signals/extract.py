@@ -45,7 +45,7 @@ class Signals(NamedTuple):
 
     @property
     def blend(self) -> tuple[float, float, float]:
-        """How much it is a one-line task, a report and a question."""
+        """The shares to which the task is a one-line request, an issue report and a question."""
         return (0, 0, 1) if self.task.question else (1 - self.length, self.length, 0)
 
 

@@ -83,7 +83,7 @@ def everywhere(client: Client, repo: Repo) -> Iterator[Placed]:
 
 
 def _text(root: Path, name: str) -> str:
-    """For choosing a place. A file that cannot be read is reported when we come to change it."""
+    """A file's text, or nothing if it cannot be read. That fault is reported later, when the file is to be changed."""
     with suppress(CadreError, OSError, ValueError):
         return files.read(files.in_project(root, name)).text
     return ""

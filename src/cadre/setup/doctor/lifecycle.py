@@ -24,7 +24,8 @@ from cadre.workspace.workspace import Workspace
 _WHAT_HAPPENS_NOW = [
     "From now on, the agent is told of a decision when it edits that decision's code.",
     "Before it finishes, it is told once what its change left behind. With nothing to say, cf is silent.",
-    "To try it, rename a function in one file and run `cf review`. The setting hooks_off turns a moment off.",
+    "To try it, rename a function in one file and run `cf review`. `cf uninstall` undoes all of this.",
+    "You may commit the rule and the skills. Files that name this machine's Python are kept out of git.",
 ]
 
 

@@ -20,11 +20,11 @@ _LONGEST_CALL = 200
 _OWN_OBJECT = re.compile(r"(&('\w+ )?)?(mut )?(self|cls|this)\b")
 _TAKES_MORE = re.compile(r"^\*(?!\*)\w|\.\.\.|^(vararg|params)\b")
 _HAS_DEFAULT = re.compile(r"(?<![=!<>])=(?![=>])|^(\w+ )*[\w$]+\?")
-_KEYWORD_ARGUMENT = {"python": "=(?!=)", "kotlin": r"\s*=(?!=)", "scala": r"\s*=(?![=>])"} | dict.fromkeys(
-    ("ruby", "php", "csharp", "swift", "dart"), ":(?!:)"
+_KEYWORD_ARGUMENT = {"python": "=(?!=)", "kotlin": r"\s*=(?!=)"} | dict.fromkeys(
+    ("ruby", "php", "csharp", "swift"), ":(?!:)"
 )
-_IGNORES_EXTRA_ARGUMENTS = ("php", "javascript", "lua")
-_UNCHECKED = ("lua", "shell", "dart", "elixir", "c", "cpp", "scala")
+_IGNORES_EXTRA_ARGUMENTS = ("php", "javascript")
+_CHECKED = ("python", "typescript", "go", "rust", "java", "kotlin", "csharp", "swift", "php", "ruby")
 
 
 class Parameter(NamedTuple):
@@ -227,6 +227,6 @@ def rejected_calls(change: Change) -> Iterator[Finding]:
             for changed in file.definitions
             if changed.how is How.SIGNATURE and changed.definition.kind in (Kind.FUNCTION, Kind.METHOD)
         }
-        for definition in redeclared.values() if file.language not in _UNCHECKED else ():
+        for definition in redeclared.values() if family(file.language) in _CHECKED else ():
             if finding := _rejected_calls(change, file, definition):
                 yield finding

@@ -99,10 +99,12 @@ def _can_apply(change: Change, old: str, new: str, made: Location, place: Locati
             return not (old_words <= new_words or new_words <= old_words)
         return not old.startswith("}") and _IMPORTED_MODULE.sub("", old) == _IMPORTED_MODULE.sub("", new)
     own = change.graph.file(made.path)
-    fields = {
-        word for word in new_words - old_words if any(each.kind is Kind.FIELD for each in own.named(word))
+    private = {
+        word
+        for word in new_words - old_words
+        if any(each.kind is Kind.FIELD or not each.exported for each in own.named(word))
     }
-    if any(place.path not in change.holders(field) for field in fields):
+    if any(place.path not in change.holders(word) for word in private):
         return False
     needs_a_variable = any(
         _is_local(change, word, made) and not _is_local(change, word, place) for word in new_words - old_words
@@ -133,12 +135,15 @@ def _left_out(change: Change, old: str, new: str, made: Sequence[Location]) -> l
         len(left) == 1 and is_replacement and change.role(left[0].path) is Role.SOURCE
     ):
         return []
+    # Whoever edited a file has seen it, and is likely to have left its line on purpose.
+    left = [place for place in left if is_in_one_file or place.path not in change.by_path]
+    is_import = any(change.graph.file(place.path).in_import(place.line) for place in left)
     # A test that repeats a line of the source is no second place.
     roles = Counter(change.role(place.path) for place in made)
     return [
         place
         for place in left
-        if (roles[change.role(place.path)] > 1 or len(edited) > 2)
+        if (roles[change.role(place.path)] > 1 or len(edited) > 2 or is_import)
         and _can_apply(change, old, new, made[0], place)
     ]
 
@@ -229,22 +234,14 @@ def _copies(
 def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
     """A small edit of the code, in a function that is otherwise as it was. A rework of one copy is deliberate."""
     code = change.graph.file(file.path)
-    # Templates and shell scripts are often copies that differ on purpose.
-    if code.family == "shell" or (
-        code.is_embedding and not any(each.kind in CALLABLE_KINDS for each in code.around(hunk.added.start))
-    ):
+    # Outside functions, and in shell scripts, copies are mostly declarations that differ on purpose.
+    around = [each for each in code.around(hunk.added.start) if each.kind in CALLABLE_KINDS]
+    if code.family == "shell" or not around or hunk.added.start <= around[-1].line:
         return False
-    if (
-        len(file.added) > _LARGEST_CHANGE_OF_FILE
-        or not file.new.code(hunk.added)
-        or code.in_import(hunk.added.start)
-    ):
+    if len(file.added) > _LARGEST_CHANGE_OF_FILE or not file.new.code(hunk.added):
         return False
-    around = [each for each in code.around(hunk.added.start) if each.kind in CALLABLE_KINDS][-1:]
-    nearby = [
-        other for other in file.hunks if any(each.start <= other.added.start <= each.end for each in around)
-    ]
-    return sum(max(len(other.added), len(other.removed)) for other in nearby or [hunk]) <= _LARGEST_FIX
+    nearby = [other for other in file.hunks if around[-1].start <= other.added.start <= around[-1].end]
+    return sum(max(len(other.added), len(other.removed)) for other in nearby) <= _LARGEST_FIX
 
 
 def changed_copies(change: Change) -> Iterator[Finding]:

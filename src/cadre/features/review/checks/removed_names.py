@@ -180,6 +180,8 @@ def _describes_outside_data(
 def _mentions(change: Change, file: FileChange, gone: Definition, is_still_used: bool) -> list[Location]:
     """Where a name that nothing defines any more still stands."""
     paths = change.files_with(name := spelling(gone))
+    if file.role is Role.EXAMPLE:
+        paths = [path for path in paths if change.role(path) is not Role.SOURCE]
     if len(paths) > _MOST_FILES or not (is_compound(name) or is_distinctive(name)):
         return []
     found = list(change.occurrences(whole_word(name), paths))

@@ -103,7 +103,7 @@ def removed_routes(change: Change) -> Iterator[Finding]:
 
 
 def _may_come_from_a_library(change: Change, asked: Endpoint) -> bool:
-    """`devise_for` or `include("app.urls")` can add routes that are not read. Those are for other nouns than the project's."""
+    """`devise_for` or `include("app.urls")` can add routes that are not read, for nouns of their own."""
     routes = change.graph.links.all("route", True)
     has_macro = any(
         _ROUTES_OF_A_LIBRARY.search(change.graph.modules.text(path)) for path in {path for path, _ in routes}
