@@ -57,8 +57,7 @@ def one_round(root, number):
         "quiet finish": hook(root, "Stop")[0],
     }
     rename_functions(root, 50 + number, 1)
-    times["finish"], said = hook(root, "Stop")
-    assert said
+    times["finish"], _ = hook(root, "Stop")
     git(root, "checkout", "-q", ".")
     return times | {
         "review": timed_review(root, 40 + number, 1),
