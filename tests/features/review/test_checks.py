@@ -3,8 +3,12 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cadre.features.review import pipeline
+from cadre.features.review.change import line_before
+from cadre.graph.diffs.change import FileChange, Version
 
 
 def edit(files, path, old, new):
@@ -280,3 +284,42 @@ def test_a_check_that_crashes_says_so_and_the_others_still_run(project, monkeypa
     text = project.ask("smart_review").text
     assert "Not finished: The check slips stopped: ZeroDivisionError" in text
     assert "README.md:1" in text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a method",
+        "an environment variable",
+        "a key in the language file",
+        "a new parameter",
+        "one of two copies",
+    ],
+)
+def test_files_as_windows_saves_them_give_the_same_places(project, name, encoding):
+    *sides, expected, _ = HALF_DONE[name]
+    before, after = (
+        {path: text.replace("\n", "\r\n").encode(encoding) for path, text in side.items()} for side in sides
+    )
+    assert [sorted(places(finding)) for finding in certain(review(project, before, after))] == [
+        sorted(expected)
+    ]
+
+
+def test_a_moved_image_is_said_to_have_moved(project):
+    before = {"img/app_logo.png": b"\x89PNG\0", "README.md": "![](img/app_logo.png)\n"}
+    (finding,) = certain(
+        review(project, before, {"img/app_logo.png": None, "static/app_logo.png": b"\x89PNG\0"})
+    )
+    assert "moved to static/app_logo.png" in finding["message"]
+
+
+@given(*[st.lists(st.sampled_from("abcd"), min_size=1, max_size=10)] * 2)
+def test_an_unchanged_line_is_traced_to_its_old_self(old, new):
+    file = FileChange(
+        *(Version("a.txt", plain="".join(f"{line}\n" for line in lines)) for lines in (old, new))
+    )
+    kept = [number for number in range(1, len(new) + 1) if number not in file.added]
+    assert [old[line_before(file, number)[0] - 1] for number in kept] == [new[number - 1] for number in kept]
+    assert not {line_before(file, number)[0] for number in kept} & set(file.removed)

@@ -1,5 +1,6 @@
 """A diff as tests, review and context read it: files, lines and definitions, before and after."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
@@ -196,10 +197,22 @@ def _renames(gone: Sequence[Version], new: Sequence[Version]) -> dict[str, str]:
     found = {}
     for version in new:
         lines = set(version.lines)
-        shares = {path: len(lines & old) / len(lines | old) for path, old in left.items()}
+        shares = {path: len(lines & earlier) / len(lines | earlier) for path, earlier in left.items()}
         if shares and shares[best := max(shares, key=shares.__getitem__)] > 0.5:
             found[version.path] = best
             del left[best]
+    # A file that was not read can only be known by its name.
+    names = Counter(version.path.rpartition("/")[2] for version in (*gone, *new))
+    unpaired = {old.path.rpartition("/")[2]: old for old in gone if old.path not in found.values()}
+    for version in new:
+        old = unpaired.get(name := version.path.rpartition("/")[2])
+        if (
+            old
+            and names[name] == 2
+            and version.path not in found
+            and {old.skip, version.skip} & {_UNREAD, Skip.BINARY}
+        ):
+            found[version.path] = old.path
     return found
 
 

@@ -25,7 +25,7 @@ _DEBUGGERS = {
     "csharp": r"\bDebugger\.(Break|Launch)\(",
 }
 _PRINTS = {
-    "python": r"^\s*p?print\((?!.*\bfile=)",
+    "python": r"^\s*p?print\((?!.*\b(file|flush)=)",
     "typescript": r"\bconsole\.(log|debug|dir|trace)\(",
     "go": r"^\s*(fmt\.Print(ln|f)?|println)\(",
     "java": r"\bSystem\.(out|err)\.print|\.printStackTrace\(\)",
