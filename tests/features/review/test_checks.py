@@ -145,6 +145,9 @@ FINISHED = {
     "a skip with a condition": (TESTS, edit(TESTS, "tests/test_money.py", "def test", "@pytest.mark.skipif(WINDOWS)\ndef test")),
     "a removed override": ({"a.py": "import lib\n\n\nclass A(lib.View):\n    def get_context(self):\n        return super().get_context()\n\n    def b(self):\n        self.get_context()\n"}, {"a.py": "import lib\n\n\nclass A(lib.View):\n    def b(self):\n        self.get_context()\n"}),
     "a library's function in place of ours": ({"a.py": "def slug_of(a):\n    pass\n\n\nslug_of(1)\n", "README.md": "`slug_of`\n"}, {"a.py": "from lib import slug_of\n\nslug_of(1)\n"}),
+    "a library's class of the same name": ({"a.py": "class TlsContext:\n    pass\n", "b.py": "import ssl\n\nssl.TlsContext()\n"}, {"a.py": ""}),
+    "a made-up password in a test": (TESTS, {"tests/test_url.py": "URL = 'https://tom:pa55word-of-some-length@example.org'\n"}),
+    "a Go field of the same name": ({"a.go": "package a\n\nvar slash = 1\n", "b.go": "package a\n\nvar b []struct {\n\tslash bool\n}\n"}, {"a.go": "package a\n"}),
     "a silenced line": (FLAG | {"README.md": "<!-- cf:ignore -->\nTry `tool --dry-run`.\n", "a.sh": "tool --dry-run # cf:ignore\n"}, edit(FLAG, "cli.py", "dry-run", "preview")),
     "a check that is turned off": (FLAG | {".cadre.toml": 'review_skip = ["left-behind"]\n'}, edit(FLAG, "cli.py", "dry-run", "preview")),
 }  # fmt: skip

@@ -36,7 +36,7 @@ def _lines() -> list[bytes]:
 
 def load_ahead() -> None:
     """Unpacking releases the interpreter, so it can run beside other work before the first count."""
-    threading.Thread(target=_lines, daemon=True).start()
+    threading.Thread(target=_lines).start()
 
 
 def rank(token: bytes) -> int:

@@ -52,8 +52,9 @@ def ranking_for(workspace: Workspace, request: BriefingRequest) -> Ranking:
         return Ranking(read_task(""))
     check_task(request.task)
     vocabulary.load_ahead()
+    # Only a question needs the word vectors, which then load beside the ranking.
     if read_task(request.task[:300]).form is not Form.CHANGE:
-        Thread(target=vectors.table, daemon=True).start()
+        Thread(target=vectors.table).start()
     wanted = next(iter(ROLES_BY_INTENT.get(request.intent, ())), None)
     return rank(workspace.view, request.task, wanted, request.terms)
 

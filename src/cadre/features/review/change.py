@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from cadre.base.model import Role
 from cadre.base.text.terms import WHOLE_MARK, terms
@@ -21,6 +21,8 @@ from cadre.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from cadre.decisions.states import Checked
+
+Result = TypeVar("Result")
 
 _LONGEST_LINE = 1_000
 _MOST_TERMS = 4
@@ -64,6 +66,7 @@ class Change:
         self.uncommented_lines = cache(self._uncommented_lines)
         self.added_lines = cache(lambda path: set(self.by_path[path].added if path in self.by_path else ()))
         self.is_kept_current = cache(self._is_kept_current)
+        self._results: dict[object, Any] = {}
         self._term_holders = cache(self.view.holders)
         self._lines_about_the_past = cache(lambda path: intent.meant_lines(self.graph.modules.text(path)))
         self._forbidden_names = cache(lambda path: intent.forbidden_names(self.graph.modules.text(path)))
@@ -75,6 +78,13 @@ class Change:
     @cached_property
     def decisions(self) -> list["Checked"]:
         return decisions_on(self.workspace, sorted(self.diff.paths))
+
+    def once(self, work: Callable[["Change"], Result]) -> Result:
+        """For work that a check and the report both need."""
+        if work not in self._results:
+            self._results[work] = work(self)
+        result: Result = self._results[work]
+        return result
 
     def line(self, location: Location) -> str:
         return "".join(self.lines(location.path)[location.line - 1 : location.line])

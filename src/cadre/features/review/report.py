@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cadre.base.model import Role, Skip
 from cadre.base.reply import Block, Reply, Selection
+from cadre.base.text import vocabulary
 from cadre.base.text.calls import advice
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, one_line
@@ -160,6 +161,7 @@ def _authors(workspace: Workspace, files: Sequence[FileChange]) -> Iterator[Bloc
 
 
 def review(workspace: Workspace, ref: str, include_blame: bool = False) -> Reply:
+    vocabulary.load_ahead()
     diff = read_change(workspace, ref)
     change = Change(workspace, diff)
     result, affected, used = run_checks(change), affected_tests(workspace, diff), uses(change)
@@ -171,7 +173,7 @@ def review(workspace: Workspace, ref: str, include_blame: bool = False) -> Reply
         "files": [{"path": file.path, "status": file.status} for file in diff.files],
         "definitions": list(map(use_data, used)),
         "tests": test_data(affected.likely),
-        "missing_tests": [{"path": gap.path, "names": gap.names} for gap in untested(change)],
+        "missing_tests": [{"path": gap.path, "names": gap.names} for gap in change.once(untested)],
         "companions": [companion._asdict() for companion in companions(change)],
         "stale": [entry for finding in result.findings for entry in _stale(change, finding)],
     }

@@ -56,3 +56,4 @@
  (receive_statement left: (expression_list (identifier) @local) right: (_) @initial)
  (type_switch_statement alias: (expression_list (identifier) @local) value: (_) @initial)]
 [(var_spec name: (_) @local) (const_spec name: (_) @local) (variadic_parameter_declaration name: (_) @local)]
+(field_declaration name: (field_identifier) @label)

@@ -73,7 +73,7 @@ def untested(change: Change) -> list[Untested]:
 
 
 def missing_tests(change: Change) -> Iterator[Finding]:
-    for gap in untested(change):
+    for gap in change.once(untested):
         why = "No test names the new" if gap.reached else "No test imports this file or names"
         yield Finding(
             MISSING_TEST, f"{why} {listed(gap.names, 6)}.", [Location(gap.path, gap.line)], certain=False

@@ -68,20 +68,24 @@ def _edited(change: Change) -> list[FileChange]:
     ]
 
 
-def _changed_together(change: Change) -> Iterator[Companion]:
+def _changed_together(change: Change) -> list[Companion]:
     history = change.view.history
-    for path, churn in history.churn(
-        [file.path for file in _edited(change) if file.status == "changed"]
-    ).items():
-        for other, together in history.changed_with(path).items():
-            if other in change.view.files and other not in change.by_path:
-                yield Companion(other, path, together, churn.commits)
+    return [
+        Companion(other, path, together, churn.commits)
+        for path, churn in history.churn(
+            [file.path for file in _edited(change) if file.status == "changed"]
+        ).items()
+        for other, together in history.changed_with(path).items()
+        if other in change.view.files and other not in change.by_path
+    ]
 
 
 def companions(change: Change) -> list[Companion]:
     """Files that were part of nearly every commit to a changed file, and are not part of this change."""
     usual = (
-        each for each in _changed_together(change) if each.together >= _USUAL_SHARE * (each.commits + _DOUBT)
+        each
+        for each in change.once(_changed_together)
+        if each.together >= _USUAL_SHARE * (each.commits + _DOUBT)
     )
     best = {
         companion.path: companion for companion in sorted(usual, key=lambda companion: companion.together)
@@ -184,7 +188,9 @@ def _names_on(lines: Sequence[str], numbers: Sequence[int]) -> Iterator[str]:
 
 
 def _by_history(change: Change) -> Iterator[tuple[str, Evidence]]:
-    together = sorted(_changed_together(change), key=lambda pair: pair.together / (pair.commits + _DOUBT))
+    together = sorted(
+        change.once(_changed_together), key=lambda pair: pair.together / (pair.commits + _DOUBT)
+    )
     best = {pair.path: pair for pair in together}
     churn = change.view.history.churn(best)
     for path, (_, changed, shared, commits) in best.items():

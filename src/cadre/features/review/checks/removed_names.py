@@ -159,6 +159,9 @@ def _is_use(change: Change, mention: Mention, file: FileChange, gone: Definition
         return is_compound(gone.name) and gone.kind is Kind.FIELD
     if roles & table.MEMBER:
         is_possible = meant.is_open and (is_member or is_compound(gone.name))
+        receiver = user.table.receivers[tokens[0]]
+        if not is_member and receiver >= 0 and is_from_a_library(change, user, user.table.name(receiver)):
+            return False
         return is_possible and not _is_of_another_type(change, user, tokens[0], gone)
     if roles & table.LABEL:
         return is_compound(gone.name) and meant.is_open and bool(_successor(file, gone))

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 
 from cadre.base.model import Role, Skip
-from cadre.base.secrets.files import Context, context_of
+from cadre.base.secrets.files import context_of
+from cadre.base.secrets.keys import private_keys, vendor_keys
 from cadre.base.secrets.masking import replace, secrets_in
 from cadre.base.secrets.values import MASK
 from cadre.base.text.decoding import split_lines
@@ -54,10 +56,12 @@ def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) 
     if not (masked := [number for number in new_lines if file.new.lines[number - 1] != plain[number - 1]]):
         return
     # Tests and docs are full of made-up passwords, so there it takes a vendor's key or a private key.
-    context = context_of(file.path) if file.role in (Role.SOURCE, Role.CONFIG) else Context.REPLY
-    harmless = set(
-        split_lines(replace(file.new.plain, secrets_in(file.new.plain, context, only_certain=True)))
-    )
+    text = file.new.plain
+    if file.role in (Role.SOURCE, Role.CONFIG):
+        certain = secrets_in(text, context_of(file.path), only_certain=True)
+    else:
+        certain = chain(vendor_keys(text, text.encode("ascii", "replace")), private_keys(text))
+    harmless = set(split_lines(replace(text, certain)))
     found = [
         number
         for number in masked
