@@ -213,6 +213,9 @@ class Answers:
                 notes.inside("sent").remove(key)
 
     def at_finish(self, may_go_on: bool) -> dict[str, Any]:
+        from cadre.capture.drafts import prepare_worker
+
+        prepare_worker()
         from cadre.agent_hooks.own_work import own_work
         from cadre.features.review.change import Change
         from cadre.features.review.pipeline import run_checks

@@ -17,6 +17,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
 from typing import IO, Any, NamedTuple, TypeVar
 
 from cadre.base.errors import CadreError
@@ -98,9 +99,34 @@ class _Worker:
 _spare: queue.Queue[_Worker] = queue.Queue(maxsize=1)
 
 
+_starting = threading.Lock()
+
+
+def start_ahead(*modules: str) -> None:
+    """Has the spare worker start and import these modules, while this process does other work."""
+
+    def start() -> None:
+        worker = _Worker()
+        # If it cannot start, the job that needs it will say why.
+        try:
+            with suppress(CadreError, OSError):
+                list(worker.run(pickle.dumps(_import), list(modules)))
+            _dismiss(worker, keep=True)
+        finally:
+            _starting.release()
+
+    if _spare.empty() and _starting.acquire(blocking=False):
+        threading.Thread(target=start, daemon=True).start()
+
+
+def _import(module: str) -> None:
+    import_module(module)
+
+
 def _hire() -> _Worker:
     try:
-        return _spare.get_nowait()
+        with _starting:
+            return _spare.get_nowait()
     except queue.Empty:
         return _Worker()
 

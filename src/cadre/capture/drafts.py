@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Mapping
 
+from cadre.base import workers
 from cadre.base.config import Settings
 from cadre.base.model import Analysis, FileInfo, Fingerprint, Skip
 from cadre.capture.analysis import Job
@@ -73,3 +74,14 @@ def sync_drafts(
         link_imports(writer, all_paths(), planned, read)
         writer.finish(wanted)
     drafts.db.empty_log()
+
+
+def prepare_worker() -> None:
+    """For a call that is sure to parse uncommitted files."""
+    workers.start_ahead(
+        "cadre.capture.analysis",
+        "cadre.syntax.parse",
+        "cadre.syntax.endpoints",
+        "cadre.graph.symbols",
+        "chardet",
+    )

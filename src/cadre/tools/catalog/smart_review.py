@@ -15,6 +15,9 @@ def smart_review(
 ) -> Reply:
     """Check a change before you finish: old names, routes and keys that it left behind, calls that no longer fit,
     half-applied edits, weakened tests, broken rules and slips. Also lists changed definitions and affected tests."""
+    from cadre.capture.drafts import prepare_worker
+
+    prepare_worker()
     from cadre.features.review.report import review
 
     return review(workspace, ref, include_blame)
