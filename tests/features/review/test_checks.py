@@ -148,6 +148,9 @@ FINISHED = {
     "a library's class of the same name": ({"a.py": "class TlsContext:\n    pass\n", "b.py": "import ssl\n\nssl.TlsContext()\n"}, {"a.py": ""}),
     "a made-up password in a test": (TESTS, {"tests/test_url.py": "URL = 'https://tom:pa55word-of-some-length@example.org'\n"}),
     "a Go field of the same name": ({"a.go": "package a\n\nvar slash = 1\n", "b.go": "package a\n\nvar b []struct {\n\tslash bool\n}\n"}, {"a.go": "package a\n"}),
+    "a library's constant of the same name": ({"A.java": "class A {\n  static final int DAY_OF_MONTH = 1;\n}\n", "B.java": "import java.util.Calendar;\nclass B {\n  int b = Calendar.DAY_OF_MONTH;\n}\n"}, {"A.java": "class A {\n}\n"}),
+    "an edit beside an old password": ({"run.sh": "SECRET_KEY=Qx7vTTm29LpzRw4 serve\n"}, {"run.sh": "SECRET_KEY=Qx7vTTm29LpzRw4 serve --fast\n"}),
+    "a placeholder": ({"public/cache/.gitkeep": "", "a.py": "# Writes to public/cache/pages.\n"}, {"public/cache/.gitkeep": None}),
     "a silenced line": (FLAG | {"README.md": "<!-- cf:ignore -->\nTry `tool --dry-run`.\n", "a.sh": "tool --dry-run # cf:ignore\n"}, edit(FLAG, "cli.py", "dry-run", "preview")),
     "a check that is turned off": (FLAG | {".cadre.toml": 'review_skip = ["left-behind"]\n'}, edit(FLAG, "cli.py", "dry-run", "preview")),
 }  # fmt: skip

@@ -17,6 +17,7 @@ from cadre.graph.uses import MOST_FILES, by_name
 from cadre.syntax.languages import family
 
 _LONGEST_CALL = 200
+_MEANT_TO_FAIL = re.compile(r"type: ignore\[call-arg|@ts-expect-error")
 _OWN_OBJECT = re.compile(r"(&('\w+ )?)?(mut )?(self|cls|this)\b")
 _TAKES_MORE = re.compile(r"^\*(?!\*)\w|\.\.\.|^(vararg|params)\b")
 _HAS_DEFAULT = re.compile(r"(?<![=!<>])=(?![=>])|^(\w+ )*[\w$]+\?")
@@ -209,7 +210,11 @@ def _rejected_calls(change: Change, file: FileChange, new: Definition) -> Findin
     rejected: dict[Location, str] = {}
     for place, call in _calls(change, Symbol(file.path, indexed[0]), language) if indexed else ():
         # If the old signature seems to reject it too, the call is more likely misread than wrong.
-        if call and not all(objection(signature, call, language) for signature in before if signature):
+        if (
+            call
+            and not _MEANT_TO_FAIL.search(change.line(place))
+            and not all(objection(signature, call, language) for signature in before if signature)
+        ):
             objections = [objection(signature, call, language) for signature in after if signature]
             rejected |= {place: objections[0]} if all(objections) else {}
     if not rejected:

@@ -143,7 +143,13 @@ def moved_files(change: Change) -> Iterator[Finding]:
     """A folder that went as a whole is one cause."""
     mentions, groups = _PathMentions(change), defaultdict[str, list[FileChange]](list)
     for file in change.files:
-        if file.status in ("deleted", "renamed") and not mentions.exists(file.old.path):
+        # A placeholder only keeps a folder in git. The program makes that folder by itself.
+        is_placeholder = file.old.path.endswith(("/.gitkeep", "/.keep", "/.gitignore"))
+        if (
+            file.status in ("deleted", "renamed")
+            and not is_placeholder
+            and not mentions.exists(file.old.path)
+        ):
             groups[
                 [above for above in _with_folders(file.old.path) if not mentions.exists(above)][-1]
             ].append(file)

@@ -130,11 +130,10 @@ def _is_of_another_type(change: Change, user: CodeFile, token: int, gone: Defini
     receiver, owner = user.table.receivers[token], re.split(r"\.|::", gone.parent)[-1]
     called = user.table.name(receiver).lstrip("@$") if receiver >= 0 and owner else ""
     type_name = "".join(word[:1].upper() + word[1:] for word in called.split("_"))
-    return (
-        bool(called)
-        and type_name not in owner
-        and bool(change.graph.modules.types_named(type_name, user.family))
+    is_a_type = (called[:1].isupper() and is_from_a_library(change, user, called)) or bool(
+        called and change.graph.modules.types_named(type_name, user.family)
     )
+    return is_a_type and type_name not in owner
 
 
 def _is_use(change: Change, mention: Mention, file: FileChange, gone: Definition) -> bool:
@@ -161,6 +160,11 @@ def _is_use(change: Change, mention: Mention, file: FileChange, gone: Definition
         is_possible = meant.is_open and (is_member or is_compound(gone.name))
         receiver = user.table.receivers[tokens[0]]
         if not is_member and receiver >= 0 and is_from_a_library(change, user, user.table.name(receiver)):
+            return False
+        # Where types are declared, a value of a type that is gone would have to be named somewhere in the file.
+        owner = gone.parent.rpartition(".")[2]
+        is_owner_gone = user.scoping.is_typed and owner and not change.graph.modules.definers(owner)
+        if is_owner_gone and path not in change.holders(owner):
             return False
         return is_possible and not _is_of_another_type(change, user, tokens[0], gone)
     if roles & table.LABEL:

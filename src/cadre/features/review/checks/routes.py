@@ -135,7 +135,6 @@ def _is_unknown(change: Change, path: str, asked: Endpoint) -> bool:
     elif (word := asked.key) and (f":{word}" in line or not links.all("route", True)):
         return False
     if change.graph.file(path).family == "ruby" and (asked.channel == "route"):
-        word = f"{asked.key}_"
         if not re.search(r"link_to|redirect_to|url:|href|button_to", line) or re.search(
             r"(image|asset|font)_(path|url)", line
         ):
@@ -147,7 +146,7 @@ def _is_unknown(change: Change, path: str, asked: Endpoint) -> bool:
         for other_path, other in links.all(asked.channel, False)
         if other.key == asked.key
     }
-    pattern = re.compile(rf"""(?<=[/"':]){re.escape(word)}(?=[/"'])""")
+    pattern = re.compile(rf"""(?<=[/"':]){re.escape(word)}(?![\w-])""")
     elsewhere = (
         mention.location
         for mention in change.occurrences(

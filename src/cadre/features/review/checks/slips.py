@@ -41,6 +41,7 @@ _SCRIPT_PATH = re.compile(
     r"(^|[/_.-])(tests?|e2e|scripts?|tools?|bin|build|cli|cmd|commands?|ci|main|log\w*|debug\w*)[/_.-]", re.I
 )
 _MANY_PRINTS = 4
+_SHORTEST_SECRET = 7
 _MOST_FILES_READ = 60
 _USUAL_SHARE = 0.08
 
@@ -61,7 +62,12 @@ def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) 
         certain = secrets_in(text, context_of(file.path), only_certain=True)
     else:
         certain = chain(vendor_keys(text, text.encode("ascii", "replace")), private_keys(text))
-    harmless = set(split_lines(replace(text, certain)))
+    new = [
+        (start, end)
+        for start, end in certain
+        if end - start >= _SHORTEST_SECRET and text[start:end] not in file.old.plain
+    ]
+    harmless = set(split_lines(replace(text, new)))
     found = [
         number
         for number in masked
