@@ -151,6 +151,8 @@ FINISHED = {
     "a library's constant of the same name": ({"A.java": "class A {\n  static final int DAY_OF_MONTH = 1;\n}\n", "B.java": "import java.util.Calendar;\nclass B {\n  int b = Calendar.DAY_OF_MONTH;\n}\n"}, {"A.java": "class A {\n}\n"}),
     "an edit beside an old password": ({"run.sh": "SECRET_KEY=Qx7vTTm29LpzRw4 serve\n"}, {"run.sh": "SECRET_KEY=Qx7vTTm29LpzRw4 serve --fast\n"}),
     "a placeholder": ({"public/cache/.gitkeep": "", "a.py": "# Writes to public/cache/pages.\n"}, {"public/cache/.gitkeep": None}),
+    "a package that moves into src": ({"shop/a.py": "A = 1\n", "b.py": "# See shop.a for more.\n"}, {"shop/a.py": None, "src/shop/a.py": "A = 1\n"}),
+    "an interface that becomes a type": ({"a.ts": "interface Step {\n  dropped: number;\n}\n"}, {"a.ts": "type Step = Base & {\n  dropped: number;\n};\n"}),
     "a silenced line": (FLAG | {"README.md": "<!-- cf:ignore -->\nTry `tool --dry-run`.\n", "a.sh": "tool --dry-run # cf:ignore\n"}, edit(FLAG, "cli.py", "dry-run", "preview")),
     "a check that is turned off": (FLAG | {".cadre.toml": 'review_skip = ["left-behind"]\n'}, edit(FLAG, "cli.py", "dry-run", "preview")),
 }  # fmt: skip

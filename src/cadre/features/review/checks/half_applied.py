@@ -240,6 +240,15 @@ def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
         return False
     if len(file.added) > _LARGEST_CHANGE_OF_FILE or not file.new.code(hunk.added):
         return False
+    # The same goes for a list of parameters and the tags of a layout.
+    signature = change.graph.statement(file.path, around[-1].line)
+    is_markup = file.new.lines[hunk.added.start - 1].lstrip().startswith("<")
+    if is_markup or (
+        around[-1].kind is not Kind.TEST
+        and "=>" not in signature
+        and hunk.added.start <= around[-1].line + signature.count("\n")
+    ):
+        return False
     nearby = [other for other in file.hunks if around[-1].start <= other.added.start <= around[-1].end]
     return sum(max(len(other.added), len(other.removed)) for other in nearby) <= _LARGEST_FIX
 

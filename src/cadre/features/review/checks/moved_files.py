@@ -110,7 +110,12 @@ class _PathMentions:
                 yield mention.location
         if old.endswith(".py") and "/" in old:
             dotted = old.removesuffix(".py").removesuffix("/__init__").removeprefix("src/").replace("/", ".")
-            if "." in dotted and not self.exists(old.removesuffix(".py").removesuffix("/__init__")):
+            is_elsewhere = any(path.endswith(f"/{old}") for path in self._by_last_name.get(name, ()))
+            if (
+                "." in dotted
+                and not is_elsewhere
+                and not self.exists(old.removesuffix(".py").removesuffix("/__init__"))
+            ):
                 named = change.occurrences(
                     re.compile(rf"(?<![\w.]){re.escape(dotted)}\b"), change.files_with(dotted)
                 )

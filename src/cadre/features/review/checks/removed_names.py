@@ -41,7 +41,9 @@ def removed_definitions(file: FileChange) -> list[Definition]:
         return []
     kept = {definition.qualified for definition in file.new.parsed.definitions}
     gone = (each for each in _own_definitions(file.old.parsed.definitions) if each.qualified not in kept)
-    return list({definition.qualified: definition for definition in gone}.values())
+    # A member whose own line stays has not gone. Only the type around it has changed.
+    removed = set(file.removed)
+    return list({each.qualified: each for each in gone if each.line in removed or not each.parent}.values())
 
 
 def _successor(file: FileChange, gone: Definition) -> Definition | None:

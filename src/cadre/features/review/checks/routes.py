@@ -134,11 +134,12 @@ def _is_unknown(change: Change, path: str, asked: Endpoint) -> bool:
             return False
     elif (word := asked.key) and (f":{word}" in line or not links.all("route", True)):
         return False
-    if change.graph.file(path).family == "ruby" and (asked.channel == "route"):
-        if not re.search(r"link_to|redirect_to|url:|href|button_to", line) or re.search(
-            r"(image|asset|font)_(path|url)", line
-        ):
-            return False
+    is_ruby_helper = change.graph.file(path).family == "ruby" and asked.channel == "route"
+    is_link = re.search(r"link_to|redirect_to|url:|href|button_to", line) and not re.search(
+        r"(image|asset|font)_(path|url)", line
+    )
+    if is_ruby_helper and not is_link:
+        return False
     if asked.channel == "route" and _may_come_from_a_library(change, asked):
         return False
     asking = {
