@@ -263,3 +263,17 @@ def test_powershell_gets_its_call_operator():
 def test_a_path_in_another_worktree_is_said_to_be_there(shop, tmp_path):
     shop.git("worktree", "add", "-q", tmp_path / "other")
     assert "in another worktree" in shop.call("smart_read", filePath=str(tmp_path / "other/cart.py")).text
+
+
+def test_a_hook_that_is_killed_while_it_loads_shows_in_doctor(shop):
+    agent = Agent(shop).prompt()
+    agent.edit(HALF_DONE)
+    dying = (
+        "import os, sys; from cadre.agent_hooks.entry import run\n"
+        "sys.addaudithook(lambda event, args: event == 'import' and args[0].endswith('.answers') and os._exit(9))\n"
+        "run(['claude'])"
+    )
+    event = json.dumps({"hook_event_name": "Stop", "session_id": "a", "cwd": str(shop.root)})
+    assert subprocess.run([sys.executable, "-c", dying], input=event, text=True, check=False).returncode == 9
+    assert "the client stopped it before it had finished" in shop.cf("doctor").stdout
+    assert "cart.py:1" in agent.finish()

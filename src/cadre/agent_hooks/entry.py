@@ -38,8 +38,6 @@ class Hook:
         import threading
 
         gc.set_threshold(100_000)
-        from cadre.agent_hooks.answers import Answers
-
         if not self._stop_timer:
             self.shared.inside("running").write(str(os.getpid()), self.event.moment)
             seconds = SECONDS[self.event.moment] - _SECONDS_TO_SPARE
@@ -47,6 +45,9 @@ class Hook:
             timer.daemon = True
             timer.start()
             self._stop_timer = timer.cancel
+        # This import is slow too, so it comes after the note.
+        from cadre.agent_hooks.answers import Answers
+
         return Answers(self.event, self.conversation)
 
     def _give_up(self, seconds: int) -> None:
