@@ -250,8 +250,10 @@ def test_warnings_and_the_reasons_for_skips_are_kept(project):
     assert "condensed" in text and "coroutine 'save' was never awaited" in text and "needs Redis" in text
 
 
-@pytest.mark.parametrize("options", [[], ["--tb=short"], ["--tb=no"]])
-def test_many_cases_with_one_cause_and_other_values_are_told_once(project, options):
+@pytest.mark.parametrize("in_ci", ["", "true"])
+@pytest.mark.parametrize("options", [[], ["--tb=short"], ["--tb=no"], ["-v"]])
+def test_many_cases_with_one_cause_and_other_values_are_told_once(project, options, in_ci, monkeypatch):
+    monkeypatch.setenv("CI", in_ci)  # In CI, pytest's summary repeats each message in full.
     tests = "@pytest.mark.parametrize('n', range(200))\ndef test_sum(n):\n    assert chr(65 + n % 26) * n + 'x' == str(n)\n"
     outcome = pytest_output(project, tests + "\n\ndef test_other():\n    assert 1 == 2\n", *options)
     assert "201 failures" in outcome.text and "in 199 more" in outcome.text and "test_other" in outcome.text
