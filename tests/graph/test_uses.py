@@ -34,6 +34,15 @@ CASES = {
         "price.price",
         ["use.py:3"],
     ),
+    "a method that is handed on under its name": (
+        {
+            "a.ts": "export class Menu {\n  renderAction(name: string) {}\n}\n",
+            "b.ts": 'import { Menu } from "./a";\nexport function bar(renderAction: Menu["renderAction"]) {\n'
+            '  renderAction("undo");\n}\n',
+        },
+        "Menu.renderAction",
+        ["b.ts:3?"],
+    ),
     "a property's type": (
         {
             "a.py": "class Store:\n    def get(self):\n        pass\n\n\nclass Other:\n    def get(self):\n        pass\n",

@@ -1,9 +1,7 @@
 """Bringing the index to a commit. Hook, query and repair all come here, so no git operation is a special case."""
 
-import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 from cadre.base.config import Settings
 from cadre.base.model import Analysis, FileInfo, Progress, Role, Skip
@@ -12,12 +10,12 @@ from cadre.capture.analysis import Job
 from cadre.capture.files import analyses, link_imports
 from cadre.capture.history import mask_stored_messages, read_window, write_window
 from cadre.capture.secrets import masked_values, values_in_hidden_files, values_in_secret_files
-from cadre.capture.version import index_format
+from cadre.capture.version import Captured, checksum_of, is_current, wanted_marker
 from cadre.git import listing, objects
 from cadre.git.objects import TreeEntry
 from cadre.git.repo import Repo
 from cadre.store.history import History
-from cadre.store.index import Index, Marker
+from cadre.store.index import Index
 from cadre.store.index_writer import IndexWriter
 from cadre.syntax.roles import can_wait, skip_unread
 
@@ -25,30 +23,6 @@ _NOT_FILES = {objects.SYMLINK_MODE: Skip.SYMLINK, objects.SUBMODULE_MODE: Skip.S
 _WORTH_RETRYING = (Skip.MISSING_BLOB, Skip.UNREADABLE, Skip.PENDING)
 WORTH_DEFERRING = 6 << 20
 """Fewer bytes than this take only a few seconds, so no answer goes without them."""
-
-
-class Captured(NamedTuple):
-    updated: int = 0
-    removed: int = 0
-    rebuilt: bool = False
-    pending: int = 0
-
-
-def _checksum(names: Iterable[str]) -> str:
-    return f"{zlib.crc32(' '.join(sorted(names)).encode(errors='replace')):x}"
-
-
-def wanted_marker(repo: Repo, settings: Settings, commit: str | None) -> Marker:
-    # A shallow clone can be deepened, and a partial one can download blobs, while HEAD stays where it is.
-    # So can a submodule be checked out.
-    inner = (f"{folder} {each.find_commit('HEAD')}" for folder, each in repo.submodules.items())
-    extent = f"{_checksum(repo.shallow_boundary())} {_checksum([*repo.promised_packs(), *inner])}"
-    return Marker(index_format(settings), commit or "", extent)
-
-
-def is_current(index: Index, wanted: Marker, may_defer: bool = False) -> bool:
-    found = index.marker()
-    return found._replace(generation="", pending="" if may_defer else found.pending) == wanted
 
 
 def _is_stored(entry: TreeEntry, stored: tuple[str, str] | None) -> bool:
@@ -95,8 +69,8 @@ def _mask_repeats(
 ) -> set[str]:
     """When the known secrets have changed, analyse again the files that repeat one. Returns their paths."""
     before = writer.secrets_checksum()
-    writer.set_secrets_checksum(_checksum(known))
-    if known == used and before == _checksum(known):
+    writer.set_secrets_checksum(checksum_of(known))
+    if known == used and before == checksum_of(known):
         return set()
     files = {info.path: info for info in writer.files()}
     read = objects.blob_reader(repo)
@@ -192,7 +166,7 @@ def capture(
         captured, known = _update_files(
             repo, settings, writer, wanted.commit, progress, may_defer and rebuilt
         )
-        if secrets_before not in ("", _checksum(known)):
+        if secrets_before not in ("", checksum_of(known)):
             mask_stored_messages(repo, history, known)
         write_window(history, window.result(), known)
         writer.finish(wanted._replace(pending=str(captured.pending or "")))

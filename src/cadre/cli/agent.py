@@ -1,6 +1,7 @@
 """Handing a prompt to the agent command that the user typed. The agent gets the terminal."""
 
 import errno
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -17,6 +18,7 @@ def run(command: list[str], prompt: str, on_stdin: bool, directory: Path) -> int
         child = subprocess.Popen(
             command if on_stdin else [*command, data],
             cwd=directory,
+            env=os.environ,
             stdin=subprocess.PIPE if on_stdin else None,
         )
     except OSError as error:

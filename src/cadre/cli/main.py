@@ -104,6 +104,9 @@ def main() -> None:
     # Looking for cycles while modules load, and again at exit, would cost a short command a fifth of its time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Our matrices are small, so numpy's threads only take time from git. `putenv` leaves `os.environ` as it is,
+    # and the user's commands get their variables from there.
+    os.putenv("OPENBLAS_NUM_THREADS", "1")
     if sys.platform == "win32":
         # Otherwise a `git.exe` in the repository would be the one that runs.
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import replace
 from functools import lru_cache
 
@@ -34,10 +34,19 @@ def tagged_files(repo: Repo) -> bytes:
     return _tagged(replace(repo), index_version(repo))
 
 
+@lru_cache(maxsize=8)
+def _paths_by_file_name(listing: bytes) -> dict[str, list[str]]:
+    """Many files share a name, so a pattern has far fewer names than paths to try."""
+    grouped = defaultdict(list)
+    for entry in paths.from_bytes(listing).split("\0"):
+        grouped[entry[2:].rpartition("/")[2]].append(entry[2:])
+    return grouped
+
+
 @lru_cache(maxsize=16)
 def _tracked_matching(listing: bytes, pattern: re.Pattern[str]) -> list[str]:
-    names = (entry[2:] for entry in paths.from_bytes(listing).split("\0"))
-    return [path for path in names if pattern.search(path, path.rfind("/") + 1)]
+    grouped = _paths_by_file_name(listing)
+    return sorted(path for name in filter(pattern.search, grouped) for path in grouped[name])
 
 
 def tracked_matching(repo: Repo, pattern: re.Pattern[str]) -> list[str]:

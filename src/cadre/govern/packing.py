@@ -1,7 +1,10 @@
 """Which lines are worth offering to the governor, best first. A budget is no target: this stops with the evidence."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from cadre.base.model import Definition, Kind
@@ -49,13 +52,14 @@ def _whole(
 ) -> list[Piece]:
     """Half a function only leads to another call."""
     parts: dict[Span, list[Piece]] = defaultdict(list)
+    definitions_of = cache(definitions)
     for piece in pieces:
         path, start, end = piece.span
-        around = (
-            each
-            for each in definitions(path)
-            if each.start <= start <= each.end and each.kind not in CONTAINERS
+        in_file = definitions_of(path)
+        first, stop = (
+            bisect_right(in_file, line, key=attrgetter("start")) for line in (start - most_lines, start)
         )
+        around = (each for each in in_file[first:stop] if start <= each.end and each.kind not in CONTAINERS)
         own = next((each for each in around if each.end - each.start < most_lines), None)
         parts[Span(path, own.start, own.end) if own and end <= own.end + 3 else piece.span].append(piece)
     joined = []

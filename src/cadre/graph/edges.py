@@ -306,16 +306,15 @@ class Graph:
     def offers_of(self, symbol: Symbol) -> Iterable[Placed]:
         """The routes and events that it answers."""
         path, definition = symbol
+        holders = self.modules.holders(definition.name)
+        naming = {other for other in holders if self.modules.role(other) is not Role.TEST}
         for channel in ("http", "route", "event"):
             for other, offer in self.links.all(channel, True):
                 if offer.handler:
                     may_fit = offer.handler.endswith(f"#{definition.name}")
                 else:
-                    may_fit = other == path and definition.start <= offer.line <= definition.end
-                    may_fit = may_fit or (
-                        other in self.modules.holders(definition.name)
-                        and self.modules.role(other) is not Role.TEST
-                        and self._names_near(other, offer.line, definition.name)
+                    may_fit = (other == path and definition.start <= offer.line <= definition.end) or (
+                        other in naming and self._names_near(other, offer.line, definition.name)
                     )
                 if may_fit and symbol in self.handlers((other, offer)):
                     yield other, offer

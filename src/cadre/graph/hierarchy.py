@@ -60,9 +60,7 @@ class Hierarchy:
     def _namesakes(self, member: Symbol) -> list[tuple[Symbol, Symbol]]:
         name, language = member.definition.name, self._file(member.path).family
         paths = self._modules.definers(name, language)
-        found = (
-            Symbol(path, each) for path in paths[:_MOST_DEFINERS] for each in self._file(path).named(name)
-        )
+        found = self._modules.symbols_named(name, paths[:_MOST_DEFINERS])
         return [(each, owner) for each in found if each != member and (owner := self.owner(each))]
 
     def overrides(self, member: Symbol) -> list[Symbol]:

@@ -68,6 +68,7 @@ class Modules:
         self._definers: dict[str, list[str]] = self._view.remember("definers", dict)
         self.resolve = cache(self._resolved)
         self.holders = cache(self._holders)
+        self._rows_named = cache(lambda name: view.remember(("named", name), lambda: view.named([name])))
         self.exported = cache(self._exported)
 
     def _holders(self, name: str) -> set[str]:
@@ -103,6 +104,11 @@ class Modules:
         return (
             [path for path in found if can_see(language, family(files[path].language))] if language else found
         )
+
+    def symbols_named(self, name: str, paths: Sequence[str]) -> list[Symbol]:
+        """The definitions of a name in these files. This spares reading each file's other definitions."""
+        rows = self._rows_named(name) if paths else ()
+        return [Symbol(path, each) for path, each in rows if path in paths and each.kind is not Kind.TEST]
 
     def is_member(self, symbol: Symbol) -> bool:
         """Whether it is reached through an object or a type, as a class's constant or inner class is too."""
@@ -311,14 +317,9 @@ class Modules:
         ]
 
     def types_named(self, name: str, language: str) -> list[Symbol]:
-        found = (
-            Symbol(path, each)
-            for path in self.definers(name, language)[:_MOST_DEFINERS]
-            for each in self.file(path).named(name)
-        )
         types = [
             each
-            for each in found
+            for each in self.symbols_named(name, self.definers(name, language)[:_MOST_DEFINERS])
             if each.definition.kind in (*TYPE_KINDS, Kind.MODULE) and self.role(each.path) is Role.SOURCE
         ]
         return [each for each in types if not each.definition.parent] or types

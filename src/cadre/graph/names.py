@@ -350,15 +350,9 @@ class Names:
     def members_named(self, name: str, language: str, most_files: int = _MOST_DEFINERS) -> list[Symbol]:
         """Those that an unknown receiver may have. Nothing, if too many files define the name."""
         paths = self._modules.definers(name, language)
-        found = (
-            Symbol(path, each)
-            for path in paths
-            if len(paths) <= most_files
-            for each in self._file(path).named(name)
-        )
         return [
             each
-            for each in found
+            for each in self._modules.symbols_named(name, paths if len(paths) <= most_files else ())
             if self._modules.is_member(each)
             or (self._file(each.path).family != language and not each.definition.parent)
         ]

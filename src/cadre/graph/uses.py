@@ -10,6 +10,7 @@ from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.terms import whole_word
 from cadre.graph.edges import CALLS, Graph
 from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, Binding, CodeFile, spelling
+from cadre.graph.modules import Meaning
 from cadre.graph.symbols import Symbol
 from cadre.store.view import View
 from cadre.syntax import name_table as table
@@ -104,6 +105,16 @@ def _is_same(one: Symbol, other: Symbol) -> bool:
     return one.path == other.path and one.definition.qualified == other.definition.qualified
 
 
+def _calls_a_value(file: CodeFile, token: int, meant: Meaning) -> bool:
+    """Whether a parameter or a local variable is called. A method is often handed on under its own name."""
+    return bool(
+        file.table.roles[token] & table.CALLED
+        and is_distinctive(file.table.name(token))
+        and not any(symbol.definition.kind in CALLABLE_KINDS for symbol in meant.symbols)
+        and file.table.visible(token, file.scoping.hoists)
+    )
+
+
 def match_reference(graph: Graph, file: CodeFile, token: int, target: Symbol) -> Match:
     roles, kind = file.table.roles[token], target.definition.kind
     if roles & table.DEFINES or (roles & table.LABEL and kind is not Kind.FIELD):
@@ -113,9 +124,11 @@ def match_reference(graph: Graph, file: CodeFile, token: int, target: Symbol) ->
         return Match.CERTAIN if meant.sure else Match.POSSIBLE
     if any(graph.hierarchy.stands_in_for(target, each) for each in meant.symbols):
         return Match.POSSIBLE
+    is_qualified = bool(roles & (table.MEMBER | table.LABEL))
+    if kind is Kind.METHOD and not is_qualified and _calls_a_value(file, token, meant):
+        return Match.POSSIBLE
     if not meant.is_open:
         return Match.NO
-    is_qualified = bool(roles & (table.MEMBER | table.LABEL))
     if graph.modules.is_member(target):
         is_in_reach = is_qualified or file.scoping.implicit_self or file.is_embedding
         return Match.POSSIBLE if is_in_reach else Match.NO

@@ -30,13 +30,15 @@ def showing_the_words(view: View, query: Query, searched: list[str]) -> dict[tup
     """The lines that use a key whose English text matches the task, each with how well, up to about 1."""
     if not view.endpoints_on("key", False):
         return {}
-    files = view.remember("english", lambda: {path for path in view.files if locale_of(path) == "en"})
+    files = view.remember(
+        "english", lambda: {path for path in view.files if "en" in path and locale_of(path) == "en"}
+    )
     english = sorted((-score, info.path) for info, score in view.search(searched) if info.path in files)
     weights = dict(zip(query.terms, query.weights[:, TITLE].tolist(), strict=True))
-    scored = []
+    in_title, scored = {term for term, weight in weights.items() if weight}, []
     for _, path in english[:_MOST_FILES]:
         for line in view.remember(("terms by line", path), partial(_lines, view, path)):
-            if len(held := [term for term in set(line) if weights.get(term)]) > 1:
+            if len(held := in_title.intersection(line)) > 1:
                 scored.append(
                     (math.fsum(map(weights.__getitem__, held)) * (len(held) / len(set(line))) ** 0.5, line)
                 )

@@ -13,7 +13,7 @@ from cadre.base.errors import BusyError, CadreError, DamagedError
 from cadre.base.model import Progress, Skip
 from cadre.base.programs import OUR_MODULE
 from cadre.base.text.quoting import counted, one_line
-from cadre.capture.committed import Captured, capture, is_current, wanted_marker
+from cadre.capture.version import Captured, is_current, wanted_marker
 from cadre.git.repo import Repo
 from cadre.store import locations
 from cadre.store.database import discard
@@ -121,6 +121,8 @@ class CatchUp:
             )
 
     def _capture(self, index: Index, full: bool, patient: bool) -> None:
+        from cadre.capture.committed import capture
+
         started = time.monotonic()
         while (waited := time.monotonic() - started) < _PATIENT_SECONDS:
             try:

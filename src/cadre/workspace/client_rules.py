@@ -41,6 +41,7 @@ _NAMING_MORE_IGNORE_FILES = {
 }
 _MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
 _LARGEST_FILE = 1 << 20
+_REOPENING = "allowRead"
 
 
 class _ClaudeSettings(NamedTuple):
@@ -64,12 +65,18 @@ def _text(file: Path) -> str:
 
 
 def _json(file: Path, telling_words: Sequence[str]) -> Any:
-    """A broken file is an error only if it may have been meant to hide something."""
-    text = _text(file)
+    """The values of a settings file, or None if it holds none of the words that a rule for hiding needs."""
+    # Most such files hide nothing. Decoding one would add a tenth of a second to every call.
+    if not os.path.isfile(file):  # noqa: PTH113
+        return None
+    if file.stat().st_size <= _LARGEST_FILE:
+        data = file.read_bytes().replace(b"\0", b"")  # Without them, UTF-16 spells these words as ASCII does.
+        if not any(word.encode() in data for word in (*telling_words, "\\u00")):
+            return None
     try:
-        return json.loads(plain_json(text)) if text else None
+        return json.loads(plain_json(text := _text(file)))
     except (ValueError, RecursionError) as error:
-        if any(word in text for word in telling_words):
+        if any(word in text for word in telling_words if word != _REOPENING):
             raise CadreError(
                 f"{file} says what to hide, but is not valid JSON ({error}). Correct it."
             ) from error
@@ -157,7 +164,7 @@ def _named_ignore_files(top: Path) -> Iterator[str]:
 def client_rules(root: Path, main_root: Path, nested: Iterable[str]) -> tuple[Rule, ...]:
     """`nested` names the `RULE_FILES` below the root. A linked worktree obeys the main one's files too."""
     rules, claude = list[Rule](), list[_ClaudeSettings]()
-    denying = ("Read(", "denyRead")
+    denying = ("Read(", "denyRead", _REOPENING)
     for top in dict.fromkeys((root, main_root)):
         for path in (*RULE_FILES, *sorted(nested)):
             file = top / paths.to_os(path)

@@ -1,6 +1,5 @@
 """All that one call of a tool works with. Each part is opened on first use, and closed with the call."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterable
@@ -84,9 +83,16 @@ class Workspace(ExitStack):
         return self.enter_context(ThreadPoolExecutor(1)).submit(listing.untracked_files, self.repo)
 
     @cached_property
+    def _configured(self) -> Settings:
+        """The settings from files and variables. Reading them starts git's search for untracked files."""
+        _ = self._untracked
+        return config.load(self.repo.root, self.warn)
+
+    @cached_property
     def settings(self) -> Settings:
-        untracked, settings = self._untracked, config.load(self.repo.root, self.warn)
-        candidates = (*listing.tracked_matching(self.repo, _MAY_HOLD_RULES), *untracked.result())
+        """The configured settings, with the rules by which the agents' clients hide files."""
+        settings = self._configured
+        candidates = (*listing.tracked_matching(self.repo, _MAY_HOLD_RULES), *self._untracked.result())
         nested = [path for path in candidates if path.endswith(_NESTED_RULE_FILES)]
         main_root = self.repo.common_dir.parent if self.repo.common_dir.name == ".git" else self.repo.root
         return replace(settings, hiding=settings.hiding + client_rules(self.repo.root, main_root, nested))
@@ -144,8 +150,8 @@ class Workspace(ExitStack):
 
     @cached_property
     def locations(self) -> Locations:
-        places = locate(self.repo.git_dir, self.repo.common_dir, self.settings.state_dir)
-        if self.settings.state_dir and places.shared.resolve().is_relative_to(self.repo.common_dir.parent):
+        places = locate(self.repo.git_dir, self.repo.common_dir, self._configured.state_dir)
+        if self._configured.state_dir and places.shared.resolve().is_relative_to(self.repo.common_dir.parent):
             hide_from_git(places.shared)
         return places
 
@@ -280,6 +286,8 @@ class Workspace(ExitStack):
         raise CadreError(f"{shown} does not exist." + (f" Near matches: {near}." if near else ""))
 
     def _near_paths(self, path: str) -> list[str]:
+        import difflib
+
         by_name: dict[str, list[str]] = {}
         for known in (each for each, info in self.view.files.items() if info.skip != Skip.EXCLUDED):
             by_name.setdefault(known.rpartition("/")[2], []).append(known)

@@ -52,6 +52,14 @@ class EarlierView(View):
     def name_table(self, path: str) -> PackedNames:
         return old.names if (old := self._old(path)) else self._now.name_table(path)
 
+    def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
+        return [
+            (path, definition)
+            for path, name in self.definers(names)
+            for definition in self.definitions(path)
+            if definition.name == name
+        ]
+
     @cached_property
     def _old_definers(self) -> dict[str, set[str]]:
         definers: dict[str, set[str]] = {}

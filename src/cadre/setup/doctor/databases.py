@@ -11,7 +11,7 @@ from cadre.base.errors import CadreError, DamagedError
 from cadre.base.hidden import hidden_by
 from cadre.base.model import Skip
 from cadre.base.text.quoting import counted, one_line
-from cadre.capture.committed import is_current, wanted_marker
+from cadre.capture.version import is_current, wanted_marker
 from cadre.setup.doctor.finding import Finding, Level
 from cadre.store import health
 from cadre.store.database import Database, discard

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 from cadre.base.model import Import
@@ -33,7 +34,7 @@ class PythonImports:
         top = dotted.partition(".")[0]
         if top in sys.stdlib_module_names:
             return self._take(relative, imported.names)
-        for root in self._roots(folder, top):
+        for root in self._search_path(folder, top):
             if found := self._take(f"{root}/{relative}" if root else relative, imported.names):
                 return found
         return []
@@ -50,18 +51,21 @@ class PythonImports:
         return self._files.first((stem + ending).lstrip("/") for ending in _ENDINGS)
 
     def _find_roots(self, folder: str, top: str) -> list[str]:
-        """The folders that may be on the importer's `sys.path` and hold `top`, likeliest first."""
-        roots = [
+        """The folders above the importer that may be on its `sys.path` and hold `top`, nearest first."""
+        return [
             root
             for above in upwards(folder)
             if not (above and self._is_package(above))
             for root in (f"{above}/{source}".strip("/") for source in _SOURCE_FOLDERS)
             if top in self._entries.get(root, ()) and not (root and self._is_package(root))
         ]
+
+    def _search_path(self, folder: str, top: str) -> Iterator[str]:
+        """The folders above the importer that hold `top`, then those of the repository's other projects."""
+        yield from (roots := self._roots(folder, top))
         others = [root for root in self._installed.get(top, ()) if root not in roots]
         if (best := nearest(others, folder)) is not None:
-            roots += [best, *(root for root in others if root != best)]
-        return roots
+            yield from (best, *(root for root in others if root != best))
 
     def _is_package(self, folder: str) -> bool:
         return f"{folder}/__init__.py" in self._files.paths
@@ -72,10 +76,10 @@ class PythonImports:
         entries: dict[str, set[str]] = defaultdict(set)
         for path in self._files.paths:
             if path.endswith(_ENDINGS):
-                stem = path.rpartition(".")[0]
-                while stem and name_of(stem) not in entries[folder_of(stem)]:
-                    entries[folder_of(stem)].add(name_of(stem))
-                    stem = folder_of(stem)
+                folder, _, name = path.rpartition(".")[0].rpartition("/")
+                while name and name not in entries[folder]:
+                    entries[folder].add(name)
+                    folder, _, name = folder.rpartition("/")
         return entries
 
     @cached_property
