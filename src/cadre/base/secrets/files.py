@@ -24,18 +24,18 @@ _TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|langs?|languages|trans
 
 
 class Context(Enum):
-    """What kind of text is masked. It decides whether a bare word can be a value."""
+    """What kind of text is masked. It decides whether a bare (unquoted) word can be a secret."""
 
     CODE = auto()
-    """A bare word is an identifier."""
+    """Source code, in which a bare word is an identifier."""
     SETTINGS = auto()
-    """A bare word is a literal, as in YAML or a shell script."""
+    """Text such as YAML or a shell script, in which a bare word is a literal."""
     MIXED = auto()
-    """A command's output or a note, which may quote either."""
+    """A command's output or a note, which may quote both code and settings."""
     WORDING = auto()
     """Translations. Ordinary words are never secrets here."""
     REPLY = auto()
-    """Text that cf has laid out from parts that are masked already. What looks like `name: value` is cf's own."""
+    """A reply that cf has built from masked parts. Its `name: value` lines are layout, and not settings."""
 
 
 def context_of(path: str) -> Context:
@@ -51,13 +51,11 @@ def is_secret_path(path: str) -> bool:
     """Whether a file exists to hold secrets, so that none of it may be stored or shown."""
     path = path.lower().replace("\\", "/")
     name = path.rpartition("/")[2]
-    return bool(_SECRET_FILE.search(path)) and not _SAMPLE_FILE.search(name) and not _is_program(name)
+    if not _SECRET_FILE.search(path):
+        return False
+    return not (_SAMPLE_FILE.search(name) or _CODE_FILE.search(name) or name.endswith(".md"))
 
 
 def is_local_settings(path: str) -> bool:
     """Whether a file may be read, but holds one machine's secrets where git does not track it."""
     return bool(_LOCAL_SETTINGS.search(path.lower()))
-
-
-def _is_program(name: str) -> bool:
-    return name.endswith(".md") or bool(_CODE_FILE.search(name))

@@ -1,11 +1,9 @@
-"""Secrets that their own shape gives away: vendors' keys and private keys."""
+"""Secrets that are recognised by their format alone: vendors' API keys and private keys."""
 
 import re
 from collections.abc import Iterator
 
-from cadre.base.secrets.values import WORDS, Extent, after
-
-# Keys that their vendor's prefix gives away.
+from cadre.base.secrets.values import WORDS, Extent, matches_after
 
 _VENDOR_KEY = re.compile(
     r"""(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D)|(?<=\dm))(?:  # also after an escape or a colour code
@@ -26,7 +24,7 @@ _VENDOR_KEY = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _WORD_SHAPE = bytes(ord("a" if re.match(r"[\w-]", chr(byte), re.ASCII) else " ") for byte in range(256))
-_LONG_WORD = b"a" * 20  # every key holds one
+_LONG_WORD = b"a" * 20  # Every vendor's key contains a word this long.
 _REST_OF_WORD = re.compile(b"a*")
 _PLAIN_NAME = re.compile(
     r"(?:[a-z]{0,19}+[_-]){1,20}[a-z]{0,19}+ | [a-z]{0,19}+(?:[A-Z][a-z]{2,19}+){1,20} | [A-Z_]+_[A-Z]{1,12}",
@@ -35,25 +33,23 @@ _PLAIN_NAME = re.compile(
 _DOTTED = re.compile(r"[\w.-]*", re.ASCII)
 
 
-def vendor_keys(text: str, plain: bytes) -> Iterator[Extent]:
-    shape = plain.translate(_WORD_SHAPE)
+def vendor_keys(text: str, ascii_text: bytes) -> Iterator[Extent]:
+    """Keys with a vendor's prefix. `ascii_text` is `text` with one byte for each character."""
+    shape = ascii_text.translate(_WORD_SHAPE)
     end = 0
-    for rest in after(_LONG_WORD, _REST_OF_WORD, shape):
+    for rest in matches_after(_LONG_WORD, _REST_OF_WORD, shape):
         start = rest.start() - len(_LONG_WORD)
         if start < end or _PLAIN_NAME.fullmatch(text, start, rest.end()):
             continue
         if text[start - 1] == ".":  # SG.…, ya29.…, or a token's short header
             start = max(end, shape.rfind(b" ", 0, max(start - 1, 0)) + 1)
         end = dotted.end() if (dotted := _DOTTED.match(text, rest.end())) else rest.end()
-        for key in _VENDOR_KEY.finditer(text, start, end):
-            yield key.span()
+        yield from (key.span() for key in _VENDOR_KEY.finditer(text, start, end))
 
-
-# Private keys. Their lines may carry quotes, line numbers or diff marks, which stay.
 
 _ARMOUR = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ]{1,40})(?:-----)?")
 _BASE64 = re.compile(r"\\[nr]|(?P<run>[A-Za-z0-9/][A-Za-z0-9+/=]{3,})")
-_ENCODED_AGAIN = re.compile(
+_BASE64_KEY_FILE = re.compile(
     r"LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|FQyBQUklWQVRF|QUklWQVRF|PUEVOU1NI)[A-Za-z0-9+/=]+"
 )
 _KEY_LINE = 32  # the shortest run that is taken for a full line of a key
@@ -61,8 +57,9 @@ _KEY_GAP = 200  # the most that may stand between two lines: prefixes, or the he
 
 
 def private_keys(text: str) -> Iterator[Extent]:
+    """The base64 lines of private keys, without any quotes, line numbers or diff marks around those lines."""
     if "LS0tLS1CRUdJTiB" in text:  # a whole key file in base64, as Kubernetes stores it
-        yield from (key.span() for key in _ENCODED_AGAIN.finditer(text))
+        yield from (key.span() for key in _BASE64_KEY_FILE.finditer(text))
     if "PRIVATE KEY" not in text:
         return
     markers = list(_ARMOUR.finditer(text))
@@ -72,21 +69,23 @@ def private_keys(text: str) -> Iterator[Extent]:
         closed = following is not None and following[1] == "END" and "PRIVATE KEY" in following[2]
         if not opened and not closed:
             continue
-        runs = [run for run in _BASE64.finditer(text, start, end) if run["run"] and _is_encoded(run[0])]
+        runs = [
+            run for run in _BASE64.finditer(text, start, end) if run["run"] and _looks_like_base64(run[0])
+        ]
         if opened:
             yield from _key_body(runs, start)
         if closed:
             yield from _key_body(runs[::-1], end)
 
 
-def _is_encoded(run: str) -> bool:
+def _looks_like_base64(run: str) -> bool:
     if len(run) >= _KEY_LINE:
         return not run.islower()
     return run.endswith("=") or (len(run) >= 8 and not WORDS.fullmatch(run) and not run.islower())
 
 
 def _key_body(runs: list[re.Match[str]], edge: int) -> Iterator[Extent]:
-    """The runs that follow one another closely from `edge`, unless they are only code that names a marker."""
+    """The base64 runs that follow closely on the marker at `edge`, unless they are only code that names a marker."""
     body = []
     for run in runs:
         if min(abs(run.start() - edge), abs(run.end() - edge)) > _KEY_GAP:

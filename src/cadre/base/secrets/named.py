@@ -1,19 +1,23 @@
-"""A literal that is given to a name which says it is secret, in any of the ways that files pair the two."""
+"""Secrets that are recognised by their name, such as `password = "..."`, in any syntax that pairs a name and a
+value.
+"""
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum
+from enum import Enum, auto
 
 from cadre.base.secrets.files import Context
 from cadre.base.secrets.values import (
     SECRET_WORD,
     WORDS,
     Extent,
-    after,
+    has_open_quote,
     is_mixed,
     is_passphrase,
+    is_placeholder,
     is_random,
-    is_stand_in,
+    line_before,
+    matches_after,
 )
 
 _NAME_WORDS = (
@@ -28,7 +32,8 @@ _NAME_WORDS = (
     b"pepper",
     b"psk",
 )
-_PAIRED = re.compile(
+# Matches after one of `_NAME_WORDS`: the rest of the name, what links the name to its value, and the value.
+_NAME_AND_VALUE = re.compile(
     rb"""(?:word|wd|d|phrase|code|orization|(?<=credential)s|(?<=key)s|(?<=token)s|(?<=secret)s)?
     (?:_?(?:base|prod|production|live|dev|value|string|hex|b64|base64|\d{1,2}))?
     (?:
@@ -71,108 +76,100 @@ _PUBLIC_NAME = re.compile(
     r"|(?:by|com|tres)pass$"
 )
 _SECURITY_SECTION = re.compile(r"(?i)(?:jwt|auth|crypt|sign|secur|api|token|secret)\w*[\"'\]]?\s?[:={\n]")
-_NAMES_A_VALUE = re.compile(r"""[*!@$]?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[A-Za-z_][\w$]*)*""")
+_VARIABLE = re.compile(r"""[*!@$]?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[A-Za-z_][\w$]*)*""")
 _WORD_DIFF = re.compile(r"(?:\[-(\S{6,256}?)-\])?(?:\{\+(\S{6,256}?)\+\})?")
 
 
-class _Telling(IntEnum):
-    """How much a name says about its value."""
+class _NameKind(Enum):
+    """What a name says about its value."""
 
-    NOTHING = 0
-    HINT = 1
-    KEY = 2
-    PASSWORD = 3
+    ORDINARY = auto()
+    HINT = auto()
+    """The value is a secret only if it looks random."""
+    KEY = auto()
+    PASSWORD = auto()
 
 
-def named(text: str, lower: bytes, context: Context) -> Iterator[Extent]:
+def secrets_by_name(text: str, lower: bytes, context: Context) -> Iterator[Extent]:
     for word in _NAME_WORDS:
-        for found in after(word, _PAIRED, lower):
-            if extent := _secret_in(text, found, context):
+        for match in matches_after(word, _NAME_AND_VALUE, lower):
+            if extent := _secret_in(text, match, context):
                 yield extent
     if context is Context.MIXED and ("-]" in text or "+}" in text):
-        yield from _in_word_diff(text)
+        yield from _secrets_in_word_diff(text)
 
 
-def _telling(text: str, name: str, name_end: int) -> _Telling:
+def _name_kind(text: str, name: str, name_end: int) -> _NameKind:
     lowered = name.lower()
     if _PUBLIC_NAME.search(lowered):
-        return _Telling.NOTHING
-    if _PASSWORD_NAME.search(lowered) or (
-        lowered in ("pwd", "pw", "pass") and text[name_end : name_end + 2] != ' "'
-    ):
-        return _Telling.PASSWORD
+        return _NameKind.ORDINARY
+    is_abbreviation = lowered in ("pwd", "pw", "pass") and not text.startswith(' "', name_end)
+    if is_abbreviation or _PASSWORD_NAME.search(lowered):
+        return _NameKind.PASSWORD
     if _KEY_NAME.search(lowered):
-        return _Telling.KEY
+        return _NameKind.KEY
     if lowered in ("key", "keys"):
-        in_section = _SECURITY_SECTION.search(text, max(name_end - 200, 0), name_end - len(name))
-        return _Telling.KEY if in_section and not name.islower() else _Telling(bool(in_section))
-    return _Telling(bool(re.search(r"auth|salt|[_.-]keys?$", lowered) or re.search(r"[a-z]Key$", name)))
+        if not _SECURITY_SECTION.search(text, max(name_end - 200, 0), name_end - len(name)):
+            return _NameKind.ORDINARY
+        return _NameKind.HINT if name.islower() else _NameKind.KEY
+    is_hint = re.search(r"auth|salt|[_.-]keys?$", lowered) or re.search(r"[a-z]Key$", name)
+    return _NameKind.HINT if is_hint else _NameKind.ORDINARY
 
 
-def _secret_in(text: str, found: re.Match[bytes], context: Context) -> Extent | None:
-    how = "field" if found["field"] else "fallback" if found["fallback"] else "link"
-    link, name_end = found[how].decode(), found.start(how)
-    start, end = found.span("quoted" if found["quoted"] else "bare")
-    is_bare = not found["quoted"]
-    is_plain = (
-        text[name_end - 1].islower() and WORDS.fullmatch(text, start, end) and "-" not in text[start:end]
-    )
-    if is_bare and is_plain and context is not Context.SETTINGS:
+def _secret_in(text: str, match: re.Match[bytes], context: Context) -> Extent | None:
+    """The extent of the value in a match of `_NAME_AND_VALUE`, if that value is a secret."""
+    form = "field" if match["field"] else "fallback" if match["fallback"] else "link"
+    link, name_end = match[form].decode(), match.start(form)
+    is_bare = not match["quoted"]
+    start, end = match.span("bare" if is_bare else "quoted")
+    is_words = WORDS.fullmatch(text, start, end) and "-" not in text[start:end]
+    if is_bare and is_words and text[name_end - 1].islower() and context is not Context.SETTINGS:
         return None  # Plain code or prose, by far the commonest case.
     backwards = _NAME_BACKWARDS.match(text[max(0, name_end - 48) : name_end][::-1])
     name = backwards[0][::-1] if backwards else ""
-    if not (telling := _telling(text, name, name_end)):
+    if (kind := _name_kind(text, name, name_end)) is _NameKind.ORDINARY:
         return None
-    line = text[max(name_end - 400, 0) : name_end].rpartition("\n")[2]
+    line = line_before(text, name_end)
     is_setting = is_bare and _is_setting(line, name, link, context)
     if is_setting and context is Context.MIXED and link == ": " and _ends_in_code(text, start, end):
         return None
-    if is_setting and how != "fallback" and link != ">":
-        end = _end_of_setting(text, start, end, ";" in line or "?" in line)
-    elif (
-        is_bare
-        and not (link.endswith(">") and text.startswith("</", end))
-        and _is_code(text, line, link, start, end)
-    ):
+    is_xml_text = link.endswith(">") and text.startswith("</", end)
+    if is_setting and form != "fallback" and link != ">":
+        end = _end_of_setting(text, start, end, shares_line=";" in line or "?" in line)
+    elif is_bare and not is_xml_text and _is_code(text, line, link, start, end):
         return None
     value = text[start:end]
-    if (
-        is_stand_in(value)
-        or re.search(r"@\d+\.\d|^[a-z]+/[a-z]+\d{0,3}$", value)
-        or (found["below"] and is_bare and text.startswith(":", end))
-    ):
+    is_package_or_path = re.search(r"@\d+\.\d|^[a-z]+/[a-z]+\d{0,3}$", value)
+    is_nested_key = match["below"] and is_bare and text.startswith(":", end)
+    if is_placeholder(value) or is_package_or_path or is_nested_key:
         return None
     if is_random(value) and " " not in value:
         return start, end
-    is_assigned = how != "link" or bool(re.search(r"[=:]|<-", link)) or name.startswith("-") or is_setting
-    is_literal = not is_bare or is_setting or is_assigned or link != " "
-    if telling is _Telling.HINT or not is_literal or (not is_assigned and telling is _Telling.KEY):
+    is_assigned = form != "link" or re.search(r"[=:]|<-", link) or name.startswith("-") or is_setting
+    is_next_word = is_bare and link == " "
+    if kind is _NameKind.HINT or (not is_assigned and (is_next_word or kind is _NameKind.KEY)):
         return None
-    return (start, end) if _is_chosen(value, telling, is_setting and name.isupper(), context) else None
+    return (start, end) if _looks_chosen(value, kind, is_setting and name.isupper(), context) else None
 
 
 def _is_setting(line: str, name: str, link: str, context: Context) -> bool:
     """Whether a bare value after this name is a literal, going by the kind of text and the line's form."""
-    is_alone = line.strip(" \t-#+").removeprefix("export ").removeprefix("ENV ") == name
+    starts_line = line.strip(" \t-#+").removeprefix("export ").removeprefix("ENV ") == name
     if context is Context.SETTINGS:
-        return is_alone or bool(link.strip())
-    return context is Context.MIXED and (
-        (name.isupper() and link in ("=", ": ")) or (is_alone and link in ("=", ": "))
-    )
+        return starts_line or bool(link.strip())
+    return context is Context.MIXED and link in ("=", ": ") and (name.isupper() or starts_line)
 
 
 def _ends_in_code(text: str, start: int, end: int) -> bool:
-    """`password: hashed2,` is a member of an object, though YAML would look the same without the comma."""
-    return text[end : end + 1] in (",", ";", "(", "[", ")") and bool(
-        _NAMES_A_VALUE.fullmatch(text, start, end)
-    )
+    """Whether the value is a variable before punctuation. `password: hashed2,` would be YAML without its comma."""
+    return text.startswith((",", ";", "(", "[", ")"), end) and bool(_VARIABLE.fullmatch(text, start, end))
 
 
-def _end_of_setting(text: str, start: int, end: int, among_others: bool) -> int:
-    """In a settings file, brackets, ampersands and even spaces are part of the value."""
+def _end_of_setting(text: str, start: int, end: int, shares_line: bool) -> int:
+    """Where a bare value ends in a settings file, in which brackets, ampersands and even spaces can be part of it."""
     if (rest := _REST_OF_LINE.match(text, start)) and is_passphrase(rest[0]):
         return rest.end()
-    whole = None if among_others else _WHOLE_WORD.match(text, start)
+    whole = None if shares_line else _WHOLE_WORD.match(text, start)
     return whole.end() if whole and is_mixed(whole[0]) and not re.search(r";\w+=|[;)}]$", whole[0]) else end
 
 
@@ -183,43 +180,40 @@ def _is_code(text: str, line: str, link: str, start: int, end: int) -> bool:
         return True
     if link.strip(" :").isalpha():
         return bool(re.search(r"-[a-z]+$", value))
-    in_string = link == "=" and (
-        any(line.count(quote) % 2 for quote in "\"'`") or re.search(r"\w=[^ ]*[;&]", line)
-    )
+    in_string = link == "=" and (has_open_quote(line) or re.search(r"\w=[^ ]*[;&]", line))
     if in_string or line.rpartition(" ")[2].startswith("-"):
         return False
-    if _NAMES_A_VALUE.fullmatch(value):
+    if _VARIABLE.fullmatch(value):
         return not is_random(value) or bool(re.search(r"\.|^\W", value))
     return bool(re.fullmatch(r"[\w$.]+(?:[-+*/%|?=!]{1,2}[\w$.]+)+", value) and SECRET_WORD.search(value))
 
 
-def _is_chosen(value: str, telling: _Telling, is_variable: bool, context: Context) -> bool:
+def _looks_chosen(value: str, kind: _NameKind, is_env_variable: bool, context: Context) -> bool:
     """Whether a value that is not random looks like one that a person chose as a secret."""
-    if _NAMES_A_VALUE.fullmatch(value) and (
-        (value.count(".") == 1 and value[0].islower())
-        or re.search(r"_(?:pass|secret|token|key)|(?:Key|Token)$", value)
-    ):
+    is_attribute = value.count(".") == 1 and value[0].islower()
+    names_a_secret = re.search(r"_(?:pass|secret|token|key)|(?:Key|Token)$", value)
+    if _VARIABLE.fullmatch(value) and (is_attribute or names_a_secret):
         return False
     if is_mixed(value) and not re.search(r"[\s,]", value):
-        return len(value) >= (7 if telling is _Telling.PASSWORD else 12)
+        return len(value) >= (7 if kind is _NameKind.PASSWORD else 12)
     if context is Context.WORDING:
         return False
-    if is_variable and value.isalpha() and value.islower():
-        return telling is _Telling.PASSWORD or len(value) >= 12
-    return is_passphrase(value) and (
-        telling is _Telling.PASSWORD or len(re.findall("[ -]", value)) >= 3 or len(value) >= 28
-    )
+    if is_env_variable and value.isalpha() and value.islower():
+        return kind is _NameKind.PASSWORD or len(value) >= 12
+    is_long = len(re.findall("[ -]", value)) >= 3 or len(value) >= 28
+    return is_passphrase(value) and (kind is _NameKind.PASSWORD or is_long)
 
 
-def _in_word_diff(text: str) -> Iterator[Extent]:
-    """`git diff --word-diff` puts its marks between a name and its old and new values."""
+def _secrets_in_word_diff(text: str) -> Iterator[Extent]:
+    """Secrets in the output of `git diff --word-diff`, whose marks stand between a name and its old and new values."""
     for mark in re.finditer(r"\[-|(?<!-\])\{\+", text):
-        before = text[max(mark.start() - 80, 0) : mark.start()].rpartition("\n")[2]
+        before = line_before(text, mark.start(), 80)
         change = _WORD_DIFF.match(text, mark.start())
         for side in (1, 2):
             if change and change[side]:
                 line = before + change[side]
                 shift = change.start(side) - len(before)
-                for start, end in named(line, line.encode("ascii", "replace").lower(), Context.SETTINGS):
+                lower = line.encode("ascii", "replace").lower()
+                for start, end in secrets_by_name(line, lower, Context.SETTINGS):
                     if start >= len(before):
                         yield start + shift, end + shift
