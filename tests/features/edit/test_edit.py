@@ -83,7 +83,7 @@ def test_patches_by_the_anchors_of_a_read(project):
         {"anchor": at["four"], "text": ""},
         {"anchor": at["one"], "action": "before", "text": "zero"},
     ]
-    project.ask("smart_edit", patches=[{"path": "a.txt"} | each for each in patches])
+    project.ask("smart_edit", patches=[{"path": "a.txt"} | patch for patch in patches])
     assert (project.root / "a.txt").read_text() == "zero\none\n2-3\nfive\nsix"
     assert "has changed" in refused(project, patches=[{"path": "a.txt", "anchor": at["one"], "text": "x"}])
     twice = {"path": "a.txt", "anchor": anchor(1, "zero"), "text": "x"}
@@ -184,7 +184,7 @@ def test_an_edit_changes_only_its_own_bytes_whatever_the_line_ends(lines, data):
     raw = codecs.BOM_UTF8 + "".join(text + end for text, end in lines).encode()
     source = source_of("a.txt", raw, None, (), set)
     start, end = sorted(data.draw(st.integers(0, len(source.text))) for _ in range(2))
-    change = Editable(source).change_as_shown([Splice(start, end, "X")])
+    change = Editable(source).change_masked([Splice(start, end, "X")])
     assert change.text == source.text[:start] + "X" + source.text[end:]
     before, after = change.data.split(b"X")
     assert raw.startswith(before)
@@ -222,7 +222,8 @@ def test_no_path_leaves_the_repository_or_enters_the_git_dir(project, tmp_path):
         refused(project, patches=[{"path": path, "action": "create", "text": "two"}])
     project.ask("smart_edit", pattern="one", replacement="two", files=["."])
     assert (tmp_path / "out.txt").read_text() == "one\n"
-    assert sorted(each.name for each in tmp_path.iterdir()) == ["out.txt", "project"]
+    assert (project.root / "a.txt").read_text() == "two\n"
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["out.txt", "project"]
 
 
 def test_the_command(project):
@@ -298,11 +299,11 @@ def test_a_glob_reaches_no_further_than_it_says(project, folder, glob, wanted):
     project.commit(dict.fromkeys(["a.md", "sub/b.md", "[x]/c.md", "sub/deep/d.md"], "one\n"))
     files = [glob.replace("ROOT", str(project.root))]
     done = Project(project.root / folder).ask("smart_edit", pattern="one", replacement="two", files=files)
-    assert [each["path"] for each in done.data["files"]] == wanted
+    assert [file["path"] for file in done.data["files"]] == wanted
 
 
 def test_a_glob_of_many_stars_finishes(project):
     near, fitting = "a" * 60 + ".md", "a" * 60 + "b.md"
     project.commit(dict.fromkeys([near, fitting], "one\n"))
     done = project.ask("smart_edit", pattern="one", replacement="two", files=["*a" * 20 + "*b.md"])
-    assert [each["path"] for each in done.data["files"]] == [fitting]
+    assert [file["path"] for file in done.data["files"]] == [fitting]

@@ -1,4 +1,4 @@
-"""`cf edit`: replacing text in files, or applying a patch.
+"""`cf edit`: replacing text in files, or applying patches.
 
-Start with `replacing.py`.
+Start with `replacing.py` or `patching.py`. Both compute changes, which `writing/` checks and writes.
 """

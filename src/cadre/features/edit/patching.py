@@ -1,4 +1,4 @@
-"""Patches: a place in a file, addressed by its old text, by the anchors of a read or by a symbol."""
+"""Turning patches into changes. A patch addresses its place by the old text, by line anchors or by a symbol."""
 
 import os
 import textwrap
@@ -19,7 +19,7 @@ from cadre.graph import symbols
 from cadre.graph.source import Source
 from cadre.workspace.workspace import Workspace
 
-MOST_PATCHES = 500
+_MOST_PATCHES = 500
 _ADDRESSES = {"old", "anchor", "symbol"}
 
 
@@ -38,48 +38,47 @@ def _indent(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
-def _fitted(text: str, heading: str) -> str:
-    """A member that was sent without its indent gets that of the one it stands for."""
+def _indented_like(text: str, heading: str) -> str:
+    """Indent `text` as the line `heading` is indented, unless the text has an indent already."""
     first = next((line for line in text.split("\n") if line.strip()), "")
     return text if _indent(first) else textwrap.indent(text, _indent(heading))
 
 
-def _symbol_lines(workspace: Workspace, source: Source, symbol: str) -> Definition:
-    found = symbols.find_one(workspace, symbol, source.path).definition
+def _find_definition(workspace: Workspace, source: Source, symbol: str) -> Definition:
+    """Refuses a definition that shares a line with another, because a patch replaces whole lines."""
+    target = symbols.find_one(workspace, symbol, source.path).definition
     for other in symbols.parsed(workspace, source.path).definitions:
-        inside = f"{other.parent}.".startswith(f"{found.qualified}.")
-        if other != found and not inside and {other.line, other.end} & {found.start, found.line, found.end}:
-            # A class ends with its last method where indentation closes it, but never starts with it.
-            encloses = (
-                other.line < found.start and _indent(source.lines[found.end - 1]) and other.end == found.end
+        is_member = f"{other.parent}.".startswith(f"{target.qualified}.")
+        shares_line = {other.line, other.end} & {target.start, target.line, target.end}
+        if other == target or is_member or not shares_line:
+            continue
+        # Where indentation closes a class, the class and its last method end on one line, which is harmless.
+        encloses = other.line < target.start and other.end == target.end
+        if not (encloses and _indent(source.lines[target.end - 1])):
+            raise CadreError(
+                f"{target.qualified} shares a line with {other.qualified}. Use pattern or anchors."
             )
-            if not encloses:
-                raise CadreError(
-                    f"{found.qualified} shares a line with {other.qualified}. Use pattern or anchors."
-                )
-    return found
+    return target
 
 
-def _spaced(text: str, action: str, lines: Sequence[str], found: Definition) -> str:
-    """A new neighbour is set off from the definition by as many empty lines as its present ones are."""
+def _with_blank_lines(text: str, action: str, lines: Sequence[str], target: Definition) -> str:
+    """Separate text that goes before or after a definition by as many blank lines as the definition has around it."""
     if action not in ("before", "after") or not text.strip():
         return text
-    above, below = reversed(lines[: found.start - 1]), lines[found.end :]
+    above, below = reversed(lines[: target.start - 1]), lines[target.end :]
     gap = max(len(list(takewhile(lambda line: not line.strip(), side))) for side in (above, below))
     if action == "after":
         return text if text.startswith("\n") else "\n" * gap + text
     return text if text.endswith("\n\n") else text.removesuffix("\n") + "\n" * (gap + 1)
 
 
-def _by_old_text(source: Source, old: str, text: str, action: str) -> Splice:
+def _splice_by_old_text(source: Source, old: str, text: str, action: str) -> Splice:
     if not old:
         raise UsageError("old cannot be empty.")
     if (start := source.text.find(old)) < 0:
-        alike = "".join(old.split()) in "".join(source.text.split())
-        raise CadreError(
-            f"No match for {one_line(old, 60)!r}."
-            + (" The file has it with other white space." if alike else "")
-        )
+        differs_in_spacing = "".join(old.split()) in "".join(source.text.split())
+        hint = " The file has it with other white space." if differs_in_spacing else ""
+        raise CadreError(f"No match for {one_line(old, 60)!r}.{hint}")
     if (again := source.text.find(old, start + 1)) >= 0:
         first, second = (source.text.count("\n", 0, offset) + 1 for offset in (start, again))
         raise CadreError(
@@ -95,20 +94,18 @@ def _splice(workspace: Workspace, source: Source, starts: list[int], patch: Patc
     if len(patch.keys() & _ADDRESSES) != 1 or ("endAnchor" in patch and "anchor" not in patch):
         raise UsageError("Give each patch one of old, symbol or anchor (perhaps with endAnchor).")
     if "old" in patch:
-        return _by_old_text(source, unix_newlines(patch["old"]), text, action)
+        return _splice_by_old_text(source, unix_newlines(patch["old"]), text, action)
     if "symbol" in patch:
-        found = _symbol_lines(workspace, source, patch["symbol"])
-        first, last, text = found.start, found.end, _fitted(text, source.lines[found.line - 1])
-        text = _spaced(text, action, source.lines, found)
+        target = _find_definition(workspace, source, patch["symbol"])
+        first, last, text = target.start, target.end, _indented_like(text, source.lines[target.line - 1])
+        text = _with_blank_lines(text, action, source.lines, target)
     else:
         first = anchored_line(patch["anchor"], source.lines)
         last = anchored_line(patch.get("endAnchor", patch["anchor"]), source.lines)
         if last < first:
             raise UsageError("endAnchor cannot come before anchor.")
-    start, end = (
-        starts[last if action == "after" else first - 1],
-        starts[first - 1 if action == "before" else last],
-    )
+    start = starts[last if action == "after" else first - 1]
+    end = starts[first - 1 if action == "before" else last]
     text += "\n" if text and not text.endswith("\n") else ""
     if end == len(source.text) and not source.text.endswith("\n") and text:
         # The file ends without a line break, and stays so.
@@ -129,23 +126,23 @@ def _new_file(workspace: Workspace, path: str, patches: Sequence[Patch]) -> Chan
 
 
 def patched(workspace: Workspace, patches: Sequence[Patch]) -> list[Change]:
-    """All patches address the files as they are now, so their order does not matter."""
-    if len(patches) > MOST_PATCHES:
-        raise UsageError(f"Give at most {MOST_PATCHES} patches at a time.")
+    """One change for each patched file. All patches address the files as they are now, so their order is free."""
+    if len(patches) > _MOST_PATCHES:
+        raise UsageError(f"Give at most {_MOST_PATCHES} patches at a time.")
     by_path: dict[str, list[Patch]] = {}
     for patch in patches:
         by_path.setdefault(workspace.resolve(patch["path"]), []).append(patch)
     changes = []
-    for path, own in by_path.items():
-        if any(patch.get("action") == "create" for patch in own):
-            changes.append(_new_file(workspace, path, own))
+    for path, file_patches in by_path.items():
+        if any(patch.get("action") == "create" for patch in file_patches):
+            changes.append(_new_file(workspace, path, file_patches))
             continue
         source = workspace.source(path)
         starts = line_starts(source.text)
         try:
-            splices = [_splice(workspace, source, starts, patch) for patch in own]
+            splices = [_splice(workspace, source, starts, patch) for patch in file_patches]
         except CadreError as error:
             error.args = (f"{paths.shown(path)}: {error}",)
             raise
-        changes.append(Editable(source, workspace.settings.encodings).change_as_shown(splices))
+        changes.append(Editable(source, workspace.settings.encodings).change_masked(splices))
     return changes

@@ -19,54 +19,56 @@ from cadre.features.edit.writing.editable import Change, Editable, Splice
 from cadre.graph.source import LARGEST_READ, Source
 from cadre.workspace.workspace import Workspace
 
-MOST_FILES = 1_000
+_MOST_FILES = 1_000
 _MOST_MATCHES = 100_000
 _ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\", "$$": "$"}
 _REFERENCE = re.compile(r"\\[nt\\]|\$[$&]|[\\$]([0-9]{1,2})|\\g<(\w+)>|\$\{(\w+)\}|\$<(\w+)>")
 
 
-def _exists(workspace: Workspace, given: str) -> bool:
-    starts = (workspace.caller.directory, workspace.repo.root)
-    return any(os.path.lexists(start / paths.to_os(given)) for start in starts)
+def _exists(workspace: Workspace, path: str) -> bool:
+    folders = (workspace.caller.directory, workspace.repo.root)
+    return any(os.path.lexists(folder / paths.to_os(path)) for folder in folders)
 
 
-def _globbed(workspace: Workspace, glob: str) -> list[str]:
-    """It counts from the folder that it starts with, or else from the caller's."""
+def _files_matching(workspace: Workspace, glob: str) -> list[str]:
+    """The files that match a glob, relative to the existing folder that it starts with, or else to the caller's."""
     folder = glob.rstrip("/")
     while folder and not _exists(workspace, folder):
         folder = folder.rpartition("/")[0]
     pattern = f"/{glob[len(folder) :].lstrip('/')}" if folder else glob
-    return select(
-        pattern, workspace.view.files, workspace.resolve(folder or ("/" if glob.startswith("/") else "."))
-    )
+    base = folder or ("/" if glob.startswith("/") else ".")
+    return select(pattern, workspace.view.files, workspace.resolve(base))
 
 
-def _chosen(workspace: Workspace, given: str) -> list[str]:
-    """A file, or the files under a folder or matching a glob. Only a file named outright can be an ignored one."""
+def _files_named_by(workspace: Workspace, given: str) -> list[str]:
+    """The files that a path, a folder or a glob stands for. An ignored file counts only if it is named outright."""
     named: list[str] = []
-    found: list[str] = []
+    matched: list[str] = []
     for choice in [given] if _exists(workspace, given) else alternatives(given):
         if re.search(r"[*?[]", choice) and not _exists(workspace, choice):
-            found += _globbed(workspace, choice)
+            matched += _files_matching(workspace, choice)
         elif (workspace.repo.root / paths.to_os(path := workspace.resolve(choice))).is_dir():
-            found += select("**", workspace.view.files, path)
+            matched += select("**", workspace.view.files, path)
         else:
             named.append(path)
-    if not found and not named:
+    if not matched and not named:
         raise CadreError(f"No file that git sees is in {one_line(given, 80)!r}.")
-    skips = {each: workspace.view.files[each].skip for each in found}
-    if unread := [each for each, skip in skips.items() if skip not in ("", Skip.BINARY, Skip.SYMLINK)]:
-        examples = ", ".join(f"{paths.shown(each)} ({skips[each]})" for each in unread[:3])
+    skips = {path: workspace.view.files[path].skip for path in matched}
+    if unread := [path for path, skip in skips.items() if skip not in ("", Skip.BINARY, Skip.SYMLINK)]:
+        examples = ", ".join(f"{paths.shown(path)} ({skips[path]})" for path in unread[:3])
         workspace.warn(
             f"Passed over {counted(len(unread), 'file')} that the index skips, such as {examples}."
         )
-    return sorted({*named, *(each for each, skip in skips.items() if not skip)})
+    return sorted({*named, *(path for path, skip in skips.items() if not skip)})
 
 
 def _expander(pattern: "regex.Pattern[str]", template: str) -> Callable[[Any], str]:
-    """Groups are `\\1`, `\\g<name>`, `$1`, `${name}` or `$<name>`. `${other}` is code, and stays."""
+    """A function that fills the template with the groups of a match.
 
-    def piece(reference: re.Match[str], match: Any) -> str:
+    Groups are `\\1`, `\\g<name>`, `$1`, `${name}` or `$<name>`. A `${name}` that is no group is code, and stays.
+    """
+
+    def expand_reference(reference: re.Match[str], match: Any) -> str:
         if reference[0] in _ESCAPES:
             return _ESCAPES[reference[0]]
         name = next(filter(None, reference.groups()), "0")
@@ -77,7 +79,7 @@ def _expander(pattern: "regex.Pattern[str]", template: str) -> Callable[[Any], s
             return reference[0]
         raise UsageError(f"The pattern has no group for {reference[0]}. For the sign itself, write it twice.")
 
-    return lambda match: _REFERENCE.sub(lambda reference: piece(reference, match), template)
+    return lambda match: _REFERENCE.sub(lambda reference: expand_reference(reference, match), template)
 
 
 def _finder(pattern: str, replacement: str, is_regex: bool) -> Callable[[str], Iterator[Splice]]:
@@ -92,7 +94,7 @@ def _finder(pattern: str, replacement: str, is_regex: bool) -> Callable[[str], I
     )
 
 
-def _bounded(source: Source, splices: Iterator[Splice]) -> list[Splice]:
+def _collect_within_limits(source: Source, splices: Iterator[Splice]) -> list[Splice]:
     kept, size = [], 0
     for splice in splices:
         kept.append(splice)
@@ -105,13 +107,13 @@ def _bounded(source: Source, splices: Iterator[Splice]) -> list[Splice]:
     return kept
 
 
-def _no_match(sources: Sequence[Source], pattern: str, is_regex: bool) -> CadreError:
+def _no_match_error(sources: Sequence[Source], pattern: str, is_regex: bool) -> CadreError:
     message = (
         f"No match for {one_line(pattern, 60)!r} in {counted(len(sources), 'file')}; nothing was changed."
     )
-    squeezed = "".join(pattern.split())
-    for source in () if is_regex or not squeezed else sources:
-        if squeezed in "".join(source.text.split()):
+    without_spaces = "".join(pattern.split())
+    for source in () if is_regex or not without_spaces else sources:
+        if without_spaces in "".join(source.text.split()):
             return CadreError(f"{message} {paths.shown(source.path)} has it with other white space.")
     return CadreError(message)
 
@@ -121,16 +123,16 @@ def replacements(
 ) -> list[Change]:
     pattern, replacement = pattern.replace("\r\n", "\n"), unix_newlines(replacement)
     find = _finder(pattern, replacement, is_regex)
-    chosen = dict.fromkeys(path for given in files for path in _chosen(workspace, given))
+    chosen = dict.fromkeys(path for given in files for path in _files_named_by(workspace, given))
     sources = list(map(workspace.source, chosen))
     if masked := [paths.shown(source.path) for source in sources if MASK in source.text]:
         workspace.warn(f"Masked values are neither searched nor changed: {listed(masked, 3)}.")
     changes = []
     for source in sources:
-        if splices := _bounded(source, find(source.text)):
-            changes.append(Editable(source, workspace.settings.encodings).change_as_shown(splices))
-        if len(changes) > MOST_FILES:
-            raise CadreError(f"The pattern matches in over {MOST_FILES:,} files. Name fewer.")
+        if splices := _collect_within_limits(source, find(source.text)):
+            changes.append(Editable(source, workspace.settings.encodings).change_masked(splices))
+        if len(changes) > _MOST_FILES:
+            raise CadreError(f"The pattern matches in over {_MOST_FILES:,} files. Name fewer.")
     if not changes:
-        raise _no_match(sources, pattern, is_regex)
+        raise _no_match_error(sources, pattern, is_regex)
     return changes

@@ -1,4 +1,4 @@
-"""Where texts do not parse. Workers import this module, so it loads next to nothing."""
+"""Finding the lines with syntax errors. Worker processes import this module, so it loads next to nothing."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,6 @@ def _errors(file: tuple[str, str]) -> tuple[int, ...]:
 
 
 def broken_lines(files: Sequence[tuple[str, str]]) -> list[tuple[int, ...]]:
-    """For each (path, text), in that order. A text that brings the grammar down counts as broken at line 1."""
-    found = dict(workers.each(_errors, files))
-    return [(1,) if isinstance(lines := found[file], workers.Crash) else lines for file in files]
+    """The lines with syntax errors in each (path, text). A text that crashes the parser is broken at line 1."""
+    results = dict(workers.each(_errors, files))
+    return [(1,) if isinstance(lines := results[file], workers.Crash) else lines for file in files]
