@@ -16,7 +16,7 @@ from typing import NamedTuple
 from cadre.hooks.notes import notes_in, short_hash
 
 Stamp = list[int]
-"""Changes whenever a file is written. Empty for a file that does not exist."""
+"""A file's size, modification time and inode, which change when it is written. Empty for a missing file."""
 
 _STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind -uall --no-renames --ignore-submodules"
 _FIELDS_BEFORE_PATH = {b"1": 8, b"u": 10, b"?": 1}
@@ -29,6 +29,12 @@ class WorkTree(NamedTuple):
     uncommitted: dict[str, Stamp]
 
 
+class Repository(NamedTuple):
+    root: str
+    git_dir: str
+    common_dir: str
+
+
 def stamp(path: str) -> Stamp:
     try:
         details = os.lstat(path)
@@ -37,8 +43,8 @@ def stamp(path: str) -> Stamp:
     return [details.st_size, details.st_mtime_ns, details.st_ino]
 
 
-def find_repository(folder: str) -> tuple[str, str, str] | None:
-    """The root, the git dir and the git dir that all worktrees share. Asking git would cost a process."""
+def find_repository(folder: str) -> Repository | None:
+    """The repository that contains `folder`. It is found by hand, because asking git would cost a process."""
     root = os.path.realpath(folder)
     while not os.path.exists(f"{root}/.git"):
         if root == (root := os.path.dirname(root)):
@@ -46,28 +52,25 @@ def find_repository(folder: str) -> tuple[str, str, str] | None:
     git_dir = common_dir = f"{root}/.git"
     if os.path.isfile(git_dir):
         with open(git_dir, "rb") as file:
-            git_dir = common_dir = os.path.join(
-                root, os.fsdecode(file.read().removeprefix(b"gitdir:").strip())
-            )
+            target = os.fsdecode(file.read().removeprefix(b"gitdir:").strip())
+        git_dir = common_dir = os.path.join(root, target)
         with suppress(OSError), open(f"{git_dir}/commondir", "rb") as file:
             common_dir = os.path.join(git_dir, os.fsdecode(file.read().strip()))
-    return root, os.path.realpath(git_dir), os.path.realpath(common_dir)
+    return Repository(root, os.path.realpath(git_dir), os.path.realpath(common_dir))
 
 
 def read_work_tree(root: str) -> WorkTree:
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    }
+    env = dict(os.environ)
+    for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
+        env.pop(name, None)
     # Some clients start hooks with next to no PATH.
-    inherited["PATH"] = os.pathsep.join(filter(None, (inherited.get("PATH"), os.defpath)))
+    env["PATH"] = os.pathsep.join(filter(None, (env.get("PATH"), os.defpath)))
     command = ["git", "--no-optional-locks", "-C", root, *_STATUS.split()]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=inherited, check=False)
-    if done.returncode:
-        raise OSError(f"git status failed: {done.stderr.decode(errors='replace').strip()[:200]}")
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=env, check=False)
+    if result.returncode:
+        raise OSError(f"git status failed: {result.stderr.decode(errors='replace').strip()[:200]}")
     head, uncommitted = "", {}
-    for record in done.stdout.split(b"\0"):
+    for record in result.stdout.split(b"\0"):
         if record.startswith(b"# branch.oid ") and not record.endswith(b"(initial)"):
             head = record.split()[2].decode()
         elif record[:1] in _FIELDS_BEFORE_PATH and not record.endswith(b"/"):
@@ -76,25 +79,27 @@ def read_work_tree(root: str) -> WorkTree:
     return WorkTree(head, uncommitted)
 
 
+def _copy_name(path: str, version: Stamp) -> str:
+    return short_hash(f"{path}{version}")
+
+
 class Conversation:
     def __init__(self, root: str, git_dir: str, identity: str) -> None:
-        self.root, self.shared = root, notes_in(git_dir)
-        self._all, self._name = self.shared.inside("conversations"), short_hash(identity)
-        self.notes = self._all.inside(self._name)
+        self.root, self.shared_notes = root, notes_in(git_dir)
+        self._conversations, self._name = self.shared_notes.inside("conversations"), short_hash(identity)
+        self.notes = self._conversations.inside(self._name)
         self.told = self.notes.inside("told")
         """What the agent has been told since its conversation began or was compacted."""
         self._copies = self.notes.inside("copies")
 
-    def start(self) -> tuple[float, WorkTree] | None:
-        """When the turn began, and what the work tree was then."""
+    def turn_start(self) -> tuple[float, WorkTree] | None:
+        """When the turn began, and the work tree at that time. None if no turn was recorded."""
         saved = self.notes.read("start")
         return (saved[0], WorkTree(*saved[1])) if saved else None
 
-    def begin_turn(self) -> WorkTree:
+    def begin_turn(self) -> None:
         began, tree = time.time(), read_work_tree(self.root)
-        wanted = {
-            short_hash(f"{path}{version}"): path for path, version in tree.uncommitted.items() if version
-        }
+        wanted = {_copy_name(path, version): path for path, version in tree.uncommitted.items() if version}
         present = set(self._copies.names())
         for name in present - wanted.keys():
             self._copies.remove(name)
@@ -104,49 +109,41 @@ class Conversation:
         self.notes.write("start", [began, tree])
         for name in ("went-on", "checked", "tools.jsonl", "raised", "seen"):
             self.notes.remove(name)
-        return tree
 
     def _copy(self, path: str, name: str) -> None:
         from cadre.base.secrets.files import is_secret_path
 
         with suppress(OSError):
             details = os.lstat(f"{self.root}/{path}")
-            if (
-                stat.S_ISREG(details.st_mode)
-                and details.st_size <= _LARGEST_COPY
-                and not is_secret_path(path)
-            ):
+            is_small_file = stat.S_ISREG(details.st_mode) and details.st_size <= _LARGEST_COPY
+            if is_small_file and not is_secret_path(path):
                 with open(f"{self.root}/{path}", "rb") as file:
                     self._copies.write_bytes(name, zlib.compress(file.read(), 1))
 
     def copy_of(self, path: str, version: Stamp) -> bytes | None:
-        with (
-            suppress(OSError, zlib.error),
-            open(self._copies.path(short_hash(f"{path}{version}")), "rb") as file,
-        ):
+        """An uncommitted file's content when the turn began. None if no copy was kept."""
+        with suppress(OSError, zlib.error), open(self._copies.path(_copy_name(path, version)), "rb") as file:
             return zlib.decompress(file.read())
         return None
 
-    def note_tool(self, paths: list[str], runs_commands: bool) -> None:
+    def record_tool_use(self, paths: list[str], runs_commands: bool) -> None:
         self.notes.append("tools.jsonl", paths=paths, runs_commands=runs_commands)
-        self.shared.append("tools.jsonl", by=self._name, paths=paths)
+        self.shared_notes.append("tools.jsonl", by=self._name, paths=paths)
 
-    def own_among(self, paths: Set[str], since: float) -> Set[str]:
-        """Leaves out what another conversation in this checkout changed, as far as the tools' events tell."""
-        own_tools = self.notes.entries("tools.jsonl")
-        edited = {path for tool in own_tools for path in tool["paths"]}
-        others = [
-            entry
-            for entry in self.shared.entries("tools.jsonl")
-            if entry["by"] != self._name and entry["at"] >= since
-        ]
-        if others and not any(tool["runs_commands"] for tool in own_tools):
+    def own_changes(self, paths: Set[str], since: float) -> Set[str]:
+        """`paths` without those that another conversation in this checkout changed, going by the tools' events."""
+        uses = self.notes.entries("tools.jsonl")
+        edited = {path for use in uses for path in use["paths"]}
+        all_uses = self.shared_notes.entries("tools.jsonl")
+        other_uses = [use for use in all_uses if use["by"] != self._name and use["at"] >= since]
+        if other_uses and not any(use["runs_commands"] for use in uses):
             return paths & edited
-        return paths - ({path for tool in others for path in tool["paths"]} - edited)
+        edited_by_others = {path for use in other_uses for path in use["paths"]}
+        return paths - (edited_by_others - edited)
 
     def forget_old_conversations(self) -> None:
-        for name in self._all.names():
-            if os.path.getmtime(self._all.path(name)) < time.time() - _KEPT_SECONDS:
+        for name in self._conversations.names():
+            if os.path.getmtime(self._conversations.path(name)) < time.time() - _KEPT_SECONDS:
                 import shutil
 
-                shutil.rmtree(self._all.path(name), ignore_errors=True)
+                shutil.rmtree(self._conversations.path(name), ignore_errors=True)
