@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cadre.git.repo import Repo
-from cadre.setup.clients import files, inspection
+from cadre.setup.clients import inspection, user_files
 from cadre.setup.clients.install import set_up, uninstall
 from cadre.setup.clients.parts import Section
 from cadre.setup.clients.receipt import Receipt
@@ -81,24 +81,26 @@ def meaning(name, text):
 @given(st.data(), st.sampled_from(list(TEXTS)), SAVED, st.sampled_from(["\n", "\r\n"]), st.booleans())
 def test_a_file_is_merged_and_restored_or_left_untouched(data, place, encoding, newline, receipt):
     client = next(client for client in CLIENTS if client.name == place[0])._replace(skills="")
-    original = data.draw(TEXTS[place]).replace("\n", newline).encode(encoding, "replace")
+    text = data.draw(TEXTS[place])
+    original = text.replace("\n", newline).encode(encoding, "replace")
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         repo, path = Repo(root, root / ".git", root / ".git"), root / place[1]
-        files.write(path, original)
+        user_files.write(path, original)
         if problems := set_up(repo, [client]).problems:
             assert path.read_bytes() == original and f"{place[1]} untouched" in problems[0]
+            assert text.strip() not in ("", "{}"), "A file with nothing in it can always be merged."
             return
         assert set_up(repo, [client]).changes == []
-        assert [found.plain for found in inspection.configured(repo)] == [True]
-        assert place[1] != "GEMINI.md" or Section.span(files.read(path).text)
+        assert [status.has_standard_args for status in inspection.client_statuses(repo)] == [True]
+        assert place[1] != "GEMINI.md" or Section.span(user_files.read(path).text)
         if not receipt:
             Receipt.path(repo).unlink()
         assert uninstall(repo).problems == []
         if receipt:
             assert path.read_bytes() == original
         else:
-            files.write(root / "original", original)
-            assert meaning(place[1], files.read(path).text) == meaning(
-                place[1], files.read(root / "original").text
+            user_files.write(root / "original", original)
+            assert meaning(place[1], user_files.read(path).text) == meaning(
+                place[1], user_files.read(root / "original").text
             )

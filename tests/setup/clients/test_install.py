@@ -47,8 +47,10 @@ def test_every_client_is_set_up_once_and_undone_to_the_byte(project, repo, home,
     outcome = install(repo, NAMES)
     assert outcome.problems == [] and outcome.changes == preview.changes
     for client in CLIENTS:
-        (change,) = [found for found in outcome.changes if found.name == placement.config(client, repo).name]
-        entry = placement.server(client, repo).read(change.after)
+        (change,) = [
+            change for change in outcome.changes if change.name == placement.config_file(client, repo).name
+        ]
+        entry = placement.server_entry(client, repo).read(change.after)
         assert entry["command"] == sys.executable and entry["args"][-1] == "serve"
         assert (str(repo.root) in entry["args"]) != client.starts_in_project
     assert "kept-private" not in Receipt.path(repo).read_text()
@@ -144,7 +146,7 @@ def test_a_new_installation_renews_the_command_and_keeps_the_users_options(proje
     project.write({".mcp.json": json.dumps({"mcpServers": {"cadre": entry}})})
     before = snapshot(project.root)
     for python in "/new/python", "/newer/python":
-        monkeypatch.setattr(parts, "PROGRAM", (python,))
+        monkeypatch.setattr(parts, "PROGRAM", (python, "-P", "-m", "cadre"))
         monkeypatch.setattr(agent_hooks, "PROGRAM", (python, "-P", "-m", "cadre"))
         install(repo, ["claude"])
         assert jsonc.get(text(project, ".mcp.json"), ("mcpServers", "cadre")) == entry | {"command": python}

@@ -9,7 +9,7 @@ from cadre.base import workers
 from cadre.base.errors import CadreError
 from cadre.hooks import scripts
 from cadre.setup.clients import handshake
-from cadre.setup.doctor import checkup, lifecycle, wiring
+from cadre.setup.doctor import checkup, installation, lifecycle
 from cadre.setup.doctor.diagnostics import diagnose
 from cadre.tools import gateway
 from cadre.tools.budget import split_budget
@@ -51,7 +51,9 @@ def captured(project):
 def starts(monkeypatch):
     """The commands that doctor starts, without starting them."""
     commands = []
-    monkeypatch.setattr(wiring, "shake_hands", lambda root, command: commands.append(command) or 1)
+    monkeypatch.setattr(
+        installation, "count_server_tools", lambda root, command: commands.append(command) or 1
+    )
     return commands
 
 
@@ -254,7 +256,9 @@ def test_what_the_user_did_to_a_list_is_reported_and_not_undone(project, starts,
 
 def test_a_failed_handshake_says_why(project):
     with pytest.raises(CadreError, match="does not start: no such module"):
-        handshake.shake_hands(project.root, (sys.executable, "-c", "raise SystemExit('no such module')"))
+        handshake.count_server_tools(
+            project.root, (sys.executable, "-c", "raise SystemExit('no such module')")
+        )
 
 
 def test_diag_answers_inside_and_outside_a_repository(project, captured, home):

@@ -25,8 +25,8 @@ async def _count_tools(root: Path, command: tuple[str, ...], log: TextIO) -> int
             return len((await client.list_tools()).tools)
 
 
-def shake_hands(root: Path, command: tuple[str, ...]) -> int:
-    """The number of tools listed, with a bare PATH and few other variables."""
+def count_server_tools(root: Path, command: tuple[str, ...]) -> int:
+    """Start the server with a bare PATH and few other variables, and return the number of tools that it lists."""
     import anyio
 
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
@@ -34,5 +34,5 @@ def shake_hands(root: Path, command: tuple[str, ...]) -> int:
             return anyio.run(_count_tools, root, command, cast("TextIO", log))
         except Exception as error:  # The SDK wraps every kind of failure in exception groups.
             log.seek(0)
-            said = log.read().strip().rpartition("\n")[2] or f"no answer ({type(error).__name__})"
-            raise CadreError(f"does not start: {one_line(said, 300)}") from error
+            last_line = log.read().strip().rpartition("\n")[2] or f"no answer ({type(error).__name__})"
+            raise CadreError(f"does not start: {one_line(last_line, 300)}") from error

@@ -12,12 +12,13 @@ from cadre.base.errors import CadreError
 from cadre.base.text.decoding import well_formed
 from cadre.git.repo import Repo
 from cadre.hooks.scripts import PROGRAM
-from cadre.setup.clients import excluding, files, inspection, placement
-from cadre.setup.clients.placement import Placed
+from cadre.setup.clients import inspection, placement, user_files
+from cadre.setup.clients.git_exclude import update_excludes
+from cadre.setup.clients.placement import TargetFile
 from cadre.setup.clients.receipt import Receipt
 from cadre.setup.clients.table import CLIENTS, NAMES, Client
 
-_TAKE_TEXT_WITH_A_PROMPT = ("claude", "codex", "gemini", "qwen")
+_PROMPT_HOOK_CLIENTS = ("claude", "codex", "gemini", "qwen")
 
 
 @dataclass
@@ -25,10 +26,10 @@ class FileUpdate:
     name: str
     before: str | None
     after: str | None
-    """None where there is no file."""
+    """`before` is None if the file was created, and `after` is None if it was deleted."""
 
     def diff(self) -> str:
-        # No context lines: they could be another server's keys.
+        # The diff has no context lines, because they could hold another server's keys.
         old, new = (well_formed(text or "").splitlines() for text in (self.before, self.after))
         source = "/dev/null" if self.before is None else self.name
         return "\n".join(difflib.unified_diff(old, new, source, self.name, n=0, lineterm=""))
@@ -37,21 +38,21 @@ class FileUpdate:
 @dataclass
 class Outcome:
     clients: list[Client] = field(default_factory=list)
-    """Those that now have a server."""
+    """The clients whose list of servers was set up."""
     changes: list[FileUpdate] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     _visited: set[Path] = field(default_factory=set)
 
     def first_visit(self, path: Path) -> bool:
-        """Clients share some files, by name or by symlink."""
+        """Whether this file has not been handled yet. Clients share some files, by name or by symlink."""
         first = path not in self._visited
         self._visited.add(path)
         return first
 
     @contextmanager
-    def going_on(self) -> Iterator[None]:
-        """One bad file does not stop the others."""
+    def collecting_problems(self) -> Iterator[None]:
+        """Record an error as a problem and carry on, so that one bad file does not stop the others."""
         try:
             yield
         except CadreError as error:
@@ -59,32 +60,30 @@ class Outcome:
                 self.problems.append(str(error))
 
 
-def _key(root: Path, path: Path) -> str:
-    """Relative inside the project, so that the receipt survives a move."""
+def _receipt_key(root: Path, path: Path) -> str:
+    """A file's name in the receipt. It is relative inside the project, so that the project can be moved."""
     return path.relative_to(root).as_posix() if root in path.parents else str(path)
 
 
 def _is_chosen(client: Client, names: Collection[str]) -> bool:
-    return client.name in names or (
-        "all" in names and (not client.user_folder or client.user_folder().is_dir())
-    )
+    if client.name in names:
+        return True
+    return "all" in names and (not client.user_folder or client.user_folder().is_dir())
 
 
-def _add(repo: Repo, placed: Placed, receipt: Receipt | None, outcome: Outcome) -> str:
-    """Returns the file's new text. Without a receipt, nothing is written."""
-    path = placed.path(repo.root)
-    key = _key(repo.root, path)
-    with files.untouched_on_error(path):
-        old = files.read(path)
-        versions = list(accumulate(placed.parts, lambda text, part: part.add(text), initial=old.text))
+def _add_parts(repo: Repo, target: TargetFile, receipt: Receipt | None, outcome: Outcome) -> str:
+    """Add the target's parts to its file, and return the new text. Without a receipt, nothing is written."""
+    path = target.path(repo.root)
+    key = _receipt_key(repo.root, path)
+    with user_files.untouched_on_error(path):
+        old = user_files.read(path)
+        versions = list(accumulate(target.parts, lambda text, part: part.add(text), initial=old.text))
         if not outcome.first_visit(path) or versions[-1] == old.text:
             return versions[-1]
         if receipt:
-            folders = [
-                _key(repo.root, folder) for folder in takewhile(lambda p: not p.exists(), path.parents)
-            ]
-            files.write(path, old.encode(versions[-1]))
-            receipt.folders += folders
+            new_folders = list(takewhile(lambda folder: not folder.exists(), path.parents))
+            user_files.write(path, old.encode(versions[-1]))
+            receipt.folders += [_receipt_key(repo.root, folder) for folder in new_folders]
             receipt.record(key, old.data is not None, versions)
     outcome.changes.append(FileUpdate(key, None if old.data is None else old.text, versions[-1]))
     return versions[-1]
@@ -93,9 +92,9 @@ def _add(repo: Repo, placed: Placed, receipt: Receipt | None, outcome: Outcome) 
 def install(repo: Repo, names: Collection[str], dry_run: bool = False, prompt_hook: bool = False) -> Outcome:
     chosen = [client for client in CLIENTS if _is_chosen(client, names)]
     outcome = set_up(repo, chosen, dry_run, prompt_hook)
-    if prompt_hook and not any(client.name in _TAKE_TEXT_WITH_A_PROMPT for client in chosen):
+    if prompt_hook and not any(client.name in _PROMPT_HOOK_CLIENTS for client in chosen):
         outcome.problems.append(
-            f"--prompt-hook needs one of these clients: {', '.join(_TAKE_TEXT_WITH_A_PROMPT)}."
+            f"--prompt-hook needs one of these clients: {', '.join(_PROMPT_HOOK_CLIENTS)}."
         )
     for name in NAMES if "all" in names else ():
         if all(client.name != name for client in chosen):
@@ -107,82 +106,69 @@ def set_up(
     repo: Repo, clients: Iterable[Client], dry_run: bool = False, prompt_hook: bool = False
 ) -> Outcome:
     outcome = Outcome()
-    # Places are chosen first, so that a file we create for one client does not move another's rule.
+    # All files are chosen first, so that a file created for one client does not move another client's rule.
     plans = [
-        (client, placement.parts_of(client, repo, prompt_hook and client.name in _TAKE_TEXT_WITH_A_PROMPT))
+        (client, placement.target_files(client, repo, prompt_hook and client.name in _PROMPT_HOOK_CLIENTS))
         for client in clients
     ]
     receipt = Receipt.load(repo) if plans and not dry_run else None
     if receipt:
         receipt.root = str(receipt.first_root(repo))
-        receipt.save(repo)  # Find out now if we could not.
-    for client, (config, *guidance) in plans:
-        with outcome.going_on():
-            server = placement.server(client, repo)
-            if not server.owns(server.read(_add(repo, config, receipt, outcome))):
+        receipt.save(repo)  # If the receipt cannot be saved, fail before any file has changed.
+    for client, (config, *other_targets) in plans:
+        with outcome.collecting_problems():
+            server = placement.server_entry(client, repo)
+            if not server.owns(server.read(_add_parts(repo, config, receipt, outcome))):
                 outcome.notes.append(f'Kept your own "{server.name}" server in {config.name}.')
             outcome.clients.append(client)
-            if flaw := inspection.flaw(client, config, repo.root):
-                outcome.notes.append(flaw)
-            for placed in guidance:
-                with outcome.going_on():
-                    _add(repo, placed, receipt, outcome)
+            if problem := inspection.why_client_cannot_read(client, config, repo.root):
+                outcome.notes.append(problem)
+            for target in other_targets:
+                with outcome.collecting_problems():
+                    _add_parts(repo, target, receipt, outcome)
         if receipt:
-            receipt.configs = sorted({*receipt.configs, *(done.config for done in outcome.clients)})
+            receipt.configs = sorted({*receipt.configs, *(ready.config for ready in outcome.clients)})
             receipt.save(repo)
     if receipt:
-        with outcome.going_on():
-            excluding.exclude(
-                repo,
-                [placed.name for _, plan in plans for placed in plan if _names_this_machine(repo, placed)],
-            )
+        with outcome.collecting_problems():
+            in_project = [target for _, targets in plans for target in targets if not target.user_level]
+            names = [target.name for target in in_project if PROGRAM[0] in target.text_or_empty(repo.root)]
+            update_excludes(repo, names)
     return outcome
 
 
-def _names_this_machine(repo: Repo, placed: Placed) -> bool:
-    with suppress(CadreError, OSError, ValueError):
-        return not placed.user_level and PROGRAM[0] in files.read(placed.path(repo.root)).text
-    return False
-
-
-def _remove(placed: Placed, path: Path, key: str, receipt: Receipt) -> FileUpdate | None:
-    with files.untouched_on_error(path):
-        old = files.read(path)
+def _remove_parts(target: TargetFile, path: Path, key: str, receipt: Receipt) -> FileUpdate | None:
+    with user_files.untouched_on_error(path):
+        old = user_files.read(path)
         text = receipt.original(key, old.text)
         if text is None:
             text = old.text
-            for part in placed.parts:
+            for part in target.parts:
                 text = part.remove(text, receipt.empty_objects(key))
         if text == old.text:
             return None
-        if not receipt.existed(key) and (
-            not text or (placed.parts[0].is_all_of(text) and not placed.user_level)
-        ):
+        is_empty = not text or (target.parts[0].is_only_scaffolding(text) and not target.user_level)
+        if is_empty and not receipt.existed(key):
             path.unlink()
             return FileUpdate(key, old.text, None)
-        files.write(path, old.encode(text))
+        user_files.write(path, old.encode(text))
         return FileUpdate(key, old.text, text)
-
-
-def _may_hold_ours(placed: Placed, root: Path) -> bool:
-    """Keeps quiet about files that we never changed, however broken they are."""
-    with suppress(CadreError, OSError, ValueError):
-        return bool(re.search("cadre|claude-hook", files.read(placed.path(root)).text))
-    return False
 
 
 def uninstall(repo: Repo) -> Outcome:
     outcome = Outcome()
     receipt = Receipt.load(repo)
-    places = [placed for client in CLIENTS for placed in placement.everywhere(client, repo)]
-    for placed in places:
-        if not _may_hold_ours(placed, repo.root) or not outcome.first_visit(path := placed.path(repo.root)):
+    targets = [target for client in CLIENTS for target in placement.possible_files(client, repo)]
+    for target in targets:
+        # A file that does not mention cf is passed over in silence, however broken it is.
+        mentions_cf = re.search("cadre|claude-hook", target.text_or_empty(repo.root))
+        if not mentions_cf or not outcome.first_visit(path := target.path(repo.root)):
             continue
-        with outcome.going_on():
-            if change := _remove(placed, path, _key(repo.root, path), receipt):
+        with outcome.collecting_problems():
+            if change := _remove_parts(target, path, _receipt_key(repo.root, path), receipt):
                 outcome.changes.append(change)
-    with outcome.going_on():
-        excluding.exclude_nothing(repo)
+    with outcome.collecting_problems():
+        update_excludes(repo, [], keep_existing=False)
     for folder in sorted(receipt.folders, reverse=True):
         with suppress(OSError):  # not empty, or gone
             (repo.root / folder).rmdir()

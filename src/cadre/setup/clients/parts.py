@@ -1,6 +1,6 @@
-"""Our parts of users' files. Each can add itself to a text and take itself out, and touches nothing else.
+"""The parts that cf adds to users' files. A part adds itself to a text or removes itself, and touches nothing else.
 
-Both raise ValueError for a text that they cannot understand.
+`add` and `remove` raise ValueError for a text that they cannot understand.
 """
 
 import re
@@ -13,34 +13,27 @@ from cadre.base.programs import OUR_MODULE
 from cadre.hooks.scripts import PROGRAM
 from cadre.syntax import jsonc
 
-SHARED_COMMAND = ["cf", "serve"]
-_ARGUMENTS = list(PROGRAM[1:])
+PORTABLE_COMMAND = ["cf", "serve"]
 
 
 class Part(Protocol):
     def add(self, text: str) -> str: ...
 
     def remove(self, text: str, keep: Collection[str]) -> str:
-        """Also removes an object that this leaves empty, unless its name is in `keep`."""
-        ...
+        """Remove the part, and any JSON object that this leaves empty, unless the object's name is in `keep`."""
 
-    def is_all_of(self, rest: str) -> bool:
-        """Whether what `remove` left is only the frame that `add` put around the part."""
-        ...
+    def is_only_scaffolding(self, rest: str) -> bool:
+        """Whether the text that `remove` left is only what `add` put around the part in a new file."""
 
 
-def _is_empty_json(text: str) -> bool:
-    return bool(re.fullmatch(r'\{("\w+":\{\})?\}', "".join(text.split())))
-
-
-def without_empty(text: str, key: str, keep: Collection[str]) -> str:
+def remove_if_empty(text: str, key: str, keep: Collection[str]) -> str:
     return jsonc.remove(text, (key,)) if key not in keep and jsonc.is_bare(text, (key,)) else text
 
 
 def is_ours(entry: Any) -> bool:
     """Whether a server entry was written by `cf init`, on this machine or another."""
     args = entry["args"] if isinstance(entry, dict) and isinstance(entry.get("args"), list) else []
-    # Under uvx, its own six arguments come first.
+    # When uvx starts cf, six arguments for uv come first.
     return list(OUR_MODULE) in (args[:3], args[6:9])
 
 
@@ -56,27 +49,27 @@ class ServerEntry:
     key: str
     name: str
     folder: str
-    """The repository, for a client that does not start servers in it."""
+    """The repository's root, if the client starts servers in another folder. Otherwise empty."""
     extra: Mapping[str, object]
-    is_shared: bool = False
-    """The file is tracked, so it names no path of this machine."""
+    is_tracked: bool = False
+    """Git tracks the file, so the entry must name no path of this machine."""
 
     @property
     def command(self) -> str:
-        return SHARED_COMMAND[0] if self.is_shared else PROGRAM[0]
+        return PORTABLE_COMMAND[0] if self.is_tracked else PROGRAM[0]
 
     @property
     def args(self) -> list[str]:
-        if self.is_shared:
-            return SHARED_COMMAND[1:]
-        return [*_ARGUMENTS, *(["-C", self.folder] if self.folder else []), "serve"]
+        if self.is_tracked:
+            return PORTABLE_COMMAND[1:]
+        return [*PROGRAM[1:], *(["-C", self.folder] if self.folder else []), "serve"]
 
     def owns(self, entry: Any) -> bool:
-        is_portable = isinstance(entry, dict) and [entry.get("command"), entry.get("args")] == [
-            self.command,
-            self.args,
-        ]
-        return is_ours(entry) or (self.is_shared and is_portable)
+        """Whether cf may change or remove this entry. Any other entry under the same name is the user's."""
+        if not isinstance(entry, dict):
+            return False
+        is_identical = entry.get("command") == self.command and entry.get("args") == self.args
+        return is_ours(entry) or (self.is_tracked and is_identical)
 
     def read(self, text: str) -> Any:
         return jsonc.get(text, (self.key, self.name))
@@ -84,9 +77,8 @@ class ServerEntry:
     def add(self, text: str) -> str:
         entry = self.read(text)
         if entry is None:
-            return self._put(
-                text, (self.key, self.name), {**self.extra, "command": self.command, "args": self.args}
-            )
+            new_entry = {**self.extra, "command": self.command, "args": self.args}
+            return self._put(text, (self.key, self.name), new_entry)
         if self.owns(entry):
             wanted = {"command": self.command, "args": self.args + serve_options(entry["args"])}
             for field, value in wanted.items():
@@ -99,13 +91,13 @@ class ServerEntry:
             return text
         rest = jsonc.remove(text, (self.key, self.name))
         # A file that holds only this list may not be valid without it.
-        return rest if len(jsonc.get(rest, ())) == 1 else without_empty(rest, self.key, keep)
+        return rest if len(jsonc.get(rest, ())) == 1 else remove_if_empty(rest, self.key, keep)
 
-    def is_all_of(self, rest: str) -> bool:
-        return _is_empty_json(rest)
+    def is_only_scaffolding(self, rest: str) -> bool:
+        return bool(re.fullmatch(r'\{("\w+":\{\})?\}', "".join(rest.split())))
 
-    def _put(self, text: str, route: tuple[str, ...], value: Any) -> str:
-        return jsonc.put(text, route, value)
+    def _put(self, text: str, key_path: tuple[str, ...], value: Any) -> str:
+        return jsonc.put(text, key_path, value)
 
 
 class TomlServer(ServerEntry):
@@ -118,13 +110,13 @@ class TomlServer(ServerEntry):
     def remove(self, text: str, keep: Collection[str]) -> str:
         return self._put(text, (self.key, self.name), None) if self.owns(self.read(text)) else text
 
-    def is_all_of(self, rest: str) -> bool:
+    def is_only_scaffolding(self, rest: str) -> bool:
         return not rest.strip()
 
-    def _put(self, text: str, route: tuple[str, ...], value: Any) -> str:
+    def _put(self, text: str, key_path: tuple[str, ...], value: Any) -> str:
         from cadre.setup.clients import toml
 
-        return toml.put(text, route, value)
+        return toml.put(text, key_path, value)
 
 
 @dataclass(frozen=True)
@@ -133,7 +125,7 @@ class Section:
 
     body: str
     header: str = ""
-    """Front matter, for a file that we create."""
+    """Front matter, which is written only into a new or empty file."""
 
     BEGIN = "<!-- cadre:begin -->"
     END = "<!-- cadre:end -->"
@@ -148,8 +140,9 @@ class Section:
     def add(self, text: str) -> str:
         section = f"{self.BEGIN}\n{self.body}\n{self.END}"
         if span := self.span(text):
-            current = text[span[0] : span[1]].split() == section.split()  # a formatter may have been at it
-            return text if current else text[: span[0]] + section + text[span[1] :]
+            start, end = span
+            is_current = text[start:end].split() == section.split()  # A formatter may have rewrapped it.
+            return text if is_current else text[:start] + section + text[end:]
         text = text or self.header
         gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
         return f"{text}{gap}{section}\n"
@@ -160,5 +153,5 @@ class Section:
         head, tail = text[: span[0]], text[span[1] :].removeprefix("\n")
         return (head[:-1] if head.endswith("\n\n") and not tail[:1].strip() else head) + tail
 
-    def is_all_of(self, rest: str) -> bool:
+    def is_only_scaffolding(self, rest: str) -> bool:
         return rest.strip() in ("", self.header.strip())

@@ -1,4 +1,4 @@
-"""The clients that `cf init --client` knows. A client is a row for each file in which it lists servers."""
+"""The clients that `cf init --client` knows. A client has one row for each file in which it lists servers."""
 
 import os
 import sys
@@ -19,30 +19,30 @@ class Client(NamedTuple):
     user_folder: Callable[[], Path] | None = None
     """Set if the client has one list for all projects. The folder exists where the client is installed."""
     entry: Mapping[str, object] = {}
-    """What a server needs there besides `command` and `args`. Without `alwaysLoad` or `alwaysLoadTools`, the model
+    """The fields of a server's entry besides `command` and `args`. Without `alwaysLoad` or `alwaysLoadTools`, the model
     sees only the tools' names, and has to search for one before it can call it."""
     refuses: tuple[str, ...] = ()
-    """What makes it ignore all of `config`, although we can merge into it."""
+    """The syntax that makes the client ignore all of `config`, although cf can still edit the file."""
     starts_in_project: bool = True
-    """If so, the entry names no folder, and is right in every worktree."""
+    """The client starts servers in the project, so the entry names no folder and is right in every worktree."""
     rule: str = ""
     """The file for the always-on rule."""
     rule_instead: Mapping[str, str] = {}
-    """If a key exists in the project, the rule goes to its value: `rule` would shadow it, or not be read."""
+    """Maps a path to the rule file to use if that path exists, because `rule` would shadow it or not be read."""
     rule_header: str = ""
     rule_setting: tuple[str, ...] = ()
     """Where in `config` the user may have named another rule file."""
     skills: str = ""
-    """The folder of instructions that it loads on demand."""
+    """The folder of instructions that the client loads on demand."""
     hooks: str = ""
-    """The name of its dialect of hooks."""
+    """The name of the client's hook dialect in `DIALECTS`."""
     next_step: str = "restart it"
 
 
 def claude_desktop_folder(system: str = sys.platform) -> Path:
-    if system == "darwin":  # It does not obey XDG_CONFIG_HOME there, as platformdirs would.
+    if system == "darwin":  # On macOS the app ignores XDG_CONFIG_HOME, which platformdirs would obey.
         return Path.home() / "Library/Application Support/Claude"
-    # Its Windows installer gives it a private copy of the roaming folder.
+    # The Windows installer gives the app a private copy of the roaming folder.
     packages = Path(os.environ.get("LOCALAPPDATA", os.devnull), "Packages")
     installed = sorted(packages.glob("Claude_*/LocalCache/Roaming/Claude")) if system == "win32" else []
     return installed[0] if installed else platformdirs.user_config_path("Claude", False, roaming=True)
@@ -111,7 +111,7 @@ CLIENTS = (
         rule_header="---\ntrigger: always_on\n---\n",
         skills=".agents/skills",
     ),
-    Client(  # Its older agent, Cascade, reads only this list.
+    Client(  # Windsurf's older agent, Cascade, reads only this list.
         "windsurf",
         "mcp_config.json",
         user_folder=lambda: Path.home() / ".codeium" / "windsurf",

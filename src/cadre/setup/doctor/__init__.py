@@ -1,4 +1,4 @@
-"""`cf doctor`, `cf init` and `cf uninstall`.
+"""`cf doctor`, `cf diag`, `cf init` and `cf uninstall`.
 
-Start with `checkup.py`, which lists the checks.
+Start with `checkup.py`, which runs the doctor's checks. `lifecycle.py` has `cf init` and `cf uninstall`.
 """

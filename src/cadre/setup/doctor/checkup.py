@@ -1,7 +1,6 @@
-"""Running every check, mending what can be mended, and reporting."""
+"""Running every check, repairing what can be repaired, and reporting."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 from cadre.base import config
@@ -9,17 +8,17 @@ from cadre.base.errors import CadreError
 from cadre.base.reply import Block, Reply, Selection
 from cadre.base.text import paths
 from cadre.base.text.quoting import counted
-from cadre.setup.doctor import databases, wiring
+from cadre.setup.doctor import databases, installation
 from cadre.setup.doctor.finding import Finding, Level
 from cadre.workspace.workspace import Workspace
 
 _PRIORITY = {Level.FAULT: 5, Level.WARNING: 4, Level.HINT: 2, Level.OK: 1}
 
 
-def _guarded(name: str, check: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
-    """One check that cannot run must not hide the others."""
+def _run_check(name: str, findings: Iterator[Finding]) -> Iterator[Finding]:
+    """Run a check's generator, and report its failure as a fault so that the other checks still run."""
     try:
-        yield from check()
+        yield from findings
     except (CadreError, OSError) as error:
         yield Finding(name, Level.FAULT, str(error))
 
@@ -27,40 +26,38 @@ def _guarded(name: str, check: Callable[[], Iterator[Finding]]) -> Iterator[Find
 def _check_settings(workspace: Workspace) -> Iterator[Finding]:
     warnings: list[str] = []
     config.load(workspace.repo.root, warnings.append)
-    _ = workspace.settings
+    _ = workspace.settings  # This repeats the warnings, which are reported as findings instead.
     workspace.warnings = [warning for warning in workspace.warnings if warning not in warnings]
     yield from (Finding("settings", Level.WARNING, warning) for warning in warnings)
 
 
 def examine(workspace: Workspace, verify: bool = True, handshake: bool = False) -> list[Finding]:
+    """Run all checks. `verify` checks the databases' integrity, and `handshake` starts each client's server."""
     repo = workspace.repo
-    findings = list(_guarded("settings", partial(_check_settings, workspace)))
-    if is_healthy(findings):  # The settings say where the databases are.
-        findings += _guarded("index", partial(databases.check_index, workspace, verify))
-        findings += _guarded("state", partial(databases.check_state, workspace, verify))
-    findings += _guarded("hooks", partial(wiring.check_hooks, repo))
-    findings += _guarded("agent hooks", partial(wiring.check_agent_hooks, repo))
-    findings += _guarded("clients", partial(wiring.check_clients, repo, handshake))
+    findings = list(_run_check("settings", _check_settings(workspace)))
+    # The settings say where the databases are.
+    if all(finding.level is not Level.FAULT for finding in findings):
+        findings += _run_check("index", databases.check_index(workspace, verify))
+        findings += _run_check("state", databases.check_state(workspace, verify))
+    findings += _run_check("hooks", installation.check_hooks(repo))
+    findings += _run_check("agent hooks", installation.check_agent_hooks(repo))
+    findings += _run_check("clients", installation.check_clients(repo, handshake))
     return findings
 
 
-def is_healthy(findings: list[Finding]) -> bool:
-    return all(finding.level is not Level.FAULT for finding in findings)
-
-
-def _mend(findings: list[Finding]) -> tuple[list[str], list[Finding]]:
-    """What was done, and what could not be."""
+def _repair(findings: list[Finding]) -> tuple[list[str], list[Finding]]:
+    """Run the findings' repairs. Returns what was done, and a fault for each repair that failed."""
     done, failed = [], []
     for finding in findings:
         try:
-            done += [finding.mend()] if finding.mend else []
+            done += [finding.repair()] if finding.repair else []
         except (CadreError, OSError) as error:
             failed.append(Finding(finding.check, Level.FAULT, f"the repair fell short: {error}"))
     return list(dict.fromkeys(done)), failed
 
 
 def _file_blocks(field: str, label: str, reasons: dict[str, str]) -> Iterator[Block]:
-    """Under a tight budget, every reason keeps some of its files."""
+    """A block for each file, ranked so that under a tight budget every reason keeps some of its files."""
     by_reason: dict[str, list[str]] = {}
     for path, reason in reasons.items():
         by_reason.setdefault(reason, []).append(path)
@@ -109,5 +106,5 @@ def report(
 def doctor(workspace: Workspace, repair: bool) -> Reply:
     if not repair:
         return report(workspace, examine(workspace, handshake=True), list_files=True)
-    done, failed = _mend(examine(workspace))
+    done, failed = _repair(examine(workspace))
     return report(workspace, failed + examine(workspace, handshake=True), list_files=True, repaired=done)

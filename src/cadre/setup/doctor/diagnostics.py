@@ -1,4 +1,4 @@
-"""What a bug report needs. It holds no source text and no decision."""
+"""`cf diag`: the facts that a bug report needs. They include no source text and no decision."""
 
 import platform
 import sys
@@ -18,7 +18,7 @@ _LIBRARIES = ("mcp", "pygit2", "tree-sitter", "tiktoken", "chardet", "click")
 
 
 def diagnose(workspace: Workspace) -> Reply:
-    """Says as much as it can, also outside a repository or with broken settings."""
+    """Report as much as can be found out, even outside a repository or with broken settings."""
     facts: dict[str, Any] = {
         "version": version("cadre-fabric"),
         "python": f"{platform.python_version()} at {sys.executable}",
@@ -38,10 +38,8 @@ def diagnose(workspace: Workspace) -> Reply:
             for name, value in asdict(workspace.settings).items()
             if value != defaults[name] and name != "hiding"
         }
-        facts |= {
-            "index_folder": str(workspace.locations.worktree),
-            "state_folder": str(workspace.locations.shared),
-        }
+        facts["index_folder"] = str(workspace.locations.worktree)
+        facts["state_folder"] = str(workspace.locations.shared)
     except CadreError as error:
         checks = checks or [f"fault: {error}"]
     lines = [f"{name.replace('_', ' ')}: {value or 'defaults'}" for name, value in facts.items()]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 class Level(StrEnum):
     FAULT = "fault"
-    """Only this makes `cf doctor` exit 1."""
+    """Only a fault makes `cf doctor` exit 1."""
     WARNING = "warning"
     HINT = "hint"
     OK = "ok"
@@ -17,8 +17,8 @@ class Finding(NamedTuple):
     check: str
     level: Level
     text: str
-    mend: Callable[[], str] | None = None
-    """For `--repair`. Returns what it did, and raises `CadreError` if it cannot."""
+    repair: Callable[[], str] | None = None
+    """The action that `--repair` runs. It returns what it did, or raises `CadreError`."""
     facts: Mapping[str, Any] = {}
     """Fields for `--json` and `structuredContent`."""
 

@@ -30,7 +30,7 @@ _WHAT_HAPPENS_NOW = [
 
 
 def _changed_files(outcome: clients.Outcome) -> list[str]:
-    """One line for each verb. A folder's profiles count as one name."""
+    """One line each for the created, changed and removed files. The skill files of one folder count as one name."""
     names: dict[str, dict[str, None]] = {}
     for change in outcome.changes:
         verb = "Created" if change.before is None else "Removed" if change.after is None else "Changed"
@@ -49,10 +49,9 @@ def _reply(workspace: Workspace, lines: list[str], outcome: clients.Outcome, **d
 def _hooks_line(status: hooks.HookStatus) -> str:
     if status.runs:
         return "Git hooks capture in the background after each commit, merge, checkout and rebase."
-    return (
-        status.advice
-        or "Our git hooks do not run here; queries catch up by themselves. `cf doctor` says why."
-    )
+    if status.advice:
+        return status.advice
+    return "Our git hooks do not run here; queries catch up by themselves. `cf doctor` says why."
 
 
 def preview(workspace: Workspace, names: Sequence[str], prompt_hook: bool = False) -> Reply:
@@ -67,12 +66,12 @@ def preview(workspace: Workspace, names: Sequence[str], prompt_hook: bool = Fals
 
 
 def init(workspace: Workspace, names: Sequence[str], prompt_hook: bool = False) -> Reply:
-    _ = workspace.settings  # Broken settings stop us before anything has changed.
+    _ = workspace.settings  # If the settings are broken, fail before anything has changed.
     outcome = clients.install(workspace.repo, names, prompt_hook=prompt_hook)
     lines = []
-    with outcome.going_on():
+    with outcome.collecting_problems():
         lines.append(_hooks_line(hooks.install(workspace.repo)))
-    with outcome.going_on():
+    with outcome.collecting_problems():
         lines.append(capture_and_report(workspace).blocks[0].renderings[0])
     lines += _changed_files(outcome)
     next_steps = {client.name: client.next_step for client in outcome.clients}
@@ -81,14 +80,14 @@ def init(workspace: Workspace, names: Sequence[str], prompt_hook: bool = False) 
         lines += _WHAT_HAPPENS_NOW
     if not names:
         lines.append('Try `cf query "your task"`, or connect an agent with `cf init --client NAME`.')
-    return _reply(
-        workspace, lines, outcome, hooks_run=hooks.status(workspace.repo).runs, clients=list(next_steps)
-    )
+    hooks_run = hooks.status(workspace.repo).runs
+    return _reply(workspace, lines, outcome, hooks_run=hooks_run, clients=list(next_steps))
 
 
 def _copy_before_purge(workspace: Workspace) -> str:
+    """Copy any decisions and checkpoints out of the repository. Returns a note that says how to restore them."""
     state = workspace.locations.shared / STATE_FILE
-    with suppress(CadreError):  # The copy is what matters if the database is damaged.
+    with suppress(CadreError):  # If the database is damaged, its existing backup is still worth copying.
         if state.exists():
             open_state(state).close()
     if not spare_rows(state):
@@ -96,8 +95,8 @@ def _copy_before_purge(workspace: Workspace) -> str:
     folder = config.user_data_dir() / "purged"
     folder.mkdir(parents=True, exist_ok=True)
     copy = Path(tempfile.mkdtemp(prefix=f"{workspace.repo.root.name}-", dir=folder), SPARE_FILE)
-    with closing(Database(spare_of(state))) as spare:
-        spare.copy_to(copy)
+    with closing(Database(spare_of(state))) as backup:
+        backup.copy_to(copy)
     return (
         f" A copy of the decisions and checkpoints is in {copy}. To get them back, put it in "
         f"{state.parent} and run `cf doctor --repair`."
@@ -105,24 +104,20 @@ def _copy_before_purge(workspace: Workspace) -> str:
 
 
 def _remove_data(workspace: Workspace, purge: bool) -> str:
-    places = workspace.locations
-    folders: set[Path] = {
-        places.shared,
-        places.worktree,
-        *(index.parent for index in places.sibling_indexes()),
-    }
-    copy = _copy_before_purge(workspace) if purge else ""
+    locations = workspace.locations
+    folders = {locations.shared, locations.worktree, *(index.parent for index in locations.sibling_indexes())}
+    copy_note = _copy_before_purge(workspace) if purge else ""
     for folder in sorted(folders, reverse=True):
         if purge and folder.exists():
             shutil.rmtree(folder)
         for name in (INDEX_FILE, DRAFTS_FILE, MEMO_FILE, SERVED_FILE, FAILURE_FILE):
             discard(folder / name)
-        with suppress(OSError):  # it still holds state.db
+        with suppress(OSError):  # The folder may still hold state.db.
             folder.rmdir()
     shutil.rmtree(notes_in(workspace.repo.git_dir).folder, ignore_errors=True)
     if purge:
-        return "Deleted the index, decisions, checkpoints, outputs and usage." + copy
-    state = places.shared / STATE_FILE
+        return "Deleted the index, decisions, checkpoints, outputs and usage." + copy_note
+    state = locations.shared / STATE_FILE
     kept = f" Decisions and checkpoints stay in {state}; `cf uninstall --purge` deletes them."
     return "Deleted the index." + (kept if state.exists() else "")
 
@@ -130,10 +125,10 @@ def _remove_data(workspace: Workspace, purge: bool) -> str:
 def uninstall(workspace: Workspace, purge: bool) -> Reply:
     outcome = clients.uninstall(workspace.repo)
     lines = _changed_files(outcome)
-    with outcome.going_on():
+    with outcome.collecting_problems():
         installed = hooks.status(workspace.repo).installed
         outcome.notes += hooks.uninstall(workspace.repo)
         lines.append("Removed our git hooks." if installed else "No git hooks of ours were installed.")
-    with outcome.going_on():
+    with outcome.collecting_problems():
         lines.append(_remove_data(workspace, purge))
     return _reply(workspace, lines, outcome)

@@ -1,4 +1,4 @@
-"""Reading and writing users' files so that their encoding, line ends, mode and symlinks stay."""
+"""Reading and writing users' files in a way that preserves their encoding, line ends, mode and symlinks."""
 
 import json
 import os
@@ -16,7 +16,7 @@ _LARGEST_FILE = 1 << 20
 
 class Contents(NamedTuple):
     data: bytes | None
-    """None if there is no file."""
+    """The file's bytes. None if there is no file."""
     text: str = ""
     encoding: str = "utf-8"
     newline: str = "\n"
@@ -25,7 +25,7 @@ class Contents(NamedTuple):
         return text.replace("\n", self.newline).encode(self.encoding, "surrogateescape")
 
 
-def cause(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"it is not valid JSON ({error.msg}, line {error.lineno})"
     if isinstance(error, tomllib.TOMLDecodeError):
@@ -37,15 +37,16 @@ def cause(error: BaseException) -> str:
 
 @contextmanager
 def untouched_on_error(path: Path) -> Iterator[None]:
+    """Turn a failure to read, parse or write `path` into an error which says that the file was left untouched."""
     try:
         yield
     except (OSError, ValueError, RecursionError) as error:
         raise CadreError(
-            f"Left {path} untouched: {cause(error)}. Correct that and run the command again."
+            f"Left {path} untouched: {describe_error(error)}. Correct that and run the command again."
         ) from error
 
 
-def in_project(root: Path, name: str) -> Path:
+def resolve_in_project(root: Path, name: str) -> Path:
     """The real file behind a name. A repository's symlinks may not lead out of it, or into its git dir."""
     real = Path(os.path.realpath(root / name))
     if root not in real.parents or ".git" in (part.lower() for part in real.relative_to(root).parts):
@@ -62,7 +63,7 @@ def read(path: Path) -> Contents:
     if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
         raise ValueError("it is not a file of at most 1 MiB")
     data = path.read_bytes()
-    # A guess could change once our part is in. We need none: other bytes than UTF-8 are only carried along.
+    # No legacy encoding is guessed, as an edit could change the guess. Bytes that are not UTF-8 pass through.
     encoding = json.detect_encoding(data)
     text = data.decode(encoding, "surrogateescape")
     if "\0" in text:
