@@ -168,12 +168,15 @@ def test_a_command_ends_when_we_are_killed(project):
     project.commit(
         {"test_a.py": "import os, time\nopen('pid', 'w').write(f'{os.getpid()} ')\ntime.sleep(600)\n"}
     )
-    with subprocess.Popen([*CF, "run", "--", "python", "-m", "pytest"], cwd=project.root) as ours:
+    with subprocess.Popen([*CF, "run", "--", "python", "-m", "pytest"], cwd=project.root) as cf:
         while not ((file := project.root / "pid").exists() and file.read_text().endswith(" ")):
+            assert cf.poll() is None, "cf ended before the test started"
             time.sleep(0.05)
         child = psutil.Process(int(file.read_text()))
-        ours.send_signal(signal.SIGKILL)
+        cf.send_signal(signal.SIGKILL)
+    deadline = time.monotonic() + 30
     while child.is_running() and child.status() != psutil.STATUS_ZOMBIE:
+        assert time.monotonic() < deadline, "the command outlived cf"
         time.sleep(0.05)
 
 

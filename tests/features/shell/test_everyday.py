@@ -39,7 +39,9 @@ def shop(project):
     ],
 )
 def test_it_runs(shop, command, printed):
-    assert printed in shop.ask("smart_shell", command=command).text
+    outcome = shop.ask("smart_shell", command=command)
+    assert not outcome.data["blocked"]  # A refusal quotes the command, and so may hold the text too.
+    assert printed in outcome.text
 
 
 @pytest.mark.parametrize(

@@ -51,9 +51,9 @@ def test_the_least_budget_still_holds_the_status_and_a_handle(name):
     assert text.strip() in result or "id=out-7" in result
 
 
-@pytest.mark.parametrize("each", filter_table.all_filters(), ids=lambda each: each.name)
-def test_each_filter_has_a_passing_and_a_failing_recording(each):
-    program = each.name.removesuffix("-check")
+@pytest.mark.parametrize("filter_", filter_table.all_filters(), ids=lambda filter_: filter_.name)
+def test_each_filter_has_a_passing_and_a_failing_recording(filter_):
+    program = filter_.name.removesuffix("-check")
     assert {bool(run.get("exit")) for name, run in RUNS.items() if name.startswith(program)} == {True, False}
 
 

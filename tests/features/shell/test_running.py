@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from cadre.features.shell import policy
-from cadre.features.shell.run import last_failure
+from cadre.features.shell.testing.replies import last_failure
 from cadre.tools import gateway
 from cadre.workspace.caller import Caller
 from support import CF, needs

@@ -1,6 +1,6 @@
-"""Runs that outlive the call that started them. Each has a process that looks after it: this module, as a script.
+"""Runs that outlive the call that started them. Each has a supervisor process, which runs this module as a script.
 
-Callers and that process meet only in state.db, so any process can wait for a run or cancel it.
+Callers and the supervisor communicate only through state.db, so any process can wait for a run or cancel it.
 """
 
 import json
@@ -19,7 +19,7 @@ from cadre.base.reply import Reply
 from cadre.base.text.calls import advice
 from cadre.features.shell import run
 from cadre.features.shell.clip import Clip
-from cadre.features.shell.process import CANCELLED
+from cadre.features.shell.process import CANCELLED, start_detached_python
 from cadre.features.shell.words import RefusedError
 from cadre.store import outputs
 from cadre.store.outputs import Output
@@ -36,53 +36,35 @@ def start(workspace: Workspace, command: str, cwd: str | None, timeout: float | 
     except RefusedError as error:
         return run.refusal(error)
     limit = run.time_limit(workspace, timeout)
-    keeper = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    assert keeper.stdin
+    supervisor = start_detached_python("-m", __name__)
+    assert supervisor.stdin
     try:
-        output = run.store(workspace, output._replace(state="running", process=identity(keeper.pid)), "")
-        order = [
-            str(workspace.caller.directory),
-            command,
-            cwd,
-            limit,
-            output.id,
-            workspace.caller.via == "mcp",
-        ]
-        keeper.stdin.write(json.dumps(order).encode() + b"\n")
-        keeper.stdin.flush()
+        running = output._replace(state="running", process=process_identity(supervisor.pid))
+        output = run.store(workspace, running, "")
+        ends_with_server = workspace.caller.via == "mcp"
+        arguments = [str(workspace.caller.directory), command, cwd, limit, output.id, ends_with_server]
+        supervisor.stdin.write(json.dumps(arguments).encode() + b"\n")
+        supervisor.stdin.flush()
     except CadreError:
-        keeper.kill()
+        supervisor.kill()
         raise
     finally:
-        threading.Thread(target=_hold_pipe, args=(keeper,), daemon=True).start()
+        threading.Thread(target=_hold_pipe, args=(supervisor,), daemon=True).start()
     return still_running(output)
 
 
 def still_running(output: Output) -> Reply:
-    text = advice(
-        f"[running in the background; smart_output action=wait id={output.handle} gives the result]"
-    )
-    return Reply.of(
-        text, {"exit_code": None, "blocked": False, "output_id": output.handle, "state": "running"}
-    )
+    text = f"[running in the background; smart_output action=wait id={output.handle} gives the result]"
+    return Reply.of(advice(text), run.reply_data(output) | {"state": "running"})
 
 
 def wait(workspace: Workspace, output: Output, timeout: float | None = None) -> Output:
-    """The run once it has ended, or as it is when the timeout or the caller's patience ends."""
+    """Wait until the run ends, the timeout passes or the call is cancelled, and return the run's latest record."""
     started = time.monotonic()
     while (output := refreshed(workspace, output)).is_running:
         waited = time.monotonic() - started
-        if (
-            workspace.caller.cancelled.is_set()
-            or server_stopping.is_set()
-            or (timeout is not None and waited >= timeout)
-        ):
+        is_cancelled = workspace.caller.cancelled.is_set() or server_stopping.is_set()
+        if is_cancelled or (timeout is not None and waited >= timeout):
             break
         workspace.progress(f"Waiting for {output.handle}", int(waited), 0)
         time.sleep(_POLL_SECONDS)
@@ -95,16 +77,16 @@ def cancel(workspace: Workspace, output: Output) -> Output:
 
 
 def refreshed(workspace: Workspace, output: Output) -> Output:
-    """The record as it is now. A run whose process has died, as in a reboot, is marked as lost."""
+    """The run's current record. A run whose supervisor has died, as in a reboot, is marked as lost."""
     if not output.is_running:
         return output
-    if identity(int(output.process.partition(" ")[0] or 0)) != output.process:
+    if process_identity(int(output.process.partition(" ")[0] or 0)) != output.process:
         outputs.change_running_state(workspace.state, output.id, "lost")
     return outputs.find(workspace.state, output.id) or output._replace(state="lost")
 
 
-def identity(pid: int) -> str:
-    """Ids are used again, so the start time is part of it. Counted from boot, it survives a change of the clock."""
+def process_identity(pid: int) -> str:
+    """A process's id and start time, as ids are reused. The time counts from boot, so a clock change is harmless."""
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         if process.status() != psutil.STATUS_ZOMBIE:
@@ -112,10 +94,10 @@ def identity(pid: int) -> str:
     return "0 gone"
 
 
-def _hold_pipe(keeper: subprocess.Popen[bytes]) -> None:
-    """However a server dies, this pipe then closes, which tells the keeper."""
-    with keeper:
-        keeper.wait()
+def _hold_pipe(supervisor: subprocess.Popen[bytes]) -> None:
+    """Keep the supervisor's stdin open. The pipe closes however this process dies, which alerts the supervisor."""
+    with supervisor:
+        supervisor.wait()
 
 
 def _cancel_at_end_of_input(cancelled: threading.Event) -> None:
@@ -123,34 +105,36 @@ def _cancel_at_end_of_input(cancelled: threading.Event) -> None:
     cancelled.set()
 
 
-def _keep(directory: str, command: str, cwd: str | None, timeout: float, output_id: int, tied: bool) -> None:
+def _supervise(
+    directory: str, command: str, cwd: str | None, timeout: float, output_id: int, ends_with_server: bool
+) -> None:
     caller = Caller(Path(directory))
-    if tied:
+    if ends_with_server:
         threading.Thread(target=_cancel_at_end_of_input, args=(caller.cancelled,), daemon=True).start()
-    polled = noted = time.monotonic()
-    noted_size = 0
+    polled_at = saved_at = time.monotonic()
+    saved_size = 0
 
     def watch(clip: Clip) -> None:
-        nonlocal polled, noted, noted_size
-        if time.monotonic() - polled < _POLL_SECONDS:
+        nonlocal polled_at, saved_at, saved_size
+        if time.monotonic() - polled_at < _POLL_SECONDS:
             return
-        polled = time.monotonic()
+        polled_at = time.monotonic()
         record = outputs.find(workspace.state, output_id)
         if record is None or record.state == "cancelling":
             caller.cancelled.set()
-        elif polled - noted > _PROGRESS_SECONDS and clip.size > noted_size and not record.reader:
+        elif polled_at - saved_at > _PROGRESS_SECONDS and clip.size > saved_size and not record.reader:
             with suppress(BusyError):
                 outputs.note_progress(workspace.state, output_id, run.clean(workspace, clip.recent(), record))
-                noted, noted_size = polled, clip.size
+                saved_at, saved_size = polled_at, clip.size
 
     with Workspace(caller) as workspace:
         try:
             plan, output = run.prepare(workspace, command, cwd)
-            run.carry_out(workspace, plan, output._replace(id=output_id), timeout, watch)
+            run.execute_and_store(workspace, plan, output._replace(id=output_id), timeout, watch)
         except CadreError as error:
             if record := outputs.find(workspace.state, output_id):
                 run.store(workspace, record._replace(state="cancelled", exit_code=CANCELLED), f"{error}\n")
 
 
 if __name__ == "__main__":
-    _keep(*json.loads(sys.stdin.readline()))
+    _supervise(*json.loads(sys.stdin.readline()))

@@ -17,7 +17,7 @@ class BlockRule:
     role: str = "failure"
     head: str = "{start}"
     fields: tuple[Pattern, ...] = ()
-    continues: Pattern = _NEVER  # `while` in the file
+    continues: Pattern = _NEVER  # The TOML key is `while`.
     until: Pattern | None = None
     drop: Pattern = _NEVER
     unless: Pattern = _NEVER
@@ -41,17 +41,18 @@ class Filter:
 
 
 def for_output(text: str) -> list[Filter]:
-    """The filters that recognise some of a text. Going by the text finds a program behind any wrapper."""
-    return [each for each in all_filters() if each.detect is not _NEVER and each.detect.search(text)]
+    """The filters that recognise part of an output. Going by the output finds a program behind any wrapper."""
+    detectable = (filter_ for filter_ in all_filters() if filter_.detect is not _NEVER)
+    return [filter_ for filter_ in detectable if filter_.detect.search(text)]
 
 
 def for_command(name: str) -> list[Filter]:
-    return [each for each in all_filters() if name in each.commands]
+    return [filter_ for filter_ in all_filters() if name in filter_.commands]
 
 
 @cache
 def all_filters() -> list[Filter]:
-    found = []
+    filters = []
     for file in sorted((files(__package__) / "filters").iterdir(), key=lambda file: file.name):
         table = tomllib.loads(file.read_text(encoding="utf-8"))
         commands = tuple(table.pop("commands", ()))
@@ -59,23 +60,14 @@ def all_filters() -> list[Filter]:
         sections = tuple(map(_compile, table.pop("sections", ())))
         patterns = {key: _compile(value) for key, value in table.items()}
         name = file.name.removesuffix(".toml")
-        found.append(Filter(name, commands, sections=sections, blocks=blocks, **patterns))
-    return found
+        filters.append(Filter(name, commands, sections=sections, blocks=blocks, **patterns))
+    return filters
 
 
 def _block_rule(table: dict[str, Any]) -> BlockRule:
     if "while" in table:
         table["continues"] = table.pop("while")
-    for key in table.keys() & {
-        "start",
-        "continues",
-        "until",
-        "drop",
-        "unless",
-        "printed",
-        "suggests",
-        "suggested",
-    }:
+    for key in table.keys() - {"role", "head", "fields", "shares_next", "opaque"}:
         table[key] = _compile(table[key])
     table["fields"] = tuple(map(_compile, table.get("fields", ())))
     return BlockRule(**table)

@@ -1,4 +1,4 @@
-"""Keeping a test or a build from writing over the project's files, and saying so when its own code does."""
+"""Refusing arguments that send a run's output to a tracked file, and noticing which files a run changed."""
 
 import os
 import re
@@ -20,7 +20,7 @@ _NAMES_OUTPUT = re.compile(
     r"|emit|target-dir|build-?(?:dir|info)|data-file|baseline|(?:xml|html|json|clover|cobertura|text|debug|map)$"
     r"|coverage-?(?:dir|php|crap)|coverage\.\w*dir|declarationdir"
 )
-# These take no value, so the word after them is something else.
+# These flags take no value, so the word after one is no output path.
 _SWITCH = re.compile(
     r"(?i)^--no|^--?(?:json|debug|trace|cache|cache-clear|text|log|sourcemap|emit\w+only|save-temps)$|heap"
 )
@@ -28,8 +28,8 @@ _SEPARATORS = re.compile(r"[\s=,:]+")
 _LARGEST_HASHED = 64 << 20
 
 
-def _outputs(words: list[str]) -> Iterator[tuple[str, str]]:
-    """Each flag that names an output, with what may be its value. A value can hold further flags."""
+def _output_flags(words: list[str]) -> Iterator[tuple[str, str]]:
+    """Each flag that names an output, with a word that may be its value. Nested flags count, as in `-Wl,-o,x`."""
     pieces = [piece for word in words for piece in _SEPARATORS.split(word) if piece]
     for number, word in enumerate(words):
         flag, equals, value = word.partition("=")
@@ -37,25 +37,18 @@ def _outputs(words: list[str]) -> Iterator[tuple[str, str]]:
             yield word[:2], word.removeprefix("-o").removeprefix("-MF")
         if flag.startswith("-") and _NAMES_OUTPUT.search(flag) and (equals or not _SWITCH.search(flag)):
             value = value if equals else "".join(words[number + 1 : number + 2])
-            yield from ((flag, each) for each in (value, value.rpartition(":")[2]))
+            yield from ((flag, candidate) for candidate in (value, value.rpartition(":")[2]))
     for flag, value in pairwise(pieces):
-        if (
-            flag not in words
-            and _NAMES_OUTPUT.search(flag)
-            and re.fullmatch(r"-[\w.-]+|\w+_(?:file|dir)|out\w+", flag)
-        ):
+        is_nested_flag = flag not in words and re.fullmatch(r"-[\w.-]+|\w+_(?:file|dir)|out\w+", flag)
+        if is_nested_flag and _NAMES_OUTPUT.search(flag):
             yield flag, value
 
 
 def refuse_overwrites(plan: Plan, repo: Repo) -> None:
-    for flag, value in _outputs(plan.program[1:]) if plan.reader is None else ():
+    for flag, value in _output_flags(plan.program[1:]) if plan.reader is None else ():
         file = Path(os.path.realpath(plan.cwd / value))
-        if (
-            not value
-            or value.startswith("-")
-            or not os.path.lexists(file)
-            or not file.is_relative_to(repo.root)
-        ):
+        is_project_path = os.path.lexists(file) and file.is_relative_to(repo.root)
+        if not value or value.startswith("-") or not is_project_path:
             continue
         if repo.run("ls-files", "-z", "--recurse-submodules", "--", str(file)):
             raise RefusedError(
@@ -64,11 +57,10 @@ def refuse_overwrites(plan: Plan, repo: Repo) -> None:
 
 
 def tracked_state(repo: Repo) -> dict[str, Fingerprint | None]:
-    """Each tracked file that differs from HEAD."""
-    found = status(repo)
-    return {
-        path: worktree.fingerprint(repo.root, path, _LARGEST_HASHED) for path in found.paths - found.untracked
-    }
+    """The fingerprint of each tracked file that differs from HEAD."""
+    changes = status(repo)
+    tracked = changes.paths - changes.untracked
+    return {path: worktree.fingerprint(repo.root, path, _LARGEST_HASHED) for path in tracked}
 
 
 def changed_since(repo: Repo, before: dict[str, Fingerprint | None]) -> list[str]:

@@ -50,98 +50,105 @@ class Report:
 def parse(lines: Sequence[Line], filters: Sequence[Filter]) -> Iterator[Line | Entry]:
     """Each line with its role, or as part of an entry, in order."""
     context: dict[str, str] = {}
-    inner = {position for each in filters if each.sections for position in _inner_runs(lines, each)}
+    with_sections = (filter_ for filter_ in filters if filter_.sections)
+    nested = {position for filter_ in with_sections for position in _nested_run_positions(lines, filter_)}
     position = 0
     while position < len(lines):
         line = lines[position]
         text = line.text[:_MATCHED_CHARS]
         position += 1
-        for each in filters:
-            if match := each.context.search(text):
+        for filter_ in filters:
+            if match := filter_.context.search(text):
                 context |= match.groupdict()
-        if position - 1 in inner:
+        if position - 1 in nested:
             yield line
-        elif any(each.summary.search(text) for each in filters):
+        elif any(filter_.summary.search(text) for filter_ in filters):
             yield line._replace(role="summary")
-        elif found := _start(text, filters):
-            each, rule, values = found
+        elif block_start := _block_start(text, filters):
+            filter_, rule, values = block_start
             entry = Entry(rule, line.number, context | values | {"start": line.text})
             while position < len(lines) and (
-                position in inner or _continues(each, rule, lines[position].text[:_MATCHED_CHARS])
+                position in nested or _block_continues(filter_, rule, lines[position].text[:_MATCHED_CHARS])
             ):
-                _add(entry, lines[position].text)
+                _add_line(entry, lines[position].text)
                 position += 1
             if not any(map(rule.unless.search, (text, *entry.body))):
                 entry.head = " ".join(rule.head.format_map(defaultdict(str, entry.values)).split())
                 yield entry
+        elif any(filter_.noise.search(text) for filter_ in filters):
+            yield line._replace(role="noise")
         else:
-            yield line._replace(role="noise") if any(each.noise.search(text) for each in filters) else line
+            yield line
 
 
 @dataclass
-class _Run:
+class _OpenRun:
     start: int
     section: int
     inner: list[range] = field(default_factory=list)
 
 
-def _inner_runs(lines: Sequence[Line], each: Filter) -> Iterator[int]:
-    """The positions of runs that a test printed: there, the sections start over before the outer run has ended.
+def _section_of(line: Line, filter_: Filter) -> int | None:
+    """The index of the filter's section that this line is the heading of, if any."""
+    text = line.text[:_MATCHED_CHARS]
+    return next((index for index, pattern in enumerate(filter_.sections) if pattern.search(text)), None)
 
-    Both must be seen to end. If one was killed, too many failures are better than too few.
+
+def _nested_run_positions(lines: Sequence[Line], filter_: Filter) -> Iterator[int]:
+    """The positions of lines in test runs that a test printed, where the sections start over inside the outer run.
+
+    Both runs must be seen to end. If one was killed, reporting too many failures is better than too few.
     """
-    begun: list[_Run] = []
+    open_runs: list[_OpenRun] = []
     for position, line in enumerate(lines):
-        text = line.text[:_MATCHED_CHARS]
-        section = next((n for n, pattern in enumerate(each.sections) if pattern.search(text)), None)
+        section = _section_of(line, filter_)
         if section is None:
             continue
+        is_closing = section == len(filter_.sections) - 1
         if (
-            section == len(each.sections) - 1
-            and len(begun) == 1
-            and _goes_on(lines, position, each, begun[0].section)
+            is_closing
+            and len(open_runs) == 1
+            and _run_continues(lines, position, filter_, open_runs[0].section)
         ):
             yield position
             continue
-        if not begun or section == 0 or section < begun[-1].section:
-            begun.append(_Run(position, section))
-        begun[-1].section = section
-        if section == len(each.sections) - 1:
-            ended = begun.pop()
+        if not open_runs or section == 0 or section < open_runs[-1].section:
+            open_runs.append(_OpenRun(position, section))
+        open_runs[-1].section = section
+        if is_closing:
+            ended = open_runs.pop()
             yield from chain.from_iterable(ended.inner)
-            if begun:
-                begun[-1].inner.append(range(ended.start, position + 1))
+            if open_runs:
+                open_runs[-1].inner.append(range(ended.start, position + 1))
 
 
-def _goes_on(lines: Sequence[Line], position: int, each: Filter, section: int) -> bool:
-    """Whether a closing line was only printed by a test: the run's later sections follow it."""
+def _run_continues(lines: Sequence[Line], position: int, filter_: Filter, section: int) -> bool:
+    """Whether later sections of the run follow the closing line at `position`, so that a test only printed it."""
     for number in range(position + 1, len(lines)):
-        text = lines[number].text[:_MATCHED_CHARS]
-        following = next((n for n, pattern in enumerate(each.sections) if pattern.search(text)), None)
-        if following is not None:
+        if (following := _section_of(lines[number], filter_)) is not None:
             return section < following or following == section == 1
     return False
 
 
-def _start(text: str, filters: Sequence[Filter]) -> tuple[Filter, BlockRule, dict[str, str]] | None:
-    for each in filters:
-        for rule in each.blocks:
+def _block_start(text: str, filters: Sequence[Filter]) -> tuple[Filter, BlockRule, dict[str, str]] | None:
+    for filter_ in filters:
+        for rule in filter_.blocks:
             if match := rule.start.search(text):
-                return each, rule, match.groupdict("")
+                return filter_, rule, match.groupdict("")
     return None
 
 
-def _continues(each: Filter, rule: BlockRule, text: str) -> bool:
+def _block_continues(filter_: Filter, rule: BlockRule, text: str) -> bool:
     if rule.until is None:
         return bool(rule.continues.search(text))
-    if rule.until.search(text) or each.summary.search(text):
+    if rule.until.search(text) or filter_.summary.search(text):
         return False
     # Recaps, warnings and skips look like much that a test may print, so they do not end the test's block.
-    ending = (other for other in each.blocks if other.role not in ("recap", "warning", "skip"))
+    ending = (other for other in filter_.blocks if other.role not in ("recap", "warning", "skip"))
     return rule.opaque or not any(other.start.search(text) for other in ending)
 
 
-def _add(entry: Entry, text: str) -> None:
+def _add_line(entry: Entry, text: str) -> None:
     for pattern in entry.rule.fields:
         match = pattern.search(text[:_MATCHED_CHARS])
         if match and not any(entry.values.get(key) for key in pattern.groupindex):
@@ -150,12 +157,12 @@ def _add(entry: Entry, text: str) -> None:
     entry.body.append(text)
 
 
-def report(lines: Sequence[Line], filters: Sequence[Filter]) -> Report:
-    """What a test runner, linter or compiler reported, with all that it said of one failure brought together."""
+def build_report(lines: Sequence[Line], filters: Sequence[Filter]) -> Report:
+    """What a test runner, linter or compiler reported, with all the lines about one failure brought together."""
     result = Report()
     logs: dict[str, list[Entry]] = defaultdict(list)
     recaps, printed = [], []
-    judged = set()
+    with_verdict = set()
     for item in parse(lines, filters):
         if isinstance(item, Line):
             if item.role == "summary":
@@ -169,16 +176,16 @@ def report(lines: Sequence[Line], filters: Sequence[Filter]) -> Report:
         elif item.rule.role == "printed":
             printed.append(item)
         else:
-            judged.add(item.name)
+            with_verdict.add(item.name)
             item.body[:0] = [text for log in logs.pop(item.name, ()) for text in log.body]
-            lists = {"failure": result.failures, "warning": result.warnings, "skip": result.skips}
-            lists.get(item.rule.role, []).append(item)
+            by_role = {"failure": result.failures, "warning": result.warnings, "skip": result.skips}
+            by_role.get(item.rule.role, []).append(item)
 
     # A test that never got a verdict took the process down with it.
-    shown = [log for name in logs if name.partition("/")[0] not in judged for log in logs[name]]
-    failed = "".join(f"{failure.name}\n" for failure in result.failures)
-    # A run with no summary may have died of what a test printed.
-    shown += [each for each in printed if f"{each.name}\n" in failed or not result.summary]
+    shown = [log for name in logs if name.partition("/")[0] not in with_verdict for log in logs[name]]
+    failed_names = "".join(f"{failure.name}\n" for failure in result.failures)
+    # What a test printed is shown if the test failed, or if the run has no summary and so may have crashed.
+    shown += [entry for entry in printed if f"{entry.name}\n" in failed_names or not result.summary]
     for log in shown:
         result.other += [Line(log.number + n, text) for n, text in enumerate([log.head, *log.body])]
     result.other.sort()
@@ -195,20 +202,21 @@ def _share_messages(failures: list[Entry]) -> None:
 
 
 def _with_recaps(failures: list[Entry], recaps: list[Entry]) -> list[Entry]:
+    """Give each failure the head of its recap. A recap that matches no failure counts as a failure itself."""
     waiting: dict[str, deque[Entry]] = defaultdict(deque)
     for failure in failures:
         waiting[failure.name].append(failure)
-    alone = []
+    unmatched = []
     for recap in recaps:
         if waiting[recap.name]:
             waiting[recap.name].popleft().head = recap.head
         else:
-            alone.append(recap)
-    return failures + alone
+            unmatched.append(recap)
+    return failures + unmatched
 
 
 def _without_repeats(entries: list[Entry]) -> list[Entry]:
-    """Some programs print each failure again at the end."""
+    """The entries without duplicates, since some programs print each failure again at the end."""
     unique: dict[tuple[str, ...], Entry] = {}
     for entry in entries:
         shown = (text for text in entry.body if text and not entry.rule.drop.search(text))

@@ -16,19 +16,19 @@ from cadre.features.shell.rules import Reader, Words, rules
 from cadre.features.shell.words import RefusedError, split
 
 _LOCAL_BIN = (".venv/bin", ".venv/Scripts", "venv/bin", "node_modules/.bin", "vendor/bin")
-# Other variables can turn a read-only program into something else, as RIPGREP_CONFIG_PATH does.
+# A read-only program gets only these variables. Others, such as RIPGREP_CONFIG_PATH, could make it do more than read.
 _READER_VARIABLES = re.compile(
     r"HOME|LANG|LC_\w+|TZ|TMPDIR|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|SYSTEMROOT|USERPROFILE"
 )
-# Inside a git hook these would point the project's own tests at the wrong repository.
+# Inside a git hook, these variables would point the project's own tests at the wrong repository.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 _RUNNER_ENVIRONMENT = {
     "NO_COLOR": "1",
-    "PYTHONUNBUFFERED": "1",  # Or a timeout loses what was printed.
+    "PYTHONUNBUFFERED": "1",  # Otherwise a timeout would lose the buffered output.
     "npm_config_yes": "false",  # npx must not download what the project lacks.
     "npm_config_update_notifier": "false",
 }
-_INSTEAD = {
+_ALTERNATIVES = {
     "cd": "Give the folder as cwd (`cf -C DIR` on the command line).",
     "timeout": "Leave it out, and set the timeout argument.",
     "awk": "Use grep, cut or sed -n.",
@@ -39,7 +39,7 @@ _INSTEAD = {
 class Plan:
     """An allowed command, ready to start."""
 
-    name: str  # As the rules know it: `git log`, or the program.
+    name: str  # The command's name in the allowlist, such as `git log`, or else the program's name.
     kind: str
     program: list[str]  # The executable, and the words that always follow it.
     cwd: Path
@@ -48,9 +48,8 @@ class Plan:
     arguments: Arguments = field(default_factory=Arguments)
 
     def argv(self, excludes: Sequence[str] = ()) -> list[str]:
-        return self.program + (
-            readers.assemble(self.reader, self.arguments, [*excludes]) if self.reader else []
-        )
+        arguments = readers.assemble(self.reader, self.arguments, excludes) if self.reader else []
+        return self.program + arguments
 
 
 def plan(command: str, cwd: Path, root: Path, allow: Sequence[str] = (), deny: Sequence[str] = ()) -> Plan:
@@ -122,18 +121,18 @@ def _reader_plan(words: list[str], cwd: Path, root: Path) -> Plan | None:
     name, reader = " ".join(prefix), rules().readers[prefix]
     arguments = readers.check(name, reader, words[len(prefix) :], cwd, root)
 
-    folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
     folders = [
         folder
-        for folder in folders
+        for folder in os.get_exec_path()
+        if Path(folder).is_absolute()
         if not Path(folder).is_relative_to(root) and not Path(os.path.realpath(folder)).is_relative_to(root)
     ]
-    executable = _find(program, folders)
+    executable = _executable(program, folders)
     if words[0] != program and os.path.realpath(cwd / words[0]) != os.path.realpath(executable):
         raise RefusedError(f"{words[0]} is not the system's {program}. Call it as: {program}")
     environment = {key: value for key, value in os.environ.items() if _READER_VARIABLES.fullmatch(key)}
-    # `which` is asked what a test or a build would find.
-    environment["PATH"] = os.pathsep.join(_project_path(cwd, root) if program == "which" else folders)
+    # `which` must report the program that a test or a build would find.
+    environment["PATH"] = os.pathsep.join(_search_path(cwd, root) if program == "which" else folders)
     kind = "diff" if name in ("diff", "git diff", "git show") else "shell"
     return Plan(name, kind, [executable, *prefix[1:]], cwd, environment, reader, arguments)
 
@@ -141,28 +140,27 @@ def _reader_plan(words: list[str], cwd: Path, root: Path) -> Plan | None:
 def _runner_plan(words: list[str], variables: dict[str, str], cwd: Path, root: Path) -> Plan:
     kind = runners.check(words, cwd, root)
     if kind is None:
-        advice = _INSTEAD.get(words[0]) or (
-            f"Allowed are git's reading commands, listing and search, tests, linters and builds. {runners.ASK}"
-        )
+        allowed = "Allowed are git's reading commands, listing and search, tests, linters and builds."
+        advice = _ALTERNATIVES.get(words[0], f"{allowed} {runners.ASK_USER}")
         raise RefusedError(f"`{shlex.join(words[:2])[:60]}` is not on the allowlist. {advice}")
     return _project_plan(words, kind, variables, cwd, root)
 
 
 def _project_plan(words: list[str], kind: str, variables: dict[str, str], cwd: Path, root: Path) -> Plan:
-    folders = _project_path(cwd, root)
-    executable = _find(words[0], folders) if Path(words[0]).name == words[0] else str(cwd / words[0])
+    folders = _search_path(cwd, root)
+    executable = _executable(words[0], folders) if Path(words[0]).name == words[0] else str(cwd / words[0])
     inherited = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
     environment = inherited | _RUNNER_ENVIRONMENT | variables | {"PATH": os.pathsep.join(folders)}
     return Plan(runners.program_name(words[0]), kind, [executable, *words[1:]], cwd, environment)
 
 
-def _project_path(cwd: Path, root: Path) -> list[str]:
-    """The project's own program folders, nearest first, then PATH."""
-    homes = [folder for folder in (cwd, *cwd.parents) if folder.resolve().is_relative_to(root)]
-    local = [str(home / name) for home in homes for name in _LOCAL_BIN if (home / name).is_dir()]
+def _search_path(cwd: Path, root: Path) -> list[str]:
+    """The folders in which to look for a program: the project's, nearest first, and then those on PATH."""
+    ancestors = [folder for folder in (cwd, *cwd.parents) if folder.resolve().is_relative_to(root)]
+    local = [str(folder / name) for folder in ancestors for name in _LOCAL_BIN if (folder / name).is_dir()]
     return local + os.get_exec_path()
 
 
-def _find(program: str, folders: list[str]) -> str:
+def _executable(program: str, folders: list[str]) -> str:
     """A program's full path. For one that is not installed, a path that the runner will report as missing."""
     return find_program(program, folders) or str(Path(os.devnull, program))

@@ -11,14 +11,17 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import psutil
 
 TIMED_OUT, CANCELLED, NOT_FOUND = 124, 130, 127
 
 _CHUNK_BYTES = 1 << 20
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.5
-_GUARD = f"import sys; sys.stdin.read(); from {__name__} import kill_tree; kill_tree(int(sys.argv[1]))"
+_WATCHDOG = f"import sys; sys.stdin.read(); from {__name__} import kill_tree; kill_tree(int(sys.argv[1]))"
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ def execute(
     timeout: float,
     is_cancelled: Callable[[], bool],
 ) -> Ending:
-    """Run to the end, passing stdout and stderr to `write` in the order in which they were printed."""
+    """Run a program to its end, passing stdout and stderr to `write` in the order in which they were printed."""
     try:
         child = subprocess.Popen(
             argv,
@@ -53,12 +56,14 @@ def execute(
         write(f"Cannot start {Path(argv[0]).name}: {reason}.\n".encode(errors="replace"))
         return Ending(NOT_FOUND)
 
-    output, guard = _Output(child, write), _guard(child)
+    output = _OutputPipe(child, write)
+    # If this process is killed, the watchdog's stdin closes, and the watchdog then kills the child.
+    watchdog = start_detached_python("-c", _WATCHDOG, str(child.pid))
     deadline = time.monotonic() + timeout
     stopped = None
     try:
         while not stopped and child.poll() is None:
-            output.pass_on()
+            output.forward()
             if is_cancelled():
                 stopped = Ending(CANCELLED, "cancelled")
             elif time.monotonic() > deadline:
@@ -67,18 +72,18 @@ def execute(
             output.drain()
     finally:
         if child.poll() is None or output.is_open:
-            _end_all(child, output)
-        _signal_group(child, signal.SIGTERM)
-        with guard:
-            guard.kill()
+            _terminate(child, output)
+        _signal_group(child.pid, signal.SIGTERM)
+        with watchdog:
+            watchdog.kill()
     code = child.wait()
     return stopped or Ending(code if code >= 0 else 128 - code)
 
 
-def _guard(child: subprocess.Popen[bytes]) -> subprocess.Popen[bytes]:
-    """A process that ends the child if we are killed: its input closes however we die."""
+def start_detached_python(*arguments: str) -> subprocess.Popen[bytes]:
+    """Start Python in a session of its own, with a pipe for stdin that closes however this process dies."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", _GUARD, str(child.pid)],
+        [sys.executable, "-P", *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -87,20 +92,30 @@ def _guard(child: subprocess.Popen[bytes]) -> subprocess.Popen[bytes]:
 
 
 def kill_tree(pid: int) -> None:
+    _kill(pid, _process_tree(pid))
+
+
+def _process_tree(pid: int) -> list["psutil.Process"]:
     import psutil
 
     with contextlib.suppress(psutil.Error):
         leader = psutil.Process(pid)
-        for process in (*leader.children(recursive=True), leader):
-            with contextlib.suppress(psutil.Error):
-                process.kill()
-    if sys.platform != "win32":
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
+        return [leader, *leader.children(recursive=True)]
+    return []
 
 
-class _Output:
-    """A child's pipe. A thread reads it, since Windows cannot wait on a pipe with a timeout."""
+def _kill(group_id: int, processes: list["psutil.Process"]) -> None:
+    """Kill a process group and the given processes, which may have left the group. Windows has no groups."""
+    import psutil
+
+    _signal_group(group_id, getattr(signal, "SIGKILL", signal.SIGTERM))
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+class _OutputPipe:
+    """Forwards a child's output. A thread reads the pipe, since Windows cannot wait on a pipe with a timeout."""
 
     def __init__(self, child: subprocess.Popen[bytes], write: Callable[[bytes], None]) -> None:
         self.is_open = True
@@ -115,8 +130,8 @@ class _Output:
                 self._chunks.put(chunk)
         self._chunks.put(b"")
 
-    def pass_on(self) -> None:
-        """Wait a moment for the next chunk, or for the child once the pipe has closed."""
+    def forward(self) -> None:
+        """Forward the next chunk if one comes soon. Once the pipe has closed, wait briefly for the child instead."""
         with contextlib.suppress(queue.Empty, subprocess.TimeoutExpired):
             if not self.is_open:
                 self._child.wait(_POLL_SECONDS)
@@ -126,34 +141,25 @@ class _Output:
                 self.is_open = False
 
     def drain(self) -> None:
-        """Pass on what is left. A process that outlives the child may hold the pipe open for ever."""
+        """Forward the remaining output, but not for long: a descendant of the child may hold the pipe open for ever."""
         for _ in range(self._chunks.qsize()):
-            self.pass_on()
+            self.forward()
         deadline = time.monotonic() + _GRACE_SECONDS
         while self.is_open and time.monotonic() < deadline:
-            self.pass_on()
+            self.forward()
 
 
-def _end_all(child: subprocess.Popen[bytes], output: _Output) -> None:
-    import psutil
-
-    # Descendants may have left the group, and on Windows there is none.
-    processes = []
-    if child.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            leader = psutil.Process(child.pid)
-            processes = [leader, *leader.children(recursive=True)]
+def _terminate(child: subprocess.Popen[bytes], output: _OutputPipe) -> None:
+    """Ask the child's process group to end, collect its last output, and then kill whatever is left."""
+    processes = _process_tree(child.pid) if child.poll() is None else []
     try:
-        _signal_group(child, signal.SIGTERM)
+        _signal_group(child.pid, signal.SIGTERM)
         output.drain()
     finally:
-        _signal_group(child, getattr(signal, "SIGKILL", signal.SIGTERM))
-        for process in processes:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        _kill(child.pid, processes)
 
 
-def _signal_group(child: subprocess.Popen[bytes], number: int) -> None:
+def _signal_group(group_id: int, number: int) -> None:
     if sys.platform != "win32":
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, number)
+            os.killpg(group_id, number)

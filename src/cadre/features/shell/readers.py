@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,9 +10,9 @@ from cadre.base.secrets.files import is_secret_path
 from cadre.features.shell.rules import Reader, Words
 from cadre.features.shell.words import RefusedError, is_inside
 
-# Such a format makes git start gpg.
+# A format that shows a signature makes git start gpg.
 _SIGNATURE_FORMAT = re.compile(r"%[-+ ]?G[G?SKFPT]|%\(\*?signature")
-_ASK = "Ask the user to run it."
+_ASK_USER = "Ask the user to run it."
 
 
 @dataclass
@@ -22,14 +22,14 @@ class Arguments:
     options: list[Words] = field(default_factory=list)  # Each flag, with its value if it has one.
     operands: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)  # The operands that are no script and no pattern.
-    in_order: list[str] = field(default_factory=list)
+    in_order: list[str] = field(default_factory=list)  # Options and operands together, in the order given.
 
     def having(self, flags: Words) -> list[Words]:
         return [option for option in self.options if option[0].partition("=")[0] in flags]
 
 
 def check(name: str, reader: Reader, words: list[str], cwd: Path, root: Path) -> Arguments:
-    """The arguments of the command `name`, or a refusal."""
+    """Parse the arguments of the command `name`. Raises RefusedError unless all are known to be read-only."""
     arguments = _parse(name, reader, words)
     arguments.paths = arguments.operands
     if reader.script or (reader.search and not arguments.having(reader.search.pattern_flags)):
@@ -39,51 +39,52 @@ def check(name: str, reader: Reader, words: list[str], cwd: Path, root: Path) ->
     if reader.style == "git" and any(map(_SIGNATURE_FORMAT.search, words)):
         raise RefusedError("A signature format starts gpg. Leave it out.")
     # `git stash list` drops a `--`, and passes on what follows it as flags.
-    if reader.style == "git" and (odd := [word for word in arguments.operands if re.match("-.", word)]):
+    if reader.style == "git" and (dashed := [word for word in arguments.operands if re.match("-.", word)]):
         raise RefusedError(
-            f"git could take {odd[0]} for a flag. Write a path as ./-name, a pattern as -e -text."
+            f"git could take {dashed[0]} for a flag. Write a path as ./-name, a pattern as -e -text."
         )
     if reader.most_operands and len(arguments.operands) > reader.most_operands:
-        raise RefusedError(f"`{name}` with a further word would write it. {reader.advice or _ASK}")
+        raise RefusedError(f"`{name}` with a further word would write it. {reader.advice or _ASK_USER}")
     for path in arguments.paths:
         _check_operand(name, reader, arguments, path, cwd, root)
     for flag, *values in arguments.options:
         if values and reader.flags.get(flag) == "<":
             check_path(values[0], cwd, root, shown=False)
         elif values and flag == "-L" and reader.operands == "objects":  # git log -L1,9:PATH
-            _check_object(values[0])
+            _refuse_secret(values[0])
     return arguments
 
 
-def assemble(reader: Reader, arguments: Arguments, excludes: list[str]) -> list[str]:
+def assemble(reader: Reader, arguments: Arguments, excludes: Sequence[str]) -> list[str]:
     """The words after the command's name, laid out so that the program reads them as `check` did."""
     if reader.style != "getopt":
         default = [reader.default_operand] if reader.default_operand and not arguments.operands else []
         return [*reader.force, *default, *arguments.in_order, *excludes]
     options = [word for option in arguments.options for word in option]
-    # Only where it is needed, since jq 1.6 takes no filter after it.
+    # `--` is added only where it is needed, since jq 1.6 accepts no filter after it.
     separator = ["--"] if any(word.startswith("-") for word in arguments.operands) else []
     return [*reader.force, *options, *excludes, *separator, *arguments.operands]
 
 
 def check_path(path: str, cwd: Path, root: Path, *, shown: bool) -> None:
+    """Refuse a path outside the repository and, if the file's content is to be `shown`, a file that holds secrets."""
     # git drops `link/..` from a path, where the system follows the link first.
     if not (is_inside(path, cwd, root) and is_inside(os.path.normpath(path), cwd, root)):
         raise RefusedError(f"{path} leads outside the repository. Name a path inside it.")
     if shown:
-        _check_object(path)
-        _check_object(Path(os.path.realpath(cwd / path)).relative_to(root).as_posix())
+        _refuse_secret(path)
+        _refuse_secret(Path(os.path.realpath(cwd / path)).relative_to(root).as_posix())
 
 
 def paths_below(cwd: Path, folder: str) -> Iterator[str]:
-    """All that a recursive command would open there. A link to a folder could lead to anything, so it is refused."""
+    """Every file that a recursive command would open. A link to a folder could lead anywhere, so it is refused."""
     for parent, folders, files in os.walk(cwd / folder):
         if link := next((name for name in folders if Path(parent, name).is_symlink()), None):
             raise RefusedError(f"{folder} holds {link}, a link to a folder. Name the folders inside it.")
         yield from (os.path.join(parent, name) for name in files)  # noqa: PTH118
 
 
-def _check_object(name: str) -> None:
+def _refuse_secret(name: str) -> None:
     if is_secret_path(name) or is_secret_path(name.rpartition(":")[2]):
         raise RefusedError(
             f"{name} holds secrets, and is never shown. Ask the user for what you need from it."
@@ -97,7 +98,7 @@ def _check_operand(
     if (by_pattern and not re.fullmatch(reader.operands, operand)) or (
         reader.operands_need and not arguments.having(reader.operands_need)
     ):
-        raise RefusedError(f"`{name} {operand}` is not known to be read-only. {reader.advice or _ASK}")
+        raise RefusedError(f"`{name} {operand}` is not known to be read-only. {reader.advice or _ASK_USER}")
     if not by_pattern:
         check_path(operand, cwd, root, shown=reader.operands != "names")
     if reader.operands == "files" and not reader.search and os.path.isdir(cwd / operand):  # noqa: PTH112
@@ -126,10 +127,11 @@ def _parse(name: str, reader: Reader, words: list[str]) -> Arguments:
 
 
 def _attached(option: Words) -> Words:
-    """git reads its arguments in several passes, and one of them could take a separate value for a flag."""
+    """Join a flag and its value. git parses in several passes, and one could take a separate value for a flag."""
     if len(option) == 1 or not option[1]:
         return option
-    return (("=" if option[0].startswith("--") else "").join(option),)
+    separator = "=" if option[0].startswith("--") else ""
+    return (separator.join(option),)
 
 
 def _options(name: str, reader: Reader, word: str, rest: Iterator[str]) -> Iterator[Words]:
@@ -140,24 +142,26 @@ def _options(name: str, reader: Reader, word: str, rest: Iterator[str]) -> Itera
         flag, equals, value = word.partition("=")
         marker = _marker(name, reader, flag)
         if marker == "+":
-            yield (*_with_value(word, None, rest), _with_value(word, None, rest)[1])
+            yield word, _next_value(word, rest), _next_value(word, rest)
+        elif marker in ("=", "<"):
+            yield flag, value if equals else _next_value(flag, rest)
         else:
-            yield _with_value(flag, value if equals else None, rest) if marker in ("=", "<") else (word,)
+            yield (word,)
     else:
         for position, letter in enumerate(word[1:], start=2):
             flag, value = f"-{letter}", word[position:]
             marker = _marker(name, reader, flag)
             if marker:
-                yield (flag + value,) if marker == "?" else _with_value(flag, value or None, rest)
+                yield (flag + value,) if marker == "?" else (flag, value or _next_value(flag, rest))
                 return
             yield (flag,)
 
 
-def _with_value(flag: str, value: str | None, rest: Iterator[str]) -> Words:
-    value = next(rest, None) if value is None else value
-    if value is None and flag not in ("--contains", "--merged", "--no-merged"):
+def _next_value(flag: str, rest: Iterator[str]) -> str:
+    value = next(rest, "HEAD" if flag in ("--contains", "--merged", "--no-merged") else None)
+    if value is None:
         raise RefusedError(f"{flag} needs a value. Give one.")
-    return (flag, "HEAD" if value is None else value)
+    return value
 
 
 def _marker(name: str, reader: Reader, flag: str) -> str:

@@ -1,11 +1,11 @@
-"""Running a command under the policy, storing what it printed and replying with the short of it."""
+"""Running a command under the policy, storing its output, and replying with a condensed form of that output."""
 
 import re
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from cadre.base.errors import CadreError, UsageError
 from cadre.base.reply import Block, Reply
@@ -23,7 +23,7 @@ from cadre.store.outputs import Output
 from cadre.workspace.caller import server_stopping
 from cadre.workspace.workspace import Workspace
 
-# Condensing sees this much even where the user stores less.
+# Condensing sees this much output, even if the user's settings store less.
 _LEAST_HELD_BYTES = 5 << 20
 # Agents' own shell tools show about this much, so no saving is claimed beyond it.
 _CLIENT_SHOWS_CHARS = 30_000
@@ -44,30 +44,10 @@ def run_command(
     """
     try:
         plan, output = prepare(workspace, command, cwd)
-        output, text = carry_out(workspace, plan, output, time_limit(workspace, timeout))
+        output, text = execute_and_store(workspace, plan, output, time_limit(workspace, timeout))
     except RefusedError as error:
         return refusal(error)
     return reply_for(workspace, output, text, raw)
-
-
-def last_failure(workspace: Workspace) -> Reply | None:
-    """This worktree's latest failed test run, and those that failed with it, each under its command and age."""
-    runs = outputs.last_failures(workspace.state, workspace.worktree_key)
-    if not runs:
-        return None
-    blocks, failures = [], []
-    for output, has_passed in runs:
-        title = f"`{one_line(output.command)}` failed {age(output)} ago"
-        title += ", and has passed since" if has_passed else ""
-        share = workspace.budget // len(runs) - tokens.count(title) - 2
-        own = condense(output, withhold.stored_text(workspace, output), share)
-        blocks += [Block((title,), 10, True), *own]
-        failures += [block.renderings[0] for block in own if not block.reserved]
-    latest, has_passed = runs[0]
-    data = _data(latest) | {"command": latest.command, "passed_since": has_passed}
-    # Without the command line, which names passing tests too, this can be the task of a briefing.
-    data["failures"] = tokens.prefix("\n".join(failures), workspace.budget)
-    return Reply(blocks, data)
 
 
 def refusal(error: RefusedError) -> Reply:
@@ -77,10 +57,10 @@ def refusal(error: RefusedError) -> Reply:
 
 def age(output: Output) -> str:
     seconds = max(0, time.time() - output.stored_at)
-    size, unit = next(
-        pair for pair in ((86400, "d"), (3600, "h"), (60, "min"), (1, "s")) if max(seconds, 1) >= pair[0]
-    )
-    return f"{seconds // size:.0f} {unit}"
+    for unit_seconds, unit in ((86400, "d"), (3600, "h"), (60, "min")):
+        if seconds >= unit_seconds:
+            return f"{seconds // unit_seconds:.0f} {unit}"
+    return f"{int(seconds)} s"
 
 
 def time_limit(workspace: Workspace, timeout: float | None) -> float:
@@ -93,18 +73,17 @@ def time_limit(workspace: Workspace, timeout: float | None) -> float:
 
 
 def prepare(workspace: Workspace, command: str, cwd: str | None) -> tuple[Plan, Output]:
-    """What to start, and its record so far. Raises RefusedError."""
+    """The plan for a command, and the record under which its output will be stored. Raises RefusedError."""
     workspace.require_unrestricted()
     settings, root = workspace.settings, workspace.repo.root
     if settings.shell_disabled:
         raise RefusedError(
             "Running commands is disabled by the shell_disabled setting. Ask the user to run it."
         )
-    folder = (
-        workspace.caller.directory.resolve()
-        if cwd is None
-        else root / paths.to_os(cwd and workspace.resolve(cwd))
-    )
+    if cwd is None:
+        folder = workspace.caller.directory.resolve()
+    else:
+        folder = root / paths.to_os(workspace.resolve(cwd)) if cwd else root
     if not folder.is_dir():
         raise UsageError(f"cwd {one_line(cwd or '')} is not a folder. Name one in the repository.")
     if not folder.is_relative_to(root):
@@ -125,22 +104,25 @@ def prepare(workspace: Workspace, command: str, cwd: str | None) -> tuple[Plan, 
     )
 
 
-def carry_out(
+def execute_and_store(
     workspace: Workspace,
     plan: Plan,
     output: Output,
     timeout: float,
     watch: Callable[[Clip], None] | None = None,
-    hide: str = "",
+    report_folder: str = "",
     translate: Callable[[bytes], bytes] = bytes,
 ) -> tuple[Output, str]:
-    """Run to the end and store the result. `watch` is called many times a second, and may cancel.
+    """Run the plan to its end, and return the stored record and text. `watch` is polled often, and may cancel.
 
-    Lines that name the folder `hide` are about a report that we asked for, and are dropped. `translate` gets each
-    piece of the output and then an empty one, and gives what is kept of it.
+    Lines that name `report_folder` are about a test report that cf asked for, and are dropped. `translate` gets each
+    chunk of the output and finally an empty one, and returns the bytes to keep.
     """
     clip = Clip(max(workspace.settings.output_max_bytes, _LEAST_HELD_BYTES))
-    caller, started = workspace.caller, time.monotonic()
+    caller, repo, started = workspace.caller, workspace.repo, time.monotonic()
+
+    def write(chunk: bytes) -> None:
+        clip.write(translate(chunk))
 
     def is_cancelled() -> bool:
         if watch:
@@ -149,28 +131,21 @@ def carry_out(
             caller.progress(f"Running {plan.name}", seconds, 0)
         return caller.cancelled.is_set() or server_stopping.is_set()
 
-    with _signals_setting(caller.cancelled), git_guard.guarded(plan, workspace.repo, workspace.warn) as plan:
-        argv = withhold.narrowed(plan, workspace, timeout, is_cancelled)
+    with _cancel_on_signals(caller.cancelled), git_guard.guarded(plan, repo, workspace.warn) as plan:
+        argv = withhold.safe_argv(plan, workspace, timeout, is_cancelled)
         if watch:  # Nobody reads a background run's warnings, unless they are part of its output.
             clip.write("".join(f"Warning: {warning}\n" for warning in workspace.warnings).encode())
         withhold.learn_secrets(workspace, plan, plan.arguments.paths)
-        before = {} if plan.reader else overwriting.tracked_state(workspace.repo)
-        ending = execute(
-            argv,
-            plan.cwd,
-            plan.environment,
-            lambda piece: clip.write(translate(piece)),
-            timeout,
-            is_cancelled,
-        )
-        clip.write(translate(b""))
-    if not plan.reader and (changed := overwriting.changed_since(workspace.repo, before)):
+        before = {} if plan.reader else overwriting.tracked_state(repo)
+        ending = execute(argv, plan.cwd, plan.environment, write, timeout, is_cancelled)
+        write(b"")
+    if not plan.reader and (changed := overwriting.changed_since(repo, before)):
         workspace.warn(f"The run changed {counted(len(changed), 'tracked file')}: {listed(changed, 20)}.")
         if watch:
             clip.write(f"Warning: {workspace.warnings[-1]}\n".encode())
     text = clean(workspace, clip.finish(), output)
-    if hide and hide in text:
-        text = "\n".join(line for line in text.split("\n") if hide not in line or is_failure(line))
+    if report_folder and report_folder in text:
+        text = "\n".join(line for line in text.split("\n") if report_folder not in line or is_failure(line))
     output = output._replace(
         state=ending.state,
         exit_code=ending.exit_code,
@@ -188,13 +163,13 @@ def carry_out(
 
 
 def readable(printed: bytes) -> str:
-    """Without colours and UTF-16's zero bytes, which would hide a key from the mask."""
+    """Decode output, without colour codes and UTF-16's zero bytes, which would keep a secret from being masked."""
     narrow = _WIDE_TEXT.sub(lambda run: run[0].replace(b"\0", b""), printed) if b"\0" in printed else printed
     return _ESCAPES.sub("", narrow.decode(errors="replace")).replace("\0", "␀")
 
 
 def clean(workspace: Workspace, printed: bytes, output: Output) -> str:
-    """Text that may be stored."""
+    """The output as text that may be stored: withheld files are taken out, and secrets are masked."""
     text = readable(printed)
     if output.reader.startswith("git "):
         text = withhold.without_withheld_diffs(text, workspace, output.folder)
@@ -217,17 +192,17 @@ def store(workspace: Workspace, output: Output, text: str) -> Output:
 
 
 def reply_for(workspace: Workspace, output: Output, text: str, raw: bool = False, budget: int = 0) -> Reply:
-    # On the command line the exit status speaks for itself.
+    # On the command line, cf exits with the command's status, so the reply need not state it.
     with_status = workspace.caller.via != "cli"
     if raw:
         blocks = _raw_blocks(output, text, with_status)
     else:
-        added = sum(tokens.count(warning) + 3 for warning in workspace.warnings) if with_status else 0
+        warning_tokens = sum(tokens.count(warning) + 3 for warning in workspace.warnings if with_status)
         changed = workspace.status.paths if output.exit_code and not output.reader else ()
-        blocks = condense(output, text, (budget or workspace.budget) - added, with_status, changed)
+        blocks = condense(output, text, (budget or workspace.budget) - warning_tokens, with_status, changed)
     baseline = tokens.count(text[:_CLIENT_SHOWS_CHARS])
     more = f"smart_output id={output.handle}"
-    return Reply(blocks, _data(output), more, exit_code=output.exit_code or 0, baseline=baseline)
+    return Reply(blocks, reply_data(output), more, exit_code=output.exit_code or 0, baseline=baseline)
 
 
 def _raw_blocks(output: Output, text: str, with_status: bool) -> list[Block]:
@@ -236,25 +211,22 @@ def _raw_blocks(output: Output, text: str, with_status: bool) -> list[Block]:
         return f"[cut; smart_output action=excerpt id={output.handle} startLine={line}]"
 
     blocks = [Block((text.removesuffix("\n"),), rest=rest)] if text else []
-    return blocks + (
-        [Block((f"[{status(output)}]",), 1, True)] if with_status or bool(output.exit_code) else []
-    )
+    if with_status or output.exit_code:
+        blocks.append(Block((f"[{status(output)}]",), 1, True))
+    return blocks
 
 
-def _data(output: Output) -> dict[str, object]:
+def reply_data(output: Output) -> dict[str, object]:
     handle = output.handle if output.id else None
     return {"exit_code": output.exit_code, "blocked": False, "output_id": handle, "state": output.state}
 
 
 @contextmanager
-def _signals_setting(cancelled: threading.Event) -> Iterator[None]:
-    """The child has a session of its own, so Ctrl-C or a kill reaches only us."""
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    names = ("SIGINT", "SIGTERM", "SIGHUP") if in_main_thread else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    before = {number: signal.signal(number, lambda *_: cancelled.set()) for number in numbers}
-    try:
+def _cancel_on_signals(cancelled: threading.Event) -> Iterator[None]:
+    """Set `cancelled` on Ctrl-C or a kill. The child has a session of its own, so such signals do not reach it."""
+    with ExitStack() as cleanup:
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if hasattr(signal, name) and threading.current_thread() is threading.main_thread():
+                previous = signal.signal(getattr(signal, name), lambda *_: cancelled.set())
+                cleanup.callback(signal.signal, getattr(signal, name), previous)
         yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import dropwhile, pairwise
 from pathlib import Path
 
 from cadre.features.shell.readers import check_path
@@ -10,7 +11,7 @@ from cadre.features.shell.words import RefusedError
 
 _PLAIN = re.compile(r"[\w:.,/@=+-]+")
 _INSTALL_WITH_CI = ("npm", "pnpm", "yarn", "bun")
-ASK = "If it is needed, ask the user to run it, or to add it to shell_allow in their own settings."
+ASK_USER = "If it is needed, ask the user to run it, or to add it to shell_allow in their own settings."
 
 
 def program_name(word: str) -> str:
@@ -21,24 +22,22 @@ def program_name(word: str) -> str:
 
 def layers(words: list[str]) -> list[Words]:
     """The command, then each command that it wraps: `uv run python -m pytest` has three layers."""
-    found = [(program_name(words[0]), *words[1:])]
-    while len(found) < 5 and (
-        wrapper := next((w for w in rules().wrappers if found[-1][: len(w)] == w), None)
-    ):
-        inner = list(found[-1][len(wrapper) :])
-        while inner and inner[0] in rules().wrapper_flags:
-            del inner[0]
-        if not inner:
+    commands = [(program_name(words[0]), *words[1:])]
+    while len(commands) < 5:
+        outer = commands[-1]
+        wrapper = next((prefix for prefix in rules().wrappers if outer[: len(prefix)] == prefix), ())
+        inner = list(dropwhile(rules().wrapper_flags.__contains__, outer[len(wrapper) :]))
+        if not wrapper or not inner:
             break
-        found.append((program_name(inner[0]), *inner[1:]))
-    return found
+        commands.append((program_name(inner[0]), *inner[1:]))
+    return commands
 
 
 def check(words: list[str], cwd: Path, root: Path) -> str | None:
     """The kind of output that an allowed command gives, or None if no rule knows the command."""
     runners = rules().runners
+    programs = {command[0] for command in (*runners, *rules().wrappers)}
     for layer in reversed(layers(words)):
-        programs = {command[0] for command in (*runners, *rules().wrappers)}
         if layer[0] in programs and layer[1:] in (("--version",), ("--help",)):
             return "shell"
         for length in (3, 2, 1):
@@ -50,7 +49,7 @@ def check(words: list[str], cwd: Path, root: Path) -> str | None:
 
 
 def _check_path(word: str, cwd: Path, root: Path) -> None:
-    """Most words are no paths, and `-k /api/users` only looks like one: judge what exists or could be created."""
+    """Check a word as a path only if that exists or could be created: `-k /api/users` merely looks like a path."""
     path = cwd / word
     could_be_created = os.path.isdir(path.parent) and path.parent != path.parent.parent  # noqa: PTH112
     if word != os.devnull and (os.path.lexists(path) or could_be_created):
@@ -60,33 +59,33 @@ def _check_path(word: str, cwd: Path, root: Path) -> None:
 def _check_arguments(name: str, runner: Runner, words: Words) -> str:
     for word in words:
         flag = word.partition("=")[0]
-        if flag in runner.deny or word[:2] in runner.deny or (runner.tasks == "all" and _is_odd_flag(word)):
+        if flag in runner.deny or word[:2] in runner.deny or (runner.tasks == "all" and _may_hide_flag(word)):
             raise RefusedError(
-                f"`{name} {flag}` rewrites files or starts another program. Leave it out. {ASK}"
+                f"`{name} {flag}` rewrites files or starts another program. Leave it out. {ASK_USER}"
             )
     if runner.needs and not set(runner.needs) & set(words):
         raise RefusedError(f"`{name}` rewrites files. Add {runner.needs[0]} to see what it would change.")
 
-    others = [
+    operands = [
         word
-        for before, word in zip(("", *words), words, strict=False)
+        for before, word in pairwise(("", *words))
         if not word.startswith("-") and before not in runner.values
     ]
-    tasks = [word for word in others if not (runner.words and re.fullmatch(runner.words, word))]
+    tasks = [word for word in operands if not (runner.words and re.fullmatch(runner.words, word))]
     if runner.tasks == "first":
         tasks = tasks[:1]
     elif not runner.words:
         tasks = []
     for task in tasks:
         if not (runner.tasks and _is_safe_task(task)) or (task == "ci" and name in _INSTALL_WITH_CI):
-            raise RefusedError(f"`{name} {task}` is not known as a test, check or build. {ASK}")
+            raise RefusedError(f"`{name} {task}` is not known as a test, check or build. {ASK_USER}")
     if runner.tasks == "first" and not tasks and not name.endswith("run"):
         raise RefusedError(f"`{name}` alone installs packages. Name a script, such as: {name} test")
-    return _kind(runner, others)
+    return _kind(runner, operands)
 
 
-def _is_odd_flag(word: str) -> bool:
-    """make takes `-sE'$(shell …)'` for two flags."""
+def _may_hide_flag(word: str) -> bool:
+    """Whether a flag has unusual characters, and so may hide another: make reads `-sE'$(shell …)'` as two flags."""
     return word.startswith("-") and not _PLAIN.fullmatch(word)
 
 
@@ -97,10 +96,10 @@ def _is_safe_task(task: str) -> bool:
     return bool(plain and words & set(rules().task_words) and not words & set(rules().unsafe_task_words))
 
 
-def _kind(runner: Runner, others: list[str]) -> str:
-    """`make test` and `npm run lint` are told from a build by name."""
+def _kind(runner: Runner, operands: list[str]) -> str:
+    """The kind of a run's output. A task's name, as in `make test` or `npm run lint`, overrides the runner's kind."""
     if runner.tasks or runner.values:
         for kind, pattern in (("test", "test|spec|e2e|verify"), ("lint", "lint|type")):
-            if any(re.search(pattern, word.lower()) for word in others):
+            if any(re.search(pattern, word.lower()) for word in operands):
                 return kind
     return runner.kind

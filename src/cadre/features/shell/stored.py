@@ -22,7 +22,7 @@ from cadre.workspace.workspace import Workspace
 Lines = Sequence[tuple[int, str]]
 _CONTEXT_LINES, _HITS_WITH_CONTEXT, _HITS_SHOWN, _HIT_CHARS = 2, 10, 100, 400
 _STEP = re.compile(
-    r"""\.?(?:\[\s*(?:(?P<index>-?\d+)|"(?P<a>[^"]*)"|'(?P<b>[^']*)'|\*?)\s*\]|(?P<key>[^.\[\]]+))"""
+    r"""\.?(?:\[\s*(?:(?P<index>-?\d+)|"(?P<double>[^"]*)"|'(?P<single>[^']*)'|\*?)\s*\]|(?P<key>[^.\[\]]+))"""
 )
 
 
@@ -52,25 +52,21 @@ def _caveats(output: Output) -> list[Block]:
 def excerpt(
     output: Output, text: str, first: int | None, last: int | None, head: int | None, tail: int | None
 ) -> Reply:
-    """Lines exactly as stored. `head` and `tail` count within the range, if one is given."""
-    if any(number is not None and number < 1 for number in (first, last, head, tail)) or (first or 1) > (
-        last or first or 1
-    ):
+    """A range of lines, exactly as stored. `head` and `tail` count within the range, if one is given."""
+    is_reversed = first and last and first > last
+    if is_reversed or any(number is not None and number < 1 for number in (first, last, head, tail)):
         raise UsageError("Lines, head and tail count from 1, and the last line cannot come before the first.")
-    every = list(numbered(text))
-    lines = [line for line in every if (first or 1) <= line[0] <= (last or line[0])]
+    all_lines = list(numbered(text))
+    lines = [line for line in all_lines if (first or 1) <= line[0] <= (last or line[0])]
+    total = all_lines[-1][0] if all_lines else 0
     if not lines:
-        total = every[-1][0] if every else 0
         reason = (
             "those lines were not stored" if (first or 1) <= total else f"it has {counted(total, 'line')}"
         )
         return Reply.of(f"Nothing to show of {output.handle}: {reason}.", {"output_id": output.handle})
     if head and tail and head + tail < len(lines):
-        lines = [
-            *lines[:head],
-            (lines[head][0], f"[… lines {lines[head][0]}-{lines[-tail][0] - 1}]"),
-            *lines[-tail:],
-        ]
+        gap_start, gap_end = lines[head][0], lines[-tail][0] - 1
+        lines[head:-tail] = [(gap_start, f"[… lines {gap_start}-{gap_end}]")]
     elif not (head and tail):
         lines = lines[-tail:] if tail else lines[:head]
 
@@ -79,30 +75,32 @@ def excerpt(
             return f"[line {lines[0][0]} is cut; search it, or raise maxTokens]"
         return f"[cut; go on with startLine={lines[min(kept, len(lines) - 1)][0]}]"
 
-    heading = Block((f"[{output.handle}, lines {lines[0][0]}-{lines[-1][0]} of {every[-1][0]}]",), 1, True)
+    heading = Block((f"[{output.handle}, lines {lines[0][0]}-{lines[-1][0]} of {total}]",), 1, True)
     body = Block(("\n".join(line for _, line in lines),), rest=rest)
     return Reply([heading, *_caveats(output), body], {"output_id": output.handle})
 
 
-def search(workspace: Workspace, among: Sequence[Output], query: str) -> Reply:
-    """Lines that hold the query; failing that, that match it as a regex; failing that, that hold all its words."""
+def search(workspace: Workspace, searched: Sequence[Output], query: str) -> Reply:
+    """Find the lines that hold the query. If none does, try the query as a regex, and then as separate words."""
     for locate in _matchers(query):
         blocks: list[Block] = []
         total = 0
-        for output in among:
+        for output in searched:
             lines = list(numbered(stored_text(workspace, output)))
-            hits = {position: at for position, (_, line) in enumerate(lines) if (at := locate(line)) >= 0}
+            columns = (locate(line) for _, line in lines)
+            hits = {position: column for position, column in enumerate(columns) if column >= 0}
             total += len(hits)
             if hits:
-                blocks += [*_caveats(output), _hits(output, lines, hits, with_context=len(among) == 1)]
+                blocks += _caveats(output)
+                blocks.append(_hits_block(output, lines, hits, with_context=len(searched) == 1))
         if blocks:
             return Reply(blocks, {"matches": total}, "name an id")
-    caveats = _caveats(among[0]) if len(among) == 1 else []
-    return Reply([Block((f"No match in {counted(len(among), 'output')}.",)), *caveats], {"matches": 0})
+    caveats = _caveats(searched[0]) if len(searched) == 1 else []
+    return Reply([Block((f"No match in {counted(len(searched), 'output')}.",)), *caveats], {"matches": 0})
 
 
 def _matchers(query: str) -> list[Callable[[str], int]]:
-    """Each gives the position of its match in a line, or -1."""
+    """The ways to match a query, strictest first. Each function returns the position of its match in a line, or -1."""
     wanted, words = query.lower(), query.lower().split()
     matchers = [lambda line: line.lower().find(wanted)]
     with suppress(UsageError):
@@ -114,7 +112,7 @@ def _matchers(query: str) -> list[Callable[[str], int]]:
     return matchers
 
 
-def _hits(output: Output, lines: Lines, hits: dict[int, int], with_context: bool) -> Block:
+def _hits_block(output: Output, lines: Lines, hits: dict[int, int], with_context: bool) -> Block:
     reach = _CONTEXT_LINES if with_context and len(hits) <= _HITS_WITH_CONTEXT else 0
     chosen = list(hits)[: _HITS_SHOWN if with_context else _HITS_WITH_CONTEXT]
     near = sorted({n for hit in chosen for n in range(max(0, hit - reach), min(len(lines), hit + reach + 1))})
@@ -122,11 +120,8 @@ def _hits(output: Output, lines: Lines, hits: dict[int, int], with_context: bool
     for position in near:
         number, line = lines[position]
         start = max(0, min(hits.get(position, 0) - _HIT_CHARS // 2, len(line) - _HIT_CHARS))
-        shown = (
-            ("…" if start > 0 else "")
-            + line[start : start + _HIT_CHARS]
-            + ("…" if start + _HIT_CHARS < len(line) else "")
-        )
+        end = start + _HIT_CHARS
+        shown = ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
         rows.append(f"{number}{':' if position in hits else '-'} {shown}")
     if len(chosen) < len(hits):
         rows.append(f"[{len(hits) - len(chosen):,} more; narrow the query]")
@@ -135,7 +130,7 @@ def _hits(output: Output, lines: Lines, hits: dict[int, int], with_context: bool
 
 def json_value(output: Output, text: str, path: str) -> Reply:
     """The value at a path such as `$.tests[0].name`. `*` stands for every member."""
-    values, spread = [_document(output, text)], False
+    values, has_wildcard = [_document(output, text)], False
     rest = path.strip().removeprefix("$")
     while rest not in ("", "."):
         if not (step := _STEP.match(rest)):
@@ -143,20 +138,20 @@ def json_value(output: Output, text: str, path: str) -> Reply:
                 f"jsonPath is not understood at {one_line(rest, 30)!r}. Write it like: $.items[0].name"
             )
         rest = rest[step.end() :]
-        key = step["index"] or step["a"] or step["b"] or step["key"] or "*"
-        spread = spread or key == "*"
-        found = [member for value in values for member in _members(value, key)]
-        if values and not found and key != "*":
+        key = step["index"] or step["double"] or step["single"] or step["key"] or "*"
+        has_wildcard = has_wildcard or key == "*"
+        members = [member for value in values for member in _members(value, key)]
+        if values and not members and key != "*":
             raise CadreError(
                 f"{output.handle} has no {one_line(key, 40)!r} there, but {_describe(values[0])}."
             )
-        values = found
-    shown = json.dumps(values if spread else values[0], ensure_ascii=False, separators=(",", ":"))
+        values = members
+    shown = json.dumps(values if has_wildcard else values[0], ensure_ascii=False, separators=(",", ":"))
     return Reply([Block((shown,), rest=lambda kept: "[cut; narrow jsonPath]")], {"output_id": output.handle})
 
 
 def _document(output: Output, text: str) -> Any:
-    """A banner or a warning may stand before the JSON."""
+    """The first JSON document in the text, which may follow a banner or a warning."""
     for start in list(re.finditer(r"^\ufeff?(?=[\[{])", text, re.MULTILINE))[:20]:
         with suppress(ValueError, RecursionError):
             return json.JSONDecoder().raw_decode(text, start.end())[0]
@@ -166,7 +161,9 @@ def _document(output: Output, text: str) -> Any:
 
 def _members(value: Any, key: str) -> list[Any]:
     if isinstance(value, dict):
-        return list(value.values()) if key == "*" else [value[key]] if key in value else []
+        if key == "*":
+            return list(value.values())
+        return [value[key]] if key in value else []
     if isinstance(value, list) and re.fullmatch(r"-?[0-9]{1,9}", key):
         return [value[int(key)]] if -len(value) <= int(key) < len(value) else []
     return value if isinstance(value, list) and key == "*" else []

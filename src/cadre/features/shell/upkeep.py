@@ -1,4 +1,4 @@
-"""Stored outputs as wholes: saving, listing and deleting them, and giving a run's result again."""
+"""Managing stored outputs: saving, listing and deleting them, and giving a run's result again."""
 
 from collections import Counter
 
@@ -13,17 +13,16 @@ from cadre.workspace.workspace import Workspace
 
 
 def result(workspace: Workspace, action: str, output: Output, timeout: float | None) -> Reply:
-    """`action` is wait, cancel or summary."""
+    """A stored run's result. `action` is "wait" or "cancel" to do that first, or "summary" to do neither."""
     if action == "wait":
-        limits = [each for each in (timeout, workspace.caller.limits.seconds) if each is not None]
+        limits = [limit for limit in (timeout, workspace.caller.limits.seconds) if limit is not None]
         output = background.wait(workspace, output, min(limits, default=None))
     elif action == "cancel":
         output = background.cancel(workspace, output)
-    if output.kind == outputs.REPLY_KIND and output.is_running:
+    is_reply = output.kind == outputs.REPLY_KIND
+    if is_reply and output.is_running:
         return background.still_running(output)
-    reply = run.reply_for(
-        workspace, output, stored_text(workspace, output), raw=output.kind == outputs.REPLY_KIND
-    )
+    reply = run.reply_for(workspace, output, stored_text(workspace, output), raw=is_reply)
     if action == "wait":
         return reply._replace(exit_code=1) if output.exit_code is None and output.command else reply
     # Whatever condensing saved was counted when the result was first given.
@@ -42,28 +41,28 @@ def save(workspace: Workspace, content: str | None, kind: str) -> Reply:
     return Reply.of(f"Saved as {output.handle}.{note}", {"output_id": output.handle, "id": output.handle})
 
 
-def list_outputs(workspace: Workspace, found: list[Output]) -> Reply:
-    found = [background.refreshed(workspace, output) for output in found]
+def list_outputs(workspace: Workspace, records: list[Output]) -> Reply:
+    records = [background.refreshed(workspace, output) for output in records]
     fields = ("kind", "command", "state", "exit_code", "size")
-    items = [{"id": output.handle} | {name: getattr(output, name) for name in fields} for output in found]
-    blocks = [Block((stored.title(output),), item=item) for output, item in zip(found, items, strict=True)]
+    items = [{"id": output.handle} | {name: getattr(output, name) for name in fields} for output in records]
+    blocks = [Block((stored.title(output),), item=item) for output, item in zip(records, items, strict=True)]
     return Reply(
         blocks or [Block(("No output is stored.",))],
-        {"total": len(found)},
+        {"total": len(records)},
         "name a kind, or raise maxTokens",
         data_of_shown=lambda selection: {"outputs": selection.items()},
     )
 
 
-def stats(workspace: Workspace, found: list[Output]) -> Reply:
-    settings, kinds = workspace.settings, Counter(output.kind for output in found)
+def stats(workspace: Workspace, records: list[Output]) -> Reply:
+    settings, kinds = workspace.settings, Counter(output.kind for output in records)
     size = outputs.stored_bytes(workspace.state)
     text = (
-        f"{counted(len(found), 'output')}{''.join(f', {count} {kind}' for kind, count in sorted(kinds.items()))}. "
+        f"{counted(len(records), 'output')}{''.join(f', {count} {kind}' for kind, count in sorted(kinds.items()))}. "
         f"{size:,} bytes are stored in all. Limits: {settings.output_max_bytes:,} bytes each, "
         f"{settings.output_max_per_kind} of a kind, {settings.output_retention_days} days."
     )
-    return Reply.of(text, {"total": len(found), "kinds": dict(kinds), "stored_bytes": size})
+    return Reply.of(text, {"total": len(records), "kinds": dict(kinds), "stored_bytes": size})
 
 
 def prune(workspace: Workspace, handle: str | None) -> Reply:

@@ -28,16 +28,16 @@ _MOST_FILES_LOOKED_AT = 2_000
 _SHORTEST_QUOTE = 5
 _FILE_NAME = re.compile(r"""(?<=["'(])[^"'()\n]{1,400}\.\w+(?=["':)])|[^\s"'():]{1,400}\.\w+""")
 _BEFORE_QUOTE = re.compile(r"[:|│>+]|^E |^\s*\d+\s|-")
-_GRAPH = r"[ *|/\\_]*"
-_SECTION = re.compile(
-    rf"^({_GRAPH}diff --(?:git|cc|combined) .*\n)"
-    rf"((?:(?!{_GRAPH}(?:diff --|commit \w{{7}}|[0-9a-f]{{7,12}} ))[^\n]*\n)*+)",
+_LOG_GRAPH = r"[ *|/\\_]*"
+_FILE_DIFF = re.compile(
+    rf"^({_LOG_GRAPH}diff --(?:git|cc|combined) .*\n)"
+    rf"((?:(?!{_LOG_GRAPH}(?:diff --|commit \w{{7}}|[0-9a-f]{{7,12}} ))[^\n]*\n)*+)",
     re.MULTILINE,
 )
 
 
 def refuse_bare_blobs(plan: Plan, repo: Repo) -> None:
-    """A blob's id does not say which file it is."""
+    """Refuse a git command that names a blob by its id, since an id does not show whether the file is withheld."""
     if plan.reader and plan.reader.operands == "objects":
         ids = re.findall(r"\b[0-9a-fA-F]{4,64}\b(?![\w/-]|\.\w)", " ".join(plan.arguments.paths))
         if ids and objects.blob_sizes(repo, "HEAD", ids):
@@ -46,18 +46,19 @@ def refuse_bare_blobs(plan: Plan, repo: Repo) -> None:
             )
 
 
-def _is_withheld(workspace: Workspace, cwd: Path, name: str) -> str:
-    """Why, for a path or a `REV:PATH` that counts from the folder or from the root."""
+def _why_withheld(workspace: Workspace, cwd: Path, name: str) -> str:
+    """Why a path or a `REV:PATH` is withheld, or "" if it is not. PATH may count from `cwd` or from the root."""
     root = workspace.repo.root
-    for written in dict.fromkeys((name, name.partition(":")[2], name.rpartition(":")[2])):
-        starts = (cwd, root) if written != name else (cwd,)
-        for file in (
-            form(start / written) for start in starts for form in (os.path.normpath, os.path.realpath)
-        ):
-            if written and Path(file).is_relative_to(root):
-                path = paths.from_os(Path(file).relative_to(root).as_posix())
+    for written in filter(None, dict.fromkeys((name, name.partition(":")[2], name.rpartition(":")[2]))):
+        has_revision = written != name
+        starts = (cwd, root) if has_revision else (cwd,)
+        files = (form(start / written) for start in starts for form in (os.path.normpath, os.path.realpath))
+        for file in map(Path, files):
+            if file.is_relative_to(root):
+                path = paths.from_os(file.relative_to(root).as_posix())
+                # After a revision, the path may be a folder, so a name inside it is tried too.
                 if why := workspace.why_withheld(path) or (
-                    written != name and workspace.why_withheld(f"{path}/-")
+                    has_revision and workspace.why_withheld(f"{path}/-")
                 ):
                     return why
     return ""
@@ -77,12 +78,12 @@ def refuse_withheld(plan: Plan, workspace: Workspace) -> None:
         if plan.arguments.having(plan.reader.recursive_flags):
             named += [inner for folder in plan.arguments.paths for inner in paths_below(plan.cwd, folder)]
     for name in named:
-        if why := _is_withheld(workspace, plan.cwd, name):
+        if why := _why_withheld(workspace, plan.cwd, name):
             raise RefusedError(f"{one_line(name, 100)} {why}. Ask the user for what you need from it.")
 
 
 def learn_secrets(workspace: Workspace, plan: Plan, names: Iterable[str]) -> None:
-    """Note the secrets of uncommitted files. A reader must not start `git status`, so only its files count."""
+    """Note the secrets in uncommitted files. A read-only command must not start `git status`, so only `names` count."""
     if plan.reader is None:
         workspace.printable_secrets |= masked_values(workspace.repo, workspace.view.drafts.values())
         return
@@ -94,20 +95,22 @@ def learn_secrets(workspace: Workspace, plan: Plan, names: Iterable[str]) -> Non
                 workspace.printable_secrets |= values_on_disk(workspace.repo, path, files.get(path))
 
 
-def narrowed(plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Callable[[], bool]) -> list[str]:
-    """The words to run, so that a search opens no withheld file. The program itself knows best which it would."""
-    search = plan.reader and plan.reader.search
-    if not search or plan.arguments.having(("--files", "--type-list", "--version")):
+def safe_argv(
+    plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Callable[[], bool]
+) -> list[str]:
+    """The words to run, changed so that a search opens no withheld file."""
+    search, arguments = plan.reader and plan.reader.search, plan.arguments
+    if not search or arguments.having(("--files", "--type-list", "--version")):
         return plan.argv()
-    scope = [word for option in plan.arguments.having(search.scope_flags) for word in option]
-    places = plan.arguments.paths
-    if plan.name == "git grep":  # Its `--` stands between revisions and paths.
-        after = plan.arguments.in_order[::-1].index("--") if "--" in plan.arguments.in_order else 0
-        places = (
-            [*places[: len(places) - after], "--", *places[-after:]] if 0 < after <= len(places) else places
-        )
-    else:
-        places = ["--", *places]
+    # The search program knows best which files it would open, so it is first asked to list them.
+    scope = [word for option in arguments.having(search.scope_flags) for word in option]
+    places = list(arguments.paths)
+    if plan.name != "git grep":
+        places.insert(0, "--")
+    elif "--" in arguments.in_order:  # For git grep, `--` stands between revisions and paths.
+        path_count = arguments.in_order[::-1].index("--")
+        if 0 < path_count <= len(places):
+            places.insert(-path_count, "--")
     listing = bytearray()
     argv = [*plan.program, *scope, *search.list_files, *places]
     ending = execute(argv, plan.cwd, plan.environment, listing.extend, timeout, is_cancelled)
@@ -115,7 +118,7 @@ def narrowed(plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Cal
         raise RefusedError(
             f"Listing the files to search was not finished ({ending.state}). Name fewer folders."
         )
-    # A complaint may stand before a name, on a line of its own.
+    # stderr is mixed in, so lines with error messages may stand before a name.
     files = [
         os.fsdecode(re.sub(rb"\A(?:(?:grep|rg|warning|error): .*\n)+", b"", name))
         for name in bytes(listing).split(b"\0")[:-1]
@@ -128,7 +131,9 @@ def narrowed(plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Cal
     is_hiding = bool(workspace.settings.hiding)
     secret = {file for file in files if is_secret_path(file) or is_secret_path(file.rpartition(":")[2])}
     hidden = {
-        file for file in files if is_hiding and file not in secret and _is_withheld(workspace, plan.cwd, file)
+        file
+        for file in files
+        if is_hiding and file not in secret and _why_withheld(workspace, plan.cwd, file)
     }
     names = sorted({re.split(r"[/\\:\n]", file)[-1] for file in secret})
     if names:
@@ -140,15 +145,11 @@ def narrowed(plan: Plan, workspace: Workspace, timeout: float, is_cancelled: Cal
     if plan.name == "git grep":
         forms = {form for file in hidden for form in (file, file.partition(":")[2]) if form}
         return plan.argv([*excludes, *(f":(exclude,literal){form}" for form in sorted(forms))])
-    # These programs leave files out only by name, which others may share. So the rest are named one by one.
-    pattern = plan.arguments.operands[: len(plan.arguments.operands) - len(plan.arguments.paths)]
+    # grep and rg exclude only by base name, which other files may share. So the allowed files are named one by one.
+    pattern = arguments.operands[: len(arguments.operands) - len(arguments.paths)]
     allowed = [file for file in files if file not in hidden and file not in secret] or [os.devnull]
-    return replace(
-        plan,
-        arguments=replace(
-            plan.arguments, options=[("-H",), *plan.arguments.options], operands=pattern + allowed
-        ),
-    ).argv()
+    arguments = replace(arguments, options=[("-H",), *arguments.options], operands=pattern + allowed)
+    return replace(plan, arguments=arguments).argv()
 
 
 def _exists(workspace: Workspace, folder: str, name: str) -> bool:
@@ -157,7 +158,7 @@ def _exists(workspace: Workspace, folder: str, name: str) -> bool:
 
 
 def without_former_files(text: str, workspace: Workspace, output: Output) -> str:
-    """`git show REV:PATH` can print a hidden file under the name that it had before it was moved."""
+    """Withhold the text if `git show REV:PATH` printed a hidden file under the name that it had before a move."""
     named = [word.strip("\"'").partition(":")[2] for word in output.command.split() if ":" in word]
     is_gone = any(name and not _exists(workspace, output.folder, name) for name in named)
     if workspace.settings.hiding and is_gone and workspace.is_now_hidden(text.split("\n")):
@@ -179,53 +180,49 @@ def without_withheld_diffs(text: str, workspace: Workspace, folder: str) -> str:
         lines = body[max(body.find("@@"), 0) :].split("\n")[1:]
         return workspace.is_now_hidden(line[indent + 1 :] for line in lines)
 
-    def withheld(section: re.Match[str]) -> str:
+    def redact(section: re.Match[str]) -> str:
         header, body = section.groups()
         # Names may hold spaces, so every stretch between two places where a name could start or end is tried.
         words = header.rstrip().replace('"', "").partition("diff --")[2].split(" ")[1 : 1 + _MOST_WORDS]
         names = [" ".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2)]
-        if not any(map(is_withheld, names)) and not has_moved_into_hiding(
-            names, body, header.find("diff --")
-        ):
-            return section[0]
-        return (
-            f"{header}[{body.count(chr(10))} lines withheld: this file holds secrets, or the user hides it]\n"
-        )
+        if any(map(is_withheld, names)) or has_moved_into_hiding(names, body, header.find("diff --")):
+            count = body.count("\n")
+            return f"{header}[{count} lines withheld: this file holds secrets, or the user hides it]\n"
+        return section[0]
 
-    return _SECTION.sub(withheld, text)
+    return _FILE_DIFF.sub(redact, text)
 
 
 def without_hidden_lines(text: str, workspace: Workspace, folder: str) -> str:
-    """A test or a linter opens what it likes, and may quote a hidden file."""
+    """Replace the lines that quote a hidden file. A test or a linter can open any file, and may print from it."""
     if not workspace.settings.hiding:
         return text
-    lines, root = set(workspace.hidden_text.distinctive_lines), workspace.repo.root
-    # A traceback names its files. From those, shorter lines are withheld too, and their size does not matter.
+    hidden_lines, root = set(workspace.hidden_text.distinctive_lines), workspace.repo.root
+    # If the output names a hidden file, as a traceback does, even its short lines are withheld, however large it is.
     for name in islice(dict.fromkeys(_FILE_NAME.findall(text)), _MOST_FILES_LOOKED_AT):
         file = Path(os.path.normpath(root / paths.to_os(folder) / name))
         if file.is_relative_to(root) and workspace.why_withheld(path := file.relative_to(root).as_posix()):
-            lines.update(
+            hidden_lines.update(
                 line for line in workspace.hidden_text.lines_of(path) if len(line) >= _SHORTEST_QUOTE
             )
 
     def shown(line: str) -> str:
         starts = [0, *(mark.end() for mark in islice(_BEFORE_QUOTE.finditer(line), 4))]
-        at = next((start for start in starts if line[start:].strip() in lines), None)
-        return line if at is None else f"{line[:at]}[withheld: from a file that the user hides]"
+        for start in starts:
+            if line[start:].strip() in hidden_lines:
+                return f"{line[:start]}[withheld: from a file that the user hides]"
+        return line
 
-    return "\n".join(map(shown, text.split("\n"))) if lines else text
+    return "\n".join(map(shown, text.split("\n"))) if hidden_lines else text
 
 
 def stored_text(workspace: Workspace, output: Output) -> str:
-    """The user may have hidden a file since it was printed."""
+    """A stored output's text, filtered again because the user may have hidden a file since the command ran."""
     cwd = workspace.repo.root / paths.to_os(output.folder)
-    if output.reader and any(
-        _is_withheld(workspace, cwd, word.strip("\"'"))
-        for word in output.command.split()[2 if "grep" in output.reader or output.reader == "rg" else 1 :]
-    ):
+    is_search = "grep" in output.reader or output.reader == "rg"
+    words = output.command.split()[2 if is_search else 1 :]
+    if output.reader and any(_why_withheld(workspace, cwd, word.strip("\"'")) for word in words):
         return "[withheld: the command names a file that the user hides]\n"
-    text = outputs.text_of(workspace.state, output.id)
-    text = without_hidden_lines(
-        without_withheld_diffs(text, workspace, output.folder), workspace, output.folder
-    )
+    text = without_withheld_diffs(outputs.text_of(workspace.state, output.id), workspace, output.folder)
+    text = without_hidden_lines(text, workspace, output.folder)
     return replace_known(text, workspace.secret_file_values)

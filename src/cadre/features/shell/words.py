@@ -1,4 +1,4 @@
-"""Splitting a command line into words as a shell would, without any of a shell's powers."""
+"""Splitting a command line into words as a shell would, but refusing pipes, redirections and substitutions."""
 
 import errno
 import glob
@@ -59,7 +59,7 @@ def is_inside(path: str, cwd: Path, root: Path) -> bool:
     try:
         real = os.path.realpath(cwd / path, strict=True)
     except OSError as error:
-        # Short links can lead the system to a place whose full path is too long for us to look at.
+        # The system can follow short links to a place whose full path is too long for realpath to check.
         if error.errno == errno.ENAMETOOLONG and len(os.fsencode(Path(error.filename).name)) <= _LONGEST_NAME:
             return False
         real = os.path.realpath(cwd / path)
@@ -93,13 +93,13 @@ def _words(command: str) -> Iterator[tuple[str, str]]:
 
 
 def _expand(word: str, pattern: str, cwd: Path, root: Path) -> list[str]:
-    # `**` goes to the program as it is: read as `*`, it would miss files in silence.
+    # `**` goes to the program unexpanded. Treating it as `*` would silently miss files.
     if pattern == glob.escape(word) or "**" in pattern or not is_inside(word, cwd, root):
         return [word]
     matches = [""]
     for step in re.findall(r"/*[^/]+/*", pattern):
-        # One folder at a time, so that none outside is listed. The check of paths refuses what is left of those.
-        found = (
+        # A folder outside the repository is never listed. Its pattern stays, and the path check refuses it later.
+        candidates = (
             match
             for folder in matches
             for match in (
@@ -108,7 +108,7 @@ def _expand(word: str, pattern: str, cwd: Path, root: Path) -> list[str]:
                 else [folder + step]
             )
         )
-        matches = sorted(islice(found, MAX_GLOB_MATCHES + 1))
+        matches = sorted(islice(candidates, MAX_GLOB_MATCHES + 1))
         if len(matches) > MAX_GLOB_MATCHES:
             raise UsageError(
                 f"{word[:60]} matches over {MAX_GLOB_MATCHES:,} files. Name their folder instead."

@@ -1,4 +1,4 @@
-"""`cf test`: building each test runner's command, and finding out which tests really ran.
+"""Implements `cf test`: builds each test runner's command, runs it, and finds out which tests really ran.
 
-Start with `replies.py`.
+Start with `replies.py`. `commands.py` chooses the runners, and `reports.py` reads what they report.
 """

@@ -1,4 +1,4 @@
-"""Reading which tests `cargo test` ran. Stable Rust has no report for programs, so its lines of verdicts are read."""
+"""Finding which tests `cargo test` ran. Stable Rust has no machine-readable report, so its output is parsed."""
 
 import re
 from collections import Counter
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from cadre.base.model import Kind
-from cadre.features.shell.testing.reports import Counts, Run, Witness
+from cadre.features.shell.testing.reports import Counts, FinishedRun, Reporter
 from cadre.store.view import View
 
-_TELLING = re.compile(rb"^(?: +Running | +Doc-tests |running \d|test .* \.\.\. )")
+_REPORT_LINE = re.compile(rb"^(?: +Running | +Doc-tests |running \d|test .* \.\.\. )")
 _COLOUR = re.compile(rb"\x1b[\[(][\d;]*[mB]")
 _TARGET = re.compile(r" +(?:Running (?:unittests )?(.+) \(.*\)|Doc-tests .*)$")
 _VERDICT = re.compile(r"test (.+?)(?: - should panic)? \.\.\. (?!ignored)")
@@ -17,12 +17,13 @@ _VERDICT = re.compile(r"test (.+?)(?: - should panic)? \.\.\. (?!ignored)")
 
 def _split_line(line: bytes) -> tuple[bytes, bytes]:
     plain = _COLOUR.sub(b"", line)
-    return line, plain if _TELLING.match(plain) else b""
+    return line, plain if _REPORT_LINE.match(plain) else b""
 
 
-def _targets(run: Run) -> Iterator[tuple[str, list[str] | None]]:
-    """The root file of each target, empty for doc tests, with the tests that ran. None if it has its own harness."""
+def _targets(run: FinishedRun) -> Iterator[tuple[str, list[str] | None]]:
+    """Each target's root file ("" for doc tests) and the tests that ran in it (None if it has a custom harness)."""
     root, names, has_harness = None, list[str](), False
+    # The added heading closes the last real target.
     for line in (*(run.report or b"").decode(errors="replace").splitlines(), " Doc-tests end"):
         if target := _TARGET.match(line):
             if root is not None:
@@ -34,32 +35,34 @@ def _targets(run: Run) -> Iterator[tuple[str, list[str] | None]]:
         has_harness = has_harness or line.startswith("running ")
 
 
-def _file_of(run: Run, root: str, name: str) -> str:
-    """A test's name is its path of modules, and each module is either inline or a file."""
+def _file_of(run: FinishedRun, root: str, name: str) -> str:
+    """The file that holds a test. The test's name is a path of modules, each of which is inline or a file."""
     workspace, file, folder = run.workspace, root, PurePosixPath(root).parent
     if root not in workspace.view.files:
         return ""
     for module in name.split("::")[:-1]:
         text = workspace.source(file).text
-        named = re.search(
+        path_attribute = re.search(
             rf'#\[path\s*=\s*"([^"]+)"\](?:\s*#\[.*\])*\s*(?:pub\S* )?mod {re.escape(module)};', text
         )
-        if named:
-            choices = [re.sub(r"[^/]+/\.\./", "", str(PurePosixPath(file).parent / named[1]))]
+        if path_attribute:
+            choices = [re.sub(r"[^/]+/\.\./", "", str(PurePosixPath(file).parent / path_attribute[1]))]
         elif _has_inline_module(workspace.view, file, module):
             choices = []
         else:
             choices = [f"{folder / module}.rs", f"{folder / module}/mod.rs"]
-        found = next((choice for choice in choices if choice in workspace.view.files), None)
-        file, folder = found or file, PurePosixPath(found).parent if found and named else folder / module
+        module_file = next((choice for choice in choices if choice in workspace.view.files), None)
+        file = module_file or file
+        folder = PurePosixPath(file).parent if module_file and path_attribute else folder / module
     return file
 
 
 def _has_inline_module(view: View, file: str, *names: str) -> bool:
-    return any(each.kind is Kind.MODULE and each.name in names for each in view.definitions(file))
+    modules = (definition for definition in view.definitions(file) if definition.kind is Kind.MODULE)
+    return any(module.name in names for module in modules)
 
 
-def _read(run: Run) -> Counts:
+def _count_tests(run: FinishedRun) -> Counts:
     counts, view = Counter[str](), run.workspace.view
     # A source file without a module of tests was chosen for the examples in its docs, which need not be tests.
     for_docs = {
@@ -77,4 +80,4 @@ def _read(run: Run) -> Counts:
     return Counts(Counter({file: counts[file] for file in run.tests if counts[file]}), for_docs)
 
 
-CARGO = Witness((), _read, {"CARGO_TERM_QUIET": "false", "CARGO_TERM_VERBOSE": "false"}, _split_line)
+CARGO = Reporter((), _count_tests, {"CARGO_TERM_QUIET": "false", "CARGO_TERM_VERBOSE": "false"}, _split_line)

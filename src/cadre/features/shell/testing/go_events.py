@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cadre.base.model import Definition, Kind
 from cadre.base.text import paths
-from cadre.features.shell.testing.reports import Counts, Run, Witness
+from cadre.features.shell.testing.reports import Counts, FinishedRun, Reporter
 
 _TEST_NAME = re.compile(r"(?:Test|Example|Fuzz)(?![a-z])\w*")
 _SKIPPED = re.compile(r"--- SKIP: (\S+)")
@@ -21,12 +21,12 @@ def _split_event(line: bytes) -> tuple[bytes, bytes]:
         action, output = event["Action"], event.get("Output", "")
     except (ValueError, LookupError, TypeError):
         return line, b""
-    is_telling = action in ("run", "skip") or "--- SKIP: " in output
-    return output.encode(errors="replace"), line if is_telling else b""
+    is_reported = action in ("run", "skip") or "--- SKIP: " in output
+    return output.encode(errors="replace"), line if is_reported else b""
 
 
-def _tests_by_package(run: Run) -> dict[str, set[str]]:
-    """Before Go 1.20, a verdict that follows output without a line break is only text, and no event."""
+def _tests_by_package(run: FinishedRun) -> dict[str, set[str]]:
+    """The tests that ran in each package. Before Go 1.20, a skip after an unfinished line is text, and no event."""
     started, skipped = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for event in map(json.loads, (run.report or b"").splitlines()):
         if event["Action"] == "output":
@@ -36,21 +36,20 @@ def _tests_by_package(run: Run) -> dict[str, set[str]]:
     return {package: tests - skipped[package] for package, tests in started.items()}
 
 
-def _compiled_files(run: Run) -> Iterator[tuple[str, str]]:
+def _compiled_files(run: FinishedRun) -> Iterator[tuple[str, str]]:
     """Each test file that no build tag leaves out, with its package."""
     folders = sorted({f"./{run.relative(test).rpartition('/')[0]}" for test in run.tests})
-    fields = (
+    template = (
         "{{.ImportPath}}\t{{.Dir}}{{range .TestGoFiles}}\t{{.}}{{end}}{{range .XTestGoFiles}}\t{{.}}{{end}}"
     )
-    for package, *rest in (
-        line.split("\t") for line in run.ask(["list", "-e", "-f", fields, *folders]).split("\n")
-    ):
+    for line in run.program_output(["list", "-e", "-f", template, *folders]).split("\n"):
+        package, *rest = line.split("\t")
         for file in (Path(rest[0], name).resolve() for name in rest[1:]):
             if file.is_relative_to(run.root):
                 yield paths.from_os(file.relative_to(run.root).as_posix()), package
 
 
-def _suite_runners(run: Run, files: list[str], method: Definition) -> set[str]:
+def _suite_runners(run: FinishedRun, files: list[str], method: Definition) -> set[str]:
     """The test functions that name a method's suite, and so run it as a subtest."""
     suite = re.compile(rf"\b{re.escape(method.parent)}\b")
     return {
@@ -62,30 +61,28 @@ def _suite_runners(run: Run, files: list[str], method: Definition) -> set[str]:
     }
 
 
-def _read(run: Run) -> Counts:
+def _count_tests(run: FinishedRun) -> Counts:
     ran, packages = _tests_by_package(run), dict(_compiled_files(run))
     counts, without_tests = Counter[str](), set()
     for file in packages.keys() & set(run.tests):
         names = ran.get(packages[file], set())
         siblings = [other for other, package in packages.items() if package == packages[file]]
-        own = [
+        tests = [
             definition
             for definition in run.workspace.view.definitions(file)
             if definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
             and _TEST_NAME.fullmatch(definition.name)
         ]
-        for definition in own:
-            if not definition.parent:
-                counts[file] += definition.name in names
-            elif parents := {
-                name.partition("/")[0] for name in names if name.endswith(f"/{definition.name}")
-            }:
-                runners = _suite_runners(run, siblings, definition)
+        for test in tests:
+            if not test.parent:
+                counts[file] += test.name in names
+            elif parents := {name.partition("/")[0] for name in names if name.endswith(f"/{test.name}")}:
+                runners = _suite_runners(run, siblings, test)
                 counts[file] += not runners or bool(parents & runners)
         # Helpers, benchmarks, examples without output and Ginkgo's specs are no tests that Go would name.
-        if all(definition.name == "TestMain" or definition.name.startswith("Example") for definition in own):
+        if all(test.name == "TestMain" or test.name.startswith("Example") for test in tests):
             without_tests.add(file)
     return Counts(+counts, without_tests if any(ran.values()) else ())
 
 
-GO = Witness(("-json",), _read, split_line=_split_event)
+GO = Reporter(("-json",), _count_tests, split_line=_split_event)
