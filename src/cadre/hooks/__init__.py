@@ -1,4 +1,4 @@
-"""What is installed into git and into the agents' clients, and the files in which the agents' hooks keep notes.
+"""Installs cf's git hooks, and holds what the hooks for agents share with the code that sets them up.
 
-`install.py` sets up git's hooks. `dialects.py` lists how each client speaks to a hook.
+Start with `install.py` for git's hooks. Agents' hooks use `dialects.py` for protocols and `notes.py` for state.
 """

@@ -1,4 +1,4 @@
-"""Putting our hooks into a hooks folder, beside the user's own, and taking them out again."""
+"""Adding cf's hooks to a git hooks folder without losing the user's hooks, and removing cf's again."""
 
 import os
 from contextlib import suppress
@@ -10,7 +10,7 @@ from cadre.base.files import write_atomically
 from cadre.hooks import scripts
 
 _LEGACY = ".legacy"
-_NAMES = (scripts.WATCH_EVENT, *scripts.EVENTS, *(event + _LEGACY for event in scripts.EVENTS))
+_HOOK_NAMES = (scripts.WATCH_EVENT, *scripts.EVENTS, *(event + _LEGACY for event in scripts.EVENTS))
 
 
 def read_script(path: Path) -> str:
@@ -21,7 +21,7 @@ def read_script(path: Path) -> str:
 
 
 def write_script(path: Path, text: str) -> None:
-    """In one step, since git may run it at any moment."""
+    """Write an executable script atomically, since git may run it at any moment."""
     write_atomically(path, os.fsencode(text), mode=0o755)
 
 
@@ -32,13 +32,14 @@ class HookFolder:
 
     @property
     def is_private(self) -> bool:
-        """Inside the git dir: neither tracked, nor shared with other repositories."""
+        """Whether the folder is inside the git dir, and so neither tracked nor shared with other repositories."""
         return self.git_dir in self.path.parents
 
     @property
-    def kept(self) -> Path:
-        """Where the user's hooks move. Many find their work by their own name or by a relative path,
-        so they keep their names, at the same depth, with links to their neighbours."""
+    def moved_hooks(self) -> Path:
+        """The folder to which the user's hooks move. Many hooks depend on their own name or on relative paths,
+        so they keep their names and their depth, and get links to their former neighbours.
+        """
         return self.path.with_name(self.path.name + scripts.KEPT_SUFFIX)
 
     def slot(self, event: str) -> Path:
@@ -51,11 +52,11 @@ class HookFolder:
         return hook
 
     def runs(self, event: str) -> bool:
+        """Whether git reaches cf's runner through this folder on the event."""
         slot = self.slot(event)
-        executable = {self.path / event, slot} if slot.parent == self.path else {self.path / event}
-        return all(os.access(file, os.X_OK) for file in executable) and scripts.calls_runner(
-            read_script(slot)
-        )
+        files = {self.path / event, slot} if slot.parent == self.path else {self.path / event}
+        are_executable = all(os.access(file, os.X_OK) for file in files)
+        return are_executable and scripts.calls_runner(read_script(slot))
 
     def add(self, event: str) -> None:
         slot = self.slot(event)
@@ -64,69 +65,71 @@ class HookFolder:
             slot.chmod(slot.stat().st_mode | 0o111)
             return
         if os.path.lexists(slot):
-            self._keep(slot)
-        write_script(
-            slot, self._script(slot.name, may_be_replaced=not os.path.lexists(self.kept / slot.name))
-        )
+            self._move_aside(slot)
+        may_be_replaced = not os.path.lexists(self.moved_hooks / slot.name)
+        write_script(slot, self._script(slot.name, may_be_replaced))
 
     def remove(self) -> list[str]:
-        """Returns what the user should know. Hook managers rename hooks, so ours are known by their text."""
-        names = {self._script(name, form): name for name in _NAMES for form in (True, False)}
+        """Remove cf's hooks, restore the user's, and return notes for the user."""
+        # Hook managers rename hooks, so cf's are recognised by their text.
+        names_by_text = {
+            self._script(name, is_blank): name for name in _HOOK_NAMES for is_blank in (True, False)
+        }
         for file in self._files():
             text = "" if file.is_symlink() else read_script(file)
-            if text in names and os.path.lexists(self.kept / names[text]):
-                (self.kept / names[text]).replace(file)
-            elif text in names:
+            if text in names_by_text and os.path.lexists(self.moved_hooks / names_by_text[text]):
+                (self.moved_hooks / names_by_text[text]).replace(file)
+            elif text in names_by_text:
                 file.unlink()
             elif self._capture_line in text:
                 file.write_bytes(file.read_bytes().replace(os.fsencode(self._capture_line), b""))
-        return self._clear_kept()
+        return self._restore_moved_hooks()
 
-    def holds_ours(self) -> bool:
+    def has_cadre_hook(self) -> bool:
         return any(self._capture_line in read_script(self.slot(event)) for event in scripts.EVENTS)
 
     @property
     def _capture_line(self) -> str:
-        return scripts.capture_line(self._way_up)
+        return scripts.capture_line(self._path_to_git_dir)
 
     @property
-    def _way_up(self) -> str:
+    def _path_to_git_dir(self) -> str:
         return Path(os.path.relpath(self.git_dir, self.path)).as_posix()
 
     def _script(self, name: str, may_be_replaced: bool) -> str:
-        return scripts.hook(self.path, self._way_up, name, may_be_replaced)
+        return scripts.hook(self.path, self._path_to_git_dir, name, may_be_replaced)
 
     def _files(self) -> list[Path]:
         return [file for file in sorted(self.path.glob("*")) if file.suffix != ".sample"]
 
-    def _keep(self, hook: Path) -> None:
-        self.kept.mkdir(exist_ok=True)
+    def _move_aside(self, hook: Path) -> None:
+        self.moved_hooks.mkdir(exist_ok=True)
         for neighbour in self._files():
-            link = self.kept / neighbour.name
-            if neighbour.name not in _NAMES and not os.path.lexists(link):
+            link = self.moved_hooks / neighbour.name
+            if neighbour.name not in _HOOK_NAMES and not os.path.lexists(link):
                 link.symlink_to(self._link_target(neighbour.name), neighbour.is_dir())
-        target = self.kept / hook.name
+        target = self.moved_hooks / hook.name
         if os.path.lexists(target) and read_script(target) != read_script(hook):
-            # Something overwrote our hook, and so put this one out of use. It is still the user's.
-            spares = (target.with_name(f"{target.name}.{number}") for number in count(1))
-            target.rename(next(spare for spare in spares if not os.path.lexists(spare)))
+            # Something overwrote cf's hook, so the hook moved here earlier no longer runs. It must not be lost.
+            backups = (target.with_name(f"{target.name}.{number}") for number in count(1))
+            target.rename(next(backup for backup in backups if not os.path.lexists(backup)))
         hook.replace(target)
 
     def _link_target(self, name: str) -> Path:
         return Path("..", self.path.name, name)
 
-    def _clear_kept(self) -> list[str]:
-        left = []
-        for file in sorted(self.kept.glob("*")):
+    def _restore_moved_hooks(self) -> list[str]:
+        notes = []
+        for file in sorted(self.moved_hooks.glob("*")):
             if file.is_symlink() and file.readlink() == self._link_target(file.name):
                 continue
-            if file.name in _NAMES and not os.path.lexists(self.path / file.name):
+            if file.name in _HOOK_NAMES and not os.path.lexists(self.path / file.name):
                 file.rename(self.path / file.name)
             else:
-                left.append(f"Left your hook in {file}: another now stands in its place.")
-        if not left:
-            for link in self.kept.glob("*"):
+                notes.append(f"Left your hook in {file}: another now stands in its place.")
+        if not notes:
+            for link in self.moved_hooks.glob("*"):
                 link.unlink()
             with suppress(FileNotFoundError):
-                self.kept.rmdir()
-        return left
+                self.moved_hooks.rmdir()
+        return notes

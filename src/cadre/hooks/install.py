@@ -19,9 +19,9 @@ class HookStatus(NamedTuple):
     """The Python that the hooks start."""
     up_to_date: bool
     silent: tuple[str, ...]
-    """The events on which git does not reach our hook."""
+    """The events on which git does not reach cf's hook."""
     advice: str
-    """What to add by hand, where `install` may not write. Empty if it can do everything."""
+    """What the user must add by hand to a folder that `install` may not write to. Empty if nothing is needed."""
 
     @property
     def program_exists(self) -> bool:
@@ -32,16 +32,16 @@ class HookStatus(NamedTuple):
         return self.program_exists and not self.silent
 
 
-def _runner(repo: Repo) -> Path:
+def _runner_path(repo: Repo) -> Path:
     return repo.common_dir / scripts.RUNNER
 
 
-def _live(repo: Repo) -> HookFolder:
+def _active_folder(repo: Repo) -> HookFolder:
     return HookFolder(git_hooks.live_folder(repo), repo.common_dir)
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explaining_os_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -51,7 +51,7 @@ def _explained() -> Iterator[None]:
 
 
 def status(repo: Repo) -> HookStatus:
-    folder = _live(repo)
+    folder = _active_folder(repo)
     by_config = git_hooks.configured_events(repo) if git_hooks.runs_config_hooks(repo) else []
     silent = tuple(event for event in scripts.EVENTS if event not in by_config and not folder.runs(event))
     advice = ""
@@ -61,17 +61,17 @@ def status(repo: Repo) -> HookStatus:
             "or shared. Queries catch up by themselves. To save them the wait, add this line near the top of the "
             f"executable shell script of each name in {folder.slot(silent[0]).parent}:\n  {scripts.LINE_TO_ADD}"
         )
-    installed = _runner(repo).exists() or (folder.is_private and folder.holds_ours())
-    runner = read_script(_runner(repo))
+    installed = _runner_path(repo).exists() or (folder.is_private and folder.has_cadre_hook())
+    runner = read_script(_runner_path(repo))
     return HookStatus(installed, scripts.interpreter(runner), runner == scripts.runner(), silent, advice)
 
 
 def install(repo: Repo) -> HookStatus:
-    """Changes nothing outside the git dir, and nothing at all the second time."""
-    folder = _live(repo)
-    with _explained():
-        if read_script(_runner(repo)) != scripts.runner():
-            write_script(_runner(repo), scripts.runner())
+    """Install the hooks. This changes nothing outside the git dir, and nothing at all when it is repeated."""
+    folder = _active_folder(repo)
+    with _explaining_os_errors():
+        if read_script(_runner_path(repo)) != scripts.runner():
+            write_script(_runner_path(repo), scripts.runner())
         silent = status(repo).silent
         if folder.is_private:
             for event in silent:
@@ -79,29 +79,29 @@ def install(repo: Repo) -> HookStatus:
             if not os.path.lexists(folder.path / scripts.WATCH_EVENT):
                 folder.add(scripts.WATCH_EVENT)
         elif silent and git_hooks.runs_config_hooks(repo):
-            by_hand = [event for event in scripts.EVENTS if folder.runs(event)]
-            git_hooks.configure(repo, scripts.CONFIG_COMMAND, (e for e in scripts.EVENTS if e not in by_hand))
+            missing = [event for event in scripts.EVENTS if not folder.runs(event)]
+            git_hooks.configure(repo, scripts.CONFIG_COMMAND, missing)
     return status(repo)
 
 
 def rejoin_lfs(repo: Repo) -> None:
-    """Put our hooks back after `git lfs install` has written over them."""
+    """Put cf's hooks back after `git lfs install` has written over them."""
     from filelock import FileLock
 
     hook = repo.common_dir / "hooks" / "post-commit"
-    if _runner(repo).exists() and "git lfs" in read_script(hook):
-        with FileLock(_runner(repo).with_suffix(".lock")):
+    if _runner_path(repo).exists() and "git lfs" in read_script(hook):
+        with FileLock(_runner_path(repo).with_suffix(".lock")):
             install(repo)
 
 
 def uninstall(repo: Repo) -> list[str]:
-    """Returns what the user should know."""
+    """Remove the hooks, and return notes for the user."""
     default = HookFolder(Path(os.path.realpath(repo.common_dir / "hooks")), repo.common_dir)
     notes = []
-    with _explained():
-        for folder in {_live(repo), default}:
+    with _explaining_os_errors():
+        for folder in {_active_folder(repo), default}:
             if folder.is_private:
                 notes += folder.remove()
         git_hooks.unconfigure(repo)
-        _runner(repo).unlink(missing_ok=True)
+        _runner_path(repo).unlink(missing_ok=True)
     return notes

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 FOLDER = "cadre-agent-hooks"
-"""In the git dir. It may be deleted at any time."""
+"""The folder of the notes, inside the git dir. It may be deleted at any time."""
 _LOG = "log.jsonl"
 _LARGEST_LOG = 1 << 20
 
@@ -35,7 +35,7 @@ class Notes:
             return []
 
     def read(self, name: str) -> Any:
-        """None if the note is missing or damaged."""
+        """The note's value, or None if the note is missing or damaged."""
         with suppress(OSError, ValueError), open(self.path(name), "rb") as file:
             return json.load(file)
         return None
@@ -45,17 +45,17 @@ class Notes:
 
     def write_bytes(self, name: str, data: bytes) -> None:
         os.makedirs(self.folder, 0o700, exist_ok=True)
-        draft = self.path(f"{name}.{os.getpid()}")
-        with open(draft, "wb") as file:
+        temporary = self.path(f"{name}.{os.getpid()}")
+        with open(temporary, "wb") as file:
             file.write(data)
-        os.replace(draft, self.path(name))
+        os.replace(temporary, self.path(name))
 
     def remove(self, name: str) -> None:
         with suppress(FileNotFoundError):
             os.unlink(self.path(name))
 
     def claim(self, name: str) -> bool:
-        """True for the first caller only, until the note is removed."""
+        """Create an empty note. Returns True for the first caller only, until the note is removed."""
         os.makedirs(self.folder, 0o700, exist_ok=True)
         try:
             os.close(os.open(self.path(name), os.O_CREAT | os.O_EXCL))
@@ -79,16 +79,16 @@ class Notes:
             file.write(json.dumps({"at": time.time(), **entry}) + "\n")
 
     def entries(self, name: str) -> list[dict[str, Any]]:
-        found = []
+        entries = []
         for part in (f"{name}.older", name):
             with suppress(FileNotFoundError), open(self.path(part), "rb") as file:
                 for line in file:
                     with suppress(ValueError):
-                        found.append(json.loads(line))
-        return found
+                        entries.append(json.loads(line))
+        return entries
 
     def log(self, what: str, **details: object) -> None:
-        """For `cf stats` and `cf doctor`. `what` is raised, fixed, told or failed."""
+        """Record an event for `cf stats` and `cf doctor`. `what` is "raised", "fixed", "told" or "failed"."""
         self.append(_LOG, what=what, **details)
 
     def logged(self, since: float = 0) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""The shell text of the hooks. Each event's script only calls the runner, so it never needs an upgrade."""
+"""The shell text of the git hooks. Each event's script only calls one shared runner, so it never needs an upgrade."""
 
 import re
 import shlex
@@ -9,7 +9,7 @@ from cadre.base.programs import our_command
 EVENTS = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
 RUNNER = "cadre-hook"
 # `git lfs install` fails on a hook that is not its own, but writes over one whose first 1,024 bytes are blank.
-# git runs a script that names no interpreter with sh. A hook on this event then puts ours back beside that of LFS.
+# So cf's hooks start blank, which makes git run them with sh. After LFS writes over them, this event restores them.
 WATCH_EVENT = "reference-transaction"
 _LFS_EVENTS = ("post-commit", "post-merge", "post-checkout")
 _ROOM_FOR_LFS = " " * 1024 + "\n"
@@ -57,12 +57,13 @@ def interpreter(runner_text: str) -> str:
 
 
 def capture_line(folder_to_git_dir: str) -> str:
+    """The line of shell that sources the runner, if the runner exists."""
     path = '"${0%/*}"/' + shlex.quote(f"{folder_to_git_dir}/{RUNNER}")
     return f"[ ! -f {path} ] || . {path}\n"
 
 
-def hook(folder: Path, folder_to_git_dir: str, name: str, may_be_replaced: bool = False) -> str:
-    """Ours, then the hook that stood here before, with its arguments, input and exit status."""
+def hook(folder: Path, folder_to_git_dir: str, name: str, may_be_replaced: bool) -> str:
+    """A script that calls cf's runner, and then the user's earlier hook with its arguments, input and exit status."""
     kept = '"${0%/*}"/' + shlex.quote(f"../{folder.name}{KEPT_SUFFIX}/{name}")
     return (
         (_ROOM_FOR_LFS if name in _LFS_EVENTS and may_be_replaced else "#!/bin/sh\n")
