@@ -106,7 +106,7 @@ def test_claude_desktops_folder_on_macos_and_windows(tmp_path, monkeypatch):
 def test_advice_on_the_command_line_names_commands_and_flags(project, words):
     project.commit({"long.py": LONG})
     done = project.cf(words[0], "--max-tokens", 150, *words[1:])
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0 and done.stdout, done.stderr
     assert not any(name in done.stdout for name in ("smart_", "maxTokens", "mode=", "startLine", "symbol="))
 
 

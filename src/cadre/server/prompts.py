@@ -1,4 +1,4 @@
-"""The MCP prompts. They carry the rules to clients that read no rule files."""
+"""The MCP prompts, which give the rules for using cf to clients that read no rule files."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ class Prompt(NamedTuple):
     text: str
 
 
-def _workflows() -> str:
+def _workflows_text() -> str:
     profiles = (rules.profile(name) for name in rules.PROFILES)
     sections = (f"## {profile.purpose}\n\n{profile.steps}" for profile in profiles)
     return "\n\n".join(["Follow the one of these that fits my task.", *sections])
@@ -28,7 +28,7 @@ Then say in a few lines which files you will change, and which decisions bear on
 PROMPTS = {
     "use-devctx": Prompt("When to use these tools, and when the built-in ones.", rules.always_on()),
     "devctx-workflow": Prompt(
-        "Steps for debugging, review, refactoring, tests and architecture.", _workflows()
+        "Steps for debugging, review, refactoring, tests and architecture.", _workflows_text()
     ),
     "devctx-preflight": Prompt("Gather the checkpoint, code and decisions before a change.", _PREFLIGHT),
 }

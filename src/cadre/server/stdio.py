@@ -22,10 +22,10 @@ from mcp.server.stdio import stdio_server
 from cadre.base.errors import CadreError
 from cadre.base.model import Progress
 from cadre.govern.structured import fit_data
-from cadre.server.following import followed
 from cadre.server.limits import CLAUDE_CODE, CLAUDE_CODE_CHARACTERS, limits_of
 from cadre.server.prompts import PROMPTS
-from cadre.server.repositories import chosen, repositories_below, with_choice
+from cadre.server.repositories import pop_repository, repositories_below, with_repo_argument
+from cadre.server.worktrees import working_folder
 from cadre.tools import gateway, usage
 from cadre.tools.listing import INSTRUCTIONS, listing
 from cadre.tools.registry import find_tool
@@ -35,10 +35,10 @@ from cadre.workspace.workspace import Workspace
 Context = ServerRequestContext[Any]
 _PROGRESS_EVERY_SECONDS = 0.5
 _GRACE_SECONDS = 1.2
-_ROOTS, _ROOTS_SECONDS = "roots", 5
+_ROOTS_KEY, _ROOTS_TIMEOUT_SECONDS = "roots", 5
 
 
-def _progress_to(context: Context) -> Progress:
+def _progress_reporter(context: Context) -> Progress:
     loop = asyncio.get_running_loop()
     last_time, last_value = 0.0, 0
 
@@ -47,24 +47,23 @@ def _progress_to(context: Context) -> Progress:
         if server_stopping.is_set() or loop.is_closed():
             raise CadreError("The client has gone.")
         if time.monotonic() - last_time > _PROGRESS_EVERY_SECONDS:
-            # The protocol wants each value above the one before.
+            # MCP requires each progress value to be greater than the one before.
             last_time, last_value = time.monotonic(), max(done, last_value + 1)
-            sending = context.session.report_progress(
-                last_value, max(total, last_value) if total else None, message
-            )
-            asyncio.run_coroutine_threadsafe(sending, loop)
+            reported_total = max(total, last_value) if total else None
+            notification = context.session.report_progress(last_value, reported_total, message)
+            asyncio.run_coroutine_threadsafe(notification, loop)
 
     return report
 
 
-async def _roots(context: Context, params: types.CallToolRequestParams) -> list[Path] | None:
-    """The client's folders, which can change unannounced. None means that it must call again with them."""
+async def _client_roots(context: Context, params: types.CallToolRequestParams) -> list[Path] | None:
+    """Ask for the client's root folders, which can change unannounced. None if it must call again to send them."""
     session = context.session
     if not (session.client_capabilities and session.client_capabilities.roots):
         return []
-    answer: object = (params.input_responses or {}).get(_ROOTS)
+    answer: object = (params.input_responses or {}).get(_ROOTS_KEY)
     if session.can_send_request:
-        with anyio.move_on_after(_ROOTS_SECONDS), suppress(MCPError):
+        with anyio.move_on_after(_ROOTS_TIMEOUT_SECONDS), suppress(MCPError):
             answer = await session.send_request(types.ListRootsRequest(), types.ListRootsResult)
     elif params.input_responses is None:
         return None
@@ -72,19 +71,19 @@ async def _roots(context: Context, params: types.CallToolRequestParams) -> list[
     return [Path(url2pathname(urlparse(str(root.uri)).path)) for root in roots]
 
 
-def _client_of(context: Context) -> str:
+def _client_name(context: Context) -> str:
     details = context.session.client_params
     return details.client_info.name if details else ""
 
 
-def _answer(name: str, arguments: dict[str, Any], caller: Caller) -> types.CallToolResult:
+def _call_gateway(name: str, arguments: dict[str, Any], caller: Caller) -> types.CallToolResult:
     outcome = gateway.call(name, arguments, caller)
     structured = None
     if not outcome.error and find_tool(name).structured:
-        # Some clients show the model only this, so it has to carry the warnings too.
+        # Some clients show the model only the structured content, so it has to carry the warnings too.
         warnings = {"warnings": list(outcome.warnings)} if outcome.warnings else {}
         structured = fit_data(outcome.data | warnings, outcome.budget)
-    content: list[types.ContentBlock] = [types.TextContent(type="text", text=outcome.text)]
+    content: list[types.ContentBlock] = [types.TextContent(text=outcome.text)]
     return types.CallToolResult(content=content, structured_content=structured, is_error=outcome.error)
 
 
@@ -98,34 +97,32 @@ def _edits_allowed(directory: Path) -> bool:
 
 
 def build_server(directory: Path, choice: str | None) -> Server[Any]:
-    below = repositories_below(directory)
-    edits_allowed = any(map(_edits_allowed, below.values() or [directory]))
-    entries = [with_choice(entry, list(below)) for entry in listing(choice, edits_allowed)]
+    repositories = repositories_below(directory)
+    edits_allowed = any(map(_edits_allowed, repositories.values() or [directory]))
+    entries = [with_repo_argument(entry, list(repositories)) for entry in listing(choice, edits_allowed)]
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         usage.record_listing(directory, choice)
-        is_claude_code = _client_of(context).startswith(CLAUDE_CODE)
+        is_claude_code = _client_name(context).startswith(CLAUDE_CODE)
         meta = {"_meta": {"anthropic/maxResultSizeChars": CLAUDE_CODE_CHARACTERS}} if is_claude_code else {}
         return types.ListToolsResult(tools=[types.Tool.model_validate(entry | meta) for entry in entries])
 
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        roots = await _roots(context, params)
+        roots = await _client_roots(context, params)
         if roots is None:
-            return types.InputRequiredResult(input_requests={_ROOTS: types.ListRootsRequest()})
+            return types.InputRequiredResult(input_requests={_ROOTS_KEY: types.ListRootsRequest()})
         arguments = dict(params.arguments or {})
         try:
-            start = chosen(below, arguments) if below else directory
+            start = pop_repository(repositories, arguments) if repositories else directory
         except CadreError as error:
-            return types.CallToolResult(
-                content=[types.TextContent(type="text", text=str(error))], is_error=True
-            )
-        folder = await anyio.to_thread.run_sync(followed, start, roots)
-        caller = Caller(folder, "mcp", _progress_to(context), limits=limits_of(_client_of(context)))
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        folder = await anyio.to_thread.run_sync(working_folder, start, roots)
+        caller = Caller(folder, "mcp", _progress_reporter(context), limits=limits_of(_client_name(context)))
         try:
             return await anyio.to_thread.run_sync(
-                _answer, params.name, arguments, caller, abandon_on_cancel=True
+                _call_gateway, params.name, arguments, caller, abandon_on_cancel=True
             )
         except anyio.get_cancelled_exc_class():
             caller.cancelled.set()
@@ -140,7 +137,7 @@ def build_server(directory: Path, choice: str | None) -> Server[Any]:
     async def get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         if (prompt := PROMPTS.get(params.name)) is None:
             raise MCPError(types.INVALID_PARAMS, f"There is no such prompt. Try {', '.join(PROMPTS)}.")
-        message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=prompt.text))
+        message = types.PromptMessage(role="user", content=types.TextContent(text=prompt.text))
         return types.GetPromptResult(description=prompt.description, messages=[message])
 
     return Server(
@@ -155,7 +152,7 @@ def build_server(directory: Path, choice: str | None) -> Server[Any]:
 
 
 def _exit_soon() -> None:
-    """A capture in mid-flight is atomic, so it is not worth waiting for."""
+    """End the process after a short grace. A capture in progress is atomic, so it is not worth waiting for."""
     time.sleep(_GRACE_SECONDS)
     sys.stderr.flush()
     os._exit(0)
