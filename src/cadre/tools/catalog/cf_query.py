@@ -2,14 +2,7 @@ from typing import Annotated
 
 from cadre.base.model import Intent
 from cadre.base.reply import Reply
-from cadre.tools.shared_arguments import (
-    BudgetShare,
-    Detail,
-    Explain,
-    IncludeDrift,
-    Model,
-    Terms,
-)
+from cadre.tools.shared_arguments import BudgetShare, Detail, Explain, IncludeDrift, Model, Terms
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
@@ -29,7 +22,7 @@ def cf_query(
     """Call first, in place of grep. For a change: the likely functions, whole, with callers and tests.
     For "what happens when": the path across UI, HTTP and jobs. Also where, how do I, and why."""
     from cadre.features.briefing.request import BriefingRequest, check_task
-    from cadre.features.briefing.starts.compose import Ways, context
+    from cadre.features.briefing.starts.compose import Starts, brief_from
 
     check_task(query)
     request = BriefingRequest(
@@ -42,4 +35,4 @@ def cf_query(
         model=model,
         terms=terms or (),
     )
-    return context(workspace, request, Ways())
+    return brief_from(workspace, request, Starts())

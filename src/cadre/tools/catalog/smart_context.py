@@ -2,18 +2,11 @@ from typing import Annotated, Literal, TypedDict
 
 from cadre.base.model import Intent
 from cadre.base.reply import Reply
-from cadre.tools.shared_arguments import (
-    BudgetShare,
-    Detail,
-    Explain,
-    IncludeDrift,
-    Model,
-    Terms,
-)
+from cadre.tools.shared_arguments import BudgetShare, Detail, Explain, IncludeDrift, Model, Terms
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
-Ends = TypedDict("Ends", {"from": str, "to": str})
+RouteEnds = TypedDict("RouteEnds", {"from": str, "to": str})
 
 
 class EntryFile(TypedDict):
@@ -27,7 +20,7 @@ def smart_context(
     terms: Terms = None,
     entry_file: Annotated[str | EntryFile, "Start from this file, its imports, importers and tests"] = "",
     diff: Annotated[str | bool, "true for the uncommitted changes, or a ref to compare with"] = False,
-    paths: Annotated[Ends | None, "The route between two files or symbols"] = None,
+    paths: Annotated[RouteEnds | None, "The route between two files or symbols"] = None,
     prefetch: Annotated[bool, "Add the files that similar earlier tasks used"] = False,
     include: Annotated[
         list[Literal["semantic", "content", "graph", "hints", "symbolDetail"]] | None,
@@ -43,10 +36,10 @@ def smart_context(
     """A briefing with more ways in: a task, a diff with its callers and tests, an entry file, the route between
     two files or symbols, or an overview. A task that names a marker such as TODO gets the places that hold it."""
     from cadre.features.briefing.request import BriefingRequest
-    from cadre.features.briefing.starts.compose import Ways, context
+    from cadre.features.briefing.starts.compose import Starts, brief_from
     from cadre.git.diff import ref_of
 
-    ways = Ways(
+    starts = Starts(
         diff=None if str(diff).strip().lower() in ("", "false") else ref_of(diff),
         entry_file=entry_file if isinstance(entry_file, str) else entry_file["path"],
         route=(paths["from"], paths["to"]) if paths else None,
@@ -63,4 +56,4 @@ def smart_context(
         model=model,
         terms=terms or (),
     )
-    return context(workspace, request, ways)
+    return brief_from(workspace, request, starts)

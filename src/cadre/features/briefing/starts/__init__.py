@@ -1,5 +1,4 @@
-"""Briefings that start from something other than words: a diff, a file, two ends of a path, or a marker such as
-TODO.
+"""Briefings that start from a diff, a file, the two ends of a route, a marker such as TODO, or nothing at all.
 
-Start with `compose.py`.
+Each start adds its notes, files and lines to a `Leads` (`leads.py`). Begin with `compose.py`, which calls them.
 """

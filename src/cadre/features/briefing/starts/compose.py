@@ -1,4 +1,4 @@
-"""The briefing with more ways in. Each adds its files and lines ahead of those that the task's words find."""
+"""Building a briefing from its starts. Each adds files and lines ahead of those that the task's words find."""
 
 import re
 from collections.abc import Collection
@@ -21,20 +21,20 @@ _ONLY_ABOUT_THE_DIFF = re.compile(
 )
 
 
-class Ways(NamedTuple):
+class Starts(NamedTuple):
     diff: str | None = None
-    """A ref; empty for the uncommitted changes."""
+    """The ref to compare with. Empty means the uncommitted changes, and None means no diff."""
     entry_file: str = ""
     route: tuple[str, str] | None = None
     prefetch: bool = False
     include: Collection[str] = ()
 
 
-def _needs_only_source(workspace: Workspace, request: BriefingRequest, ways: Ways) -> bool:
-    """Whether a first answer can go without tests and translations."""
+def _needs_only_source(workspace: Workspace, request: BriefingRequest, starts: Starts) -> bool:
+    """Whether the request can be answered before tests and translations are indexed."""
     task = read_task(request.task)
     return (
-        ways == Ways()
+        starts == Starts()
         and not request.intent
         and task.wanted is Role.SOURCE
         and task.form not in (Form.HOW_TO, Form.WHY)
@@ -43,42 +43,42 @@ def _needs_only_source(workspace: Workspace, request: BriefingRequest, ways: Way
     )
 
 
-def context(workspace: Workspace, request: BriefingRequest, ways: Ways) -> Reply:
+def brief_from(workspace: Workspace, request: BriefingRequest, starts: Starts) -> Reply:
     task = request.task.strip()
     budget = budget_for(workspace, request)
-    if ways.prefetch and not task:
+    if starts.prefetch and not task:
         workspace.warn("prefetch looks for tasks like this one, and none was given.")
     if task:
         check_task(task)
-    named = markers.markers_in(task)
-    workspace.catch_up.may_defer = bool(task) and not named and _needs_only_source(workspace, request, ways)
+    task_markers = markers.markers_in(task)
+    workspace.catch_up.may_defer = (
+        bool(task) and not task_markers and _needs_only_source(workspace, request, starts)
+    )
     leads = Leads(workspace, request.detail, budget)
-    ranking = ranking_for(workspace, request) if task and (not named or markers.asks_for_more(task)) else None
-    if ways.route:
-        from cadre.features.briefing.starts.between import add_route
+    has_subject = task and (not task_markers or markers.asks_for_more(task))
+    ranking = ranking_for(workspace, request) if has_subject else None
+    if starts.route:
+        from cadre.features.briefing.starts.routes import add_route
 
-        add_route(leads, *ways.route)
-    if ways.diff is not None:
+        add_route(leads, *starts.route)
+    if starts.diff is not None:
         from cadre.features.briefing.starts.diff import add_diff
 
-        add_diff(leads, ways.diff)
-        if (
-            not leads.pins(None)
-            and not (ways.route or ways.entry_file)
-            and _ONLY_ABOUT_THE_DIFF.fullmatch(task)
-        ):
+        add_diff(leads, starts.diff)
+        only_diff = not (starts.route or starts.entry_file) and _ONLY_ABOUT_THE_DIFF.fullmatch(task)
+        if only_diff and not leads.pins(None):
             return Reply.of(" ".join(leads.notes), leads.data | {"files": []})
-    if ways.entry_file:
+    if starts.entry_file:
         from cadre.features.briefing.starts.entry import add_entry
 
-        add_entry(leads, ways.entry_file, ranking)
-    if named:
-        markers.add_markers(leads, named, ranking)
-    if ranking and "semantic" in ways.include:
+        add_entry(leads, starts.entry_file, ranking)
+    if task_markers:
+        markers.add_markers(leads, task_markers, ranking)
+    if ranking and "semantic" in starts.include:
         from cadre.features.briefing.starts.following import add_references
 
         add_references(leads, ranking)
-    if ranking and ways.prefetch:
+    if ranking and starts.prefetch:
         from cadre.features.briefing.starts.following import add_prefetched
 
         add_prefetched(leads, task, ranking)
@@ -86,9 +86,7 @@ def context(workspace: Workspace, request: BriefingRequest, ways: Ways) -> Reply
         from cadre.features.briefing.starts.overview import add_overview
 
         add_overview(leads)
-    # The task's own matches keep a third of the room.
+    # A third of the budget is kept for the files that match the task's words.
     pins = leads.pins(budget * 2 // 3 if ranking and ranking.files else None)
-    reply = brief(
-        workspace, request._replace(task=task if ranking else "", pins=pins, notes=leads.notes), ranking
-    )
-    return reply._replace(data=leads.data)
+    request = request._replace(task=task if ranking else "", pins=pins, notes=leads.notes)
+    return brief(workspace, request, ranking)._replace(data=leads.data)

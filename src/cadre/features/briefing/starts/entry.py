@@ -1,4 +1,4 @@
-"""A file as a way in: its code, what it takes from other files, who imports it, and its tests."""
+"""A briefing that starts from a file: its code, what it uses from other files, the files that use it, and its tests."""
 
 import re
 from collections import Counter
@@ -21,59 +21,57 @@ from cadre.graph.uses import callees
 from cadre.route.ranking import Ranking
 from cadre.syntax.languages import family
 
-_SHORT_DEFINITION = 15
-_OUTLINED = 60
-_NEIGHBOURS = 5
-_PASSAGES = 5
-_MOST_READ = 200
+_SHORT_DEFINITION_LINES = 15
+_MAX_OUTLINE_NAMES = 60
+_MAX_NEIGHBOURS = 5
+_MAX_PASSAGES = 5
+_MAX_EXAMINED = 200
 _HEADING_TOKENS = 25
-_NAME = re.compile(r"[\w$]+")
+_IDENTIFIER = re.compile(r"[\w$]+")
 
 
-def _own_code(leads: Leads, path: str, users: Mapping[str, Sequence[str]], ranking: Ranking | None) -> None:
+def _show_entry_code(
+    leads: Leads, path: str, users: Mapping[str, Sequence[str]], ranking: Ranking | None
+) -> None:
     length = len(leads.workspace.source(path).lines)
     definitions = without_locals(leads.view.definitions(path))
     room = leads.budget * (3 if leads.deep else 2) // (10 if ranking else 5)
     if leads.cost(path, (1, length)) <= room or not (definitions or ranking):
-        # In parts, so that the governor can keep the first ones.
-        starts = sorted({*range(1, length + 1, 60), *(each.start for each in definitions)})
+        # The file is offered in parts, so that the first ones can stay if the whole is over budget.
+        starts = sorted({*range(1, length + 1, 60), *(definition.start for definition in definitions)})
         leads.show(path, *((start, stop - 1) for start, stop in pairwise([*starts, length + 1])))
         return
-    names = [
-        f"{one_line(each.name, 60)}:{each.line}"
-        for each in definitions
-        if each.kind not in (*VALUES, Kind.IMPL)
-    ]
-    outline = (
-        f" It defines {listed(names, leads.affordable(_OUTLINED // (4 if ranking else 1), 60))}"
-        if names
-        else ""
-    )
+    outlined = [definition for definition in definitions if definition.kind not in (*VALUES, Kind.IMPL)]
+    names = [f"{one_line(definition.name, 60)}:{definition.line}" for definition in outlined]
+    max_names = leads.limit_by_budget(_MAX_OUTLINE_NAMES // (4 if ranking else 1), 60)
+    outline = f" It defines {listed(names, max_names)}" if names else ""
     leads.note(
         f"{shown(path)} is shown in part; {advice('smart_read')} gives all {counted(length, 'line')}.{outline}"
     )
-    if matching := [each for each in ranking.passages if each.path == path] if ranking else []:
-        good = [each for each in matching if each.chance * _PASSAGES >= matching[0].chance]
-        leads.show(path, *((each.start, each.end) for each in good[: leads.most(_PASSAGES)]))
+    if ranking and (passages := [passage for passage in ranking.passages if passage.path == path]):
+        best = [passage for passage in passages if passage.chance * _MAX_PASSAGES >= passages[0].chance]
+        leads.show(path, *((passage.start, passage.end) for passage in best[: leads.limit(_MAX_PASSAGES)]))
         return
-    used = Counter(name for names in users.values() for name in names)
+    use_counts = Counter(name for names in users.values() for name in names)
 
-    def worth(each: Definition) -> tuple[bool, int, bool, int]:
-        code = each.kind in (*TYPE_KINDS, *CALLABLE_KINDS)
-        return code, used[each.name], each.exported, each.end - each.start
+    def importance(definition: Definition) -> tuple[bool, int, bool, int]:
+        is_type_or_function = definition.kind in (*TYPE_KINDS, *CALLABLE_KINDS)
+        size = definition.end - definition.start
+        return is_type_or_function, use_counts[definition.name], definition.exported, size
 
-    for each in sorted(definitions, key=worth, reverse=True):
-        lines = leads.lines_of(path, each, 10 * _SHORT_DEFINITION if each.kind in CALLABLE_KINDS else 10)
+    for definition in sorted(definitions, key=importance, reverse=True):
+        max_lines = 10 * _SHORT_DEFINITION_LINES if definition.kind in CALLABLE_KINDS else 10
+        lines = leads.lines_of(path, definition, max_lines)
         if (cost := leads.cost(path, lines) + _HEADING_TOKENS) <= room:
             room -= cost
             leads.show(path, lines)
 
 
-def _users(leads: Leads, path: str) -> dict[str, list[str]]:
-    """The files outside the tests that depend on this one, each with its names that they hold."""
+def _dependents(leads: Leads, path: str) -> dict[str, list[str]]:
+    """Map each non-test file that depends on `path` to the names from `path` that occur in it."""
     view, language = leads.view, leads.view.files[path].language
     importers = {other for other, _ in view.edges_to([path])}
-    kin = {
+    same_scope = {
         other
         for other, info in view.files.items()
         if other != path
@@ -81,74 +79,68 @@ def _users(leads: Leads, path: str) -> dict[str, list[str]]:
         and shares_scope(other, path)
         and family(info.language) == family(language)
     }
-    own = [each for each in outermost(view.definitions(path)) if each.kind is not Kind.METHOD]
-    found: dict[str, list[str]] = {}
-    for other in sorted(
-        importers | kin, key=lambda other: (view.files[other].role is not Role.SOURCE, other)
-    ):
-        if view.files[other].role is Role.TEST:
+    defined = [
+        definition for definition in outermost(view.definitions(path)) if definition.kind is not Kind.METHOD
+    ]
+    roles = {other: view.files[other].role for other in importers | same_scope}
+    users: dict[str, list[str]] = {}
+    for other in sorted(roles, key=lambda other: (roles[other] is not Role.SOURCE, other)):
+        if roles[other] is Role.TEST:
             continue
-        words = set(_NAME.findall(leads.workspace.source(other).text)) if len(found) < _MOST_READ else set()
-        names = [each.name for each in own if each.name in words and (each.exported or other in kin)]
+        text = leads.workspace.source(other).text if len(users) < _MAX_EXAMINED else ""
+        words = set(_IDENTIFIER.findall(text))
+        visible = (definition.name for definition in defined if definition.exported or other in same_scope)
+        names = [name for name in visible if name in words]
         # A Go import names a whole package, and so says nothing about one of its files.
         if names or (other in importers and language != "go"):
-            found[other] = names
-    return dict(
-        sorted(found.items(), key=lambda pair: (view.files[pair[0]].role is not Role.SOURCE, -len(pair[1])))
-    )
+            users[other] = names
+    return dict(sorted(users.items(), key=lambda pair: (roles[pair[0]] is not Role.SOURCE, -len(pair[1]))))
 
 
-def _taken_from_others(leads: Leads, path: str, imported: Sequence[str]) -> dict[str, list[Definition]]:
-    """By file, the definitions that this one calls or imports by name; the file that gives most comes first."""
-    found: dict[str, list[Definition]] = {other: [] for other in imported}
-    names = {name for each in leads.view.imports(path) for name in each.names}
-    for other, each in leads.view.named(names):
-        if other in found and not each.parent:
-            found[other].append(each)
-    own = [Symbol(path, each) for each in without_locals(leads.view.definitions(path))]
-    for calls in (callees(leads.workspace.graph, each) for each in own[:_MOST_READ]):
-        for site in calls.sites:
+def _dependencies(leads: Leads, path: str, imported: Sequence[str]) -> dict[str, list[Definition]]:
+    """Map other files to their definitions that `path` calls or imports by name, the most used file first."""
+    used: dict[str, list[Definition]] = {other: [] for other in imported}
+    names = {name for statement in leads.view.imports(path) for name in statement.names}
+    for other, definition in leads.view.named(names):
+        if other in used and not definition.parent:
+            used[other].append(definition)
+    for definition in without_locals(leads.view.definitions(path))[:_MAX_EXAMINED]:
+        for site in callees(leads.workspace.graph, Symbol(path, definition)).sites:
             if site.sure and site.definition and site.path != path:
-                found.setdefault(site.path, []).append(site.definition)
-    by_use = sorted(
-        (other for other in found if found[other] or not other.endswith(".go")),
-        key=lambda other: -len(found[other]),
-    )
-    return {other: [each for each, _ in Counter(found[other]).most_common()] for other in by_use}
+                used.setdefault(site.path, []).append(site.definition)
+    files = [other for other in used if used[other] or not other.endswith(".go")]
+    files.sort(key=lambda other: -len(used[other]))
+    return {other: [definition for definition, _ in Counter(used[other]).most_common()] for other in files}
 
 
 def add_entry(leads: Leads, given: str, ranking: Ranking | None) -> None:
     workspace, view = leads.workspace, leads.view
     path = workspace.resolve(given)
-    workspace.source(path)  # Explains a missing, secret or binary file.
+    workspace.source(path)  # Raises for a missing, secret or binary file.
     if (info := view.files.get(path)) is None or info.skip:
-        leads.note(
-            f"{shown(path)} is not indexed ({info.skip if info else 'git ignores it'}); use {advice('smart_read')}."
-        )
+        reason = info.skip if info else "git ignores it"
+        leads.note(f"{shown(path)} is not indexed ({reason}); use {advice('smart_read')}.")
         return
-    users = _users(leads, path)
+    users = _dependents(leads, path)
     leads.add(path, "the entry file")
-    _own_code(leads, path, users, ranking)
-    place = {file.path: position for position, file in enumerate(good_matches(ranking))}
+    _show_entry_code(leads, path, users, ranking)
+    ranks = {file.path: position for position, file in enumerate(good_matches(ranking))}
     for file in good_matches(ranking)[:2]:
         leads.add_ranked(file)
-    most, name = leads.affordable(2 if ranking else _NEIGHBOURS, 400), file_name(path)
-    taken = _taken_from_others(leads, path, [other for _, other in view.edges_from([path])])
-    for other in sorted(taken, key=lambda other: place.get(other, len(place)))[:most]:
-        leads.add(
-            other,
-            f"{name} uses" if taken[other] else f"imported by {name}",
-            *(each.name for each in taken[other]),
-        )
-        for each in taken[other][: leads.most(1)]:
-            leads.show_definition(other, each, _SHORT_DEFINITION)
-    for other in sorted(users, key=lambda other: place.get(other, len(place)))[:most]:
+    limit, name = leads.limit_by_budget(2 if ranking else _MAX_NEIGHBOURS, 400), file_name(path)
+    dependencies = _dependencies(leads, path, [other for _, other in view.edges_from([path])])
+    for other in sorted(dependencies, key=lambda other: ranks.get(other, len(ranks)))[:limit]:
+        reason = f"{name} uses" if dependencies[other] else f"imported by {name}"
+        leads.add(other, reason, *(definition.name for definition in dependencies[other]))
+        for definition in dependencies[other][: leads.limit(1)]:
+            leads.show_definition(other, definition, _SHORT_DEFINITION_LINES)
+    for other in sorted(users, key=lambda other: ranks.get(other, len(ranks)))[:limit]:
         leads.add(other, "uses" if users[other] else f"imports {name}", *users[other])
-    if users or taken:
+    if users or dependencies:
         leads.note("Uses are matched by name.")
-    if max(len(taken), len(users)) > most:
+    if max(len(dependencies), len(users)) > limit:
         leads.note(
-            f"[It uses {counted(len(taken), 'file')} and is used by {len(users):,} outside the tests; "
+            f"[It uses {counted(len(dependencies), 'file')} and is used by {len(users):,} outside the tests; "
             f"{advice('smart_read mode=map')} lists its imports and importers]"
         )
     add_tests(leads, affected_tests(workspace, as_a_whole(workspace, path)))

@@ -1,4 +1,4 @@
-"""What each way into a briefing contributes: notes, and files with their reasons and lines."""
+"""Collecting what each start contributes to a briefing: notes, and files with their reasons and lines."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -15,31 +15,30 @@ Lines = tuple[int, int]
 _CHARACTERS_PER_TOKEN = 4
 _COMMENT_LINES = 8
 _BODY_LINES = 4
-_LONGEST_DECLARATION = 30
-_SHORT_CALLER = 12
-_NEARLY_AS_LIKELY = 5
+_MAX_DECLARATION_LINES = 30
+_SHORT_CALLER_LINES = 12
+_MAX_CHANCE_RATIO = 5
 
 
-def around(line: int, holder: Definition | None) -> Lines:
-    """A use, with a few lines of what holds it; all of that if it is short."""
-    if holder is None:
+def lines_around(line: int, enclosing: Definition | None) -> Lines:
+    """Return the lines to show for a use: a few on either side, or the whole enclosing definition if it is short."""
+    if enclosing is None:
         return max(line - 1, 1), line + 2
-    if holder.end - holder.start < _SHORT_CALLER:
-        return holder.start, holder.end
-    return max(line - 3, holder.start), min(line + 3, holder.end)
+    if enclosing.end - enclosing.start < _SHORT_CALLER_LINES:
+        return enclosing.start, enclosing.end
+    return max(line - 3, enclosing.start), min(line + 3, enclosing.end)
 
 
 def outermost(definitions: Sequence[Definition]) -> list[Definition]:
-    """A namespace around the whole file does not count."""
-    names = {each.qualified for each in definitions if each.kind is not Kind.MODULE}
-    return [
-        each for each in definitions if each.parent not in names and each.kind not in (Kind.MODULE, Kind.IMPL)
-    ]
+    """Return the top-level definitions. A namespace or module does not count as enclosing them."""
+    names = {definition.qualified for definition in definitions if definition.kind is not Kind.MODULE}
+    top_level = (definition for definition in definitions if definition.parent not in names)
+    return [definition for definition in top_level if definition.kind not in (Kind.MODULE, Kind.IMPL)]
 
 
 def good_matches(ranking: Ranking | None) -> list[RankedFile]:
     files = ranking.files if ranking else ()
-    return [file for file in files if file.chance * _NEARLY_AS_LIKELY >= files[0].chance]
+    return [file for file in files if file.chance * _MAX_CHANCE_RATIO >= files[0].chance]
 
 
 def file_name(path: str) -> str:
@@ -47,7 +46,7 @@ def file_name(path: str) -> str:
 
 
 class Leads:
-    """What is added first gets room first."""
+    """The notes, files and line ranges for a briefing. What is added first gets room in the budget first."""
 
     def __init__(self, workspace: Workspace, detail: str, budget: int) -> None:
         self.budget = budget
@@ -65,73 +64,66 @@ class Leads:
     def __contains__(self, path: str) -> bool:
         return path in self._reasons
 
-    def most(self, usually: int) -> int:
-        """A limit, which is three times as high for `deep`."""
-        return usually * (3 if self.deep else 1)
+    def limit(self, usual: int) -> int:
+        """Scale a limit to the level of detail: it is three times as high for `deep`."""
+        return usual * (3 if self.deep else 1)
 
-    def affordable(self, usually: int, tokens_each: int) -> int:
-        """A limit for what takes its room before any code does."""
-        return min(self.most(usually), max(self.budget // tokens_each, 2))
+    def limit_by_budget(self, usual: int, tokens_each: int) -> int:
+        """Scale a limit to the detail and cap it by the budget, for items that get their room before any code."""
+        return min(self.limit(usual), max(self.budget // tokens_each, 2))
 
     def cost(self, path: str, lines: Lines) -> int:
         return len(self.workspace.source(path).excerpt(*lines)) // _CHARACTERS_PER_TOKEN
 
-    def lines_of(self, path: str, definition: Definition, most_lines: int) -> Lines:
-        """All of a short definition. Of a long one, the declaration with a few lines on either side."""
-        if definition.end - definition.line < self.most(most_lines):
+    def lines_of(self, path: str, definition: Definition, max_lines: int) -> Lines:
+        """Return all lines of a short definition, or a long one's declaration with a few lines on either side."""
+        if definition.end - definition.line < self.limit(max_lines):
             return definition.start, definition.end
-        last, depth = definition.line, 0
-        for text in self.workspace.source(path).lines[last - 1 : last + _LONGEST_DECLARATION]:
-            if (depth := depth + text.count("(") - text.count(")")) <= 0:
+        last, open_brackets = definition.line, 0
+        for text in self.workspace.source(path).lines[last - 1 : last + _MAX_DECLARATION_LINES]:
+            if (open_brackets := open_brackets + text.count("(") - text.count(")")) <= 0:
                 break
             last += 1
-        return max(definition.start, definition.line - _COMMENT_LINES), min(
-            last + _BODY_LINES, definition.end
-        )
+        first = max(definition.start, definition.line - _COMMENT_LINES)
+        return first, min(last + _BODY_LINES, definition.end)
 
-    def show_definition(self, path: str, definition: Definition, most_lines: int) -> None:
-        self.show(path, self.lines_of(path, definition, most_lines))
+    def show_definition(self, path: str, definition: Definition, max_lines: int) -> None:
+        self.show(path, self.lines_of(path, definition, max_lines))
 
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
 
     def add(self, path: str, why: str, *subjects: str) -> None:
-        """A file's subjects with the same `why` make one reason: `calls get, send`."""
-        known = self._reasons.setdefault(path, {}).setdefault(why, {})
-        known |= dict.fromkeys(subjects)
+        """Name a file with a reason. Subjects added with the same `why` make one reason: `calls get, send`."""
+        self._reasons.setdefault(path, {}).setdefault(why, {}).update(dict.fromkeys(subjects))
 
     def show(self, path: str, *ranges: Lines) -> None:
-        """Lines of a file that was added."""
+        """Offer line ranges of a file, which must also be named with `add`."""
         if (info := self.view.files.get(path)) and not info.skip:
             self._lines += [
                 (path, (first, min(last, info.lines))) for first, last in ranges if 0 < first <= info.lines
             ]
 
     def add_ranked(self, file: RankedFile) -> None:
-        """Keeps a match for the task ahead of what is added later."""
+        """Add a file that matches the task's words, so that it stays ahead of whatever is added later."""
         for reason in file.reasons[:2]:
             self.add(file.path, reason)
         self.show(file.path, file.best_lines)
 
-    def _within(self, tokens: int) -> Iterator[tuple[str, Lines]]:
+    def _ranges_within(self, tokens: int) -> Iterator[tuple[str, Lines]]:
         for path, lines in self._lines:
             if (cost := self.cost(path, lines)) <= tokens:
                 tokens -= cost
                 yield path, lines
 
     def pins(self, tokens: int | None) -> list[Pin]:
-        """With `tokens`, lines past about that many are not offered, and their file is only named."""
-        reasons = {
-            path: [f"{why} {listed(list(subjects), 4)}".strip() for why, subjects in whys.items()]
-            for path, whys in self._reasons.items()
-        }
-        # A briefing shows two reasons for a file.
-        named = [
-            Pin(path, why)
-            for path, (first, *more) in reasons.items()
-            for why in (first, "; ".join(more))
-            if why
-        ]
-        lines = self._lines if tokens is None else self._within(tokens)
-        return named + [Pin(path, reasons[path][0], *span) for path, span in lines]
+        """Return the leads as pins. With `tokens`, ranges past about that many are dropped, and files only named."""
+        file_pins, first_reason = [], {}
+        for path, reasons in self._reasons.items():
+            first, *others = (f"{why} {listed(list(names), 4)}".strip() for why, names in reasons.items())
+            first_reason[path] = first
+            # A briefing shows only two reasons for a file, so all after the first are joined.
+            file_pins += [Pin(path, reason) for reason in (first, "; ".join(others)) if reason]
+        lines = self._lines if tokens is None else self._ranges_within(tokens)
+        return file_pins + [Pin(path, first_reason[path], *span) for path, span in lines]

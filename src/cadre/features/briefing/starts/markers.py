@@ -1,4 +1,4 @@
-"""A task that names a marker, such as TODO or `console.log`, gets the places that hold it."""
+"""A briefing that starts from a marker named in the task, such as TODO or `console.log`: the lines that hold it."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from cadre.features.briefing.starts.leads import Leads
 from cadre.route.ranking import Ranking
 from cadre.route.task import read_task
 
-# In lower case, most of these are ordinary words: a todo list, a hack, the debugger.
+# Most markers need capitals or a following word to match, since "a todo list" and "the debugger" are ordinary words.
 _MARKER = re.compile(
     r"""(?<![\w.])(?:
         (TODO|FIXME|XXX|HACK|WIP|NOCOMMIT)(?:'?s)?
@@ -23,7 +23,7 @@ _MARKER = re.compile(
     )(?![\w-])""",
     re.VERBOSE,
 )
-_ABOUT_MARKERS = frozenset(
+_MARKER_TASK_TERMS = frozenset(
     terms(
         """
         find list show remove delete clean cleanup fix resolve address review audit count left leftover remaining stray
@@ -31,53 +31,37 @@ _ABOUT_MARKERS = frozenset(
         """
     )
 )
-_FILES = 12
-_PLACES = 4
+_MAX_FILES = 12
+_MAX_LINES_PER_FILE = 4
 
 
 def markers_in(task: str) -> list[str]:
-    """Only the first line counts: further down, `console.log` is part of a bug report's example."""
-    found = _MARKER.finditer(read_task(task).title)
-    return list(
-        dict.fromkeys(each[1] or each[4] or each[5] or (each[2] or each[3]).upper() for each in found)
-    )
+    """Return the markers in the task's first line. Further down, `console.log` is part of a bug report's example."""
+    groups = _MARKER.findall(read_task(task).title)
+    names = (tag or code or call or (fixme or todo).upper() for tag, fixme, todo, code, call in groups)
+    return list(dict.fromkeys(names))
 
 
 def asks_for_more(task: str) -> bool:
     """Whether the task has a subject besides its markers."""
-    return bool(set(terms(_MARKER.sub(" ", task))) - STOP_TERMS - _ABOUT_MARKERS)
+    return bool(set(terms(_MARKER.sub(" ", task))) - STOP_TERMS - _MARKER_TASK_TERMS)
 
 
 def add_markers(leads: Leads, markers: Sequence[str], ranking: Ranking | None) -> None:
-    place = {file.path: position for position, file in enumerate(ranking.files if ranking else ())}
-    most = leads.most(_FILES // 2 if ranking else _FILES)
+    ranks = {file.path: position for position, file in enumerate(ranking.files if ranking else ())}
+    limit = leads.limit(_MAX_FILES // 2 if ranking else _MAX_FILES)
     for marker in markers:
         word = re.compile(rf"(?<!\w){re.escape(marker)}(?!\w)")
-        found = {
-            path: numbers
-            for path in sorted(leads.workspace.graph.modules.holders(marker))
-            if (
-                numbers := [
-                    n for n, line in enumerate(leads.workspace.source(path).lines, 1) if word.search(line)
-                ]
-            )
-        }
-        more = (
-            advice(f"; here are {most}, and smart_search mode=needle lists all") if len(found) > most else ""
-        )
-        leads.note(f"{marker} is in {counted(len(found), 'file') if found else 'no file'}{more}.")
-        order = sorted(
-            found,
-            key=lambda path: (
-                place.get(path, len(place)),
-                leads.view.files[path].role != Role.SOURCE,
-                -len(found[path]),
-                path,
-            ),
-        )
-        for path in order[:most]:
-            leads.add(
-                path, f"{marker} on {'lines' if len(found[path]) > 1 else 'line'}", *map(str, found[path])
-            )
-            shown = found[path][: leads.most(_PLACES)]
-            leads.show(path, *((max(n - leads.most(1), 1), n + leads.most(2)) for n in shown))
+        files = []
+        for path in sorted(leads.workspace.graph.modules.holders(marker)):
+            lines = leads.workspace.source(path).lines
+            if numbers := [number for number, line in enumerate(lines, 1) if word.search(line)]:
+                is_not_source = leads.view.files[path].role != Role.SOURCE
+                sort_key = (ranks.get(path, len(ranks)), is_not_source, -len(numbers))
+                files.append((sort_key, path, numbers))
+        more = advice(f"; here are {limit}, and smart_search mode=needle lists all") if files[limit:] else ""
+        leads.note(f"{marker} is in {counted(len(files), 'file') if files else 'no file'}{more}.")
+        for _, path, numbers in sorted(files)[:limit]:
+            leads.add(path, f"{marker} on {'lines' if len(numbers) > 1 else 'line'}", *map(str, numbers))
+            for number in numbers[: leads.limit(_MAX_LINES_PER_FILE)]:
+                leads.show(path, (max(number - leads.limit(1), 1), number + leads.limit(2)))
