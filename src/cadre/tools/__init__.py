@@ -1,5 +1,4 @@
-"""The tools that the command line and the server offer, and what every call has in common: arguments, budget and
-masking.
+"""The tools that the command line and the server offer, and the argument checks, budget and masking that they share.
 
 Start with `gateway.py`, which every call passes through.
 """

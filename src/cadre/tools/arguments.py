@@ -1,4 +1,4 @@
-"""A tool's arguments, from its signature: a plain schema to advertise, and a looser reading of what arrives."""
+"""Deriving a tool's JSON schema from its signature, and converting the loosely typed arguments that clients send."""
 
 import inspect
 import json
@@ -28,13 +28,13 @@ from cadre.tools.spec import Tool
 from cadre.tools.synonyms import SYNONYMS, WITHOUT_EFFECT
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
-_DEEPEST = 20
+_MAX_DEPTH = 20
 
 
 class Parameter(NamedTuple):
     name: str
     type: Any
-    about: str
+    description: str
     required: bool
     default: Any = None
 
@@ -44,145 +44,143 @@ def snake_case(name: str) -> str:
 
 
 def wire_name(tool: Tool, name: str) -> str:
-    """`cf_` tools spell their arguments in snake_case, the others in camelCase. Both are accepted everywhere."""
+    """Spell an argument as the schema does: snake_case for `cf_` tools, else camelCase. Calls may use either."""
     return name if tool.name.startswith("cf_") else re.sub("_(.)", lambda match: match[1].upper(), name)
 
 
 @cache
 def parameters(tool: Tool) -> list[Parameter]:
-    """Named in snake_case."""
-    _workspace, *declared = inspect.signature(tool.function).parameters.values()
-
-    def described(parameter: inspect.Parameter) -> Parameter:
-        hint = parameter.annotation
-        kind, about = get_args(hint) if get_origin(hint) is Annotated else (hint, "")
-        return Parameter(parameter.name, kind, about, parameter.default is parameter.empty, parameter.default)
-
-    return list(map(described, declared))
+    """Return the parameters of the tool's function that follow the workspace, named in snake_case."""
+    declared = []
+    for name, parameter in list(inspect.signature(tool.function).parameters.items())[1:]:
+        hint, default = parameter.annotation, parameter.default
+        kind, description = get_args(hint) if get_origin(hint) is Annotated else (hint, "")
+        declared.append(Parameter(name, kind, description, default is parameter.empty, default))
+    return declared
 
 
-def _fields(typed_dict: Any) -> list[Parameter]:
+def _typed_dict_fields(typed_dict: Any) -> list[Parameter]:
     required = typed_dict.__required_keys__
     return [Parameter(name, hint, "", name in required) for name, hint in get_type_hints(typed_dict).items()]
 
 
-def _alternatives(kind: Any) -> list[Any]:
-    return (
-        [each for each in get_args(kind) if each is not NoneType]
-        if get_origin(kind) in (Union, UnionType)
-        else [kind]
-    )
+def _union_members(kind: Any) -> list[Any]:
+    members = get_args(kind) if get_origin(kind) in (Union, UnionType) else [kind]
+    return [member for member in members if member is not NoneType]
 
 
 def _type_schema(kind: Any) -> dict[str, Any]:
     # Some model APIs reject unions and references, so only the first alternative is advertised.
-    kind = _alternatives(kind)[0]
+    kind = _union_members(kind)[0]
     if get_origin(kind) is Literal:
         return {"type": "string", "enum": list(get_args(kind))}
     if get_origin(kind) is list:
         return {"type": "array", "items": _type_schema(get_args(kind)[0])}
     if is_typeddict(kind):
-        return _object_schema(_fields(kind))
+        return _object_schema(_typed_dict_fields(kind))
     return {"type": _JSON_TYPES.get(kind, "object")}
 
 
 def _object_schema(declared: list[Parameter]) -> dict[str, Any]:
-    properties = {
-        each.name: _type_schema(each.type) | ({"description": each.about} if each.about else {})
-        for each in declared
-    }
-    required = [each.name for each in declared if each.required]
+    properties = {}
+    for name, kind, description, *_ in declared:
+        properties[name] = _type_schema(kind) | ({"description": description} if description else {})
+    required = [parameter.name for parameter in declared if parameter.required]
     return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 
 
 def input_schema(tool: Tool, complete: bool) -> dict[str, Any]:
-    """Without `complete`, the advanced parameters are left out."""
-    common = [Parameter("max_tokens", int, "", False)]
+    """Return the JSON schema of the tool's arguments. Unless `complete`, the advanced parameters are left out."""
+    budget_parameters = [Parameter("max_tokens", int, "", False)]
     if complete:
-        common = [
+        budget_parameters = [
             Parameter("max_tokens", int, "Caps the whole reply: 100 or more, 8000 by default", False),
             Parameter("budget_id", str, "Calls with the same id share one budget", False),
         ]
-    shown = [each for each in parameters(tool) + common if complete or each.name not in tool.advanced]
-    return _object_schema([each._replace(name=wire_name(tool, each.name)) for each in shown])
+    hidden = () if complete else tool.advanced
+    shown = [parameter for parameter in parameters(tool) + budget_parameters if parameter.name not in hidden]
+    return _object_schema([parameter._replace(name=wire_name(tool, parameter.name)) for parameter in shown])
 
 
-def _scalar(kind: Any, value: Any) -> Any:
-    spelled = str(value).strip().lower()
-    if kind is bool and spelled in ("true", "false"):
-        return spelled == "true"
-    if kind is str and isinstance(value, str | int | float) and not isinstance(value, bool):
+def _to_scalar(kind: Any, value: Any) -> Any:
+    word = str(value).strip().lower()
+    if kind is bool and word in ("true", "false"):
+        return word == "true"
+    is_text_or_number = isinstance(value, str | int | float) and not isinstance(value, bool)
+    if kind is str and is_text_or_number:
         return well_formed(str(value))
-    if kind in (int, float) and isinstance(value, str | int | float) and not isinstance(value, bool):
+    if kind in (int, float) and is_text_or_number:
         with suppress(ValueError, OverflowError):
             if math.isfinite(number := float(value)) and number == kind(number) and abs(number) < 2**53:
                 return kind(number)
     raise ValueError({str: "text", int: "a whole number", float: "a number", bool: "true or false"}[kind])
 
 
-def _clean(value: Any, depth: int = 0) -> Any:
-    if depth > _DEEPEST:
-        raise ValueError(f"nested at most {_DEEPEST} deep")
+def _well_formed_json(value: Any, depth: int = 0) -> Any:
+    if depth > _MAX_DEPTH:
+        raise ValueError(f"nested at most {_MAX_DEPTH} deep")
     if isinstance(value, dict):
-        return {well_formed(str(key)): _clean(item, depth + 1) for key, item in value.items()}
+        return {well_formed(str(key)): _well_formed_json(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [_clean(item, depth + 1) for item in value]
+        return [_well_formed_json(item, depth + 1) for item in value]
     return well_formed(value) if isinstance(value, str) else value
 
 
-def _unpacked(value: Any) -> Any:
-    """Some clients send a list or an object as a string of JSON."""
+def _parse_if_json(value: Any) -> Any:
+    """Parse a list or an object that a client sent as a string of JSON. Any other value is returned unchanged."""
     if isinstance(value, str) and value.startswith(('["', "[{", "[]", "{")):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
     return value
 
 
-def _converted(kind: Any, value: Any, name: str) -> Any:
+def _convert(kind: Any, value: Any, name: str) -> Any:
+    """Convert a value to a type that is not a union. The message of a ValueError says what was expected."""
     if get_origin(kind) is Literal:
         if value not in get_args(kind):
             raise ValueError("one of " + ", ".join(get_args(kind)))
         return value
     if kind in _JSON_TYPES:
-        return _scalar(kind, value)
-    value = _unpacked(value)
+        return _to_scalar(kind, value)
+    value = _parse_if_json(value)
     if get_origin(kind) is list:
         items = value if isinstance(value, list | tuple) else [value]
         return [coerce(get_args(kind)[0], item, f"each of {name}") for item in items]
     if not isinstance(value, dict):
         raise ValueError("an object")
-    return _bind(_fields(kind), value, name) if is_typeddict(kind) else _clean(value)
+    return _bind(_typed_dict_fields(kind), value, name) if is_typeddict(kind) else _well_formed_json(value)
 
 
 def coerce(kind: Any, value: Any, name: str) -> Any:
-    """The value as the first alternative of `kind` that it fits, an exact fit first."""
-    alternatives = _alternatives(kind)
+    """Convert a value to the first alternative of `kind` that accepts it, trying the value's own type first."""
+    alternatives = _union_members(kind)
     if isinstance(value, bool | dict | list):
-        alternatives.sort(key=lambda each: type(value) not in (each, get_origin(each)))
+        alternatives.sort(key=lambda alternative: type(value) not in (alternative, get_origin(alternative)))
     expected = []
     for alternative in alternatives:
         try:
-            return _converted(alternative, value, name)
+            return _convert(alternative, value, name)
         except ValueError as error:
             expected.append(str(error))
     raise UsageError(f"{name} must be {' or '.join(expected)}, not {one_line(repr(value), 60)}.")
 
 
-def use_instead(name: str, known: Collection[str]) -> str:
-    near = get_close_matches(name[:100], known, n=1) or known
-    return f"Use {', '.join(near)}." if near else "It takes none."
+def suggest_name(name: str, valid_names: Collection[str]) -> str:
+    suggestions = get_close_matches(name[:100], valid_names, n=1) or valid_names
+    return f"Use {', '.join(suggestions)}." if suggestions else "It takes none."
 
 
 def _bind(declared: list[Parameter], given: Mapping[str, Any], owner: str) -> dict[str, Any]:
-    by_spelling = {snake_case(each.name): each for each in declared}
+    by_spelling = {snake_case(parameter.name): parameter for parameter in declared}
     bound = {}
     for name, value in given.items():
         if (parameter := by_spelling.get(snake_case(str(name)))) is None:
-            hint = use_instead(str(name), [each.name for each in declared])
+            hint = suggest_name(str(name), [parameter.name for parameter in declared])
             raise UsageError(f"{owner} has no argument {one_line(str(name), 60)!r}. {hint}")
         if value is not None:
             bound[parameter.name] = coerce(parameter.type, value, name)
-    if missing := [each.name for each in declared if each.required and each.name not in bound]:
+    required = [parameter.name for parameter in declared if parameter.required]
+    if missing := [name for name in required if name not in bound]:
         raise UsageError(f"{owner} needs {' and '.join(missing)}.")
     return bound
 
@@ -191,14 +189,14 @@ def without_effect(tool: Tool, given: Collection[str]) -> list[str]:
     return [name for name in given if snake_case(name) in WITHOUT_EFFECT.get(tool.name, ())]
 
 
-def own_spelling(tool: Tool, name: str) -> str:
+def resolve_synonym(tool: Tool, name: str) -> str:
     synonym = SYNONYMS.get(tool.name, {}).get(snake_case(name))
     return wire_name(tool, synonym) if synonym else name
 
 
 def bind(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Keyword arguments for the tool's function. A null counts as not given."""
-    declared = [each._replace(name=wire_name(tool, each.name)) for each in parameters(tool)]
-    idle = without_effect(tool, given)
-    own = {own_spelling(tool, name): value for name, value in given.items() if name not in idle}
-    return {snake_case(name): value for name, value in _bind(declared, own, tool.name).items()}
+    """Check a client's arguments, and return them as keywords for the tool's function. A null counts as not given."""
+    declared = [parameter._replace(name=wire_name(tool, parameter.name)) for parameter in parameters(tool)]
+    ignored = without_effect(tool, given)
+    arguments = {resolve_synonym(tool, name): value for name, value in given.items() if name not in ignored}
+    return {snake_case(name): value for name, value in _bind(declared, arguments, tool.name).items()}

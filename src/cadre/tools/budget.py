@@ -13,11 +13,11 @@ from cadre.store.state import open_durable
 from cadre.tools.arguments import coerce, snake_case
 from cadre.workspace.workspace import Workspace
 
-_NAMES = ("max_tokens", "token_budget", "budget_id")
-_LONGEST_ID = 200
+_BUDGET_ARGUMENTS = ("max_tokens", "token_budget", "budget_id")
+_MAX_ID_LENGTH = 200
 
 
-class SharedBudget(TypedDict, total=False):
+class _TokenBudgetObject(TypedDict, total=False):
     id: str
     maxTokens: int
     shared: bool
@@ -29,27 +29,31 @@ class Budget(NamedTuple):
 
 
 def split_budget(arguments: Mapping[str, Any]) -> tuple[Budget, dict[str, Any]]:
-    """The budget, and the arguments that are the tool's own."""
-    own = {name: value for name, value in arguments.items() if snake_case(name) not in _NAMES}
+    """Separate the budget arguments from the tool's other arguments. Of several token limits, the lowest holds."""
+    others = {name: value for name, value in arguments.items() if snake_case(name) not in _BUDGET_ARGUMENTS}
     given = {
-        snake_case(name): value for name, value in arguments.items() if name not in own and value is not None
+        snake_case(name): value
+        for name, value in arguments.items()
+        if name not in others and value is not None
     }
     limits = [coerce(int, given["max_tokens"], "max_tokens")] if "max_tokens" in given else []
     shared_id = coerce(str, given.get("budget_id", ""), "budgetId")
-    synonym = coerce(int | SharedBudget, given.get("token_budget", {}), "tokenBudget")
-    if isinstance(synonym, int):
-        limits.append(synonym)
+    token_budget = coerce(int | _TokenBudgetObject, given.get("token_budget", {}), "tokenBudget")
+    if isinstance(token_budget, int):
+        limits.append(token_budget)
     else:
-        limits += [synonym["maxTokens"]] if "maxTokens" in synonym else []
-        shared_id = shared_id or (synonym.get("id", "") if synonym.get("shared", True) else "")
+        if "maxTokens" in token_budget:
+            limits.append(token_budget["maxTokens"])
+        if not shared_id and token_budget.get("shared", True):
+            shared_id = token_budget.get("id", "")
     for limit in limits:
         if not LEAST_BUDGET <= limit <= LARGEST_BUDGET:
             raise UsageError(
                 f"The token budget must be from {LEAST_BUDGET} to {LARGEST_BUDGET:,}, not {limit}."
             )
-    if len(shared_id) > _LONGEST_ID:
-        raise UsageError(f"budgetId must be at most {_LONGEST_ID} characters.")
-    return Budget(min(limits, default=None), shared_id), own
+    if len(shared_id) > _MAX_ID_LENGTH:
+        raise UsageError(f"budgetId must be at most {_MAX_ID_LENGTH} characters.")
+    return Budget(min(limits, default=None), shared_id), others
 
 
 class SharedAllowance:

@@ -12,7 +12,7 @@ from cadre.workspace.workspace import Workspace
 def call(
     workspace: Workspace, name: str, arguments: Mapping[str, Any], restriction: str = ""
 ) -> gateway.Outcome:
-    """Its warnings become the outer call's, and a restriction on the outer call holds for it too."""
+    """Call a tool from inside another. The outer call receives its warnings, and passes on any restriction."""
     caller = workspace.caller
     inner = replace(caller, nested=True, restriction=caller.restriction or restriction)
     outcome = gateway.call(name, arguments, inner)
@@ -21,8 +21,8 @@ def call(
     return outcome
 
 
-def succeeded(outcome: gateway.Outcome) -> gateway.Outcome:
-    """Raises the inner call's error as the outer one's."""
+def require_success(outcome: gateway.Outcome) -> gateway.Outcome:
+    """Return the outcome of an inner call, or raise its error as the outer call's error."""
     if outcome.error:
         error = CadreError(outcome.text)
         error.exit_code = outcome.exit_code

@@ -1,4 +1,4 @@
-"""Finding a tool by name: each is the function in the catalog's module of that name."""
+"""Finding a tool by name. The tool NAME is the function NAME in the module `catalog/NAME.py`."""
 
 import importlib
 import pkgutil
@@ -19,7 +19,7 @@ def find_tool(name: str) -> Tool:
     if name not in tool_names():
         from difflib import get_close_matches
 
-        near = get_close_matches(name[:100], tool_names(), n=3, cutoff=0.5) or tool_names()
-        raise UsageError(f"There is no tool {one_line(name, 60)!r}. Try {', '.join(near)}.")
+        suggestions = get_close_matches(name[:100], tool_names(), n=3, cutoff=0.5) or tool_names()
+        raise UsageError(f"There is no tool {one_line(name, 60)!r}. Try {', '.join(suggestions)}.")
     tool: Tool = getattr(importlib.import_module(f"{catalog.__name__}.{name}"), name)
     return tool

@@ -11,12 +11,12 @@ from cadre.base.reply import Reply
 
 class Effect(Enum):
     READS = "reads"
-    """Changes nothing but caches."""
+    """The tool changes nothing but caches."""
     STORES = "stores"
-    """Writes to our own databases."""
+    """The tool writes to cf's own databases."""
     EDITS = "edits"
     RUNS = "runs"
-    """Runs the project's code."""
+    """The tool runs the project's code."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +26,15 @@ class Tool:
     description: str
     effect: Effect = Effect.READS
     listed: bool = False
-    """It is in the default tool list."""
+    """Whether the tool is in the default tool list."""
     advanced: tuple[str, ...] = ()
-    """The parameters which that list leaves out, to stay small."""
+    """The parameters that the default tool list leaves out, to stay small."""
     structured: bool = False
+    """Whether a reply over MCP also carries its data as `structuredContent`."""
 
 
 def tool(effect: Effect = Effect.READS, **options: Any) -> Callable[[Callable[..., Reply]], Tool]:
-    """For a function in `tools/catalog/`, which gives the tool its name and its description."""
+    """Turn a function in `tools/catalog/` into a Tool, with the function's name and its docstring as description."""
     return lambda function: Tool(
         function.__name__, function, " ".join((inspect.getdoc(function) or "").split()), effect, **options
     )

@@ -1,4 +1,4 @@
-"""Arguments of smart-context-mcp that have another name here, or no effect."""
+"""Arguments of the smart-context-mcp server that have another name in cf, or no effect."""
 
 SYNONYMS = {
     "smart_search": {"semantic_limit": "max_files"},
@@ -6,7 +6,7 @@ SYNONYMS = {
     "smart_turn": {"user_prompt": "prompt"},
     "smart_resume": {"task_id": "session_id"},
 }
-"""Arguments that mean one of ours."""
+"""For each tool, smart-context-mcp's name for an argument and cf's name for it."""
 
 WITHOUT_EFFECT = {
     "smart_context": ("path_max_hops", "path_directed"),
@@ -18,4 +18,4 @@ WITHOUT_EFFECT = {
     "smart_test": ("max_hops", "max_files"),
     "smart_turn": ("force", "include_metrics", "metrics_window", "latest_metrics"),
 }
-"""Arguments that only tune the other tool's reply. Here the budget does that, so they get a warning."""
+"""Arguments that tune the size of smart-context-mcp's replies. In cf the budget does that, so they only warn."""

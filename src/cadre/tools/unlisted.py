@@ -1,4 +1,4 @@
-"""Finding and reaching the tools that the default list leaves out."""
+"""The `cf_call` tool, which finds and calls the tools that the default tool list leaves out."""
 
 import json
 from dataclasses import replace
@@ -14,9 +14,9 @@ from cadre.tools.registry import find_tool, tool_names
 from cadre.tools.spec import Effect, Tool
 from cadre.workspace.workspace import Workspace
 
-_SELF = "cf_call"
-_MOST_FOUND = 3
-_LONGEST_QUERY = 1_000
+_CF_CALL = "cf_call"
+_MAX_MATCHES = 3
+_MAX_QUERY_LENGTH = 1_000
 _SHARED_NOTE_TOKENS = 15
 _RESTRICTION = (
     "cf_call never edits or runs a command, because clients grant those per tool. Call the tool by its own name; "
@@ -25,15 +25,16 @@ _RESTRICTION = (
 
 
 def forward(workspace: Workspace, name: str, arguments: dict[str, Any]) -> Reply:
-    """The call is recorded under the tool's own name, and its reply comes back as it is."""
-    if name == _SELF:
+    """Call a tool and return its reply unchanged. Usage is recorded under that tool's name, not under cf_call."""
+    if name == _CF_CALL:
         raise UsageError("cf_call cannot call itself. Name the tool that you want.")
-    budget, own = split_budget(arguments)
+    budget, inner_arguments = split_budget(arguments)
     limits = [budget.tokens] if budget.tokens else []
     if workspace.named_budget:
         limits.append(max(workspace.named_budget - _SHARED_NOTE_TOKENS, LEAST_BUDGET))
-    own |= {"max_tokens": min(limits, default=None), "budget_id": budget.shared_id}
-    outcome = nested.succeeded(gateway.call(name, own, replace(workspace.caller, restriction=_RESTRICTION)))
+    inner_arguments |= {"max_tokens": min(limits, default=None), "budget_id": budget.shared_id}
+    caller = replace(workspace.caller, restriction=_RESTRICTION)
+    outcome = nested.require_success(gateway.call(name, inner_arguments, caller))
     return Reply(
         [],
         outcome.data,
@@ -44,53 +45,48 @@ def forward(workspace: Workspace, name: str, arguments: dict[str, Any]) -> Reply
 
 
 def _schema(tool: Tool) -> dict[str, Any]:
-    """Without the budget arguments, which every tool has."""
+    """Return the tool's complete schema, less the budget arguments that every tool has."""
     schema = input_schema(tool, complete=True)
-    _, own = split_budget(dict.fromkeys(schema["properties"]))
-    return schema | {"properties": {name: schema["properties"][name] for name in own}}
+    _, names = split_budget(dict.fromkeys(schema["properties"]))
+    return schema | {"properties": {name: schema["properties"][name] for name in names}}
 
 
-def _ranked(tools: list[Tool], query: str) -> list[Tool]:
+def _search_terms(tool: Tool) -> list[str]:
+    emphasized = f"{tool.description} {tool.name} {tool.name} " * 3
+    return terms(f"{json.dumps(_schema(tool))} {emphasized}")
+
+
+def _matching_tools(tools: list[Tool], query: str) -> list[Tool]:
     from rank_bm25 import BM25Okapi
 
     if named := [tool for tool in tools if tool.name in query.replace(",", " ").split()]:
         return named
-    texts = [
-        terms(f"{json.dumps(_schema(tool))} {f'{tool.description} {tool.name} {tool.name} ' * 3}")
-        for tool in tools
-    ]
-    matches = BM25Okapi(texts).get_scores(keywords(query))
-    # A listed tool is most likely in view already.
+    matches = BM25Okapi(list(map(_search_terms, tools))).get_scores(keywords(query))
+    # A listed tool scores lower, because the agent most likely sees it already.
     scores = {tool: match * (0.7 if tool.listed else 1) for tool, match in zip(tools, matches, strict=True)}
-    least = max(scores.values()) * 0.75
-    return sorted((tool for tool in tools if scores[tool] > least), key=lambda tool: -scores[tool])[
-        :_MOST_FOUND
-    ]
+    threshold = max(scores.values()) * 0.75
+    best = [tool for tool in tools if scores[tool] > threshold]
+    return sorted(best, key=lambda tool: -scores[tool])[:_MAX_MATCHES]
 
 
-def _in_full(tool: Tool) -> Block:
+def _tool_block(tool: Tool) -> Block:
     note = " Through cf_call it neither edits nor runs." if tool.effect in (Effect.EDITS, Effect.RUNS) else ""
     head = f"{tool.name}: {tool.description}{note}"
     schema = json.dumps(_schema(tool), ensure_ascii=False, separators=(",", ":"))
-    shorter = (f"{each} [schema left out; raise maxTokens]" for each in (head, tool.name))
+    shorter = (f"{text} [schema left out; raise maxTokens]" for text in (head, tool.name))
     return Block((f"{head}\n{schema}", *shorter), reserved=True)
 
 
 def find(query: str) -> Reply:
-    if len(query) > _LONGEST_QUERY:
-        raise UsageError(f"The query has {len(query):,} characters. Shorten it to {_LONGEST_QUERY:,}.")
-    tools = [find_tool(name) for name in tool_names() if name != _SELF]
-    if found := _ranked(tools, query):
-        return Reply(list(map(_in_full, found)), {"tools": [tool.name for tool in found]})
-    others = [tool for tool in tools if not tool.listed]
-    heading = (
-        "No tool matches. " if query.strip() else ""
-    ) + "Unlisted tools; query with a name gives its schema:"
-    lines = [
-        Block(
-            (f"{tool.name}: {tool.description.partition('. ')[0].partition(': ')[0]}", tool.name),
-            reserved=True,
-        )
-        for tool in others
-    ]
-    return Reply([Block((heading,), 1, reserved=True), *lines], {"tools": [tool.name for tool in others]})
+    if len(query) > _MAX_QUERY_LENGTH:
+        raise UsageError(f"The query has {len(query):,} characters. Shorten it to {_MAX_QUERY_LENGTH:,}.")
+    tools = [find_tool(name) for name in tool_names() if name != _CF_CALL]
+    if matches := _matching_tools(tools, query):
+        return Reply(list(map(_tool_block, matches)), {"tools": [tool.name for tool in matches]})
+    unlisted = [tool for tool in tools if not tool.listed]
+    no_match = "No tool matches. " if query.strip() else ""
+    blocks = [Block((f"{no_match}Unlisted tools; query with a name gives its schema:",), 1, reserved=True)]
+    for tool in unlisted:
+        first_clause = tool.description.partition(". ")[0].partition(": ")[0]
+        blocks.append(Block((f"{tool.name}: {first_clause}", tool.name), reserved=True))
+    return Reply(blocks, {"tools": [tool.name for tool in unlisted]})

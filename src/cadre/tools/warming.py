@@ -1,4 +1,4 @@
-"""Loading ahead of time what the next calls of a running server would wait for."""
+"""Loading the tokenizer, word vectors, modules and file texts early, so that a server's next calls are faster."""
 
 import importlib
 import time
@@ -13,7 +13,7 @@ from cadre.store.served import Served
 from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace
 
-_MODULES = (
+_PRELOADED_MODULES = (
     "cadre.features.read.replies",
     "cadre.features.read.definitions",
     "cadre.features.search.dispatch",
@@ -26,11 +26,11 @@ def capture_and_warm(workspace: Workspace, full: bool = False) -> Reply:
     started = time.perf_counter()
     tokens.encoding()
     table()
-    for module in _MODULES:
+    for module in _PRELOADED_MODULES:
         importlib.import_module(module)
     files = workspace.view.files
     most_read = [path for path in with_served(workspace, Served.most_read) or () if path in files]
-    # The most-read files go first, as the memory may not take all.
+    # The most-read files go first, because the cache may not hold all files.
     loaded, size = Texts(workspace).load(files[path] for path in dict.fromkeys([*most_read, *files]))
     seconds = round(time.perf_counter() - started, 2)
     text = (

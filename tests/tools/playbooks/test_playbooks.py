@@ -218,7 +218,7 @@ def test_symlinks_are_not_followed(project, tmp_path):
     ],
 )
 def test_when(when, value, runs):
-    assert placeholders.condition(when).holds({"args.x": value}) is runs
+    assert placeholders.parse_condition(when).holds({"args.x": value}) is runs
 
 
 def test_stop_on_fail_of_the_playbook_the_step_and_the_call(shop):
@@ -325,13 +325,14 @@ AS_JSON = json.dumps({"defaults": {"x": 1}, "steps": [read("{{args.x}}", when="a
 
 @pytest.mark.parametrize(("path", "text"), [("a.yaml", READ), ("a.json", AS_JSON)], ids=["yaml", "json"])
 def test_a_damaged_file_loads_or_names_one_of_its_lines(path, text):
+    assert library.parse_file("a", path, text).load().steps
     chance = random.Random(0)
     for _ in range(300):
         damaged = text
         for at in chance.sample(range(len(text)), chance.randint(1, 3)):
             damaged = damaged[:at] + chance.choice(PIECES) + damaged[at + chance.choice([0, 1, 9]) :]
         try:
-            assert library.entry_of("a", path, damaged).load().steps
+            assert library.parse_file("a", path, damaged).load().steps
         except CadreError as error:
             name, line, _ = str(error).split(":", 2)
             assert name == path
@@ -340,4 +341,4 @@ def test_a_damaged_file_loads_or_names_one_of_its_lines(path, text):
 
 def test_a_lone_surrogate_is_reported_with_its_line():
     with pytest.raises(CadreError, match=r"a\.json:3: This holds half a character"):
-        library.entry_of("a", "a.json", AS_JSON.replace('"x": 1', '"x": "\ud800"')).load()
+        library.parse_file("a", "a.json", AS_JSON.replace('"x": 1', '"x": "\ud800"')).load()

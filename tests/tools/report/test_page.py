@@ -133,7 +133,8 @@ def test_an_empty_report_with_a_damaged_replay_can_be_written_twice(project):
 
 def test_another_file_is_not_overwritten(project):
     project.commit({"index.html": "<p>Mine"})
-    assert project.cf("stats", "--html", "index.html").returncode == 1
+    done = project.cf("stats", "--html", "index.html")
+    assert done.returncode == 1 and "is not a report" in done.stderr
     assert (project.root / "index.html").read_text() == "<p>Mine"
 
 
@@ -141,5 +142,6 @@ def test_a_repositorys_link_does_not_choose_where_the_page_goes(project):
     outside = project.root.parent / "profile"
     (project.root / "cadre-report.html").symlink_to(outside)
     project.commit()
-    assert project.cf("stats", "--html").returncode == 1
+    done = project.cf("stats", "--html")
+    assert done.returncode == 1 and "is a symlink" in done.stderr
     assert not outside.exists()

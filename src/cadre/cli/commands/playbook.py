@@ -3,14 +3,14 @@ import click
 from cadre.cli.invoke import reply_options, run_action, run_tool, typed_text
 
 
-def _arguments(pairs: tuple[str, ...]) -> dict[str, str | list[str]]:
+def _parse_arguments(pairs: tuple[str, ...]) -> dict[str, str | list[str]]:
     values: dict[str, list[str]] = {}
     for pair in pairs:
         name, sign, value = pair.partition("=")
         if not (name and sign):
             raise click.UsageError(f"Write an argument as NAME=VALUE, not {pair[:60]!r}.")
         values.setdefault(name, []).append(typed_text(value))
-    return {name: each[0] if len(each) == 1 else each for name, each in values.items()}
+    return {name: items[0] if len(items) == 1 else items for name, items in values.items()}
 
 
 @click.command()
@@ -40,12 +40,16 @@ def playbook(
     name = typed_text(name or "")
     if approve is None:
         run_tool(
-            "smart_playbook", name=name, args=_arguments(pairs), dry_run=dry_run, stop_on_fail=stop_on_fail
+            "smart_playbook",
+            name=name,
+            args=_parse_arguments(pairs),
+            dry_run=dry_run,
+            stop_on_fail=stop_on_fail,
         )
     if not name or pairs or dry_run:
         raise click.UsageError("--approve and --revoke take a playbook's NAME, and nothing else.")
     from cadre.tools.playbooks import approval, library
 
     run_action(
-        "approval", lambda workspace: approval.decide(workspace, library.find(workspace, name), approve)
+        "approval", lambda workspace: approval.set_approval(workspace, library.find(workspace, name), approve)
     )

@@ -24,11 +24,8 @@ if TYPE_CHECKING:
 @reply_options
 def stats(window: "Window", tool: str, session_id: str, html: Path | None) -> None:
     """Show calls, latency and tokens, and the net saving or loss against what the client would have shown."""
-    from cadre.tools.stats import as_page, as_text
+    from cadre.tools.stats import text_report, write_html_report
 
     if html:
-        run_action(
-            "stats",
-            lambda workspace: as_page(workspace, window, tool, session_id, workspace.caller.directory / html),
-        )
-    run_action("stats", lambda workspace: as_text(workspace, window, tool, session_id))
+        run_action("stats", lambda workspace: write_html_report(workspace, window, tool, session_id, html))
+    run_action("stats", lambda workspace: text_report(workspace, window, tool, session_id))

@@ -29,6 +29,5 @@ def cf_log_decision(
         raise UsageError("A confirmation keeps a decision's rules. To change them, supersede the decision.")
     if supersedes is not None:
         raise UsageError("Give either supersedes or confirms, not both.")
-    return recording.confirm(
-        workspace, confirms, anchors or (), note=": ".join(filter(str.strip, (title, rationale)))
-    )
+    note = ": ".join(text for text in (title, rationale) if text.strip())
+    return recording.confirm(workspace, confirms, anchors or (), note=note)

@@ -29,9 +29,8 @@ def cross_project(
         case "search":
             return modes.search(workspace, project, query, limit)
         case "read":
-            return modes.read(
-                workspace, project, ReadRequest(file_path, None, names_in(symbol_name), start_line, end_line)
-            )
+            request = ReadRequest(file_path, None, names_in(symbol_name), start_line, end_line)
+            return modes.read(workspace, project, request)
         case "symbol":
             return modes.symbol(workspace, project, symbol_name or query, limit)
         case "deps":

@@ -27,8 +27,8 @@ def git_blame(
     if workspace.repo.shallow_boundary():
         workspace.warn("This clone is shallow: older lines are credited to its oldest commit.")
     path = workspace.resolve(file_path) if file_path else ""
-    if path and (why := workspace.why_withheld(path)):
-        raise CadreError(f"{paths.shown(path)} {why}.")
+    if path and (reason := workspace.why_withheld(path)):
+        raise CadreError(f"{paths.shown(path)} {reason}.")
     mode = mode or ("author" if author_query else "symbol" if path or symbol else "recent")
     if mode == "symbol" or (mode == "file" and symbol):
         return lines.by_symbol(workspace, path, symbol, limit or 50)

@@ -4,8 +4,8 @@ from cadre.base.reply import Reply
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 
-# Thousands of skipped images would otherwise fill a whole reply.
-_BUDGET = 1_000
+# The default budget is small, because thousands of skipped images would otherwise fill a whole reply.
+_DEFAULT_BUDGET = 1_000
 
 
 @tool()
@@ -17,4 +17,4 @@ def smart_doctor(
     from cadre.setup.doctor.checkup import examine, report
 
     reply = report(workspace, examine(workspace, verify_integrity), list_files=True)
-    return reply._replace(budget=workspace.named_budget or _BUDGET)
+    return reply._replace(budget=workspace.named_budget or _DEFAULT_BUDGET)

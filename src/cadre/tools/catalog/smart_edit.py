@@ -31,7 +31,7 @@ def smart_edit(
         changes = replacements(workspace, pattern, replacement, files, mode == "regex")
     else:
         raise UsageError("Give either pattern, replacement and files (`.` is all), or patches.")
-    given = [(path, str(digits)) for path, digits in (hashes or {}).items()]
-    given += [(patch["path"], patch["hash"]) for patch in patches or () if "hash" in patch]
-    require_as_read(workspace, changes, given)
+    expected_hashes = [(path, str(digest)) for path, digest in (hashes or {}).items()]
+    expected_hashes += [(patch["path"], patch["hash"]) for patch in patches or () if "hash" in patch]
+    require_as_read(workspace, changes, expected_hashes)
     return conclude(workspace, changes, dry_run)

@@ -15,6 +15,6 @@ def smart_metrics(
 ) -> Reply:
     """Usage statistics: calls, latency and tokens by tool, task and workflow, and the net token saving or loss against
     a stated baseline."""
-    from cadre.tools.stats import as_text
+    from cadre.tools.stats import text_report
 
-    return as_text(workspace, window, tool, session_id)
+    return text_report(workspace, window, tool, session_id)

@@ -39,8 +39,8 @@ def smart_output(
         case "prune":
             return upkeep.prune(workspace, id)
         case "search" | "excerpt" if query:
-            among = [stored.find(workspace, id)] if id else outputs.newest(workspace.state, kind)
-            return stored.search(workspace, among, query)
+            candidates = [stored.find(workspace, id)] if id else outputs.newest(workspace.state, kind)
+            return stored.search(workspace, candidates, query)
         case "search":
             raise UsageError("search needs a query.")
         case "excerpt":

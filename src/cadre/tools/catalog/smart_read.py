@@ -27,4 +27,4 @@ def smart_read(
     requests = [
         ReadRequest(path, mode, names_in(symbol), start_line, end_line, context, known_hash) for path in paths
     ]
-    return read_all(workspace, requests, False)
+    return read_all(workspace, requests)

@@ -27,5 +27,5 @@ def smart_search(
     queries = [query] if isinstance(query, str) else query or [""]
     if isinstance(query, str) and mode == "balanced":
         queries = names_listed_in(query) or queries
-    searches = [Search(each, intent, cwd, max_files, kinds_in(kinds or ())) for each in queries]
+    searches = [Search(text, intent, cwd, max_files, kinds_in(kinds or ())) for text in queries]
     return run_searches(workspace, searches, "semantic" if semantic else mode, depth)

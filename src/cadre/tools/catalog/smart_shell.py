@@ -23,4 +23,4 @@ def smart_shell(
     from cadre.features.shell.patience import within_patience
     from cadre.features.shell.run import run_command
 
-    return within_patience(workspace, command, lambda own: run_command(own, command, cwd, timeout, raw))
+    return within_patience(workspace, command, lambda inner: run_command(inner, command, cwd, timeout, raw))

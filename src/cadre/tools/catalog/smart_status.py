@@ -1,9 +1,7 @@
 from typing import Annotated, Literal
 
 from cadre.base.reply import Reply
-from cadre.tools.shared_arguments import (
-    SessionId,
-)
+from cadre.tools.shared_arguments import SessionId
 from cadre.tools.spec import tool
 from cadre.workspace.workspace import Workspace
 

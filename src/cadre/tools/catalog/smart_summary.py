@@ -3,10 +3,7 @@ from typing import Annotated, Literal, cast
 from cadre.base.errors import UsageError
 from cadre.base.reply import Reply
 from cadre.features.memory.checkpoints.fields import Status, Update
-from cadre.tools.shared_arguments import (
-    WHOLE_CHECKPOINT,
-    SessionId,
-)
+from cadre.tools.shared_arguments import WHOLE_CHECKPOINT, SessionId
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 
@@ -30,7 +27,7 @@ def smart_summary(
     to them. reset deletes the task; compact drops old done steps and long-completed tasks."""
     from cadre.features.memory.checkpoints import resume, saving, turns, upkeep
 
-    flat = {
+    field_arguments = {
         "goal": goal,
         "status": status,
         "nextStep": next_step,
@@ -40,16 +37,14 @@ def smart_summary(
         "pinnedContext": pinned_context,
         "touchedFiles": touched_files,
     }
-    fields = cast(
-        Update, {**(update or {}), **{name: value for name, value in flat.items() if value is not None}}
-    )
+    given = {name: value for name, value in field_arguments.items() if value is not None}
+    fields = cast(Update, {**(update or {}), **given})
     match action:
         case "update" | "append" if not fields:
-            raise UsageError(f"{action} needs at least one of {', '.join(flat)}.")
+            raise UsageError(f"{action} needs at least one of {', '.join(field_arguments)}.")
         case "update" | "append" | "checkpoint":
-            return turns.saved(
-                workspace, saving.save(workspace, session_id, fields, replace=action == "update")
-            )
+            saved = saving.save(workspace, session_id, fields, replace=action == "update")
+            return turns.saved(workspace, saved)
         case _ if fields:
             raise UsageError(f"{action} would not store {', '.join(fields)}. Use update or append.")
         case "get":

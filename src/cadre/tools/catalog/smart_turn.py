@@ -3,11 +3,7 @@ from typing import Annotated, Literal
 from cadre.base.errors import UsageError
 from cadre.base.reply import Reply
 from cadre.features.memory.checkpoints.fields import Event, Update
-from cadre.tools.shared_arguments import (
-    WHOLE_CHECKPOINT,
-    SessionId,
-    Verbosity,
-)
+from cadre.tools.shared_arguments import WHOLE_CHECKPOINT, SessionId, Verbosity
 from cadre.tools.spec import Effect, tool
 from cadre.workspace.workspace import Workspace
 

@@ -8,4 +8,4 @@ def warm_cache(workspace: Workspace) -> Reply:
     """Bring the index to HEAD, and load the vocabulary and the files, so that this server's next call is faster."""
     from cadre.tools.warming import capture_and_warm
 
-    return capture_and_warm(workspace, full=False)
+    return capture_and_warm(workspace)

@@ -1,4 +1,4 @@
-"""Playbooks, which run several tools in one call from a YAML file.
+"""Playbooks, which are YAML or JSON files that run several tools in one call.
 
-Start with `running.py`.
+`library.py` finds them, `definition.py` checks them and `running.py` runs them. Start with `running.py`.
 """

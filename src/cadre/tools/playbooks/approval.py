@@ -1,4 +1,4 @@
-"""What a repository's playbook may do before the user has approved its content. No tool can approve one."""
+"""The user's approval of a repository's playbook, and what the playbook may do without it. No tool can approve one."""
 
 import json
 import shlex
@@ -11,15 +11,15 @@ from cadre.store import approvals
 from cadre.tools.playbooks.definition import Playbook
 from cadre.workspace.workspace import Workspace
 
-_KIND = "playbook"
-_REACH_OUTSIDE = ("global_memory", "cross_project")
+_APPROVAL_KIND = "playbook"
+_TOOLS_REACHING_OUTSIDE = ("global_memory", "cross_project")
 _DELETING_ACTIONS = ("reset", "compact", "prune", "cancel")
 
 
 def restriction(workspace: Workspace, playbook: Playbook) -> str:
-    """Empty for a built-in or approved playbook."""
+    """Return the message that refuses a step of an unapproved playbook. Empty for a built-in or approved one."""
     if not playbook.path or approvals.is_approved(
-        workspace.state, _KIND, playbook.path, playbook.fingerprint
+        workspace.state, _APPROVAL_KIND, playbook.path, playbook.fingerprint
     ):
         return ""
     return (
@@ -28,19 +28,19 @@ def restriction(workspace: Workspace, playbook: Playbook) -> str:
     )
 
 
-def is_guarded(tool: str, arguments: Mapping[str, Any]) -> bool:
-    """Commands and edits are stopped where they happen. These steps do neither, but need approval too."""
-    return tool in _REACH_OUTSIDE or arguments.get("action") in _DELETING_ACTIONS
+def needs_approval(tool: str, arguments: Mapping[str, Any]) -> bool:
+    """Whether a step reaches outside the repository or deletes data. Commands and edits are refused elsewhere."""
+    return tool in _TOOLS_REACHING_OUTSIDE or arguments.get("action") in _DELETING_ACTIONS
 
 
-def decide(workspace: Workspace, playbook: Playbook, approved: bool) -> Reply:
+def set_approval(workspace: Workspace, playbook: Playbook, approved: bool) -> Reply:
     if not playbook.path:
         return Reply.of(f"{playbook.name} is built in, and needs no approval.", {"approved": True})
     if not approved:
-        approvals.revoke(workspace.state, _KIND, playbook.path)
+        approvals.revoke(workspace.state, _APPROVAL_KIND, playbook.path)
         return Reply.of(f"{paths.shown(playbook.path)} is not approved any more.", {"approved": False})
-    approvals.approve(workspace.state, _KIND, playbook.path, playbook.fingerprint)
+    approvals.approve(workspace.state, _APPROVAL_KIND, playbook.path, playbook.fingerprint)
     lines = [f"Approved {paths.shown(playbook.path)} until its content changes. Its steps:"]
-    lines += [step.shown(step.arguments) for step in playbook.steps]
+    lines += [step.as_line(step.arguments) for step in playbook.steps]
     lines += [f"Defaults: {json.dumps(playbook.defaults, ensure_ascii=False)}"] if playbook.defaults else []
     return Reply.of("\n".join(lines), {"approved": True})

@@ -1,4 +1,4 @@
-"""A playbook's YAML or JSON as plain data, and the line that a part of it stands on."""
+"""Parsing a playbook's YAML or JSON into plain data, and finding the line on which a value stands."""
 
 import json
 import re
@@ -9,23 +9,23 @@ import yaml
 
 from cadre.base.text.decoding import well_formed
 
-Place = tuple[str | int, ...]
-"""The keys and positions that lead to a value."""
+KeyPath = tuple[str | int, ...]
+"""The keys and list indexes that lead from the top of a document to a value."""
 
-_DEEPEST = 12
-_MOST_CHARACTERS = 200_000
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_MAX_DEPTH = 12
+_MAX_CHARACTERS = 200_000
+_KEYWORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
-class FlawError(Exception):
-    def __init__(self, where: Place | int, message: str) -> None:
-        """`where` is a place or a line."""
+class PlaybookError(Exception):
+    def __init__(self, where: KeyPath | int, message: str) -> None:
+        """`where` is the key path or the line number of the mistake."""
         super().__init__(message)
         self.where = where
 
 
-def _tree(text: str) -> yaml.Node | None:
-    """Only nodes are made, so no tag can name a class to build."""
+def _node_tree(text: str) -> yaml.Node | None:
+    """Parse YAML into nodes. No Python objects are constructed, so a tag cannot name a class to build."""
     try:
         node: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
@@ -35,69 +35,67 @@ def _tree(text: str) -> yaml.Node | None:
         problem = ", ".join(filter(None, (error.context, error.problem)))
         line = min(mark.line, text.count("\n")) if mark else 0
         advice = " Put a value that holds a placeholder in quotes." if "{{" in text.split("\n")[line] else ""
-        raise FlawError(line + 1, f"This is not valid YAML: {problem}.{advice}") from error
+        raise PlaybookError(line + 1, f"This is not valid YAML: {problem}.{advice}") from error
     except yaml.reader.ReaderError as error:
-        raise FlawError(
-            text.count("\n", 0, error.position) + 1, "YAML allows no control character."
-        ) from error
+        line = text.count("\n", 0, error.position)
+        raise PlaybookError(line + 1, "YAML allows no control character.") from error
     except (ValueError, OverflowError) as error:
-        raise FlawError(1, f"This is not valid YAML: {error}.") from error
+        raise PlaybookError(1, f"This is not valid YAML: {error}.") from error
     return node
 
 
-class _Values:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._room = _MOST_CHARACTERS
+def _plain_data(root: yaml.Node, text: str) -> Any:
+    characters_left = _MAX_CHARACTERS
 
-    def of(self, node: yaml.Node, depth: int = 0) -> Any:
+    def convert(node: yaml.Node, depth: int) -> Any:
+        nonlocal characters_left
         line, start = node.start_mark.line + 1, node.start_mark.index
-        # Aliases can repeat a value without end.
-        self._room -= 10 + len(node.value)
-        if depth > _DEEPEST or self._room < 0:
-            raise FlawError(line, "This is nested too deeply, or repeated too often.")
+        # The total size is capped, because YAML aliases can repeat a value without end.
+        characters_left -= 10 + len(node.value)
+        if depth > _MAX_DEPTH or characters_left < 0:
+            raise PlaybookError(line, "This is nested too deeply, or repeated too often.")
         if node.tag.rpartition(":")[2] not in ("str", "seq", "map"):
-            raise FlawError(line, "Tags are not allowed. If the ! is text, put the value in quotes.")
+            raise PlaybookError(line, "Tags are not allowed. If the ! is text, put the value in quotes.")
         if isinstance(node, yaml.ScalarNode):
-            # Numbers and dates stay as written, since 1.10 and 0123456 can be refs. Each tool converts its own.
-            return (
-                _WORDS.get(node.value.lower(), node.value) if node.style is None else well_formed(node.value)
-            )
+            # Numbers and dates stay text, since 1.10 and 0123456 can be git refs. Each tool converts its arguments.
+            is_unquoted = node.style is None
+            return _KEYWORDS.get(node.value.lower(), node.value) if is_unquoted else well_formed(node.value)
         if isinstance(node, yaml.SequenceNode):
-            return [self.of(item, depth + 1) for item in node.value]
-        if self._text.startswith("{{", start):
+            return [convert(item, depth + 1) for item in node.value]
+        if text.startswith("{{", start):
             # To YAML, a placeholder without quotes is a mapping inside a mapping.
-            return self._text[start : node.end_mark.index]
-        found: dict[str, Any] = {}
+            return text[start : node.end_mark.index]
+        mapping: dict[str, Any] = {}
         for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode) or key.value in found:
-                raise FlawError(key.start_mark.line + 1, "Each key must be a name, and stand only once.")
-            found[well_formed(key.value)] = self.of(value, depth + 1)
-        return found
+            if not isinstance(key, yaml.ScalarNode) or key.value in mapping:
+                raise PlaybookError(key.start_mark.line + 1, "Each key must be a name, and stand only once.")
+            mapping[well_formed(key.value)] = convert(value, depth + 1)
+        return mapping
+
+    return convert(root, 0)
 
 
 def parse(text: str, is_json: bool) -> Any:
-    if broken := re.search("[\ud800-\udfff]", text):
-        raise FlawError(
-            text.count("\n", 0, broken.start()) + 1, "This holds half a character. Save it as UTF-8."
-        )
+    if surrogate := re.search("[\ud800-\udfff]", text):
+        line = text.count("\n", 0, surrogate.start()) + 1
+        raise PlaybookError(line, "This holds half a character. Save it as UTF-8.")
     try:
         if is_json:
-            # Written anew, valid JSON is also valid YAML, and gets the same checks.
+            # What json.dumps writes is valid YAML, so JSON goes through the YAML checks too.
             text = json.dumps(json.loads(text, parse_int=str, parse_float=str, parse_constant=str))
-        return _Values(text).of(node) if (node := _tree(text)) else None
+        return _plain_data(node, text) if (node := _node_tree(text)) else None
     except json.JSONDecodeError as error:
-        raise FlawError(error.lineno, f"This is not valid JSON: {error.msg}.") from error
+        raise PlaybookError(error.lineno, f"This is not valid JSON: {error.msg}.") from error
     except RecursionError as error:
-        raise FlawError(1, "This is nested too deeply.") from error
+        raise PlaybookError(1, "This is nested too deeply.") from error
 
 
-def line_of(text: str, where: Place | int, is_json: bool) -> int:
+def line_of(text: str, where: KeyPath | int, is_json: bool) -> int:
     if isinstance(where, int):
         return where
     line = 0
-    with suppress(FlawError):
-        node = _tree(text.replace("\t", " ") if is_json else text)
+    with suppress(PlaybookError):
+        node = _node_tree(text.replace("\t", " ") if is_json else text)
         for part in where:
             if isinstance(node, yaml.MappingNode):
                 key, node = next((pair for pair in node.value if pair[0].value == part), (node, None))

@@ -11,55 +11,55 @@ from cadre.base.text.decoding import decode, unix_newlines
 from cadre.base.text.quoting import one_line
 from cadre.git import worktree
 from cadre.tools.playbooks import document
-from cadre.tools.playbooks.definition import Playbook, name_of, playbook_of
-from cadre.tools.playbooks.document import FlawError
+from cadre.tools.playbooks.definition import Playbook, build_playbook, playbook_name
+from cadre.tools.playbooks.document import PlaybookError
 from cadre.workspace.workspace import Workspace
 
 _FOLDERS = (".cadre/playbooks", ".devctx/playbooks")
 _BUILT_IN = Path(__file__).parent / "builtin"
 _SUFFIXES = (".yaml", ".yml", ".json")
-_LARGEST_FILE = 64 << 10
-_MOST_FILES = 100
+_MAX_FILE_BYTES = 64 << 10
+_MAX_FILES = 100
 
 
-class Entry(NamedTuple):
-    """A file, parsed and not yet checked."""
+class PlaybookFile(NamedTuple):
+    """A playbook's file, parsed but not yet checked."""
 
     name: str
     path: str
     text: str = ""
     document: Any = None
-    flaw: FlawError | None = None
+    error: PlaybookError | None = None
 
     def load(self) -> Playbook:
         try:
-            if self.flaw:
-                raise self.flaw
-            return playbook_of(self.document, self.name, self.path, self.text)
-        except FlawError as flaw:
-            line = document.line_of(self.text, flaw.where, _is_json(self.path))
-            raise CadreError(f"{paths.shown(self.path)}:{line}: {flaw}") from flaw
+            if self.error:
+                raise self.error
+            return build_playbook(self.document, self.name, self.path, self.text)
+        except PlaybookError as error:
+            line = document.line_of(self.text, error.where, _is_json(self.path))
+            raise CadreError(f"{paths.shown(self.path)}:{line}: {error}") from error
 
 
 def _is_json(path: str) -> bool:
     return path.lower().endswith(".json")
 
 
-def entry_of(stem: str, path: str, text: str) -> Entry:
+def parse_file(stem: str, path: str, text: str) -> PlaybookFile:
     try:
         parsed = document.parse(text, _is_json(path))
-    except FlawError as flaw:
-        return Entry(stem, path, text, flaw=flaw)
-    return Entry(name_of(parsed, stem), path, text, parsed)
+    except PlaybookError as error:
+        return PlaybookFile(stem, path, text, error=error)
+    return PlaybookFile(playbook_name(parsed, stem), path, text, parsed)
 
 
-def _read(workspace: Workspace, path: str) -> Entry:
+def _read_file(workspace: Workspace, path: str) -> PlaybookFile:
     stem = PurePosixPath(path).stem
-    data = worktree.read(workspace.repo.root, path, _LARGEST_FILE)
+    data = worktree.read(workspace.repo.root, path, _MAX_FILE_BYTES)
     if data is None or (decoded := decode(data, workspace.settings.encodings)) is None:
-        why = f"A playbook is a text file of at most {_LARGEST_FILE >> 10} KiB, and no symlink."
-        return Entry(stem, path, flaw=FlawError(1, why))
-    return entry_of(stem, path, unix_newlines(decoded.text))
+        message = f"A playbook is a text file of at most {_MAX_FILE_BYTES >> 10} KiB, and no symlink."
+        return PlaybookFile(stem, path, error=PlaybookError(1, message))
+    return parse_file(stem, path, unix_newlines(decoded.text))
 
 
 def _project_paths(workspace: Workspace) -> Iterator[str]:
@@ -73,27 +73,27 @@ def _project_paths(workspace: Workspace) -> Iterator[str]:
             for file in (root / folder).iterdir()
             if file.suffix.lower() in _SUFFIXES and not file.name.startswith(".")
         )
-        if len(names) > _MOST_FILES:
-            workspace.warn(f"Only the first {_MOST_FILES} of {len(names):,} playbooks in {folder} are read.")
-        yield from (f"{folder}/{paths.from_os(name)}" for name in names[:_MOST_FILES])
+        if len(names) > _MAX_FILES:
+            workspace.warn(f"Only the first {_MAX_FILES} of {len(names):,} playbooks in {folder} are read.")
+        yield from (f"{folder}/{paths.from_os(name)}" for name in names[:_MAX_FILES])
 
 
-def _entries(workspace: Workspace) -> dict[str, Entry]:
-    """A broken file keeps its name, so that the playbook which it overrides never runs in its place."""
-    found: dict[str, Entry] = {}
+def _files_by_name(workspace: Workspace) -> dict[str, PlaybookFile]:
+    """Return all playbook files by name. A broken file keeps its name, so the playbook it overrides never runs."""
+    entries: dict[str, PlaybookFile] = {}
     for path in _project_paths(workspace):
-        entry = _read(workspace, path)
-        if (first := found.setdefault(entry.name, entry)) is not entry:
+        entry = _read_file(workspace, path)
+        if (first := entries.setdefault(entry.name, entry)) is not entry:
             workspace.warn(f"Ignored {paths.shown(path)}: {paths.shown(first.path)} has the same name.")
     for file in sorted(_BUILT_IN.glob("*.yaml")):
-        found.setdefault(file.stem, entry_of(file.stem, "", file.read_text(encoding="utf-8")))
-    return found
+        entries.setdefault(file.stem, parse_file(file.stem, "", file.read_text(encoding="utf-8")))
+    return entries
 
 
 def find(workspace: Workspace, name: str) -> Playbook:
-    entries = _entries(workspace)
-    # A file that cannot be parsed may have held the name.
-    for entry in (each for each in entries.values() if each.flaw and each.name != name):
+    entries = _files_by_name(workspace)
+    # Warn of every other file that cannot be parsed, since it may be the playbook that was asked for.
+    for entry in (other for other in entries.values() if other.error and other.name != name):
         try:
             entry.load()
         except CadreError as error:
@@ -104,19 +104,19 @@ def find(workspace: Workspace, name: str) -> Playbook:
     return entries[name].load()
 
 
-def _listed(entry: Entry) -> tuple[Block, dict[str, Any]]:
+def _list_row(entry: PlaybookFile) -> tuple[Block, dict[str, Any]]:
     fields: dict[str, Any] = {"name": entry.name, "path": entry.path or None}
     try:
         playbook = entry.load()
     except CadreError as error:
         return Block((f"{paths.shown(entry.name)} is broken: {error}",), 1), fields | {"error": str(error)}
-    takes = ", ".join(name + ("?" if name in playbook.defaults else "") for name in playbook.takes)
-    head = f"{playbook.name}({takes})" + (f" in {paths.shown(entry.path)}" if entry.path else "")
-    about = playbook.description or ", ".join(step.tool.name for step in playbook.steps)
-    block = Block((f"{head}: {paths.shown(one_line(about))}", head), reserved=True)
-    return block, fields | {"description": playbook.description, "args": playbook.takes}
+    signature = ", ".join(f"{arg}?" if arg in playbook.defaults else arg for arg in playbook.argument_names)
+    head = f"{playbook.name}({signature})" + (f" in {paths.shown(entry.path)}" if entry.path else "")
+    description = playbook.description or ", ".join(step.tool.name for step in playbook.steps)
+    block = Block((f"{head}: {paths.shown(one_line(description))}", head), reserved=True)
+    return block, fields | {"description": playbook.description, "args": playbook.argument_names}
 
 
 def list_playbooks(workspace: Workspace) -> Reply:
-    blocks, fields = zip(*map(_listed, _entries(workspace).values()), strict=True)
-    return Reply(blocks, {"playbooks": list(fields)}, exit_code=int(any("error" in each for each in fields)))
+    blocks, rows = zip(*map(_list_row, _files_by_name(workspace).values()), strict=True)
+    return Reply(blocks, {"playbooks": list(rows)}, exit_code=int(any("error" in row for row in rows)))

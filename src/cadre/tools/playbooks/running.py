@@ -12,18 +12,18 @@ from cadre.tools import gateway, nested
 from cadre.tools.budget import split_budget
 from cadre.tools.playbooks import approval, placeholders
 from cadre.tools.playbooks.definition import Playbook, Step
-from cadre.tools.playbooks.placeholders import Condition, Known
+from cadre.tools.playbooks.placeholders import Condition, Variables
 from cadre.tools.report.baselines import ANSWERING
 from cadre.tools.spec import Effect
 from cadre.workspace.workspace import Workspace
 
 _FRAME_TOKENS = 60
-"""For the first line, a warning and the note on a shared budget."""
+"""Tokens kept free for the reply's first line, a warning and the note on a shared budget."""
 _HEADING_TOKENS = 20
 _DONE, _FAILED, _SKIPPED, _NOT_RUN = "done", "failed", "skipped", "not run"
 
 
-class _Result(NamedTuple):
+class _StepResult(NamedTuple):
     step: Step
     status: str
     text: str = ""
@@ -39,66 +39,68 @@ class _Result(NamedTuple):
         return Block(renderings, self.status == _FAILED, reserved=True)
 
 
-def _applies(step: Step, known: Known) -> bool:
-    return step.when.holds(known) if isinstance(step.when, Condition) else step.when
+def _applies(step: Step, variables: Variables) -> bool:
+    return step.when.holds(variables) if isinstance(step.when, Condition) else step.when
 
 
-def _may_apply(step: Step, known: Known) -> bool:
-    """Before any step has run."""
-    return (isinstance(step.when, Condition) and step.when.name.startswith("steps.")) or _applies(step, known)
+def _may_apply(step: Step, variables: Variables) -> bool:
+    """Whether a step might run. A condition on another step's result cannot be decided in advance."""
+    depends_on_a_step = isinstance(step.when, Condition) and step.when.name.startswith("steps.")
+    return depends_on_a_step or _applies(step, variables)
 
 
-def _known(workspace: Workspace, playbook: Playbook, given: Mapping[str, Any]) -> dict[str, Any]:
-    if unused := [one_line(name, 40) for name in given if name not in playbook.takes]:
-        takes = ", ".join(playbook.takes) or "none"
-        workspace.warn(
-            f"{playbook.name} does not use the args {one_line(', '.join(unused))}. It takes {takes}."
-        )
+def _argument_variables(workspace: Workspace, playbook: Playbook, given: Mapping[str, Any]) -> dict[str, Any]:
+    if unused := [one_line(name, 40) for name in given if name not in playbook.argument_names]:
+        takes = ", ".join(playbook.argument_names) or "none"
+        names = one_line(", ".join(unused))
+        workspace.warn(f"{playbook.name} does not use the args {names}. It takes {takes}.")
     values = playbook.defaults | {name: value for name, value in given.items() if value is not None}
     return {f"args.{name}": value for name, value in values.items()}
 
 
-def _missing(playbook: Playbook, known: Known) -> list[str]:
-    needed = (placeholders.names_in(step.arguments) for step in playbook.steps if _may_apply(step, known))
-    names = dict.fromkeys(name for each in needed for name in each)
-    return [name for name in names if name.startswith("args.") and name not in known]
+def _missing_arguments(playbook: Playbook, variables: Variables) -> list[str]:
+    arguments = [step.arguments for step in playbook.steps if _may_apply(step, variables)]
+    names = dict.fromkeys(placeholders.names_in(arguments))
+    return [name for name in names if name.startswith("args.") and name not in variables]
 
 
-def _origin(playbook: Playbook) -> str:
+def _playbook_title(playbook: Playbook) -> str:
     return f"Playbook {playbook.name}" + (f" ({paths.shown(playbook.path)})" if playbook.path else "")
 
 
-def _plan(workspace: Workspace, playbook: Playbook, known: Known) -> Reply:
-    open_names = {name: f"{{{{{name}}}}}" for step in playbook.steps for name in step.names}
-    lines, planned = [f"{_origin(playbook)}, dry run. Nothing was run."], []
+def _dry_run(workspace: Workspace, playbook: Playbook, variables: Variables) -> Reply:
+    unfilled = {name: "{{" + name + "}}" for step in playbook.steps for name in step.variables}
+    lines, planned = [f"{_playbook_title(playbook)}, dry run. Nothing was run."], []
     for step in playbook.steps:
-        arguments = placeholders.fill(step.arguments, open_names | dict(known))
-        runs = _may_apply(step, known)
+        arguments = placeholders.fill(step.arguments, unfilled | dict(variables))
+        runs = _may_apply(step, variables)
         note = "" if step.when is True else f" [{'' if runs else 'skipped; '}runs when {step.when}]"
-        lines.append(step.shown(arguments) + note)
+        lines.append(step.as_line(arguments) + note)
         status = "planned" if runs else _SKIPPED
         planned.append({"label": step.label, "tool": step.tool.name, "status": status, "args": arguments})
-    if missing := _missing(playbook, known):
+    if missing := _missing_arguments(playbook, variables):
         lines.append(f"It needs {' and '.join(missing)}.")
     if approval.restriction(workspace, playbook):
         lines.append("It is not approved, so a step that runs a command or edits a file would fail.")
     return Reply.of("\n".join(lines), {"playbook": playbook.name, "dryRun": True, "steps": planned})
 
 
-def _weight(step: Step) -> int:
+def _budget_weight(step: Step) -> int:
     return 1 if step.tool.effect is Effect.STORES else 8 if step.tool.name in ANSWERING else 3
 
 
-def _share(room: int, waiting: Sequence[Step]) -> int:
-    """The first step's part of the room. What it leaves unused goes to the later ones."""
+def _token_share(room: int, waiting: Sequence[Step]) -> int:
+    """Return the first waiting step's share of the tokens left. What it does not use goes to the later steps."""
     room -= _HEADING_TOKENS * len(waiting)
-    return max(room * _weight(waiting[0]) // sum(map(_weight, waiting)), LEAST_BUDGET)
+    return max(room * _budget_weight(waiting[0]) // sum(map(_budget_weight, waiting)), LEAST_BUDGET)
 
 
-def _call(workspace: Workspace, step: Step, known: Known, share: int, restriction: str) -> gateway.Outcome:
+def _call_step(
+    workspace: Workspace, step: Step, variables: Variables, share: int, restriction: str
+) -> gateway.Outcome:
     try:
-        budget, arguments = split_budget(placeholders.fill(step.arguments, known))
-        if restriction and approval.is_guarded(step.tool.name, arguments):
+        budget, arguments = split_budget(placeholders.fill(step.arguments, variables))
+        if restriction and approval.needs_approval(step.tool.name, arguments):
             raise CadreError(restriction)
     except CadreError as error:
         return gateway.failure(error, share)
@@ -106,26 +108,28 @@ def _call(workspace: Workspace, step: Step, known: Known, share: int, restrictio
     return nested.call(workspace, step.tool.name, arguments | limit, restriction)
 
 
-def _results(
-    workspace: Workspace, playbook: Playbook, known: dict[str, Any], stop_on_fail: bool | None
-) -> list[_Result]:
+def _run_steps(
+    workspace: Workspace, playbook: Playbook, variables: dict[str, Any], stop_on_fail: bool | None
+) -> list[_StepResult]:
     restriction = approval.restriction(workspace, playbook)
-    results: list[_Result] = []
+    results: list[_StepResult] = []
     room, stopped = workspace.budget - _FRAME_TOKENS, False
     for position, step in enumerate(playbook.steps):
         if stopped or workspace.caller.cancelled.is_set():
-            result = _Result(step, _NOT_RUN)
-        elif not _applies(step, known):
-            result = _Result(step, _SKIPPED)
+            result = _StepResult(step, _NOT_RUN)
+        elif not _applies(step, variables):
+            result = _StepResult(step, _SKIPPED)
         else:
-            waiting = [each for each in playbook.steps[position:] if _may_apply(each, known)]
-            warned = sum(map(tokens.count, workspace.warnings))
-            outcome = _call(workspace, step, known, _share(room - warned, waiting), restriction)
-            result = _Result(step, _FAILED if outcome.exit_code else _DONE, outcome.text, outcome.exit_code)
+            waiting = [later for later in playbook.steps[position:] if _may_apply(later, variables)]
+            warning_tokens = sum(map(tokens.count, workspace.warnings))
+            share = _token_share(room - warning_tokens, waiting)
+            outcome = _call_step(workspace, step, variables, share, restriction)
+            status = _FAILED if outcome.exit_code else _DONE
+            result = _StepResult(step, status, outcome.text, outcome.exit_code)
             fields = outcome.data | {"text": outcome.text, "failed": bool(outcome.exit_code)}
-            known |= {f"steps.{step.label}.{name}": value for name, value in fields.items()}
+            variables |= {f"steps.{step.label}.{name}": value for name, value in fields.items()}
             choices = (stop_on_fail, step.stop_on_fail, playbook.stop_on_fail)
-            stopped = result.status == _FAILED and next(each for each in choices if each is not None)
+            stopped = result.status == _FAILED and next(choice for choice in choices if choice is not None)
         room -= tokens.count(result.block().renderings[0]) + 1
         results.append(result)
     return results
@@ -138,23 +142,19 @@ def run(
     dry_run: bool | None,
     stop_on_fail: bool | None,
 ) -> Reply:
-    """None leaves a choice to the playbook."""
-    known = _known(workspace, playbook, given)
+    """Run a playbook, or only show its steps. Where `dry_run` or `stop_on_fail` is None, the playbook decides."""
+    variables = _argument_variables(workspace, playbook, given)
     if playbook.dry_run if dry_run is None else dry_run:
-        return _plan(workspace, playbook, known)
-    if missing := _missing(playbook, known):
+        return _dry_run(workspace, playbook, variables)
+    if missing := _missing_arguments(playbook, variables):
         raise UsageError(f"{playbook.name} needs {' and '.join(missing)}.")
-    results = _results(workspace, playbook, known, stop_on_fail)
+    results = _run_steps(workspace, playbook, variables, stop_on_fail)
     counts = Counter(result.status for result in results)
-    heading = f"{_origin(playbook)}: {', '.join(f'{count} {status}' for status, count in counts.items())}."
+    tally = ", ".join(f"{count} {status}" for status, count in counts.items())
+    heading = f"{_playbook_title(playbook)}: {tally}."
     steps = [
-        {
-            "label": each.step.label,
-            "tool": each.step.tool.name,
-            "status": each.status,
-            "exit_code": each.exit_code,
-        }
-        for each in results
+        {"label": step.label, "tool": step.tool.name, "status": status, "exit_code": exit_code}
+        for step, status, _text, exit_code in results
     ]
     return Reply(
         [Block((heading,), 2, reserved=True), *(result.block() for result in results)],

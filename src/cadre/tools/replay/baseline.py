@@ -1,4 +1,4 @@
-"""Plain BM25, for comparison: whole files by their lower-cased words, then chunks of the best files."""
+"""The baseline for `cf replay`: plain BM25 ranks whole files by their words, and then chunks of the best files."""
 
 import re
 import sys
@@ -13,7 +13,7 @@ from cadre.git.objects import blob_reader
 from cadre.tools.replay.measures import BUDGETS, Answer
 from cadre.workspace.workspace import Workspace
 
-_FILES = 10
+_MAX_FILES = 10
 _CHUNK_LINES = 40
 
 
@@ -21,14 +21,14 @@ def _words(text: str) -> list[str]:
     return list(map(sys.intern, re.findall(r"\w+", text.lower())))
 
 
-def _ranked(query: str, documents: Mapping[str, Sequence[str]]) -> list[str]:
+def _rank_by_bm25(query: str, documents: Mapping[str, Sequence[str]]) -> list[str]:
     if not documents:
         return []
     scores = dict(zip(documents, BM25Okapi(documents.values()).get_scores(_words(query)), strict=True))
     return sorted(scores, key=lambda name: -scores[name])
 
 
-def _packed(chunks: Sequence[str], budget: int) -> str:
+def _join_within_budget(chunks: Sequence[str], budget: int) -> str:
     kept = []
     for chunk in chunks:
         if (cost := tokens.count(chunk)) <= budget:
@@ -38,7 +38,7 @@ def _packed(chunks: Sequence[str], budget: int) -> str:
 
 
 class Baseline:
-    """It keeps the words of each file from one commit to the next."""
+    """Answers queries with plain BM25, and caches the words of each file from one commit to the next."""
 
     def __init__(self) -> None:
         self._words: dict[FileInfo, list[str]] = {}
@@ -53,7 +53,7 @@ class Baseline:
             for path, info in sorted(files.items())
             if not info.skip and info.role != Role.DATA
         }
-        best = _ranked(query, {info.path: words for info, words in self._words.items()})[:_FILES]
+        best = _rank_by_bm25(query, {info.path: words for info, words in self._words.items()})[:_MAX_FILES]
         chunks = []
         for path in best:
             lines = split_lines(text(files[path]))
@@ -61,5 +61,6 @@ class Baseline:
                 "\n".join([f"{path}:{start + 1}", *lines[start : start + _CHUNK_LINES], ""])
                 for start in range(0, len(lines), _CHUNK_LINES)
             ]
-        ranked = _ranked(query, {chunk: _words(chunk) for chunk in chunks})
-        return Answer(best, {budget: _packed(ranked[: budget // 100], budget) for budget in BUDGETS})
+        ranked = _rank_by_bm25(query, {chunk: _words(chunk) for chunk in chunks})
+        texts = {budget: _join_within_budget(ranked[: budget // 100], budget) for budget in BUDGETS}
+        return Answer(best, texts)

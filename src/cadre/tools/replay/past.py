@@ -19,7 +19,7 @@ from cadre.workspace.workspace import Workspace
 
 
 def at_each_base(repo: Repo, settings: Settings, cases: Iterable[Case]) -> Iterator[tuple[Case, Workspace]]:
-    """One scratch index follows the cases, so it is quickest to give them in the order of history."""
+    """Yield each case with a workspace at its base. They share one index, so history order is fastest."""
     with scratch_repo(repo) as scratch:
         for case in cases:
             move_to(scratch, case.base)
@@ -29,7 +29,7 @@ def at_each_base(repo: Repo, settings: Settings, cases: Iterable[Case]) -> Itera
 
 
 def briefed(workspace: Workspace, query: str, ranking: Ranking, is_deep: bool = False) -> Answer:
-    """The larger budget is the default one, and is named only for a deep answer."""
+    """Brief a query at each budget. The default budget counts as named by the caller only if `is_deep`."""
     files, texts = [], {}
     for budget in BUDGETS:
         workspace.named_budget = budget if is_deep or budget < DEFAULT_BUDGET else None
@@ -42,6 +42,6 @@ def judged(workspace: Workspace, case: Case, answer: Answer) -> Hits:
     try:
         lines = {path: workspace.source(path).lines for path in case.edits}
     except CadreError:
-        # An edited file that we may not read is one that no briefing can show.
+        # No briefing can show an edited file that cf may not read, so every measure is a miss.
         return dict.fromkeys(hits(case._replace(edits={}), {}, answer), False)
     return hits(case, lines, answer)

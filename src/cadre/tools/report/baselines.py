@@ -28,4 +28,4 @@ ANSWERING = frozenset(
         "task",
     )
 )
-"""These do work that the agent would otherwise do by other means. What any other tool returns is overhead."""
+"""The tools whose work an agent would otherwise do by other means. What any other tool returns is overhead."""

@@ -1,7 +1,7 @@
 """Adding up the usage records."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -38,7 +38,7 @@ class Totals(NamedTuple):
         return self._asdict() | {"net": self.net}
 
 
-def _account(call: Call) -> str:
+def _token_category(call: Call) -> str:
     if call.again:
         return "again"
     if call.failed or call.tool not in ANSWERING:
@@ -49,7 +49,7 @@ def _account(call: Call) -> str:
 def total(calls: list[Call]) -> Totals:
     spent = dict.fromkeys(("compared", "again", "overhead", "uncompared"), 0)
     for call in calls:
-        spent[_account(call)] += call.tokens
+        spent[_token_category(call)] += call.tokens
     times = sorted(call.milliseconds for call in calls) or [0.0]
     return Totals(
         calls=len(calls),
@@ -62,19 +62,8 @@ def total(calls: list[Call]) -> Totals:
     )
 
 
-def grouped(calls: Iterable[Call], key: Callable[[Call], str]) -> dict[str, Totals]:
-    """The most tokens first. Calls with an empty key are left out."""
-    groups: dict[str, list[Call]] = {}
-    for call in calls:
-        if name := key(call):
-            groups.setdefault(name, []).append(call)
-    return dict(
-        sorted(((name, total(each)) for name, each in groups.items()), key=lambda row: -row[1].tokens)
-    )
-
-
 class Session(NamedTuple):
-    """One run of the MCP server."""
+    """One run of the MCP server. `fixed` is the tokens of its tool list and rules, paid even if it is not `used`."""
 
     at: float
     fixed: int
@@ -99,13 +88,19 @@ class Ledger:
         return self.totals.net - self.fixed
 
     def by(self, field: str) -> dict[str, Totals]:
-        return grouped(self.calls, lambda call: getattr(call, field))
+        """Total the calls by a field of Call, most tokens first. Calls in which the field is empty are left out."""
+        groups: dict[str, list[Call]] = {}
+        for call in self.calls:
+            if name := getattr(call, field):
+                groups.setdefault(name, []).append(call)
+        totals = {name: total(calls) for name, calls in groups.items()}
+        return dict(sorted(totals.items(), key=lambda row: -row[1].tokens))
 
 
 def read_ledger(
     workspace: Workspace, window: Window, tool: str, task: str, fixed_cost: Callable[[str], int]
 ) -> Ledger:
-    """`fixed_cost` gives the tokens of a tool list, with the instructions and rules."""
+    """Load the usage of a time window. `fixed_cost` counts the tokens of a tool list, instructions and rules."""
     state = workspace.state
     try:
         usage.fold(state, workspace.locations.shared, wait=2)
@@ -118,18 +113,17 @@ def read_ledger(
     calls = [
         call for call in usage.calls(state, since) if tool in ("", call.tool) and task in ("", call.task)
     ]
-    # An earlier release recorded baselines for more tools.
+    # Stored records can hold a baseline for a tool that is not in BASELINES. Such a call claims no saving.
     calls = [call if call.tool in BASELINES else call._replace(baseline=0, again=False) for call in calls]
     servers = {server.id: server for server in usage.servers(state)}
     first_calls = {call.server: call.at for call in reversed(calls) if call.server}
-    # A session with no call belongs to no tool and no task.
-    listed = (
-        {} if tool or task else {server.id: server.at for server in servers.values() if server.at >= since}
-    )
+    # A session with no call belongs to no tool and no task, so it counts only in an unfiltered report.
+    started = {server.id: server.at for server in servers.values() if server.at >= since}
+    session_times = first_calls if tool or task else first_calls | started
     cost = cache(fixed_cost)
     sessions = [
-        Session(at, cost(servers[name].tools if name in servers else ""), name in first_calls)
-        for name, at in (first_calls | listed).items()
+        Session(at, cost(servers[server_id].tools if server_id in servers else ""), server_id in first_calls)
+        for server_id, at in session_times.items()
     ]
-    goals = {each.id: each.goal for each in tasks.latest(state)}
+    goals = {stored.id: stored.goal for stored in tasks.latest(state)}
     return Ledger(window, since, calls, total(calls), sessions, goals)

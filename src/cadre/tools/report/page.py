@@ -1,4 +1,4 @@
-"""The report as one HTML page that loads nothing."""
+"""The usage report as one HTML page, which makes no request for any other file."""
 
 import json
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ class Replay(NamedTuple):
     day: str
     commits: int
     scores: dict[str, dict[str, float]]
-    """By measure, then by `Briefing` or `BM25`."""
+    """The percentages, keyed by measure and then by `Briefing` or `BM25`."""
 
 
 def _last_replay(workspace: Workspace) -> Replay | None:
@@ -44,7 +44,7 @@ def _last_replay(workspace: Workspace) -> Replay | None:
 
 
 def render(workspace: Workspace, ledger: Ledger, drift: Mapping[str, Any]) -> str:
-    """`drift` has the fields of `cf drift --json`, or `error`."""
+    """Return the page's HTML. `drift` has the fields of `cf drift --json`, or only `error`."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -66,9 +66,9 @@ def render(workspace: Workspace, ledger: Ledger, drift: Mapping[str, Any]) -> st
     return well_formed(page)
 
 
-def check_target(target: Path, root: Path) -> None:
-    """Only an earlier report, or an empty file, is overwritten."""
-    # A repository can bring a link of that name, to any place.
+def require_safe_to_overwrite(target: Path, root: Path) -> None:
+    """Raise unless the target is new, empty or an earlier report."""
+    # A cloned repository can hold a symlink with the target's name, which may point anywhere.
     if target.is_symlink() and target.parent.resolve().is_relative_to(root):
         raise CadreError(f"{target} is a symlink. Name another file, or remove it.")
     if target.is_file():

@@ -1,4 +1,4 @@
-"""The report as text."""
+"""The usage report as text and JSON. The HTML page reuses its sentences."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ PERIODS = {
     "30d": "the last 30 days",
     "all": "all records",
 }
-_MOST_ROWS = 10
+_MAX_ROWS = 10
 
 
 def verdict(ledger: Ledger) -> str:
@@ -23,8 +23,8 @@ def verdict(ledger: Ledger) -> str:
     return f"Net {'saving' if ledger.net > 0 else 'loss'}: {counted(abs(ledger.net), 'token')}"
 
 
-def account(ledger: Ledger) -> list[tuple[int, str]]:
-    """The lines that add up to the net figure."""
+def balance_rows(ledger: Ledger) -> list[tuple[int, str]]:
+    """Return the token amounts that add up to the net figure, each with its label."""
     totals = ledger.totals
     return [
         (totals.baseline, "baseline: what the client's own tools would have shown"),
@@ -69,12 +69,9 @@ def _table(title: str, rows: dict[str, Totals], notes: dict[str, str], priority:
         for name, row in rows.items()
     ]
     renderings = ["\n".join(lines)]
-    if len(rows) > _MOST_ROWS:
-        renderings.append(
-            "\n".join(
-                [*lines[: _MOST_ROWS + 1], f"[{len(rows) - _MOST_ROWS:,} more; raise {advice('maxTokens')}]"]
-            )
-        )
+    if len(rows) > _MAX_ROWS:
+        more = f"[{len(rows) - _MAX_ROWS:,} more; raise {advice('maxTokens')}]"
+        renderings.append("\n".join([*lines[: _MAX_ROWS + 1], more]))
     return [Block(tuple(renderings), priority, reserved=True)]
 
 
@@ -94,7 +91,7 @@ def report_data(ledger: Ledger) -> dict[str, Any]:
     }
 
 
-def summary(ledger: Ledger) -> Reply:
+def as_reply(ledger: Ledger) -> Reply:
     period = PERIODS[ledger.window]
     if not ledger.calls and not ledger.sessions:
         return Reply.of(f"No calls in {period}.", report_data(ledger))
@@ -103,9 +100,10 @@ def summary(ledger: Ledger) -> Reply:
         f"{verdict(ledger)} in {period} "
         f"({counted(totals.calls, 'call')}, {totals.failed:,} failed, {counted(totals.tokens, 'token')} returned)"
     )
+    balance = "\n".join(f"{amount:>+11,}  {label}" for amount, label in balance_rows(ledger))
     blocks = [
         Block((heading,), 9, reserved=True),
-        Block(("\n".join(f"{amount:>+11,}  {what}" for amount, what in account(ledger)),), 8, reserved=True),
+        Block((balance,), 8, reserved=True),
         *(Block((line,), 7, reserved=True) for line in [*caveats(ledger), stated_baselines(ledger)]),
         *_table("Tool", ledger.by("tool"), {}, 3),
         *_table("Task", ledger.by("task"), ledger.goals, 1),
