@@ -1,4 +1,4 @@
-"""Findings in the forms that CI systems show beside the code."""
+"""Printing findings as GitHub workflow annotations or as SARIF, which CI systems show beside the code."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 format_option = click.option(
     "--format",
-    "form",
+    "output_format",
     type=click.Choice(["text", "github", "sarif"]),
     default="text",
     help="github prints annotations for a workflow.",
@@ -28,51 +28,45 @@ class Annotation(NamedTuple):
     level: str = "warning"
 
 
-def of_drift(data: Mapping[str, Any]) -> Iterator[Annotation]:
-    for each in data["decisions"]:
-        for anchor in each["anchors"]:
-            yield Annotation(
-                "stale-decision",
-                anchor.partition("::")[0],
-                1,
-                f"Decision #{each['id']} is {each['state']}: {each['title']}",
-            )
-    for each in data["docs"]:
-        yield Annotation("stale-doc", each["path"], each["line"], f"`{each['name']}` was removed.")
+def drift_annotations(data: Mapping[str, Any]) -> Iterator[Annotation]:
+    for decision in data["decisions"]:
+        message = f"Decision #{decision['id']} is {decision['state']}: {decision['title']}"
+        for anchor in decision["anchors"]:
+            yield Annotation("stale-decision", anchor.partition("::")[0], 1, message)
+    for mention in data["docs"]:
+        yield Annotation("stale-doc", mention["path"], mention["line"], f"`{mention['name']}` was removed.")
 
 
-def of_review(data: Mapping[str, Any]) -> Iterator[Annotation]:
-    """A finding is shown at each of its places."""
+def review_annotations(data: Mapping[str, Any]) -> Iterator[Annotation]:
     for finding in data["findings"]:
-        rule, level = (
-            finding["kind"].partition(",")[0].replace(" ", "-"),
-            "warning" if finding["certain"] else "note",
-        )
+        rule = finding["kind"].partition(",")[0].replace(" ", "-")
+        level = "warning" if finding["certain"] else "note"
         for place in finding["places"]:
             yield Annotation(rule, place["path"], place["line"], finding["message"], level)
 
 
-def _escaped(text: str, marks: str = "") -> str:
-    return "".join(f"%{ord(each):02X}" if each in f"%\r\n{marks}" else each for each in text)
+def _github_escape(text: str, separators: str = "") -> str:
+    return "".join(f"%{ord(char):02X}" if char in f"%\r\n{separators}" else char for char in text)
 
 
-def _github(findings: Iterable[Annotation]) -> str:
+def _as_github(findings: Iterable[Annotation]) -> str:
     return "\n".join(
-        f"::{'notice' if finding.level == 'note' else 'warning'} file={_escaped(finding.path, ':,')},"
-        f"line={finding.line},title={finding.rule}::{_escaped(finding.message)}"
+        f"::{'notice' if finding.level == 'note' else 'warning'} file={_github_escape(finding.path, ':,')},"
+        f"line={finding.line},title={finding.rule}::{_github_escape(finding.message)}"
         for finding in findings
     )
 
 
-def _sarif(findings: Iterable[Annotation]) -> str:
+def _as_sarif(findings: Iterable[Annotation]) -> str:
     from urllib.parse import quote
 
-    def result(each: Annotation) -> dict[str, Any]:
-        place = {"artifactLocation": {"uri": quote(each.path)}, "region": {"startLine": max(each.line, 1)}}
+    def result(finding: Annotation) -> dict[str, Any]:
+        region = {"startLine": max(finding.line, 1)}
+        place = {"artifactLocation": {"uri": quote(finding.path)}, "region": region}
         return {
-            "ruleId": each.rule,
-            "level": each.level,
-            "message": {"text": each.message},
+            "ruleId": finding.rule,
+            "level": finding.level,
+            "message": {"text": finding.message},
             "locations": [{"physicalLocation": place}],
         }
 
@@ -81,16 +75,13 @@ def _sarif(findings: Iterable[Annotation]) -> str:
 
 
 def finish_as(
-    form: str, outcome: "Outcome", findings: Callable[[Mapping[str, Any]], Iterable[Annotation]]
+    output_format: str,
+    outcome: "Outcome",
+    to_annotations: Callable[[Mapping[str, Any]], Iterable[Annotation]],
 ) -> NoReturn:
-    if form != "text" and not outcome.error:
-        text = (_github if form == "github" else _sarif)(findings(outcome.data))
-        outcome = outcome._replace(
-            text=text,
-            warnings=(
-                *outcome.warnings,
-                *outcome.data.get("limits", ()),
-                *outcome.data.get("unfinished", ()),
-            ),
-        )
+    """Print an outcome in the format that --format names, and exit."""
+    if output_format != "text" and not outcome.error:
+        text = (_as_github if output_format == "github" else _as_sarif)(to_annotations(outcome.data))
+        caveats = (*outcome.data.get("limits", ()), *outcome.data.get("unfinished", ()))
+        outcome = outcome._replace(text=text, warnings=(*outcome.warnings, *caveats))
     finish(outcome)

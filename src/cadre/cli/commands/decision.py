@@ -32,29 +32,14 @@ def decision() -> None:
     "--requires", metavar="GLOB", multiple=True, help="Such a file must change with it. Repeatable."
 )
 @reply_options
-def add(
-    title: str,
-    rationale: str,
-    tags: tuple[str, ...],
-    anchors: tuple[str, ...],
-    supersedes: str | None,
-    forbid: tuple[str, ...],
-    requires: tuple[str, ...],
-) -> None:
+def add(title: str, rationale: str, supersedes: str | None, **repeatable: tuple[str, ...]) -> None:
     """Record a decision. A RATIONALE of `-` is read from stdin.
 
     Without --anchor, it is anchored to the files and symbols that its text names unambiguously.
     """
-    run_tool(
-        "cf_log_decision",
-        title=typed_text(title),
-        rationale=typed_text(rationale),
-        tags=list(map(typed_text, tags)),
-        anchors=list(map(typed_text, anchors)),
-        supersedes=supersedes,
-        forbid=list(map(typed_text, forbid)),
-        requires=list(map(typed_text, requires)),
-    )
+    texts = {"title": typed_text(title), "rationale": typed_text(rationale)}
+    lists = {name: list(map(typed_text, values)) for name, values in repeatable.items()}
+    run_tool("cf_log_decision", supersedes=supersedes, **texts, **lists)
 
 
 @decision.command("list")
@@ -78,8 +63,8 @@ def show(number: str, stored: bool) -> None:
     """Show a decision, its history, and how its code has changed since."""
     from cadre.decisions import report
 
-    shown = report.show_kept_copy if stored else report.show
-    run_action("decision show", lambda workspace: shown(workspace, number))
+    show_decision = report.show_kept_copy if stored else report.show
+    run_action("decision show", lambda workspace: show_decision(workspace, number))
 
 
 @decision.command()
@@ -99,8 +84,8 @@ def retire(number: str, reason: str) -> None:
     """Take a decision out of briefings and checks. It stays on record."""
     from cadre.decisions import recording
 
-    why = typed_text(reason)
-    run_action("decision retire", lambda workspace: recording.retire(workspace, number, why))
+    reason = typed_text(reason)
+    run_action("decision retire", lambda workspace: recording.retire(workspace, number, reason))
 
 
 @decision.command()

@@ -1,6 +1,6 @@
 import click
 
-from cadre.cli.annotations import finish_as, format_option, of_drift
+from cadre.cli.annotations import drift_annotations, finish_as, format_option
 from cadre.cli.invoke import perform, reply_options
 
 
@@ -11,11 +11,12 @@ from cadre.cli.invoke import perform, reply_options
 )
 @format_option
 @reply_options
-def drift(check: bool, since: str, form: str) -> None:
+def drift(check: bool, since: str, output_format: str) -> None:
     """Show what has gone stale: files, decisions, and docs that name code which is gone.
 
     The score is the share of captured files that are changed or deleted on disk: LOW under 10, MED to 30, HIGH above.
     """
     from cadre.features.memory.drift_report import drift_report
 
-    finish_as(form, perform("cf_drift", lambda workspace: drift_report(workspace, check, since)), of_drift)
+    outcome = perform("cf_drift", lambda workspace: drift_report(workspace, check, since))
+    finish_as(output_format, outcome, drift_annotations)

@@ -7,7 +7,7 @@ from cadre.base.text.paths import from_os
 from cadre.cli.invoke import reply_options, run_tool, typed_text
 
 
-def _patches(given: str) -> Any:
+def _parse_patches(given: str) -> Any:
     try:
         return json.loads(typed_text(given))
     except (ValueError, RecursionError) as error:
@@ -37,9 +37,9 @@ def edit(
     dry_run: bool,
 ) -> None:
     """Replace PATTERN in files, folders or globs, or apply patches. Needs the setting allow_edits."""
-    # A lone dash is text here: it is a likely thing to replace.
+    # A lone dash does not mean stdin here, because it is a likely thing to replace.
     pattern, replacement = (
-        typed_text(each) if each and each != "-" else each for each in (pattern, replacement)
+        typed_text(text) if text and text != "-" else text for text in (pattern, replacement)
     )
     run_tool(
         "smart_edit",
@@ -47,7 +47,7 @@ def edit(
         replacement=replacement,
         files=list(map(from_os, files)),
         mode=mode,
-        patches=_patches(patches) if patches else None,
-        hashes=dict(from_os(each).rpartition("=")[::2] for each in hashes),
+        patches=_parse_patches(patches) if patches else None,
+        hashes={path: digest for path, _, digest in (from_os(pair).rpartition("=") for pair in hashes)},
         dryRun=dry_run,
     )

@@ -3,7 +3,7 @@ import click
 from cadre.cli.invoke import reply_options, run_tool, typed_text
 
 _ACTIONS = ["save", "recall", "list", "delete", "stats", "noise_stats", "noise_reset"]
-_TEXT_MEANS = {"save": "content", "recall": "query", "delete": "id"}
+_TEXT_ARGUMENT_BY_ACTION = {"save": "content", "recall": "query", "delete": "id"}
 
 
 @click.command(context_settings={"token_normalize_func": lambda word: word.replace("noise-", "noise_")})
@@ -19,7 +19,7 @@ def memory(action: str, text: str | None, kind: str | None, limit: int | None) -
 
     ACTION is save TEXT, recall TEXT, list, delete ID, stats, noise_stats or noise_reset. `-` reads TEXT from stdin.
     """
-    if text is not None and action not in _TEXT_MEANS:
+    if text is not None and action not in _TEXT_ARGUMENT_BY_ACTION:
         raise click.UsageError(f"{action} takes no text.")
-    given = {} if text is None else {_TEXT_MEANS[action]: typed_text(text)}
+    given = {} if text is None else {_TEXT_ARGUMENT_BY_ACTION[action]: typed_text(text)}
     run_tool("global_memory", action=action, kind=kind, limit=limit, **given)

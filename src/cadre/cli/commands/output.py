@@ -8,7 +8,7 @@ _ACTIONS = ["save", "search", "excerpt", "summary", "list", "stats", "prune", "w
 @click.command()
 @click.argument("action", type=click.Choice(_ACTIONS))
 @click.argument("words", nargs=-1, metavar="[ID] [QUERY]")
-@click.option("--id", "handle", metavar="ID", help="The output, such as out-7.")
+@click.option("--id", "output_id", metavar="ID", help="The output, such as out-7.")
 @click.option("--query", metavar="TEXT", help="Text, a regular expression or words to search for.")
 @click.option("--head", type=int, metavar="N", help="The first N lines.")
 @click.option("--tail", type=int, metavar="N", help="The last N lines.")
@@ -22,7 +22,7 @@ _ACTIONS = ["save", "search", "excerpt", "summary", "list", "stats", "prune", "w
 def output(
     action: str,
     words: tuple[str, ...],
-    handle: str | None,
+    output_id: str | None,
     query: str | None,
     content: str | None,
     **options: object,
@@ -39,14 +39,14 @@ def output(
         content = typed_text(content or (rest.pop(0) if rest else "-"))
     if action == "search" and rest and not query:
         query = rest.pop()
-    if rest and not handle:
-        handle = rest.pop(0)
+    if rest and not output_id:
+        output_id = rest.pop(0)
     if rest:
         raise click.UsageError(f"Unexpected argument {rest[0]!r}. Put a query of several words in quotes.")
     run_tool(
         "smart_output",
         action=action,
-        id=handle,
+        id=output_id,
         query=query and typed_text(query),
         content=content,
         **options,

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _MODES = ("discover", "search", "read", "symbol", "deps", "stats", "approve", "revoke")
 
 
-def _approval(name: str, approved: bool, workspace: "Workspace") -> Reply:
+def _set_approval_reply(name: str, approved: bool, workspace: "Workspace") -> Reply:
     from cadre.features.projects.registry import set_approval
 
     project = set_approval(workspace, name, approved)
@@ -33,7 +33,7 @@ def projects(mode: str, text: str, project: str | None, symbol: str, max_results
     if mode in ("approve", "revoke"):
         if not text:
             raise click.UsageError(f"Name the project to {mode}; `cf projects` lists them.")
-        run_action("projects", partial(_approval, typed_text(text), mode == "approve"))
+        run_action("projects", partial(_set_approval_reply, typed_text(text), mode == "approve"))
     subject = {"filePath": from_os(text)} if mode == "read" else {"query": typed_text(text)}
     run_tool(
         "cross_project",

@@ -11,9 +11,10 @@ from cadre.features.read.modes import Mode
 def _line_range(lines: str | None) -> dict[str, str | None]:
     if lines is None:
         return {}
-    if not (found := re.fullmatch(r"([0-9]+)(?:([-:,])([0-9]*))?", lines.strip())):
+    if not (match := re.fullmatch(r"([0-9]+)(?:([-:,])([0-9]*))?", lines.strip())):
         raise click.BadParameter("write it as 10-40, 10- or 10.", param_hint="--lines")
-    return {"startLine": found[1], "endLine": (found[3] or None) if found[2] else found[1]}
+    start, separator, end = match.groups()
+    return {"startLine": start, "endLine": (end or None) if separator else start}
 
 
 @click.command()
@@ -46,13 +47,9 @@ def read(
     """
     if not paths and not symbols:
         raise click.UsageError("Give a PATH, a --symbol, or both.")
-    options = {
-        "mode": mode,
-        "symbol": list(map(typed_text, symbols)),
-        "context": context,
-        "knownHash": known_hash,
-    }
-    wanted = options | _line_range(lines)
+    names = list(map(typed_text, symbols))
+    options = {"mode": mode, "symbol": names, "context": context, "knownHash": known_hash}
+    options.update(_line_range(lines))
     if len(paths) > 1:
-        run_tool("smart_read_batch", files=[wanted | {"path": from_os(path)} for path in paths])
-    run_tool("smart_read", filePath=from_os(paths[0]) if paths else None, **wanted)
+        run_tool("smart_read_batch", files=[options | {"path": from_os(path)} for path in paths])
+    run_tool("smart_read", filePath=from_os(paths[0]) if paths else None, **options)

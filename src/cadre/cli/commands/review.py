@@ -1,6 +1,6 @@
 import click
 
-from cadre.cli.annotations import finish_as, format_option, of_review
+from cadre.cli.annotations import finish_as, format_option, review_annotations
 from cadre.cli.invoke import outcome_of_tool, reply_options
 
 
@@ -9,7 +9,7 @@ from cadre.cli.invoke import outcome_of_tool, reply_options
 @click.option("--check", is_flag=True, help="Exit with 1 if there is something to fix.")
 @format_option
 @reply_options
-def review(ref: str | None, check: bool, form: str) -> None:
+def review(ref: str | None, check: bool, output_format: str) -> None:
     """Name what a change left behind and which rules it broke.
 
     Without REF, the uncommitted changes. With a branch or commit, all since this branch left it. A..B is a range,
@@ -18,4 +18,4 @@ def review(ref: str | None, check: bool, form: str) -> None:
     outcome = outcome_of_tool("smart_review", ref=ref)
     if check and not outcome.error and outcome.data["concerns"]:
         outcome = outcome._replace(exit_code=1)
-    finish_as(form, outcome, of_review)
+    finish_as(output_format, outcome, review_annotations)

@@ -7,8 +7,8 @@ from cadre.cli.invoke import finish, perform, reply_options, typed_text, warn
 _WORKFLOWS = ("implement", "review", "debug", "refactor", "test", "architecture", "continue")
 
 
-class _WithAgent(click.Command):
-    """Keeps what follows `--` apart, so that the agent is never taken for the workflow."""
+class _CommandWithAgent(click.Command):
+    """A command that keeps the words after `--` apart, so that the agent is never taken for the workflow."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
@@ -19,7 +19,7 @@ class _WithAgent(click.Command):
         return [*super().collect_usage_pieces(ctx), "[-- AGENT...]"]
 
 
-@click.command(cls=_WithAgent)
+@click.command(cls=_CommandWithAgent)
 @click.argument("workflow", type=click.Choice(_WORKFLOWS), metavar="[WORKFLOW]", required=False)
 @click.option("--prompt", metavar="TEXT", default="", help="What is to be done. `-` reads stdin.")
 @click.option("--session-id", metavar="ID", default="", help="Continue this task, or begin one with this id.")

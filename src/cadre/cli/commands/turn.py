@@ -2,7 +2,7 @@ import click
 
 from cadre.cli.invoke import reply_options, run_tool, typed_text
 
-_session_id = click.option(
+_session_id_option = click.option(
     "--session-id", metavar="ID", help="This task, instead of the branch's current one."
 )
 
@@ -15,7 +15,7 @@ def turn() -> None:
 @turn.command()
 @click.argument("text", required=False)
 @click.option("--prompt", metavar="TEXT", help="The same as TEXT.")
-@_session_id
+@_session_id_option
 @click.option("--ensure-session/--no-ensure-session", default=True, help="Whether a new task is stored.")
 @reply_options
 def start(text: str | None, prompt: str | None, session_id: str | None, ensure_session: bool) -> None:
@@ -39,7 +39,7 @@ def start(text: str | None, prompt: str | None, session_id: str | None, ensure_s
 @click.option("--decision", "decisions", metavar="TEXT", multiple=True, help="A choice made in this task.")
 @click.option("--pin", "pins", metavar="TEXT", multiple=True, help="Context to keep in view.")
 @click.option("--unblock", is_flag=True, help="Clear the blockers.")
-@_session_id
+@_session_id_option
 @reply_options
 def end(
     event: str | None,
