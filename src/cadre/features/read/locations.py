@@ -1,4 +1,4 @@
-"""Locations as replies print them: `a.py:10-40,52-60`, `a.py:88` and `a.py::name`."""
+"""Parsing locations in the forms that replies print: `a.py:10-40,52-60`, `a.py:88` and `a.py::name`."""
 
 import re
 from contextlib import suppress
@@ -10,8 +10,9 @@ from cadre.govern.packing import CONTAINERS
 from cadre.workspace.workspace import Workspace
 
 _LOCATION = re.compile(r"(.+?)(?:::(.+)|(?::|#L)(\d{1,9}(?:-L?\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*):?)")
-_LONGEST_WHOLE = 150
-_AROUND = 15
+_LONGEST_DEFINITION = 150
+_LONGEST_CONTAINER = 60
+_CONTEXT_LINES = 15
 
 
 def _exists(workspace: Workspace, given: str) -> bool:
@@ -20,30 +21,31 @@ def _exists(workspace: Workspace, given: str) -> bool:
     return False
 
 
-def _around(workspace: Workspace, given: str, line: int) -> tuple[int, int]:
-    """The definition that holds the line, unless that is long."""
+def _span_around(workspace: Workspace, given: str, line: int) -> tuple[int, int]:
+    """The range of the definition that holds the line. If that is long, a few lines on either side instead."""
     with suppress(CadreError):
         if (path := workspace.resolve(given)) in workspace.view.files:
-            found = workspace.graph.step_at(path, line).definition
-            if found.end - found.start < (_AROUND * 4 if found.kind in CONTAINERS else _LONGEST_WHOLE):
-                return min(found.start, line), max(found.end, line)
-    return max(line - _AROUND, 1), line + 2 * _AROUND
+            owner = workspace.graph.step_at(path, line).definition
+            longest = _LONGEST_CONTAINER if owner.kind in CONTAINERS else _LONGEST_DEFINITION
+            if owner.end - owner.start < longest:
+                return min(owner.start, line), max(owner.end, line)
+    return max(line - _CONTEXT_LINES, 1), line + 2 * _CONTEXT_LINES
 
 
-def located(workspace: Workspace, request: ReadRequest) -> list[ReadRequest]:
-    """A file that really has such a name wins. One text may hold several locations, with spaces between them."""
+def expand_locations(workspace: Workspace, request: ReadRequest) -> list[ReadRequest]:
+    """A request for each space-separated location in `request.path`, unless a file has that very name."""
     if not re.search(r"[:#\s]", request.path) or _exists(workspace, request.path):
         return [request]
     words = [word.rstrip(",;") for word in request.path.split()]
-    if len(words) > 1 and any(
-        _exists(workspace, found[1] if (found := _LOCATION.fullmatch(word)) else word) for word in words
-    ):
-        return [each for word in words for each in located(workspace, request._replace(path=word))]
-    if not (found := _LOCATION.fullmatch(request.path)):
+    word_paths = (match[1] if (match := _LOCATION.fullmatch(word)) else word for word in words)
+    if len(words) > 1 and any(_exists(workspace, path) for path in word_paths):
+        return [part for word in words for part in expand_locations(workspace, request._replace(path=word))]
+    if not (location := _LOCATION.fullmatch(request.path)):
         return [request]
-    request = request._replace(path=found[1], is_numbered=True)
-    if found[2]:
-        return [request._replace(symbols=(found[2], *request.symbols))]
-    ranges = ([int(number) for number in re.findall(r"\d+", each)] for each in found[3].split(","))
-    spans = (each if len(each) > 1 else _around(workspace, found[1], each[0]) for each in ranges)
+    path, symbol, line_list = location.groups()
+    request = request._replace(path=path, is_numbered=True)
+    if symbol:
+        return [request._replace(symbols=(symbol, *request.symbols))]
+    ranges = ([int(number) for number in re.findall(r"\d+", part)] for part in line_list.split(","))
+    spans = (ends if len(ends) > 1 else _span_around(workspace, path, ends[0]) for ends in ranges)
     return [request._replace(start=start, end=end) for start, end in spans]

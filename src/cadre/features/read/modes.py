@@ -1,4 +1,4 @@
-"""The ways to read a file. The tool list needs them before any reading code is loaded."""
+"""The names of the read modes. They stand apart so that listing the tools loads no reading code."""
 
 from typing import Literal
 

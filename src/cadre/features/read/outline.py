@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from cadre.base.model import Definition
@@ -10,7 +10,7 @@ from cadre.base.reply import Block
 from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted
 from cadre.capture.passages import containers
-from cadre.features.read.lines import clipped, quoted
+from cadre.features.read.lines import clipped, fenced_block
 from cadre.features.read.request import OpenFile, Reading
 
 _NAMES_PER_ROW = 12
@@ -21,7 +21,7 @@ _PREVIEW_WIDTH = 160
 class _Node(NamedTuple):
     definition: Definition
     name: str
-    """Qualified, as far as the nesting does not show that."""
+    """The qualified name, without the part that the indentation already shows."""
     depth: int
     members: int
 
@@ -32,14 +32,14 @@ class OutlineRow(NamedTuple):
 
 
 def _nodes(definitions: Sequence[Definition]) -> list[_Node]:
-    around = containers(definitions)
+    parent_index = containers(definitions)
     for position, definition in enumerate(definitions):
         # Definitions that share a line are not inside one another.
-        while around[position] >= 0 and not _holds(definitions[around[position]], definition):
-            around[position] = around[around[position]]
-    members = Counter(around)
+        while parent_index[position] >= 0 and not _holds(definitions[parent_index[position]], definition):
+            parent_index[position] = parent_index[parent_index[position]]
+    members = Counter(parent_index)
     nodes: list[_Node] = []
-    for position, (definition, outer) in enumerate(zip(definitions, around, strict=True)):
+    for position, (definition, outer) in enumerate(zip(definitions, parent_index, strict=True)):
         prefix = f"{definitions[outer].qualified}." if outer >= 0 else ""
         depth = nodes[outer].depth + 1 if outer >= 0 else 0
         nodes.append(_Node(definition, definition.qualified.removeprefix(prefix), depth, members[position]))
@@ -50,27 +50,22 @@ def _holds(outer: Definition, inner: Definition) -> bool:
     return inner.parent.startswith(outer.qualified) or outer.line < inner.line
 
 
-def _place(definition: Definition) -> str:
+def _line_range(definition: Definition) -> str:
     return f"{definition.line}-{definition.end}" if definition.end > definition.line else str(definition.line)
 
 
 def _rows(nodes: Sequence[_Node]) -> list[OutlineRow]:
-    """Neighbours of one kind share a row, unless they have members or their names hold commas."""
+    """Adjacent definitions of one kind share a row, unless they have members or their names hold commas."""
 
-    def run(node: _Node) -> object:
+    def row_key(node: _Node) -> object:
         return node if node.members or "," in node.name else (node.depth, node.definition.kind)
 
     rows = []
-    for _, grouped in groupby(nodes, run):
-        group = list(grouped)
-        for start in range(0, len(group), _NAMES_PER_ROW):
-            first = group[start]
-            names = ", ".join(
-                f"{node.name} {_place(node.definition)}" for node in group[start : start + _NAMES_PER_ROW]
-            )
-            rows.append(
-                OutlineRow(first.definition.line, f"{' ' * first.depth}{first.definition.kind} {names}")
-            )
+    for _, group in groupby(nodes, row_key):
+        while row := list(islice(group, _NAMES_PER_ROW)):
+            first, indent = row[0].definition, " " * row[0].depth
+            names = ", ".join(f"{node.name} {_line_range(node.definition)}" for node in row)
+            rows.append(OutlineRow(first.line, f"{indent}{first.kind} {names}"))
     return rows
 
 
@@ -79,23 +74,24 @@ def outline_rows(definitions: Sequence[Definition]) -> list[OutlineRow]:
     return _rows(_nodes(definitions))
 
 
-def _top_rows(definitions: Sequence[Definition]) -> list[OutlineRow]:
-    nodes = [node for node in _nodes(definitions) if not node.depth]
+def _top_level_rows(definitions: Sequence[Definition]) -> list[OutlineRow]:
+    top = [node for node in _nodes(definitions) if not node.depth]
     return _rows(
-        [node._replace(name=f"{node.name} (+{node.members})") if node.members else node for node in nodes]
+        [node._replace(name=f"{node.name} (+{node.members})") if node.members else node for node in top]
     )
 
 
 def _signature_rows(definitions: Sequence[Definition]) -> list[OutlineRow]:
-    return [
-        OutlineRow(
-            each.line, f"{' ' * depth}{_place(each)} {' '.join([*each.decorators, each.signature or name])}"
-        )
-        for each, name, depth, _ in _nodes(definitions)
-    ]
+    rows = []
+    for definition, name, depth, _ in _nodes(definitions):
+        signature = " ".join([*definition.decorators, definition.signature or name])
+        rows.append(OutlineRow(definition.line, f"{' ' * depth}{_line_range(definition)} {signature}"))
+    return rows
 
 
-def paged(title: str, rows: Sequence[OutlineRow], mode: str) -> Block:
+def paged_block(title: str, rows: Sequence[OutlineRow], mode: str) -> Block:
+    """The rows as one block. If it is cut, a note says at which line to continue."""
+
     def rest(kept: int) -> str:
         line = rows[min(max(kept - 1, 0), len(rows) - 1)].line
         if line == rows[0].line and (kept > 1 or rows[-1].line == line):
@@ -106,14 +102,15 @@ def paged(title: str, rows: Sequence[OutlineRow], mode: str) -> Block:
     return Block(("\n".join([title, *(row.text for row in rows)]),), rest=rest)
 
 
-def _chosen(file: OpenFile) -> tuple[list[Definition], list[Block]]:
+def _requested_definitions(file: OpenFile) -> tuple[list[Definition], list[Block]]:
+    """The definitions inside the requested lines or symbols, and the notes on those symbols."""
     spans, notes = [file.span], []
     if file.request.symbols:
-        spans, notes = [(each.line, each.end) for each in file.picked.definitions], file.picked.notes
-    inside = [
-        each for each in file.parsed.definitions if any(first <= each.line <= last for first, last in spans)
-    ]
-    return inside, notes
+        spans, notes = [(outer.line, outer.end) for outer in file.selected.definitions], file.selected.notes
+    definitions = file.parsed.definitions
+    return [
+        inner for inner in definitions if any(first <= inner.line <= last for first, last in spans)
+    ], notes
 
 
 def preview(file: OpenFile, why: str) -> Reading:
@@ -126,34 +123,33 @@ def preview(file: OpenFile, why: str) -> Reading:
         return f"[the rest: mode=range startLine={first + kept}, or search with cwd=this file]"
 
     title = file.title(f"{why}; lines {first}-{first + len(lines) - 1}")
-    block = quoted(title, [clipped(line, _PREVIEW_WIDTH) for line in lines], rest)
+    block = fenced_block(title, [clipped(line, _PREVIEW_WIDTH) for line in lines], rest)
     if first + len(lines) <= last:
         block = block._replace(renderings=(f"{block.renderings[0]}\n{rest(len(lines))}",))
     return Reading("range", [block])
 
 
 def outline(file: OpenFile, why: str = "") -> Reading:
-    """`why` explains a step down from another mode."""
-    definitions, notes = _chosen(file)
+    """The outline, or only its top level if that alone fits. `why` tells why it replaces another mode."""
+    definitions, notes = _requested_definitions(file)
     if not definitions:
         return preview(file, "no definitions")
-    block = paged(file.title(f"outline{why}"), outline_rows(definitions), "outline")
+    block = paged_block(file.title(f"outline{why}"), outline_rows(definitions), "outline")
     if not file.fits(block.renderings[0]) and not file.request.has_lines and not file.request.symbols:
-        hidden = sum(node.depth > 0 for node in _nodes(definitions))
-        what = f"top-level outline{why}; {counted(hidden, 'member')} left out"
+        nested = sum(node.depth > 0 for node in _nodes(definitions))
+        what = f"top-level outline{why}; {counted(nested, 'member')} left out"
         what += advice(", which mode=outline symbol=NAME lists")
-        top = paged(file.title(what), _top_rows(definitions), "outline")
-        # A file that is one class has no top level to speak of.
-        if hidden and len(definitions) - hidden > 3 and file.fits(top.renderings[0]):
+        top = paged_block(file.title(what), _top_level_rows(definitions), "outline")
+        # The top level alone says too little of a file that is mostly one class.
+        if nested and len(definitions) - nested > 3 and file.fits(top.renderings[0]):
             block = top
     return Reading("outline", [*notes, block])
 
 
 def signatures(file: OpenFile, why: str = "") -> Reading:
-    definitions, notes = _chosen(file)
-    block = paged(file.title(f"signatures{why}"), _signature_rows(definitions), "signatures")
+    definitions, notes = _requested_definitions(file)
+    block = paged_block(file.title(f"signatures{why}"), _signature_rows(definitions), "signatures")
     if definitions and (file.fits(block.renderings[0]) or file.request.has_lines):
         return Reading("signatures", [*notes, block])
-    return outline(
-        file, why or advice(", as the signatures are over budget; mode=signatures startLine=1 pages them")
-    )
+    why = why or advice(", as the signatures are over budget; mode=signatures startLine=1 pages them")
+    return outline(file, why)

@@ -26,7 +26,7 @@ class ReadRequest(NamedTuple):
     context: bool = False
     known_hash: str = ""
     is_numbered: bool = False
-    """A location from a briefing is shown as the briefing shows code."""
+    """Whether lines get numbers, as in a briefing. Set for a location such as `a.py:10-40`."""
 
     @property
     def has_lines(self) -> bool:
@@ -35,14 +35,14 @@ class ReadRequest(NamedTuple):
 
 class Reading(NamedTuple):
     mode: str
-    """The one that was used, which is lighter than the one asked for if that did not fit."""
+    """The mode that was used: a shorter one than the requested mode, if that was over budget."""
     blocks: list[Block]
 
 
-class Picked(NamedTuple):
+class SelectedSymbols(NamedTuple):
     definitions: list[Definition]
     notes: list[Block]
-    """On the symbols that were not found, or that mean several definitions."""
+    """A note for each symbol that was not found, or that matches several definitions."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class OpenFile:
 
     @cached_property
     def is_committed(self) -> bool:
-        """If the bytes are those of HEAD, we need not wait for `git status`."""
+        """Whether the bytes on disk are those of HEAD. Finding that out does not wait for `git status`."""
         info = self.workspace.index.files.get(self.path)
         return info is not None and info.sha256 == self.source.sha256
 
@@ -88,29 +88,25 @@ class OpenFile:
         return first, min(end or length, length)
 
     @cached_property
-    def picked(self) -> Picked:
-        """The definitions that the request names. If none of them exists, this raises."""
-        in_file = [Symbol(self.path, each) for each in self.parsed.definitions]
-        found = {
-            name: [each.definition for each in symbols.matching(in_file, name)]
+    def selected(self) -> SelectedSymbols:
+        """The definitions that the request names. Raises if none of them exists."""
+        in_file = [Symbol(self.path, definition) for definition in self.parsed.definitions]
+        by_name = {
+            name: [symbol.definition for symbol in symbols.matching(in_file, name)]
             for given in self.request.symbols
             for name in ([given] if symbols.matching(in_file, given) else split_names(given))
         }
-        missing = [
-            symbols.no_such_symbol(self.workspace, name, self.path, in_file)
-            for name in found
-            if not found[name]
-        ]
-        if len(missing) == len(found):
-            raise missing[0]
-        notes = [str(error) for error in missing] + [
-            f"{name} can mean {len(several)} definitions: "
-            + listed([f"{each.qualified}:{each.line}" for each in several], 20)
-            for name, several in found.items()
-            if len(several) > 1
-        ]
-        definitions = list(dict.fromkeys(each for several in found.values() for each in several))
-        return Picked(definitions, [Block((f"[{note}]",), priority=1) for note in notes])
+        missing = [name for name, matches in by_name.items() if not matches]
+        errors = [symbols.no_such_symbol(self.workspace, name, self.path, in_file) for name in missing]
+        if len(missing) == len(by_name):
+            raise errors[0]
+        notes = [str(error) for error in errors]
+        for name, matches in by_name.items():
+            if len(matches) > 1:
+                places = listed([f"{match.qualified}:{match.line}" for match in matches], 20)
+                notes.append(f"{name} can mean {len(matches)} definitions: {places}")
+        definitions = list(dict.fromkeys(match for matches in by_name.values() for match in matches))
+        return SelectedSymbols(definitions, [Block((f"[{note}]",), priority=1) for note in notes])
 
 
 def split_names(given: str) -> list[str]:
@@ -118,5 +114,5 @@ def split_names(given: str) -> list[str]:
 
 
 def names_in(symbol: str | list[str]) -> tuple[str, ...]:
-    """The `symbol` argument, which is one name or several."""
+    """The names in a tool's `symbol` argument, which is a string or a list. Blank names are dropped."""
     return tuple(filter(str.strip, [symbol] if isinstance(symbol, str) else symbol))

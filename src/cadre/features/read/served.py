@@ -1,4 +1,4 @@
-"""The record of the versions of files that replies have shown."""
+"""The cache of file versions that replies have shown, from which a later diff can start."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 
 def with_served(workspace: Workspace, use: Callable[[Served], Result]) -> Result | None:
-    """A read never fails for this cache. Without it, a later diff says that it does not know the hash."""
+    """Calls `use` on the cache. If the cache fails, the read goes on, and a later diff reports an unknown hash."""
     try:
         with closing(Served(workspace.cache_folder)) as served:
             return use(served)
