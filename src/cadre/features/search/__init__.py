@@ -1,4 +1,4 @@
-"""Searching the repository by exact text, name, words or meaning.
+"""Searching the repository by exact text, pattern, name, path, words or meaning.
 
-Start with `dispatch.py`, which picks the kind of search.
+Start with `dispatch.py`, which hands a search to its mode. `listing.py` lays out the results.
 """

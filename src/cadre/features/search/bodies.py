@@ -1,4 +1,4 @@
-"""The definitions around a search's best hits, so that no read has to follow."""
+"""The source of the functions around a search's best hits, which saves the caller a read."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,19 +12,19 @@ from cadre.graph.files import CALLABLE_KINDS
 from cadre.workspace.workspace import Workspace
 
 _FEW_HITS = 4
-_LONGEST = 60
-_CHARACTERS = 4_000
+_MOST_LINES = 60
+_MOST_CHARACTERS = 4_000
 
 
-def bodies(workspace: Workspace, search: Search, findings: Sequence[FileHits]) -> Iterator[Block]:
-    """A function that the query names; and where hits are few, those that hold them."""
-    source = [each for each in findings if workspace.view.files[each.path].role is Role.SOURCE]
-    hits = [(each.path, line) for each in source for line in each.lines]
+def bodies(workspace: Workspace, search: Search, results: Sequence[FileHits]) -> Iterator[Block]:
+    """Quotes the functions that the query names or else, if the hits are few, the functions that hold them."""
+    in_source = [file for file in results if workspace.view.files[file.path].role is Role.SOURCE]
+    hits = [(file.path, line) for file in in_source for line in file.lines]
     named = [(path, line) for path, line in hits if line.kind and line.symbol.endswith(search.query)]
-    room = _CHARACTERS // (2 if search.is_one_of_many else 1)
-    wanted = named[:2] or (hits if len(hits) <= _FEW_HITS else [])
-    for path, each in dict.fromkeys(workspace.graph.step_at(path, line.number) for path, line in wanted):
-        if each.kind in CALLABLE_KINDS and each.line + 1 < each.end < each.line + _LONGEST:
-            text = numbered(workspace.source(path).lines[each.line - 1 : each.end], each.line)
+    room = _MOST_CHARACTERS // (2 if search.is_one_of_many else 1)
+    chosen = named[:2] or (hits if len(hits) <= _FEW_HITS else [])
+    for path, owner in dict.fromkeys(workspace.graph.step_at(path, line.number) for path, line in chosen):
+        if owner.kind in CALLABLE_KINDS and 1 < owner.end - owner.line < _MOST_LINES:
+            text = numbered(workspace.source(path).lines[owner.line - 1 : owner.end], owner.line)
             if (room := room - len(text)) >= 0:
-                yield Block((f"{shown(path)}:{each.line}-{each.end}\n{fenced(text)}",), -1.5)
+                yield Block((f"{shown(path)}:{owner.line}-{owner.end}\n{fenced(text)}",), -1.5)

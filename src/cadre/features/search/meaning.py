@@ -1,4 +1,4 @@
-"""The semantic mode: files that say what the query says, in its words or in others."""
+"""The semantic mode: ranking files by how near their words are in meaning to those of the query."""
 
 import heapq
 from collections import defaultdict
@@ -11,13 +11,13 @@ from cadre.base.model import FileInfo, Role
 from cadre.base.text.terms import terms
 from cadre.features.search.listing import FileHits, Line
 from cadre.features.search.request import Search
-from cadre.features.search.words import MOST_PASSED_OVER, best_lines, single_words
+from cadre.features.search.words import MOST_REJECTED_FILES, best_lines, single_words
 from cadre.route.meaning import Likeness, compare
 from cadre.route.vectors import table
 from cadre.store.view import View
 from cadre.workspace.workspace import Workspace
 
-WEIGHTS = {
+_WEIGHTS = {
     "words in the path": 1.5,
     "words in one passage": 5.0,
     "words in the file": 5.0,
@@ -26,79 +26,76 @@ WEIGHTS = {
     "topic of the file": 4.0,
     "length": -2.0,
 }
-"""Fitted on benchmarks/paraphrases/tuning.tsv, and rounded."""
+"""The weight of each signal, fitted on benchmarks/paraphrases/tuning.tsv and rounded."""
 _MOST_WORDS = 24
-_NEAR = 0.45
-_NEAREST = 12
-_WANTED_FILES = 160
+_LEAST_COSINE = 0.45
+_MOST_SYNONYMS = 12
+_PREFERRED_FILES = 160
 _OTHER_FILES = 40
 _SOURCE_BONUS = 4.0
 _INTENT_BONUS = 8.0
 
 
-def _wordings(word: str) -> list[str]:
-    known = table()
-    cosines = known.vectors @ known.vectors[known.rows.get(word, -1)]
-    nearest = np.argpartition(-cosines, _NEAREST)[:_NEAREST]
-    return sorted({word, *(known.terms[row] for row in nearest if cosines[row] > _NEAR)})
+def _with_synonyms(word: str) -> list[str]:
+    vocabulary = table()
+    cosines = vocabulary.vectors @ vocabulary.vectors[vocabulary.rows.get(word, -1)]
+    nearest = np.argpartition(-cosines, _MOST_SYNONYMS)[:_MOST_SYNONYMS]
+    return sorted({word, *(vocabulary.terms[row] for row in nearest if cosines[row] > _LEAST_COSINE)})
 
 
-def candidates(view: View, search: Search, words: Sequence[str]) -> list[FileInfo]:
-    """The files in which full-text search finds the most words, each in any of its wordings."""
+def _candidates(view: View, search: Search, words: Sequence[str]) -> list[FileInfo]:
+    """The files in which full-text search finds the most of these words or their synonyms."""
     scores: dict[str, float] = defaultdict(float)
     for word, row in zip(words, table().rows_of(words), strict=True):
         rarity = float(table().rarity[row])
-        for info, score in view.search(_wordings(word)):
+        for info, score in view.search(_with_synonyms(word)):
             scores[info.path] += rarity * (score + 0.1) / (score + 4)
     roles = search.roles or (Role.SOURCE,)
-    # Where there is room, files that hold none of these wordings may still be near in meaning.
-    taken = [info for info in view.files.values() if not info.skip and search.may_take(info)]
-    most = search.max_files or 0
-    return [
-        info
-        for wanted, limit in ((True, _WANTED_FILES), (False, _OTHER_FILES))
-        for info in heapq.nsmallest(
-            min(max(limit, most), _WANTED_FILES),
-            (info for info in taken if (info.role in roles) == wanted),
-            key=lambda info: (-scores[info.path], info.path),
-        )
-    ]
+    # Files that hold none of the words fill any places that are left, since they may still be near in meaning.
+    files = [info for info in view.files.values() if not info.skip and search.may_accept(info)]
 
+    def best(count: int, has_role: bool) -> list[FileInfo]:
+        group = (info for info in files if (info.role in roles) == has_role)
+        return heapq.nsmallest(count, group, key=lambda info: (-scores[info.path], info.path))
 
-def query_words(query: str) -> list[str]:
-    return single_words(query)[:_MOST_WORDS]
+    most_others = min(max(_OTHER_FILES, search.max_files or 0), _PREFERRED_FILES)
+    return best(_PREFERRED_FILES, has_role=True) + best(most_others, has_role=False)
 
 
 def _reasons(query: str, lines: Sequence[Line], likeness: Likeness) -> list[str]:
-    """Which of the shown lines' words stood for which of the query's."""
-    asked = {term: word for word in query.lower().split() for term in terms(word)}
+    """Says which word in the shown lines stands for each word of the query."""
+    as_typed = {term: word for word in query.lower().split() for term in terms(word)}
     best: dict[str, tuple[float, str]] = {}
     for term in (term for line in lines for term in terms(line.text) if term in likeness.related):
         word, worth = likeness.related[term]
         best[word] = max(best.get(word, (0, "")), (worth, term))
     return [
-        f"holds {asked.get(word, word)}" if term == word else f"{term}* is near {asked.get(word, word)}"
+        f"holds {as_typed.get(word, word)}" if term == word else f"{term}* is near {as_typed.get(word, word)}"
         for word, (_, term) in best.items()
     ] or ["near in meaning"]
 
 
 def by_meaning(workspace: Workspace, search: Search, limit: int) -> list[FileHits]:
-    words = query_words(search.query)
-    files = candidates(workspace.view, search, words)
+    words = single_words(search.query)[:_MOST_WORDS]
+    files = _candidates(workspace.view, search, words)
     if not words or not files:
         return []
     documents = workspace.view.documents([info.path for info in files])
     likeness = compare(words, [documents[info.path] for info in files])
     bonus = [
-        _INTENT_BONUS * search.wants(info) if search.roles else _SOURCE_BONUS * (info.role is Role.SOURCE)
+        _INTENT_BONUS * search.fits_intent(info)
+        if search.roles
+        else _SOURCE_BONUS * (info.role is Role.SOURCE)
         for info in files
     ]
-    scores = np.array(bonus) + sum(weight * likeness.signals[name] for name, weight in WEIGHTS.items())
-    worth = {term: value for term, (_, value) in likeness.related.items()}
+    scores = np.array(bonus) + sum(weight * likeness.signals[name] for name, weight in _WEIGHTS.items())
+    term_weights = {term: weight for term, (_, weight) in likeness.related.items()}
 
-    def findings() -> Iterator[FileHits]:
-        for at in np.argsort(-scores, kind="stable")[: limit + MOST_PASSED_OVER]:
-            if lines := best_lines(workspace, search, files[at].path, likeness.best_lines[at], worth):
-                yield FileHits(files[at].path, lines, _reasons(search.query, lines, likeness))
+    def results() -> Iterator[FileHits]:
+        for index in np.argsort(-scores, kind="stable")[: limit + MOST_REJECTED_FILES]:
+            if lines := best_lines(
+                workspace, search, files[index].path, likeness.best_lines[index], term_weights
+            ):
+                yield FileHits(files[index].path, lines, _reasons(search.query, lines, likeness))
 
-    return list(islice(findings(), limit))
+    return list(islice(results(), limit))

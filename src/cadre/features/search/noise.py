@@ -1,4 +1,4 @@
-"""Noise hints: which searches proved too broad. Only a hash of a search's terms is kept."""
+"""Noise hints: a record of the searches that matched too many files. Only a hash of their terms is stored."""
 
 from contextlib import suppress
 
@@ -15,7 +15,7 @@ def _key(shared: Shared, query: str) -> str:
 
 
 def record_broad(workspace: Workspace, query: str, files: int) -> None:
-    """Does nothing while memory across projects is off, and never fails a search."""
+    """Records that a query was too broad, if memory across projects is on. It never fails a search."""
     with suppress(CadreError, OSError):
         if workspace.settings.global_memory:
             shared = open_shared(workspace)
@@ -23,7 +23,7 @@ def record_broad(workspace: Workspace, query: str, files: int) -> None:
 
 
 def broad_hint(workspace: Workspace, query: str) -> int:
-    """How often these terms have lately proved too broad in this project."""
+    """How many times the query's terms have lately proved too broad in this project."""
     with suppress(CadreError, OSError):
         if workspace.settings.global_memory:
             shared = open_shared(workspace)

@@ -1,6 +1,6 @@
-"""The text that a search runs on: masked, as UTF-8 with LF line ends, and kept in memory between calls.
+"""The text that a search runs on: masked, as UTF-8 with LF line ends, and cached in memory between calls.
 
-Searching only what may be shown means that no count or miss can give a secret away.
+Only text that may be shown is searched, so that no count or miss can give a secret away.
 """
 
 import os
@@ -23,9 +23,9 @@ from cadre.workspace.workspace import Workspace
 MOST_KEPT_BYTES = 256 << 20
 LARGEST_KEPT = 2 << 20
 _PIECE = 2 << 20
-_SAMPLE = 64 << 10
+_ENCODING_SAMPLE = 64 << 10
 _MARGIN = 8 << 10
-"""More than the longest query or secret. Pieces of one long line overlap by a few of these."""
+"""Longer than any query or secret. The pieces of one long line overlap by a few times this length."""
 _NO_TEXT = frozenset({Skip.BINARY, Skip.SECRET, Skip.SUBMODULE, Skip.SYMLINK, Skip.EXCLUDED})
 
 
@@ -37,25 +37,25 @@ class Text(NamedTuple):
     first_line: int = 1
 
 
-class _Kept(NamedTuple):
+class _Entry(NamedTuple):
     stamp: object
-    """The SHA-256 that the index has for these bytes; for others, what `stat` said before they were read."""
+    """The file's SHA-256 if the index has these bytes, and otherwise the result of `stat` before the read."""
     text: Text
 
 
 class _Memory:
     def __init__(self) -> None:
-        self.by_root: dict[Path, dict[str, _Kept]] = {}
+        self.by_root: dict[Path, dict[str, _Entry]] = {}
         self._size = 0
         self._lock = threading.Lock()
 
-    def keep(self, kept: dict[str, _Kept], entry: _Kept) -> None:
-        """Once full, it keeps what it has: every search reads all files, so evicting would gain nothing."""
+    def keep(self, cache: dict[str, _Entry], entry: _Entry) -> None:
+        """Caches the entry if there is room. Evicting would gain nothing, since every search reads all files."""
         with self._lock:
-            old = kept.pop(entry.text.path, None)
+            old = cache.pop(entry.text.path, None)
             self._size -= len(old.text.data) if old else 0
             if self._size + len(entry.text.data) <= MOST_KEPT_BYTES:
-                kept[entry.text.path] = entry
+                cache[entry.text.path] = entry
                 self._size += len(entry.text.data)
 
 
@@ -67,51 +67,53 @@ class Texts:
         self._workspace = workspace
         self._root = workspace.repo.root
         self._encodings = workspace.settings.encodings
-        self._kept = _memory.by_root.setdefault(self._root, {})
-        self._folders: dict[str, bool] = {}
+        self._cache = _memory.by_root.setdefault(self._root, {})
+        self._is_real_folder: dict[str, bool] = {}
         self.unsearched: dict[str, str] = {}
-        """Why, by path."""
+        """For each file that could not be read, the reason."""
 
     def of(self, files: Iterable[FileInfo], promising: Callable[[str], bool] = bool) -> Iterator[Text]:
-        """A piece of a large file that is not `promising` is dropped before the work of masking it."""
+        """The texts of these files. A piece of a large file that is not `promising` is dropped before it is masked."""
         for info in files:
             if info.skip in _NO_TEXT:
                 continue
-            kept = self._kept.get(info.path)
-            if kept and kept.stamp == info.sha256:
-                yield kept.text
+            cached = self._cache.get(info.path)
+            if cached and cached.stamp == info.sha256:
+                yield cached.text
                 continue
             try:
-                yield from self._read(info, kept, promising)
+                yield from self._read(info, cached, promising)
             except OSError as error:
                 self.unsearched[info.path] = (
                     "not on disk" if isinstance(error, FileNotFoundError) else "unreadable"
                 )
 
     def load(self, files: Iterable[FileInfo]) -> tuple[int, int]:
-        """Fill the memory in this order. Returns how many files it then holds, and their size."""
+        """Caches the files in order until the cache is full. Returns the number of cached files and their size."""
         for text in self.of(info for info in files if info.size <= LARGEST_KEPT):
-            if text.path not in self._kept:
+            if text.path not in self._cache:
                 break
-        sizes = [len(kept.text.data) for kept in list(self._kept.values())]
+        sizes = [len(entry.text.data) for entry in list(self._cache.values())]
         return len(sizes), sum(sizes)
 
     def _location(self, path: str) -> str:
         folder = path.rpartition("/")[0]
-        if folder not in self._folders:
-            self._folders[folder] = worktree.location(self._root, path) is not None
-        if not self._folders[folder]:
+        if folder not in self._is_real_folder:
+            self._is_real_folder[folder] = worktree.location(self._root, path) is not None
+        if not self._is_real_folder[folder]:
             raise FileNotFoundError
         return f"{self._root}/{paths.to_os(path)}"
 
-    def _read(self, info: FileInfo, kept: _Kept | None, promising: Callable[[str], bool]) -> Iterator[Text]:
+    def _read(
+        self, info: FileInfo, cached: _Entry | None, promising: Callable[[str], bool]
+    ) -> Iterator[Text]:
         location = self._location(info.path)
         details = os.lstat(location)
         stamp = (details.st_mtime_ns, details.st_ctime_ns, details.st_size, details.st_ino)
         if not stat.S_ISREG(details.st_mode):
             return
-        if kept and kept.stamp == stamp:
-            yield kept.text
+        if cached and cached.stamp == stamp:
+            yield cached.text
         elif details.st_size > LARGEST_KEPT:
             yield from _pieces(info.path, Path(location), self._encodings, promising, self._workspace.secrets)
         else:
@@ -120,11 +122,11 @@ class Texts:
             try:
                 source = source_of(info.path, data, info, self._encodings, lambda: self._workspace.secrets)
             except CadreError:
-                entry = _Kept(stamp, Text(info.path, b""))
+                entry = _Entry(stamp, Text(info.path, b""))
             else:
-                stamped = info.sha256 if source.sha256 == info.sha256 else stamp
-                entry = _Kept(stamped, Text(info.path, source.text.encode("utf-8", "replace")))
-            _memory.keep(self._kept, entry)
+                version = info.sha256 if source.sha256 == info.sha256 else stamp
+                entry = _Entry(version, Text(info.path, source.text.encode("utf-8", "replace")))
+            _memory.keep(self._cache, entry)
             yield entry.text
 
 
@@ -136,26 +138,22 @@ def _pieces(
     secrets: Collection[str],
 ) -> Iterator[Text]:
     with location.open("rb") as binary:
-        decoded = decode(binary.read(_SAMPLE), encodings)
+        decoded = decode(binary.read(_ENCODING_SAMPLE), encodings)
     if decoded is None:
         return
-    # A start in plain ASCII says nothing of the rest.
-    encoding = (
-        "utf-8"
-        if decoded.text.isascii() and not decoded.encoding.lower().startswith("utf")
-        else decoded.encoding
-    )
+    # A sample in plain ASCII says nothing about the rest of the file, so UTF-8 is assumed.
+    is_plain = decoded.text.isascii() and not decoded.encoding.lower().startswith("utf")
+    encoding = "utf-8" if is_plain else decoded.encoding
     with location.open(encoding=encoding, errors="replace", newline="\n") as file:
-        line, carried = 1, ""
+        line, overlap = 1, ""
         while new := file.read(_PIECE):
             tail = file.readline(_PIECE)
-            piece = (carried + new + tail).replace("\r\n", "\n")
-            unfinished = len(tail) == _PIECE and not tail.endswith("\n")
+            piece = (overlap + new + tail).replace("\r\n", "\n")
+            ends_mid_line = len(tail) == _PIECE and not tail.endswith("\n")
             if promising(piece):
                 # A secret that is split at either end cannot be recognised, so the ends are dropped.
-                text = mask(piece, context_of(path), secrets)[
-                    _MARGIN if carried else 0 : -_MARGIN if unfinished else None
-                ]
+                start, end = _MARGIN if overlap else 0, -_MARGIN if ends_mid_line else None
+                text = mask(piece, context_of(path), secrets)[start:end]
                 yield Text(path, text.encode("utf-8", "replace"), line)
             line += piece.count("\n")
-            carried = piece[-4 * _MARGIN :] if unfinished else ""
+            overlap = piece[-4 * _MARGIN :] if ends_mid_line else ""
