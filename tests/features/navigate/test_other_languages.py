@@ -69,7 +69,7 @@ def test_rename_finds_the_mentions_of_a_name_too_short_to_be_indexed(project, co
 
 
 def test_rename_says_when_it_stops_looking_for_mentions(project, code, monkeypatch):
-    monkeypatch.setattr("cadre.features.navigate.rename._MOST_FILES_FOR_LEFTOVERS", 2)
+    monkeypatch.setattr("cadre.features.navigate.rename._MOST_FILES_FOR_MENTIONS", 2)
     notes = {f"{number}.md": "Call SumUp first.\n" for number in range(3)}
     project.commit({"a.go": "package a\n\nfunc SumUp() {}\n"} | notes)
     assert "[2 more files went unsearched for mentions" in code("rename", "SumUp", newName="Total").text

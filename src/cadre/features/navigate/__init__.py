@@ -1,4 +1,4 @@
 """`cf code`: definitions, references, callers, impact, diagnostics and rename.
 
-Start with `actions.py`.
+The answers come from an engine: jedi, a language server or the index. Start with `actions.py`, then `engine.py`.
 """

@@ -1,6 +1,7 @@
-"""Answering a navigation request."""
+"""Answering a navigation request by handing it to its action."""
 
 import re
+from typing import Any
 
 from cadre.base.errors import require_positive
 from cadre.base.model import Role
@@ -26,61 +27,63 @@ _TITLES = {
 }
 
 
-def _search(engines: Engines, action: str, target: Symbol) -> tuple[Engine, Found]:
-    """Only a language server knows which types fit an interface by their shape alone."""
+def _find_sites(engines: Engines, action: str, target: Symbol) -> tuple[Engine, Found]:
     graph = engines.workspace.graph
-    if action == "implementations" and graph.file(target.path).scoping.is_structural:
-        return engines.ask(target.path, lambda engine: engine.implementations(target))
     if action == "references":
-        return engines.for_uses(target, lambda engine: engine.references(target))
-    if action == "implementations":
-        return engines.graph, engines.graph.implementations(target)
-    return engines.graph, uses.callers(graph, target) if action == "callers" else uses.callees(graph, target)
+        return engines.ask_about_uses(target, lambda engine: engine.references(target))
+    if action != "implementations":
+        return engines.index, (uses.callers if action == "callers" else uses.callees)(graph, target)
+    # Only a language server knows which types fit an interface by their shape alone.
+    if graph.file(target.path).scoping.is_structural:
+        return engines.ask(target.path, lambda engine: engine.implementations(target))
+    return engines.index, engines.index.implementations(target)
 
 
-def _with_path_apart(workspace: Workspace, request: CodeRequest) -> CodeRequest:
-    """A symbol may be given as `path::symbol`, as replies and decisions write it."""
+def _split_path_from_symbol(workspace: Workspace, request: CodeRequest) -> CodeRequest:
+    """Splits a symbol given as `path::symbol`, as replies and decisions write it. A unique path ending will do."""
     path, separator, symbol = request.symbol.strip().partition("::")
-    if (
-        separator
-        and not request.path
-        and re.search(r"[./]", path)
-        and workspace.resolve(path) in workspace.view.files
-    ):
+    if not separator or request.path or not re.search(r"[./]", path):
+        return request
+    if workspace.resolve(path) in workspace.view.files:
         return request._replace(path=path, symbol=symbol)
-    if separator and not request.path and "." in path:
-        named = [each for each in workspace.view.files if each.endswith(f"/{path}")]
-        return request._replace(path=named[0], symbol=symbol) if len(named) == 1 else request
-    return request
+    candidates = [file for file in workspace.view.files if "." in path and file.endswith(f"/{path}")]
+    return request._replace(path=candidates[0], symbol=symbol) if len(candidates) == 1 else request
 
 
-def _definitions(engines: Engines, listing: Listing, request: CodeRequest) -> None:
-    found = targets.find(engines, request.symbol, request.path)
+def _list_definitions(engines: Engines, listing: Listing, request: CodeRequest) -> None:
+    symbols = targets.find(engines, request.symbol, request.path)
     if not request.include_tests:
-        found = [each for each in found if not listing.is_test(each.path)] or found
+        symbols = [symbol for symbol in symbols if not listing.is_test(symbol.path)] or symbols
     how = listing.answered_by(engines.last) if engines.last else "matched by name"
-    listing.facts |= {"total": len(found), "exact": bool(engines.last and engines.last.exact)}
-    listing.note(f"{counted(len(found), 'definition')} of {one_line(request.symbol, 80)}, {how}", 2)
-    for path, each in found[: listing.limit]:
-        comment = one_line(each.comment.partition("\n\n")[0], 160) if len(found) <= _MOST_TARGETS else ""
-        text = f"{one_line(each.signature or each.name, 300)} [{each.kind}, lines {each.start}-{each.end}]"
-        text += f"\n  > {comment}" if comment else ""
-        listing.row(path, each.line, text, each.parent, symbol=each.qualified, kind=each.kind, end=each.end)
-    listing.rest(len(found) - listing.limit, [each.path for each in found[listing.limit :]])
+    listing.facts |= {"total": len(symbols), "exact": bool(engines.last and engines.last.exact)}
+    listing.note(f"{counted(len(symbols), 'definition')} of {one_line(request.symbol, 80)}, {how}", 2)
+    for path, definition in symbols[: listing.limit]:
+        signature = one_line(definition.signature or definition.name, 300)
+        text = f"{signature} [{definition.kind}, lines {definition.start}-{definition.end}]"
+        if len(symbols) <= _MOST_TARGETS and (
+            comment := one_line(definition.comment.partition("\n\n")[0], 160)
+        ):
+            text += f"\n  > {comment}"
+        facts: dict[str, Any] = {
+            "symbol": definition.qualified,
+            "kind": definition.kind,
+            "end": definition.end,
+        }
+        listing.row(path, definition.line, text, definition.parent, **facts)
+    listing.omitted([symbol.path for symbol in symbols[listing.limit :]])
 
 
-def _few_targets(engines: Engines, listing: Listing, request: CodeRequest) -> list[Symbol]:
-    """A few namesakes are each answered, which saves asking again. Those in tests and examples are only named."""
+def _choose_targets(engines: Engines, listing: Listing, request: CodeRequest) -> list[Symbol]:
+    """The definitions to answer for: a few namesakes save asking again. Those outside the source are only named."""
     files = engines.workspace.view.files
-    found = targets.without_overloads(targets.find(engines, request.symbol, request.path))
-    chosen = [each for each in found if files[each.path].role is Role.SOURCE] or found
+    symbols = targets.without_overloads(targets.find(engines, request.symbol, request.path))
+    chosen = [symbol for symbol in symbols if files[symbol.path].role is Role.SOURCE] or symbols
     if len(chosen) > _MOST_TARGETS:
-        raise targets.ambiguous(request.symbol, found)
+        raise targets.ambiguous(request.symbol, symbols)
     if len(chosen) > 1:
-        listing.note(
-            f"{one_line(request.symbol, 80)} can mean {len(chosen)} definitions; each is answered.", 2
-        )
-    if others := [each for each in found if each not in chosen]:
+        name = one_line(request.symbol, 80)
+        listing.note(f"{name} can mean {len(chosen)} definitions; each is answered.", 2)
+    if others := [symbol for symbol in symbols if symbol not in chosen]:
         named = listed(list(map(str, others)), _MOST_TARGETS)
         listing.note(f"[Not answered: {counted(len(others), 'namesake')} outside the source: {named}]", 0.5)
     return chosen
@@ -88,7 +91,7 @@ def _few_targets(engines: Engines, listing: Listing, request: CodeRequest) -> li
 
 def answer(workspace: Workspace, request: CodeRequest) -> Reply:
     require_positive(maxResults=request.max_results, maxHops=request.max_hops, maxFiles=request.max_files)
-    request = _with_path_apart(workspace, request)
+    request = _split_path_from_symbol(workspace, request)
     whole_repository = bool(request.path) and not workspace.resolve(request.path)
     request = request._replace(path=workspace.resolve(request.path) if request.path else "")
     engines = Engines(workspace)
@@ -98,15 +101,16 @@ def answer(workspace: Workspace, request: CodeRequest) -> Reply:
     if request.action == "diagnostics":
         return diagnostics.report(engines, listing, request, whole_repository)
     if request.action == "definition":
-        _definitions(engines, listing, request)
+        _list_definitions(engines, listing, request)
     elif request.action == "impact" and request.path and not request.symbol:
         impact.of_file(workspace, listing, request)
     elif request.action == "impact":
-        for target in _few_targets(engines, listing, request):
+        for target in _choose_targets(engines, listing, request):
             impact.of_symbol(engines, listing, request, target)
     else:
         title = _TITLES[request.action]
-        for target in _few_targets(engines, listing, request):
-            engine, found = _search(engines, request.action, target)
-            listing.found(f"{title} {target}", engine, None if request.action == "callees" else target, found)
+        for target in _choose_targets(engines, listing, request):
+            engine, result = _find_sites(engines, request.action, target)
+            searched_for = None if request.action == "callees" else target
+            listing.search_result(f"{title} {target}", engine, searched_for, result)
     return listing.reply()

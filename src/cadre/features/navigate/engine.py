@@ -1,4 +1,4 @@
-"""What navigation asks of whatever knows a language: jedi, a language server, or the index."""
+"""The base class of the engines that resolve names: jedi, a language server, and the index."""
 
 import time
 from abc import ABC, abstractmethod
@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from cadre.base.model import Kind, Skip
+from cadre.base.model import Definition, Kind, Skip
 from cadre.base.text.terms import whole_word
 from cadre.features.edit.writing.editable import unmasked_lines
 from cadre.git import worktree
-from cadre.graph import uses as known
+from cadre.graph import uses as graph_uses
 from cadre.graph.files import TYPE_KINDS, CodeFile
 from cadre.graph.source import LARGEST_READ
 from cadre.graph.symbols import Symbol, enclosing
@@ -19,7 +19,7 @@ from cadre.syntax.languages import family, language_of
 from cadre.syntax.scoping import can_see
 from cadre.workspace.workspace import Workspace
 
-_SKIPS_CODE = (Skip.TOO_LARGE, Skip.GENERATED, Skip.UNCOMMITTED)
+_SKIPPED_CODE = (Skip.TOO_LARGE, Skip.GENERATED, Skip.UNCOMMITTED)
 
 
 class Spot(NamedTuple):
@@ -34,7 +34,7 @@ class Spot(NamedTuple):
 
 class Uses(NamedTuple):
     sure: list[Spot]
-    doubtful: list[Spot]
+    uncertain: list[Spot]
     """Places that use the name on an object whose type is unknown."""
     unread: int = 0
     """Files that may hold more, and were not examined."""
@@ -42,7 +42,7 @@ class Uses(NamedTuple):
 
 class Renaming(NamedTuple):
     edits: dict[Spot, str]
-    doubtful: list[Spot]
+    uncertain: list[Spot]
     unread: int = 0
 
 
@@ -54,11 +54,11 @@ class Problem(NamedTuple):
 
 
 class Engine(ABC):
-    """Lives for one call. A search stops taking up files after `seconds`, and counts those that it left."""
+    """An engine lives for one call. After `seconds`, a search starts no more files and counts the rest as unread."""
 
     name: str
     checks: str
-    """What `problems` looks for."""
+    """What `problems` looks for, in the words of a reply."""
     exact = True
 
     def __init__(self, workspace: Workspace, seconds: float) -> None:
@@ -73,7 +73,7 @@ class Engine(ABC):
 
     @abstractmethod
     def uses(self, target: Symbol) -> Uses:
-        """Every place that names the target, also by an alias, and its definition."""
+        """The target's definition and every place that names the target, also by an alias."""
 
     @abstractmethod
     def renaming(self, target: Symbol, new_name: str) -> Renaming: ...
@@ -89,7 +89,7 @@ class Engine(ABC):
 
     def spots(self, path: str, line: int, name: str) -> list[Spot]:
         text = "".join(self.lines(path)[line - 1 : line])
-        return [Spot(path, line, found.start(), name) for found in whole_word(name).finditer(text)]
+        return [Spot(path, line, match.start(), name) for match in whole_word(name).finditer(text)]
 
     def spots_in(self, path: str, name: str) -> Iterator[Spot]:
         for number, text in enumerate(self.lines(path), 1):
@@ -97,7 +97,7 @@ class Engine(ABC):
                 yield from self.spots(path, number, name)
 
     def spot_at(self, file: CodeFile, token: int) -> Spot:
-        """A masked secret earlier in the line moves a token's column, so the same name is counted instead."""
+        """A token's place on disk, found by counting its name in the line, since a masked secret shifts columns."""
         line, name = file.table.line(token), file.table.name(token)
         column, masked = file.table.column(token), self.workspace.source(file.path).lines[line - 1]
         earlier, spots = len(whole_word(name).findall(masked, 0, column)), self.spots(file.path, line, name)
@@ -111,78 +111,86 @@ class Engine(ABC):
         return Site(spot.path, spot.line, enclosing(self.graph.file(spot.path).definitions, spot.line), sure)
 
     def symbol_at(self, spot: Spot) -> Symbol | None:
-        """The index's definition whose name stands at that spot."""
-        on_line = [each for each in self.graph.file(spot.path).definitions if each.line == spot.line]
-        return next((Symbol(spot.path, each) for each in on_line if each.name == spot.name), None)
+        """The indexed definition whose name stands at that spot."""
+        for definition in self.graph.file(spot.path).definitions:
+            if (definition.line, definition.name) == (spot.line, spot.name):
+                return Symbol(spot.path, definition)
+        return None
 
-    def overlooked(self, target: Symbol, seen: Collection[Spot]) -> list[known.Use]:
-        """The graph's uses that this engine left out: in files that it cannot read, or behind imports that it lost."""
+    def members_named(self, owner: Symbol, name: str) -> list[Definition]:
+        definitions = self.graph.file(owner.path).definitions
+        return [
+            member
+            for member in definitions
+            if (member.parent, member.name) == (owner.definition.qualified, name)
+        ]
+
+    def missed_uses(self, target: Symbol, seen: Collection[Spot]) -> list[graph_uses.Use]:
+        """The graph's uses that this engine left out: in files it cannot read, or behind imports it cannot follow."""
         lines = {spot[:2] for spot in seen}
-        missed = [use for use in known.by_name(self.graph, target)[0] if use.site[:2] not in lines]
+        missed = [use for use in graph_uses.by_name(self.graph, target)[0] if use.site[:2] not in lines]
 
-        def stands(use: known.Use) -> bool:
+        def is_real_use(use: graph_uses.Use) -> bool:
             if self.graph.file(use.site.path).is_embedding:
                 return True
             spot = Spot(*use.site[:2], use.column, use.name)
-            # The engine knows better which members it cannot tell apart.
+            # For a member, the engine's own list of uncertain uses is better than the graph's.
             if not use.site.sure or self.is_member(target) or spot not in self.spots(*use.site[:2], use.name):
                 return False
-            others = (self.symbol_at(each) for each in self.definitions(spot) if each.path)
-            return all(each in (None, target) for each in others)
+            meanings = (self.symbol_at(origin) for origin in self.definitions(spot) if origin.path)
+            return all(meaning in (None, target) for meaning in meanings)
 
-        return list(filter(stands, missed))
+        return list(filter(is_real_use, missed))
 
     def references(self, target: Symbol) -> Found:
         uses = self.uses(target)
-        sites = [self.site(spot, spot in uses.sure) for spot in (*uses.sure, *uses.doubtful)]
+        sites = [self.site(spot, spot in uses.sure) for spot in (*uses.sure, *uses.uncertain)]
         return Found(in_order(self.workspace.view, sites), uses.unread)
 
-    def in_import(self, spot: Spot) -> bool:
-        return self.graph.file(spot.path).in_import(spot.line)
-
     def implementations(self, target: Symbol) -> Found:
-        """The subtypes of a type at any depth; for a member, what they define under its name."""
-        definition = target.definition
-        if not self.is_member(target) or definition.kind in TYPE_KINDS:
-            return self._descendants(target)
+        """The subtypes of a type, at any depth. For a member, the overrides in the subtypes of its owner."""
+        if not self.is_member(target) or target.definition.kind in TYPE_KINDS:
+            return self._subtypes(target)
         owners = self.graph.parents(target)
-        found = self._descendants(owners[0]) if owners else Found([])
+        subtypes = self._subtypes(owners[0]) if owners else Found([])
         overrides = [
-            Site(site.path, each.line, each, site.sure)
-            for site in found.sites
-            for each in self.graph.file(site.path).definitions
-            if site.definition and each.name == definition.name and each.parent == site.definition.qualified
+            Site(site.path, member.line, member, site.sure)
+            for site in subtypes.sites
+            if site.definition
+            for member in self.members_named(Symbol(site.path, site.definition), target.definition.name)
         ]
-        return Found(overrides, found.unread)
+        return Found(overrides, subtypes.unread)
 
     def _base_names(self, types: Sequence[Symbol]) -> list[Spot]:
         return [
-            self.spot_at(self.graph.file(each.path), token)
-            for each in types
-            for token in self.graph.names.base_tokens(each)
+            self.spot_at(self.graph.file(subtype.path), token)
+            for subtype in types
+            for token in self.graph.names.base_tokens(subtype)
         ]
 
     def unknown_bases(self, member: Symbol) -> list[str]:
-        """The types above a member's own that cannot be found, so that nobody can tell what it overrides."""
+        """The names of a member's base types that cannot be found. The member may override something in them."""
         owners = self.graph.parents(member) if self.exact and self.is_member(member) else []
         names = self._base_names([*owners, *self.ancestors(owners)])
         return sorted({spot.name for spot in names if not self.definitions(spot)})
 
     def ancestors(self, types: Sequence[Symbol]) -> list[Symbol]:
         """The repository's types that these extend, at any depth and nearest first."""
-        found = dict.fromkeys(types)
+        seen = dict.fromkeys(types)
         level = list(types)
         while level:
-            named = self._base_names(level)
-            bases = (self.symbol_at(base) for spot in named for base in self.definitions(spot) if base.path)
-            level = [base for base in dict.fromkeys(bases) if base and base not in found]
-            found |= dict.fromkeys(level)
-        return list(found)[len(types) :]
+            base_names = self._base_names(level)
+            bases = (
+                self.symbol_at(base) for spot in base_names for base in self.definitions(spot) if base.path
+            )
+            level = [base for base in dict.fromkeys(bases) if base and base not in seen]
+            seen |= dict.fromkeys(level)
+        return list(seen)[len(types) :]
 
-    def unindexed(self, target: Symbol) -> list[str]:
-        """The files in its language that hold its name, but that the index skips."""
+    def unindexed_files(self, target: Symbol) -> list[str]:
+        """The skipped or hidden files that hold the target's name, in a language that can use the target."""
         language, word = self.graph.file(target.path).family, whole_word(target.definition.name)
-        skipped = [path for path, info in self.workspace.view.files.items() if info.skip in _SKIPS_CODE]
+        skipped = [path for path, info in self.workspace.view.files.items() if info.skip in _SKIPPED_CODE]
         skipped += self.workspace.hidden_paths()
         root = self.workspace.repo.root
         return [
@@ -192,26 +200,27 @@ class Engine(ABC):
             and word.search((worktree.read(root, path, LARGEST_READ) or b"").decode(errors="replace"))
         ]
 
-    def _descendants(self, target: Symbol) -> Found:
-        sure = {target: True}
+    def _subtypes(self, target: Symbol) -> Found:
+        is_sure = {target: True}
         level = [target]
         unread = 0
         while level and self.has_time():
             parents, level = level, []
             for parent in parents:
-                found = known.subtypes(self.graph, parent)
-                unread += found.unread
-                for site in found.sites:
-                    if site.definition and (child := self._declared_type(site)) and child not in sure:
-                        sure[child] = sure[parent] and site.sure
+                direct = graph_uses.subtypes(self.graph, parent)
+                unread += direct.unread
+                for site in direct.sites:
+                    if (child := self._declared_type(site)) and child not in is_sure:
+                        is_sure[child] = is_sure[parent] and site.sure
                         level.append(child)
-        sites = [Site(path, each.line, each, sure[Symbol(path, each)]) for path, each in list(sure)[1:]]
-        return Found(in_order(self.workspace.view, sites), unread + len({each.path for each in level}))
+        del is_sure[target]
+        sites = [Site(path, subtype.line, subtype, sure) for (path, subtype), sure in is_sure.items()]
+        return Found(in_order(self.workspace.view, sites), unread + len({child.path for child in level}))
 
     def _declared_type(self, site: Site) -> Symbol | None:
-        """The type whose heading names a base on that line; a member may share the line."""
-        types = [
-            each for each in self.graph.file(site.path).definitions if each.kind in (*TYPE_KINDS, Kind.IMPL)
-        ]
-        found = enclosing(types, site.line) or site.definition
-        return Symbol(site.path, found) if found else None
+        """The type that names a base on the site's line. The site's own definition may be a member on that line."""
+        if site.definition is None:
+            return None
+        definitions = self.graph.file(site.path).definitions
+        types = [definition for definition in definitions if definition.kind in (*TYPE_KINDS, Kind.IMPL)]
+        return Symbol(site.path, enclosing(types, site.line) or site.definition)

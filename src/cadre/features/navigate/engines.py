@@ -18,11 +18,11 @@ class Engines:
     """One engine for each language, for the length of a call."""
 
     def __init__(self, workspace: Workspace, share: float = 1.0) -> None:
-        """`share` is the part of a call's time that they get."""
+        """`share` is the fraction of a call's time limit that each engine gets."""
         self.workspace = workspace
         self._seconds = share * PATIENCE[workspace.caller.via]
-        self._chosen: dict[str, Engine] = {}
-        self.graph = IndexEngine(workspace, self._seconds)
+        self._by_language: dict[str, Engine] = {}
+        self.index = IndexEngine(workspace, self._seconds)
         self.last: Engine | None = None
 
     def _start(self, language: str, path: str) -> Engine:
@@ -36,22 +36,22 @@ class Engines:
             return ServerEngine(self.workspace, self._seconds, DIALECTS[language], path)
         return IndexEngine(self.workspace, self._seconds)
 
-    def for_uses(self, target: Symbol, question: Callable[[Engine], Answer]) -> tuple[Engine, Answer]:
-        """The graph answers at once. A local, a parameter or an attribute on `self` is not in it, and needs `ask`."""
+    def ask_about_uses(self, target: Symbol, question: Callable[[Engine], Answer]) -> tuple[Engine, Answer]:
+        """Asks the index, which is fastest, unless the target is a local, a parameter or an attribute on `self`."""
         if target.definition in self.workspace.graph.file(target.path).definitions:
-            return self.graph, question(self.graph)
+            return self.index, question(self.index)
         return self.ask(target.path, question)
 
     def ask(self, path: str, question: Callable[[Engine], Answer]) -> tuple[Engine, Answer]:
-        """The answer, and the engine that gave it."""
+        """Puts the question to the best engine for the file. Returns the engine that answered, and its answer."""
         language = family(self.workspace.view.files[path].language)
         try:
-            if language not in self._chosen:
-                self._chosen[language] = self._start(language, path)
-            self.last = engine = self._chosen[language]
+            if language not in self._by_language:
+                self._by_language[language] = self._start(language, path)
+            self.last = engine = self._by_language[language]
             return engine, question(engine)
         except ServerError as error:
             self.last = fallback = IndexEngine(self.workspace, self._seconds, str(error))
-            # Waiting for it again, file after file, would outlast the call.
-            self._chosen[language] = fallback
+            # Waiting for the failed server again for every file would outlast the call.
+            self._by_language[language] = fallback
             return fallback, question(fallback)

@@ -13,7 +13,7 @@ def send(pipe: IO[bytes], message: Message) -> None:
 
 
 def receive(pipe: IO[bytes]) -> Message | None:
-    """None once the other side has closed the pipe."""
+    """The next message, or None once the other side has closed the pipe."""
     length = 0
     while line := pipe.readline():
         name, _, value = line.partition(b":")

@@ -11,26 +11,28 @@ from cadre.base.reply import Reply
 from cadre.base.text import paths
 from cadre.base.text.calls import advice
 from cadre.base.text.decoding import split_lines
-from cadre.base.text.quoting import counted, listed, one_line
+from cadre.base.text.quoting import counted, one_line
 from cadre.base.text.terms import terms, whole_word
 from cadre.features.edit.writing.editable import Change, Editable, Splice, line_starts
 from cadre.features.edit.writing.outcome import apply, file_facts, how_to_apply
-from cadre.features.navigate import diagnostics, naming, targets
+from cadre.features.navigate import diagnostics, targets
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot
 from cadre.features.navigate.engines import Engines
-from cadre.features.navigate.fixtures import is_fixture, requests_for
-from cadre.features.navigate.listing import Listing, basis, extent, some_files
+from cadre.features.navigate.listing import Listing, file_list, place_list, resolved_by, site_count
+from cadre.features.navigate.new_name import check_name, find_collisions
+from cadre.features.navigate.pytest_fixtures import has_fixture_decorator, is_fixture, requests_for
 from cadre.features.navigate.request import CodeRequest
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import Found, Site, in_order
 from cadre.workspace.workspace import Workspace
 
-_SHARE_OF_EACH_CHECK = 0.3
-_MOST_LEFTOVERS = 10
-_MOST_FILES_FOR_LEFTOVERS = 500
+_TIME_SHARE_PER_CHECK = 0.3
+_MOST_MENTIONS = 10
+_MOST_FILES_FOR_MENTIONS = 500
 
 
-def _rank(workspace: Workspace, target: Symbol, path: str) -> tuple[bool, bool]:
+def _file_order(workspace: Workspace, target: Symbol, path: str) -> tuple[bool, bool]:
+    """A sort key that puts the target's file first, and then source files."""
     return path != target.path, workspace.view.files[path].role is not Role.SOURCE
 
 
@@ -55,49 +57,44 @@ def _changes(workspace: Workspace, edits: Mapping[Spot, str]) -> list[Change]:
 
 
 def _plan(engine: Engine, request: CodeRequest, target: Symbol, new_name: str) -> Renaming:
-    """The engine's edits, and the uses that only the graph sees. A use that would break is never left behind."""
+    """The engine's edits, plus the uses that only the graph sees. A write is refused if one cannot be renamed."""
     plan, name = engine.renaming(target, new_name), target.definition.name
-    edits, doubtful, stranded = dict(plan.edits), list(plan.doubtful), []
-    for use in engine.overlooked(target, plan.edits):
+    edits, uncertain, unsafe = dict(plan.edits), list(plan.uncertain), []
+    for use in engine.missed_uses(target, plan.edits):
         spot, text = Spot(*use.site[:2], use.column, name), engine.lines(use.site.path)[use.site.line - 1]
         if use.name != name or use.is_remote:
             continue
         is_shorthand = use.kind == "use" and re.search(rf"(^|[{{,])\s*{re.escape(name)}\s*($|[,}}])", text)
         if not use.site.sure:
-            doubtful.append(spot)
+            uncertain.append(spot)
         elif is_shorthand or not text.startswith(name, use.column) or use.site.path.endswith(".ipynb"):
-            stranded.append(spot)
+            unsafe.append(spot)
         else:
             edits[spot] = new_name
     if is_fixture(target.definition):
         edits |= dict.fromkeys(requests_for(engine, target), new_name)
-    if stranded and not request.dry_run:
-        places = listed([f"{paths.shown(spot.path)}:{spot.line}" for spot in stranded], 5)
+    if unsafe and not request.dry_run:
+        places = place_list(unsafe)
         raise CadreError(
             f"Nothing was written: these uses cannot be renamed safely: {places}. Use {advice('smart_edit')}."
         )
-    return Renaming(
-        edits, [spot for spot in dict.fromkeys(doubtful + stranded) if spot not in edits], plan.unread
-    )
+    unrenamed = [spot for spot in dict.fromkeys(uncertain + unsafe) if spot not in edits]
+    return Renaming(edits, unrenamed, plan.unread)
 
 
-def _require_own_name(engine: Engine, request: CodeRequest, target: Symbol) -> None:
+def _refuse_alias_or_shared_fixture(engine: Engine, request: CodeRequest, target: Symbol) -> None:
     asked = re.sub(r":\d+$", "", request.symbol.strip())
     if target.definition.name not in unicodedata.normalize("NFC", asked):
         raise CadreError(
             f"{one_line(asked, 80)} is an alias of {target}. Name that to rename it, "
             f"or use {advice('smart_edit')} for the alias."
         )
-    if any("fixture" in each for each in target.definition.decorators):
-        namesakes = [
-            Symbol(*each) for each in engine.workspace.view.named([target.definition.name]) if each != target
-        ]
-        if others := [
-            each for each in namesakes if any("fixture" in word for word in each.definition.decorators)
-        ]:
-            raise CadreError(
-                f"Refused: the fixture shares its name with {others[0]}, so a rename could rebind tests."
-            )
+    if has_fixture_decorator(target.definition):
+        for other in map(Symbol._make, engine.workspace.view.named([target.definition.name])):
+            if other != target and has_fixture_decorator(other.definition):
+                raise CadreError(
+                    f"Refused: the fixture shares its name with {other}, so a rename could rebind tests."
+                )
 
 
 def _refuse_if_unsafe(
@@ -111,16 +108,14 @@ def _refuse_if_unsafe(
         raise CadreError(f"Refused, as strict is set. Collision: {'; '.join(collisions[:3])}.")
     if request.strict and unindexed:
         raise CadreError(
-            f"Refused, as strict is set: the name is also in {some_files(unindexed)}, which the index skips."
+            f"Refused, as strict is set: the name is also in {file_list(unindexed)}, which the index skips."
         )
-    if request.strict and plan.doubtful:
-        places = listed([f"{paths.shown(spot.path)}:{spot.line}" for spot in plan.doubtful], 5)
-        raise CadreError(
-            f"Refused, as strict is set: {counted(len(plan.doubtful), 'use')} cannot be resolved: {places}."
-        )
+    if request.strict and plan.uncertain:
+        uses, places = counted(len(plan.uncertain), "use"), place_list(plan.uncertain)
+        raise CadreError(f"Refused, as strict is set: {uses} cannot be resolved: {places}.")
     if not request.dry_run and not engine.exact:
         raise CadreError(
-            f"Nothing was written: a rename needs a language server, and the uses were {basis(engine)}. "
+            f"Nothing was written: a rename needs a language server, and the uses were {resolved_by(engine)}. "
             f"Check the dry run, and change them with {advice('smart_edit')}."
         )
     if not request.dry_run and plan.unread:
@@ -130,54 +125,48 @@ def _refuse_if_unsafe(
         )
 
 
-def _keeping_the_name(workspace: Workspace, name: str, plan: Renaming) -> list[Symbol]:
+def _unrenamed_namesakes(workspace: Workspace, name: str, plan: Renaming) -> list[Symbol]:
     renamed = {(spot.path, spot.line) for spot in plan.edits}
     named = map(Symbol._make, workspace.view.named([name]))
-    return [each for each in named if (each.path, each.definition.line) not in renamed]
+    return [symbol for symbol in named if (symbol.path, symbol.definition.line) not in renamed]
 
 
 def _receivers(workspace: Workspace, plan: Renaming) -> set[str]:
     """The words that stand before the name where it is renamed, such as `req` in `c.req.valid`."""
-    starts = (workspace.source(spot.path).lines[spot.line - 1][: spot.column][-80:] for spot in plan.edits)
-    found = {match[1] for start in starts if (match := re.search(r"(\w+)[?!]?\.$", start))}
-    return found - {"self", "cls", "this", "super"}
+    prefixes = (workspace.source(spot.path).lines[spot.line - 1][: spot.column][-80:] for spot in plan.edits)
+    receivers = {match[1] for prefix in prefixes if (match := re.search(r"(\w+)[?!]?\.$", prefix))}
+    return receivers - {"self", "cls", "this", "super"}
 
 
-def _mention(workspace: Workspace, target: Symbol, plan: Renaming) -> re.Pattern[str]:
-    """A common word, or a name that others have too, counts only where it is qualified or quoted."""
+def _mention_pattern(workspace: Workspace, target: Symbol, plan: Renaming) -> re.Pattern[str]:
+    """Matches the old name in text. A single word, or a name that others share, must be qualified or quoted."""
     name = target.definition.name
-    word, compound = whole_word(name).pattern, len(terms(name)) > 1
-    if compound and all(
-        each.definition.kind is Kind.TEST for each in _keeping_the_name(workspace, name, plan)
-    ):
+    word, is_compound = whole_word(name).pattern, len(terms(name)) > 1
+    namesakes = _unrenamed_namesakes(workspace, name, plan)
+    if is_compound and all(symbol.definition.kind is Kind.TEST for symbol in namesakes):
         return re.compile(word)
     parent = target.definition.parent.rpartition(".")[2]
     owners = [parent] if parent else target.path.rpartition(".")[0].split("/")[-2:]
     owners += sorted(_receivers(workspace, plan))
-    quoted = rf"""{word}(?:\(\))?[`'"]""" if compound else rf"""(['"]){word}\1"""
+    quoted = rf"""{word}(?:\(\))?[`'"]""" if is_compound else rf"""(['"]){word}\1"""
     return re.compile("|".join([quoted, *(whole_word(f"{owner}.{name}").pattern for owner in owners)]))
 
 
-def _leftovers(engine: Engine, target: Symbol, plan: Renaming) -> Found:
+def _remaining_mentions(engine: Engine, target: Symbol, plan: Renaming) -> Found:
     """Lines that keep the old name, and may still mean the symbol: comments, strings and docs."""
     workspace, name = engine.workspace, target.definition.name
-    word, touched = _mention(workspace, target, plan), {spot.path for spot in plan.edits}
-    handled = {(spot.path, spot.line) for spot in (*plan.edits, *plan.doubtful)}
-    files = sorted(
-        (
-            path
-            for path in engine.graph.modules.holders(name)
-            if engine.graph.modules.role(path) is not Role.CHANGELOG
-        ),
-        key=lambda path: (_rank(workspace, target, path), path not in touched, path),
-    )
+    word, touched = _mention_pattern(workspace, target, plan), {spot.path for spot in plan.edits}
+    handled = {(spot.path, spot.line) for spot in (*plan.edits, *plan.uncertain)}
+    modules = engine.graph.modules
+    files = [path for path in modules.holders(name) if modules.role(path) is not Role.CHANGELOG]
+    files.sort(key=lambda path: (_file_order(workspace, target, path), path not in touched, path))
     sites = [
         engine.site(Spot(path, number, 0, name), False)
-        for path in files[:_MOST_FILES_FOR_LEFTOVERS]
+        for path in files[:_MOST_FILES_FOR_MENTIONS]
         for number, line in enumerate(workspace.source(path).lines, 1)
         if word.search(line) and (path, number) not in handled
     ]
-    return Found(sites, len(files[_MOST_FILES_FOR_LEFTOVERS:]))
+    return Found(sites, len(files[_MOST_FILES_FOR_MENTIONS:]))
 
 
 def _preview(listing: Listing, engine: Engine, plan: Renaming, changes: Sequence[Change]) -> None:
@@ -187,57 +176,51 @@ def _preview(listing: Listing, engine: Engine, plan: Renaming, changes: Sequence
     sites.sort(key=lambda site: (order[site.path], site.line))
     for site in sites[: listing.limit]:
         listing.row(site.path, site.line, one_line(lines[site.path][site.line - 1], 120), group="edit")
-    listing.rest(len(sites) - listing.limit, [site.path for site in sites[listing.limit :]])
+    listing.omitted([site.path for site in sites[listing.limit :]])
 
 
 def _new_problems(before: Sequence[Problem], after: Sequence[Problem], old: str, new: str) -> list[Problem]:
-    """A rename moves no line, so a problem is the same if its place and its words are, but for the name."""
+    """The problems that a rename has added. It moves no line, so an old problem differs at most in the name."""
+    replaced, replacement = (old, new) if new in old else (new, old)
 
     def key(problem: Problem) -> Problem:
-        return problem._replace(
-            message=problem.message.replace(new, old) if new not in old else problem.message.replace(old, new)
-        )
+        return problem._replace(message=problem.message.replace(replaced, replacement))
 
-    known = Counter(map(key, before))
-    fresh = []
+    remaining = Counter(map(key, before))
+    added = []
     for problem in after:
-        known[key(problem)] -= 1
-        fresh += [problem] if known[key(problem)] < 0 else []
-    return fresh
+        remaining[key(problem)] -= 1
+        if remaining[key(problem)] < 0:
+            added.append(problem)
+    return added
 
 
 def _write_and_check(
     workspace: Workspace, listing: Listing, changes: Sequence[Change], plan: Renaming, old: str, new: str
 ) -> None:
-    files = list(
-        dict.fromkeys([*(change.path for change in changes), *(spot.path for spot in plan.doubtful)])
-    )
-    before = diagnostics.check(Engines(workspace, _SHARE_OF_EACH_CHECK), files)
-    compared = files[: len(files) - before.unchecked]
+    files = list(dict.fromkeys([change.path for change in changes] + [spot.path for spot in plan.uncertain]))
+    before = diagnostics.check(Engines(workspace, _TIME_SHARE_PER_CHECK), files)
+    compared = files[: len(files) - before.unchecked_files]
     apply(workspace, changes)
     try:
         with Workspace(workspace.caller) as afterwards:
-            after = diagnostics.check(Engines(afterwards, _SHARE_OF_EACH_CHECK), compared)
+            after = diagnostics.check(Engines(afterwards, _TIME_SHARE_PER_CHECK), compared)
     except CadreError as error:
         listing.note(f"The files are written, but checking them failed: {error}", 2)
         return
-    fresh = _new_problems(before.problems, after.problems, old, new)
-    diagnostics.show(
-        listing,
-        "Diagnostics afterwards",
-        after._replace(problems=fresh, unchecked=before.unchecked + after.unchecked),
-        "new ",
-    )
+    added = _new_problems(before.problems, after.problems, old, new)
+    after = after._replace(problems=added, unchecked_files=before.unchecked_files + after.unchecked_files)
+    diagnostics.show(listing, "Diagnostics afterwards", after, "new ")
 
 
-def _show_doubtful(
-    workspace: Workspace, listing: Listing, target: Symbol, plan: Renaming, doubtful: Sequence[Site]
+def _show_uncertain(
+    workspace: Workspace, listing: Listing, target: Symbol, plan: Renaming, uncertain: Sequence[Site]
 ) -> None:
-    listing.note(f"Not renamed, as they may or may not mean it; check each: {extent(doubtful)}", 2)
-    namesakes = _keeping_the_name(workspace, target.definition.name, plan)
-    if kept := [each for each in namesakes if each.definition.kind is target.definition.kind]:
-        listing.note(f"They may instead mean {one_line(', '.join(map(str, kept)))}, not renamed.", 2)
-    listing.sites(doubtful, listing.limit, 0.3, group="uncertain")
+    listing.note(f"Not renamed, as they may or may not mean it; check each: {site_count(uncertain)}", 2)
+    namesakes = _unrenamed_namesakes(workspace, target.definition.name, plan)
+    if others := [symbol for symbol in namesakes if symbol.definition.kind is target.definition.kind]:
+        listing.note(f"They may instead mean {one_line(', '.join(map(str, others)))}, not renamed.", 2)
+    listing.sites(uncertain, listing.limit, 0.3, group="uncertain")
 
 
 def rename(engines: Engines, listing: Listing, request: CodeRequest) -> Reply:
@@ -246,29 +229,30 @@ def rename(engines: Engines, listing: Listing, request: CodeRequest) -> Reply:
         raise UsageError("rename needs newName.")
     if not request.dry_run:
         workspace.require_edits()
-    target, *others = found = targets.without_overloads(targets.find(engines, request.symbol, request.path))
-    if others:
-        raise targets.ambiguous(request.symbol, found)
-    naming.check_name(workspace.view.files[target.path].language, target, new_name)
-    engine, plan = engines.ask(target.path, lambda engine: _plan(engine, request, target, new_name))
-    _require_own_name(engine, request, target)
-    collisions = naming.collisions(engine, target, plan.edits, new_name)
-    unindexed = sorted({*engine.unindexed(target)} - {spot.path for spot in plan.edits})
-    _refuse_if_unsafe(request, engine, plan, collisions, unindexed)
-    changes = sorted(
-        _changes(workspace, plan.edits), key=lambda each: (_rank(workspace, target, each.path), each.path)
+    target, *others = candidates = targets.without_overloads(
+        targets.find(engines, request.symbol, request.path)
     )
-    leftovers, unsearched, _ = _leftovers(engine, target, plan)
-    doubtful = in_order(workspace.view, (engine.site(spot, False) for spot in plan.doubtful))
+    if others:
+        raise targets.ambiguous(request.symbol, candidates)
+    check_name(workspace.view.files[target.path].language, target, new_name)
+    engine, plan = engines.ask(target.path, lambda engine: _plan(engine, request, target, new_name))
+    _refuse_alias_or_shared_fixture(engine, request, target)
+    collisions = find_collisions(engine, target, plan.edits, new_name)
+    unindexed = sorted({*engine.unindexed_files(target)} - {spot.path for spot in plan.edits})
+    _refuse_if_unsafe(request, engine, plan, collisions, unindexed)
+    changes = _changes(workspace, plan.edits)
+    changes.sort(key=lambda change: (_file_order(workspace, target, change.path), change.path))
+    mentions, unsearched, _ = _remaining_mentions(engine, target, plan)
+    uncertain = in_order(workspace.view, (engine.site(spot, False) for spot in plan.uncertain))
 
-    what = f"{target} to {new_name}, {listing.answered_by(engine)}: "
-    what += f"{counted(len(plan.edits), 'place')} in {counted(len(changes), 'file')}."
-    if doubtful:
-        what += f" {counted(len(doubtful), 'more line')} may need it too: see below."
-    next_step = (
+    summary = f"{target} to {new_name}, {listing.answered_by(engine)}: "
+    summary += f"{counted(len(plan.edits), 'place')} in {counted(len(changes), 'file')}."
+    if uncertain:
+        summary += f" {counted(len(uncertain), 'more line')} may need it too: see below."
+    hint = (
         how_to_apply(workspace) if engine.exact else "Without a language server, a rename is never written."
     )
-    listing.note(f"Dry run: would rename {what} {next_step}" if request.dry_run else f"Renamed {what}", 3)
+    listing.note(f"Dry run: would rename {summary} {hint}" if request.dry_run else f"Renamed {summary}", 3)
     for collision in collisions:
         listing.note(f"Warning, collision: {collision}.", 2)
     if bases := engine.unknown_bases(target):
@@ -280,15 +264,14 @@ def rename(engines: Engines, listing: Listing, request: CodeRequest) -> Reply:
         for change in changes:
             listing.file(change.path, f" ({change.places})", group="edit")
         _write_and_check(workspace, listing, changes, plan, target.definition.name, new_name)
-    if doubtful:
-        _show_doubtful(workspace, listing, target, plan, doubtful)
-    if leftovers:
-        listing.note(f"The old name stays in comments, strings, docs or other code: {extent(leftovers)}")
-        listing.sites(leftovers, request.max_results or _MOST_LEFTOVERS, -1, group="mention")
+    if uncertain:
+        _show_uncertain(workspace, listing, target, plan, uncertain)
+    if mentions:
+        listing.note(f"The old name stays in comments, strings, docs or other code: {site_count(mentions)}")
+        listing.sites(mentions, request.max_results or _MOST_MENTIONS, -1, group="mention")
     if unsearched:
-        listing.note(
-            f"[{counted(unsearched, 'more file')} went unsearched for mentions; use {advice('smart_search')}]"
-        )
+        files = counted(unsearched, "more file")
+        listing.note(f"[{files} went unsearched for mentions; use {advice('smart_search')}]")
     listing.facts |= {
         "total": len(plan.edits),
         "applied": not request.dry_run,

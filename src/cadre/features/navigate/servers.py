@@ -1,4 +1,4 @@
-"""Language servers: child processes that start on demand, stay warm between calls and stop with us."""
+"""Language servers: child processes that start on demand, stay running between calls, and end with this process."""
 
 import atexit
 import itertools
@@ -24,12 +24,12 @@ from cadre.workspace.caller import Caller, server_stopping
 from cadre.workspace.workspace import Workspace
 
 PATIENCE = {"mcp": 40, "cli": 600}
-"""Seconds for a search, and for one request. Clients give up on a call after a minute."""
+"""The time limit in seconds for a search and for a single request. MCP clients give up after a minute."""
 _IDLE_SECONDS = 600
-_COMPLAINTS_KEPT, _LONGEST_COMPLAINT = 40, 1_000
+_STDERR_LINES_KEPT, _LONGEST_STDERR_LINE = 40, 1_000
 _POLL_SECONDS = 0.2
-# The server dropped the request, because a file changed meanwhile.
-_ASK_AGAIN, _TRIES = (-32801, -32802), 5
+# With these error codes a server drops a request because a file has changed meanwhile.
+_RETRY_CODES, _TRIES = (-32801, -32802), 5
 
 
 class ServerError(CadreError):
@@ -37,7 +37,7 @@ class ServerError(CadreError):
 
 
 class DeclinedError(ServerError):
-    """It is running, and has answered with an error."""
+    """A language server is running, but has answered with an error."""
 
 
 class Server:
@@ -52,7 +52,7 @@ class Server:
         self.name = name
         self._clean_up = clean_up
         self.memory: dict[str, Any] = {}
-        """For the client to note what this process has been told."""
+        """Here the LSP session records what this server has been sent, for later calls."""
         self.last_used = time.monotonic()
         self._configuration = configuration
         self._ids = itertools.count(1)
@@ -69,32 +69,32 @@ class Server:
             )
         except OSError as error:
             raise ServerError(f"{name} did not start: {error.strerror}.") from error
-        self._complaints: deque[bytes] = deque(maxlen=_COMPLAINTS_KEPT)
-        self._complaint_reader = threading.Thread(target=self._read_complaints, daemon=True)
-        self._complaint_reader.start()
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._stderr_lines: deque[bytes] = deque(maxlen=_STDERR_LINES_KEPT)
+        self._stderr_reader = threading.Thread(target=self._read_stderr, daemon=True)
+        self._stderr_reader.start()
+        threading.Thread(target=self._read_stdout, daemon=True).start()
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def _read_complaints(self) -> None:
+    def _read_stderr(self) -> None:
         assert self._process.stderr
         with self._process.stderr as pipe, suppress(OSError, ValueError):
-            self._complaints.extend(iter(partial(pipe.readline, _LONGEST_COMPLAINT), b""))
+            self._stderr_lines.extend(iter(partial(pipe.readline, _LONGEST_STDERR_LINE), b""))
 
     def _why_stopped(self) -> str:
-        """Its exit status and the error that it printed. rustup's launcher, for one, says what is not installed."""
+        """The server's exit status and error output, in which rustup's launcher, for one, names what is missing."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_POLL_SECONDS)
         self.stop()
-        self._complaint_reader.join(1)
-        said = [line for raw in list(self._complaints) if (line := raw.decode(errors="replace").strip())]
-        cause = next((line for line in said if "error" in line.lower()), "".join(said[-1:]))
-        words = f": {one_line(mask(cause)).rstrip('.')}" if cause else ""
-        return f"{self.name} stopped with exit status {self._process.returncode}{words}."
+        self._stderr_reader.join(1)
+        lines = [line for raw in list(self._stderr_lines) if (line := raw.decode(errors="replace").strip())]
+        cause = next((line for line in lines if "error" in line.lower()), "".join(lines[-1:]))
+        detail = f": {one_line(mask(cause)).rstrip('.')}" if cause else ""
+        return f"{self.name} stopped with exit status {self._process.returncode}{detail}."
 
-    def _listen(self) -> None:
+    def _read_stdout(self) -> None:
         assert self._process.stdout
         with self._process.stdout as pipe, suppress(OSError, ValueError):
             while (message := framing.receive(pipe)) is not None:
@@ -115,19 +115,20 @@ class Server:
         for _ in range(_TRIES):
             number = next(self._ids)
             self._send({"id": number, "method": method, "params": params})
-            answer = next(each for each in self._messages(caller) if each.get("id") == number)
+            answer = next(message for message in self._messages(caller) if message.get("id") == number)
             if "error" not in answer:
                 return answer.get("result")
-            if answer["error"].get("code") not in _ASK_AGAIN:
+            if answer["error"].get("code") not in _RETRY_CODES:
                 break
         raise DeclinedError(f"{self.name} failed: {one_line(answer['error']['message'])}")
 
     def wait_for(self, method: str, is_wanted: Callable[[Any], bool], caller: Caller) -> Any:
-        notices = (each["params"] for each in self._messages(caller) if each.get("method") == method)
-        return next(filter(is_wanted, notices))
+        """The parameters of the first notification of that method which `is_wanted` accepts."""
+        notifications = (message for message in self._messages(caller) if message.get("method") == method)
+        return next(message["params"] for message in notifications if is_wanted(message["params"]))
 
     def _messages(self, caller: Caller) -> Iterator[framing.Message]:
-        """Its answers and notices. Its own requests are answered on the way."""
+        """Yields the server's responses and notifications, and answers its requests on the way."""
         deadline = time.monotonic() + PATIENCE[caller.via]
         while not caller.cancelled.is_set():
             self.last_used = time.monotonic()
@@ -149,7 +150,7 @@ class Server:
         self._send({"id": request["id"], "result": result})
 
     def stop(self) -> None:
-        """It holds nothing worth saving, so it is killed, with the processes that it started."""
+        """Kills the server and the processes that it started. A server holds nothing worth saving."""
         with suppress(psutil.Error):
             children = psutil.Process(self._process.pid).children(recursive=True) if self.alive else []
             for child in children:
@@ -163,18 +164,18 @@ class Server:
             self._process.stdin.close()
 
 
-# Servers answer one call at a time. A single lock, so that a call which needs two cannot deadlock.
-_turn = threading.RLock()
+# Servers answer one call at a time. They share one lock, so that a call which needs two cannot deadlock.
+_lock = threading.RLock()
 _running: dict[tuple[Path, str], Server] = {}
 _watching = threading.Event()
 
 
 def server_for(
-    workspace: Workspace, role: str, start: Callable[[], Server], fits: Callable[[Server], bool]
+    workspace: Workspace, language: str, start: Callable[[], Server], fits: Callable[[Server], bool]
 ) -> Server:
-    """The repository's server in that role, for this call alone until it ends. One that no longer fits is replaced."""
-    workspace.enter_context(_turn)
-    key = (workspace.repo.root, role)
+    """The repository's server for a language, locked until the call ends. One that `fits` rejects is replaced."""
+    workspace.enter_context(_lock)
+    key = (workspace.repo.root, language)
     if (server := _running.get(key)) and server.alive and fits(server):
         return server
     if server:
@@ -182,7 +183,7 @@ def server_for(
     if not _watching.is_set():
         _watching.set()
         atexit.register(stop_all)
-        threading.Thread(target=_watch, daemon=True).start()
+        threading.Thread(target=_stop_idle_servers, daemon=True).start()
     server = _running[key] = start()
     return server
 
@@ -192,11 +193,11 @@ def stop_all() -> None:
         server.stop()
 
 
-def _watch() -> None:
+def _stop_idle_servers() -> None:
     while not server_stopping.wait(_IDLE_SECONDS / 10):
-        if _turn.acquire(blocking=False):
+        if _lock.acquire(blocking=False):
             for server in _running.values():
                 if time.monotonic() - server.last_used > _IDLE_SECONDS:
                     server.stop()
-            _turn.release()
+            _lock.release()
     stop_all()

@@ -17,8 +17,8 @@ from cadre.git import worktree
 from cadre.syntax.languages import family
 from cadre.workspace.workspace import Workspace
 
-_SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/nix/store", "/snap", "/home/linuxbrew/.linuxbrew")
-_SYSTEM_FACTS = (
+_SYSTEM_FOLDERS = ("/usr", "/bin", "/lib", "/lib64", "/nix/store", "/snap", "/home/linuxbrew/.linuxbrew")
+_SYSTEM_FILES = (
     "/etc/ld.so.cache",
     "/etc/ssl/openssl.cnf",
     "/sys/fs/cgroup",
@@ -29,48 +29,46 @@ _LARGEST_SCAN = 32 << 20
 
 
 def _installations(launch: Launch, root: Path) -> Iterator[Path]:
-    """Where the server and its tool keep their files: the folder above `bin`, or the packages around a script."""
-    programs = [
-        *launch.command,
-        find_program(launch.dialect.tool, launch.search_path.split(os.pathsep)) or "",
-    ]
-    for program in filter(Path.is_absolute, map(Path, programs)):
+    """Where the server and its tool are installed: the folder above `bin`, or the `node_modules` around a script."""
+    tool = find_program(launch.dialect.tool, launch.search_path.split(os.pathsep)) or ""
+    for program in filter(Path.is_absolute, map(Path, [*launch.command, tool])):
         for file in (program, program.resolve()):
-            packages = [each for each in file.parents if each.name == "node_modules"]
-            wide = (*packages[-1:], file.parent.parent, file.parent, file)
+            packages = [folder for folder in file.parents if folder.name == "node_modules"]
+            # The widest place wins, unless it would open up the whole repository or the home folder.
             yield next(
-                each for each in wide if not (root.is_relative_to(each) or Path.home().is_relative_to(each))
+                place
+                for place in (*packages[-1:], file.parent.parent, file.parent, file)
+                if not (root.is_relative_to(place) or Path.home().is_relative_to(place))
             )
 
 
 def _homes(launch: Launch, root: Path) -> list[Path]:
-    named = (Path(os.environ.get(name) or usual).expanduser() for name, usual in launch.dialect.homes)
-    return [each for each in named if not root.is_relative_to(each)]
+    homes = (Path(os.environ.get(name) or default).expanduser() for name, default in launch.dialect.homes)
+    return [home for home in homes if not root.is_relative_to(home)]
 
 
-def confined(launch: Launch, root: Path, scratch: str) -> tuple[str, ...]:
-    """The command that starts the server."""
+def confined_command(launch: Launch, root: Path, scratch: str) -> tuple[str, ...]:
+    """The command that starts the server: inside the sandbox, unless the project is trusted or there is none."""
     if launch.trusted or not sandbox.version():
         return launch.command
     rules = {
-        "read": [str(root), *_SYSTEM_FACTS],
-        "run": [*_SYSTEM, *map(str, _installations(launch, root)), *map(str, _homes(launch, root))],
+        "read": [str(root), *_SYSTEM_FILES],
+        "run": [*_SYSTEM_FOLDERS, *map(str, _installations(launch, root)), *map(str, _homes(launch, root))],
         "write": [scratch, os.devnull],
     }
     return sys.executable, "-I", sandbox.__file__, json.dumps(rules), *launch.command
 
 
-_harmless: set[tuple[Path, str, str, str]] = set()
+_checked_files: set[tuple[Path, str, str, str]] = set()
 
 
-def _named_paths(root: Path, path: str, pattern: str) -> list[str]:
-    return re.findall(
-        f"(?m){pattern}", (worktree.read(root, path, _LARGEST_SCAN) or b"").decode(errors="replace")
-    )
+def _paths_in_file(root: Path, path: str, pattern: str) -> list[str]:
+    text = (worktree.read(root, path, _LARGEST_SCAN) or b"").decode(errors="replace")
+    return re.findall(pattern, text, re.MULTILINE)
 
 
 def require_self_contained(workspace: Workspace, launch: Launch) -> None:
-    """Without a sandbox, a server is not started on files that name a place outside the repository."""
+    """Raises if the repository can choose what the tool runs or, without a sandbox, names a path outside itself."""
     root, dialect = workspace.repo.root, launch.dialect
     if launch.trusted:
         return
@@ -82,21 +80,20 @@ def require_self_contained(workspace: Workspace, launch: Launch) -> None:
             )
     if sandbox.version():
         return
-    settings_file, paths_in_settings = dialect.paths_in_settings
     for path, info in workspace.view.files.items():
         file = root / paths.to_os(path)
         if info.skip == Skip.SYMLINK:
             named = [file.name]
-        elif (root, dialect.family, path, info.blob) in _harmless:
+        elif (root, dialect.family, path, info.blob) in _checked_files:
             continue
-        elif re.search(settings_file, path):
-            named = _named_paths(root, path, paths_in_settings)
+        elif re.search(dialect.settings_files, path):
+            named = _paths_in_file(root, path, dialect.paths_in_settings)
         else:
             is_code = family(info.language) == dialect.family or file.suffix in dialect.language_ids
-            named = _named_paths(root, path, dialect.paths_in_code) if is_code else []
+            named = _paths_in_file(root, path, dialect.paths_in_code) if is_code else []
         places = (os.path.realpath(file.parent / name.replace("\\", "/").replace("\0", "")) for name in named)
         if not all(Path(place).is_relative_to(root) for place in places):
             raise ServerError(
                 f"{paths.shown(path)} points outside the repository; a language server would need allow_project_server."
             )
-        _harmless.add((root, dialect.family, path, info.blob))
+        _checked_files.add((root, dialect.family, path, info.blob))

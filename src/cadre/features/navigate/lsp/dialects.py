@@ -7,35 +7,36 @@ from typing import Any, NamedTuple
 class Dialect(NamedTuple):
     family: str
     language_ids: Mapping[str, str]
-    """By file ending."""
+    """The LSP language id for each file suffix."""
     project_files: tuple[str, ...]
-    """How the names of the files begin that lay out a project."""
+    """Prefixes of the names of the files that define a project."""
     tool: str
-    """The program that the server needs beside itself."""
-    paths_in_settings: tuple[str, str]
-    """Patterns for a settings file, and for a path in it."""
+    """The other program that the server needs, such as `node`."""
+    settings_files: str
+    """A pattern for the names of settings files. The next two patterns find the paths in settings and in code."""
+    paths_in_settings: str
     paths_in_code: str
     environment: Mapping[str, str]
-    """It keeps the server and its tool off the network."""
+    """Variables that keep the server and its tool off the network."""
     options: Mapping[str, Any]
     preferences: Mapping[str, Any]
     server: str = ""
-    """TypeScript has several, which `locate.py` knows."""
+    """The server's program. Empty for TypeScript, among whose several servers `locate.py` chooses."""
     homes: tuple[tuple[str, str], ...] = ()
-    """Where toolchains and dependencies are kept: a variable, and the folder without it."""
+    """Where toolchains and dependencies are kept, as pairs of an environment variable and its default."""
     steering_files: str = ""
     """A pattern for the files by which a repository can make the tool run another program."""
     status_notice: str = ""
-    """For a server that gives partial answers until this says that it has loaded the project."""
+    """The notification that says the project is loaded, for a server that gives partial answers until then."""
 
 
-# Servers would download the types of a JavaScript project's dependencies. Each has its own words for "don't".
+# Servers would download the types of a JavaScript project's dependencies. Each has its own setting against that.
 _NO_DOWNLOADS = {
     "disableAutomaticTypeAcquisition": True,
     "tsserver": {"automaticTypeAcquisition": {"enabled": False}},
 }
 _GOPLS = {"pullDiagnostics": True, "diagnosticsTrigger": "Save"}
-# Build scripts and procedural macros are the project's code.
+# Build scripts and procedural macros are off, because they would run the project's code.
 _RUST_ANALYZER = {
     "cargo": {"buildScripts": {"enable": False}, "features": "all", "extraArgs": ["--locked"]},
     "procMacro": {"enable": False},
@@ -55,7 +56,8 @@ _ROWS = (
         },
         project_files=("tsconfig", "jsconfig", "package", "pnpm-lock", "yarn.lock"),
         tool="node",
-        paths_in_settings=(r"(?:^|/)(?:[^/]*[tj]sconfig[^/]*|package)\.json$", _QUOTED_PATH),
+        settings_files=r"(?:^|/)(?:[^/]*[tj]sconfig[^/]*|package)\.json$",
+        paths_in_settings=_QUOTED_PATH,
         paths_in_code=r"""(?:\b(?:from|import|require)\s*\(?|<reference\s+(?:path|types)\s*=)"""
         r"""\s*["'`]((?:\.|/|[A-Za-z]:)[^"'`\n]*)""",
         environment={"npm_config_offline": "true"},
@@ -73,10 +75,8 @@ _ROWS = (
         language_ids={".go": "go"},
         project_files=("go.mod", "go.sum", "go.work"),
         tool="go",
-        paths_in_settings=(
-            r"(?:^|/)go\.(?:mod|work)$",
-            r'(?<![^\s"])((?:\.\.|\./|/(?!/)|[A-Za-z]:\\)[^\s"]*)',
-        ),
+        settings_files=r"(?:^|/)go\.(?:mod|work)$",
+        paths_in_settings=r'(?<![^\s"])((?:\.\.|\./|/(?!/)|[A-Za-z]:\\)[^\s"]*)',
         paths_in_code=r'"(\.\./[^"\n]*)"\s*$',
         environment={
             "GOPROXY": "off",
@@ -97,7 +97,8 @@ _ROWS = (
         language_ids={".rs": "rust"},
         project_files=("Cargo.",),
         tool="cargo",
-        paths_in_settings=(r"(?:^|/)Cargo\.toml$", _QUOTED_PATH),
+        settings_files=r"(?:^|/)Cargo\.toml$",
+        paths_in_settings=_QUOTED_PATH,
         paths_in_code=rf"(?:\bpath\s*=|\binclude\w*!\s*\()\s*{_QUOTED_PATH}",
         environment={
             "CARGO_NET_OFFLINE": "true",

@@ -1,4 +1,4 @@
-"""Finding a language server that we may run. The project's own programs need the user's leave."""
+"""Finding a language server that may be run. The project's own programs need the user's permission."""
 
 import json
 import os
@@ -22,9 +22,9 @@ class Launch(NamedTuple):
     dialect: Dialect
     command: tuple[str, ...]
     search_path: str
-    """PATH for the server, which finds its tool there."""
+    """The server's PATH, on which it finds its tool."""
     trusted: bool
-    """Whether it may load the project's own programs."""
+    """Whether the server may load the project's own programs."""
 
 
 def _is_in(root: Path, file: Path) -> bool:
@@ -32,23 +32,17 @@ def _is_in(root: Path, file: Path) -> bool:
 
 
 def _speaks_lsp(tsc: Path) -> bool:
-    """Read from its package, since asking the program would cost a start of Node."""
-    real = tsc.resolve()
-    # The second is where npm's launchers on Windows have it.
-    for package in (
-        real.parent.parent,
-        real.parent / "node_modules" / "typescript",
-        real.parent.parent / "typescript",
-    ):
+    """Whether this `tsc` has a language server. Its package.json tells, which saves starting Node to ask."""
+    folder = tsc.resolve().parent
+    # On Windows, npm's launcher finds the package in the second of these places.
+    for package in (folder.parent, folder / "node_modules" / "typescript", folder.parent / "typescript"):
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            return (
-                int(json.loads((package / "package.json").read_bytes())["version"].split(".")[0])
-                >= _FIRST_NATIVE_VERSION
-            )
+            version = json.loads((package / "package.json").read_bytes())["version"]
+            return int(version.split(".")[0]) >= _FIRST_NATIVE_VERSION
     return False
 
 
-def _installed(folders: list[str]) -> Iterator[tuple[str, ...]]:
+def _typescript_servers(folders: list[str]) -> Iterator[tuple[str, ...]]:
     for folder in folders:
         if (tsc := find_program("tsc", [folder])) and _speaks_lsp(Path(tsc)):
             yield tsc, "--lsp", "--stdio"
@@ -58,40 +52,37 @@ def _installed(folders: list[str]) -> Iterator[tuple[str, ...]]:
             yield preview, "--lsp", "--stdio"
 
 
-def _named(setting: str, root: Path, search_path: str) -> tuple[str, ...]:
+def _command_from_setting(setting: str, root: Path, search_path: str) -> tuple[str, ...]:
     try:
         program, *arguments = shlex.split(setting, posix=os.name != "nt")
     except ValueError as error:
         raise ServerError(f"typescript_server is not a command: {error}.") from error
     program = program.strip('"')
     is_path = Path(program).name != program
-    if not (
-        found := find_program(
-            str(Path(program).expanduser()), [str(root)] if is_path else search_path.split(os.pathsep)
-        )
-    ):
+    folders = [str(root)] if is_path else search_path.split(os.pathsep)
+    if not (executable := find_program(str(Path(program).expanduser()), folders)):
         raise ServerError(f"typescript_server names {program}, which was not found.")
     if not arguments:
         arguments = ["--lsp", "--stdio"] if Path(program).stem in ("tsc", "tsgo") else ["--stdio"]
-    return found, *arguments
+    return executable, *arguments
 
 
 def locate(workspace: Workspace, dialect: Dialect, path: str) -> Launch:
-    """The server for a file. Without one, the error says what the user can do."""
+    """How to start the server for a file. If there is no server, the error says what the user can do."""
     root, settings = workspace.repo.root, workspace.settings
     trusted = settings.allow_project_server
-    folders = [each for each in os.get_exec_path() if Path(each).is_absolute()]
-    folders = [each for each in folders if trusted or not _is_in(root, Path(each))]
+    folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
+    folders = [folder for folder in folders if trusted or not _is_in(root, Path(folder))]
     search_path = os.pathsep.join(folders)
-    above = [each for each in (root / paths.to_os(path)).parents if each.is_relative_to(root)]
-    own = [str(each / "node_modules" / ".bin") for each in reversed(above)]
+    above = [folder for folder in (root / paths.to_os(path)).parents if folder.is_relative_to(root)]
+    project_bins = [str(folder / "node_modules" / ".bin") for folder in reversed(above)]
     if dialect.server:
-        found = find_program(dialect.server, folders)
-        commands: list[tuple[str, ...]] = [(found,)] if found else []
+        executable = find_program(dialect.server, folders)
+        commands: list[tuple[str, ...]] = [(executable,)] if executable else []
     elif settings.typescript_server.strip():
-        commands = [_named(settings.typescript_server, root, search_path)]
+        commands = [_command_from_setting(settings.typescript_server, root, search_path)]
     else:
-        commands = list(_installed(own + folders))
+        commands = list(_typescript_servers(project_bins + folders))
     for command in commands:
         if trusted or not any(Path(part).is_absolute() and _is_in(root, Path(part)) for part in command):
             return Launch(dialect, command, search_path, trusted)

@@ -1,4 +1,4 @@
-"""Talking LSP to a server, and keeping what it knows equal to the files on disk."""
+"""Talking LSP to a server, and keeping the server's copy of the files equal to those on disk."""
 
 import os
 import tempfile
@@ -12,7 +12,7 @@ from cadre.base.model import Skip
 from cadre.base.text import paths
 from cadre.base.text.quoting import one_line
 from cadre.features.edit.writing.editable import unmasked_lines
-from cadre.features.navigate.lsp.confinement import confined, require_self_contained
+from cadre.features.navigate.lsp.confinement import confined_command, require_self_contained
 from cadre.features.navigate.lsp.dialects import Dialect
 from cadre.features.navigate.lsp.locate import Launch, locate
 from cadre.features.navigate.servers import Server, ServerError, server_for
@@ -41,11 +41,11 @@ class Session:
             if PurePosixPath(path).suffix in dialect.language_ids and info.skip in _READABLE
         }
         settings = {
-            info[:2]
+            (path, info.blob)
             for path, info in files.items()
             if path.rpartition("/")[2].startswith(dialect.project_files)
         }
-        # A server learns of new files and settings from watchers, some time later. A new server knows them at once.
+        # A running server learns of new files and settings only after a delay, so a new one is started instead.
         layout = (launch, set(self._versions), settings)
 
         def fits(server: Server) -> bool:
@@ -56,9 +56,7 @@ class Session:
         if "layout" not in self._memory:
             self._initialize(launch)
             self._memory |= {"layout": layout, "versions": self._versions, "open": {}}
-        self.open(
-            path for path, version in self._versions.items() if version != self._memory["versions"][path]
-        )
+        self.open(path for path, blob in self._versions.items() if blob != self._memory["versions"][path])
         self._memory["versions"] = self._versions
 
     @property
@@ -71,26 +69,24 @@ class Session:
 
     def _start(self, launch: Launch) -> Server:
         scratch = tempfile.TemporaryDirectory(prefix="cadre-", ignore_cleanup_errors=True)
-        own = {name: value.format(scratch=scratch.name) for name, value in self._dialect.environment.items()}
-        environment = os.environ | own | {"PATH": launch.search_path, "TMPDIR": scratch.name}
-        command = confined(launch, self._root, scratch.name)
-        return Server(
-            Path(launch.command[0]).stem, command, environment, self._dialect.preferences, scratch.cleanup
-        )
+        extra = {key: value.format(scratch=scratch.name) for key, value in self._dialect.environment.items()}
+        environment = os.environ | extra | {"PATH": launch.search_path, "TMPDIR": scratch.name}
+        command = confined_command(launch, self._root, scratch.name)
+        name = Path(launch.command[0]).stem
+        return Server(name, command, environment, self._dialect.preferences, scratch.cleanup)
 
     def _initialize(self, launch: Launch) -> None:
-        # typescript-language-server runs the TypeScript that it finds under the root, so it is told of none.
+        # typescript-language-server runs the TypeScript that it finds under the root, so it is given no root.
         root = self._root.as_uri() if launch.trusted or self._dialect.server else None
         params = {"processId": os.getpid(), "rootUri": root, "capabilities": _CAPABILITIES}
         answer = self.request("initialize", params | {"initializationOptions": self._dialect.options})
         self._memory["capabilities"] = answer["capabilities"]
         self._server.notify("initialized", {})
         if notice := self._dialect.status_notice:
-            status = self._server.wait_for(notice, lambda said: said["quiescent"], self._workspace.caller)
+            status = self._server.wait_for(notice, lambda state: state["quiescent"], self._workspace.caller)
             if status["health"] == "error":
-                raise ServerError(
-                    f"{self.name} cannot load the project: {one_line(status.get('message', ''))}"
-                )
+                why = one_line(status.get("message", ""))
+                raise ServerError(f"{self.name} cannot load the project: {why}")
 
     def request(self, method: str, params: dict[str, Any]) -> Any:
         return self._server.request(method, params, self._workspace.caller)
@@ -99,15 +95,15 @@ class Session:
         return (self._root / paths.to_os(path)).as_uri()
 
     def path(self, uri: str) -> str:
-        """Empty for a file outside the repository, or one that git ignores."""
+        """The repository path for a URI. Empty for a file outside the repository, or one that git ignores."""
         file = Path(url2pathname(urlparse(uri).path))
-        path = (
-            paths.from_os(file.relative_to(self._root).as_posix()) if file.is_relative_to(self._root) else ""
-        )
+        if not file.is_relative_to(self._root):
+            return ""
+        path = paths.from_os(file.relative_to(self._root).as_posix())
         return path if path in self._versions else ""
 
     def open(self, files: Iterable[str]) -> None:
-        """Send the files' text. That also makes the server load the projects that they belong to."""
+        """Sends the server the text of these files, which also makes it load the projects that they belong to."""
         opened: dict[str, tuple[str, int]] = self._memory["open"]
         for path in files:
             if not (language := self._dialect.language_ids.get(PurePosixPath(path).suffix)):
@@ -120,11 +116,8 @@ class Session:
             document = {"uri": self.uri(path), "version": version + 1}
             text = "".join(f"{line}\n" for line in unmasked_lines(source)).translate(_ONLY_LF_ENDS_LINES)
             if version:
-                self._server.notify(
-                    "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
-                )
+                change = {"textDocument": document, "contentChanges": [{"text": text}]}
+                self._server.notify("textDocument/didChange", change)
             else:
-                self._server.notify(
-                    "textDocument/didOpen",
-                    {"textDocument": document | {"languageId": language, "text": text}},
-                )
+                document |= {"languageId": language, "text": text}
+                self._server.notify("textDocument/didOpen", {"textDocument": document})

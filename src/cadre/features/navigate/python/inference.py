@@ -28,22 +28,19 @@ _load_compiled = functions.load_module
 
 
 def _find_without_sys_path(state: Any, sys_path: list[str] | None = None, **wanted: Any) -> Any:
-    # jedi would put the project's folders on our own sys.path for the search, where any import could reach them.
+    # jedi would put the project's folders on this process's sys.path for the search, where any import could reach them.
     return _find_module(state, **({"path": sys_path} | wanted))
 
 
 def _load_only_builtin(state: Any, dotted_name: str, sys_path: list[str]) -> Any:
-    # jedi imports a compiled module in order to look into it.
-    return (
-        _load_compiled(state, dotted_name=dotted_name, sys_path=[])
-        if dotted_name in sys.builtin_module_names
-        else None
-    )
+    # jedi imports a compiled module to inspect it, which would run the module's code.
+    is_builtin = dotted_name in sys.builtin_module_names
+    return _load_compiled(state, dotted_name=dotted_name, sys_path=[]) if is_builtin else None
 
 
 def _is_fixture(filter_: Any, context: Any, name: Any) -> bool:
     decorators = name.parent.get_decorators() if name.parent.type == "funcdef" else ()
-    return any(re.match(r"\s*@(?:\w+\.)?fixture\b", each.get_code(False)) for each in decorators)
+    return any(re.match(r"\s*@(?:\w+\.)?fixture\b", decorator.get_code(False)) for decorator in decorators)
 
 
 def _with_conftests(module: Any, skip_own_module: bool = False) -> Iterator[Any]:
@@ -57,7 +54,7 @@ def _with_conftests(module: Any, skip_own_module: bool = False) -> Iterator[Any]
 
 
 def _read_only_within(folders: Sequence[str]) -> None:
-    """Symlinks and edits of `sys.path` in a project could otherwise lead jedi anywhere."""
+    """Blocks reads outside these folders. Symlinks and edits of `sys.path` could otherwise lead jedi anywhere."""
     allowed = tuple(f"{os.path.realpath(folder).rstrip(os.sep)}{os.sep}" for folder in folders)
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
@@ -79,13 +76,13 @@ def confine(folders: Sequence[str]) -> None:
     jedi.settings.auto_import_modules = []
     # Guessing a parameter's type from the calls that happen to be near would hide the other types that it takes.
     jedi.settings.dynamic_params = False
-    # jedi knows a fixture only where pytest is installed, and remembers a spent generator of conftest files.
+    # jedi knows a fixture only where pytest is installed, and caches an exhausted generator of conftest files.
     fixtures.FixtureFilter._is_fixture = _is_fixture
     fixtures._iter_pytest_modules = _with_conftests
 
 
 class _Environment(jedi.InterpreterEnvironment):  # type: ignore[misc]
-    """Offers none of our own packages; jedi's stubs describe the standard library."""
+    """Offers jedi none of Cadre's own packages. jedi's stubs describe the standard library."""
 
     def get_sys_path(self) -> list[str]:
         return []
@@ -122,7 +119,7 @@ class Inference(InferenceState):  # type: ignore[misc]
             self._contexts[file] = imports.load_module_from_path(self, FileIO(file)).as_context()
         return self._contexts[file]
 
-    def start_afresh(self) -> None:
-        """jedi's limits on work are meant for one question, not for a whole search."""
+    def reset_limits(self) -> None:
+        """Resets jedi's limits on work, which are meant for one question and not for a whole search."""
         self.reset_recursion_limitations()
         self.inferred_element_counts.clear()

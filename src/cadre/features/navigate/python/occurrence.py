@@ -1,30 +1,23 @@
 """What the jedi process reports of one name in one file."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 from typing import NamedTuple
 
 UNKNOWN = "?"
 """The key of what could not be inferred."""
 OUTSIDE = "!"
-"""Starts the key of what is defined outside the repository."""
-
-
-class Form(StrEnum):
-    PLAIN = "plain"
-    """A bare name or an import, which scope rules decide."""
-    ATTRIBUTE = "attribute"
-    """After a dot, or a keyword argument, which the type of something else decides."""
+"""The prefix of the key of a definition outside the repository."""
 
 
 class Occurrence(NamedTuple):
     line: int
     column: int
-    form: str
+    depends_on_type: bool
+    """True after a dot and for a keyword argument. A bare name or an import is decided by scope rules alone."""
     keys: Sequence[str]
-    """What it can mean, each as `module:scope.name`. All bindings of a name in one scope share a key."""
+    """What the name can mean, each as `module:scope.name`. All bindings of a name in one scope share a key."""
     overrides: Sequence[str] = ()
-    """For the definition of a member: the keys of that name in the classes above."""
+    """For the definition of a member: the keys of that name in its class and the base classes."""
     alias: str = ""
     """The `b` of `import a as b`."""
     function: str = ""

@@ -1,4 +1,4 @@
-"""The jedi process. jedi is not thread-safe and can take very long, so it runs apart from the server."""
+"""The child process that runs jedi, which is not thread-safe and can take very long."""
 
 import ast
 import gc
@@ -23,12 +23,12 @@ _FAIL_AT_RUN_TIME = (messages.UndefinedName, messages.UndefinedLocal, messages.U
 
 @lru_cache(maxsize=1)
 def _inferences(generation: int) -> Callable[..., Inference]:
-    """`generation` differs once any Python file has changed. Trees are updated in place, so no older one may return."""
+    """A cache of inferences, dropped when any Python file changes, since jedi updates its trees in place."""
     return lru_cache(maxsize=8)(Inference)
 
 
-def _occurrences(names: Names, name: str, member: bool) -> list[Any]:
-    return list(names.occurrences(name, member))
+def _occurrences(names: Names, name: str, is_member: bool) -> list[Any]:
+    return list(names.occurrences(name, is_member))
 
 
 def _definitions(names: Names, line: int, column: int) -> list[Any]:
@@ -43,48 +43,37 @@ def _problems(names: Names, path: str) -> list[tuple[int, str, str]]:
         tree = ast.parse(names.tree.get_code())
     except (SyntaxError, ValueError) as error:
         version = "Python {}.{}".format(*sys.version_info)
-        return [
-            (
-                getattr(error, "lineno", 0) or 1,
-                "error",
-                f"{getattr(error, 'msg', error)} (as {version} reads it)",
-            )
-        ]
-    found = [
-        (
-            each.lineno,
-            "error" if isinstance(each, _FAIL_AT_RUN_TIME) else "warning",
-            each.message % each.message_args,
-        )
-        for each in checker.Checker(tree, path).messages
-        if not _is_intended(each, path, names.lines[each.lineno - 1])
-    ]
-    return sorted(found + [(line, "error", message) for line, message in names.missing_imports()])
+        line = getattr(error, "lineno", 0) or 1
+        return [(line, "error", f"{getattr(error, 'msg', error)} (as {version} reads it)")]
+    problems = [(line, "error", message) for line, message in names.missing_imports()]
+    for flake in checker.Checker(tree, path).messages:
+        if not _is_intended(flake, path, names.lines[flake.lineno - 1]):
+            severity = "error" if isinstance(flake, _FAIL_AT_RUN_TIME) else "warning"
+            problems.append((flake.lineno, severity, flake.message % flake.message_args))
+    return sorted(problems)
 
 
 def _is_intended(message: Any, path: str, line: str) -> bool:
-    passes_on = isinstance(message, messages.UnusedImport) and (
-        path.endswith(("__init__.py", ".pyi"))
-        or "{0} as {0}".format(message.message_args[0].split(".")[-1]) in line
-    )
-    return (
-        passes_on
-        or "# noqa" in line
-        or (path.endswith(".pyi") and isinstance(message, messages.UndefinedName))
-    )
+    """Whether pyflakes objects to something deliberate: a `noqa` line, a re-export, or a name in a stub."""
+    if "# noqa" in line:
+        return True
+    if isinstance(message, messages.UnusedImport):
+        name = message.message_args[0].split(".")[-1]
+        return path.endswith(("__init__.py", ".pyi")) or f"{name} as {name}" in line
+    return path.endswith(".pyi") and isinstance(message, messages.UndefinedName)
 
 
 _METHODS: dict[str, Any] = {"occurrences": _occurrences, "definitions": _definitions, "problems": _problems}
 
 
 def _answer(method: str, file: dict[str, Any], **arguments: Any) -> Any:
-    make = _inferences(file["generation"])
-    inference = make(Path(file["root"]), tuple(file["sys_path"]), tuple(file["encodings"]))
+    inference_for = _inferences(file["generation"])
+    inference = inference_for(Path(file["root"]), tuple(file["sys_path"]), tuple(file["encodings"]))
     return _METHODS[method](Names(inference, Path(file["root"]), file["path"]), **arguments)
 
 
 def serve() -> None:
-    """It ends when its parent does, because its input closes."""
+    """Answers requests until the input closes, which happens when the parent process ends."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     warnings.simplefilter("ignore")
