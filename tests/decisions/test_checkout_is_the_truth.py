@@ -112,7 +112,9 @@ def test_a_phrase_that_was_deleted_stays_out(repo, file):
     repo.git("commit", "-qa", "--amend", "--no-edit")
     repo.ask("cf_log_decision", confirms=1)
     repo.act(export_decisions, None)
-    assert "Acme" not in file.read_text() + repo.ask("cf_decisions", id=1).text
+    for text in (file.read_text(), repo.ask("cf_decisions", id=1).text):
+        assert "It is fast." in text
+        assert "Acme" not in text
 
 
 def test_a_phrase_stays_out_of_a_file_that_also_holds_its_exact_wording(repo, file):

@@ -12,13 +12,13 @@ _MOST_VERSIONS = 30
 
 class Baseline(NamedTuple):
     anchor: Anchor
-    """Its `commit` is where following a rename starts."""
+    """The anchor, whose `commit` is the one from which renames are followed."""
     text: str | None
-    """None if the text cannot be had."""
+    """The anchored code at that time. None if this clone does not have it."""
 
 
 def baseline_of(code: Code, anchor: Anchor, is_in_file: bool) -> Baseline:
-    """For a decision in a file, only HEAD's history is asked, because every clone has that and nothing else."""
+    """The baseline of an anchor. For a decision in a file it comes from HEAD's history, which every clone shares."""
     if not is_in_file:
         return Baseline(anchor, DecisionRows(code.workspace.state).code(anchor.version, anchor.symbol))
     if anchor.is_glob or not code.past.head or code.is_hidden(anchor.path):
@@ -29,28 +29,26 @@ def baseline_of(code: Code, anchor: Anchor, is_in_file: bool) -> Baseline:
 
 
 def _from_history(code: Code, anchor: Anchor) -> tuple[str, str | None]:
-    """The anchor's own commit may lack the code, which was not committed yet, or may itself have been rebased."""
+    """The commit of HEAD that holds the anchored code, and that code.
+
+    The anchor's own commit will not do if the code was uncommitted then, or if that commit has been rebased.
+    """
     repo = code.workspace.repo
-    own = (
-        [anchor.commit] if anchor.commit and lineage.fork_point(repo, anchor.commit) == anchor.commit else []
-    )
-    if own and anchor.committed:
-        origin = anchor.commit
-    else:
-        commits = lineage.touching(repo, [anchor.path], "", _MOST_VERSIONS)
-        origin = _with_same_file(code, anchor, commits) or _with_same_code(code, anchor, commits)
+    is_ancestor = anchor.commit and lineage.fork_point(repo, anchor.commit) == anchor.commit
+    origin = anchor.commit if is_ancestor and anchor.committed else _commit_with_code(code, anchor)
     if not origin:
-        return "".join(own), None
+        return anchor.commit if is_ancestor else "", None
     return origin, code.past.code([(origin, anchor.path)])[origin, anchor.path].get(anchor.symbol)
 
 
-def _with_same_file(code: Code, anchor: Anchor, commits: list[str]) -> str:
-    contents = ((commit, lineage.content_at(code.workspace.repo, commit, anchor.path)) for commit in commits)
-    return next((commit for commit, content in contents if version_of(content) == anchor.version), "")
-
-
-def _with_same_code(code: Code, anchor: Anchor, commits: list[str]) -> str:
-    code.load_earlier([(commit, anchor.path) for commit in commits])
+def _commit_with_code(code: Code, anchor: Anchor) -> str:
+    """The newest commit with the anchor's version of the file, or else with code of its shape. Empty if none."""
+    repo = code.workspace.repo
+    commits = lineage.commits_touching(repo, [anchor.path], "", _MOST_VERSIONS)
+    for commit in commits:
+        if version_of(lineage.content_at(repo, commit, anchor.path)) == anchor.version:
+            return commit
+    earlier = code.shapes_at([(commit, anchor.path) for commit in commits])
     return next(
-        (commit for commit in commits if anchor.shape in code.shapes_at(commit, anchor.path)[1].values()), ""
+        (commit for (commit, _), (_, shapes) in earlier.items() if anchor.shape in shapes.values()), ""
     )

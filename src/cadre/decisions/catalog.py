@@ -7,7 +7,7 @@ from cadre.base.errors import CadreError
 from cadre.base.text.quoting import one_line
 from cadre.decisions import local
 from cadre.decisions.model import ACTIVE, Decision
-from cadre.decisions.records import Records, read_records
+from cadre.decisions.records import read_records
 from cadre.store.decisions import DecisionRows, give_numbers
 from cadre.store.locations import can_write, stand_in
 from cadre.workspace.workspace import Workspace
@@ -15,23 +15,24 @@ from cadre.workspace.workspace import Workspace
 _MOST_DIGITS = 15
 
 
-def parse_number(given: int | str) -> int | None:
+def _parse_number(given: int | str) -> int | None:
     digits = str(given).strip().removeprefix("#")
     return int(digits) if digits.isascii() and digits.isdigit() and len(digits) <= _MOST_DIGITS else None
 
 
 class Catalog:
-    """Reading it changes no decision. Make a new one to see what has been written since."""
+    """A snapshot of the decisions. Reading changes none of them; make a new catalog to see later writes."""
 
-    def __init__(self, workspace: Workspace, records: Records | None = None) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.records = records or read_records(workspace)
+        self.records = read_records(workspace)
         self._in_files = {decision.uid: decision for decision in self.records.decisions}
         self._stored = {
             entry.decision.uid: entry for entry in local.stored_decisions(workspace, self._in_files)
         }
 
     def numbers(self, uids: Sequence[str], are_files: bool) -> dict[str, int]:
+        """The number of each decision by uid. A decision that has no number yet is given one."""
         workspace, folder = self._workspace, self._workspace.locations.shared
         stored = {uid: entry.decision.id for uid, entry in self._stored.items()}
         if all(uid in stored for uid in uids):
@@ -52,7 +53,7 @@ class Catalog:
 
     @cached_property
     def all(self) -> list[Decision]:
-        """In the order of their numbers."""
+        """The checkout's decisions, open and closed, in the order of their numbers."""
         numbers = self.numbers(list(self._in_files), are_files=True)
         decisions = [decision._replace(id=numbers[uid]) for uid, decision in self._in_files.items()]
         for uid, (decision, _, home) in self._stored.items():
@@ -76,15 +77,15 @@ class Catalog:
         return self.records.terms[decision.uid] if decision.file else self._stored[decision.uid].terms
 
     def kept_copy(self, given: int | str) -> Decision:
-        """What `state.db` holds under a number, whatever the checkout's files say."""
-        number = parse_number(given)
+        """The decision that `state.db` holds under a number, whatever the checkout's files say."""
+        number = _parse_number(given)
         for entry in self._stored.values():
             if entry.decision.id == number:
                 return entry.decision
         raise CadreError(f"state.db holds no copy of decision {one_line(str(given), 40)!r}.")
 
     def find(self, given: int | str) -> Decision:
-        number = parse_number(given)
+        number = _parse_number(given)
         for decision in self.all:
             if decision.id == number:
                 return decision

@@ -1,9 +1,8 @@
-"""Anchored code, as it is on disk and as it was in earlier commits."""
+"""Anchored code, on disk and in earlier commits. A "shape" is a hash of code that ignores layout and comments."""
 
 import hashlib
 import re
 from collections.abc import Collection, Sequence
-from functools import partial
 
 from cadre.base import workers
 from cadre.base.errors import CadreError
@@ -24,8 +23,8 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _after_heading(function: Definition, lines: Sequence[str]) -> int:
-    """The first line after the one that closes its parameters."""
+def _body_start(function: Definition, lines: Sequence[str]) -> int:
+    """The number of the line that follows the end of a function's parameters."""
     depth = 0
     for number in range(function.line, function.end):
         depth += lines[number - 1].count("(") - lines[number - 1].count(")")
@@ -35,21 +34,22 @@ def _after_heading(function: Definition, lines: Sequence[str]) -> int:
 
 
 def _shapes_by_name(file: tuple[str, str]) -> dict[str, str]:
+    """For a (path, text) pair, the shape of each definition, of each function's body, and under "" of the file."""
     from cadre.syntax.parse import parse
     from cadre.syntax.shape import shapes
 
     path, text = file
     definitions, lines = parse(path, text).definitions, text.split("\n")
     named = spans(definitions) | {"": [(1, len(lines))]}
-    bodies = [each for each in definitions if each.kind in CALLABLE_KINDS and each.line < each.end]
+    functions = [item for item in definitions if item.kind in CALLABLE_KINDS and item.line < item.end]
     named |= spans(
-        each._replace(name=each.name + _BODY, start=_after_heading(each, lines)) for each in bodies
+        item._replace(name=item.name + _BODY, start=_body_start(item, lines)) for item in functions
     )
-    each = iter(shapes(path, text, [span for ranges in named.values() for span in ranges]))
-    found = {name: " ".join(sorted(next(each) for _ in ranges)) for name, ranges in named.items()}
-    for body in bodies:
-        found[body.qualified + _BODY] += " ".join(_DEFAULT_VALUE.findall(body.signature))
-    return {name: _digest(shape) for name, shape in found.items()}
+    span_shapes = iter(shapes(path, text, [span for ranges in named.values() for span in ranges]))
+    by_name = {name: " ".join(sorted(next(span_shapes) for _ in ranges)) for name, ranges in named.items()}
+    for function in functions:
+        by_name[function.qualified + _BODY] += " ".join(_DEFAULT_VALUE.findall(function.signature))
+    return {name: _digest(shape) for name, shape in by_name.items()}
 
 
 def _shapes_at(repo: Repo, encodings: Sequence[str], version: Version) -> tuple[str, dict[str, str]]:
@@ -69,7 +69,7 @@ class Code:
         self._shapes: dict[str, dict[str, str]] = {}
 
     def version(self, path: str) -> str | None:
-        """A hash of the file's content; None if there is no such file."""
+        """A hash of the file's content. None if there is no such file."""
         info = self.workspace.view.files.get(path)
         if info is None or info.sha256:
             return info and info.sha256[:32]
@@ -82,7 +82,7 @@ class Code:
         return "shapes", path.rpartition("/")[2], self.version(path)
 
     def load(self, wanted: Collection[str]) -> None:
-        """Get the shapes of these files ready, with one worker for all whose content is new."""
+        """Compute the shapes of these files in advance, with one worker for all that are not cached."""
         new = []
         for path in (self.workspace.view.files.keys() & wanted) - self._shapes.keys():
             if (known := self.past.memo.get(self._key(path))) is not None:
@@ -93,49 +93,41 @@ class Code:
             self._shapes[path] = {"": _digest(text)} if isinstance(shapes, workers.Crash) else shapes
         self.past.memo.put((self._key(path), self._shapes[path]) for path, _ in new)
 
-    def load_earlier(self, versions: Collection[Version]) -> None:
-        """Get `shapes_at` ready for many versions, with one worker."""
-        new = [version for version in versions if self.past.memo.get(("shapes at", *version)) is None]
-        read = partial(_shapes_at, self.workspace.repo, self.workspace.settings.encodings)
-        self.past.memo.put(
-            (("shapes at", *version), ("", {}) if isinstance(found, workers.Crash) else found)
-            for version, found in workers.each(read, new)
-        )
-
-    def shapes_at(self, commit: str, path: str) -> tuple[str, dict[str, str]]:
-        """The version of a file in a commit, and the shape of each of its symbols there."""
-        self.load_earlier([(commit, path)])
-        version, shapes = self.past.memo.get(("shapes at", commit, path))
-        return version, shapes
+    def shapes_at(self, versions: Collection[Version]) -> dict[Version, tuple[str, dict[str, str]]]:
+        """For each (commit, path), the hash of the file's content and the shape of each of its symbols."""
+        keys = {version: ("shapes at", *version) for version in versions}
+        return self.past.recall_many(keys, lambda missing: self.past.in_worker(_shapes_at, missing, ("", {})))
 
     def defines(self, place: Place) -> bool:
-        return any(each.qualified == place.symbol for each in self.workspace.view.definitions(place.path))
+        return any(
+            definition.qualified == place.symbol for definition in self.workspace.view.definitions(place.path)
+        )
 
     def is_hidden(self, path: str) -> bool:
         return bool(self.workspace.why_withheld(path))
 
     def shape(self, place: Place) -> str | None:
-        """None if there is no such file or symbol."""
+        """The shape of the code that is at a place now. None if there is no such file or symbol."""
         if place.path not in self._shapes and place.path in self.workspace.view.files:
             self.load([place.path])
         return self._shapes.get(place.path, {}).get(place.symbol)
 
-    def behaviour(self, place: Place) -> str | None:
+    def body_shape(self, place: Place) -> str | None:
         """Like `shape`, but a function's modifiers and type hints do not count."""
         return self.shape(place._replace(symbol=place.symbol + _BODY)) or self.shape(place)
 
     def shape_if_called(self, place: Place, name: str) -> str | None:
         """The shape that a symbol would have under another name."""
-        parent, dot, own = place.symbol.rpartition(".")
+        parent, dot, current_name = place.symbol.rpartition(".")
 
         def renamed() -> str:
-            text = whole_word(own).sub(lambda _: name, self.text(Place(place.path)))
+            text = whole_word(current_name).sub(lambda _: name, self.text(Place(place.path)))
             return workers.one(_shapes_by_name, (place.path, text)).get(parent + dot + name, "")
 
         return self.past.memo.recall((*self._key(place.path), place.symbol, name), renamed) or None
 
     def text(self, place: Place) -> str:
-        """Masked; empty for what cannot be read as text."""
+        """The masked code that is at a place now. Empty if the file cannot be read as text."""
         try:
             source = self.workspace.source(place.path)
         except CadreError:

@@ -37,7 +37,7 @@ _CONTEXT_FABRIC = ".context-fabric/cf.db"
 def _read_row(
     title: object, rationale: object, status: object, milliseconds: float, tags: str | None
 ) -> Record:
-    """One of Context Fabric's decisions."""
+    """Convert a row of Context Fabric's table of decisions."""
     try:
         made = timestamp(datetime.fromtimestamp(milliseconds / 1000, UTC))
         listed = tuple(map(str, json.loads(tags or "[]") or ()))
@@ -69,9 +69,8 @@ def _path_of(workspace: Workspace, file: Path) -> str:
 
 
 def _read_file(workspace: Workspace, file: Path) -> Record:
-    if file.is_relative_to(workspace.repo.root) and (
-        why := workspace.why_withheld(_path_of(workspace, file))
-    ):
+    is_in_repo = file.is_relative_to(workspace.repo.root)
+    if is_in_repo and (why := workspace.why_withheld(_path_of(workspace, file))):
         raise CadreError(f"it {why}")
     with file.open("rb") as stream:
         data = stream.read(markdown.LARGEST_RECORD + 1)
@@ -88,8 +87,8 @@ def _sources(workspace: Workspace, catalog: Catalog, given: Sequence[Path]) -> l
     if not given:
         known = sorted(decision.file for decision in catalog.records.decisions)
         places = [writing.file_on_disk(workspace, path) for path in (*known, DEFAULT_FOLDER, _CONTEXT_FABRIC)]
-    found = (_records_in(place) if place.is_dir() else [place] for place in places)
-    return list(dict.fromkeys(file for files in found for file in files if file.is_file()))
+    groups = (_records_in(place) if place.is_dir() else [place] for place in places)
+    return list(dict.fromkeys(file for files in groups for file in files if file.is_file()))
 
 
 def _reply(lines: Sequence[str], counts: Mapping[str, object], skipped: Mapping[str, str]) -> Reply:
@@ -107,7 +106,7 @@ def _last_confirmed(decision: Decision) -> str:
 
 
 def _merged(known: Decision, imported: Decision) -> Decision:
-    """All that both know: the later anchors, a closed status, and a wording that was not seen before."""
+    """Merge an import into a known decision: both histories, the later anchors, a closed status and a new wording."""
     history = sorted({*known.history[1:], *imported.history[1:]})
     result = known._replace(
         tags=tuple(dict.fromkeys(known.tags + imported.tags)),
@@ -126,9 +125,9 @@ def _merged(known: Decision, imported: Decision) -> Decision:
     return result._replace(history=(known.history[0], *history))
 
 
-def _recognised(found: Mapping[str, Record], catalog: Catalog) -> dict[str, Record]:
-    """An ordinary record has no id. Once retitled or renamed, it is known again by its text."""
-    claimed = {record.decision.uid for record in found.values()}
+def _with_known_uids(records: Mapping[str, Record], catalog: Catalog) -> dict[str, Record]:
+    """Give each ordinary record that was imported before its known uid. A retitled one is recognised by its text."""
+    claimed = {record.decision.uid for record in records.values()}
     by_text = {
         decision.rationale: decision.uid
         for decision in catalog.all
@@ -140,11 +139,11 @@ def _recognised(found: Mapping[str, Record], catalog: Catalog) -> dict[str, Reco
         uid = "" if is_known else by_text.pop(record.decision.rationale, "")
         return record._replace(decision=record.decision._replace(uid=uid)) if uid else record
 
-    return {path: with_known_uid(record) for path, record in found.items()}
+    return {path: with_known_uid(record) for path, record in records.items()}
 
 
 def _anchored(code: Code, decision: Decision, has_id: bool) -> tuple[Decision, dict[Anchor, str]]:
-    """A new decision with a date and anchors, and the anchored text as far as this clone has it."""
+    """Give a newly imported decision a date and anchors. Also returns the anchored text that this clone has."""
     first = decision.history[0]
     decision = decision._replace(history=(first._replace(at=first.at or timestamp()), *decision.history[1:]))
     if not has_id and decision.status == ACTIVE:
@@ -155,17 +154,17 @@ def _anchored(code: Code, decision: Decision, has_id: bool) -> tuple[Decision, d
     return decision, {anchor: text for anchor, text in earlier.items() if text is not None}
 
 
-def _store(workspace: Workspace, found: Mapping[str, Record], skipped: dict[str, str]) -> Counter[str]:
+def _store(workspace: Workspace, records: Mapping[str, Record], skipped: dict[str, str]) -> Counter[str]:
     code, tally = Code(workspace), Counter[str]()
     with workspace.state.writing():
         catalog = Catalog(workspace)
-        found, known = _recognised(found, catalog), dict(catalog.by_uid)
-        imports = zip(found, link_successors(found), strict=True)
+        records, known = _with_known_uids(records, catalog), dict(catalog.by_uid)
+        imports = zip(records, link_successors(records), strict=True)
         for source, imported in sorted(imports, key=lambda pair: pair[1].history[0].at):
             if before := known.get(imported.uid):
                 after, texts = _merged(before, imported), dict[Anchor, str]()
             else:
-                after, texts = _anchored(code, imported, found[source].has_id)
+                after, texts = _anchored(code, imported, records[source].has_id)
                 after = after._replace(id=catalog.numbers([after.uid], are_files=False)[after.uid])
             if after == before:
                 tally["unchanged"] += 1
@@ -182,14 +181,14 @@ def _store(workspace: Workspace, found: Mapping[str, Record], skipped: dict[str,
 
 
 def import_decisions(workspace: Workspace, sources: Sequence[Path]) -> Reply:
-    """The checkout's own records count without an import, so they are only reported as known."""
+    """Import decisions into `state.db`. The checkout's own records need no import, and count as already known."""
     catalog = Catalog(workspace)
     if not (files := _sources(workspace, catalog, sources)):
         raise CadreError(
             "No decision records were found. Name an ADR, a folder of them, or Context Fabric's cf.db."
         )
     in_checkout = {decision.file for decision in catalog.records.decisions}
-    found, skipped, known = dict[str, Record](), dict[str, str](), 0
+    records, skipped, known = dict[str, Record](), dict[str, str](), 0
     for file in files:
         path = _path_of(workspace, file)
         try:
@@ -199,27 +198,22 @@ def import_decisions(workspace: Workspace, sources: Sequence[Path]) -> Reply:
                 skipped[path] = catalog.records.problems[path]
             elif file.suffix == ".db":
                 rows = enumerate(_read_database(workspace, file, path, skipped), 1)
-                found |= {f"{path}, row {number}": record for number, record in rows}
+                records |= {f"{path}, row {number}": record for number, record in rows}
             else:
-                found[path] = _read_file(workspace, file)
+                records[path] = _read_file(workspace, file)
         except (CadreError, OSError) as error:
             skipped[path] = str(getattr(error, "strerror", error))
-    tally = _store(workspace, found, skipped) if found else Counter()
-    counts = {
-        "imported": tally["imported"],
-        "updated": tally["updated"],
-        "unchanged": tally["unchanged"] + known,
-    }
+    tally = _store(workspace, records, skipped) if records else Counter[str]()
+    tally["unchanged"] += known
+    counts = {outcome: tally[outcome] for outcome in ("imported", "updated", "unchanged")}
     others = f"{counts['updated']:,} updated, {counts['unchanged']:,} already known"
     return _reply([f"Imported {counted(counts['imported'], 'decision')}; {others}."], counts, skipped)
 
 
 def _is_carried_by_git(workspace: Workspace, folder: Path) -> bool:
     """Whether a file in this folder would count as a decision of the checkout. Anywhere else it is only a copy."""
-    if (
-        not folder.is_relative_to(workspace.repo.root)
-        or ".git" in folder.parts[len(workspace.repo.root.parts) :]
-    ):
+    root = workspace.repo.root
+    if not folder.is_relative_to(root) or ".git" in folder.relative_to(root).parts:
         return False
     path = _path_of(workspace, folder / "0.md")
     role = role_of(path, Parsed("markdown", (Definition("", Kind.ADR, "", "", 1, 1, 1, True),)))
@@ -233,11 +227,11 @@ def _left_out(workspace: Workspace, catalog: Catalog) -> dict[int, str]:
     reasons = {}
     for checked in check(code, [decision for decision in catalog.all if not decision.file]):
         # Only the state of an open decision about particular code tells which branch it is from.
-        has_code = checked.decision.status == ACTIVE and not all(
-            each.anchor.is_glob for each in checked.anchors
-        )
-        if checked.state == UNMERGED if has_code else was_made_elsewhere(code, checked.decision):
-            reasons[checked.decision.id] = "it was made on a branch whose work is not here"
+        decision = checked.decision
+        has_code = decision.status == ACTIVE and not all(result.anchor.is_glob for result in checked.anchors)
+        is_from_elsewhere = checked.state == UNMERGED if has_code else was_made_elsewhere(code, decision)
+        if is_from_elsewhere:
+            reasons[decision.id] = "it was made on a branch whose work is not here"
     reason = "its file is on another branch, was removed or cannot be read"
     return reasons | {decision.id: reason for decision in catalog.elsewhere.values()}
 
@@ -245,14 +239,15 @@ def _left_out(workspace: Workspace, catalog: Catalog) -> dict[int, str]:
 def _export_one(
     workspace: Workspace, decision: Decision, folder: Path, copies: Mapping[str, Path]
 ) -> Path | None:
-    """The file that was written; None if the folder already has the decision as it is."""
+    """Write a decision into the folder, and return its file. Returns None if the copy there is up to date."""
     if file := copies.get(decision.uid):
         copy = _read_file(workspace, file).decision
         if copy == decision._replace(id=0, file=""):
             return None
         if _merged(decision, copy) != decision or _wording(copy) != _wording(decision):
             raise CadreError("its copy there has been edited. Import that file, or remove it")
-        writing.update_copy(workspace, file, copy, decision)
+        history = (*copy.history, *(event for event in decision.history if event not in copy.history))
+        writing.update_file(workspace, file, copy, decision._replace(history=history))
     elif os.path.lexists(file := folder / paths.to_os(markdown.file_name(decision))):
         raise CadreError("a file of that name is in the way. Repair or remove it")
     else:
@@ -264,11 +259,8 @@ def export_decisions(workspace: Workspace, given: Path | None) -> Reply:
     with workspace.state.writing():
         catalog = Catalog(workspace)
         usual = DEFAULT_FOLDER if catalog.records.folder is None else catalog.records.folder
-        folder = (
-            (workspace.caller.directory / given).resolve()
-            if given
-            else writing.file_on_disk(workspace, usual)
-        )
+        directory = workspace.caller.directory
+        folder = (directory / given).resolve() if given else writing.file_on_disk(workspace, usual)
         where = paths.shown(_path_of(workspace, folder))
         if folder.exists() and not folder.is_dir():
             raise CadreError(f"{where} is a file. Name a folder.")
@@ -286,9 +278,8 @@ def export_decisions(workspace: Workspace, given: Path | None) -> Reply:
             try:
                 if new := _export_one(workspace, decision, folder, copies):
                     written.append(_path_of(workspace, new))
-                    DecisionRows(workspace.state).set_homes(
-                        {decision.uid: local.IN_FILE} if is_carried else {}
-                    )
+                    if is_carried:
+                        DecisionRows(workspace.state).set_homes({decision.uid: local.IN_FILE})
             except (CadreError, OSError) as error:
                 file = copies.get(decision.uid, folder / paths.to_os(markdown.file_name(decision)))
                 skipped[_path_of(workspace, file)] = str(getattr(error, "strerror", error))

@@ -1,6 +1,6 @@
-"""Anchors that a file implies but does not measure: the code that an ordinary record names, and anchors typed by hand.
+"""Completing anchors that a decision's file gives no shape for: code that an ADR names, and anchors typed by hand.
 
-Such an anchor stands for the code as it was in the commit that last changed the record. Every clone agrees on that.
+Such an anchor stands for the code as it was in the commit that last changed the file, so every clone agrees on it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,11 +12,11 @@ from cadre.decisions.markdown import Record
 from cadre.decisions.model import ACTIVE, Anchor, Decision, Place, timestamp
 from cadre.git import lineage
 
-_MOST_HOLDERS = 20
+_MOST_FILES_PER_NAME = 20
 _NOT_CODE = (".md", ".mdx", ".rst", ".txt")
 
 
-def _is_unmeasured(anchor: Anchor) -> bool:
+def _lacks_shape(anchor: Anchor) -> bool:
     return not anchor.shape and not anchor.is_glob
 
 
@@ -34,14 +34,14 @@ def _places_that_are_gone(code: Code, commit: str, names: Sequence[str]) -> list
     def look_up() -> list[Place]:
         repo = code.workspace.repo
         last_parts = {name.rpartition(".")[2] for name in names if "/" not in name}
-        holders = {
+        candidates = {
             path
             for files in lineage.files_with_words(repo, commit, last_parts).values()
-            if len(files) <= _MOST_HOLDERS
+            if len(files) <= _MOST_FILES_PER_NAME
             for path in files
             if not path.endswith(_NOT_CODE) and not code.workspace.why_withheld(path)
         }
-        outlines = code.past.outlines([(commit, path) for path in holders])
+        outlines = code.past.outlines([(commit, path) for path in candidates])
         places = []
         for name in names:
             meanings = [
@@ -58,24 +58,27 @@ def _places_that_are_gone(code: Code, commit: str, names: Sequence[str]) -> list
     return [Place(*place) for place in code.past.memo.recall(("named then", commit, *names), look_up)]
 
 
-def _measured(code: Code, place: Place, commit: str) -> Anchor:
-    """Code that the commit did not have, or a record that is not committed, is taken as it is now."""
-    version, shapes = code.shapes_at(commit, place.path) if commit else ("", {})
+def _anchor_at(code: Code, place: Place, commit: str) -> Anchor:
+    """An anchor for the code in a commit. Without a commit, or if that lacks the code, today's code is taken."""
+    key = (commit, place.path)
+    version, shapes = code.shapes_at([key])[key] if commit else ("", {})
     if place.symbol in shapes:
         return Anchor(*place, shapes[place.symbol], version, commit, committed=True)
+    if shape := code.shape(place):
+        return Anchor(*place, shape, code.version(place.path) or "")
     # No code has the shape "0", so a place that never existed is gone.
-    return Anchor(*place, code.shape(place) or "0", (code.shape(place) and code.version(place.path)) or "")
+    return Anchor(*place, "0")
 
 
 def with_implied_anchors(
     code: Code, decisions: Sequence[Decision], records: Mapping[str, Record]
 ) -> list[Decision]:
-    """Also gives a record without a date that of its last commit."""
+    """The decisions with their anchors completed. A record without a date gets the date of its last commit."""
     workspace = code.workspace
     incomplete = [
         decision.file
         for decision in decisions
-        if not records[decision.file].has_id or any(map(_is_unmeasured, decision.anchors))
+        if not records[decision.file].has_id or any(map(_lacks_shape, decision.anchors))
     ]
     last = _last_commits(code, sorted(path for path in incomplete if not workspace.view.is_draft(path)))
     completed, wanted = {}, {}
@@ -84,17 +87,16 @@ def with_implied_anchors(
         if not decision.history[0].at:
             made = timestamp(datetime.fromtimestamp(int(seconds), UTC) if seconds else None)
             decision = decision._replace(history=(decision.history[0]._replace(at=made),))
-        places = [anchor.place for anchor in decision.anchors if _is_unmeasured(anchor)]
+        places = [anchor.place for anchor in decision.anchors if _lacks_shape(anchor)]
         if decision.status == ACTIVE and not records[decision.file].has_id:
             named = named_places(workspace, f"{decision.title}\n\n{decision.rationale}")
             gone = _places_that_are_gone(code, commit, named.unknown) if commit and named.unknown else []
             places = [place for place in (*named.places, *gone) if place.path != decision.file][:MOST_ANCHORS]
         completed[decision.file], wanted[decision.file] = decision, (commit, places)
-    code.load_earlier(
-        {(commit, place.path) for commit, places in wanted.values() if commit for place in places}
-    )
+    # This parses all the earlier versions with one worker, and caches them for `_anchor_at`.
+    code.shapes_at({(commit, place.path) for commit, places in wanted.values() if commit for place in places})
     for path, (commit, places) in wanted.items():
-        measured = (anchor for anchor in completed[path].anchors if not _is_unmeasured(anchor))
-        anchors = (*measured, *(_measured(code, place, commit) for place in places))
+        complete = (anchor for anchor in completed[path].anchors if not _lacks_shape(anchor))
+        anchors = (*complete, *(_anchor_at(code, place, commit) for place in places))
         completed[path] = completed[path]._replace(anchors=anchors)
     return [completed.get(decision.file, decision) for decision in decisions]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from cadre.base.errors import CadreError, ReadOnlyError
-from cadre.decisions.model import Anchor, Decision, Event, search_terms
+from cadre.decisions.model import Anchor, Decision, decision_from_json, search_terms
 from cadre.git import lineage
 from cadre.store.database import Database
 from cadre.store.decisions import DecisionRows
@@ -27,20 +27,8 @@ class Stored(NamedTuple):
 
 
 def _stored(row: Mapping[str, Any]) -> Stored:
-    decision = Decision(
-        row["id"],
-        row["uid"],
-        row["title"],
-        row["rationale"],
-        tuple(row["tags"]),
-        row["status"],
-        row["superseded_by"],
-        tuple(Event(*event) for event in row["history"]),
-        tuple(Anchor(*anchor) for anchor in row["anchors"]),
-        forbid=tuple(row["forbid"]),
-        requires=tuple(row["requires"]),
-    )
-    return Stored(decision, row["terms"], row["home"])
+    fields = ["" if name == "file" else row[name] for name in Decision._fields]
+    return Stored(decision_from_json(fields), row["terms"], row["home"])
 
 
 def read_stored(state: Database) -> list[Stored]:
@@ -56,7 +44,7 @@ def has_state(workspace: Workspace) -> bool:
 
 
 def may_have_stored_decisions(workspace: Workspace) -> bool:
-    """This needs no index. A `state.db` that cannot be read may hold some."""
+    """Whether `state.db` holds any decision, or cannot be read. This does not open the index."""
     try:
         return has_state(workspace) and bool(DecisionRows(workspace.state).last_id())
     except CadreError:
@@ -78,7 +66,7 @@ def stored_decisions(workspace: Workspace, uids_in_checkout: Collection[str]) ->
 def _homes_of_earlier_releases(
     workspace: Workspace, decisions: list[Decision], uids_in_checkout: Collection[str]
 ) -> dict[str, str]:
-    """The last step of the upgrade to format 7. Earlier formats did not record which decisions were exported.
+    """Work out which decisions have a file. Formats before 7 did not record that, so this completes their upgrade.
 
     An exported file's name ends in the start of its uid, and an imported record's history names its file.
     """
@@ -98,6 +86,6 @@ def save(state: Database, decision: Decision, home: str = IN_STATE) -> None:
 
 
 def keep_code(state: Database, code: Mapping[Anchor, str]) -> None:
-    """Keep the anchored text, so that a later diff can be shown also where git never had that version."""
+    """Store the anchored text, so that a diff can be shown later even if that version was never committed."""
     texts = {(anchor.version, anchor.symbol): text for anchor, text in code.items() if not anchor.is_glob}
     DecisionRows(state).keep_code(texts)

@@ -45,11 +45,11 @@ class Record(NamedTuple):
     has_id: bool = False
     """Whether the file has `cadre` front matter, which holds the id, the anchors and the history."""
     successor: str = ""
-    """For an ordinary record: the file name or the number of the one that supersedes it."""
+    """For an ordinary record: the file name or the number of the record that supersedes it."""
 
 
 def stable_uid(*parts: object) -> str:
-    """For a decision that arrives without one, so that a second import finds it again."""
+    """A uid made from the parts, for a decision that arrives without one, so that a second import finds it again."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
@@ -68,12 +68,13 @@ def is_exported(text: str) -> bool:
 
 
 def file_name(decision: Decision) -> str:
-    """It starts with the date, as running numbers would collide between branches."""
+    """The name of a decision's file. It starts with the date, as running numbers would collide between branches."""
     slug = "-".join(re.findall(r"[^\W_]+", decision.title.lower()))[:50].strip("-")
     return "-".join(filter(None, (decision.history[0].at[:10], slug, decision.uid[:6]))) + ".md"
 
 
 def masked(record: Record, mask: Callable[[str], str]) -> Record:
+    """The record with its secrets masked. Raises if its title is empty or too long."""
     decision = record.decision
     if not decision.title.strip() or len(decision.title) > LONGEST_TITLE:
         raise CadreError(f"its title is empty, or longer than {LONGEST_TITLE} characters")
@@ -96,7 +97,7 @@ def event_fields(event: Event) -> dict[str, str]:
 
 
 def render(decision: Decision) -> str:
-    """Text that would not be read back as it is, such as a carriage return, is also kept exactly, in ASCII."""
+    """The text of a decision's file. Wording that Markdown would not give back exactly is also kept in ASCII YAML."""
     text = _rendered(decision, exact=False)
     with suppress(CadreError):
         if read("", text.encode()).decision == decision._replace(id=0, file=""):
@@ -105,7 +106,7 @@ def render(decision: Decision) -> str:
 
 
 def _rendered(decision: Decision, exact: bool) -> str:
-    own: dict[str, Any] = {
+    cadre: dict[str, Any] = {
         "format": FORMAT,
         "id": decision.uid,
         "superseded_by": decision.superseded_by,
@@ -120,7 +121,7 @@ def _rendered(decision: Decision, exact: bool) -> str:
         "status": STATUS_WORDS[decision.status],
         "date": decision.history[0].at[:10],
         "tags": list(decision.tags),
-        "cadre": {name: value for name, value in own.items() if value},
+        "cadre": {name: value for name, value in cadre.items() if value},
     }
     matter = yaml.safe_dump(front, sort_keys=False, allow_unicode=not exact, width=10_000)
     body = _body(decision.title, decision.rationale)
@@ -137,27 +138,27 @@ def _printable(body: str) -> str:
 
 def split(text: str) -> tuple[Mapping[str, Any], str]:
     """The front matter's values, and the text that follows it."""
-    if not (found := front_matter(text)):
+    if not (span := front_matter(text)):
         return {}, text
     try:
         # This loader leaves every value as text, so that a hash of digits stays what it is.
-        front = yaml.load(text[found.start : found.end], yaml.BaseLoader)
+        front = yaml.load(text[span.start : span.end], yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise CadreError("its front matter is not valid YAML") from error
-    return front if isinstance(front, dict) else {}, text[found.body :]
+    return front if isinstance(front, dict) else {}, text[span.body :]
 
 
-def has_current_exact_copy(own: Mapping[str, Any], rest: str) -> bool:
+def has_current_exact_copy(cadre: Mapping[str, Any], rest: str) -> bool:
     """Whether the exact wording in the front matter is still what the body says. An edit of the body wins."""
-    if "title" not in own:
+    if "title" not in cadre:
         return False
-    return _printable(_body(_text(own["title"]), _text(own.get("rationale", "")))).split() == rest.split()
+    return _printable(_body(_text(cadre["title"]), _text(cadre.get("rationale", "")))).split() == rest.split()
 
 
 def status_span(body: str) -> tuple[int, int] | None:
     """Where the first line of an ordinary record's status stands in its body."""
-    found = _STATUS_SECTION.search(body) or _STATUS_FIELD.search(body)
-    words = found and re.compile(r"\S.*").search(body, *found.span(1))
+    status = _STATUS_SECTION.search(body) or _STATUS_FIELD.search(body)
+    words = status and re.compile(r"\S.*").search(body, *status.span(1))
     return words.span() if words else None
 
 
@@ -180,11 +181,14 @@ def _tags(front: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def read_anchor(given: Mapping[str, Any] | str) -> Anchor:
-    """A user may type an anchor with only its path and symbol, also as the one string `path::symbol`."""
+    """Parse an entry under `anchors`. One that a user typed may have only a path and a symbol, or be `path::symbol`."""
     if isinstance(given, str):
         given = dict(zip(("path", "symbol"), given.split("::", 1), strict=False))
     path = _text(given["path"])
-    path = "**" if path == "." else f"{path}**" if path.endswith("/") else path
+    if path == ".":
+        path = "**"
+    elif path.endswith("/"):
+        path += "**"
     if "\0" in path or {"", ".", ".."} & set(path.split("/")):
         raise ValueError("an anchor's path is not inside the repository")
     shape, version, commit = (_hash(given.get(name, "")) for name in ("shape", "version", "commit"))
@@ -204,8 +208,8 @@ def _one_or_more(value: Any) -> tuple[str, ...]:
     return tuple(filter(None, map(_text, [value] if isinstance(value, str) else value)))
 
 
-def _with_cadre_fields(decision: Decision, own: Mapping[str, Any]) -> Decision:
-    if int(own["format"]) > FORMAT:
+def _with_cadre_fields(decision: Decision, cadre: Mapping[str, Any]) -> Decision:
+    if int(cadre["format"]) > FORMAT:
         raise CadreError("a newer cf wrote it; upgrade cadre-fabric")
     history = tuple(
         Event(
@@ -214,44 +218,43 @@ def _with_cadre_fields(decision: Decision, own: Mapping[str, Any]) -> Decision:
             _hash(event.get("commit", "")),
             _text(event.get("note", "")),
         )
-        for event in own["history"]
+        for event in cadre["history"]
     )
-    if not history or not own["id"] or not _DATE.match(history[0].at):
+    if not history or not cadre["id"] or not _DATE.match(history[0].at):
         raise ValueError("it has no id or no date")
     return decision._replace(
-        uid=_hash(own["id"]),
-        superseded_by="" if decision.status == ACTIVE else _hash(own.get("superseded_by", "")),
+        uid=_hash(cadre["id"]),
+        superseded_by="" if decision.status == ACTIVE else _hash(cadre.get("superseded_by", "")),
         history=history,
-        anchors=tuple(map(read_anchor, own.get("anchors", ()))),
-        forbid=_one_or_more(own.get("forbid", ())),
-        requires=_one_or_more(own.get("requires", ())),
+        anchors=tuple(map(read_anchor, cadre.get("anchors", ()))),
+        forbid=_one_or_more(cadre.get("forbid", ())),
+        requires=_one_or_more(cadre.get("requires", ())),
     )
 
 
-def _exported(front: Mapping[str, Any], title: str, body: str, rest: str) -> Decision:
-    own = front["cadre"]
+def _read_exported(front: Mapping[str, Any], title: str, body: str, rest: str) -> Decision:
+    cadre = front["cadre"]
     rationale = body.removeprefix("\n").removeprefix("\n").removesuffix("\n")
-    if has_current_exact_copy(own, rest):
-        title, rationale = _text(own["title"]), _text(own.get("rationale", ""))
+    if has_current_exact_copy(cadre, rest):
+        title, rationale = _text(cadre["title"]), _text(cadre.get("rationale", ""))
     return Decision(0, "", title, rationale, _tags(front), status_from(_text(front.get("status", ""))))
 
 
-def _ordinary(name: str, front: Mapping[str, Any], title: str, body: str) -> Record:
+def _read_ordinary(name: str, front: Mapping[str, Any], title: str, body: str) -> Record:
     facts = {key: value for key, value in front.items() if isinstance(value, str)}
     for key, pattern in (("status", _STATUS_SECTION), ("status", _STATUS_FIELD), ("date", _DATE_FIELD)):
-        if key not in facts and (found := pattern.search(body)):
-            facts[key] = found[1].strip()
-            body = body[: found.start()] + body[found.end() :]
+        if key not in facts and (match := pattern.search(body)):
+            facts[key] = match[1].strip()
+            body = body[: match.start()] + body[match.end() :]
     status = facts.get("status", "")
     made = ""
     with suppress(ValueError):
         made = timestamp(datetime.fromisoformat(facts.get("date", "")[:10]).replace(tzinfo=UTC))
     title = _NUMBERING.sub("", title.strip())
     event = Event(made, "recorded", note=" ".join(f"From {name}. {status}".split()))
-    tags = (
-        *_tags(front),
-        *(("proposed",) if re.match(r"\W*(proposed|draft)", status, re.IGNORECASE) else ()),
-    )
+    tags = _tags(front)
+    if re.match(r"\W*(proposed|draft)", status, re.IGNORECASE):
+        tags += ("proposed",)
     decision = Decision(
         0, stable_uid(name, title), title, body.strip(), tags, status_from(status), history=(event,)
     )
@@ -260,7 +263,7 @@ def _ordinary(name: str, front: Mapping[str, Any], title: str, body: str) -> Rec
 
 
 def read(name: str, data: bytes, encodings: Sequence[str] = ()) -> Record:
-    """`name` is the file's, without its folder. A `CadreError` says in a clause what is wrong with the file.
+    """Parse a decision's file, whose `name` has no folder. A `CadreError` says in a clause what is wrong with it.
 
     The first event of an ordinary record has an empty time if the record gives no date.
     """
@@ -272,26 +275,22 @@ def read(name: str, data: bytes, encodings: Sequence[str] = ()) -> Record:
         raise CadreError("it has an unresolved merge conflict")
     front, rest = split(text)
     heading = _TITLE.search(rest)
-    own = front.get("cadre")
-    is_ordinary = own is None or (isinstance(own, dict) and own.get("adopted") == "true")
-    if (
-        is_ordinary
-        and isinstance(front.get("title"), str)
-        and not (heading and not rest[: heading.start()].strip())
-    ):
+    cadre = front.get("cadre")
+    is_ordinary = cadre is None or (isinstance(cadre, dict) and cadre.get("adopted") == "true")
+    opens_with_heading = heading and not rest[: heading.start()].strip()
+    if is_ordinary and isinstance(front.get("title"), str) and not opens_with_heading:
         title, body = _text(front["title"]), rest
     elif heading:
         title, body = heading[1] or heading[2], rest[heading.end() :]
     else:
         raise CadreError("it has no title")
-    if own is None:
-        return _ordinary(name, front, title, body)
+    if cadre is None:
+        return _read_ordinary(name, front, title, body)
     try:
-        record = (
-            _ordinary(name, front, title, body)
-            if is_ordinary
-            else Record(_exported(front, title, body, rest))
-        )
-        return record._replace(decision=_with_cadre_fields(record.decision, own), has_id=True)
+        if is_ordinary:
+            record = _read_ordinary(name, front, title, body)
+        else:
+            record = Record(_read_exported(front, title, body, rest))
+        return record._replace(decision=_with_cadre_fields(record.decision, cadre), has_id=True)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise CadreError(f"its `cadre` front matter is damaged ({error})") from error

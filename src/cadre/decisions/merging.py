@@ -1,12 +1,12 @@
 """Whether the branch that a decision was made on has been merged here.
 
-Rebases, squashes and cherry-picks give commits new ids, so where ancestry says no, the changed lines decide.
+Rebases, squashes and cherry-picks give commits new ids, so if a commit is no ancestor of HEAD, its changed lines are
+looked for in HEAD's history.
 """
 
 from cadre.decisions.code import Code
 from cadre.decisions.model import Anchor, Decision
-from cadre.drift.likeness import share_found, telling_lines
-from cadre.drift.past import text_at
+from cadre.drift.renames import WORD
 from cadre.git import lineage
 from cadre.git.repo import Repo
 from cadre.store.decisions import DecisionRows
@@ -14,10 +14,10 @@ from cadre.store.decisions import DecisionRows
 _MOST_FILES_COMPARED = 100
 
 
-def is_unmerged(code: Code, anchor: Anchor, outside_head: bool, fresh: bool) -> bool:
-    """For an anchor from another branch. `outside_head`: its commit is no ancestor of HEAD."""
+def is_unmerged(code: Code, anchor: Anchor, is_outside_head: bool, is_fresh: bool) -> bool:
+    """Whether the work that an anchor from another branch was made on is missing from this branch."""
     # Uncommitted code may have been carried over to this branch.
-    if not outside_head and (anchor.committed or fresh or code.workspace.view.is_draft(anchor.path)):
+    if not is_outside_head and (anchor.committed or is_fresh or code.workspace.view.is_draft(anchor.path)):
         return False
     key = ("landed", code.past.head, anchor.commit, anchor.branch, anchor.path, anchor.symbol, anchor.version)
     return not code.past.memo.recall(key, lambda: _has_landed(code, anchor))
@@ -47,21 +47,28 @@ def _has_landed(code: Code, anchor: Anchor) -> bool:
 
 
 def _uncommitted_lines(code: Code, anchor: Anchor) -> set[str]:
+    """The anchored lines that were not committed when the anchor was made, as the added lines of a diff."""
     if anchor.committed:
         return set()
-    workspace = code.workspace
-    committed = text_at(workspace.repo, workspace.settings.encodings, (anchor.commit, anchor.path))
-    anchored = DecisionRows(workspace.state).code(anchor.version, anchor.symbol) or ""
+    committed = code.past.text((anchor.commit, anchor.path))
+    anchored = DecisionRows(code.workspace.state).code(anchor.version, anchor.symbol) or ""
     return {f"+{line}" for line in set(anchored.split("\n")) - set(committed.split("\n"))}
 
 
-def _share_landed(repo: Repo, fork: str, commit: str, path: str, more_lines: set[str]) -> float:
-    """How much of the work from `fork` to `commit` was also done here: that on `path`, if there is any."""
+def _share_landed(repo: Repo, fork: str, commit: str, path: str, uncommitted: set[str]) -> float:
+    """The share of the lines changed from `fork` to `commit` that HEAD's history changes too.
+
+    If any of those lines are in `path`, only that file is compared.
+    """
     touched = sorted({name for change in lineage.file_changes(repo, fork, commit) for name in change if name})
-    if not touched and not more_lines:
+    if not touched and not uncommitted:
         return 1.0
-    compared = [path] if path in touched or more_lines else touched[:_MOST_FILES_COMPARED]
-    theirs = lineage.changed_lines(repo, [f"{commit} {fork}"], compared) | more_lines
-    return share_found(
-        telling_lines(theirs), telling_lines(lineage.lines_changed_since(repo, fork, compared))
-    )
+    compared = [path] if path in touched or uncommitted else touched[:_MOST_FILES_COMPARED]
+    wanted = _signs_and_words(lineage.changed_lines(repo, [f"{commit} {fork}"], compared) | uncommitted)
+    landed = _signs_and_words(lineage.lines_changed_since(repo, fork, compared))
+    return len(wanted & landed) / len(wanted) if wanted else 1.0
+
+
+def _signs_and_words(diff_lines: set[str]) -> set[tuple[str, ...]]:
+    """Each diff line as its sign and its words. Lines of mere punctuation would match anywhere, and are left out."""
+    return {(line[0], *words) for line in diff_lines if (words := WORD.findall(line))}

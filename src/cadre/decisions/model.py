@@ -16,7 +16,7 @@ ACTIVE, SUPERSEDED, RETIRED = "active", "superseded", "retired"
 class Place(NamedTuple):
     path: str
     symbol: str = ""
-    """The qualified name; empty for a whole file."""
+    """The qualified name, which is empty for a whole file."""
 
     def __str__(self) -> str:
         return paths.shown(f"{self.path}::{self.symbol}" if self.symbol else self.path)
@@ -27,7 +27,7 @@ class Anchor(NamedTuple):
 
     path: str
     symbol: str = ""
-    """The qualified name; empty for a whole file."""
+    """The qualified name, which is empty for a whole file."""
     shape: str = ""
     """A hash of the code that ignores layout and comments."""
     version: str = ""
@@ -60,7 +60,7 @@ def timestamp(moment: datetime | None = None) -> str:
 
 class Event(NamedTuple):
     at: str
-    """UTC, in ISO 8601."""
+    """The time in UTC, in ISO 8601."""
     what: str
     commit: str = ""
     note: str = ""
@@ -80,7 +80,7 @@ class Decision(NamedTuple):
     history: tuple[Event, ...] = ()
     anchors: tuple[Anchor, ...] = ()
     file: str = ""
-    """The file of the checkout that holds it; empty for a decision that lives in `state.db`."""
+    """The path of the decision's file. Empty for a decision that lives in `state.db`."""
     forbid: tuple[str, ...] = ()
     """Regular expressions that no added line of code at its anchors may match."""
     requires: tuple[str, ...] = ()
@@ -88,7 +88,7 @@ class Decision(NamedTuple):
 
 
 def quoted(decision: Decision) -> str:
-    """Its number, title and rationale on one line. The texts are quoted, as anyone may have written them."""
+    """A decision's number, title and rationale on one line. The texts are quoted, as anyone may have written them."""
     title, rationale = (
         json.dumps(one_line(text, 240), ensure_ascii=False) for text in (decision.title, decision.rationale)
     )
@@ -96,12 +96,12 @@ def quoted(decision: Decision) -> str:
 
 
 def as_glob(required: str) -> str:
-    """A required folder stands for all the files in it."""
+    """A glob for an entry of `requires`, in which a folder stands for all the files in it."""
     return f"{{{required},{required.rstrip('/')}/**}}"
 
 
 def decision_from_json(fields: Sequence[Any]) -> Decision:
-    """JSON turns every tuple into a list. This turns them back."""
+    """Rebuild a decision from its fields as JSON returns them, with lists in place of tuples."""
     decision = Decision(*fields)
     return decision._replace(
         tags=tuple(decision.tags),

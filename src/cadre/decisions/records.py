@@ -21,7 +21,7 @@ NOT_A_RECORD = re.compile(r"(readme|_?index|toc)\.md$|(adr[-_])?template|[\d-]*t
 
 class Records(NamedTuple):
     decisions: Sequence[Decision] = ()
-    """Oldest first. They have no numbers yet."""
+    """The decisions, oldest first. They have no numbers yet."""
     terms: Mapping[str, Mapping[str, float]] = {}
     """The search terms of each uid."""
     problems: Mapping[str, str] = {}
@@ -36,7 +36,7 @@ def is_record_path(path: str, role: Role) -> bool:
 
 
 def read_records(workspace: Workspace) -> Records:
-    """Warns of each file that is left out."""
+    """The decisions in the checkout's files. This warns of each file that is left out."""
     view = workspace.view
     files = view.remember("record files", lambda: _record_files(view.files.values()))
     if not files:
@@ -70,23 +70,23 @@ def _read_all(workspace: Workspace, files: Sequence[FileInfo], secrets: str) -> 
     code.past.memo.put(
         (keys[path], entry) for path, entry in new.items() if not workspace.view.files[path].skip
     )
-    found, problems, folders = {}, {}, Counter[str]()
+    records, problems, folders = {}, {}, Counter[str]()
     for path, (fields, problem, is_exported) in (parsed | new).items():
         if is_exported:
             folders[path.rpartition("/")[0]] += 1
         if fields is None:
             problems[path] = problem
         else:
-            found[path] = Record(decision_from_json(fields[0])._replace(file=path), *fields[1:])
-    found = _with_one_file_each(found, problems)
-    decisions = with_implied_anchors(code, link_successors(found), found)
+            records[path] = Record(decision_from_json(fields[0])._replace(file=path), *fields[1:])
+    records = _without_copies(records, problems)
+    decisions = with_implied_anchors(code, link_successors(records), records)
     decisions.sort(key=lambda decision: (decision.history[0].at, decision.file))
     terms = {decision.uid: search_terms(decision) for decision in decisions}
     return Records(decisions, terms, problems, folders.most_common(1)[0][0] if folders else None)
 
 
 def _parse(workspace: Workspace, info: FileInfo) -> "tuple[Record | None, str, bool]":
-    """The record or the reason why there is none, and whether cf exported the file, which a damaged one shows too."""
+    """(record or None, why there is none, whether cf exported the file). The last is known of a damaged file too."""
     from cadre.decisions import markdown
 
     if info.skip:
@@ -101,45 +101,45 @@ def _parse(workspace: Workspace, info: FileInfo) -> "tuple[Record | None, str, b
         return None, str(error).rstrip("."), is_exported
 
 
-def _with_one_file_each(found: Mapping[str, "Record"], problems: dict[str, str]) -> dict[str, "Record"]:
-    """Where files share an id, one is the original and the others were copied from it."""
+def _without_copies(records: Mapping[str, "Record"], problems: dict[str, str]) -> dict[str, "Record"]:
+    """Keep one file for each uid: the likeliest original. Files that were copied from it are added to `problems`."""
     from cadre.decisions.markdown import file_name, stable_uid
 
     sharing = defaultdict(list)
-    for path, record in found.items():
+    for path, record in records.items():
         sharing[record.decision.uid].append(path)
 
-    def likeness_to_a_copy(path: str) -> tuple[bool, bool, bool, int]:
-        record, name = found[path], path.rpartition("/")[2]
-        has_own_ending = name.endswith(f"-{record.decision.uid[:6]}.md")
-        return not record.has_id, name != file_name(record.decision), not has_own_ending, len(name)
+    def signs_of_a_copy(path: str) -> tuple[bool, bool, bool, int]:
+        record, name = records[path], path.rpartition("/")[2]
+        ends_in_uid = name.endswith(f"-{record.decision.uid[:6]}.md")
+        return not record.has_id, name != file_name(record.decision), not ends_in_uid, len(name)
 
     kept = {}
-    for original, *others in (sorted(group, key=likeness_to_a_copy) for group in sharing.values()):
-        kept[original] = found[original]
+    for original, *others in (sorted(group, key=signs_of_a_copy) for group in sharing.values()):
+        kept[original] = records[original]
         for path in others:
-            record = found[path]
+            record = records[path]
             if record.has_id:
                 problems[path] = (
                     f"it has the same id as {paths.shown(original)}. "
                     "To make it a decision of its own, delete `cadre:` and what is under it from its front matter"
                 )
-            elif not found[original].has_id:
+            elif not records[original].has_id:
                 # Ordinary records in two folders have the same name and title.
                 uid = stable_uid(path, record.decision.title)
                 kept[path] = record._replace(decision=record.decision._replace(uid=uid))
     return kept
 
 
-def link_successors(found: Mapping[str, "Record"]) -> list[Decision]:
-    """An ordinary record names its successor by file name or by number. `found` is keyed by path."""
+def link_successors(records: Mapping[str, "Record"]) -> list[Decision]:
+    """The records' decisions, with each successor's file name or number turned into a uid. The keys are paths."""
     decisions = []
-    for path, record in found.items():
+    for path, record in records.items():
         decision, successor = record.decision, record.successor
         if successor and not decision.superseded_by:
             name = rf"(adr-?)?0*{successor.lstrip('0')}\D" if successor.isdigit() else re.escape(successor)
             sibling = re.compile(re.escape(path[: path.rfind("/") + 1]) + name + "[^/]*$", re.IGNORECASE)
-            uids = (other.decision.uid for other_path, other in found.items() if sibling.match(other_path))
+            uids = (other.decision.uid for other_path, other in records.items() if sibling.match(other_path))
             decision = decision._replace(superseded_by=next(uids, ""))
         decisions.append(decision)
     return decisions

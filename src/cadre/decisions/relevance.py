@@ -14,15 +14,16 @@ from cadre.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from cadre.decisions.states import Checked
 
-# Any task or title may hold these.
-_EMPTY_TERMS = frozenset(
+# These words are too common in tasks and titles to show a connection.
+_STOP_TERMS = frozenset(
     terms("add change code file fix get keep make need never always new set update use work")
 )
 _MOST_TERMS = 300
+_MOST_NOTES = 5
 # Beyond this rank a file is too weak a link by itself.
 _LEADING_FILES = 5
-_MOST_STRAYS = 10
-_OF_BEST = 0.4
+_MOST_MOVED = 10
+_SHARE_OF_BEST_SCORE = 0.4
 # With only a few decisions, every word would seem common.
 _ASSUMED_OTHERS = 8
 
@@ -33,7 +34,7 @@ class DecisionNote(NamedTuple):
     rationale: str
     state: str
     anchors: tuple[str, ...]
-    """`path` or `path::symbol`, where each is now."""
+    """`path` or `path::symbol`, for the place where each anchor's code is now."""
     how: str = ""
     """What has changed in the code that its anchors depend on."""
 
@@ -46,7 +47,7 @@ def _note(checked: "Checked") -> DecisionNote:
         decision.rationale,
         checked.state,
         tuple(map(str, checked.anchors)),
-        "; ".join(filter(None, (each.how for each in checked.anchors))),
+        "; ".join(filter(None, (anchor.how for anchor in checked.anchors))),
     )
 
 
@@ -76,24 +77,24 @@ def _may_have_moved_into(
         (decision, anchor) for decision, anchor in anchors if anchor.path in missing or anchor.name in names
     ]
     in_place = set(view.definers({anchor.name for _, anchor in suspects if anchor.name}))
-    strays = {
+    displaced = {
         decision.id: decision for decision, anchor in suspects if (anchor.path, anchor.name) not in in_place
     }
-    return list(strays.values())[-_MOST_STRAYS:]
+    return list(displaced.values())[-_MOST_MOVED:]
 
 
 def _anchored(
     workspace: Workspace, decisions: Sequence[Decision], paths: Sequence[str], followed: Sequence[str]
 ) -> list[tuple[int, str]]:
-    """(id, path) for each anchor in `paths`, also those whose code has since moved into one of `followed`."""
-    wanted, found = set(paths), []
+    """(decision id, path) for each anchor in `paths`, including those whose code has moved into one of `followed`."""
+    wanted, pairs = set(paths), []
     for decision in decisions:
         for anchor in decision.anchors:
             if anchor.is_glob:
-                found += [(decision.id, path) for path in globs.select(anchor.path, paths)]
+                pairs += [(decision.id, path) for path in globs.select(anchor.path, paths)]
             elif anchor.path in wanted:
-                found.append((decision.id, anchor.path))
-    return found + [
+                pairs.append((decision.id, anchor.path))
+    return pairs + [
         (checked.decision.id, anchor.place.path)
         for checked in _check(workspace, _may_have_moved_into(workspace, decisions, followed))
         for anchor in checked.anchors
@@ -102,60 +103,57 @@ def _anchored(
 
 
 def _text_scores(catalog: Catalog, task: str) -> tuple[dict[int, float], Collection[int]]:
-    """How well decisions match the task's words, and which of them match well enough to need no file."""
-    asked = set([term for term in keywords(task) if term not in _EMPTY_TERMS][:_MOST_TERMS])
+    """By id, how well decisions match the task's words; and the ids that match well enough without a shared file."""
+    asked = set([term for term in keywords(task) if term not in _STOP_TERMS][:_MOST_TERMS])
     matches = {}
     for decision in catalog.active:
         shares = catalog.terms(decision)
         if common := shares.keys() & asked:
             matches[decision.id] = {term: shares[term] for term in common}
-    holders = Counter(term for match in matches.values() for term in match)
-    weights = {term: rarity(max(holders[term], 1), len(catalog.all) + _ASSUMED_OTHERS) for term in asked}
-    whole = sum(weights.values())
-    scores, enough = {}, set()
+    frequencies = Counter(term for match in matches.values() for term in match)
+    weights = {term: rarity(max(frequencies[term], 1), len(catalog.all) + _ASSUMED_OTHERS) for term in asked}
+    total = sum(weights.values())
+    scores, strong = {}, set()
     for number, match in matches.items():
-        of_task = sum(weights[term] for term in match) / whole
-        in_title = sum(weights[term] for term, share in match.items() if share) / whole
-        of_title = sum(match.values())
-        scores[number] = of_task + in_title + of_title
-        if of_task >= 0.5 or of_title > 0.55 or (of_title and of_task >= 0.24):
-            enough.add(number)
-    return scores, enough
+        task_share = sum(weights[term] for term in match) / total
+        task_share_in_title = sum(weights[term] for term, share in match.items() if share) / total
+        title_share = sum(match.values())
+        scores[number] = task_share + task_share_in_title + title_share
+        if task_share >= 0.5 or title_share > 0.55 or (title_share and task_share >= 0.24):
+            strong.add(number)
+    return scores, strong
 
 
-def relevant_decisions(
-    workspace: Workspace, task: str, paths: Sequence[str], limit: int = 5
-) -> list[DecisionNote]:
+def relevant_decisions(workspace: Workspace, task: str, paths: Sequence[str]) -> list[DecisionNote]:
     """The active decisions that bear on a task or on its files, best first. `paths` are best first too."""
     try:
         catalog = Catalog(workspace)
-        return _relevant(workspace, catalog, task, paths, limit) if catalog.active else []
+        return _relevant(workspace, catalog, task, paths) if catalog.active else []
     except CadreError as error:
-        # The code is still worth showing.
+        # A briefing without decisions is still worth showing.
         workspace.warn(f"Decisions are left out: {error}")
         return []
 
 
-def _relevant(
-    workspace: Workspace, catalog: Catalog, task: str, paths: Sequence[str], limit: int
-) -> list[DecisionNote]:
+def _relevant(workspace: Workspace, catalog: Catalog, task: str, paths: Sequence[str]) -> list[DecisionNote]:
     ranks = {path: rank for rank, path in reversed(list(enumerate(paths)))}
-    by_file: dict[int, int] = {}
+    best_file_rank: dict[int, int] = {}
     for number, path in _anchored(workspace, catalog.active, paths, paths[:3]):
-        by_file[number] = min(by_file.get(number, len(paths)), ranks[path])
-    scores, enough = _text_scores(catalog, task)
-    best = max((scores[number] for number in enough), default=0.0)
-    chosen = {number for number in enough if scores[number] >= _OF_BEST * best}
-    chosen |= {number for number, rank in by_file.items() if rank < _LEADING_FILES or number in scores}
+        best_file_rank[number] = min(best_file_rank.get(number, len(paths)), ranks[path])
+    scores, strong = _text_scores(catalog, task)
+    best = max((scores[number] for number in strong), default=0.0)
+    chosen = {number for number in strong if scores[number] >= _SHARE_OF_BEST_SCORE * best}
+    chosen |= {number for number, rank in best_file_rank.items() if rank < _LEADING_FILES or number in scores}
 
     def score(decision: Decision) -> tuple[float, int]:
         number = decision.id
-        return scores.get(number, 0.0) + (0.8 / (1 + by_file[number]) if number in by_file else 0.0), number
+        return scores.get(number, 0.0) + (
+            0.8 / (1 + best_file_rank[number]) if number in best_file_rank else 0.0
+        ), number
 
-    best_first = sorted(
-        (decision for decision in catalog.active if decision.id in chosen), key=score, reverse=True
-    )
-    return list(map(_note, _check(workspace, best_first[:limit])))
+    candidates = [decision for decision in catalog.active if decision.id in chosen]
+    best_first = sorted(candidates, key=score, reverse=True)
+    return list(map(_note, _check(workspace, best_first[:_MOST_NOTES])))
 
 
 def decisions_on(workspace: Workspace, paths: Sequence[str]) -> list["Checked"]:

@@ -27,7 +27,7 @@ _COMMITS_SHOWN = 5
 _GONE_LINES_SHOWN = 10
 
 
-def fields(checked: Checked) -> dict[str, Any]:
+def _fields(checked: Checked) -> dict[str, Any]:
     decision = checked.decision
     return {
         "id": decision.id,
@@ -43,6 +43,11 @@ def fields(checked: Checked) -> dict[str, Any]:
     }
 
 
+def brief_fields(checked: Checked) -> dict[str, Any]:
+    fields = _fields(checked)
+    return {name: fields[name] for name in ("id", "title", "state", "anchors")}
+
+
 def headline(checked: Checked) -> str:
     return f"#{checked.decision.id} [{checked.state}] {checked.decision.title}"
 
@@ -55,7 +60,7 @@ def rule_lines(decision: Decision) -> list[str]:
 
 
 def anchor_line(checked: AnchorCheck) -> str:
-    notes = [] if checked.state not in (CHANGED, GONE, UNMERGED, HIDDEN) else [checked.state]
+    notes = [checked.state] if checked.state in (CHANGED, GONE, UNMERGED, HIDDEN) else []
     notes += [checked.how] if checked.how else []
     if checked.state == UNMERGED:
         notes.append(f"made on {checked.anchor.branch or checked.anchor.commit[:8]}")
@@ -77,24 +82,20 @@ def _listed(checked: Checked) -> Block:
 def list_decisions(workspace: Workspace, states: Sequence[str] = (), tags: Sequence[str] = ()) -> Reply:
     stored = Catalog(workspace).all
     tagged = [decision for decision in stored if set(tags) <= set(decision.tags)]
-    found = [each for each in check(Code(workspace), tagged) if not states or each.state in states]
-    data = {"decisions": list(map(fields, found))}
-    if not found:
-        advice = (
-            "No decision matches."
-            if stored
-            else "No decisions yet. `cf decision add TITLE RATIONALE` records one."
-        )
-        return Reply.of(advice, data)
-    tally = ", ".join(
-        f"{number:,} {state}" for state, number in Counter(each.state for each in found).most_common()
-    )
-    heading = Block((f"{counted(len(found), 'decision')}: {tally}.",), priority=3, reserved=True)
-    return Reply([heading, *map(_listed, reversed(found))], data, more="`cf decision list --json` has all")
+    matches = [checked for checked in check(Code(workspace), tagged) if not states or checked.state in states]
+    data = {"decisions": list(map(_fields, matches))}
+    if not stored:
+        return Reply.of("No decisions yet. `cf decision add TITLE RATIONALE` records one.", data)
+    if not matches:
+        return Reply.of("No decision matches.", data)
+    counts = Counter(checked.state for checked in matches)
+    tally = ", ".join(f"{number:,} {state}" for state, number in counts.most_common())
+    heading = Block((f"{counted(len(matches), 'decision')}: {tally}.",), priority=3, reserved=True)
+    return Reply([heading, *map(_listed, reversed(matches))], data, more="`cf decision list --json` has all")
 
 
 def _diff(code: Code, checked: AnchorCheck) -> str | None:
-    """None if the earlier text is not known."""
+    """A unified diff from the anchored code to today's code. None if the earlier text is not known."""
     workspace, anchor = code.workspace, checked.anchor
     before = checked.baseline.text if checked.baseline else None
     if before is None and has_state(workspace):
@@ -107,19 +108,19 @@ def _diff(code: Code, checked: AnchorCheck) -> str | None:
     return "\n".join(difflib.unified_diff(split_lines(before), split_lines(after), *names, lineterm=""))
 
 
-def _commits(code: Code, checked: AnchorCheck) -> list[dict[str, str]]:
-    """Those that changed the anchor's file since, newest first."""
+def _commits_since(code: Code, checked: AnchorCheck) -> list[dict[str, str]]:
+    """The commits that changed the anchor's file since the anchor was made, newest first."""
+    if not code.past.head:
+        return []
     repo = code.workspace.repo
     files = {checked.anchor.path, (checked.place or checked.anchor.place).path}
-    commits = (
-        lineage.touching(repo, files, checked.anchor.commit, _COMMITS_SHOWN + 1) if code.past.head else []
-    )
+    commits = lineage.commits_touching(repo, files, checked.anchor.commit, _COMMITS_SHOWN + 1)
     subjects = lineage.subjects(repo, commits) if commits else {}
     return [{"commit": commit, "subject": code.workspace.mask(subjects[commit])} for commit in commits]
 
 
 def _shown_diff(diff: str | None, checked: AnchorCheck) -> str:
-    """Without the two lines of names, which the heading has. Of code that is gone, its start says enough."""
+    """The diff as a code block, without its two lines of file names. Long code that is gone is cut short."""
     if diff is None:
         return "[no diff: the earlier code is not in this clone]"
     lines = diff.split("\n")[2:]
@@ -129,41 +130,38 @@ def _shown_diff(diff: str | None, checked: AnchorCheck) -> str:
     return fenced("\n".join(lines[:_GONE_LINES_SHOWN]), "diff") + f"\n[{rest}; --json has all]"
 
 
-def _confirmation(code: Code, checked: Checked) -> str:
+def _confirm_command(code: Code, checked: Checked) -> str:
     """The command that makes a stale decision fresh."""
     places = [
-        each.place or (each.baseline and likely_renamed(code, each.baseline)) for each in checked.anchors
+        anchor.place or (anchor.baseline and likely_renamed(code, anchor.baseline))
+        for anchor in checked.anchors
     ]
     command = f"cf decision confirm {checked.decision.id}"
     if not any(places):
         return f"{command} --anchor PATH::SYMBOL"
-    if places == [each.place for each in checked.anchors]:
+    if places == [anchor.place for anchor in checked.anchors]:
         return command
     return command + "".join(f" --anchor {shlex.quote(str(place))}" for place in places if place)
 
 
-def _change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
-    diff, commits = _diff(code, checked), _commits(code, checked)
-    since = [f"{each['commit'][:8]} {one_line(each['subject'], 80)}" for each in commits[:_COMMITS_SHOWN]]
+def _describe_change(code: Code, checked: AnchorCheck) -> tuple[Block, dict[str, Any]]:
+    diff, commits = _diff(code, checked), _commits_since(code, checked)
+    since = [f"{entry['commit'][:8]} {one_line(entry['subject'], 80)}" for entry in commits[:_COMMITS_SHOWN]]
     if len(commits) > _COMMITS_SHOWN:
         since.append("and earlier commits")
     if code.workspace.view.is_draft((checked.place or checked.anchor.place).path):
         since.insert(0, "uncommitted changes")
-    heading = f"\nAnchor: {anchor_line(checked)}" + (
-        f"; its file was changed by: {'; '.join(since)}" if since else ""
-    )
+    heading = f"\nAnchor: {anchor_line(checked)}"
+    if since:
+        heading += f"; its file was changed by: {'; '.join(since)}"
     body = _shown_diff(diff, checked)
     block = Block((f"{heading}\n{body}",), rest=lambda kept: "```\n[diff cut; raise maxTokens for the rest]")
-    return block, {
-        "anchor": str(checked),
-        "state": checked.state,
-        "commits": commits[:_COMMITS_SHOWN],
-        "diff": diff,
-    }
+    data = {"anchor": str(checked), "state": checked.state, "commits": commits[:_COMMITS_SHOWN], "diff": diff}
+    return block, data
 
 
 def show_kept_copy(workspace: Workspace, number: int | str) -> Reply:
-    """In the form of a decision file, so that saving the reply as one brings the decision back."""
+    """Show the copy in `state.db` as a decision's file, so that saving the reply brings the decision back."""
     decision = markdown.masked(markdown.Record(Catalog(workspace).kept_copy(number)), workspace.mask).decision
     facts = {"id": decision.id, "title": decision.title, "rationale": decision.rationale}
     return Reply.of(markdown.render(decision).removesuffix("\n"), facts)
@@ -175,19 +173,23 @@ def show(workspace: Workspace, number: int | str) -> Reply:
     (checked,) = check(code, [decision])
     successor = catalog.by_uid.get(decision.superseded_by)
     predecessors = [other for other in catalog.all if other.superseded_by == decision.uid]
-    differing = [each for each in checked.anchors if checked.stale and each.state not in (FRESH, HIDDEN)]
+    differing = [
+        anchor for anchor in checked.anchors if checked.stale and anchor.state not in (FRESH, HIDDEN)
+    ]
     facts = [f"File: {paths.shown(decision.file)}"] if decision.file else []
     facts += [f"Tags: {', '.join(decision.tags)}"] if decision.tags else []
-    facts += [f"Anchor: {anchor_line(each)}" for each in checked.anchors if each not in differing]
+    facts += [f"Anchor: {anchor_line(anchor)}" for anchor in checked.anchors if anchor not in differing]
     facts += rule_lines(decision)
-    facts += [f"Supersedes #{each.id}: {each.title}" for each in predecessors]
+    facts += [f"Supersedes #{other.id}: {other.title}" for other in predecessors]
     facts += [f"Superseded by #{successor.id}: {successor.title}"] if successor else []
     for event in decision.history:
         commit = f" at {event.commit[:8]}" if event.commit else ""
         facts.append(f"{event.at[:10]} {event.what}{commit}. {event.note}".strip())
     if checked.stale:
-        facts.append(f"If it still holds: `{_confirmation(code, checked)}`. If not, supersede or retire it.")
-    changes = [_change(code, each) for each in differing]
+        facts.append(
+            f"If it still holds: `{_confirm_command(code, checked)}`. If not, supersede or retire it."
+        )
+    changes = [_describe_change(code, anchor) for anchor in differing]
 
     def cut(kept: int) -> str:
         return "[cut; raise maxTokens for the rest]"
@@ -197,9 +199,9 @@ def show(workspace: Workspace, number: int | str) -> Reply:
         Block(("\n" + "\n".join(facts),), priority=1, rest=cut),
         *(block for block, _ in changes),
     ]
-    data = fields(checked) | {
+    data = _fields(checked) | {
         "commit": decision.history[0].commit or None,
-        "supersedes": [each.id for each in predecessors],
+        "supersedes": [other.id for other in predecessors],
         "superseded_by": successor.id if successor else None,
         "history": [event._asdict() for event in decision.history],
         "changes": [details for _, details in changes],

@@ -19,11 +19,11 @@ class AnchorCheck(NamedTuple):
     anchor: Anchor
     state: str
     place: Place | None
-    """Where its code is now."""
+    """Where the anchored code is now. None if it is gone or was not looked at."""
     how: str = ""
-    """For a watched anchor: what became of it."""
+    """For a watched anchor, a clause that says how its code changed."""
     baseline: Baseline | None = None
-    """What the code was compared with, if it is no longer exactly as and where it was."""
+    """What the code was compared with, if it has changed or moved."""
 
     def __str__(self) -> str:
         return str(self.place or self.anchor.place)
@@ -35,8 +35,8 @@ class Checked(NamedTuple):
 
     @property
     def state(self) -> str:
-        states = {each.state for each in self.anchors if not each.anchor.watched}
-        if states <= {FRESH, HIDDEN} and any(each.anchor.watched for each in self.anchors):
+        states = {result.state for result in self.anchors if not result.anchor.watched}
+        if states <= {FRESH, HIDDEN} and any(result.anchor.watched for result in self.anchors):
             return CHANGED
         if self.decision.status != ACTIVE:
             return self.decision.status
@@ -52,31 +52,29 @@ class Checked(NamedTuple):
         return self.state in (CHANGED, GONE)
 
 
-def _how(code: Code, baseline: Baseline, place: Place) -> str:
+def _describe_change(code: Code, baseline: Baseline, place: Place) -> str:
     anchor = baseline.anchor
     before, after = (text.strip().split("\n") for text in (baseline.text or "", code.text(place)))
-    removed, added = (
-        [each for each in before if each not in after],
-        [each for each in after if each not in before],
-    )
+    removed = [line for line in before if line not in after]
+    added = [line for line in after if line not in before]
     if len(removed) == len(added) == 1 and removed[0]:
         return f"it uses {anchor.name}: `{one_line(removed[0], 80)}` became `{one_line(added[0], 80)}`"
     return f"it uses {anchor.name}, which changed"
 
 
-def _is_same(code: Code, anchor: Anchor, place: Place) -> bool:
+def _is_unchanged(code: Code, anchor: Anchor, place: Place) -> bool:
     if code.version(place.path) == anchor.version:
         return place.symbol == anchor.symbol and (not place.symbol or code.defines(place))
-    return anchor.shape in (code.shape(place), code.behaviour(place))
+    return anchor.shape in (code.shape(place), code.body_shape(place))
 
 
-def _compared(code: Code, anchor: Anchor, is_in_file: bool) -> AnchorCheck:
+def _check_anchor(code: Code, anchor: Anchor, is_in_file: bool) -> AnchorCheck:
     if anchor.is_glob:
         is_there = globs.select(anchor.path, code.workspace.view.files)
         return AnchorCheck(anchor, FRESH, anchor.place) if is_there else AnchorCheck(anchor, GONE, None)
     if code.is_hidden(anchor.path):
         return AnchorCheck(anchor, HIDDEN, None)
-    if _is_same(code, anchor, anchor.place):
+    if _is_unchanged(code, anchor, anchor.place):
         return AnchorCheck(anchor, FRESH, anchor.place)
     baseline = baseline_of(code, anchor, is_in_file)
     if (place := follow(code, baseline)) is None:
@@ -86,36 +84,37 @@ def _compared(code: Code, anchor: Anchor, is_in_file: bool) -> AnchorCheck:
         return AnchorCheck(anchor, GONE, None, how, baseline)
     if code.is_hidden(place.path):
         return AnchorCheck(anchor, HIDDEN, None)
-    if _is_same(code, anchor, place) or is_only_renamed(code, anchor, place):
+    if _is_unchanged(code, anchor, place) or is_only_renamed(code, anchor, place):
         return AnchorCheck(anchor, FRESH, place, baseline=baseline)
-    return AnchorCheck(
-        anchor, CHANGED, place, _how(code, baseline, place) if anchor.watched else "", baseline
-    )
+    how = _describe_change(code, baseline, place) if anchor.watched else ""
+    return AnchorCheck(anchor, CHANGED, place, how, baseline)
 
 
 def _unmerged(code: Code, checks: Sequence[AnchorCheck]) -> list[Anchor]:
     if not checks or not code.past.head:
         return []
     branch, head = code.workspace.status.branch, code.workspace.index.marker().commit
-    foreign = [each for each in checks if each.anchor.commit and (each.anchor.branch != branch or not branch)]
-    outside = code.past.outside_head({each.anchor.commit for each in foreign} - {head})
+    foreign = [
+        result for result in checks if result.anchor.commit and (result.anchor.branch != branch or not branch)
+    ]
+    outside = code.past.outside_head({result.anchor.commit for result in foreign} - {head})
     return [
-        each.anchor
-        for each in foreign
-        if each.state != HIDDEN
-        and is_unmerged(code, each.anchor, each.anchor.commit in outside, each.state == FRESH)
+        result.anchor
+        for result in foreign
+        if result.state != HIDDEN
+        and is_unmerged(code, result.anchor, result.anchor.commit in outside, result.state == FRESH)
     ]
 
 
 def check(code: Code, decisions: Sequence[Decision]) -> list[Checked]:
-    """The anchors of a superseded or retired decision are not looked at.
+    """Compare each active decision with its code. The anchors of a superseded or retired one are not looked at.
 
     A decision that has a file is never unmerged: its file is in this checkout, so it holds here.
     """
     active = [decision for decision in decisions if decision.status == ACTIVE]
     keys = {(anchor, bool(decision.file)) for decision in active for anchor in decision.anchors}
     code.load({anchor.path for anchor, _ in keys if code.version(anchor.path) != anchor.version})
-    checks = {key: _compared(code, *key) for key in keys}
+    checks = {key: _check_anchor(code, *key) for key in keys}
     for anchor in _unmerged(code, [checked for (_, is_in_file), checked in checks.items() if not is_in_file]):
         checks[anchor, False] = checks[anchor, False]._replace(state=UNMERGED)
 
@@ -123,7 +122,9 @@ def check(code: Code, decisions: Sequence[Decision]) -> list[Checked]:
         if decision.status != ACTIVE:
             named = (anchor for anchor in decision.anchors if not anchor.watched)
             return tuple(AnchorCheck(anchor, decision.status, None) for anchor in named)
-        own = (checks[anchor, bool(decision.file)] for anchor in decision.anchors)
-        return tuple(each for each in own if not each.anchor.watched or each.state in (CHANGED, GONE))
+        results = (checks[anchor, bool(decision.file)] for anchor in decision.anchors)
+        return tuple(
+            result for result in results if not result.anchor.watched or result.state in (CHANGED, GONE)
+        )
 
     return [Checked(decision, anchors_of(decision)) for decision in decisions]

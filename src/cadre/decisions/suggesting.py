@@ -1,4 +1,4 @@
-"""Decisions to be had from commits that give a reason, and whose code is still there."""
+"""Suggesting decisions from commits whose message gives a reason, and whose code is still there."""
 
 import re
 from collections import Counter
@@ -38,36 +38,26 @@ class Suggestion(NamedTuple):
 def _anchor(workspace: Workspace, commit: Commit, path: str) -> Place | None:
     """The definition that holds most of the commit's surviving lines."""
     with suppress(CadreError):
-        lines = (
-            number
-            for number, each in enumerate(authorship.blame(workspace.repo, path), 1)
-            if each.id == commit.id
-        )
-        owners = Counter(
-            workspace.graph.step_at(path, line) for line in lines if workspace.graph.file(path).around(line)
-        )
-        return next((Place(path, each.definition.qualified) for each, _ in owners.most_common(1)), None)
+        graph, blame = workspace.graph, authorship.blame(workspace.repo, path)
+        lines = [number for number, revision in enumerate(blame, 1) if revision.id == commit.id]
+        owners = Counter(graph.step_at(path, line) for line in lines if graph.file(path).around(line))
+        return next((Place(path, owner.definition.qualified) for owner, _ in owners.most_common(1)), None)
     return None
 
 
-def _suggestions(workspace: Workspace, only: str = "") -> Iterator[Suggestion]:
+def _commits_with_reasons(workspace: Workspace, id_prefix: str) -> Iterator[tuple[Commit, str]]:
+    """Each recent, small commit that gives a reason and is not yet accepted or dismissed, with a source file of it."""
     files, settled = workspace.view.files, DecisionRows(workspace.state).settled_commits()
-    recent = [
-        each
-        for each, _ in workspace.view.history.newest(_SEARCHED)
-        if each.startswith(only) and each not in settled
-    ]
-    reasoned = (
-        each
-        for each in log.commits(workspace.repo, recent)
-        if len(each.paths) <= _MOST_FILES and _REASON.search(body_of(each))
-    )
-    pairs = (
-        (each, path)
-        for each in reasoned
-        for path in [path for path in each.paths if path in files and files[path].role is Role.SOURCE][:1]
-    )
-    for commit, path in islice(pairs, _MOST_BLAMED):
+    recent = [commit_id for commit_id, _ in workspace.view.history.newest(_SEARCHED)]
+    ids = [commit_id for commit_id in recent if commit_id.startswith(id_prefix) and commit_id not in settled]
+    for commit in log.commits(workspace.repo, ids):
+        sources = [path for path in commit.paths if path in files and files[path].role is Role.SOURCE]
+        if sources and len(commit.paths) <= _MOST_FILES and _REASON.search(body_of(commit)):
+            yield commit, sources[0]
+
+
+def _suggestions(workspace: Workspace, id_prefix: str = "") -> Iterator[Suggestion]:
+    for commit, path in islice(_commits_with_reasons(workspace, id_prefix), _MOST_BLAMED):
         if place := _anchor(workspace, commit, path):
             commit = commit._replace(message=workspace.mask(commit.message))
             reason = f"{one_line(body_of(commit), _LONGEST_REASON)} (From commit {commit.id[:8]}.)"
@@ -76,25 +66,26 @@ def _suggestions(workspace: Workspace, only: str = "") -> Iterator[Suggestion]:
 
 
 def suggest(workspace: Workspace) -> Reply:
-    found = list(islice(_suggestions(workspace), _OFFERED))
-    if not found:
+    offers = list(islice(_suggestions(workspace), _OFFERED))
+    if not offers:
         return Reply.of("No recent commit gives a reason for code that is still there.", {"suggestions": []})
     blocks = [
-        Block((f"{each.commit[:8]} {each.title}\n  {each.anchor}\n  > {one_line(each.rationale, 400)}",))
-        for each in found
+        Block((f"{offer.commit[:8]} {offer.title}\n  {offer.anchor}\n  > {one_line(offer.rationale, 400)}",))
+        for offer in offers
     ]
     advice = Block(("Nothing is stored yet. Add --accept COMMIT or --dismiss COMMIT.",), 1)
-    return Reply([*blocks, advice], {"suggestions": [each._asdict() for each in found]})
+    return Reply([*blocks, advice], {"suggestions": [offer._asdict() for offer in offers]})
 
 
 def settle(workspace: Workspace, commit: str, is_accepted: bool) -> Reply:
-    if len(commit) < 7 or not (found := next(_suggestions(workspace, commit), None)):
+    """Accept or dismiss the suggestion from a commit, so that it is not offered again."""
+    if len(commit) < 7 or not (suggestion := next(_suggestions(workspace, commit), None)):
         raise CadreError(f"{one_line(commit, 50)!r} is no open suggestion. `cf decision suggest` lists them.")
     reply = (
-        record(workspace, found.title, found.rationale, anchors=[found.anchor])
+        record(workspace, suggestion.title, suggestion.rationale, anchors=[suggestion.anchor])
         if is_accepted
-        else Reply.of(f"Dismissed {found.commit[:8]}.")
+        else Reply.of(f"Dismissed {suggestion.commit[:8]}.")
     )
     with workspace.state.writing():
-        DecisionRows(workspace.state).settle(found.commit)
+        DecisionRows(workspace.state).settle(suggestion.commit)
     return reply

@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
 
 def file_on_disk(workspace: Workspace, path: str) -> Path:
-    """A place that the user did not name must not lead out of the repository."""
+    """The file for a repository path. Raises if the path leads out of the repository, as a symlink may."""
     root = workspace.repo.root
     return root / paths.to_os(workspace.resolve(str(root / paths.to_os(path))))
 
@@ -49,27 +49,16 @@ def create_file(workspace: Workspace, folder: str, decision: Decision) -> Decisi
     return decision._replace(file=path)
 
 
-def change_file(workspace: Workspace, decision: Decision, change: Change) -> None:
-    _rewrite(workspace, file_on_disk(workspace, decision.file), decision, change.applied_to(decision))
-
-
-def update_copy(workspace: Workspace, file: Path, copy: Decision, decision: Decision) -> None:
-    """Bring an exported copy outside the checkout up to date."""
-    events = [event for event in decision.history if event not in copy.history]
-    _rewrite(workspace, file, copy, decision._replace(history=(*copy.history, *events)))
-
-
-def _rewrite(workspace: Workspace, file: Path, before: Decision, after: Decision) -> None:
-    """The file is read again here, so that an edit which has just been saved is kept."""
+def update_file(workspace: Workspace, file: Path, before: Decision, after: Decision) -> None:
+    """Write the change from `before` to `after` into a file. It is read anew, so that a recent edit is kept."""
     encodings, name = workspace.settings.encodings, paths.from_os(file.name)
     try:
         data = file.read_bytes()
         markdown.read(name, data, encodings)
         decoded = decode(data, encodings)
         assert decoded
-        text = changed_text(
-            unix_newlines(decoded.text), before, after, decoded.encoding.lower().startswith("utf")
-        )
+        allow_unicode = decoded.encoding.lower().startswith("utf")
+        text = _changed_text(unix_newlines(decoded.text), before, after, allow_unicode)
         data = _with_line_ends_of(decoded.text, text).encode(decoded.encoding)
         written = markdown.read(name, data, encodings).decision
         if (written.uid, written.status) != (after.uid, after.status):
@@ -80,6 +69,7 @@ def _rewrite(workspace: Workspace, file: Path, before: Decision, after: Decision
 
 
 def _with_line_ends_of(original: str, text: str) -> str:
+    """`text` with the line ends of `original`. A new line gets the kind of ending that most lines have."""
     lines = original.split("\n")
     usual = "\r" if 2 * sum(line.endswith("\r") for line in lines) >= len(lines) else ""
     as_saved = {line.removesuffix("\r"): line for line in lines[:-1]}
@@ -87,39 +77,39 @@ def _with_line_ends_of(original: str, text: str) -> str:
     return "".join(f"{as_saved.get(line, line + usual)}\n" for line in whole) + last
 
 
-def changed_text(text: str, before: Decision, after: Decision, allow_unicode: bool = True) -> str:
-    """An ordinary record gets `cadre` front matter with its first change."""
+def _changed_text(text: str, before: Decision, after: Decision, allow_unicode: bool) -> str:
+    """A file's text with the change applied. An ordinary record gets `cadre` front matter with its first change."""
     front, rest = markdown.split(text)
-    own = front.get("cadre", {})
-    events = after.history[len(before.history) :] if own else after.history
-    fields: dict[str, Any] = {} if own else {"format": markdown.FORMAT, "id": after.uid, "adopted": True}
+    cadre = front.get("cadre", {})
+    events = after.history[len(before.history) :] if cadre else after.history
+    fields: dict[str, Any] = {} if cadre else {"format": markdown.FORMAT, "id": after.uid, "adopted": True}
     if after.superseded_by != before.superseded_by:
         fields["superseded_by"] = after.superseded_by
-    if after.anchors != before.anchors or (after.anchors and not own):
-        fields["anchors"] = _anchor_changes(own.get("anchors", ()), after.anchors)
-    if "title" in own and not markdown.has_current_exact_copy(own, rest):
+    if after.anchors != before.anchors or (after.anchors and not cadre):
+        fields["anchors"] = _anchor_changes(cadre.get("anchors", ()), after.anchors)
+    if "title" in cadre and not markdown.has_current_exact_copy(cadre, rest):
         fields |= {"title": None, "rationale": None}
     changes: dict[str, Any] = {
         "cadre": fields | {"history": ListChange(list(map(markdown.event_fields, events)))}
     }
     if after.status != before.status:
         word = markdown.STATUS_WORDS[after.status]
-        in_body = (
+        status_span = (
             markdown.status_span(rest) if "status" not in front and not markdown.is_exported(text) else None
         )
-        if in_body:
+        if status_span:
             above = text[: len(text) - len(rest)]
-            text = above + rest[: in_body[0]] + word.capitalize() + rest[in_body[1] :]
+            text = above + rest[: status_span[0]] + word.capitalize() + rest[status_span[1] :]
         else:
             changes = {"status": word} | changes
-    if not (found := front_matter(text)):
+    if not (span := front_matter(text)):
         return f"---\n{yaml_edits.changed('', changes, allow_unicode)}---\n\n{text}"
-    matter = yaml_edits.changed(text[found.start : found.end], changes, allow_unicode)
-    return text[: found.start] + matter + text[found.end :]
+    matter = yaml_edits.changed(text[span.start : span.end], changes, allow_unicode)
+    return text[: span.start] + matter + text[span.end :]
 
 
 def _anchor_changes(written: Sequence[Mapping[str, Any] | str], anchors: Sequence[Anchor]) -> ListChange:
-    """An anchor that stays keeps its entry, with whatever the user has added to it."""
+    """The edits to a file's list of anchors. One that stays keeps its entry, with whatever the user added to it."""
     wanted = {anchor.place: anchor for anchor in anchors}
     changed: dict[int, Any] = {}
     for position, entry in enumerate(written):

@@ -18,7 +18,7 @@ _Edit = tuple[int, int, str]
 
 
 def changed(text: str, changes: Mapping[str, Any], allow_unicode: bool = True) -> str:
-    """`changes` gives a new value for each key, or None to remove the key.
+    """The YAML text with the changes applied. `changes` has a new value for each key, or None to remove the key.
 
     A dict changes only the keys that it names, and a `ListChange` only the items that it names.
     """
@@ -67,7 +67,7 @@ class _Editor:
         return text.strip()[1:-1]
 
     def _end(self, node: yaml.Node) -> int:
-        """A block's own end mark lies past the comments that follow it, so its last value is asked instead."""
+        """Where a node's text ends. A block's end mark lies past the comments after it, so its last value is used."""
         while isinstance(node, yaml.CollectionNode) and not node.flow_style:
             node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
         return len(self._text[: node.end_mark.index].rstrip())

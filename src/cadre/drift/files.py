@@ -1,4 +1,4 @@
-"""How far the files on disk have moved from the captured ones."""
+"""Comparing the files on disk with those in the index."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -9,23 +9,22 @@ from cadre.base.model import Drift, FileInfo, Fingerprint, StaleFile
 class Comparison(NamedTuple):
     drift: Drift
     differing: dict[str, Fingerprint | None]
-    """What is on disk for each file that the index has wrong, captured or skipped."""
+    """The fingerprint on disk of each file that differs from the index, even of a file that the index skips."""
 
 
 def compare(stored: Mapping[str, FileInfo], on_disk: Mapping[str, Fingerprint | None]) -> Comparison:
-    """`on_disk` has the files that may differ; None stands for one that is not there."""
+    """`on_disk` has a fingerprint for each file that may differ from the index, or None if the file is missing."""
     stale, untracked = [], []
     differing = {}
-    for path, found in on_disk.items():
+    for path, current in on_disk.items():
         info = stored.get(path)
-        if (info is None and found is None) or (
-            info and found and found.sha256 and found.sha256 == info.sha256
-        ):
+        is_unchanged = info and current and current.sha256 and current.sha256 == info.sha256
+        if is_unchanged or (info is None and current is None):
             continue
-        differing[path] = found
+        differing[path] = current
         if info is None:
             untracked.append(path)
         elif not info.skip:
-            stale.append(StaleFile(path, info.sha256, found.sha256 if found else None))
+            stale.append(StaleFile(path, info.sha256, current.sha256 if current else None))
     captured = sum(not info.skip for info in stored.values())
     return Comparison(Drift(tuple(sorted(stale)), tuple(sorted(untracked)), captured), differing)

@@ -30,7 +30,7 @@ _FILE_NAME = re.compile(r"[\w.-]*\.[A-Za-z]\w{0,9}|[A-Z][a-z]+file")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _SEPARATOR = re.compile(r"::|#|->")
 _COMPOUND = re.compile(r"[^\W_]_+[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^_+[^\W_]")
-_ALONE = re.compile(r"[~@.!&*]*(?:new |await )?[\w./\\:#>-]+(?:\(.*\))?[!;]?")
+_LONE_NAME = re.compile(r"[~@.!&*]*(?:new |await )?[\w./\\:#>-]+(?:\(.*\))?[!;]?")
 _MAKE = re.compile(
     r"(?<![\w./-])g?make((?: +(?:-C +\S+|-\S+|\w+=\S*))*)((?: +[A-Za-z][\w./-]*(?![\w=./-]))+)"
 )
@@ -43,42 +43,38 @@ _COMMAND_START = re.compile(r"(?:^|[$>;&|(]|\bsudo|\w=\S+)\s*$")
 class Mention(NamedTuple):
     kind: str
     name: str
-    """As written, but a symbol's parts are joined by dots."""
+    """The name as written, except that a symbol's parts are joined by dots."""
     line: int
     setting: str
-    """Where it stands: in prose, a code span, a code block, or as the target of a link."""
+    """Where the name stands: in prose, a code span, a code block, or as the target of a link."""
 
 
 def is_compound(name: str) -> bool:
-    """Whether its spelling alone sets a name apart from an ordinary word."""
+    """Whether a name's spelling, such as `snake_case` or `camelCase`, sets it apart from an ordinary word."""
     return bool(_COMPOUND.search(name))
 
 
 def _commands(code: str) -> Iterator[tuple[str, str]]:
-    for found in _MAKE.finditer(code):
-        if _COMMAND_START.search(code[max(found.start() - 100, 0) : found.start()]):
-            yield from ((TARGET, target) for target in found[2].split())
-    yield from ((SCRIPT, found[1].rstrip(".:")) for found in _RUN.finditer(code))
+    """(kind, name) for each make target and package script that a command line runs."""
+    for match in _MAKE.finditer(code):
+        if _COMMAND_START.search(code[max(match.start() - 100, 0) : match.start()]):
+            yield from ((TARGET, target) for target in match[2].split())
+    yield from ((SCRIPT, match[1].rstrip(".:")) for match in _RUN.finditer(code))
 
 
-def _words(text: str, alone: bool) -> Iterator[tuple[str, str]]:
-    """`alone`: the text is one name in a code span, so that even an ordinary word counts."""
-    for position, found in enumerate(_WORD.findall(text)):
-        word = found.rstrip("(.-").replace("\\", "/")
-        if (
-            word.isalpha()
-            and word[1:].islower()
-            and not alone
-            and found[-1] != "("
-            and not word.endswith("file")
-        ):
+def _names(text: str, is_lone_name: bool) -> Iterator[tuple[str, str]]:
+    """(kind, name) for each path and symbol. If the text is a lone name in a code span, an ordinary word counts too."""
+    for position, token in enumerate(_WORD.findall(text)):
+        word, is_call = token.rstrip("(.-").replace("\\", "/"), token.endswith("(")
+        is_ordinary_word = word.isalpha() and word[1:].islower() and not word.endswith("file")
+        if is_ordinary_word and not is_lone_name and not is_call:
             continue
         path, _, rest = _SEPARATOR.sub("#", word).partition("#")
         if "/" in path or _FILE_NAME.fullmatch(path):
             yield PATH, path
         dotted = (rest if "/" in path else f"{path}.{rest}").replace("#", ".").strip(".")
-        marked = (alone and not position) or found[-1] == "(" or ("." in dotted and dotted[0].isupper())
-        if _IDENTIFIER.fullmatch(dotted) and (marked or is_compound(dotted)):
+        looks_like_code = is_call or ("." in dotted and dotted[0].isupper()) or is_compound(dotted)
+        if _IDENTIFIER.fullmatch(dotted) and (looks_like_code or (is_lone_name and position == 0)):
             yield SYMBOL, dotted
 
 
@@ -89,25 +85,28 @@ def _in_prose(line: str) -> Iterator[tuple[str, str, str]]:
         if target and ":" not in target:
             yield PATH, target, LINK
     line = _LABEL.sub(" ", _URL.sub(" ", _LINK.sub("] ", line)))
-    spans = [found[2] or found[3] for found in _SPAN.finditer(line)] + _AUTODOC.findall(line)
+    spans = [match[2] or match[3] for match in _SPAN.finditer(line)] + _AUTODOC.findall(line)
     for span in spans:
         code = _ROLE_TARGET.sub(r"\1", span.strip())
-        yield from ((*each, SPAN) for each in (*_commands(code), *_words(code, bool(_ALONE.fullmatch(code)))))
+        names = (*_commands(code), *_names(code, bool(_LONE_NAME.fullmatch(code))))
+        yield from ((kind, name, SPAN) for kind, name in names)
     rest = _SPAN.sub(" ", line)
-    # "make" is an ordinary word, so in a sentence only a target that is not one counts.
+    # "make" is an ordinary word, so in a sentence only a target with `-` or `_` in its name counts.
     commands = [*_commands(rest.strip() if line.startswith(("    ", "\t")) else rest.replace("make ", ""))]
     commands += [(TARGET, name) for name in re.findall(r"\bmake ([a-z]+[-_][\w-]+)", rest)]
-    yield from ((*each, PROSE) for each in (*commands, *_words(rest, alone=False)))
+    yield from ((kind, name, PROSE) for kind, name in (*commands, *_names(rest, is_lone_name=False)))
 
 
 def mentions(text: str) -> Iterator[Mention]:
-    """A word that can be read two ways, such as `app.run`, is given as both."""
+    """Every name in a text. A word that may be a path or a symbol, such as `app.run`, is given as both."""
     lines = [line[:_LONGEST_LINE] for line in text.split("\n")]
     in_block = block_lines(lines)
     for number, line in enumerate(lines, 1):
         if number in in_block:
             code = _URL.sub(" ", line)
-            found = [(*each, BLOCK) for each in (*_commands(code), *_words(code, alone=False))]
+            names = [
+                (kind, name, BLOCK) for kind, name in (*_commands(code), *_names(code, is_lone_name=False))
+            ]
         else:
-            found = list(_in_prose(line))
-        yield from (Mention(kind, name, number, setting) for kind, name, setting in dict.fromkeys(found))
+            names = list(_in_prose(line))
+        yield from (Mention(kind, name, number, setting) for kind, name, setting in dict.fromkeys(names))

@@ -1,9 +1,10 @@
-"""Questions about earlier commits. Their answers never change, so each is worked out once and kept."""
+"""Reading earlier commits. What a commit holds never changes, so most answers are cached in `memo.db`."""
 
 import zlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property, partial
+from typing import Any, TypeVar
 
 from cadre.base import workers
 from cadre.base.model import Definition, Kind
@@ -17,20 +18,22 @@ from cadre.graph.checkout import Checkout
 from cadre.store.memo import MEMO_FILE, Memo
 from cadre.syntax.manifests import task_kind, tasks
 
-# Raise it with any change to what is remembered, or to how docs and history are read.
+# Raise this number with any change to what is cached, or to how docs and history are read.
 _MEMO_FORMAT = 8
 _LARGEST_FILE = 2 << 20
 
+Item = TypeVar("Item")
+Value = TypeVar("Value")
 Version = tuple[str, str]
 """A commit and a path."""
 
 
 def spans(definitions: Iterable[Definition]) -> dict[str, list[tuple[int, int]]]:
-    """The line ranges of each qualified name. Overloads, or a struct and its `impl`, share one."""
-    found: dict[str, list[tuple[int, int]]] = {}
+    """The line ranges of each qualified name. Overloads, or a struct and its `impl`, share one name."""
+    ranges: dict[str, list[tuple[int, int]]] = {}
     for definition in definitions:
-        found.setdefault(definition.qualified, []).append((definition.start, definition.end))
-    return found
+        ranges.setdefault(definition.qualified, []).append((definition.start, definition.end))
+    return ranges
 
 
 def excerpt(lines: Sequence[str], ranges: Iterable[tuple[int, int]]) -> str:
@@ -45,14 +48,14 @@ def named_code(path: str, text: str, definitions: Iterable[Definition]) -> dict[
 
 
 def text_at(repo: Repo, encodings: Sequence[str], version: Version) -> str:
-    """Masked; empty if the file was not there, or was not text of a usual size."""
+    """A file's masked text in a commit. Empty if the file was absent, secret, binary or too large."""
     data = b"" if is_secret_path(version[1]) else lineage.content_at(repo, *version)
     decoded = decode(data, encodings) if 0 < len(data) <= _LARGEST_FILE else None
     return mask(unix_newlines(decoded.text), context_of(version[1])) if decoded else ""
 
 
-def code_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[str, str]:
-    """`named_code` of an earlier version. Call this in a worker."""
+def _code_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[str, str]:
+    """`named_code` of a file in a commit. This parses the file, so call it in a worker."""
     from cadre.syntax.parse import parse
 
     text = text_at(repo, encodings, version)
@@ -66,55 +69,72 @@ def _outline_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[
     if kind := task_kind(path):
         return dict.fromkeys(tasks(path, text), kind)
     # An `impl` has its type's name, and must not hide the type.
-    definitions = sorted(parse(path, text).definitions, key=lambda each: each.kind != Kind.IMPL)
-    return {each.qualified: each.kind.value for each in definitions}
+    definitions = sorted(parse(path, text).definitions, key=lambda definition: definition.kind != Kind.IMPL)
+    return {definition.qualified: definition.kind.value for definition in definitions}
 
 
 class Past:
     def __init__(self, checkout: Checkout) -> None:
-        self._checkout = checkout
-        self._repo = checkout.repo
+        self.checkout = checkout
+        self.repo = checkout.repo
 
     @cached_property
     def memo(self) -> Memo:
-        version = zlib.crc32(f"{_MEMO_FORMAT} {self._checkout.index.marker().format}".encode()) >> 1
-        return self._checkout.enter_context(closing(Memo(self._checkout.cache_folder / MEMO_FILE, version)))
+        version = zlib.crc32(f"{_MEMO_FORMAT} {self.checkout.index.marker().format}".encode()) >> 1
+        return self.checkout.enter_context(closing(Memo(self.checkout.cache_folder / MEMO_FILE, version)))
 
     @cached_property
     def head(self) -> str:
-        """Stands for all the history that is known here, which grows when a shallow clone is deepened."""
-        marker = self._checkout.index.marker()
+        """A cache key for HEAD's history, which grows when a shallow clone is deepened. Empty without any commit."""
+        marker = self.checkout.index.marker()
         return marker.commit and f"{marker.commit} {marker.shallow}"
 
+    def recall_many(
+        self, keys: Mapping[Item, Sequence[object]], compute: Callable[[list[Item]], Mapping[Item, Any]]
+    ) -> dict[Item, Any]:
+        """The cached answer for each item. One call of `compute` supplies all the answers that are missing."""
+        answers = {item: self.memo.get(key) for item, key in keys.items()}
+        if missing := [item for item, answer in answers.items() if answer is None]:
+            answers |= compute(missing)
+            self.memo.put((keys[item], answers[item]) for item in missing)
+        return answers
+
+    def text(self, version: Version) -> str:
+        return text_at(self.repo, self.checkout.settings.encodings, version)
+
+    def in_worker(
+        self, read: Callable[..., Value], versions: Collection[Version], on_crash: Value
+    ) -> dict[Version, Value]:
+        """`read(repo, encodings, version)` for each version. Pass many at once, as a worker is slow to start."""
+        results = workers.each(partial(read, self.repo, self.checkout.settings.encodings), list(versions))
+        return {
+            version: on_crash if isinstance(value, workers.Crash) else value for version, value in results
+        }
+
     def code(self, versions: Collection[Version]) -> dict[Version, dict[str, str]]:
-        """`code_at` for each version; empty where the parser fails. Not cached."""
-        read = partial(code_at, self._repo, self._checkout.settings.encodings)
-        found = workers.each(read, list(versions))
-        return {version: {} if isinstance(code, workers.Crash) else code for version, code in found}
+        """`named_code` of each version, or an empty dict where the parser crashes. This is not cached."""
+        return self.in_worker(_code_at, versions, {})
 
     def outlines(self, versions: Collection[Version]) -> dict[Version, dict[str, str]]:
-        """For each version, the kind of each qualified name. Ask for many at once, as a worker is slow to start."""
-        known = {version: self.memo.get(("outline", *version)) for version in versions}
-        read = partial(_outline_at, self._repo, self._checkout.settings.encodings)
-        found = workers.each(read, [version for version, outline in known.items() if outline is None])
-        new = {version: {} if isinstance(outline, workers.Crash) else outline for version, outline in found}
-        self.memo.put((("outline", *version), outline) for version, outline in new.items())
-        return known | new
+        """For each version, the kind of each qualified name that it defines."""
+        keys = {version: ("outline", *version) for version in versions}
+        return self.recall_many(keys, lambda missing: self.in_worker(_outline_at, missing, {}))
 
     def changes(self, *commits: str) -> list[PathChange]:
-        found = self.memo.recall(("changes", *commits), lambda: lineage.file_changes(self._repo, *commits))
-        return list(map(PathChange._make, found))
+        pairs = self.memo.recall(("changes", *commits), lambda: lineage.file_changes(self.repo, *commits))
+        return list(map(PathChange._make, pairs))
 
     def last_change(self, path: str, since: str = "") -> str:
-        """The newest commit after `since` that changed the path; empty if there is none."""
+        """The newest commit after `since` that changed the path. Empty if there is none."""
         key = ("last change", self.head, path, since)
-        return self.memo.recall(key, lambda: "".join(lineage.touching(self._repo, [path], since, 1)))
+        return self.memo.recall(key, lambda: "".join(lineage.commits_touching(self.repo, [path], since, 1)))
 
     def outside_head(self, commits: Collection[str]) -> set[str]:
-        """Those that are on some other branch."""
-        known = {commit: self.memo.get(("outside", self.head, commit)) for commit in commits}
-        if unknown := [commit for commit, answer in known.items() if answer is None]:
-            outside = lineage.outside_head(self._repo, unknown)
-            known |= {commit: commit in outside for commit in unknown}
-            self.memo.put((("outside", self.head, commit), commit in outside) for commit in unknown)
-        return {commit for commit, answer in known.items() if answer}
+        """The commits, of those given, that are only on other branches."""
+
+        def ask_git(missing: list[str]) -> dict[str, bool]:
+            outside = lineage.outside_head(self.repo, missing)
+            return {commit: commit in outside for commit in missing}
+
+        answers = self.recall_many({commit: ("outside", self.head, commit) for commit in commits}, ask_git)
+        return {commit for commit, is_outside in answers.items() if is_outside}

@@ -1,4 +1,4 @@
-"""What commits took away: files, and lines."""
+"""Reading which files and lines a list of commits removed. A rename counts as a deletion here."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -10,12 +10,6 @@ from cadre.git.repo import GitError, Repo
 _LONGEST_LINE = 500
 
 
-class Deletion(NamedTuple):
-    commit: str
-    time: int
-    path: str
-
-
 class Edit(NamedTuple):
     commit: str
     time: int
@@ -24,13 +18,13 @@ class Edit(NamedTuple):
     added: list[str]
 
 
-def deletions(repo: Repo, commits: Sequence[str]) -> Iterator[Deletion]:
-    """A renamed file counts as deleted. This needs no blobs, so it works in a partial clone."""
+def deletions(repo: Repo, commits: Sequence[str]) -> Iterator[tuple[str, int, str]]:
+    """(commit, time, path) for each file deleted or renamed away. This needs no blobs, so a partial clone will do."""
     options = ("--stdin", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D", "--format=%x00%H %ct")
     listing = repo.run("diff-tree", *options, stdin=as_input(commits))
     for header, deleted in commit_records(listing):
         commit, _, time = header.partition(" ")
-        yield from (Deletion(commit, int(time or 0), path) for path in deleted)
+        yield from ((commit, int(time or 0), path) for path in deleted)
 
 
 def _old_path(header: bytes) -> str:
@@ -46,16 +40,10 @@ def edits(repo: Repo, commits: Sequence[str], globs: Collection[str]) -> Iterato
     The commits must fit a pipe's buffer, as all are sent before any answer is read.
     """
     settings = ("--no-literal-pathspecs", "-c", "core.bigFileThreshold=2m")
-    options = (
-        "--stdin",
-        "-r",
-        "-U0",
-        "--no-renames",
-        "--no-prefix",
-        "--diff-filter=DM",
-        "--format=%x00%H %ct",
-    )
-    with repo.start(*settings, "diff-tree", *options, "--", *(f":(icase){glob}" for glob in globs)) as git:
+    selection = ("--stdin", "-r", "--no-renames", "--diff-filter=DM")
+    output = ("-U0", "--no-prefix", "--format=%x00%H %ct")
+    pathspecs = [f":(icase){glob}" for glob in globs]
+    with repo.start(*settings, "diff-tree", *selection, *output, "--", *pathspecs) as git:
         assert git.stdin
         assert git.stdout
         git.stdin.write(as_input(commits))

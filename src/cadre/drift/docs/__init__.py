@@ -1,4 +1,4 @@
 """Finding the places where docs name code that the repository once had and no longer has.
 
-Start with `stale.py`.
+`stale.py` is the entry point, and `checking.py` runs the steps in order.
 """

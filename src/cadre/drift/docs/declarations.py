@@ -1,7 +1,7 @@
-"""Names that lines seem to declare."""
+"""Guessing with regular expressions which names are declared by lines of a diff, or by a doc's examples."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from cadre.drift.mentions import SYMBOL
 from cadre.syntax.blocks import block_lines
@@ -36,8 +36,8 @@ _JSON_KEY = re.compile(r'"([^"\\]+)"\s*:\s*"')
 
 
 def _symbols(line: str) -> list[str]:
-    if found := _AFTER_KEYWORD.findall(line) or _TWO_WORDS.findall(line[:80]):
-        return found
+    if names := _AFTER_KEYWORD.findall(line) or _TWO_WORDS.findall(line[:80]):
+        return names
     if not (opening := _OPENING.match(line)):
         return []
     words, owner, name, after = opening.groups()
@@ -46,33 +46,32 @@ def _symbols(line: str) -> list[str]:
 
 
 def _targets(line: str) -> list[str]:
-    return found[1].split() if (found := MAKE_RULE.match(line)) else []
-
-
-def _scripts(line: str) -> list[str]:
-    return _JSON_KEY.findall(line)
+    return rule[1].split() if (rule := MAKE_RULE.match(line)) else []
 
 
 def seemingly_declared(kind: str, lines: Iterable[str]) -> set[str]:
-    """A quick guess from lines of a diff, in any language. It errs towards too many, so check it with a parser."""
-    read = {SYMBOL: _symbols, TARGET: _targets, SCRIPT: _scripts}[kind]
-    return {name for line in lines for name in read(line)}
+    """The names that lines of any language seem to declare. The guess includes too many, so check it with a parser."""
+    readers: dict[str, Callable[[str], list[str]]] = {
+        SYMBOL: _symbols,
+        TARGET: _targets,
+        SCRIPT: _JSON_KEY.findall,
+    }
+    return {name for line in lines for name in readers[kind](line)}
 
 
 def examples_names(text: str) -> dict[str, str]:
-    """The names that a doc brings in, each with its module: "" for one that its code defines itself."""
+    """The module of each name that a doc imports or refers to in full; "" for a name that its examples define."""
     lines = text.split("\n")
     code = "\n".join(lines[number - 1][:500] for number in sorted(block_lines(lines)))
-    # An example's method is most often there to override one of ours.
+    # An example's method is most often there to override one of the repository's.
     code = re.sub(r"\bdef \w+\((?:self|cls)\b", "", code)
     names = dict.fromkeys(_AFTER_KEYWORD.findall(code) + _ASSIGNED.findall(code), "")
     for reference in _FULL_REFERENCE.findall(text):
         names |= dict.fromkeys(reference.split("."), reference)
-    for found in _IMPORT.finditer(code):
-        listed = found["names"] or found["bound"] or found["whole"] + found["rest"]
-        names |= dict.fromkeys(
-            re.findall(r"\w+", listed), found["python"] or found["script"] or found["whole"]
-        )
+    for statement in _IMPORT.finditer(code):
+        listed = statement["names"] or statement["bound"] or statement["whole"] + statement["rest"]
+        module = statement["python"] or statement["script"] or statement["whole"]
+        names |= dict.fromkeys(re.findall(r"\w+", listed), module)
     return names
 
 
@@ -80,7 +79,7 @@ def modules_by_line(text: str) -> list[str]:
     """The module that Sphinx takes each line to be about; "" where none is set."""
     modules, module = [], ""
     for line in text.split("\n"):
-        if found := _MODULE_DIRECTIVE.match(line):
-            module = found[1] if found[1] != "None" else ""
+        if directive := _MODULE_DIRECTIVE.match(line):
+            module = directive[1] if directive[1] != "None" else ""
         modules.append(module)
     return modules

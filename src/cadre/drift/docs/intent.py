@@ -1,4 +1,4 @@
-"""Where a doc names something that is gone on purpose."""
+"""Finding the parts of a doc that name something removed on purpose, and so are not stale."""
 
 import re
 from collections import defaultdict
@@ -49,10 +49,9 @@ _NEW_ITEM = re.compile(r"\s*(?:[-*+|]|(?:\d+|#)[.)]|#+) ")
 
 
 def is_about_the_past(path: str, text: str) -> bool:
-    """A migration guide, an announcement, a proposal, a closed decision, or a file that is marked as a whole."""
-    return (
-        bool(_ABOUT_THE_PAST.search(path) or _CLOSED_RECORD.search(text, 0, 2_000)) or f"{MARK}-file" in text
-    )
+    """Whether a doc is a migration guide, an announcement, a proposal or a closed decision, or is marked as exempt."""
+    is_marked = f"{MARK}-file" in text
+    return is_marked or bool(_ABOUT_THE_PAST.search(path) or _CLOSED_RECORD.search(text, 0, 2_000))
 
 
 def tells_of_the_past(text: str) -> bool:
@@ -60,7 +59,7 @@ def tells_of_the_past(text: str) -> bool:
 
 
 def _paragraphs(lines: list[str], in_block: set[int]) -> Iterator[range]:
-    """A code block is one paragraph, and so is each item of a list and each row of a table."""
+    """The line numbers of each paragraph. A code block, a list item and a table row are each one paragraph."""
     start = 0
     for number, line in enumerate([*lines, ""], 1):
         if number in in_block:
@@ -94,7 +93,7 @@ def _past_sections(lines: list[str], in_block: set[int]) -> Iterator[int]:
 
 
 def _transcripts(lines: list[str], in_block: set[int]) -> Iterator[int]:
-    """What a command printed once is a sample, not a claim."""
+    """The lines of a command's output in code blocks. They are a sample, and make no claim about the code."""
     prompted = False
     for number, line in enumerate(lines, 1):
         typed = _PROMPT.match(line) or line.lstrip().startswith("... ") or lines[number - 2].endswith("\\")
@@ -104,31 +103,31 @@ def _transcripts(lines: list[str], in_block: set[int]) -> Iterator[int]:
 
 
 def forbidden_names(text: str) -> dict[int, str]:
-    """By line, what a rule says not to use. Such a rule is right to name something that is gone."""
-    found: dict[int, str] = defaultdict(str)
-    line, counted = 1, 0
+    """By line number, the text that names what a rule says not to use. Such a rule may well name something removed."""
+    forbidden: dict[int, str] = defaultdict(str)
+    line, position = 1, 0
     for rule in _FORBIDS.finditer(text):
         start = rule.start(rule.lastindex or 0)
-        line, counted = line + text.count("\n", counted, start), start
+        line, position = line + text.count("\n", position, start), start
         for below, names in enumerate(rule[rule.lastindex or 0].split("\n")):
-            found[line + below] += f" {names}"
-    return found
+            forbidden[line + below] += f" {names}"
+    return forbidden
 
 
 def meant_lines(text: str) -> set[int]:
-    """Lines that are marked, or that speak of the past. A mark on a line of its own covers the next paragraph."""
+    """The lines that are marked or speak of the past. A mark on a line of its own covers the next paragraph."""
     lines = text.split("\n")
     in_block = block_lines(lines)
-    meant = {number for number, line in enumerate(lines, 1) if MARK in line}
-    meant.update(_indented_parts(lines), _past_sections(lines, in_block), _transcripts(lines, in_block))
-    covered = False
+    exempt = {number for number, line in enumerate(lines, 1) if MARK in line}
+    exempt.update(_indented_parts(lines), _past_sections(lines, in_block), _transcripts(lines, in_block))
+    follows_mark = False
     for paragraph in _paragraphs(lines, in_block):
-        own = [lines[number - 1] for number in paragraph]
+        paragraph_lines = [lines[number - 1] for number in paragraph]
         prose = " ".join(lines[number - 1] for number in paragraph if number not in in_block)
-        marks = [at for at, line in enumerate(own) if _MARK_ALONE.match(line)]
-        if covered or _PAST_WORDS.search(prose):
-            meant.update(paragraph)
+        marks = [at for at, line in enumerate(paragraph_lines) if _MARK_ALONE.match(line)]
+        if follows_mark or _PAST_WORDS.search(prose):
+            exempt.update(paragraph)
         elif marks:
-            meant.update(paragraph[marks[0] :])
-        covered = len(own) - 1 in marks
-    return meant
+            exempt.update(paragraph[marks[0] :])
+        follows_mark = len(paragraph_lines) - 1 in marks
+    return exempt

@@ -1,4 +1,4 @@
-"""What the repository has now, in any form that keeps a doc right."""
+"""Looking up whether the checkout still has a path, a symbol or a task, in any form that keeps a doc right."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _ALL = slice(None)
 
 
 def _without_docstrings(text: str) -> str:
-    return _LONG_STRING.sub(lambda found: "\n" * found[0].count("\n") if found[1] else found[0], text)
+    return _LONG_STRING.sub(lambda match: "\n" * match[0].count("\n") if match[1] else match[0], text)
 
 
 class Present:
@@ -34,7 +34,7 @@ class Present:
         # Docs name the same few things thousands of times.
         self.definitions, self.uses = cache(self._definitions), cache(self._uses)
         self.is_our_module, self.has_lost_member = cache(self._is_our_module), cache(self._has_lost_member)
-        self._holders = cache(self._find_holders)
+        self._files_with = cache(self._find_files_with)
         self._code = cache(lambda path: _without_docstrings(self.text(path)))
 
     def text(self, path: str) -> str:
@@ -45,45 +45,44 @@ class Present:
 
     @cached_property
     def _by_last_part(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+        """The paths of all files and folders, by their base name."""
+        by_name: dict[str, list[str]] = {}
         seen = {""}
         for path in self._view.files:
             while path not in seen:
                 seen.add(path)
                 parent, _, name = path.rpartition("/")
-                found.setdefault(name, []).append(path)
+                by_name.setdefault(name, []).append(path)
                 path = parent
-        return found
+        return by_name
 
     def has_path(self, path: str) -> bool:
-        """A file or a folder. A file that git ignores counts, a folder with only such files does not."""
+        """Whether a file or folder exists. A file that git ignores counts, but a folder of only such files does not."""
         on_disk = self._checkout.repo.root / paths.to_os(path)
         # Unlike `Path.is_file`, this does not raise for a name that is too long.
         return path in self._view.files or os.path.isfile(on_disk) or path in self.ending_in(path)  # noqa: PTH113
 
     def ending_in(self, tail: str) -> list[str]:
-        return [
-            path
-            for path in self._by_last_part.get(tail.rpartition("/")[2], ())
-            if f"/{path}".endswith(f"/{tail}")
-        ]
+        namesakes = self._by_last_part.get(tail.rpartition("/")[2], ())
+        return [path for path in namesakes if f"/{path}".endswith(f"/{tail}")]
 
     @cached_property
     def packages(self) -> set[str]:
-        """What the project's manifests call it."""
-        found: list[str] = []
+        """The names of the packages that the repository's manifests declare, in lower case and with `_` for `-`."""
+        declared: list[str] = []
         for name in PACKAGE_FILES:
             for path in self.ending_in(name):
                 with suppress(ValueError, RecursionError):
-                    found += packages(name, self.text(path))[0]
+                    declared += packages(name, self.text(path))[0]
         # A Go module is known by the last part of its path.
         names = (
-            each if each.startswith("@") else re.sub(r"/v\d+$", "", each).rpartition("/")[2] for each in found
+            name if name.startswith("@") else re.sub(r"/v\d+$", "", name).rpartition("/")[2]
+            for name in declared
         )
         return {name.lower().replace("-", "_") for name in names}
 
     def _is_our_module(self, module: str) -> bool:
-        """For a module as an import statement names it."""
+        """Whether a module, named as in an import statement, belongs to this repository."""
         if f"{module.lower().replace('-', '_')}/".startswith((".", *(f"{name}/" for name in self.packages))):
             return True
         parts = re.split(r"[./:]+", module)
@@ -95,13 +94,13 @@ class Present:
 
     def _definitions(self, name: str) -> list[tuple[str, Definition]]:
         return [
-            (path, each)
-            for path, each in self._view.named([name])
-            if each.kind not in (Kind.HEADING, Kind.ADR) and self._view.files[path].role not in _PROSE
+            (path, definition)
+            for path, definition in self._view.named([name])
+            if definition.kind not in (Kind.HEADING, Kind.ADR) and self._view.files[path].role not in _PROSE
         ]
 
     def defined_among(self, names: Collection[str]) -> set[str]:
-        """Those that code defines."""
+        """The names, of those given, that some file of code defines."""
         files = self._view.files
         return {name for path, name in self._view.definers(names) if is_code(files[path].language)}
 
@@ -111,20 +110,21 @@ class Present:
         return (
             bool(classes)
             and all(
-                each.kind == Kind.CLASS
-                and re.search(rf"\b{owner}(\(\)|<[^<>]*>)?\W*$", each.signature)
-                and not self.in_code(path, name, slice(each.start - 1, each.end))
-                for path, each in classes
+                definition.kind == Kind.CLASS
+                and re.search(rf"\b{owner}(\(\)|<[^<>]*>)?\W*$", definition.signature)
+                and not self.in_code(path, name, slice(definition.start - 1, definition.end))
+                for path, definition in classes
             )
-            and not any(each.parent.rpartition(".")[2] == owner for _, each in self.definitions(name))
+            and not any(member.parent.rpartition(".")[2] == owner for _, member in self.definitions(name))
         )
 
-    def _find_holders(self, word: str, roles: tuple[Role, ...]) -> list[str]:
+    def _find_files_with(self, word: str, roles: tuple[Role, ...]) -> list[str]:
+        """The files of these roles that may hold the word: those that hold its rarest search term."""
         frequencies = self._view.frequencies(parts := terms(word))
         if not parts or len(frequencies) < len(set(parts)):
             return []
-        found = self._view.holders(min(frequencies, key=frequencies.__getitem__))
-        return sorted(path for path in found if self._view.files[path].role in roles)
+        candidates = self._view.holders(min(frequencies, key=frequencies.__getitem__))
+        return sorted(path for path in candidates if self._view.files[path].role in roles)
 
     def in_code(self, path: str, word: str, lines: slice = _ALL) -> bool:
         """Whether the file uses the word outside comments and docstrings."""
@@ -133,25 +133,25 @@ class Present:
         start = "" if word.startswith(".") else r"(?<![\w`])"
         use = re.compile(rf"{start}{re.escape(word)}(?![\w`])")
         return any(
-            (found := use.search(line)) and not _COMMENT.search(line, 0, found.start())
+            (match := use.search(line)) and not _COMMENT.search(line, 0, match.start())
             for line in self._code(path).split("\n")[lines]
             if word in line
         )
 
     def _uses(self, word: str, roles: tuple[Role, ...]) -> bool:
-        """Code that still says a name gets it from somewhere: a dependency, a macro, an alias, an attribute."""
-        holders = self._holders(word, roles)
-        smallest_first = sorted(holders, key=lambda path: self._view.files[path].size)
-        return len(holders) > _MOST_FILES_READ or any(self.in_code(path, word) for path in smallest_first)
+        """Whether code still uses a name, which then comes from a dependency, a macro, an alias or an attribute."""
+        candidates = self._files_with(word, roles)
+        smallest_first = sorted(candidates, key=lambda path: self._view.files[path].size)
+        return len(candidates) > _MOST_FILES_READ or any(self.in_code(path, word) for path in smallest_first)
 
-    def says(self, name: str) -> bool:
-        """Whether it is defined, or the product's own code still uses it."""
+    def defines_or_uses(self, name: str) -> bool:
+        """Whether the name is defined, or code outside tests and examples still uses it."""
         return bool(self.definitions(name)) or self.uses(name, _ANY_CODE)
 
     def tests_use_member(self, name: str) -> bool:
-        """Then some class still has it, perhaps from a base class in a dependency."""
+        """Whether tests use `.name`. Then some class still has that member, perhaps from a base in a dependency."""
         return any(
-            self.in_code(path, f".{name}") for path in self._holders(name, (Role.TEST,))[:_MOST_FILES_READ]
+            self.in_code(path, f".{name}") for path in self._files_with(name, (Role.TEST,))[:_MOST_FILES_READ]
         )
 
     @cached_property
@@ -160,4 +160,4 @@ class Present:
 
     def task_files(self, kind: str, name: str) -> Iterator[str]:
         """The files that have this make target or package script."""
-        return (path for path, found in self._tasks.items() if task_kind(path) == kind and name in found)
+        return (path for path, names in self._tasks.items() if task_kind(path) == kind and name in names)

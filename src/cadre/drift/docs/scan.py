@@ -1,4 +1,4 @@
-"""A record of what each commit seems to have removed. A commit is read once."""
+"""Recording in `memo.db` what each commit seems to have removed. A commit is read only once."""
 
 import time
 from collections.abc import Collection, Iterator, Sequence
@@ -31,8 +31,8 @@ def code_role(path: str) -> Role:
     return role_of(path, Parsed(language_of(path)))
 
 
-def path_removals(path: str, commit: str, when: int) -> Iterator[Removal]:
-    """The file, and each folder around it: the last file to leave a folder takes it along."""
+def _path_removals(path: str, commit: str, when: int) -> Iterator[Removal]:
+    """A removal for the file, and one for each folder above it, as deleting a folder's last file removes the folder."""
     kind = PATH
     while path:
         parent, _, name = path.rpartition("/")
@@ -40,12 +40,7 @@ def path_removals(path: str, commit: str, when: int) -> Iterator[Removal]:
         path, kind = parent, FOLDER
 
 
-def _deleted(repo: Repo, commits: Sequence[str]) -> Iterator[Removal]:
-    for commit, when, path in removals.deletions(repo, commits):
-        yield from path_removals(path, commit, when)
-
-
-def _undeclared(repo: Repo, commits: Sequence[str]) -> Iterator[Removal]:
+def _removed_declarations(repo: Repo, commits: Sequence[str]) -> Iterator[Removal]:
     for edit in removals.edits(repo, commits, [*_CODE_FILES, *TASK_FILES]):
         if edit.removed and code_role(edit.path) != Role.VENDORED:
             kind = task_kind(edit.path) or SYMBOL
@@ -55,21 +50,23 @@ def _undeclared(repo: Repo, commits: Sequence[str]) -> Iterator[Removal]:
             yield from (Removal(name, kind, edit.path, edit.commit, edit.time) for name in names)
 
 
-def _read(repo: Repo, commits: Sequence[str]) -> tuple[set[Removal], bool]:
-    """With whether this clone had all the files for it."""
-    found: set[Removal] = set()
+def _read_removals(repo: Repo, commits: Sequence[str]) -> tuple[set[Removal], bool]:
+    """What the commits removed, and whether this clone had all the files that were needed to tell."""
+    removed: set[Removal] = set()
     try:
-        found.update(_deleted(repo, commits))
-        found.update(_undeclared(repo, commits))
+        for commit, when, path in removals.deletions(repo, commits):
+            removed.update(_path_removals(path, commit, when))
+        removed.update(_removed_declarations(repo, commits))
     except GitError:
-        return found, False
-    return found, True
+        return removed, False
+    return removed, True
 
 
-def _scan(checkout: Checkout, past: Past, commits: Sequence[str], deadline: float) -> list[str]:
+def _scan(past: Past, commits: Sequence[str], deadline: float) -> list[str]:
+    """Record the removals of the commits that were not read yet. Returns a warning for whatever stays unread."""
     waiting = past.memo.unscanned("removals", commits)
     limits: list[str] = []
-    # Most of the time is git's, so several run side by side.
+    # Most of the time is git's, so several git processes run at once.
     with ThreadPoolExecutor(_READERS) as readers:
         for start in range(0, len(waiting), _READERS * _CHUNK):
             if time.monotonic() > deadline:
@@ -78,37 +75,37 @@ def _scan(checkout: Checkout, past: Past, commits: Sequence[str], deadline: floa
                     f"Docs were checked against {done:,} of {len(commits):,} commits. Call again for more."
                 ]
             if len(waiting) > RECENT_COMMITS:
-                checkout.progress("Reading history", start, len(waiting))
+                past.checkout.progress("Reading history", start, len(waiting))
             batch = waiting[start : start + _READERS * _CHUNK]
             chunks = [batch[at : at + _CHUNK] for at in range(0, len(batch), _CHUNK)]
-            results = readers.map(partial(_read, checkout.repo), chunks)
-            for chunk, (found, is_whole) in zip(chunks, results, strict=True):
-                # The others stay unscanned, as their files may yet be fetched.
-                past.memo.add_scan("removals", chunk if is_whole else [], found)
-                limits = limits if is_whole else [_LACKS_FILES]
+            results = readers.map(partial(_read_removals, past.repo), chunks)
+            for chunk, (removed, is_complete) in zip(chunks, results, strict=True):
+                # An incomplete chunk stays unscanned, as its missing files may yet be fetched.
+                past.memo.add_scan("removals", chunk if is_complete else [], removed)
+                limits = limits if is_complete else [_LACKS_FILES]
     return limits
 
 
-def scan_recent(checkout: Checkout, past: Past) -> None:
-    """What a query can afford."""
+def scan_recent(past: Past) -> None:
+    """Read only the latest commits, which is as much as a query has time for."""
 
     def scan() -> list[str]:
-        commits = log.recent_ids(checkout.repo, checkout.index.marker().commit, RECENT_COMMITS)
-        return _scan(checkout, past, commits, float("inf"))
+        commits = log.recent_ids(past.repo, past.checkout.index.marker().commit, RECENT_COMMITS)
+        return _scan(past, commits, float("inf"))
 
     past.memo.recall(("recent commits scanned", past.head), scan)
 
 
 def scan_all(checkout: Checkout, seconds: float = float("inf")) -> list[str]:
-    """Read the history, newest first, for about as long as given. Returns what keeps the record from being whole."""
+    """Read the history, newest first, for about `seconds`. Returns a warning for each part that stays unread."""
     past, deadline = Past(checkout), time.monotonic() + seconds
     if not past.head:
         return []
-    limits, whole = list[str](), ("all commits scanned", past.head)
-    if not past.memo.get(whole):
+    limits, done_key = list[str](), ("all commits scanned", past.head)
+    if not past.memo.get(done_key):
         commits = log.recent_ids(checkout.repo, checkout.index.marker().commit, -1)
-        limits = _scan(checkout, past, commits, deadline)
-        past.memo.put([(whole, not limits)])
+        limits = _scan(past, commits, deadline)
+        past.memo.put([(done_key, not limits)])
     if checkout.repo.shallow_boundary():
         limits.append(
             "This is a shallow clone, so what was removed before its first commit is unknown. "
@@ -117,12 +114,12 @@ def scan_all(checkout: Checkout, seconds: float = float("inf")) -> list[str]:
     return limits
 
 
-def uncommitted(checkout: Checkout, names: Collection[str]) -> Iterator[Removal]:
-    """What the changes on disk may have removed, as a commit "" that is newer than all others."""
+def uncommitted_removals(checkout: Checkout, names: Collection[str]) -> Iterator[Removal]:
+    """Removals of these names that uncommitted changes may have made, dated later than any commit."""
     now = 1 << 62
-    changed = {file.path: file.current_sha for file in checkout.drift.stale}
+    changed = {file.path for file in checkout.drift.stale}
     for path in checkout.index.files.keys() - checkout.view.files.keys():
-        yield from (each for each in path_removals(path, "", now) if each.name in names)
+        yield from (removal for removal in _path_removals(path, "", now) if removal.name in names)
     for path in changed:
         if kind := task_kind(path):
             yield from (Removal(name, kind, path, "", now) for name in names)

@@ -17,9 +17,9 @@ class StaleMention(NamedTuple):
     line: int
     name: str
     kind: str
-    """path, symbol, make target or script."""
+    """One of "path", "symbol", "make target" and "script"."""
     commit: str
-    """The one that removed it; empty while the removal is uncommitted."""
+    """The commit that removed the name. Empty while the removal is uncommitted."""
     successor: str
     """The likely new name, if there is one."""
 
@@ -38,15 +38,15 @@ def _is_doc(info: FileInfo) -> bool:
     return info.role in (Role.DOC, Role.ADR) or bool(_RULE_FILE.search(info.path))
 
 
-def stale_mentions(checkout: Checkout, shown: Iterable[str]) -> list[StaleMention]:
-    """By path and line, for the docs among these paths.
+def stale_mentions(checkout: Checkout, candidate_paths: Iterable[str]) -> list[StaleMention]:
+    """The stale mentions in the docs among these paths, ordered by path and line.
 
-    It knows uncommitted changes, the latest commits, and as much older history as `scan.scan_all` has read.
+    Removals are known from uncommitted changes, the latest commits, and the older history that `scan_all` has read.
     """
     files = checkout.view.files
-    docs = sorted({path for path in shown if path in files and _is_doc(files[path])})
+    docs = sorted({path for path in candidate_paths if path in files and _is_doc(files[path])})
     if not docs or not checkout.index.marker().commit:
         return []
     from cadre.drift.docs.checking import check_docs
 
-    return [StaleMention._make(found) for found in check_docs(checkout, docs)]
+    return [StaleMention._make(fields) for fields in check_docs(checkout, docs)]

@@ -1,18 +1,17 @@
-"""The likely new name of what was removed."""
+"""Finding the likely new name of a path, symbol or task that a doc names and that was removed."""
 
 import difflib
 import posixpath
 from collections import Counter
 
 from cadre.drift.docs.evidence import Gone, RemovalFinder
-from cadre.drift.docs.judging import Suspect
 from cadre.drift.docs.present import Present
 from cadre.drift.docs.scan import FOLDER
-from cadre.drift.likeness import most_alike
+from cadre.drift.docs.suspects import Suspect
 from cadre.drift.mentions import PATH, SYMBOL
-from cadre.drift.past import Past, named_code, text_at
+from cadre.drift.past import Past, named_code
+from cadre.drift.renames import added_paths, path_after, renamed_definition, similar_to
 from cadre.git.lineage import PathChange
-from cadre.graph.checkout import Checkout
 from cadre.store.memo import Removal
 from cadre.syntax.languages import language_of
 from cadre.syntax.manifests import task_kind
@@ -22,49 +21,48 @@ _MOST_FILES = 12
 
 
 class Successors:
-    def __init__(self, checkout: Checkout, past: Past, present: Present, evidence: RemovalFinder) -> None:
-        self._checkout = checkout
+    def __init__(self, past: Past, present: Present, finder: RemovalFinder) -> None:
+        self._checkout = past.checkout
         self._past = past
         self._present = present
-        self._evidence = evidence
+        self._finder = finder
 
     def of(self, suspect: Suspect, gone: Gone) -> str:
-        """Something that exists now, after any further renames; empty if there is none."""
+        """The name that the removed thing has now, after any number of renames. Empty if it has none."""
         kind = gone.removal.kind
         for _ in range(_MOST_RENAMES):
-            if not (new := self._step(gone)) or self._exists(kind, new):
+            if not (new := self._next_name(gone)) or self._exists(kind, new):
                 return new
             name = new.rpartition({PATH: "/", FOLDER: "/", SYMBOL: "."}.get(kind, " "))[2]
             later = [
-                each
-                for each in self._past.memo.removals([name])
-                if each.kind == kind
-                and each.time >= gone.removal.time
-                and (gone.qualified or each.path == new)
+                removal
+                for removal in self._past.memo.removals([name])
+                if removal.kind == kind
+                and removal.time >= gone.removal.time
+                and (gone.qualified or removal.path == new)
             ]
-            plain = Suspect(suspect.doc, suspect.mention._replace(name=name), later)
-            if (found := self._evidence.confirm([plain])[0]) is None:
+            renamed = Suspect(suspect.doc, suspect.mention._replace(name=name), later)
+            if (gone_again := self._finder.confirm([renamed])[0]) is None:
                 break
-            gone = found
+            gone = gone_again
         return ""
 
     def _exists(self, kind: str, name: str) -> bool:
         if kind == SYMBOL:
             return bool(self._present.definitions(name.rpartition(".")[2]))
-        return (
-            self._present.has_path(name)
-            if kind in (PATH, FOLDER)
-            else any(self._present.task_files(kind, name))
-        )
+        if kind in (PATH, FOLDER):
+            return self._present.has_path(name)
+        return any(self._present.task_files(kind, name))
 
-    def _step(self, gone: Gone) -> str:
+    def _next_name(self, gone: Gone) -> str:
+        """The name that the removing change itself gave the removed thing. Empty if there is none."""
         removal, drift = gone.removal, self._checkout.drift
         state = removal.commit or [
             self._past.head,
             drift.stale,
             [self._checkout.view.files[path].blob for path in drift.untracked],
         ]
-        find = self._renamed_name if gone.qualified else self._renamed_path
+        find = self._renamed_definition if gone.qualified else self._renamed_path
         return self._past.memo.recall(("successor", state, removal.path, gone.qualified), lambda: find(gone))
 
     def _changes(self, removal: Removal) -> list[PathChange]:
@@ -72,84 +70,73 @@ class Successors:
             return self._past.changes(removal.commit)
         drift = self._checkout.drift
         changed = [
-            PathChange(each.path, "" if each.current_sha is None else each.path) for each in drift.stale
+            PathChange(file.path, "" if file.current_sha is None else file.path) for file in drift.stale
         ]
         return changed + [PathChange("", path) for path in drift.untracked]
 
-    def _moved_on_disk(self, removal: Removal, changes: list[PathChange]) -> list[PathChange]:
-        """git has not paired uncommitted files, so they are paired here: by name, or else by content."""
-        checkout = self._checkout
-        new = {each.after.rpartition("/")[2]: each.after for each in changes if not each.before}
-        if removal.kind == PATH and removal.name not in new:
-            old = text_at(
-                checkout.repo, checkout.settings.encodings, (self._evidence.before(removal), removal.path)
-            )
-            alike = most_alike(
-                old, {path: self._present.text(path) for path in list(new.values())[:_MOST_FILES]}
-            )
-            return [PathChange(removal.path, path) for path in alike[:1]]
-        return [
-            PathChange(before, new.get(before.rpartition("/")[2], ""))
-            for before, after in changes
-            if not after
-        ]
+    def _uncommitted_renames(self, removal: Removal, changes: list[PathChange]) -> list[PathChange]:
+        """Pair deleted files with untracked ones, which git does not do: by base name, or else by content."""
+        added = {posixpath.basename(path): path for path in added_paths(changes)}
+        if removal.kind == PATH and removal.name not in added:
+            old_text = self._past.text((self._finder.commit_before(removal), removal.path))
+            texts = {path: self._present.text(path) for path in list(added.values())[:_MOST_FILES]}
+            return [PathChange(removal.path, path) for path in similar_to(old_text, texts)[:1]]
+        deleted = [before for before, after in changes if not after]
+        return [PathChange(path, added.get(posixpath.basename(path), "")) for path in deleted]
 
     def _renamed_path(self, gone: Gone) -> str:
         removal = gone.removal
-        changes = (
-            self._changes(removal) if removal.commit else self._moved_on_disk(removal, self._changes(removal))
-        )
+        changes = self._changes(removal)
+        if not removal.commit:
+            changes = self._uncommitted_renames(removal, changes)
         if removal.kind == PATH:
-            return next((after for before, after in changes if before == removal.path), "")
+            return path_after(changes, removal.path)
+        # A folder was renamed to wherever at least half of its files went.
         moved = [
             (before.removeprefix(removal.path), after)
             for before, after in changes
             if before.startswith(f"{removal.path}/")
         ]
-        homes = Counter(after.removesuffix(tail) for tail, after in moved if after.endswith(tail))
-        return next((home for home, files in homes.most_common(1) if 2 * files >= len(moved)), "")
+        folders = Counter(after.removesuffix(tail) for tail, after in moved if after.endswith(tail))
+        return next((folder for folder, files in folders.most_common(1) if 2 * files >= len(moved)), "")
 
     def _code_after(self, removal: Removal, wanted: list[str]) -> dict[str, dict[str, str]]:
         if removal.commit:
-            return {
-                path: code
-                for (_, path), code in self._past.code([(removal.commit, path) for path in wanted]).items()
-            }
+            by_version = self._past.code([(removal.commit, path) for path in wanted])
+            return {path: code for (_, path), code in by_version.items()}
         view = self._checkout.view
         return {path: named_code(path, self._present.text(path), view.definitions(path)) for path in wanted}
 
-    def _renamed_name(self, gone: Gone) -> str:
-        """Among the names that the same change brought in, the one whose code is most like the old one's."""
-        removal, old = gone.removal, gone.removal.name
-        changes = sorted(
-            (
-                each
-                for each in self._changes(removal)
-                if each.after
-                and (language_of(each.after), task_kind(each.after))
-                == (language_of(removal.path), task_kind(removal.path))
-            ),
-            key=lambda each: (
-                each.before != removal.path,
-                bool(each.before),
-                -len(posixpath.commonprefix([each.after, removal.path])),
-            ),
-        )[:_MOST_FILES]
-        parent = self._evidence.before(removal)
-        before = self._past.code(
-            {(parent, path) for path in (removal.path, *(each.before for each in changes)) if path}
-        )
-        after = self._code_after(removal, [each.after for each in changes])
-        known = {name for code in before.values() for name in code}
-        candidates = {
-            name: text.replace(name.rpartition(".")[2], old)
+    def _nearest_changes(self, removal: Removal) -> list[PathChange]:
+        """The changed files that may hold a renamed definition: its old file, then added files, then near ones."""
+
+        def file_type(path: str) -> tuple[object, object]:
+            return language_of(path), task_kind(path)
+
+        def distance(change: PathChange) -> tuple[bool, bool, int]:
+            shared_prefix = posixpath.commonprefix([change.after, removal.path])
+            return change.before != removal.path, bool(change.before), -len(shared_prefix)
+
+        kept = (change for change in self._changes(removal) if change.after)
+        same_type = (change for change in kept if file_type(change.after) == file_type(removal.path))
+        return sorted(same_type, key=distance)[:_MOST_FILES]
+
+    def _renamed_definition(self, gone: Gone) -> str:
+        """Of the names that the removing change added, the one whose code is most like the removed code."""
+        removal = gone.removal
+        changes, parent = self._nearest_changes(removal), self._finder.commit_before(removal)
+        old_paths = {removal.path, *(change.before for change in changes if change.before)}
+        before = self._past.code([(parent, path) for path in old_paths])
+        after = self._code_after(removal, [change.after for change in changes])
+        old_names = {name for code in before.values() for name in code}
+        added = {
+            name: text
             for code in after.values()
             for name, text in code.items()
-            if name and name not in known and (removal.kind == SYMBOL or not name.startswith("scripts."))
+            if name and name not in old_names and (removal.kind == SYMBOL or not name.startswith("scripts."))
         }
-        # Twins, such as two one-line getters, are told apart by their names.
-        by_name = sorted(
-            candidates, key=lambda name: -difflib.SequenceMatcher(None, gone.qualified, name).ratio()
-        )
-        text = before[parent, removal.path].get(gone.qualified, "")
-        return next(iter(most_alike(text, {name: candidates[name] for name in by_name})), "")
+        # Between definitions with equal code, such as two one-line getters, the more similar name wins.
+        by_name = sorted(added, key=lambda name: -difflib.SequenceMatcher(None, gone.qualified, name).ratio())
+        candidates = {name: (name.rpartition(".")[2], added[name]) for name in by_name}
+        old_code = before[parent, removal.path].get(gone.qualified, "")
+        return renamed_definition(removal.name, old_code, candidates) or ""

@@ -1,7 +1,7 @@
-"""All that has gone stale, in one reply: files, decisions and docs."""
+"""`cf drift`: the files, decisions and docs that have gone stale, in one reply."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cadre.base.model import StaleFile
 from cadre.base.reply import Block, Reply
@@ -14,9 +14,6 @@ from cadre.drift.docs.stale import StaleMention, stale_mentions
 from cadre.git import diff
 from cadre.graph.diffs.change import read_change
 from cadre.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from cadre.decisions.states import Checked
 
 # A client gives up on a call after a minute. The next call goes on where this one stopped.
 _SECONDS_FOR_A_CLIENT = 15
@@ -34,29 +31,28 @@ def _file_line(file: StaleFile) -> str:
 
 
 def _doc_lines(docs: Sequence[StaleMention]) -> list[str]:
-    """A name that a doc repeats is explained once."""
+    """A line for each stale name of a doc, with all the line numbers at which the doc has that name."""
     lines: dict[tuple[str, str], list[str]] = {}
-    for each in docs:
-        lines.setdefault((each.path, each.note), []).append(str(each.line))
+    for mention in docs:
+        lines.setdefault((mention.path, mention.note), []).append(str(mention.line))
     return [f"{paths.shown(path)}:{','.join(numbers)} {note}" for (path, note), numbers in lines.items()]
 
 
 def _stale_decisions(workspace: Workspace) -> list[tuple[str, dict[str, Any]]]:
-    """A line and the fields of each."""
+    """For each stale decision, newest first, its line in the reply and its fields for JSON."""
     if not (stored := Catalog(workspace).active):
         return []
     from cadre.decisions import report, states
     from cadre.decisions.code import Code
 
-    def described(checked: "Checked") -> tuple[str, dict[str, Any]]:
-        anchors = ", ".join(
-            report.anchor_line(each) for each in checked.anchors if each.state != states.FRESH
-        )
-        fields = report.fields(checked)
-        brief = {name: fields[name] for name in ("id", "title", "state", "anchors")}
-        return f"{report.headline(checked)}: {anchors}", brief
-
-    return [described(each) for each in reversed(states.check(Code(workspace), stored)) if each.stale]
+    stale = []
+    for checked in reversed(states.check(Code(workspace), stored)):
+        if checked.stale:
+            anchors = [
+                report.anchor_line(anchor) for anchor in checked.anchors if anchor.state != states.FRESH
+            ]
+            stale.append((f"{report.headline(checked)}: {', '.join(anchors)}", report.brief_fields(checked)))
+    return stale
 
 
 def drift_report(workspace: Workspace, check: bool = False, since: str = "") -> Reply:
@@ -66,29 +62,24 @@ def drift_report(workspace: Workspace, check: bool = False, since: str = "") -> 
     docs = stale_mentions(workspace, workspace.view.files)
     if since:
         change = read_change(workspace, since)
-        own = {"", *diff.commits(workspace.repo, change.span)}
-        docs = [each for each in docs if each.commit in own or each.path in change.paths]
+        commits = {"", *diff.commits(workspace.repo, change.span)}
+        docs = [mention for mention in docs if mention.commit in commits or mention.path in change.paths]
         changed = set(map(paths.shown, change.paths))
         decisions = [
             (line, fields)
             for line, fields in decisions
-            if changed & {each.partition("::")[0] for each in fields["anchors"]}
+            if changed & {anchor.partition("::")[0] for anchor in fields["anchors"]}
         ]
-    faults = ["HIGH drift"] if drift.severity == "HIGH" and not since else []
-    faults += [counted(len(decisions), "stale decision")] if decisions else []
-    faults += [counted(len(docs), "stale mention") + " in docs"] if docs else []
+    to_fix = [counted(len(decisions), "stale decision")] if decisions else []
+    to_fix += [counted(len(docs), "stale mention") + " in docs"] if docs else []
+    faults = ["HIGH drift", *to_fix] if drift.severity == "HIGH" and not since else to_fix
     summary = (
         f"Drift {drift.severity}, {drift.score:.1f}%: "
         f"{len(drift.stale):,} of {counted(drift.captured, 'captured file')} changed or deleted."
     )
     verdict = f"Check failed: {', '.join(faults)}." if faults else "Check passed."
-    needing_action = [each for each in faults if each != "HIGH drift"]
     blocks = [
-        *(
-            [Block((f"To fix: {' and '.join(needing_action)}.",), 10, reserved=True)]
-            if needing_action
-            else []
-        ),
+        *([Block((f"To fix: {' and '.join(to_fix)}.",), 10, reserved=True)] if to_fix else []),
         *_section(f"Stale decisions ({len(decisions):,}):", [line for line, _ in decisions], 4),
         *_section(
             f"Stale docs ({len(docs):,}; a comment `{MARK}` marks a line as meant):", _doc_lines(docs), 3
@@ -107,8 +98,8 @@ def drift_report(workspace: Workspace, check: bool = False, since: str = "") -> 
         "untracked": list(drift.untracked),
         "decisions": [fields for _, fields in decisions],
         "docs": [
-            each._asdict() | {"commit": each.commit or None, "successor": each.successor or None}
-            for each in docs
+            mention._asdict() | {"commit": mention.commit or None, "successor": mention.successor or None}
+            for mention in docs
         ],
         "limits": limits,
     }

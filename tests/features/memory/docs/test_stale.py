@@ -127,6 +127,8 @@ def test_what_is_still_there_in_another_form_is_no_finding(project):
         }
     )
     assert found(project) == []
+    project.commit({"rules.mk": None})
+    assert [name for _, _, name, *_ in found(project)] == ["lint"]
 
 
 def test_a_name_that_a_package_exported_and_a_type_with_an_impl_are_found(project):
@@ -285,3 +287,5 @@ def test_a_link_into_a_sites_public_folder_and_a_name_that_is_ruled_out_are_righ
     project.commit({"auth.py": AUTH, "site/shot.png": "x", "site/index.md": doc})
     project.commit({"auth.py": RENAMED, "site/shot.png": None, "site/public/shot.png": "x"})
     assert found(project) == []
+    project.commit({"site/public/shot.png": None})
+    assert [name for _, _, name, *_ in found(project)] == ["/shot.png"]
