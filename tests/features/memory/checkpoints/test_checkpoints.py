@@ -8,8 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadre.features.memory.checkpoints import matching as matching
-from cadre.features.memory.checkpoints import saving
+from cadre.features.memory.checkpoints import matching, saving
 from cadre.route import prompts
 from cadre.store import tasks
 from support import CF, Project
@@ -89,7 +88,9 @@ def test_neither_the_prompt_nor_a_secret_is_stored(repo):
     reply = end(repo, summary=f"used {key}", nextStep=f"revoke {key}", update={"pinnedContext": [key]})
     with repo.workspace() as workspace:
         saving.add_progress(workspace, f"401 for {key}")
-    assert key not in reply.text + repo.ask("smart_status").text
+    status = repo.ask("smart_status").text
+    assert all(kept in status for kept in ("Next: revoke", "Done: used", "Last failure: 401 for"))
+    assert key not in reply.text + status
     assert key.encode() not in stored_bytes(repo)
     assert b"zebrafish" not in stored_bytes(repo)
 

@@ -22,9 +22,8 @@ def save(shared: Shared, kind: str, content: str) -> Reply:
         raise UsageError("save needs content. Say what is to be remembered.")
     if len(content) > LONGEST_CONTENT:
         raise UsageError(f"content has {len(content):,} characters. Shorten it to {LONGEST_CONTENT:,}.")
-    scrubbed = scrub(
-        content, {shared.repo.root: f"[project {shared.project}]"} if shared.repo else {}, shared.secrets
-    )
+    stand_ins = {shared.repo.root: f"[project {shared.project}]"} if shared.repo else {}
+    scrubbed = scrub(content, stand_ins, shared.secrets)
     memory_id, new = shared.store.save(kind, scrubbed, terms(scrubbed), shared.project)
     text = f"Saved {kind} {memory_id}." if new else f"Already saved as {kind} {memory_id}."
     if scrubbed != content:
@@ -32,23 +31,23 @@ def save(shared: Shared, kind: str, content: str) -> Reply:
     return Reply.of(text, {"id": memory_id, "scrubbed": scrubbed != content})
 
 
-def _listed(shared: Shared, found: list[Memory], limit: int) -> Reply:
+def _listed(shared: Shared, memories: list[Memory], limit: int) -> Reply:
     if limit < 1:
         raise UsageError("limit must be 1 or more.")
-    here = shared.project
+    project = shared.project
     blocks = []
-    for memory in found[:limit]:
-        origin = ", this project" if here and memory.project == here else ""
+    for memory in memories[:limit]:
+        origin = ", this project" if project and memory.project == project else ""
         label = f"{memory.id} ({memory.kind}, {date.fromtimestamp(memory.saved_at)}{origin}): "
         short = one_line(memory.content, 120)
         cut = [f"{label}{short} [cut; raise {advice('maxTokens')}]"] if len(memory.content) > 200 else []
         blocks.append(Block((label + memory.content, *cut), reserved=True, item=memory))
-    if len(found) > limit:
-        blocks.append(Block((f"[{len(found) - limit:,} more; raise limit]",), 1, reserved=True))
+    if len(memories) > limit:
+        blocks.append(Block((f"[{len(memories) - limit:,} more; raise limit]",), 1, reserved=True))
 
     def data(selection: Selection) -> dict[str, Any]:
-        shown = [{"id": each.id, "kind": each.kind, "content": each.content} for each in selection.items()]
-        return {"memories": shown, "total": len(found)}
+        shown = [{"id": item.id, "kind": item.kind, "content": item.content} for item in selection.items()]
+        return {"memories": shown, "total": len(memories)}
 
     return Reply(blocks or [Block(("No memory matches.",))], data_of_shown=data)
 
@@ -56,8 +55,8 @@ def _listed(shared: Shared, found: list[Memory], limit: int) -> Reply:
 def recall(shared: Shared, query: str, kind: str | None, limit: int | None) -> Reply:
     if not query.strip():
         raise UsageError("recall needs a query. list shows the newest memories.")
-    found = shared.store.recall(keywords(query)[:_MOST_TERMS], kind)
-    return _listed(shared, found, 5 if limit is None else limit)
+    memories = shared.store.recall(keywords(query)[:_MOST_TERMS], kind)
+    return _listed(shared, memories, 5 if limit is None else limit)
 
 
 def newest(shared: Shared, kind: str | None, limit: int | None) -> Reply:
@@ -73,11 +72,12 @@ def delete(shared: Shared, memory_id: int | None) -> Reply:
 
 
 def stats(shared: Shared) -> Reply:
-    found = shared.store.newest(None)
-    kinds = Counter(memory.kind for memory in found)
-    projects = len({memory.project for memory in found} - {""})
+    memories = shared.store.newest(None)
+    kinds = Counter(memory.kind for memory in memories)
+    projects = len({memory.project for memory in memories} - {""})
+    total = counted(len(memories), "memory", "memories")
     lines = [
-        f"{counted(len(found), 'memory', 'memories')} from {counted(projects, 'project')}, in {shared.store.db.path}",
+        f"{total} from {counted(projects, 'project')}, in {shared.store.db.path}",
         *(f"{kind}: {count:,}" for kind, count in kinds.most_common()),
     ]
-    return Reply.of("\n".join(lines), {"total": len(found), "kinds": dict(kinds), "projects": projects})
+    return Reply.of("\n".join(lines), {"total": len(memories), "kinds": dict(kinds), "projects": projects})

@@ -19,7 +19,7 @@ class Shared(NamedTuple):
 
     @property
     def project(self) -> str:
-        """Identifies the repository, whichever worktree the call is in. Empty outside a repository."""
+        """A hash that identifies the repository, whichever worktree the call is in. Empty outside a repository."""
         return self.store.hashed(str(self.repo.common_dir)) if self.repo else ""
 
 
@@ -39,8 +39,7 @@ def open_shared(workspace: Workspace) -> Shared:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)
     try:
-        return Shared(
-            workspace.enter_context(closing(GlobalMemory(path))), repo, workspace.secrets_if_known()
-        )
+        store = workspace.enter_context(closing(GlobalMemory(path)))
+        return Shared(store, repo, workspace.secrets_if_known())
     except DamagedError as error:
         raise CadreError(f"{path} is corrupt. Move it aside to start afresh, or set global_db.") from error

@@ -1,4 +1,4 @@
-"""Taking out of a memory what should not travel to other projects."""
+"""Removing secrets and personal details from a memory before it is shared with other projects."""
 
 import re
 from collections.abc import Collection, Mapping

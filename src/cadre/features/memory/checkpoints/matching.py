@@ -1,4 +1,4 @@
-"""Which task a call is about."""
+"""Finding the task that a call is about."""
 
 from collections.abc import Iterable
 from math import sqrt
@@ -13,33 +13,36 @@ from cadre.store.tasks import Task
 from cadre.workspace.workspace import Workspace
 
 _EARLIER_TASKS = 500
+# The task that this process last used, by worktree and branch.
 # An agent has a server to itself, so this keeps two agents on one branch apart even if they pass no id.
-_own_task: dict[tuple[Path, str], str] = {}
+_adopted_tasks: dict[tuple[Path, str], str] = {}
 
 
 def adopt(workspace: Workspace, task: Task) -> None:
-    _own_task[workspace.repo.git_dir, task.branch] = task.id
+    _adopted_tasks[workspace.repo.git_dir, task.branch] = task.id
 
 
 def adopted(workspace: Workspace, branch: str) -> str:
-    """The id of the task that this process last worked on here; empty if there is none."""
-    return _own_task.get((workspace.repo.git_dir, branch), "")
+    """The id of the task that this process last worked on, in this worktree and branch. Empty if there is none."""
+    return _adopted_tasks.get((workspace.repo.git_dir, branch), "")
 
 
 def just_begun_elsewhere(workspace: Workspace) -> list[Task]:
-    """A task that this process began on another branch, and has saved nothing to. Agents start, then branch off."""
-    ids = [task_id for (git_dir, _), task_id in list(_own_task.items()) if git_dir == workspace.repo.git_dir]
-    own = filter(None, (tasks.find(workspace.state, task_id) for task_id in ids))
-    blank = [task for task in own if task.status == "planning" and not (task.goal_stated or task.next_step)]
+    """The latest task that this process began and saved nothing to, if any. Agents often start, then branch off."""
+    ids = [
+        task_id for (git_dir, _), task_id in list(_adopted_tasks.items()) if git_dir == workspace.repo.git_dir
+    ]
+    begun = filter(None, (tasks.find(workspace.state, task_id) for task_id in ids))
+    blank = [task for task in begun if task.status == "planning" and not (task.goal_stated or task.next_step)]
     newest_first = sorted(blank, key=lambda task: -task.used_at)
     return [task for task in newest_first if not tasks.notes(workspace.state, task.id)][:1]
 
 
 def on_this_branch(workspace: Workspace) -> list[Task]:
-    """This process's own task comes first, then the last used."""
+    """The tasks of the current branch: the one that this process works on first, then the most recently used."""
     branch = current_branch(workspace.repo)
-    own = adopted(workspace, branch)
-    return sorted(tasks.latest(workspace.state, branch), key=lambda task: task.id != own)
+    adopted_id = adopted(workspace, branch)
+    return sorted(tasks.latest(workspace.state, branch), key=lambda task: task.id != adopted_id)
 
 
 def open_here(workspace: Workspace) -> list[Task]:
@@ -54,6 +57,13 @@ def named(workspace: Workspace, session_id: str) -> Task:
     raise CadreError(f"There is no task {one_line(session_id, 60)!r}. {hint}")
 
 
+def select(workspace: Workspace, session_id: str, include_completed: bool = False) -> Task | None:
+    """The task with this id. Without an id, the current task of this branch, if there is one."""
+    if session_id:
+        return named(workspace, session_id)
+    return next(iter(on_this_branch(workspace) if include_completed else open_here(workspace)), None)
+
+
 def alike(text: str, candidates: Iterable[Task]) -> list[Task]:
     """The tasks on the same subject as the text, the closest first."""
     asked = topic(text)
@@ -61,14 +71,14 @@ def alike(text: str, candidates: Iterable[Task]) -> list[Task]:
     for task in candidates:
         known = set(task.topic.split())
         shared, fewer = len(asked & known), min(len(asked), len(known))
-        # One shared word is chance, unless one side has no other; so are a few among many.
+        # One shared word is chance, unless one side has no other word. So is less than a third of the words.
         if shared and shared >= min(2, fewer) and 3 * shared >= fewer:
             scored.append((shared / sqrt(len(asked) * len(known)), task))
     return [task for _, task in sorted(scored, key=lambda pair: -pair[0])]
 
 
 def files_of_similar_tasks(workspace: Workspace, text: str, limit: int = 10) -> list[tuple[str, str]]:
-    """(path, the earlier task's goal), the likeliest first. A path may be gone by now."""
+    """(path, goal) for the files of earlier tasks on this subject, the likeliest first. A path may be gone by now."""
     weights: dict[str, float] = {}
     goals: dict[str, str] = {}
     for rank, task in enumerate(alike(text, tasks.latest(workspace.state, limit=_EARLIER_TASKS))[:limit], 1):

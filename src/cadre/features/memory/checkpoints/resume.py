@@ -8,8 +8,7 @@ from cadre.base.reply import Block, Reply
 from cadre.base.text import paths, tokens
 from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, one_line
-from cadre.features.memory.checkpoints import files
-from cadre.features.memory.checkpoints import matching as matching
+from cadre.features.memory.checkpoints import matching, task_files
 from cadre.features.memory.checkpoints.saving import NOTE_KINDS
 from cadre.git.branch import current_branch
 from cadre.store import tasks
@@ -34,7 +33,7 @@ def summary_line(task: Task) -> str:
 
 
 def _field(label: str, items: Sequence[str], priority: float, separator: str = "; ") -> list[Block]:
-    """One line that shrinks to its first items, and at last to the start of one."""
+    """A labelled line, if there are items. Its shorter renderings keep fewer items, and at last part of the first."""
     if not items:
         return []
 
@@ -55,10 +54,8 @@ def _next_actions(task: Task, blocked: bool, changed: bool) -> list[str]:
     first = ["re-read the changed files"] if changed else []
     if blocked:
         first.append("clear the blocker")
-    last = task.next_step or (
-        "fix the last failure" if task.failure else advice("get the code with cf_query")
-    )
-    return [last, *(f"first {action}" for action in first[:1]), *first[1:]]
+    fallback = "fix the last failure" if task.failure else advice("get the code with cf_query")
+    return [task.next_step or fallback, *(f"first {action}" for action in first[:1]), *first[1:]]
 
 
 def task_data(task: Task) -> dict[str, Any]:
@@ -73,18 +70,15 @@ def task_data(task: Task) -> dict[str, Any]:
 
 def show(workspace: Workspace, task: Task, opening: str = "Task", brief: bool = False) -> Reply:
     notes = tasks.notes(workspace.state, task.id)
-    states = files.changes(workspace, task)
+    states = task_files.changes(workspace, task)
     changed = [
         paths.shown(path) + (f" ({how})" if how != "changed" else "") for path, how in states.items() if how
     ]
     elsewhere = f" on {task.branch}" if task.branch != current_branch(workspace.repo) else ""
     actions = _next_actions(task, task.status == "blocked", bool(changed))
+    title = f"{opening} {task.id}: {task.status}, saved {_age(task.saved_at)}{elsewhere}"
     blocks = [
-        Block(
-            (f"{opening} {task.id}: {task.status}, saved {_age(task.saved_at)}{elsewhere}",),
-            10,
-            reserved=True,
-        ),
+        Block((title,), 10, reserved=True),
         *_field("Goal", [task.goal] if task.goal else [], 8),
         *_field("Next", actions, 9),
         *_field("Changed since the checkpoint", changed, 7, ", "),
@@ -93,9 +87,8 @@ def show(workspace: Workspace, task: Task, opening: str = "Task", brief: bool = 
     for priority, (kind, label) in zip((6, 4, 3, 2), _LABELS.items(), strict=True):
         # The newest come first, so that they are the last to be cut.
         blocks += _field(label, notes.get(kind, [])[::-1], priority)
-    blocks += _field(
-        "Unchanged files", [paths.shown(path) for path, how in states.items() if not how], 1, ", "
-    )
+    unchanged = [paths.shown(path) for path, how in states.items() if not how]
+    blocks += _field("Unchanged files", unchanged, 1, ", ")
     data = task_data(task) | {kind: notes.get(kind, []) for kind in NOTE_KINDS}
     data |= {
         "found": True,
@@ -105,10 +98,6 @@ def show(workspace: Workspace, task: Task, opening: str = "Task", brief: bool = 
     }
     if not brief:
         return Reply(blocks, data)
-    return _within_resume_budget(workspace, blocks, data)
-
-
-def _within_resume_budget(workspace: Workspace, blocks: list[Block], data: dict[str, Any]) -> Reply:
     budget = workspace.named_budget or RESUME_BUDGET
     if tokens.count("\n".join(block.renderings[0] for block in blocks), stop_after=budget) > budget:
         blocks.append(Block((advice("[shortened; smart_status has it all]"),), 10, reserved=True))
@@ -122,30 +111,29 @@ def nothing_open(workspace: Workspace) -> Reply:
     return Reply.of("\n".join(lines), {"found": False})
 
 
-def _with_others(workspace: Workspace, task: Task, reply: Reply) -> Reply:
+def _with_other_tasks(workspace: Workspace, task: Task, reply: Reply) -> Reply:
     others = [
-        f"{each.id} {one_line(each.goal, 40)}" for each in matching.open_here(workspace) if each.id != task.id
+        f"{other.id} {one_line(other.goal, 40)}"
+        for other in matching.open_here(workspace)
+        if other.id != task.id
     ]
     return reply._replace(blocks=[*reply.blocks, *_field("Also open", others, 0)])
 
 
 def resume(workspace: Workspace, session_id: str = "", is_brief: bool = True) -> Reply:
-    found = [matching.named(workspace, session_id)] if session_id else matching.open_here(workspace)
-    if not found:
+    if not (task := matching.select(workspace, session_id)):
         return nothing_open(workspace)
-    matching.adopt(workspace, found[0])
-    reply = show(workspace, found[0], brief=is_brief)
-    return reply if session_id else _with_others(workspace, found[0], reply)
+    matching.adopt(workspace, task)
+    reply = show(workspace, task, brief=is_brief)
+    return reply if session_id else _with_other_tasks(workspace, task, reply)
 
 
 def status(workspace: Workspace, session_id: str, compact: bool) -> Reply:
-    """The current task, also if it has just been completed."""
-    found = [matching.named(workspace, session_id)] if session_id else matching.on_this_branch(workspace)
-    if not found:
+    """Show the current task, even if it has just been completed."""
+    if not (task := matching.select(workspace, session_id, include_completed=True)):
         return nothing_open(workspace)
-    task = found[0]
     if compact:
         next_step = f" Next: {one_line(task.next_step, 100)}" if task.next_step else ""
         return Reply.of(summary_line(task) + next_step, task_data(task) | {"found": True})
     reply = show(workspace, task)
-    return reply if session_id else _with_others(workspace, task, reply)
+    return reply if session_id else _with_other_tasks(workspace, task, reply)

@@ -4,8 +4,7 @@ import time
 
 from cadre.base.reply import Block, Reply
 from cadre.base.text.quoting import counted, one_line
-from cadre.features.memory.checkpoints import matching as matching
-from cadre.features.memory.checkpoints import resume
+from cadre.features.memory.checkpoints import matching, resume
 from cadre.store import tasks
 from cadre.workspace.workspace import Workspace
 
@@ -14,23 +13,22 @@ _KEEP_STEPS = 20
 
 
 def list_tasks(workspace: Workspace) -> Reply:
-    found = tasks.latest(workspace.state)
-    if not found:
+    stored = tasks.latest(workspace.state)
+    if not stored:
         return Reply.of("No tasks yet.", {"sessions": []})
-    blocks = [Block((resume.summary_line(task),), task.is_open) for task in found]
-    return Reply(blocks, {"sessions": [resume.task_data(task) for task in found]})
+    blocks = [Block((resume.summary_line(task),), task.is_open) for task in stored]
+    return Reply(blocks, {"sessions": [resume.task_data(task) for task in stored]})
 
 
 def reset(workspace: Workspace, session_id: str) -> Reply:
-    found = [matching.named(workspace, session_id)] if session_id else matching.on_this_branch(workspace)
-    if not found:
+    if not (task := matching.select(workspace, session_id, include_completed=True)):
         return resume.nothing_open(workspace)
-    tasks.delete(workspace.state, found[0].id)
-    return Reply.of(f"Deleted task {found[0].id}: {one_line(found[0].goal, 60)}", {"sessionId": found[0].id})
+    tasks.delete(workspace.state, task.id)
+    return Reply.of(f"Deleted task {task.id}: {one_line(task.goal, 60)}", {"sessionId": task.id})
 
 
 def compact(workspace: Workspace, session_id: str) -> Reply:
-    """Goals, decisions, blockers and pinned context of the tasks that stay are never dropped."""
+    """Delete old completed tasks and old done steps. Goals, decisions, blockers and pins of the other tasks stay."""
     state = workspace.state
     oldest = time.time() - _KEEP_COMPLETED_DAYS * 86_400
     deleted = steps = 0
