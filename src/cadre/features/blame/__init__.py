@@ -1,4 +1,4 @@
 """`cf blame`: which commits last changed some lines or definitions.
 
-Start with `listing.py`.
+`lines.py` has the modes that start from a file, and `commits.py` those that start from commits.
 """

@@ -1,8 +1,8 @@
-"""The modes that start from commits: author and recent."""
+"""The modes of blame that start from commits: `author` and `recent`."""
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
 
 from cadre.base.errors import CadreError, UsageError
@@ -30,20 +30,20 @@ def _cutoff(days_back: int | None) -> int:
     return int(time.time()) - days_back * 86_400 if days_back else 0
 
 
-def _definitions(workspace: Workspace, path: str, counts: Callable[[Revision], bool]) -> list[str]:
-    """Those that still have lines from such commits, the one with most first."""
+def _definitions(workspace: Workspace, path: str, commit_ids: Collection[str]) -> list[str]:
+    """The file's definitions that still have lines from these commits, ordered by how many such lines they have."""
     definitions = workspace.view.definitions(path)
     try:
         lines = blamed(workspace, path)
     except CadreError as error:
         workspace.warn(f"Definitions are left out: {error}")
         return []
-    around = owners(definitions, [number for number, line in enumerate(lines, 1) if line.id and counts(line)])
-    return [name for name, _ in Counter(each.qualified for each in around.values()).most_common()]
+    around = owners(definitions, [number for number, line in enumerate(lines, 1) if line.id in commit_ids])
+    return [name for name, _ in Counter(definition.qualified for definition in around.values()).most_common()]
 
 
 def _file_blocks(
-    workspace: Workspace, by_file: dict[str, list[Revision]], limit: int, counts: Callable[[Revision], bool]
+    workspace: Workspace, by_file: dict[str, list[Revision]], limit: int, commit_ids: Collection[str]
 ) -> list[Block]:
     files = workspace.view.files
     code = [
@@ -54,7 +54,7 @@ def _file_blocks(
     chosen = sorted(code, key=lambda path: files[path].role is not Role.SOURCE)[:_FILES_BLAMED]
     blocks = []
     for path, commits in by_file.items():
-        names = _definitions(workspace, path, counts) if path in chosen else []
+        names = _definitions(workspace, path, commit_ids) if path in chosen else []
         label = workspace.label(path) if path in files else f"{paths.shown(path)} [gone]"
         text = f"{label}: {counted(len(commits), 'commit')}, last {day(commits[0].time)}"
         result = {
@@ -69,29 +69,29 @@ def _file_blocks(
 
 
 def _by_file(workspace: Workspace, commits: Sequence[Revision], path: str) -> dict[str, list[Revision]]:
-    """By today's paths, last changed first. The oldest commit of a shallow clone did not really add every file."""
+    """The commits of each file under its present path, with the file that changed last coming first."""
+    # The oldest commit of a shallow clone seems to add every file, so it is left out.
     boundary = workspace.repo.shallow_boundary()
-    ids = [each.id for each in commits[:_MOST_COMMITS] if each.id not in boundary]
+    ids = [commit.id for commit in commits[:_MOST_COMMITS] if commit.id not in boundary]
     detailed = authorship.log(workspace.repo, path, ids=ids) if ids else []
     files = workspace.index.files
-    orphaned = [commit.time for commit in detailed if any(each not in files for each in commit.paths)]
-    moved = authorship.renames(workspace.repo, min(orphaned)) if orphaned else {}
+    times_of_old_paths = [
+        commit.time for commit in detailed if any(file not in files for file in commit.paths)
+    ]
+    moved = authorship.renames(workspace.repo, min(times_of_old_paths)) if times_of_old_paths else {}
     by_file: dict[str, list[Revision]] = {}
     for commit in detailed:
-        for changed in dict.fromkeys(
-            each if each in files else moved.get(each, each) for each in commit.paths
-        ):
+        present_paths = (file if file in files else moved.get(file, file) for file in commit.paths)
+        for changed in dict.fromkeys(present_paths):
             by_file.setdefault(changed, []).append(commit)
     return by_file
 
 
 def _commit_blocks(workspace: Workspace, commits: Sequence[Revision], shown: int) -> list[Block]:
-    blocks = [Block((f" {commit_line(workspace, each)}",), priority=0.2) for each in commits[:shown]]
-    return blocks + (
-        [Block((f" [{counted(len(commits) - shown, 'older commit')}]",), priority=0.2)]
-        if len(commits) > shown
-        else []
-    )
+    lines = [commit_line(workspace, commit) for commit in commits[:shown]]
+    if len(commits) > shown:
+        lines.append(f"[{counted(len(commits) - shown, 'older commit')}]")
+    return [Block((f" {line}",), priority=0.2) for line in lines]
 
 
 def _files_heading(commits: Sequence[Revision], order: str) -> Block:
@@ -100,38 +100,34 @@ def _files_heading(commits: Sequence[Revision], order: str) -> Block:
 
 
 def _scope(path: str, days_back: int | None) -> str:
-    return (f" in {paths.shown(path)}" if path else "") + (
-        f" in the last {counted(days_back, 'day')}" if days_back else ""
-    )
+    where = f" in {paths.shown(path)}" if path else ""
+    return f"{where} in the last {counted(days_back, 'day')}" if days_back else where
 
 
-def _by(query: str) -> Callable[[Revision], bool]:
+def _author_filter(query: str) -> Callable[[Revision], bool]:
     return lambda commit: query.casefold() in f"{commit.author} <{commit.email}>".casefold()
 
 
 def by_author(workspace: Workspace, query: str, path: str, days_back: int | None, limit: int) -> Reply:
     if not (query := query.strip()):
         raise UsageError("mode=author needs an authorQuery: a part of a name or an address.")
-    since, is_theirs = _cutoff(days_back), _by(query)
-    everyone = authorship.log(workspace.repo, path, since)
-    if not (commits := list(filter(is_theirs, everyone))):
-        names = Counter(each.author for each in everyone)
+    since, is_theirs = _cutoff(days_back), _author_filter(query)
+    all_commits = authorship.log(workspace.repo, path, since)
+    if not (commits := list(filter(is_theirs, all_commits))):
+        names = Counter(commit.author for commit in all_commits)
         near = get_close_matches(query[:100], names, n=3) or [name for name, _ in names.most_common(3)]
         hint = f" Authors there include {', '.join(near)}." if near else ""
-        return reply(
-            [heading(f"No commit by {one_line(query, 60)!r}{_scope(path, days_back)}.{hint}")], total=0
-        )
-    authors = Counter(each.author for each in commits).most_common()
-    who = listed(
-        [one_line(name, 60) + (f" ({count:,})" if len(authors) > 1 else "") for name, count in authors],
-        _NAMED,
-    )
-    times = [each.time for each in commits]
-    title = f"{who}: {counted(len(commits), 'commit')}{_scope(path, days_back)}, {day(min(times))} to {day(max(times))}"
+        text = f"No commit by {one_line(query, 60)!r}{_scope(path, days_back)}.{hint}"
+        return reply([heading(text)], total=0)
+    authors = Counter(commit.author for commit in commits).most_common()
+    labels = [one_line(name, 60) + (f" ({count:,})" if len(authors) > 1 else "") for name, count in authors]
+    times = [commit.time for commit in commits]
+    period = f"{day(min(times))} to {day(max(times))}"
+    title = f"{listed(labels, _NAMED)}: {counted(len(commits), 'commit')}{_scope(path, days_back)}, {period}"
     by_file = dict(sorted(_by_file(workspace, commits, path).items(), key=lambda item: -len(item[1])))
-    by_file = {file: own for file, own in by_file.items() if file in workspace.view.files}
-    ids = {each.id for each in commits}
-    files = _file_blocks(workspace, by_file, limit, lambda line: line.id in ids)
+    by_file = {file: changes for file, changes in by_file.items() if file in workspace.view.files}
+    ids = {commit.id for commit in commits}
+    files = _file_blocks(workspace, by_file, limit, ids)
     blocks = [
         heading(title),
         *_commit_blocks(workspace, commits, min(limit, _NEWEST)),
@@ -144,17 +140,21 @@ def by_author(workspace: Workspace, query: str, path: str, days_back: int | None
 def recent(workspace: Workspace, query: str, path: str, days_back: int | None, limit: int) -> Reply:
     days = days_back or DEFAULT_DAYS
     scope = (f" by {one_line(query, 60)!r}" if query else "") + _scope(path, days)
-    if not (commits := list(filter(_by(query.strip()), authorship.log(workspace.repo, path, _cutoff(days))))):
-        older = next(filter(_by(query.strip()), authorship.log(workspace.repo, path)), None)
+    if not (
+        commits := list(
+            filter(_author_filter(query.strip()), authorship.log(workspace.repo, path, _cutoff(days)))
+        )
+    ):
+        older = next(filter(_author_filter(query.strip()), authorship.log(workspace.repo, path)), None)
         hint = (
             f" The last one is {commit_line(workspace, older)}\nRaise daysBack to see more." if older else ""
         )
         return reply([heading(f"No commit{scope}.{hint}")], total=0, commits=0)
-    by_file, ids = _by_file(workspace, commits, path), {each.id for each in commits}
+    by_file, ids = _by_file(workspace, commits, path), {commit.id for commit in commits}
     blocks = [
         heading(f"{counted(len(commits), 'commit')}{scope}"),
         *_commit_blocks(workspace, commits, limit),
         _files_heading(commits, "last changed first"),
-        *_file_blocks(workspace, by_file, limit, lambda line: line.id in ids),
+        *_file_blocks(workspace, by_file, limit, ids),
     ]
     return reply(blocks, total=len(by_file), commits=len(commits))

@@ -1,4 +1,4 @@
-"""Commits and lists, as every mode shows them."""
+"""The wording of commits, headings and lists that all modes of blame share."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -35,11 +35,10 @@ def heading(text: str) -> Block:
 
 
 def limited(blocks: Sequence[Block], limit: int, noun: str) -> list[Block]:
-    left = len(blocks) - limit
-    return [
-        *blocks[:limit],
-        *([Block((f"[{counted(left, f'more {noun}')}; raise limit]",), priority=0.5)] if left > 0 else []),
-    ]
+    if len(blocks) <= limit:
+        return list(blocks)
+    note = f"[{counted(len(blocks) - limit, f'more {noun}')}; raise limit]"
+    return [*blocks[:limit], Block((note,), priority=0.5)]
 
 
 def reply(blocks: Sequence[Block], **facts: Any) -> Reply:
