@@ -1,4 +1,4 @@
 """Reading sibling repositories that the user has approved.
 
-Start with `registry.py`.
+`registry.py` lists, approves and opens them, and `dependencies.py` finds which of them use which.
 """

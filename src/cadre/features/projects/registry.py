@@ -27,7 +27,7 @@ _KIND = "project"
 class Project(NamedTuple):
     name: str
     folder: Path
-    """With symlinks resolved: an approval is for this place, whatever name leads to it."""
+    """The folder with symlinks resolved, as an approval is for the folder itself and not for a link to it."""
     type: str
     approved: bool
 
@@ -66,7 +66,7 @@ class Opened(NamedTuple):
     project: Project
     workspace: Workspace
     within: str
-    """The project's folder in its repository; empty if it is the whole."""
+    """The project's folder within its repository. Empty if the project is the whole repository."""
 
     def covers(self, path: str) -> bool:
         return not self.within or path.startswith(f"{self.within}/")
@@ -84,7 +84,7 @@ def _listed_in_file(workspace: Workspace) -> list[tuple[str, str, str]]:
         raise CadreError(f"{LIST_FILE} is not a plain text file of at most 1 MiB. Correct or remove it.")
     try:
         entries = json.loads(decoded.text)["projects"]
-        listed = [(each.get("name") or "", each["path"], each.get("type") or "") for each in entries]
+        listed = [(entry.get("name") or "", entry["path"], entry.get("type") or "") for entry in entries]
     except (ValueError, RecursionError) as error:
         raise CadreError(f"{LIST_FILE} is not valid JSON: {error}. Correct or remove it.") from error
     except (LookupError, TypeError, AttributeError):
@@ -99,27 +99,27 @@ def listed(workspace: Workspace) -> list[Project]:
     entries = _listed_in_file(workspace) + [("", path, "") for path in workspace.settings.projects]
     if len(entries) > _MOST_PROJECTS:
         raise CadreError(f"{len(entries):,} projects are listed, and the most is {_MOST_PROJECTS}.")
-    found: dict[Path, Project] = {}
+    by_folder: dict[Path, Project] = {}
     for name, path, kind in entries:
         if "\0" in path or not path.strip():
             raise CadreError(f"The project {one_line(name, 60)!r} has no valid path.")
         # Unlike Path.expanduser, this leaves an unknown user's name alone.
         folder = Path(os.path.realpath(workspace.repo.root / os.path.expanduser(well_formed(path))))  # noqa: PTH111
         name = paths.shown(one_line(well_formed(name) or paths.from_os(folder.name), 60))
-        if any(each.name == name for each in found.values()):
-            name = f"{name}-{len(found) + 1}"
+        if any(project.name == name for project in by_folder.values()):
+            name = f"{name}-{len(by_folder) + 1}"
         approved = folder == workspace.repo.root or approvals.is_approved(
             workspace.state, _KIND, paths.from_os(str(folder))
         )
-        found.setdefault(folder, Project(name, folder, one_line(well_formed(kind), 30), approved))
-    return list(found.values())
+        by_folder.setdefault(folder, Project(name, folder, one_line(well_formed(kind), 30), approved))
+    return list(by_folder.values())
 
 
 def named(workspace: Workspace, name: str) -> Project:
     projects = listed(workspace)
-    if found := [each for each in projects if each.name == name]:
-        return found[0]
-    known = f"Listed: {', '.join(each.name for each in projects)}." if projects else how_to_list()
+    if matches := [project for project in projects if project.name == name]:
+        return matches[0]
+    known = f"Listed: {', '.join(project.name for project in projects)}." if projects else how_to_list()
     raise CadreError(f"There is no project {one_line(name, 60)!r}. {known}")
 
 
@@ -128,7 +128,7 @@ def how_to_list() -> str:
 
 
 def not_approved(projects: list[Project]) -> str:
-    names = ", ".join(each.name for each in projects)
+    names = ", ".join(project.name for project in projects)
     return f"Not approved, so not read: {names}. The user can run `cf projects approve NAME`."
 
 
@@ -136,19 +136,17 @@ def set_approval(workspace: Workspace, name: str, approved: bool) -> Project:
     project = named(workspace, name)
     if approved and not project.folder.is_dir():
         raise CadreError(f"{project.name} is listed at {project.place}, which is not a folder.")
-    (approvals.approve if approved else approvals.revoke)(
-        workspace.state, _KIND, paths.from_os(str(project.folder))
-    )
+    record = approvals.approve if approved else approvals.revoke
+    record(workspace.state, _KIND, paths.from_os(str(project.folder)))
     return project
 
 
 def open_project(workspace: Workspace, project: Project, budget: int) -> Opened:
-    """It stays open until the call ends."""
+    """Open an approved project for reading. Its workspace stays open until the call ends."""
     if not project.approved:
         raise CadreError(not_approved([project]))
     if not project.folder.is_dir():
         raise CadreError(f"{project.place} is gone.")
-    sibling = workspace.enter_context(
-        _Sibling(replace(workspace.caller, directory=project.folder, nested=True), budget)
-    )
+    caller = replace(workspace.caller, directory=project.folder, nested=True)
+    sibling = workspace.enter_context(_Sibling(caller, budget))
     return Opened(project, sibling, sibling.resolve("."))
