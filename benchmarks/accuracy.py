@@ -24,7 +24,7 @@ from cadre.route.task import read_task
 from cadre.route.weights import Weights, shipped
 from cadre.tools.replay.cases import Case
 from cadre.tools.replay.measures import BUDGETS
-from cadre.tools.replay.past import at_each_base, briefed, judged
+from cadre.tools.replay.past import briefed, judged, workspaces_at_bases
 from tasks import by_repository
 
 
@@ -54,7 +54,7 @@ def run_repository(options: argparse.Namespace, tasks: list[dict]) -> list[tuple
     tasks.sort(key=lambda task: int(repo.run("log", "-1", "--format=%ct", task["base"])))
     cases = [Case(task["base"], task["query"], task["edits"]) for task in tasks]
     rows, saved = [], []
-    for task, (case, workspace) in zip(tasks, at_each_base(repo, Settings(), cases), strict=True):
+    for task, (case, workspace) in zip(tasks, workspaces_at_bases(repo, Settings(), cases), strict=True):
         for label, terms in {"": (), " with terms": task["terms"]}.items():
             if terms or not label:
                 read = read_task(case.query, terms)

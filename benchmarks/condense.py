@@ -15,9 +15,10 @@ import tempfile
 from pathlib import Path
 
 from cadre.base.reply import LARGEST_BUDGET, Reply
+from cadre.base.secrets.masking import mask
 from cadre.base.text import tokens
 from cadre.features.shell.condense import condense
-from cadre.features.shell.run import clean
+from cadre.features.shell.run import readable
 from cadre.govern.governor import fit
 from cadre.store.outputs import Output
 from condense_cases import CASES, PROGRAMS
@@ -46,7 +47,7 @@ def printed(folder, case, flags):
         text = report.read_text() if report.exists() else done.stdout.decode(errors="replace")
         cache.write_text(json.dumps([done.returncode, text]))
     exit_code, text = json.loads(cache.read_text())
-    return exit_code, clean(text.encode(), Output())
+    return exit_code, mask(readable(text.encode()))
 
 
 def is_in(reply, wanted):

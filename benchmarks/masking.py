@@ -8,7 +8,7 @@ import time
 import tomllib
 from pathlib import Path
 
-from cadre.base.secrets.files import context_of, is_secret_path
+from cadre.base.secrets.file_kinds import is_secret_path, text_kind_of
 from cadre.base.secrets.masking import is_distinctive, mask, secrets_in
 from cadre.base.text import paths
 from cadre.git import worktree
@@ -26,7 +26,7 @@ def is_shown(secret: str, masked: str, plain: str) -> bool:
 
 def credentials(file: Path, show: bool) -> None:
     cases = tomllib.loads(file.read_text(encoding="utf-8"))["case"]
-    masked = [mask(case["text"], context_of(case["path"])) for case in cases]
+    masked = [mask(case["text"], text_kind_of(case["path"])) for case in cases]
     missed = [
         (case, text)
         for case, text in zip(cases, masked, strict=True)
@@ -45,13 +45,15 @@ def repository(folder: Path, show: bool) -> None:
         name: data.decode(errors="replace") for name, data in files.items() if data and b"\0" not in data
     }
     started = time.process_time()
-    found = {text[a:b] for name, text in texts.items() for a, b in secrets_in(text, context_of(name), True)}
+    found = {text[a:b] for name, text in texts.items() for a, b in secrets_in(text, text_kind_of(name), True)}
     speed = sum(map(len, texts.values())) / 1e6 / (time.process_time() - started)
     known = set(filter(is_distinctive, found))
     touched = [
         f"{name}: {plain.strip()[:150]}"
         for name, text in texts.items()
-        for plain, line in zip(text.split("\n"), mask(text, context_of(name), known).split("\n"), strict=True)
+        for plain, line in zip(
+            text.split("\n"), mask(text, text_kind_of(name), known).split("\n"), strict=True
+        )
         if plain != line
     ]
     lines = sum(text.count("\n") for text in texts.values())

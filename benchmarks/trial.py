@@ -23,7 +23,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from cadre.base.text import tokens
-from cadre.setup.clients.rules import always_on
+from cadre.setup.clients.rules import always_on_rule
 from replaying import git
 from tasks import by_repository
 
@@ -120,7 +120,7 @@ def tools(folder, way):
         listed = [
             [each.name, each.description, each.input_schema] for each in (await client.list_tools()).tools
         ]
-        rule = always_on() if way.startswith("cf") else ""
+        rule = always_on_rule() if way.startswith("cf") else ""
         return f"{client.instructions}\n{rule}\n{json.dumps(listed, separators=(',', ':'))}"
 
     text = over_mcp(min(Path(folder, way).iterdir()), way, described)

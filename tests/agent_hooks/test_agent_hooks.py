@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -203,6 +204,13 @@ def test_secrets_and_hidden_files_stay_out(shop):
     assert "Possible secret" in said
     assert "Qx7v" not in said
     assert "cart.py" not in said
+
+
+def test_files_for_secrets_are_not_copied_when_a_turn_begins(shop):
+    shop.write({".env": "A=1\n", ".npmrc": "_authToken=Qx7vTTm29LpzRw4\n", "notes.txt": "plain\n"})
+    Agent(shop).prompt()
+    copies = [zlib.decompress(file.read_bytes()) for file in (shop.root / ".git").glob("**/copies/*")]
+    assert copies == [b"plain\n"]
 
 
 def test_a_crash_is_recorded_and_is_no_clean_check(shop, monkeypatch):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cadre.drift.docs.declarations import examples_names, seemingly_declared
-from cadre.drift.docs.intent import is_about_the_past, meant_lines
+from cadre.drift.docs.intent import exempt_lines, is_about_the_past
 from cadre.drift.mentions import SYMBOL, mentions
 from cadre.syntax.manifests import tasks
 
@@ -60,7 +60,7 @@ def test_a_call_is_no_declaration(line):
     ],
 )
 def test_lines_that_are_meant(text, meant):
-    assert meant_lines(text) == meant
+    assert exempt_lines(text) == meant
 
 
 def test_files_that_are_about_the_past():
@@ -79,7 +79,7 @@ def test_files_that_are_about_the_past():
 def test_any_text_can_be_read(pieces):
     text = "".join(pieces)
     lines = range(1, text.count("\n") + 2)
-    assert {each.line for each in mentions(text)} | meant_lines(text) <= set(lines)
+    assert {each.line for each in mentions(text)} | exempt_lines(text) <= set(lines)
     assert all(
         name in text
         for name in (*examples_names(text), *tasks("Makefile", text), *tasks("package.json", text))

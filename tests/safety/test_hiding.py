@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cadre.base.secrets.files import context_of
+from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.masking import mask
 from cadre.base.secrets.values import MASK
 from support import Project, needs
@@ -118,13 +118,13 @@ def test_a_test_that_prints_a_hidden_file_or_a_withheld_value(project, monkeypat
     ],
 )
 def test_a_credential_is_masked_by_the_structure_of_its_file(path, form, value):
-    assert mask(form.replace("@@", value), context_of(path)) == form.replace("@@", MASK)
+    assert mask(form.replace("@@", value), text_kind_of(path)) == form.replace("@@", MASK)
 
 
 def test_most_made_up_credentials_are_masked():
     file = Path(__file__).parents[2] / "benchmarks/credentials/tuning.toml"
     cases = tomllib.loads(file.read_text(encoding="utf-8"))["case"]
-    shown = [case for case in cases if case["secret"] in mask(case["text"], context_of(case["path"]))]
+    shown = [case for case in cases if case["secret"] in mask(case["text"], text_kind_of(case["path"]))]
     assert len(shown) <= 0.03 * len(cases)
 
 

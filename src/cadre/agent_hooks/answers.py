@@ -39,7 +39,7 @@ _RULE_FILE = re.compile(
 def _open_task(workspace: Workspace) -> Task | None:
     if not (workspace.locations.shared / STATE_FILE).exists():
         return None
-    return next(iter(matching.open_here(workspace)), None)
+    return next(iter(matching.open_tasks_here(workspace)), None)
 
 
 def _last_failure(workspace: Workspace, task: Task) -> str | None:

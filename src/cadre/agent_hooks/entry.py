@@ -162,9 +162,9 @@ class Hook:
         return {}
 
     def on_subagent(self) -> Answer:
-        from cadre.setup.clients.rules import always_on
+        from cadre.setup.clients.rules import always_on_rule
 
-        return {} if SUBAGENT in self.overview()["off"] else self.event.with_context(always_on())
+        return {} if SUBAGENT in self.overview()["off"] else self.event.with_context(always_on_rule())
 
     def answer(self) -> Answer:
         handlers = {

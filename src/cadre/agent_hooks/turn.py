@@ -111,12 +111,12 @@ class Conversation:
             self.notes.remove(name)
 
     def _copy(self, path: str, name: str) -> None:
-        from cadre.base.secrets.files import is_secret_path
+        from cadre.base.secrets.file_kinds import is_local_settings, is_secret_path
 
         with suppress(OSError):
             details = os.lstat(f"{self.root}/{path}")
             is_small_file = stat.S_ISREG(details.st_mode) and details.st_size <= _LARGEST_COPY
-            if is_small_file and not is_secret_path(path):
+            if is_small_file and not (is_secret_path(path) or is_local_settings(path)):
                 with open(f"{self.root}/{path}", "rb") as file:
                     self._copies.write_bytes(name, zlib.compress(file.read(), 1))
 

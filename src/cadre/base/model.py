@@ -247,3 +247,16 @@ class Drift(NamedTuple):
 
 class Progress(Protocol):
     def __call__(self, message: str, done: int, total: int, /) -> None: ...
+
+
+class DecisionNote(NamedTuple):
+    """A decision as a briefing shows it."""
+
+    id: int
+    title: str
+    rationale: str
+    state: str
+    anchors: tuple[str, ...]
+    """`path` or `path::symbol`, for the place where each anchor's code is now."""
+    how: str = ""
+    """What has changed in the code that its anchors depend on."""

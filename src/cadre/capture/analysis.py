@@ -8,7 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from cadre.base.model import Analysis, Document, FileInfo, Parsed, Skip
-from cadre.base.secrets.files import context_of
+from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.masking import is_distinctive, mask, masks_between, secrets_in
 from cadre.base.text.decoding import decode, split_lines, unix_newlines
 from cadre.base.text.terms import LINE_BREAK, term_stream
@@ -42,7 +42,7 @@ def _may_hold_a_secret(path: str, data: bytes) -> bool:
     """A secret that is known from one file is masked in all, so such a file cannot wait."""
     # Latin-1 keeps every ASCII character as it is. UTF-16, which does not, is full of NULs.
     text = unix_newlines(data.decode("latin-1"))
-    found = secrets_in(text, context_of(path), only_certain=True)
+    found = secrets_in(text, text_kind_of(path), only_certain=True)
     return "\0" in text or any(is_distinctive(text[start:end]) for start, end in found)
 
 
@@ -61,7 +61,7 @@ def analyse(repo: Repo, encodings: Sequence[str], known: Collection[str], job: J
     language = language_of(job.path, plain)
     if looks_generated(plain, language):
         return Analysis(info._replace(skip=Skip.GENERATED))
-    context = context_of(job.path)
+    context = text_kind_of(job.path)
     text = mask(plain, context, known)
     own = secrets_in(plain, context, only_certain=True) if text != plain else ()
     parsed = Parsed(language) if job.problem else parse(job.path, text)

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from cadre.base.config import Settings
 from cadre.base.model import Analysis, FileInfo, Progress, Role, Skip
 from cadre.base.text.terms import terms
+from cadre.capture.adding import analyses, link_imports
 from cadre.capture.analysis import Job
-from cadre.capture.files import analyses, link_imports
 from cadre.capture.history import mask_stored_messages, read_window, write_window
 from cadre.capture.secrets import masked_values, values_in_hidden_files, values_in_secret_files
 from cadre.capture.version import Captured, checksum_of, is_current, wanted_marker

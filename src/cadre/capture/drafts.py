@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Mapping
 from cadre.base import workers
 from cadre.base.config import Settings
 from cadre.base.model import Analysis, FileInfo, Fingerprint, Skip
+from cadre.capture.adding import analyses, link_imports
 from cadre.capture.analysis import Job
-from cadre.capture.files import analyses, link_imports
 from cadre.git.repo import Repo
 from cadre.store.index import Index, Marker
 from cadre.store.index_writer import IndexWriter

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 
 from cadre.base.model import Definition, Kind, Parsed
+from cadre.syntax.nesting import outer_positions
 
 KIND_CODES = {kind: code for code, kind in enumerate(Kind)}
 _LONGEST = 30
@@ -13,18 +14,6 @@ _LONGEST_CHARACTERS = 3_000
 _LONG_COMMENT = 10
 _SMALL_KINDS = (Kind.VARIABLE, Kind.FIELD, Kind.KEY)
 _CALLABLE_KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
-
-
-def containers(definitions: Sequence[Definition]) -> list[int]:
-    """For each definition, the index of the one around it, or -1."""
-    found = []
-    open_ones: list[int] = []
-    for position, definition in enumerate(definitions):
-        while open_ones and definitions[open_ones[-1]].end < definition.end:
-            open_ones.pop()
-        found.append(open_ones[-1] if open_ones else -1)
-        open_ones.append(position)
-    return found
 
 
 def _owners(definitions: Sequence[Definition], around: Sequence[int], lines: Sequence[str]) -> list[int]:
@@ -80,7 +69,7 @@ def _running_count(ranges: Iterable[tuple[int, int]], length: int) -> list[int]:
 
 def layout(parsed: Parsed, lines: Sequence[str]) -> tuple[bytes, bytes]:
     """Packs a file's definitions and passages into the two tables of numbers that ranking reads."""
-    around = containers(parsed.definitions)
+    around = outer_positions(parsed.definitions)
     outline = array("i")
     for definition, outer in zip(parsed.definitions, around, strict=True):
         outline.extend(

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import lru_cache
 
 from cadre.base.model import FileInfo, Skip
-from cadre.base.secrets.files import context_of, is_local_settings, is_secret_path
-from cadre.base.secrets.masking import is_distinctive, secrets_in, withheld_values
+from cadre.base.secrets.file_kinds import is_local_settings, is_secret_path, text_kind_of
+from cadre.base.secrets.masking import is_distinctive, secrets_in, values_in_secret_file
 from cadre.base.text.decoding import decode, unix_newlines
 from cadre.git import listing, objects, worktree
 from cadre.git.repo import GitError, Repo
@@ -45,8 +45,8 @@ def masked_values(repo: Repo, files: Iterable[FileInfo]) -> set[str]:
 def _values_in(path: str, data: bytes, is_for_secrets: bool) -> frozenset[str]:
     text = unix_newlines(decoded.text) if (decoded := decode(data)) else ""
     if is_for_secrets:
-        return frozenset(withheld_values(text))
-    found = (text[start:end] for start, end in secrets_in(text, context_of(path), only_certain=True))
+        return frozenset(values_in_secret_file(text))
+    found = (text[start:end] for start, end in secrets_in(text, text_kind_of(path), only_certain=True))
     return frozenset(filter(is_distinctive, found))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cadre.base.errors import CadreError, UsageError
 from cadre.base.model import Kind, Role
-from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.file_kinds import is_secret_path
 from cadre.base.text import globs, paths
 from cadre.base.text.quoting import one_line
 from cadre.base.text.terms import keywords, terms
@@ -13,8 +13,8 @@ from cadre.decisions.code import Code
 from cadre.decisions.model import Anchor, Place
 from cadre.drift.mentions import PATH, SYMBOL, mentions
 from cadre.graph import symbols, uses
+from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.graph.edges import Graph
-from cadre.graph.files import CALLABLE_KINDS
 from cadre.syntax.roles import locale_of
 from cadre.workspace.workspace import Workspace
 

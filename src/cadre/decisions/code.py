@@ -12,7 +12,7 @@ from cadre.decisions.model import Place
 from cadre.drift.past import Past, Version, excerpt, spans, text_at
 from cadre.git import lineage
 from cadre.git.repo import Repo
-from cadre.graph.files import CALLABLE_KINDS
+from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.workspace.workspace import Workspace
 
 _BODY = " (body)"

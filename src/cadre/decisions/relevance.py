@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cadre.base.errors import CadreError
+from cadre.base.model import DecisionNote
 from cadre.base.text import globs
 from cadre.base.text.terms import keywords, rarity, terms
 from cadre.decisions.catalog import Catalog
@@ -26,17 +27,6 @@ _MOST_MOVED = 10
 _SHARE_OF_BEST_SCORE = 0.4
 # With only a few decisions, every word would seem common.
 _ASSUMED_OTHERS = 8
-
-
-class DecisionNote(NamedTuple):
-    id: int
-    title: str
-    rationale: str
-    state: str
-    anchors: tuple[str, ...]
-    """`path` or `path::symbol`, for the place where each anchor's code is now."""
-    how: str = ""
-    """What has changed in the code that its anchors depend on."""
 
 
 def _note(checked: "Checked") -> DecisionNote:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cadre.base.reply import Block, Reply
-from cadre.base.secrets.files import context_of
+from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.masking import mask
 from cadre.base.text import paths
 from cadre.base.text.decoding import split_lines
@@ -102,7 +102,7 @@ def _diff(code: Code, checked: AnchorCheck) -> str | None:
         before = DecisionRows(workspace.state).code(anchor.version, anchor.symbol)
     if before is None:
         return None
-    before = mask(before, context_of(anchor.path), workspace.secrets)
+    before = mask(before, text_kind_of(anchor.path), workspace.secrets)
     after = code.text(checked.place) if checked.place else ""
     names = (f"{checked.anchor.place} (then)", f"{checked} (now)")
     return "\n".join(difflib.unified_diff(split_lines(before), split_lines(after), *names, lineterm=""))

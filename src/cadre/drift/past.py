@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from cadre.base import workers
 from cadre.base.model import Definition, Kind
-from cadre.base.secrets.files import context_of, is_secret_path
+from cadre.base.secrets.file_kinds import is_secret_path, text_kind_of
 from cadre.base.secrets.masking import mask
 from cadre.base.text.decoding import decode, split_lines, unix_newlines
 from cadre.git import lineage
@@ -51,7 +51,7 @@ def text_at(repo: Repo, encodings: Sequence[str], version: Version) -> str:
     """A file's masked text in a commit. Empty if the file was absent, secret, binary or too large."""
     data = b"" if is_secret_path(version[1]) else lineage.content_at(repo, *version)
     decoded = decode(data, encodings) if 0 < len(data) <= _LARGEST_FILE else None
-    return mask(unix_newlines(decoded.text), context_of(version[1])) if decoded else ""
+    return mask(unix_newlines(decoded.text), text_kind_of(version[1])) if decoded else ""
 
 
 def _code_at(repo: Repo, encodings: Sequence[str], version: Version) -> dict[str, str]:

@@ -1,4 +1,5 @@
 """The fourth stage. It chooses what a reply shows, and holds the reply to its token budget.
 
-`answers` chooses a briefing's content, and `governor.py` fits any reply to a budget.
+Start with `plan.py`, which chooses a briefing's content with the help of `answers`. `governor.py` fits any reply to a
+budget.
 """

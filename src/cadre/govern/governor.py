@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from cadre.base.reply import Block, Chosen, Reply, Selection
-from cadre.base.secrets.files import Context
+from cadre.base.secrets.file_kinds import TextKind
 from cadre.base.secrets.masking import mask
 from cadre.base.text import tokens
 from cadre.base.text.calls import advice
@@ -47,7 +47,7 @@ class _Packer:
             return advice(note(kept))
 
         start = tokens.prefix(
-            mask(text, Context.REPLY, self._secrets), room - self._cost(rest(text.count("\n"))) - 2
+            mask(text, TextKind.REPLY, self._secrets), room - self._cost(rest(text.count("\n"))) - 2
         )
         lines = start.split("\n")
         if len(lines) > 1:
@@ -88,7 +88,7 @@ def fit(reply: Reply, budget: int, secrets: Collection[str] = ()) -> Fitted:
     room = budget - reply.frame
     for attempt in range(_TRIES):
         selection = packer.select(room)
-        text = mask(rendered(reply, selection), Context.REPLY, secrets)
+        text = mask(rendered(reply, selection), TextKind.REPLY, secrets)
         if (used := tokens.count(text)) <= budget:
             break
         room -= used - budget + 2**attempt - 1

@@ -20,6 +20,11 @@ Entered = TypeVar("Entered")
 
 
 class Checkout(Protocol):
+    named_budget: int | None
+
+    @property
+    def is_index_behind(self) -> bool: ...
+
     @property
     def repo(self) -> Repo: ...
 

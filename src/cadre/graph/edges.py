@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from cadre.base.model import Definition, Endpoint, Kind, Role
-from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
+from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
 from cadre.graph.hierarchy import Hierarchy
 from cadre.graph.links import Links, Placed, template_name
 from cadre.graph.modules import Modules

@@ -3,7 +3,7 @@
 from functools import cache
 
 from cadre.base.model import Kind, Role
-from cadre.graph.files import OWNER_KINDS
+from cadre.graph.code_file import OWNER_KINDS
 from cadre.graph.modules import Modules
 from cadre.graph.names import Names
 from cadre.graph.symbols import Symbol

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cadre.base.errors import CadreError
 from cadre.base.model import Definition, Import, Kind, Role
 from cadre.base.text.terms import terms
-from cadre.graph.files import OWNER_KINDS, TYPE_KINDS, Binding, CodeFile, spelling
+from cadre.graph.code_file import OWNER_KINDS, TYPE_KINDS, Binding, CodeFile, spelling
 from cadre.graph.symbols import Symbol
 from cadre.store.view import View
 from cadre.syntax.languages import family, is_code

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 
 from cadre.base.model import Definition, Kind, Role
-from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile, spelling
+from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile, spelling
 from cadre.graph.modules import BUILT_IN, ELSEWHERE, OPEN, Meaning, Modules, either
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from cadre.base.errors import CadreError
 from cadre.base.model import FileInfo
-from cadre.base.secrets.files import context_of
+from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.masking import mask, with_masks
 from cadre.base.text import paths
 from cadre.base.text.decoding import decode, split_lines, unix_newlines
@@ -49,5 +49,5 @@ def source_of(
     if decoded is None:
         raise CadreError(f"{paths.shown(path)} is a binary file of {len(data):,} bytes.")
     return Source(
-        path, data, digest, decoded.encoding, mask(unix_newlines(decoded.text), context_of(path), secrets())
+        path, data, digest, decoded.encoding, mask(unix_newlines(decoded.text), text_kind_of(path), secrets())
     )

@@ -164,8 +164,3 @@ def find_one(checkout: Checkout, symbol: str, path: str = "") -> Symbol:
             "Name the file, qualify the name, or add :LINE."
         )
     return found[0]
-
-
-def enclosing(definitions: Iterable[Definition], line: int) -> Definition | None:
-    """The innermost definition around a line. `definitions` are in file order."""
-    return next((each for each in reversed(list(definitions)) if each.start <= line <= each.end), None)

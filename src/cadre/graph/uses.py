@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.terms import whole_word
+from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, Binding, CodeFile, spelling
 from cadre.graph.edges import CALLS, Graph
-from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS, Binding, CodeFile, spelling
 from cadre.graph.modules import Meaning
 from cadre.graph.symbols import Symbol
 from cadre.store.view import View
@@ -66,7 +66,7 @@ def in_order(view: View, sites: Iterable[Site]) -> list[Site]:
 
 
 def site_at(graph: Graph, path: str, line: int, sure: bool = True) -> Site:
-    return Site(path, line, next(iter(graph.file(path).around(line)), None), sure)
+    return Site(path, line, graph.file(path).nesting.innermost(line), sure)
 
 
 def files_naming(graph: Graph, path: str, name: str) -> list[str]:

@@ -1,16 +1,20 @@
 """Files for a task, best first, and the probability that the task needs each passage."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from threading import Thread
 from typing import NamedTuple
 
 import numpy as np
 
-from cadre.base.model import Role
+from cadre.base.model import ROLES_BY_INTENT, Role
+from cadre.base.text import vocabulary
+from cadre.route import vectors
 from cadre.route.query import Floats, Ints, Query
+from cadre.route.request import BriefingRequest, check_task
 from cadre.route.signals.asked import ASKED_FOR
 from cadre.route.signals.extract import Signals, extract
 from cadre.route.signals.table import Columns
-from cadre.route.task import Task, read_task
+from cadre.route.task import Form, Task, read_task
 from cadre.route.weights import Weights, WeightTable, shipped, weighted
 from cadre.store.view import View
 from cadre.syntax.roles import family_of_copies
@@ -149,3 +153,16 @@ def rank(view: View, text: str, wanted: Role | None = None, guesses: Sequence[st
     task = task._replace(wanted=wanted or task.wanted)
     signals = extract(task, view)
     return score(signals, shipped()) if signals else Ranking(task)
+
+
+def rank_request(view: View, request: BriefingRequest) -> Ranking:
+    """The ranking for a briefing. It is empty where the request has only pinned files or notes, and no task."""
+    if not request.task and (request.pins or request.notes):
+        return Ranking(read_task(""))
+    check_task(request.task)
+    vocabulary.load_ahead()
+    # Only a question needs the word vectors, which then load beside the ranking.
+    if read_task(request.task[:300]).form is not Form.CHANGE:
+        Thread(target=vectors.table).start()
+    wanted = next(iter(ROLES_BY_INTENT.get(request.intent, ())), None)
+    return rank(view, request.task, wanted, request.terms)

@@ -12,8 +12,8 @@ import numpy as np
 from cadre.base.model import Kind, Role
 from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.graph import uses
+from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS
 from cadre.graph.edges import Edge, Graph
-from cadre.graph.files import CALLABLE_KINDS, OWNER_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.route import vectors
 from cadre.route.expected import expected

@@ -26,7 +26,7 @@ Before you change anything:
 Then say in a few lines which files you will change, and which decisions bear on them."""
 
 PROMPTS = {
-    "use-devctx": Prompt("When to use these tools, and when the built-in ones.", rules.always_on()),
+    "use-devctx": Prompt("When to use these tools, and when the built-in ones.", rules.always_on_rule()),
     "devctx-workflow": Prompt(
         "Steps for debugging, review, refactoring, tests and architecture.", _workflows_text()
     ),

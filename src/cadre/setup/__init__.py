@@ -1,4 +1,4 @@
 """Installing cf into a repository and its clients, and checking that it works.
 
-Start with `doctor/lifecycle.py`, which is `cf init` and `cf uninstall`.
+Start with `lifecycle.py`, which is `cf init` and `cf uninstall`.
 """

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from cadre.base.errors import BusyError, CadreError
 from cadre.base.text.quoting import counted
+from cadre.store.backup import COPIED_TABLES, spare_rows
 from cadre.store.database import Database, Row
 from cadre.store.decisions import numbers_of_files
-from cadre.store.spare import COPIED_TABLES, spare_rows
 from cadre.store.state import migrate, migrations, refuse_newer
 
 _MOST_MISSES = 5_000

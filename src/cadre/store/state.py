@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 from cadre.base.errors import CadreError, DamagedError, ReadOnlyError
+from cadre.store.backup import keep_spare, spare_rows
 from cadre.store.database import Database
 from cadre.store.locations import can_write
-from cadre.store.spare import keep_spare, spare_rows
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 

@@ -1,20 +1,42 @@
-"""Which definition a line belongs to. Cheap: no grammar is loaded here."""
+"""Which definitions stand around a line. No grammar is loaded here."""
 
-from collections.abc import Collection, Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 
 from cadre.base.model import Definition
 
 
-def owners(definitions: Iterable[Definition], lines: Collection[int]) -> dict[int, Definition]:
-    """The innermost definition around each of the lines, in one pass over both."""
-    found = {}
-    waiting = sorted(definitions, key=lambda each: (each.start, -each.end))[::-1]
-    around: list[Definition] = []
-    for line in sorted(lines):
-        while waiting and waiting[-1].start <= line:
-            around.append(waiting.pop())
-        while around and around[-1].end < line:
-            around.pop()
-        if around:
-            found[line] = around[-1]
-    return found
+def outer_positions(definitions: Sequence[Definition]) -> list[int]:
+    """For each of a file's definitions, the position in the list of the definition around it, or -1."""
+    positions = []
+    still_open: list[int] = []
+    for position, definition in enumerate(definitions):
+        while still_open and definitions[still_open[-1]].end < definition.end:
+            still_open.pop()
+        positions.append(still_open[-1] if still_open else -1)
+        still_open.append(position)
+    return positions
+
+
+class Nesting:
+    def __init__(self, definitions: Iterable[Definition]) -> None:
+        self._definitions = sorted(definitions, key=lambda definition: definition.start)
+        self._starts = [definition.start for definition in self._definitions]
+        self._outer = outer_positions(self._definitions)
+
+    def around(self, line: int) -> tuple[Definition, ...]:
+        """The definitions that hold a line, the innermost first."""
+        chain, position = [], bisect_right(self._starts, line) - 1
+        while position >= 0:
+            if line <= self._definitions[position].end:
+                chain.append(self._definitions[position])
+            position = self._outer[position]
+        return tuple(chain)
+
+    def innermost(self, line: int) -> Definition | None:
+        return next(iter(self.around(line)), None)
+
+
+def enclosing(definitions: Iterable[Definition], line: int) -> Definition | None:
+    """The innermost definition that holds a line. To ask about many lines, keep a `Nesting` instead."""
+    return Nesting(definitions).innermost(line)

@@ -5,7 +5,7 @@ import re
 from cadre.base.config import Settings
 from cadre.base.hidden import hidden_by
 from cadre.base.model import Kind, Parsed, Role, Skip
-from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.file_kinds import is_secret_path
 from cadre.syntax.languages import is_code, is_prose
 
 _VENDORED = re.compile(

@@ -185,7 +185,7 @@ def _bind(declared: list[Parameter], given: Mapping[str, Any], owner: str) -> di
     return bound
 
 
-def without_effect(tool: Tool, given: Collection[str]) -> list[str]:
+def ignored_arguments(tool: Tool, given: Collection[str]) -> list[str]:
     return [name for name in given if snake_case(name) in WITHOUT_EFFECT.get(tool.name, ())]
 
 
@@ -197,6 +197,6 @@ def resolve_synonym(tool: Tool, name: str) -> str:
 def bind(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
     """Check a client's arguments, and return them as keywords for the tool's function. A null counts as not given."""
     declared = [parameter._replace(name=wire_name(tool, parameter.name)) for parameter in parameters(tool)]
-    ignored = without_effect(tool, given)
+    ignored = ignored_arguments(tool, given)
     arguments = {resolve_synonym(tool, name): value for name, value in given.items() if name not in ignored}
     return {snake_case(name): value for name, value in _bind(declared, arguments, tool.name).items()}

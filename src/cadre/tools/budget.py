@@ -56,7 +56,7 @@ def split_budget(arguments: Mapping[str, Any]) -> tuple[Budget, dict[str, Any]]:
     return Budget(min(limits, default=None), shared_id), others
 
 
-class SharedAllowance:
+class SharedBudget:
     """A budget that several calls share. The first call with an id sets its total."""
 
     def __init__(self, workspace: Workspace, shared_id: str) -> None:

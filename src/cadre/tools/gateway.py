@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cadre.base.errors import CadreError, DamagedError
 from cadre.base.reply import LEAST_BUDGET, Reply, Selection
-from cadre.base.secrets.files import Context
+from cadre.base.secrets.file_kinds import TextKind
 from cadre.base.secrets.masking import mask, replace_known
 from cadre.base.text import tokens
 from cadre.base.text.calls import advice, on_command_line
@@ -18,8 +18,8 @@ from cadre.govern.governor import fit, rendered
 from cadre.store.database import discard
 from cadre.store.locations import DRAFTS_FILE, INDEX_FILE
 from cadre.tools import usage
-from cadre.tools.arguments import bind, without_effect
-from cadre.tools.budget import Budget, SharedAllowance, split_budget
+from cadre.tools.arguments import bind, ignored_arguments
+from cadre.tools.budget import Budget, SharedBudget, split_budget
 from cadre.tools.registry import find_tool, tool_names
 from cadre.tools.spec import Effect
 from cadre.workspace.caller import Caller
@@ -58,7 +58,7 @@ def call(name: str, arguments: Mapping[str, Any], caller: Caller) -> Outcome:
             return _recorded(workspace, name, failure(error), time.perf_counter(), _NO_ARGUMENTS)
 
     def action(workspace: Workspace) -> Reply:
-        if idle := without_effect(tool, own):
+        if idle := ignored_arguments(tool, own):
             workspace.warn(
                 f"{', '.join(idle)}: no effect here. {advice('maxTokens')} sets the size of a reply."
             )
@@ -117,7 +117,7 @@ def failure(error: Exception, budget: int = LEAST_BUDGET, secrets: Collection[st
         message = f"{error.filename or 'A file operation failed'}: {error.strerror or error}."
     else:
         message = f"cf failed unexpectedly ({type(error).__name__}: {error}). `cf diag` prints what a bug report needs."
-    text = mask(replace_known(well_formed(message), secrets), Context.REPLY)
+    text = mask(replace_known(well_formed(message), secrets), TextKind.REPLY)
     # A token is at least a byte, so a short message needs no count.
     if len(text.encode()) > budget and tokens.count(text) > budget:
         text = tokens.prefix(text, budget - 3) + "…"
@@ -127,7 +127,7 @@ def failure(error: Exception, budget: int = LEAST_BUDGET, secrets: Collection[st
 
 def _masked(data: Mapping[str, Any], secrets: set[str]) -> Any:
     mask_once = cache(
-        partial(mask, context=Context.REPLY, known=secrets)
+        partial(mask, context=TextKind.REPLY, known=secrets)
     )  # Results repeat their paths and kinds.
 
     def walk(value: Any) -> Any:
@@ -144,7 +144,7 @@ def _governed(workspace: Workspace, name: str, action: Action, shared_id: str) -
     recover_edit(workspace)
     if not shared_id:
         return _fitted(workspace, action(workspace))
-    ledger = SharedAllowance(workspace, shared_id)
+    ledger = SharedBudget(workspace, shared_id)
     workspace.budget = workspace.named_budget = min(workspace.budget, ledger.require_room())
     reply = action(workspace)
     # Calls may run side by side, so what is left is read again, and spent, under one lock.
@@ -186,7 +186,7 @@ def _fitted(workspace: Workspace, reply: Reply, left: int | None = None) -> Outc
 
 
 def _warnings(workspace: Workspace, secrets: Collection[str]) -> tuple[str, ...]:
-    return tuple(mask(replace_known(warning, secrets), Context.REPLY) for warning in workspace.warnings)
+    return tuple(mask(replace_known(warning, secrets), TextKind.REPLY) for warning in workspace.warnings)
 
 
 def _warning_lines(warnings: tuple[str, ...], budget: int) -> str:

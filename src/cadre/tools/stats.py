@@ -8,7 +8,7 @@ from cadre.base.text import paths, tokens
 from cadre.base.text.quoting import counted, listed
 from cadre.features.memory.checkpoints import matching
 from cadre.hooks.notes import notes_in
-from cadre.setup.clients.rules import always_on
+from cadre.setup.clients.rules import always_on_rule
 from cadre.tools import listing, nested
 from cadre.tools.report import summary
 from cadre.tools.report.ledger import Ledger, Window, read_ledger
@@ -18,7 +18,7 @@ from cadre.workspace.workspace import Workspace
 def _ledger(workspace: Workspace, window: Window, tool: str, session_id: str) -> Ledger:
     def fixed_cost(choice: str) -> int:
         entries = listing.listing(choice or None, workspace.settings.allow_edits)
-        return listing.cost(entries) + tokens.count(always_on())
+        return listing.cost(entries) + tokens.count(always_on_rule())
 
     ledger = read_ledger(workspace, window, tool, session_id, fixed_cost)
     if session_id and not ledger.calls:

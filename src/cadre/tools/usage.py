@@ -13,7 +13,7 @@ from cadre.features.memory.checkpoints.matching import adopted
 from cadre.git.branch import current_branch
 from cadre.store import usage
 from cadre.tools.registry import tool_names
-from cadre.tools.report.baselines import BASELINES, CLIENT_SHOWS
+from cadre.tools.report.baselines import BASELINES, CLIENT_TOKEN_LIMIT
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 
@@ -39,7 +39,7 @@ def _subjects(use: FinishedCall) -> list[str]:
 
 
 def _spool(workspace: Workspace, use: FinishedCall) -> bool:
-    baseline = min(use.baseline, CLIENT_SHOWS) if use.tool in BASELINES else 0
+    baseline = min(use.baseline, CLIENT_TOKEN_LIMIT) if use.tool in BASELINES else 0
     subjects = [] if use.failed else _subjects(use)
     branch = current_branch(workspace.repo)
     call = usage.Call(

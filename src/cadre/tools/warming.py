@@ -6,11 +6,11 @@ import time
 from cadre.base.reply import Reply
 from cadre.base.text import tokens
 from cadre.base.text.quoting import counted
+from cadre.features.capturing.on_request import capture_and_report
 from cadre.features.read.served import with_served
 from cadre.features.search.texts import Texts
 from cadre.route.vectors import table
 from cadre.store.served import Served
-from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace
 
 _PRELOADED_MODULES = (

@@ -30,7 +30,7 @@ def _start_task(workspace: Workspace, workflow: str, prompt: str, session_id: st
     """Begin or continue a task. Return the task, and whether it existed before."""
     is_continue = workflow == "continue"
     if is_continue and not session_id:
-        candidates = matching.open_here(workspace)
+        candidates = matching.open_tasks_here(workspace)
         session_id = next((task.id for task in matching.alike(prompt, candidates) or candidates), "")
         if not session_id:
             raise CadreError(

@@ -14,7 +14,7 @@ from cadre.drift.docs.stale import stale_mentions
 from cadre.govern.answers.outline import title
 from cadre.govern.packing import CONTAINERS, Span
 from cadre.graph.checkout import Checkout
-from cadre.weave.briefing import Excerpt
+from cadre.weave.layout import Excerpt
 
 _MAY_SHRINK = 2
 _SMALL_GAP_CHARACTERS = 70

@@ -7,9 +7,9 @@ from pathlib import Path
 from cadre.base.config import Settings
 from cadre.base.errors import BusyError, DamagedError
 from cadre.base.model import Fingerprint, Skip
-from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.file_kinds import is_secret_path
 from cadre.capture.drafts import MOST_BYTES, MOST_FILES, sync_drafts
-from cadre.drift.files import Comparison, compare
+from cadre.drift.comparison import Comparison, compare
 from cadre.git import objects, worktree
 from cadre.git.repo import Repo
 from cadre.git.status import Status

@@ -16,7 +16,7 @@ from cadre.base.errors import CadreError, UsageError
 from cadre.base.hidden import hidden_by
 from cadre.base.model import Drift, Progress, Skip
 from cadre.base.reply import DEFAULT_BUDGET
-from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.file_kinds import is_secret_path
 from cadre.base.secrets.masking import mask
 from cadre.base.text import paths
 from cadre.capture.secrets import (
@@ -25,7 +25,7 @@ from cadre.capture.secrets import (
     values_in_hidden_files,
     values_in_secret_files,
 )
-from cadre.drift.files import Comparison
+from cadre.drift.comparison import Comparison
 from cadre.git import listing, objects, worktree
 from cadre.git.repo import Repo
 from cadre.git.status import Status, status
@@ -162,6 +162,10 @@ class Workspace(ExitStack):
     @cached_property
     def catch_up(self) -> CatchUp:
         return CatchUp(self.repo, self.settings, self.locations, self.caller.progress, self.warn)
+
+    @property
+    def is_index_behind(self) -> bool:
+        return self.catch_up.behind
 
     @property
     def cache_folder(self) -> Path:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.file_kinds import is_secret_path
 from cadre.base.secrets.masking import mask, masks_between, with_masks
 from cadre.base.secrets.values import MASK
 

@@ -38,7 +38,7 @@ def test_the_rule_is_at_most_200_tokens_and_profiles_load_on_demand(project, the
 
 
 def test_the_rule_names_only_tools_that_are_listed_or_called_through_one():
-    direct = rules.always_on().replace("`cf_call` the tool `smart_review`", "`cf_call`")
+    direct = rules.always_on_rule().replace("`cf_call` the tool `smart_review`", "`cf_call`")
     assert all(find_tool(name).listed for name in TOOL.findall(direct))
 
 
@@ -68,7 +68,7 @@ async def test_the_three_prompts_are_served(project):
         ]
         with pytest.raises(MCPError, match="Try use-devctx"):
             await client.get_prompt("other")
-    assert use == rules.always_on() and "smart_turn" in preflight and "cf_query" in preflight
+    assert use == rules.always_on_rule() and "smart_turn" in preflight and "cf_query" in preflight
     assert all(rules.profile(name).steps in workflow for name in rules.PROFILES)
 
 

@@ -220,7 +220,7 @@ def test_the_rule_goes_where_it_is_read_and_shadows_nothing(project, repo, clien
     project.write(theirs)
     before = snapshot(project.root)
     install(repo, [client])
-    assert rules.always_on() in text(project, place) and not (project.root / ROWS[client].rule).exists()
+    assert rules.always_on_rule() in text(project, place) and not (project.root / ROWS[client].rule).exists()
     uninstall(repo)
     assert snapshot(project.root) == before
 

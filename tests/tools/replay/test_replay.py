@@ -6,7 +6,7 @@ from cadre.base.config import Settings
 from cadre.git.repo import Repo
 from cadre.tools.replay.cases import Case, recent_cases
 from cadre.tools.replay.measures import Answer, hits, site
-from cadre.tools.replay.past import at_each_base
+from cadre.tools.replay.past import workspaces_at_bases
 from support import Project
 
 BASKET = "def basket_total(prices):\n    total = sum(prices)\n    return total\n"
@@ -38,7 +38,7 @@ def test_nothing_later_is_visible(project):
     cases = [Case(project.git("rev-parse", ref), "", {}) for ref in ("HEAD", "HEAD~1")]
     seen = [
         (len(past.view.search(["zeppelin"])), len(past.view.history.matching(["zeppelin"], 5)))
-        for _, past in at_each_base(repo, Settings(), cases)
+        for _, past in workspaces_at_bases(repo, Settings(), cases)
     ]
     assert seen == [(1, 1), (0, 0)]
 

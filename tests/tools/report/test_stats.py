@@ -1,9 +1,9 @@
 import pytest
 
 from cadre.base.text import tokens
-from cadre.setup.clients.rules import always_on
+from cadre.setup.clients.rules import always_on_rule
 from cadre.tools import listing
-from cadre.tools.report.baselines import CLIENT_SHOWS
+from cadre.tools.report.baselines import CLIENT_TOKEN_LIMIT
 
 
 def functions(count):
@@ -26,14 +26,14 @@ def test_a_saving_is_the_baseline_less_the_reply_and_the_tool_list(repo):
     reply = repo.ask("smart_shell", command="cat long.py", maxTokens=500)
     stats = repo.ask("smart_metrics").data
     assert stats["baseline"] == pytest.approx(tokens.count(functions(30)), rel=0.02)
-    assert stats["fixed"] == listing.cost(listing.listing(None, False)) + tokens.count(always_on())
+    assert stats["fixed"] == listing.cost(listing.listing(None, False)) + tokens.count(always_on_rule())
     assert stats["net"] == stats["baseline"] - reply.tokens - stats["fixed"]
     assert "sav" not in reply.text
 
 
 def test_no_baseline_is_more_than_a_client_would_show(repo):
     repo.ask("smart_shell", command="cat huge.py")
-    assert 0 < repo.ask("smart_metrics").data["baseline"] <= CLIENT_SHOWS < tokens.count(functions(300))
+    assert 0 < repo.ask("smart_metrics").data["baseline"] <= CLIENT_TOKEN_LIMIT < tokens.count(functions(300))
 
 
 def test_a_tiny_output_and_failed_calls_are_no_saving(repo):
@@ -90,7 +90,7 @@ async def test_a_session_that_never_calls_us_is_a_loss(repo):
     stats = repo.cf_json("stats")
     assert (stats["sessions"], stats["sessions_used"]) == (1, 0)
     assert stats["net"] == -stats["fixed"]
-    assert stats["fixed"] == listing.cost(listing.listing(None, False)) + tokens.count(always_on())
+    assert stats["fixed"] == listing.cost(listing.listing(None, False)) + tokens.count(always_on_rule())
     assert "used in 0 of 1 server session" in stats["text"]
 
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
-from cadre.base.secrets.files import Context
+from cadre.base.secrets.file_kinds import TextKind
 from cadre.base.secrets.keys import private_keys, vendor_keys
 from cadre.base.secrets.named import secrets_by_name
 from cadre.base.secrets.nearby import secrets_near_keywords
@@ -41,7 +41,7 @@ _COMMENT = re.compile(r"#|//|/\*|<!--|--\s|^\s*\*")
 _RUN = re.compile(rf"[\w+/-]{{{_SHORTEST_PART},}}", re.ASCII)
 
 
-def mask(text: str, context: Context = Context.MIXED, known: Collection[str] = ()) -> str:
+def mask(text: str, context: TextKind = TextKind.MIXED, known: Collection[str] = ()) -> str:
     """Replace each secret with a visible mask. The number of lines stays the same.
 
     `known` holds values that are secret wherever they appear.
@@ -54,12 +54,12 @@ def mask(text: str, context: Context = Context.MIXED, known: Collection[str] = (
     return text
 
 
-def secrets_in(text: str, context: Context, only_certain: bool = False) -> Iterator[Extent]:
+def secrets_in(text: str, context: TextKind, only_certain: bool = False) -> Iterator[Extent]:
     """Where the secrets are. `only_certain` leaves out values that merely look secret, too little to mask elsewhere."""
     ascii_text = text.encode("ascii", "replace")  # One byte for each character, so offsets carry over.
     lower = ascii_text.lower()
     yield from chain(vendor_keys(text, ascii_text), private_keys(text), secrets_by_position(text, lower))
-    if context is not Context.REPLY:
+    if context is not TextKind.REPLY:
         yield from secrets_by_name(text, lower, context)
         if not only_certain:
             yield from secrets_near_keywords(text, lower, context)
@@ -78,7 +78,7 @@ def replace(text: str, extents: Iterable[Extent]) -> str:
 
 def replace_known(text: str, known: Collection[str]) -> str:
     """Mask the known values and nothing else, in text that is not code."""
-    return replace(text, _known_secrets_in(text, Context.MIXED, known))
+    return replace(text, _known_secrets_in(text, TextKind.MIXED, known))
 
 
 def masks_between(plain: str, masked: str) -> str:
@@ -113,23 +113,27 @@ def is_distinctive(value: str) -> bool:
     )
 
 
-def withheld_values(text: str) -> set[str]:
+def values_in_secret_file(text: str) -> set[str]:
     """The secret values in a file such as `.env`, where a value counts as secret whatever its name."""
-    by_rule = {text[start:end] for start, end in secrets_in(text, Context.SETTINGS)}
+    by_rule = {text[start:end] for start, end in secrets_in(text, TextKind.SETTINGS)}
     all_values = {match[1] or match[2] for match in _ANY_VALUE.finditer(text)}
     long_words = {value for value in by_rule if len(value) >= 12 and not SECRET_WORD.search(value)}
     unusual = {value for value in all_values if is_random(value) or not re.fullmatch(r"[a-z\d_.:/-]+", value)}
     return long_words | set(filter(is_distinctive, by_rule | unusual))
 
 
-def _known_secrets_in(text: str, context: Context, known: Collection[str]) -> Iterator[Extent]:
+def _known_secrets_in(text: str, context: TextKind, known: Collection[str]) -> Iterator[Extent]:
     """Where known values appear. In code, a value that reads like an identifier counts only in quotes and comments."""
     for value in filter(text.__contains__, known):
         could_be_name = value.isidentifier() and _NAME.fullmatch(value) and not is_random(value)
         template = r"(?<!\w){}(?!\w)" if could_be_name or WORDS.fullmatch(value) else "{}"
         for match in re.finditer(template.format(re.escape(value)), text):
             line = line_before(text, match.start())
-            could_be_code = could_be_name and context in (Context.CODE, Context.WORDING, Context.REPLY)
+            could_be_code = could_be_name and context in (
+                TextKind.CODE,
+                TextKind.TRANSLATIONS,
+                TextKind.REPLY,
+            )
             if not could_be_code or _COMMENT.search(line) or has_open_quote(line):
                 yield match.span()
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from cadre.base.secrets.files import Context
+from cadre.base.secrets.file_kinds import TextKind
 from cadre.base.secrets.values import (
     SECRET_WORD,
     WORDS,
@@ -90,12 +90,12 @@ class _NameKind(Enum):
     PASSWORD = auto()
 
 
-def secrets_by_name(text: str, lower: bytes, context: Context) -> Iterator[Extent]:
+def secrets_by_name(text: str, lower: bytes, context: TextKind) -> Iterator[Extent]:
     for word in _NAME_WORDS:
         for match in matches_after(word, _NAME_AND_VALUE, lower):
             if extent := _secret_in(text, match, context):
                 yield extent
-    if context is Context.MIXED and ("-]" in text or "+}" in text):
+    if context is TextKind.MIXED and ("-]" in text or "+}" in text):
         yield from _secrets_in_word_diff(text)
 
 
@@ -116,14 +116,14 @@ def _name_kind(text: str, name: str, name_end: int) -> _NameKind:
     return _NameKind.HINT if is_hint else _NameKind.ORDINARY
 
 
-def _secret_in(text: str, match: re.Match[bytes], context: Context) -> Extent | None:
+def _secret_in(text: str, match: re.Match[bytes], context: TextKind) -> Extent | None:
     """The extent of the value in a match of `_NAME_AND_VALUE`, if that value is a secret."""
     form = "field" if match["field"] else "fallback" if match["fallback"] else "link"
     link, name_end = match[form].decode(), match.start(form)
     is_bare = not match["quoted"]
     start, end = match.span("bare" if is_bare else "quoted")
     is_words = WORDS.fullmatch(text, start, end) and "-" not in text[start:end]
-    if is_bare and is_words and text[name_end - 1].islower() and context is not Context.SETTINGS:
+    if is_bare and is_words and text[name_end - 1].islower() and context is not TextKind.SETTINGS:
         return None  # Plain code or prose, by far the commonest case.
     backwards = _NAME_BACKWARDS.match(text[max(0, name_end - 48) : name_end][::-1])
     name = backwards[0][::-1] if backwards else ""
@@ -131,7 +131,7 @@ def _secret_in(text: str, match: re.Match[bytes], context: Context) -> Extent | 
         return None
     line = line_before(text, name_end)
     is_setting = is_bare and _is_setting(line, name, link, context)
-    if is_setting and context is Context.MIXED and link == ": " and _ends_in_code(text, start, end):
+    if is_setting and context is TextKind.MIXED and link == ": " and _ends_in_code(text, start, end):
         return None
     is_xml_text = link.endswith(">") and text.startswith("</", end)
     if is_setting and form != "fallback" and link != ">":
@@ -152,12 +152,12 @@ def _secret_in(text: str, match: re.Match[bytes], context: Context) -> Extent | 
     return (start, end) if _looks_chosen(value, kind, is_setting and name.isupper(), context) else None
 
 
-def _is_setting(line: str, name: str, link: str, context: Context) -> bool:
+def _is_setting(line: str, name: str, link: str, context: TextKind) -> bool:
     """Whether a bare value after this name is a literal, going by the kind of text and the line's form."""
     starts_line = line.strip(" \t-#+").removeprefix("export ").removeprefix("ENV ") == name
-    if context is Context.SETTINGS:
+    if context is TextKind.SETTINGS:
         return starts_line or bool(link.strip())
-    return context is Context.MIXED and link in ("=", ": ") and (name.isupper() or starts_line)
+    return context is TextKind.MIXED and link in ("=", ": ") and (name.isupper() or starts_line)
 
 
 def _ends_in_code(text: str, start: int, end: int) -> bool:
@@ -188,7 +188,7 @@ def _is_code(text: str, line: str, link: str, start: int, end: int) -> bool:
     return bool(re.fullmatch(r"[\w$.]+(?:[-+*/%|?=!]{1,2}[\w$.]+)+", value) and SECRET_WORD.search(value))
 
 
-def _looks_chosen(value: str, kind: _NameKind, is_env_variable: bool, context: Context) -> bool:
+def _looks_chosen(value: str, kind: _NameKind, is_env_variable: bool, context: TextKind) -> bool:
     """Whether a value that is not random looks like one that a person chose as a secret."""
     is_attribute = value.count(".") == 1 and value[0].islower()
     names_a_secret = re.search(r"_(?:pass|secret|token|key)|(?:Key|Token)$", value)
@@ -196,7 +196,7 @@ def _looks_chosen(value: str, kind: _NameKind, is_env_variable: bool, context: C
         return False
     if is_mixed(value) and not re.search(r"[\s,]", value):
         return len(value) >= (7 if kind is _NameKind.PASSWORD else 12)
-    if context is Context.WORDING:
+    if context is TextKind.TRANSLATIONS:
         return False
     if is_env_variable and value.isalpha() and value.islower():
         return kind is _NameKind.PASSWORD or len(value) >= 12
@@ -214,6 +214,6 @@ def _secrets_in_word_diff(text: str) -> Iterator[Extent]:
                 line = before + change[side]
                 shift = change.start(side) - len(before)
                 lower = line.encode("ascii", "replace").lower()
-                for start, end in secrets_by_name(line, lower, Context.SETTINGS):
+                for start, end in secrets_by_name(line, lower, TextKind.SETTINGS):
                     if start >= len(before):
                         yield start + shift, end + shift

@@ -6,7 +6,7 @@ This covers layouts that have no rule of their own: positional arguments, tables
 import re
 from collections.abc import Iterator
 
-from cadre.base.secrets.files import Context
+from cadre.base.secrets.file_kinds import TextKind
 from cadre.base.secrets.values import Extent, is_password_like, is_placeholder, is_random
 
 _KEYWORDS = (
@@ -97,10 +97,10 @@ def _has_keyword_on_line(lower: bytes, offset: int) -> bool:
     return any(keyword in line for keyword in _KEYWORDS if keyword != b"://")
 
 
-def secrets_near_keywords(text: str, lower: bytes, context: Context) -> Iterator[Extent]:
-    if context is Context.WORDING:
+def secrets_near_keywords(text: str, lower: bytes, context: TextKind) -> Iterator[Extent]:
+    if context is TextKind.TRANSLATIONS:
         return
-    pattern = _QUOTED_OR_IN_COMMENT if context is Context.CODE else _BARE
+    pattern = _QUOTED_OR_IN_COMMENT if context is TextKind.CODE else _BARE
     for first, last in _ranges_after_keywords(lower):
         for match in pattern.finditer(text, first, last + 260):
             start, end = match.span(match.lastindex or 0)
@@ -116,5 +116,5 @@ def secrets_near_keywords(text: str, lower: bytes, context: Context) -> Iterator
                 continue
             # Output and notes may quote code, where a bare word is an identifier.
             is_identifier = value.isidentifier() and value[0].islower() and text[start - 1] not in "\"'"
-            if is_key or not (context is Context.MIXED and is_identifier):
+            if is_key or not (context is TextKind.MIXED and is_identifier):
                 yield start, end

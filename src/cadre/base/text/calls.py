@@ -21,6 +21,7 @@ _AS_TYPED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\bjsonPath\b": "--json-path",
     r"\bdryRun=false": "--apply",
     r"\bfilePath\b": "path",
+    r"\bnewName\b": "the new name",
     r"\bsmart_shell\b": "cf run",
     r"\b(?:smart|cf)_(read|search|review|edit|test|status|turn|output|query|drift)\b": r"cf \1",
 }

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import PurePath
 
 _LOOKS_ESCAPED = re.compile(rb"\\(?=x(?:[0189a-f][0-9a-f]|5c|7f))")
 _ESCAPE = re.compile(rb"\\x([0189a-f][0-9a-f]|5c|7f)")
@@ -32,3 +33,8 @@ def from_os(name: str) -> str:
 def shown(path: str) -> str:
     """The path on one line, so that a file name cannot pose as part of a reply. `to_bytes` reads it back."""
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", path)
+
+
+def inside(root: PurePath, file: PurePath) -> str:
+    """The repository path of a file, given by its absolute path. Empty if the file is outside the root."""
+    return from_os(file.relative_to(root).as_posix()) if file.is_relative_to(root) else ""

@@ -16,8 +16,8 @@ def capture(ctx: click.Context, full: bool, hook: bool, silent: bool) -> None:
     """Bring the index to HEAD. Every query does this by itself; capturing first only saves waiting."""
     if not hook and not silent:
         run_tool("build_index", incremental=not full)
+    from cadre.features.capturing.on_request import capture_unattended
     from cadre.tools.gateway import failure
-    from cadre.workspace.capturing import capture_unattended
 
     try:
         if hook:

@@ -25,7 +25,7 @@ def init(clients: tuple[str, ...], prompt_hook: bool, dry_run: bool) -> None:
 
     Without --client, nothing outside the git dir changes.
     """
-    from cadre.setup.doctor import lifecycle
+    from cadre.setup import lifecycle
 
     action = lifecycle.preview if dry_run else lifecycle.init
     run_action("init", lambda workspace: action(workspace, clients, prompt_hook))

@@ -10,6 +10,6 @@ from cadre.cli.invoke import reply_options, run_action
 @reply_options
 def uninstall(purge: bool) -> None:
     """Undo `cf init`: remove the hooks, the index, and our part of each client's files."""
-    from cadre.setup.doctor import lifecycle
+    from cadre.setup import lifecycle
 
     run_action("uninstall", lambda workspace: lifecycle.uninstall(workspace, purge))

@@ -6,7 +6,7 @@ from itertools import chain
 
 from cadre.drift.docs import scan
 from cadre.drift.docs.evidence import Gone, RemovalFinder
-from cadre.drift.docs.intent import forbidden_names, is_about_the_past, meant_lines
+from cadre.drift.docs.intent import exempt_lines, forbidden_names, is_about_the_past
 from cadre.drift.docs.present import Present
 from cadre.drift.docs.successors import Successors
 from cadre.drift.docs.suspects import Doc, Suspect, possibly_removed
@@ -24,7 +24,7 @@ def _checkable_mentions(path: str, text: str) -> list[Mention]:
     """A doc's mentions, without those that name something removed on purpose."""
     if is_about_the_past(path, text):
         return []
-    exempt, forbidden = meant_lines(text), forbidden_names(text)
+    exempt, forbidden = exempt_lines(text), forbidden_names(text)
     return [
         mention
         for mention in mentions(text)

@@ -114,7 +114,7 @@ def forbidden_names(text: str) -> dict[int, str]:
     return forbidden
 
 
-def meant_lines(text: str) -> set[int]:
+def exempt_lines(text: str) -> set[int]:
     """The lines that are marked or speak of the past. A mark on a line of its own covers the next paragraph."""
     lines = text.split("\n")
     in_block = block_lines(lines)

@@ -16,7 +16,7 @@ from cadre.features.blame.listing import commit_facts, commit_line, day, heading
 from cadre.git import authorship
 from cadre.git.authorship import Revision
 from cadre.syntax.languages import is_code
-from cadre.syntax.nesting import owners
+from cadre.syntax.nesting import Nesting
 from cadre.workspace.workspace import Workspace
 
 DEFAULT_DAYS = 30
@@ -38,8 +38,9 @@ def _definitions(workspace: Workspace, path: str, commit_ids: Collection[str]) -
     except CadreError as error:
         workspace.warn(f"Definitions are left out: {error}")
         return []
-    around = owners(definitions, [number for number, line in enumerate(lines, 1) if line.id in commit_ids])
-    return [name for name, _ in Counter(definition.qualified for definition in around.values()).most_common()]
+    nesting = Nesting(definitions)
+    owners = (nesting.innermost(number) for number, line in enumerate(lines, 1) if line.id in commit_ids)
+    return [name for name, _ in Counter(owner.qualified for owner in owners if owner).most_common()]
 
 
 def _file_blocks(

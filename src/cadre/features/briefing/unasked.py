@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from cadre.base.reply import Reply
-from cadre.features.briefing.compose import brief, ranking_for
-from cadre.features.briefing.request import BriefingRequest
+from cadre.features.briefing.compose import brief
 from cadre.route.prompts import asks_to_continue, is_trivial
-from cadre.route.ranking import Ranking
+from cadre.route.ranking import Ranking, rank_request
+from cadre.route.request import BriefingRequest
 from cadre.route.task import Form
 from cadre.workspace.workspace import Workspace
 
@@ -39,7 +39,7 @@ def unasked(workspace: Workspace, prompt: str, was_told: Callable[[str], bool], 
         return silence
     if is_trivial(prompt) or asks_to_continue(prompt):
         return silence
-    ranking = ranking_for(workspace, request := BriefingRequest(prompt, include_drift=False))
+    ranking = rank_request(workspace.view, request := BriefingRequest(prompt, include_drift=False))
     if not ranking.files or not is_sure(workspace, ranking):
         return silence
     best = ranking.passages[0]

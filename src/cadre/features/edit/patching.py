@@ -8,7 +8,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from cadre.base.errors import CadreError, UsageError
 from cadre.base.model import Definition
-from cadre.base.secrets.files import context_of
+from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.masking import mask
 from cadre.base.text import paths
 from cadre.base.text.anchors import anchored_line
@@ -122,7 +122,7 @@ def _new_file(workspace: Workspace, path: str, patches: Sequence[Patch]) -> Chan
     if why := workspace.why_withheld(path):
         raise CadreError(f"{shown} {why}. Leave it to the user.")
     refuse_masks(path, "", text)
-    return Change(path, None, text.encode(), mask(unix_newlines(text), context_of(path)), 1)
+    return Change(path, None, text.encode(), mask(unix_newlines(text), text_kind_of(path)), 1)
 
 
 def patched(workspace: Workspace, patches: Sequence[Patch]) -> list[Change]:

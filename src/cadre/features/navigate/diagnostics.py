@@ -16,8 +16,8 @@ from cadre.features.navigate.engine import Engine, Problem
 from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing
 from cadre.features.navigate.request import CodeRequest
-from cadre.graph.symbols import enclosing
 from cadre.syntax.languages import is_code, is_prose
+from cadre.syntax.nesting import enclosing
 from cadre.workspace.workspace import Workspace
 
 

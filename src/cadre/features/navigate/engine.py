@@ -11,11 +11,12 @@ from cadre.base.text.terms import whole_word
 from cadre.features.edit.writing.editable import unmasked_lines
 from cadre.git import worktree
 from cadre.graph import uses as graph_uses
-from cadre.graph.files import TYPE_KINDS, CodeFile
+from cadre.graph.code_file import TYPE_KINDS, CodeFile
 from cadre.graph.source import LARGEST_READ
-from cadre.graph.symbols import Symbol, enclosing
-from cadre.graph.uses import Found, Site, in_order
+from cadre.graph.symbols import Symbol
+from cadre.graph.uses import Found, Site, in_order, site_at
 from cadre.syntax.languages import family, language_of
+from cadre.syntax.nesting import enclosing
 from cadre.syntax.scoping import can_see
 from cadre.workspace.workspace import Workspace
 
@@ -108,7 +109,7 @@ class Engine(ABC):
         return next(iter(self.spots(target.path, line, name)), Spot(target.path, line, 0, name))
 
     def site(self, spot: Spot, sure: bool = True) -> Site:
-        return Site(spot.path, spot.line, enclosing(self.graph.file(spot.path).definitions, spot.line), sure)
+        return site_at(self.graph, spot.path, spot.line, sure)
 
     def symbol_at(self, spot: Spot) -> Symbol | None:
         """The indexed definition whose name stands at that spot."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from cadre.features.edit.writing.syntax_check import broken_lines
+from cadre.features.edit.writing.syntax_check import syntax_error_lines
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot, Uses
 from cadre.graph import uses as graph_uses
 from cadre.graph.symbols import Symbol
@@ -60,5 +60,5 @@ class IndexEngine(Engine):
         return Renaming(dict.fromkeys(uses.sure, new_name), uses.uncertain, uses.unread)
 
     def problems(self, path: str) -> list[Problem]:
-        (lines,) = broken_lines([(path, self.workspace.source(path).text)])
+        (lines,) = syntax_error_lines([(path, self.workspace.source(path).text)])
         return [Problem(path, line, "warning", "the grammar cannot parse this") for line in lines]

@@ -11,10 +11,11 @@ from cadre.base.errors import UsageError
 from cadre.base.text import paths
 from cadre.base.text.quoting import one_line
 from cadre.features.navigate.engine import Engine, Spot
-from cadre.graph.files import TYPE_KINDS
-from cadre.graph.symbols import Symbol, enclosing
+from cadre.graph.code_file import TYPE_KINDS
+from cadre.graph.symbols import Symbol
 from cadre.graph.uses import files_holding
 from cadre.syntax.languages import family
+from cadre.syntax.nesting import enclosing
 
 _TYPE_WORDS = ("any", "bigint", "boolean", "never", "number", "object", "string", "symbol", "unknown")
 _LONGEST_NAME = 200

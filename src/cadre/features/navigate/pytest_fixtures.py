@@ -7,7 +7,7 @@ from cadre.base.errors import CadreError
 from cadre.base.model import Definition
 from cadre.base.text import paths
 from cadre.features.navigate.engine import Engine, Spot
-from cadre.graph.files import CALLABLE_KINDS, CodeFile
+from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
 from cadre.graph.symbols import Symbol
 from cadre.graph.testing.suite import suite_of
 from cadre.graph.uses import files_holding

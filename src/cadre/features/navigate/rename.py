@@ -226,7 +226,7 @@ def _show_uncertain(
 def rename(engines: Engines, listing: Listing, request: CodeRequest) -> Reply:
     workspace, new_name = engines.workspace, request.new_name.strip()
     if not new_name:
-        raise UsageError("rename needs newName.")
+        raise UsageError(advice("rename needs newName."))
     if not request.dry_run:
         workspace.require_edits()
     target, *others = candidates = targets.without_overloads(

@@ -9,9 +9,10 @@ from cadre.base.text.quoting import listed, one_line
 from cadre.features.navigate.engine import Engine, Spot
 from cadre.features.navigate.engines import Engines
 from cadre.graph import symbols
-from cadre.graph.files import TYPE_KINDS
-from cadre.graph.symbols import Symbol, enclosing
+from cadre.graph.code_file import TYPE_KINDS
+from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import is_code
+from cadre.syntax.nesting import enclosing
 from cadre.workspace.workspace import Workspace
 
 _QUALIFIED_NAME = re.compile(r"(?:(.*)\.)?(#?[\w$]+)(?::([0-9]{1,9}))?")

@@ -9,9 +9,9 @@ from cadre.base.model import Definition
 from cadre.base.reply import Block
 from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted
-from cadre.capture.passages import containers
 from cadre.features.read.lines import clipped, fenced_block
 from cadre.features.read.request import OpenFile, Reading
+from cadre.syntax.nesting import outer_positions
 
 _NAMES_PER_ROW = 12
 _PREVIEW_LINES = 20
@@ -32,7 +32,7 @@ class OutlineRow(NamedTuple):
 
 
 def _nodes(definitions: Sequence[Definition]) -> list[_Node]:
-    parent_index = containers(definitions)
+    parent_index = outer_positions(definitions)
     for position, definition in enumerate(definitions):
         # Definitions that share a line are not inside one another.
         while parent_index[position] >= 0 and not _holds(definitions[parent_index[position]], definition):
@@ -125,7 +125,7 @@ def preview(file: OpenFile, why: str) -> Reading:
     title = file.title(f"{why}; lines {first}-{first + len(lines) - 1}")
     block = fenced_block(title, [clipped(line, _PREVIEW_WIDTH) for line in lines], rest)
     if first + len(lines) <= last:
-        block = block._replace(renderings=(f"{block.renderings[0]}\n{rest(len(lines))}",))
+        block = block._replace(renderings=(f"{block.renderings[0]}\n{advice(rest(len(lines)))}",))
     return Reading("range", [block])
 
 

@@ -68,7 +68,7 @@ class Change:
         self.is_kept_current = cache(self._is_kept_current)
         self._results: dict[object, Any] = {}
         self._term_holders = cache(self.view.holders)
-        self._lines_about_the_past = cache(lambda path: intent.meant_lines(self.graph.modules.text(path)))
+        self._lines_about_the_past = cache(lambda path: intent.exempt_lines(self.graph.modules.text(path)))
         self._forbidden_names = cache(lambda path: intent.forbidden_names(self.graph.modules.text(path)))
 
     @cached_property

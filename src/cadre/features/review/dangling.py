@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cadre.base.model import Kind
 from cadre.features.review.change import Change, line_before
 from cadre.features.review.finding import Location
-from cadre.graph.files import CodeFile
+from cadre.graph.code_file import CodeFile
 from cadre.graph.modules import Meaning
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table

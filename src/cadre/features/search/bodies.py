@@ -8,7 +8,7 @@ from cadre.base.text.paths import shown
 from cadre.base.text.quoting import fenced, numbered
 from cadre.features.search.listing import FileHits
 from cadre.features.search.request import Search
-from cadre.graph.files import CALLABLE_KINDS
+from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.workspace.workspace import Workspace
 
 _FEW_HITS = 4

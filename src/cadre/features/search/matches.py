@@ -14,7 +14,7 @@ from cadre.features.search.matchers import Hit, Matcher, Tally
 from cadre.features.search.request import Search
 from cadre.features.search.texts import LARGEST_KEPT, Texts
 from cadre.graph import symbols
-from cadre.syntax.nesting import owners
+from cadre.syntax.nesting import Nesting
 from cadre.workspace.workspace import Workspace
 
 _PROSE_KINDS = (Kind.HEADING, Kind.KEY, Kind.TEST)
@@ -82,11 +82,11 @@ class Matches:
             hits[path].setdefault(hit.line, hit)
         lines_by_path = {}
         for path, by_line in hits.items():
-            owner_by_line = owners(self._view.definitions(path), by_line)
+            nesting = Nesting(self._view.definitions(path))
             lines_by_path[path] = [
-                line_with_scope(owner_by_line.get(line), *hit)
+                line_with_scope(nesting.innermost(line), *hit)
                 for line, hit in by_line.items()
-                if self._search.accepts(files[path], owner_by_line.get(line))
+                if self._search.accepts(files[path], nesting.innermost(line))
             ]
         return lines_by_path
 

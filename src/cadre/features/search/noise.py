@@ -22,7 +22,7 @@ def record_broad(workspace: Workspace, query: str, files: int) -> None:
             shared.store.add_noise(shared.project, _key(shared, query), files)
 
 
-def broad_hint(workspace: Workspace, query: str) -> int:
+def times_too_broad(workspace: Workspace, query: str) -> int:
     """How many times the query's terms have lately proved too broad in this project."""
     with suppress(CadreError, OSError):
         if workspace.settings.global_memory:

@@ -133,7 +133,7 @@ def balanced(workspace: Workspace, search: Search) -> Reply:
 
     was_broad = False
     if len(ranked) > _BROAD_FILES:
-        was_broad = noise.broad_hint(workspace, search.query) > 0
+        was_broad = noise.times_too_broad(workspace, search.query) > 0
         noise.record_broad(workspace, search.query, len(ranked))
     quoted = _FEW_LINES if matches.total <= _FEW_LINES or len(ranked) == 1 else _QUOTED_WHEN_BALANCED
     if was_broad or search.intent == "explore":

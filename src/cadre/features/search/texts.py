@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from cadre.base.errors import CadreError
 from cadre.base.model import FileInfo, Skip
-from cadre.base.secrets.files import context_of
+from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.masking import mask
 from cadre.base.text import paths
 from cadre.base.text.decoding import decode
@@ -153,7 +153,7 @@ def _pieces(
             if promising(piece):
                 # A secret that is split at either end cannot be recognised, so the ends are dropped.
                 start, end = _MARGIN if overlap else 0, -_MARGIN if ends_mid_line else None
-                text = mask(piece, context_of(path), secrets)[start:end]
+                text = mask(piece, text_kind_of(path), secrets)[start:end]
                 yield Text(path, text.encode("utf-8", "replace"), line)
             line += piece.count("\n")
             overlap = piece[-4 * _MARGIN :] if ends_mid_line else ""

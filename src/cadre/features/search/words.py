@@ -10,7 +10,7 @@ from cadre.features.search.listing import FileHits, Line, line_with_scope
 from cadre.features.search.matchers import snippet
 from cadre.features.search.request import Search
 from cadre.route.ranking import rank
-from cadre.syntax.nesting import owners
+from cadre.syntax.nesting import Nesting
 from cadre.workspace.workspace import Workspace
 
 _LINES_PER_FILE = 3
@@ -35,13 +35,13 @@ def best_lines(
         for number, text in enumerate(lines, 1)
         if (total := sum(weights[term] for term in sorted(weights.keys() & terms(text))))
     }
-    info, owner_by_line = workspace.view.files[path], owners(workspace.view.definitions(path), scores)
+    info, nesting = workspace.view.files[path], Nesting(workspace.view.definitions(path))
     best = heapq.nsmallest(
         _LINES_PER_FILE,
-        (number for number in scores if search.accepts(info, owner_by_line.get(number))),
+        (number for number in scores if search.accepts(info, nesting.innermost(number))),
         key=lambda number: (not span[0] <= number <= span[1], -scores[number]),
     )
-    return [line_with_scope(owner_by_line.get(number), number, snippet(lines[number - 1])) for number in best]
+    return [line_with_scope(nesting.innermost(number), number, snippet(lines[number - 1])) for number in best]
 
 
 def _candidates(workspace: Workspace, search: Search) -> Iterator[tuple[str, tuple[int, int], Sequence[str]]]:

@@ -8,7 +8,7 @@ from concurrent.futures import Future, wait
 
 from cadre.base.errors import CadreError
 from cadre.base.reply import Reply
-from cadre.base.secrets.files import Context
+from cadre.base.secrets.file_kinds import TextKind
 from cadre.base.secrets.masking import mask
 from cadre.features.shell import background, run
 from cadre.govern.governor import fit
@@ -42,13 +42,13 @@ def _store_reply(worker: Workspace, future: Future[Reply], output: Output) -> No
         text = (
             "".join(f"Warning: {warning}\n" for warning in worker.warnings) + fit(reply, worker.budget).text
         )
-        text = mask(text, Context.REPLY, workspace.secrets)
+        text = mask(text, TextKind.REPLY, workspace.secrets)
         state = "cancelled" if worker.caller.cancelled.is_set() else "finished"
         ended = output._replace(state=state, exit_code=reply.exit_code, size=len(text.encode()), process="")
         run.store(workspace, ended, text)
 
 
-def within_patience(workspace: Workspace, title: str, work: Work) -> Reply:
+def run_or_background(workspace: Workspace, title: str, work: Work) -> Reply:
     """The work's reply if it comes within the client's time limit, or else the id under which it will be stored."""
     caller = workspace.caller
     if caller.limits.seconds is None or caller.nested:

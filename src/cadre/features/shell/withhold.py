@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import combinations, islice
 from pathlib import Path
 
-from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.file_kinds import is_secret_path
 from cadre.base.secrets.masking import replace_known
 from cadre.base.text import paths
 from cadre.base.text.quoting import counted, one_line
@@ -201,7 +201,7 @@ def without_hidden_lines(text: str, workspace: Workspace, folder: str) -> str:
     # If the output names a hidden file, as a traceback does, even its short lines are withheld, however large it is.
     for name in islice(dict.fromkeys(_FILE_NAME.findall(text)), _MOST_FILES_LOOKED_AT):
         file = Path(os.path.normpath(root / paths.to_os(folder) / name))
-        if file.is_relative_to(root) and workspace.why_withheld(path := file.relative_to(root).as_posix()):
+        if (path := paths.inside(root, file)) and workspace.why_withheld(path):
             hidden_lines.update(
                 line for line in workspace.hidden_text.lines_of(path) if len(line) >= _SHORTEST_QUOTE
             )

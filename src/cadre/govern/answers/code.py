@@ -15,7 +15,7 @@ from cadre.govern.answers.outline import (
 )
 from cadre.govern.packing import CONTAINERS, Limits, Piece, Span, worth_showing
 from cadre.graph.checkout import Checkout
-from cadre.graph.files import CALLABLE_KINDS
+from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.route.expected import expected, is_borne_out
 from cadre.route.ranking import Ranking

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cadre.base import workers
 from cadre.base.errors import CadreError
 from cadre.base.model import Parsed, Role, Skip
-from cadre.base.secrets.files import context_of
+from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.masking import mask
 from cadre.base.text import paths
 from cadre.base.text.decoding import decode, split_lines, unix_newlines
@@ -45,7 +45,7 @@ class Version:
 
     @cached_property
     def lines(self) -> list[str]:
-        return split_lines(mask(self.plain, context_of(self.path), self.secrets))
+        return split_lines(mask(self.plain, text_kind_of(self.path), self.secrets))
 
     @cached_property
     def code_lines(self) -> list[str]:

@@ -109,7 +109,7 @@ def _choose_rule_file(client: Client, root: Path) -> str:
 
 
 def _rule_target(client: Client, root: Path, name: str) -> TargetFile:
-    body = rules.always_on()
+    body = rules.always_on_rule()
     # Several agents read CLAUDE.md only where there is no AGENTS.md.
     if name == "AGENTS.md" and _has_users_text(root, "CLAUDE.md") and not _has_users_text(root, name):
         body += "\n\nAlso follow CLAUDE.md."

@@ -15,7 +15,7 @@ def _read(name: str) -> str:
     return (Path(__file__).parent / "guidance" / f"{name}.md").read_text(encoding="utf-8").strip()
 
 
-def always_on() -> str:
+def always_on_rule() -> str:
     return _read("always")
 
 

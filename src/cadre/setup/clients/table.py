@@ -108,7 +108,7 @@ CLIENTS = (
         starts_in_project=False,
         rule=".windsurf/rules/cadre.md",
         rule_instead={".devin/rules": ".devin/rules/cadre.md"},
-        rule_header="---\ntrigger: always_on\n---\n",
+        rule_header="---\ntrigger: always_on_rule\n---\n",
         skills=".agents/skills",
     ),
     Client(  # Windsurf's older agent, Cascade, reads only this list.

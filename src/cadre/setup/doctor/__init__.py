@@ -1,4 +1,4 @@
-"""`cf doctor`, `cf diag`, `cf init` and `cf uninstall`.
+"""`cf doctor` and `cf diag`, which check an installation and describe it for a bug report.
 
-Start with `checkup.py`, which runs the doctor's checks. `lifecycle.py` has `cf init` and `cf uninstall`.
+Start with `checkup.py`, which runs the doctor's checks.
 """

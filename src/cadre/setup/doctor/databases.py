@@ -14,10 +14,10 @@ from cadre.base.text.quoting import counted, one_line
 from cadre.capture.version import is_current, wanted_marker
 from cadre.setup.doctor.finding import Finding, Level
 from cadre.store import health
+from cadre.store.backup import rows_lacking
 from cadre.store.database import Database, discard
 from cadre.store.index import Index
 from cadre.store.locations import FAILURE_FILE, INDEX_FILE, STATE_FILE, can_write, locate
-from cadre.store.spare import rows_lacking
 from cadre.store.state import format_version, migrations, open_state, require_not_lost
 from cadre.workspace.workspace import Workspace
 

@@ -10,7 +10,7 @@ from typing import Any
 from cadre.base.errors import CadreError
 from cadre.base.model import Import
 from cadre.base.text import globs
-from cadre.syntax.imports.files import BUNDLER_FILES, Files, folder_of, join, nearest, upwards
+from cadre.syntax.imports.repository_paths import BUNDLER_FILES, Files, folder_of, join, nearest, upwards
 from cadre.syntax.manifests import strings, table
 
 _SUFFIXES_NAMES = """

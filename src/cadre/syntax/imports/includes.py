@@ -3,7 +3,7 @@
 import re
 
 from cadre.base.model import Import
-from cadre.syntax.imports.files import Files, folder_of, join, nearest, upwards
+from cadre.syntax.imports.repository_paths import Files, folder_of, join, nearest, upwards
 
 _SHELL_FOLDER = re.compile(r"^.*[$)}][^/]*/")
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from cadre.base.model import Import
-from cadre.syntax.imports.files import Files, folder_of, join, nearest, upwards
+from cadre.syntax.imports.repository_paths import Files, folder_of, join, nearest, upwards
 from cadre.syntax.manifests import strings, table
 
 _GO_MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.MULTILINE)

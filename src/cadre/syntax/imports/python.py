@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from cadre.base.model import Import
-from cadre.syntax.imports.files import Files, folder_of, join, name_of, nearest, upwards
+from cadre.syntax.imports.repository_paths import Files, folder_of, join, name_of, nearest, upwards
 
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")
 _SOURCE_FOLDERS = ("", "src", "lib")

@@ -6,8 +6,8 @@ from functools import partial
 from cadre.base.model import Import
 from cadre.syntax.imports import includes, packages
 from cadre.syntax.imports.ecmascript import EcmascriptImports
-from cadre.syntax.imports.files import Files, is_manifest
 from cadre.syntax.imports.python import PythonImports
+from cadre.syntax.imports.repository_paths import Files, is_manifest
 from cadre.syntax.imports.rust import RustImports
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache, cached_property
 
 from cadre.base.model import Import
-from cadre.syntax.imports.files import Files, folder_of, join, name_of, nearest
+from cadre.syntax.imports.repository_paths import Files, folder_of, join, name_of, nearest
 from cadre.syntax.manifests import strings, table
 
 _ROOT_FILES = ("lib.rs", "main.rs")

@@ -12,7 +12,7 @@ def build_index(
     warm_cache: Annotated[bool, "Then do what warm_cache does"] = False,
 ) -> Reply:
     """Bring the index to HEAD, or rebuild it."""
+    from cadre.features.capturing.on_request import capture_and_report
     from cadre.tools.warming import capture_and_warm
-    from cadre.workspace.capturing import capture_and_report
 
     return (capture_and_warm if warm_cache else capture_and_report)(workspace, full=not incremental)

@@ -21,8 +21,8 @@ def cf_query(
 ) -> Reply:
     """Call first, in place of grep. For a change: the likely functions, whole, with callers and tests.
     For "what happens when": the path across UI, HTTP and jobs. Also where, how do I, and why."""
-    from cadre.features.briefing.request import BriefingRequest, check_task
     from cadre.features.briefing.starts.compose import Starts, brief_from
+    from cadre.route.request import BriefingRequest, check_task
 
     check_task(query)
     request = BriefingRequest(

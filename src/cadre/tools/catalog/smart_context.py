@@ -35,9 +35,9 @@ def smart_context(
 ) -> Reply:
     """A briefing with more ways in: a task, a diff with its callers and tests, an entry file, the route between
     two files or symbols, or an overview. A task that names a marker such as TODO gets the places that hold it."""
-    from cadre.features.briefing.request import BriefingRequest
     from cadre.features.briefing.starts.compose import Starts, brief_from
     from cadre.git.diff import ref_of
+    from cadre.route.request import BriefingRequest
 
     starts = Starts(
         diff=None if str(diff).strip().lower() in ("", "false") else ref_of(diff),

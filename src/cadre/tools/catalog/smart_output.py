@@ -27,26 +27,26 @@ def smart_output(
 ) -> Reply:
     """Read a command's stored output without running it again: search it, or excerpt lines or a jsonPath. wait
     blocks until a background run ends."""
-    from cadre.features.shell import stored, upkeep, withhold
+    from cadre.features.shell import manage_outputs, query_outputs, withhold
 
     match action:
         case "save":
-            return upkeep.save(workspace, content, kind or "shell")
+            return manage_outputs.save(workspace, content, kind or "shell")
         case "list":
-            return upkeep.list_outputs(workspace, outputs.newest(workspace.state, kind))
+            return manage_outputs.list_outputs(workspace, outputs.newest(workspace.state, kind))
         case "stats":
-            return upkeep.stats(workspace, outputs.newest(workspace.state, kind))
+            return manage_outputs.stats(workspace, outputs.newest(workspace.state, kind))
         case "prune":
-            return upkeep.prune(workspace, id)
+            return manage_outputs.prune(workspace, id)
         case "search" | "excerpt" if query:
-            candidates = [stored.find(workspace, id)] if id else outputs.newest(workspace.state, kind)
-            return stored.search(workspace, candidates, query)
+            candidates = [query_outputs.find(workspace, id)] if id else outputs.newest(workspace.state, kind)
+            return query_outputs.search(workspace, candidates, query)
         case "search":
             raise UsageError("search needs a query.")
         case "excerpt":
-            output = stored.find(workspace, id)
+            output = query_outputs.find(workspace, id)
             text = withhold.stored_text(workspace, output)
             if json_path:
-                return stored.json_value(output, text, json_path)
-            return stored.excerpt(output, text, start_line, end_line, head, tail)
-    return upkeep.result(workspace, action, stored.find(workspace, id), timeout)
+                return query_outputs.json_value(output, text, json_path)
+            return query_outputs.excerpt(output, text, start_line, end_line, head, tail)
+    return manage_outputs.result(workspace, action, query_outputs.find(workspace, id), timeout)

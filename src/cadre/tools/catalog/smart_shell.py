@@ -20,7 +20,7 @@ def smart_shell(
         from cadre.features.shell.background import start
 
         return start(workspace, command, cwd, timeout)
-    from cadre.features.shell.patience import within_patience
+    from cadre.features.shell.patience import run_or_background
     from cadre.features.shell.run import run_command
 
-    return within_patience(workspace, command, lambda inner: run_command(inner, command, cwd, timeout, raw))
+    return run_or_background(workspace, command, lambda inner: run_command(inner, command, cwd, timeout, raw))

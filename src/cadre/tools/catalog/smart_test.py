@@ -16,7 +16,7 @@ def smart_test(
     timeout: Annotated[float | None, "Seconds for each runner"] = None,
 ) -> Reply:
     """List or run the tests that uncommitted changes, or files, affect."""
-    from cadre.features.shell.patience import within_patience
+    from cadre.features.shell.patience import run_or_background
     from cadre.features.shell.testing import replies as testing
     from cadre.git.diff import ref_of
 
@@ -26,5 +26,5 @@ def smart_test(
         run = partial(
             testing.run_affected, ref=ref_of(diff), files=files or [], everything=all, timeout=timeout
         )
-        return within_patience(workspace, "the affected tests", run)
+        return run_or_background(workspace, "the affected tests", run)
     return testing.list_affected(workspace, ref_of(diff), files or [], all)

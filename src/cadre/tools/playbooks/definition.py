@@ -11,12 +11,12 @@ from cadre.base.text import paths
 from cadre.base.text.quoting import one_line
 from cadre.tools.arguments import (
     coerce,
+    ignored_arguments,
     parameters,
     resolve_synonym,
     snake_case,
     suggest_name,
     wire_name,
-    without_effect,
 )
 from cadre.tools.budget import split_budget
 from cadre.tools.playbooks import placeholders
@@ -97,7 +97,7 @@ def _checked_mapping(value: Any, keys: dict[str, Any], place: KeyPath, owner: st
 def _check_arguments(tool: Tool, arguments: dict[str, Any], place: KeyPath) -> None:
     declared = {parameter.name: parameter for parameter in parameters(tool)}
     for written_name, value in arguments.items():
-        if without_effect(tool, [written_name]):
+        if ignored_arguments(tool, [written_name]):
             continue
         where, key = (*place, "args", written_name), resolve_synonym(tool, written_name)
         if placeholders.has_malformed(value):

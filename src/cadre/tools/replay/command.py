@@ -14,7 +14,7 @@ from cadre.store import locations
 from cadre.tools.replay.baseline import Baseline
 from cadre.tools.replay.cases import COMMITS_SEARCHED, MAX_SOURCE_FILES, MIN_MESSAGE_WORDS, recent_cases
 from cadre.tools.replay.measures import BUDGETS, Hits, percentages
-from cadre.tools.replay.past import at_each_base, briefed, judged
+from cadre.tools.replay.past import briefed, judged, workspaces_at_bases
 from cadre.workspace.workspace import Workspace
 
 _FEW_COMMITS = 20
@@ -45,7 +45,7 @@ def replay(workspace: Workspace, commits: int) -> Reply:
     hits: dict[str, list[Hits]] = {"briefing": [], "bm25": []}
     sizes: dict[str, list[int]] = {"briefing": [], "bm25": []}
     progress("Replaying", 0, len(cases))
-    for done, (case, past) in enumerate(at_each_base(repo, settings, cases), 1):
+    for done, (case, past) in enumerate(workspaces_at_bases(repo, settings, cases), 1):
         briefing = briefed(past, case.query, rank(past.view, case.query))
         for method, answer in (("briefing", briefing), ("bm25", baseline.answer(past, case.query))):
             hits[method].append(judged(past, case, answer))

@@ -7,18 +7,20 @@ from cadre.base.config import Settings
 from cadre.base.errors import CadreError
 from cadre.base.reply import DEFAULT_BUDGET
 from cadre.features.briefing.compose import brief
-from cadre.features.briefing.request import BriefingRequest
 from cadre.git.repo import Repo
 from cadre.git.scratch import move_to, scratch_repo
 from cadre.govern.governor import fit
 from cadre.route.ranking import Ranking
+from cadre.route.request import BriefingRequest
 from cadre.tools.replay.cases import Case
 from cadre.tools.replay.measures import BUDGETS, Answer, Hits, hits
 from cadre.workspace.caller import Caller
 from cadre.workspace.workspace import Workspace
 
 
-def at_each_base(repo: Repo, settings: Settings, cases: Iterable[Case]) -> Iterator[tuple[Case, Workspace]]:
+def workspaces_at_bases(
+    repo: Repo, settings: Settings, cases: Iterable[Case]
+) -> Iterator[tuple[Case, Workspace]]:
     """Yield each case with a workspace at its base. They share one index, so history order is fastest."""
     with scratch_repo(repo) as scratch:
         for case in cases:

@@ -1,6 +1,6 @@
 """What each tool's reply is compared with. A tool whose baseline is not stated here can claim no saving."""
 
-CLIENT_SHOWS = 10_000
+CLIENT_TOKEN_LIMIT = 10_000
 """Clients cut a reply near this many tokens, so no baseline is larger."""
 
 _COMMAND = "the command's first 30,000 characters of output"

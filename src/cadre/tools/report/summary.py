@@ -5,7 +5,7 @@ from typing import Any
 from cadre.base.reply import Block, Reply
 from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, one_line
-from cadre.tools.report.baselines import BASELINES, CLIENT_SHOWS
+from cadre.tools.report.baselines import BASELINES, CLIENT_TOKEN_LIMIT
 from cadre.tools.report.ledger import Ledger, Totals
 
 PERIODS = {
@@ -55,7 +55,7 @@ def caveats(ledger: Ledger) -> list[str]:
 def stated_baselines(ledger: Ledger) -> str:
     claiming = {call.tool for call in ledger.calls if call.baseline}
     stated = "".join(f" {tool}: {baseline}." for tool, baseline in BASELINES.items() if tool in claiming)
-    return f"A baseline is at most {CLIENT_SHOWS:,} tokens, where clients cut a reply.{stated}"
+    return f"A baseline is at most {CLIENT_TOKEN_LIMIT:,} tokens, where clients cut a reply.{stated}"
 
 
 def _table(title: str, rows: dict[str, Totals], notes: dict[str, str], priority: int) -> list[Block]:

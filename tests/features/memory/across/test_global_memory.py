@@ -25,7 +25,7 @@ def test_it_is_off_until_the_user_turns_it_on(project, home):
     assert "CF_GLOBAL_MEMORY=1" in outcome.text
     with project.workspace() as workspace:
         noise.record_broad(workspace, "error", 900)
-        assert noise.broad_hint(workspace, "error") == 0
+        assert noise.times_too_broad(workspace, "error") == 0
     assert not list(home.rglob("global.db*"))
 
 
@@ -77,8 +77,12 @@ def test_noise_hints_hold_no_content_and_can_be_reset(project, turned_on, home, 
     with project.workspace() as workspace, Project.create(tmp_path / "other").workspace() as other:
         noise.record_broad(workspace, "platypus handler", 400)
         noise.record_broad(workspace, "Handlers platypus", 410)
-        assert noise.broad_hint(workspace, "platypus handler") == 2
-        assert noise.broad_hint(workspace, "platypus") == noise.broad_hint(other, "platypus handler") == 0
+        assert noise.times_too_broad(workspace, "platypus handler") == 2
+        assert (
+            noise.times_too_broad(workspace, "platypus")
+            == noise.times_too_broad(other, "platypus handler")
+            == 0
+        )
     assert b"platypus" not in stored_bytes(home)
     assert "2 times, 410 files" in memory(project, "noise_stats").text
     assert project.cf_json("memory", "noise-reset")["deleted"] == 1
@@ -90,4 +94,4 @@ def test_a_corrupt_file_is_named_and_never_fails_a_search(project, turned_on, tm
     monkeypatch.setenv("DEVCTX_GLOBAL_DB", str(tmp_path / "mine.db"))
     assert "mine.db is corrupt" in project.call("global_memory", action="list").text
     with project.workspace() as workspace:
-        assert noise.broad_hint(workspace, "x") == 0
+        assert noise.times_too_broad(workspace, "x") == 0

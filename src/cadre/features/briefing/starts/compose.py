@@ -7,10 +7,12 @@ from typing import NamedTuple
 from cadre.base.model import Role
 from cadre.base.reply import Reply
 from cadre.decisions.local import may_have_stored_decisions
-from cadre.features.briefing.compose import brief, ranking_for
-from cadre.features.briefing.request import BriefingRequest, budget_for, check_task
+from cadre.features.briefing.compose import brief
 from cadre.features.briefing.starts import markers
 from cadre.features.briefing.starts.leads import Leads
+from cadre.govern.plan import budget_for
+from cadre.route.ranking import rank_request
+from cadre.route.request import BriefingRequest, check_task
 from cadre.route.task import Form, read_task
 from cadre.syntax.roles import can_wait
 from cadre.workspace.workspace import Workspace
@@ -56,7 +58,7 @@ def brief_from(workspace: Workspace, request: BriefingRequest, starts: Starts) -
     )
     leads = Leads(workspace, request.detail, budget)
     has_subject = task and (not task_markers or markers.asks_for_more(task))
-    ranking = ranking_for(workspace, request) if has_subject else None
+    ranking = rank_request(workspace.view, request) if has_subject else None
     if starts.route:
         from cadre.features.briefing.starts.routes import add_route
 
@@ -75,11 +77,11 @@ def brief_from(workspace: Workspace, request: BriefingRequest, starts: Starts) -
     if task_markers:
         markers.add_markers(leads, task_markers, ranking)
     if ranking and "semantic" in starts.include:
-        from cadre.features.briefing.starts.following import add_references
+        from cadre.features.briefing.starts.related import add_references
 
         add_references(leads, ranking)
     if ranking and starts.prefetch:
-        from cadre.features.briefing.starts.following import add_prefetched
+        from cadre.features.briefing.starts.related import add_prefetched
 
         add_prefetched(leads, task, ranking)
     if not (ranking or leads):

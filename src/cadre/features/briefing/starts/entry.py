@@ -11,9 +11,9 @@ from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.briefing.starts.diff import add_tests
 from cadre.features.briefing.starts.leads import Leads, file_name, good_matches, outermost
+from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.diffs.change import as_a_whole
 from cadre.graph.diffs.definitions import VALUES, without_locals
-from cadre.graph.files import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.graph.testing.affected import affected_tests
 from cadre.graph.testing.reach import shares_scope

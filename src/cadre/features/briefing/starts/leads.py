@@ -6,8 +6,8 @@ from typing import Any
 from cadre.base.model import Definition, Kind
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import listed
-from cadre.features.briefing.request import Pin
 from cadre.route.ranking import RankedFile, Ranking
+from cadre.route.request import Pin
 from cadre.workspace.workspace import Workspace
 
 Lines = tuple[int, int]

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from cadre.base.errors import CadreError
-from cadre.base.secrets.files import context_of
+from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.masking import mask
 from cadre.base.secrets.values import MASK
 from cadre.base.text import paths
@@ -130,7 +130,7 @@ class Editable:
         raw = self._spliced(ordered)
         refuse_masks(self.source.path, self._raw, raw)
         values = {secret.value for secret in self.secrets}
-        text = mask(unix_newlines(raw), context_of(self.source.path), self._known_from_other_files(values))
+        text = mask(unix_newlines(raw), text_kind_of(self.source.path), self._known_from_other_files(values))
         for value in values:
             if text.count(value) > self.source.text.count(value):
                 raise CadreError(
@@ -148,7 +148,7 @@ class Editable:
 
     def _known_from_other_files(self, values: set[str]) -> set[str]:
         """The values that no rule finds in this file, and that are masked only because another file holds them."""
-        by_rule = mask(self.plain, context_of(self.source.path)) if values else ""
+        by_rule = mask(self.plain, text_kind_of(self.source.path)) if values else ""
         return {value for value in values if by_rule.count(value) > self.source.text.count(value)}
 
     def _require_sure_encoding(self, raw: str) -> None:

@@ -13,7 +13,7 @@ from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, fenced, listed
 from cadre.features.edit.writing.editable import Change
 from cadre.features.edit.writing.journal import Rewrite, write_all
-from cadre.features.edit.writing.syntax_check import broken_lines
+from cadre.features.edit.writing.syntax_check import syntax_error_lines
 from cadre.features.read.served import remember, with_served
 from cadre.git.diff import unified
 from cadre.graph.source import Source
@@ -77,13 +77,13 @@ def _diff_block(change: Change, applied: bool) -> Block:
 
 def _syntax_warnings(changes: Sequence[Change]) -> list[str]:
     """A warning for each file that has more syntax errors after its change than before."""
-    errors = broken_lines([(change.path, change.text) for change in changes])
+    errors = syntax_error_lines([(change.path, change.text) for change in changes])
     broken = [(change, lines) for change, lines in zip(changes, errors, strict=True) if lines]
     old_texts = [(change.path, change.before.text if change.before else "") for change, _ in broken]
     return [
         f"Warning: after the edit, {paths.shown(change.path)} does not parse "
         f"at line {listed(list(map(str, lines)), 5)}."
-        for (change, lines), old_lines in zip(broken, broken_lines(old_texts), strict=True)
+        for (change, lines), old_lines in zip(broken, syntax_error_lines(old_texts), strict=True)
         if len(lines) > len(old_lines)
     ]
 

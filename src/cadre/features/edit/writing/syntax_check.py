@@ -11,7 +11,7 @@ def _errors(file: tuple[str, str]) -> tuple[int, ...]:
     return syntax_errors(*file)
 
 
-def broken_lines(files: Sequence[tuple[str, str]]) -> list[tuple[int, ...]]:
+def syntax_error_lines(files: Sequence[tuple[str, str]]) -> list[tuple[int, ...]]:
     """The lines with syntax errors in each (path, text). A text that crashes the parser is broken at line 1."""
     results = dict(workers.each(_errors, files))
     return [(1,) if isinstance(lines := results[file], workers.Crash) else lines for file in files]

@@ -45,7 +45,7 @@ def on_this_branch(workspace: Workspace) -> list[Task]:
     return sorted(tasks.latest(workspace.state, branch), key=lambda task: task.id != adopted_id)
 
 
-def open_here(workspace: Workspace) -> list[Task]:
+def open_tasks_here(workspace: Workspace) -> list[Task]:
     return [task for task in on_this_branch(workspace) if task.is_open]
 
 
@@ -61,7 +61,7 @@ def select(workspace: Workspace, session_id: str, include_completed: bool = Fals
     """The task with this id. Without an id, the current task of this branch, if there is one."""
     if session_id:
         return named(workspace, session_id)
-    return next(iter(on_this_branch(workspace) if include_completed else open_here(workspace)), None)
+    return next(iter(on_this_branch(workspace) if include_completed else open_tasks_here(workspace)), None)
 
 
 def alike(text: str, candidates: Iterable[Task]) -> list[Task]:

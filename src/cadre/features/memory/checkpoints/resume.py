@@ -114,7 +114,7 @@ def nothing_open(workspace: Workspace) -> Reply:
 def _with_other_tasks(workspace: Workspace, task: Task, reply: Reply) -> Reply:
     others = [
         f"{other.id} {one_line(other.goal, 40)}"
-        for other in matching.open_here(workspace)
+        for other in matching.open_tasks_here(workspace)
         if other.id != task.id
     ]
     return reply._replace(blocks=[*reply.blocks, *_field("Also open", others, 0)])

@@ -73,7 +73,7 @@ def checkpoint(workspace: Workspace, task: Task, text: str, named: list[str], ot
 
 def _target(workspace: Workspace, session_id: str, update: Update) -> Task:
     """The task that an update is for: the named one, an open one that fits its goal, or else a new one."""
-    candidates = [] if session_id else matching.open_here(workspace)
+    candidates = [] if session_id else matching.open_tasks_here(workspace)
     if goal := update.get("goal"):
         # Another goal means another task, unless the current task's goal was only derived from a prompt.
         same = [task for task in candidates if task.goal == goal] or matching.alike(goal, candidates)

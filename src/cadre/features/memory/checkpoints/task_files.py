@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from cadre.base.errors import CadreError
-from cadre.base.secrets.files import is_secret_path
+from cadre.base.secrets.file_kinds import is_secret_path
 from cadre.base.secrets.masking import mask
 from cadre.git import worktree
 from cadre.git.branch import committed_since

@@ -28,7 +28,7 @@ def _task_to_continue(workspace: Workspace, prompt: str, session_id: str, is_vag
     """The open task that a prompt continues, if any. A vague prompt continues the task that is nearest to it."""
     if session_id:
         return tasks.find(workspace.state, session_id)
-    candidates = matching.open_here(workspace)
+    candidates = matching.open_tasks_here(workspace)
     if prompt.strip() and not prompts.asks_to_continue(prompt):
         same = [task for task in candidates if task.goal == prompts.headline(prompt)]
         subjects = prompts.topic(prompt)
@@ -53,7 +53,9 @@ def start(
     if not (is_continuation or session_id or workflow) and prompts.is_trivial(prompt):
         return Reply.of("Trivial prompt: no checkpoint needed. Go ahead.", {"continuity": "trivial"})
     # The index may have to be built first, so it is asked before the lock is taken.
-    may_be_vague = not (is_continuation or session_id or workflow) and bool(matching.open_here(workspace))
+    may_be_vague = not (is_continuation or session_id or workflow) and bool(
+        matching.open_tasks_here(workspace)
+    )
     is_vague = may_be_vague and not prompts.has_a_subject(prompt, workspace.view)
     with workspace.state.writing():
         if task := _task_to_continue(workspace, prompt, session_id, is_vague):
@@ -69,7 +71,7 @@ def start(
             return _with_continuity(resume.nothing_open(workspace), "none")
         if not create:
             return Reply.of("This is a new task. Nothing was stored.", {"continuity": "new"})
-        others = matching.open_here(workspace)
+        others = matching.open_tasks_here(workspace)
         task = saving.new_task(workspace, session_id, prompts.headline(prompt))._replace(workflow=workflow)
         task = saving.checkpoint(workspace, task, prompt, [], [])
     lines = [f"New task {task.id}: {task.goal}"]
@@ -93,7 +95,7 @@ def end(
     workspace: Workspace, session_id: str, event: Event | None, summary: str | None, update: Update
 ) -> Reply:
     update = update.copy()
-    if not (event or summary is not None or update or session_id or matching.open_here(workspace)):
+    if not (event or summary is not None or update or session_id or matching.open_tasks_here(workspace)):
         return resume.nothing_open(workspace)
     if session_id and "goal" not in update:
         matching.named(workspace, session_id)  # This raises for an unknown id.

@@ -97,9 +97,7 @@ class Session:
     def path(self, uri: str) -> str:
         """The repository path for a URI. Empty for a file outside the repository, or one that git ignores."""
         file = Path(url2pathname(urlparse(uri).path))
-        if not file.is_relative_to(self._root):
-            return ""
-        path = paths.from_os(file.relative_to(self._root).as_posix())
+        path = paths.inside(self._root, file)
         return path if path in self._versions else ""
 
     def open(self, files: Iterable[str]) -> None:

@@ -13,7 +13,7 @@ from cadre.base.text import paths
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot, Uses
 from cadre.features.navigate.python.occurrence import OUTSIDE, UNKNOWN, Occurrence
 from cadre.features.navigate.servers import Server, ServerError, server_for
-from cadre.graph.files import CALLABLE_KINDS
+from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.graph.imports import importers
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import files_holding

@@ -11,8 +11,8 @@ from cadre.base.text.quoting import listed, one_line
 from cadre.features.review.change import Change
 from cadre.features.review.finding import HALF_APPLIED, Finding, Location
 from cadre.git.diff import Hunk
+from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.files import CALLABLE_KINDS
 from cadre.syntax.languages import is_code
 from cadre.syntax.name_table import Form
 from cadre.syntax.roles import locale_of

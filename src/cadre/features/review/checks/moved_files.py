@@ -12,8 +12,8 @@ from cadre.base.text import paths
 from cadre.base.text.paths import shown
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
+from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.files import Binding
 from cadre.graph.links import template_name
 from cadre.syntax.languages import is_code
 

@@ -7,8 +7,8 @@ from cadre.base.text.paths import shown
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import dangling_uses
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
+from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.files import Binding
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import by_name
 from cadre.syntax.languages import family

@@ -10,9 +10,9 @@ from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.dangling import dangling_uses, is_declared_locally, is_from_a_library
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
+from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS, CodeFile, spelling
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import without_locals
-from cadre.graph.files import CALLABLE_KINDS, TYPE_KINDS, CodeFile, spelling
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
 from cadre.syntax.languages import family, is_code

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
 from cadre.base.model import Role, Skip
-from cadre.base.secrets.files import context_of
+from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.keys import private_keys, vendor_keys
 from cadre.base.secrets.masking import replace, secrets_in
 from cadre.base.secrets.values import MASK
@@ -59,7 +59,7 @@ def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) 
     # Tests and docs are full of made-up passwords, so there it takes a vendor's key or a private key.
     text = file.new.plain
     if file.role in (Role.SOURCE, Role.CONFIG):
-        certain = secrets_in(text, context_of(file.path), only_certain=True)
+        certain = secrets_in(text, text_kind_of(file.path), only_certain=True)
     else:
         certain = chain(vendor_keys(text, text.encode("ascii", "replace")), private_keys(text))
     new = [

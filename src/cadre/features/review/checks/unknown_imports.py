@@ -7,8 +7,8 @@ from cadre.base.text.paths import shown
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
 from cadre.features.review.finding import DOES_NOT_FIT, Finding, Location
+from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.files import Binding
 
 _OFFERS_UNSEEN_NAMES = re.compile(
     r"export (type )?\*|export =|import \*|__getattr__|globals\(\)|sys\.modules|\bexports\b"

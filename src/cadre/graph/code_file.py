@@ -9,6 +9,7 @@ from cadre.base.model import Definition, Import, Kind
 from cadre.store.view import View
 from cadre.syntax.languages import family, is_embedding
 from cadre.syntax.name_table import NameTable
+from cadre.syntax.nesting import Nesting
 from cadre.syntax.scoping import scoping_of
 
 CALLABLE_KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
@@ -83,19 +84,12 @@ class CodeFile:
         return (token for token in self.table.on_lines(line, line) if self.table.name(token) == name)
 
     @cached_property
-    def _innermost(self) -> list[tuple[Definition, ...]]:
-        """For each line, the definitions around it."""
-        chains: list[tuple[Definition, ...]] = [()] * (
-            max((each.end for each in self.definitions), default=0) + 1
-        )
-        for each in self.definitions:
-            outer = tuple(other for other in chains[each.line] if other.end >= each.end)
-            chains[each.start : each.end + 1] = [(each, *outer)] * (each.end - each.start + 1)
-        return chains
+    def nesting(self) -> Nesting:
+        return self._view.remember_of_file(self.path, "nesting", lambda: Nesting(self.definitions))
 
     def around(self, line: int) -> tuple[Definition, ...]:
-        """The innermost first."""
-        return self._innermost[line] if line < len(self._innermost) else ()
+        """The definitions that hold a line, the innermost first."""
+        return self.nesting.around(line)
 
     def owners(self, definition: Definition) -> Iterator[Definition]:
         candidates = self.named(definition.parent.rpartition(".")[2].rpartition("::")[2])

@@ -9,16 +9,16 @@ from pathlib import Path
 from cadre.base import config
 from cadre.base.errors import CadreError
 from cadre.base.reply import Reply
+from cadre.features.capturing.on_request import capture_and_report
 from cadre.hooks import install as hooks
 from cadre.hooks.notes import notes_in
 from cadre.setup.clients import install as clients
+from cadre.store.backup import SPARE_FILE, spare_of, spare_rows
 from cadre.store.database import Database, discard
 from cadre.store.locations import DRAFTS_FILE, FAILURE_FILE, INDEX_FILE, STATE_FILE
 from cadre.store.memo import MEMO_FILE
 from cadre.store.served import SERVED_FILE
-from cadre.store.spare import SPARE_FILE, spare_of, spare_rows
 from cadre.store.state import open_state
-from cadre.workspace.capturing import capture_and_report
 from cadre.workspace.workspace import Workspace
 
 _WHAT_HAPPENS_NOW = [

@@ -5,7 +5,7 @@ from collections import Counter
 from cadre.base.errors import UsageError
 from cadre.base.reply import Block, Reply
 from cadre.base.text.quoting import counted
-from cadre.features.shell import background, run, stored
+from cadre.features.shell import background, query_outputs, run
 from cadre.features.shell.withhold import stored_text
 from cadre.store import outputs
 from cadre.store.outputs import Output
@@ -45,7 +45,9 @@ def list_outputs(workspace: Workspace, records: list[Output]) -> Reply:
     records = [background.refreshed(workspace, output) for output in records]
     fields = ("kind", "command", "state", "exit_code", "size")
     items = [{"id": output.handle} | {name: getattr(output, name) for name in fields} for output in records]
-    blocks = [Block((stored.title(output),), item=item) for output, item in zip(records, items, strict=True)]
+    blocks = [
+        Block((query_outputs.title(output),), item=item) for output, item in zip(records, items, strict=True)
+    ]
     return Reply(
         blocks or [Block(("No output is stored.",))],
         {"total": len(records)},
@@ -67,7 +69,9 @@ def stats(workspace: Workspace, records: list[Output]) -> Reply:
 
 def prune(workspace: Workspace, handle: str | None) -> Reply:
     if handle:
-        outputs.delete(workspace.state, background.cancel(workspace, stored.find(workspace, handle)).id)
+        outputs.delete(
+            workspace.state, background.cancel(workspace, query_outputs.find(workspace, handle)).id
+        )
         return Reply.of("Deleted 1 output.", {"deleted": 1})
     settings = workspace.settings
     deleted = outputs.prune(workspace.state, settings.output_retention_days, settings.output_max_per_kind)

@@ -5,8 +5,8 @@ from cadre.base.text.quoting import one_line
 from cadre.features.briefing.starts.leads import Leads, good_matches, lines_around
 from cadre.features.memory.checkpoints.matching import files_of_similar_tasks
 from cadre.graph import uses
+from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.diffs.definitions import without_locals
-from cadre.graph.files import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.route.ranking import Ranking
 

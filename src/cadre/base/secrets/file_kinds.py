@@ -23,7 +23,7 @@ _CODE_FILE = re.compile(
 _TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|langs?|languages|translations?)/|\.pot?$")
 
 
-class Context(Enum):
+class TextKind(Enum):
     """What kind of text is masked. It decides whether a bare (unquoted) word can be a secret."""
 
     CODE = auto()
@@ -32,19 +32,19 @@ class Context(Enum):
     """Text such as YAML or a shell script, in which a bare word is a literal."""
     MIXED = auto()
     """A command's output or a note, which may quote both code and settings."""
-    WORDING = auto()
+    TRANSLATIONS = auto()
     """Translations. Ordinary words are never secrets here."""
     REPLY = auto()
     """A reply that cf has built from masked parts. Its `name: value` lines are layout, and not settings."""
 
 
-def context_of(path: str) -> Context:
+def text_kind_of(path: str) -> TextKind:
     path = path.lower()
     if _TRANSLATIONS.search(path) and not path.endswith((".py", ".go", ".rb")):
-        return Context.WORDING
+        return TextKind.TRANSLATIONS
     if _CODE_FILE.search(path):
-        return Context.CODE
-    return Context.MIXED if path.endswith((".md", ".mdx", ".rst", ".txt", ".html")) else Context.SETTINGS
+        return TextKind.CODE
+    return TextKind.MIXED if path.endswith((".md", ".mdx", ".rst", ".txt", ".html")) else TextKind.SETTINGS
 
 
 def is_secret_path(path: str) -> bool:

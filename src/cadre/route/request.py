@@ -5,12 +5,8 @@ from typing import NamedTuple
 
 from cadre.base.errors import UsageError
 from cadre.base.model import Intent
-from cadre.base.reply import DEFAULT_BUDGET
-from cadre.govern.ceiling import DEFAULT_SHARE, ceiling
-from cadre.workspace.workspace import Workspace
 
 LONGEST_TASK = 100_000
-_SHARES = (0.01, 0.20)
 
 
 class Pin(NamedTuple):
@@ -46,12 +42,3 @@ def check_task(task: str) -> None:
         raise UsageError("The query is empty. Say what you are looking for.")
     if len(task) > LONGEST_TASK:
         raise UsageError(f"The query has {len(task):,} characters. Shorten it to {LONGEST_TASK:,}.")
-
-
-def budget_for(workspace: Workspace, request: BriefingRequest) -> int:
-    if request.budget_pct is not None and not _SHARES[0] <= request.budget_pct <= _SHARES[1]:
-        raise UsageError(
-            f"budget_pct must be from {_SHARES[0]} to {_SHARES[1]:.2f}, not {request.budget_pct:g}."
-        )
-    most = ceiling(request.budget_pct or DEFAULT_SHARE, request.model, workspace.settings.models)
-    return min(most, workspace.named_budget or (most if request.budget_pct else DEFAULT_BUDGET))

@@ -5,16 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from operator import attrgetter
 
-from cadre.base.model import Skip
+from cadre.base.model import DecisionNote, Drift, Skip
 from cadre.base.reply import Block
 from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, one_line
-from cadre.decisions.relevance import relevant_decisions
-from cadre.features.briefing.request import BriefingRequest
 from cadre.govern.answers.code import is_unsure
+from cadre.graph.checkout import Checkout
 from cadre.route.commits import doing_it_already
 from cadre.route.ranking import RankedFile, Ranking
-from cadre.workspace.workspace import Workspace
+from cadre.route.request import BriefingRequest
 
 _FIRST = 13
 _STALE_NAMED = 8
@@ -29,29 +28,29 @@ class Remark(Enum):
     DECISION = "decision"
 
 
-def project_state(workspace: Workspace) -> str:
-    drift, commit = workspace.drift, workspace.index.marker().commit
-    branch = one_line(workspace.status.branch, 40) or "detached HEAD"
+def project_state(checkout: Checkout, drift: Drift) -> str:
+    commit = checkout.index.marker().commit
+    branch = one_line(checkout.status.branch, 40) or "detached HEAD"
     parts = [f"{branch} at {commit[:8]}" if commit else "no commits yet", counted(drift.captured, "file")]
     parts.append(f"drift {drift.severity}" + (f" ({len(drift.stale):,} changed)" if drift.stale else ""))
     if drift.untracked:
         parts.append(f"{len(drift.untracked):,} untracked")
-    skips = Counter(map(attrgetter("skip"), workspace.index.files.values()))
+    skips = Counter(map(attrgetter("skip"), checkout.index.files.values()))
     if unread := skips[Skip.UNREADABLE] + skips[Skip.MISSING_BLOB]:
         parts.append(f"{unread:,} could not be read (`cf doctor` says why)")
     if skips[Skip.EXCLUDED]:
         parts.append(f"{skips[Skip.EXCLUDED]:,} withheld by the user's settings")
     if skips[Skip.SUBMODULE]:
         parts.append(f"{counted(skips[Skip.SUBMODULE], 'submodule')} not checked out")
-    if workspace.catch_up.behind:
+    if checkout.is_index_behind:
         parts.append("index behind HEAD")
     return ", ".join(parts)
 
 
-def _drift_warning(workspace: Workspace) -> Block:
-    drift = workspace.drift
+def _drift_warning(checkout: Checkout) -> Block:
+    drift = checkout.drift
     verdict = f"{drift.severity}: {drift.score:.0f}% of the files differ from the last capture."
-    labels = [workspace.label(stale.path) for stale in drift.stale[:_STALE_NAMED]]
+    labels = [checkout.label(stale.path) for stale in drift.stale[:_STALE_NAMED]]
     more = (
         advice(f" and {len(drift.stale) - len(labels):,} more (cf_drift)")
         if len(drift.stale) > len(labels)
@@ -61,49 +60,49 @@ def _drift_warning(workspace: Workspace) -> Block:
     return Block((full, verdict), 6.5, reserved=True, item=Remark.DRIFT, overhead=6)
 
 
-def _no_match(workspace: Workspace) -> list[str]:
-    view = workspace.view
-    uncommitted = [stale.path for stale in workspace.drift.stale]
+def _no_match(checkout: Checkout) -> list[str]:
+    view = checkout.view
+    uncommitted = [stale.path for stale in checkout.drift.stale]
     recent = [path for path in dict.fromkeys(uncommitted + view.history.latest(20)) if path in view.files]
     readable = [path for path in recent or sorted(view.files) if not view.files[path].skip]
-    labels = ", ".join(map(workspace.label, readable[:_RECENT_NAMED]))
+    labels = ", ".join(map(checkout.label, readable[:_RECENT_NAMED]))
     return ["No match for this query.", *([f"Recently changed: {labels}"] if labels else [])]
 
 
-def _nowhere(workspace: Workspace, ranking: Ranking) -> list[str]:
+def _nowhere(checkout: Checkout, ranking: Ranking) -> list[str]:
     """Possible typing mistakes. A part of a longer name is none, nor is a plain word of a question."""
     words = [each for each in ranking.unknown if not ranking.task.question or each in ranking.task.names]
     words = [each for each in words if not each.isdigit()]
-    texts = [workspace.graph.modules.text(file.path).lower() for file in ranking.files[:10]] if words else []
+    texts = [checkout.graph.modules.text(file.path).lower() for file in ranking.files[:10]] if words else []
     return [word for word in words if not any(word.lower() in text for text in texts)]
 
 
 def notices(
-    workspace: Workspace, request: BriefingRequest, ranking: Ranking, is_answered: bool
+    checkout: Checkout, request: BriefingRequest, ranking: Ranking, is_answered: bool
 ) -> Iterator[Block]:
-    if request.include_drift and workspace.drift.severity != "LOW":
-        yield _drift_warning(workspace)
+    if request.include_drift and checkout.drift.severity != "LOW":
+        yield _drift_warning(checkout)
     notes = list(request.notes)
-    if pending := workspace.index.marker().pending:
+    if pending := checkout.index.marker().pending:
         notes.append(
             f"Not looked at: {int(pending):,} files of tests and translations, which are being indexed now."
         )
     if request.task and not (ranking.files or is_answered):
-        notes += _no_match(workspace)
+        notes += _no_match(checkout)
     elif not is_answered and not request.pins and is_unsure(ranking):
         notes.append(
             "Unsure: no file stands out, so these are candidates. Names that you expect, as terms, would help."
         )
-    if ranking.files and (unknown := _nowhere(workspace, ranking)):
+    if ranking.files and (unknown := _nowhere(checkout, ranking)):
         notes.append(f"In no indexed file: {one_line(', '.join(unknown), 120)}")
-    for commit, subject in doing_it_already(workspace.view, ranking.task):
+    for commit, subject in doing_it_already(checkout.view, ranking.task):
         notes.append(f"A recent commit may have done this already: {commit[:8]} {one_line(subject, 120)}")
     for note in notes:
         yield Block((note,), _FIRST, item=Remark.NOTE)
 
 
-def decisions(workspace: Workspace, task: str, paths: Sequence[str], priority: float) -> Iterator[Block]:
-    for note in relevant_decisions(workspace, task, paths):
+def decisions(notes: Sequence[DecisionNote], priority: float) -> Iterator[Block]:
+    for note in notes:
         title = f"#{note.id} [{note.state}] {one_line(note.title, 300)}"
         anchors = f" ({one_line(', '.join(note.anchors), 200)})" if note.anchors else ""
         anchors += f" [{one_line(note.how, 200)}]" if note.how else ""
