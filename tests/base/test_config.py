@@ -114,20 +114,21 @@ def spelled(default):
 def test_the_page_has_every_setting_with_its_default_and_who_may_set_it():
     rows = re.findall(r"^\| `([a-z_]+)` \| (.+?) \| (.+?) \|", PAGE.read_text(encoding="utf-8"), re.M)
     assert {name: (default, rights != "no") for name, default, rights in rows} == {
-        each.name: (spelled(each.default_factory()), bool(each.metadata["merge"])) for each in SETTINGS
+        setting.name: (spelled(setting.default_factory()), bool(setting.metadata["merge"]))
+        for setting in SETTINGS
     }
 
 
 def test_the_page_says_what_each_setting_means():
     page = PAGE.read_text(encoding="utf-8")
-    assert [each.name for each in SETTINGS if each.metadata["about"] not in page] == []
+    assert [setting.name for setting in SETTINGS if setting.metadata["about"] not in page] == []
 
 
 def test_the_page_has_every_other_variable():
     source = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "src").rglob("*.py"))
     named = set(re.findall(r'"((?:CF|DEVCTX)_[A-Z_]+)"', source))
-    named |= {f"DEVCTX_{name.upper()}" for name in config._DEVCTX_TWINS}
-    named -= {f"CF_{each.name.upper()}" for each in SETTINGS}
+    named |= {f"DEVCTX_{name.upper()}" for name in config._WITH_DEVCTX_ALIAS}
+    named -= {f"CF_{setting.name.upper()}" for setting in SETTINGS}
     assert named <= set(re.findall(r"`(\w+)`", PAGE.read_text(encoding="utf-8")))
 
 

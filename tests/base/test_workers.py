@@ -28,12 +28,12 @@ def test_many_items_are_shared_out_and_each_comes_back_once():
 def test_a_worker_serves_the_next_small_job_and_is_replaced_if_it_has_ended():
     first = workers.one(eval, PID)
     assert workers.one(eval, PID) == first
-    workers._spare.queue[0]._process.kill()
+    workers._idle_worker.queue[0]._process.kill()
     assert workers.one(eval, PID) != first
 
 
 def test_a_worker_that_cannot_start_is_an_error_and_no_fault_of_the_files(monkeypatch):
-    workers._hire().stop()
+    workers._acquire_worker().stop()
     monkeypatch.setattr(sys, "executable", "false")
     with pytest.raises(CadreError, match="could not start"):
         list(workers.each(abs, [1, 2]))

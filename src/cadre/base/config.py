@@ -14,7 +14,7 @@ from cadre.base.text.decoding import decode, unix_newlines
 
 REPOSITORY_FILE = ".cadre.toml"
 _LARGEST_FILE = 1 << 20
-_DEVCTX_TWINS = {
+_WITH_DEVCTX_ALIAS = {
     "shell_disabled",
     "global_memory",
     "global_db",
@@ -22,15 +22,15 @@ _DEVCTX_TWINS = {
     "output_retention_days",
     "output_max_per_kind",
 }
-_DENYING = ("exclude", "shell_deny")
+_DENY_LISTS = ("exclude", "shell_deny")
 """A variable adds to these lists instead of replacing them, so that it cannot lift a denial."""
-_SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+_TRUE, _FALSE = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 
 def _flag(value: object) -> bool:
-    if str(value).strip().lower() not in _SWITCH:
+    if (word := str(value).strip().lower()) not in _TRUE + _FALSE:
         raise ValueError("must be true or false")
-    return _SWITCH[str(value).strip().lower()]
+    return word in _TRUE
 
 
 def _positive(value: object) -> int:
@@ -39,13 +39,13 @@ def _positive(value: object) -> int:
     return int(str(value))
 
 
-def _text(value: object) -> str:
+def _string(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("must be a string")
     return value
 
 
-def _texts(value: object) -> tuple[str, ...]:
+def _strings(value: object) -> tuple[str, ...]:
     if isinstance(value, str):
         value = [part.strip() for part in value.split(",") if part.strip()]
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
@@ -54,77 +54,77 @@ def _texts(value: object) -> tuple[str, ...]:
 
 
 def _encodings(value: object) -> tuple[str, ...]:
-    if names := _texts(value):
-        decode(b"\xe9", names)  # A name that it cannot use fails now, rather than in a capture.
+    if names := _strings(value):
+        decode(b"\xe9", names)  # An unusable name fails now, not during a capture.
         for name in names:
             codecs.lookup(name)
     return names
 
 
-def _moments(value: object) -> tuple[str, ...]:
-    if not set(names := _texts(value)) <= {"start", "edit", "finish", "subagent"}:
+def _hook_moments(value: object) -> tuple[str, ...]:
+    if not set(names := _strings(value)) <= {"start", "edit", "finish", "subagent"}:
         raise ValueError("must be a list of start, edit, finish and subagent")
     return names
 
 
-def _windows(value: object) -> dict[str, int]:
+def _context_windows(value: object) -> dict[str, int]:
     if isinstance(value, str):
-        value = dict(pair.partition("=")[::2] for pair in _texts(value))
+        value = dict(pair.partition("=")[::2] for pair in _strings(value))
     if not isinstance(value, dict):
         raise ValueError("must be a table of model names and window sizes")
     return {name.lower(): _positive(size) for name, size in value.items()}
 
 
-def _either(ours: Any, theirs: Any) -> Any:
-    """Of two tables, the user's entries win."""
-    return theirs | ours
+def _union(user: Any, repository: Any) -> Any:
+    """Merges two tables, where the user's entries win, or two flags, where either can turn the setting on."""
+    return repository | user
 
 
-def _both(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(ours + theirs))
+def _joined(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(first + second))
 
 
 def _setting(
     default: Any, read: Callable[[object], Any], about: str, merge: Callable[[Any, Any], Any] | None = None
 ) -> Any:
-    """`merge` joins the user's value with a repository's; without it, only the user may set this."""
+    """Declares a setting. `merge` combines the user's value with a repository's; if None, only the user may set it."""
     return field(default_factory=lambda: default, metadata={"read": read, "about": about, "merge": merge})
 
 
 @dataclass(frozen=True)
 class Settings:
     exclude: tuple[str, ...] = _setting(
-        (), _texts, "Paths that no tool may show, in gitignore syntax.", _both
+        (), _strings, "Paths that no tool may show, in gitignore syntax.", _joined
     )
     max_file_bytes: int = _setting(1 << 20, _positive, "A larger file is not indexed.", min)
     encodings: tuple[str, ...] = _setting(
-        (), _encodings, "The encodings that your files use, if the guess goes wrong.", _both
+        (), _encodings, "The encodings that your files use, if the guess goes wrong.", _joined
     )
-    models: Mapping[str, int] = _setting({}, _windows, "Context window by model name.", _either)
-    state_dir: str = _setting("", _text, "A folder for the databases, instead of the git dir.")
+    models: Mapping[str, int] = _setting({}, _context_windows, "Context window by model name.", _union)
+    state_dir: str = _setting("", _string, "A folder for the databases, instead of the git dir.")
     allow_edits: bool = _setting(False, _flag, "Let `smart_edit` and rename write files.", min)
-    shell_disabled: bool = _setting(False, _flag, "Refuse to run any command.", _either)
-    shell_allow: tuple[str, ...] = _setting((), _texts, "More commands that may run, by their first words.")
+    shell_disabled: bool = _setting(False, _flag, "Refuse to run any command.", _union)
+    shell_allow: tuple[str, ...] = _setting((), _strings, "More commands that may run, by their first words.")
     shell_deny: tuple[str, ...] = _setting(
-        (), _texts, "Commands that may not run, by their first words.", _both
+        (), _strings, "Commands that may not run, by their first words.", _joined
     )
     shell_timeout: int = _setting(600, _positive, "The most seconds that a command may run.", min)
     output_max_bytes: int = _setting(5 << 20, _positive, "The most that is stored of one output.")
     output_retention_days: int = _setting(14, _positive, "How long stored outputs are kept.")
     output_max_per_kind: int = _setting(50, _positive, "How many outputs of each kind are kept.")
     global_memory: bool = _setting(False, _flag, "Turn on memory across projects.", min)
-    global_db: str = _setting("", _text, "The file for memory across projects.")
+    global_db: str = _setting("", _string, "The file for memory across projects.")
     projects: tuple[str, ...] = _setting(
-        (), _texts, "Folders of sibling projects. Each is read only once you approve it.", _both
+        (), _strings, "Folders of sibling projects. Each is read only once you approve it.", _joined
     )
-    review_skip: tuple[str, ...] = _setting((), _texts, "The checks that a review leaves out.", _both)
+    review_skip: tuple[str, ...] = _setting((), _strings, "The checks that a review leaves out.", _joined)
     hooks_off: tuple[str, ...] = _setting(
         (),
-        _moments,
+        _hook_moments,
         "The moments at which the agents' hooks stay silent: start, edit, finish, subagent.",
-        _both,
+        _joined,
     )
-    typescript_server: str = _setting("", _text, "The command of a TypeScript language server.")
+    typescript_server: str = _setting("", _string, "The command of a TypeScript language server.")
     allow_project_server: bool = _setting(
         False,
         _flag,
@@ -132,23 +132,22 @@ class Settings:
         min,
     )
     hiding: tuple[Rule, ...] = ()
-    """Not a setting: a rule for each place that sets `exclude`, and those of the clients' own files."""
+    """The rules that hide files, from each `exclude` and from the clients' own files. This is not a setting."""
 
 
 _FIELDS = {setting.name: setting.metadata for setting in fields(Settings) if setting.metadata}
 VARIABLES = (
     *(f"CF_{name.upper()}" for name in ("config", *_FIELDS)),
-    *(f"DEVCTX_{name.upper()}" for name in sorted(_DEVCTX_TWINS)),
+    *(f"DEVCTX_{name.upper()}" for name in sorted(_WITH_DEVCTX_ALIAS)),
 )
 
 
 def user_file() -> Path:
     import platformdirs
 
-    named = os.environ.get("CF_CONFIG")
-    return (
-        Path(named).expanduser() if named else platformdirs.user_config_path("cadre", False) / "config.toml"
-    )
+    if override := os.environ.get("CF_CONFIG"):
+        return Path(override).expanduser()
+    return platformdirs.user_config_path("cadre", False) / "config.toml"
 
 
 def user_data_dir() -> Path:
@@ -157,7 +156,7 @@ def user_data_dir() -> Path:
     return platformdirs.user_data_path("cadre", False)
 
 
-def _checked(name: str, value: object, where: str) -> Any:
+def _parse_setting(name: str, value: object, where: str) -> Any:
     try:
         return _FIELDS[name]["read"](value)
     except (ValueError, LookupError) as error:
@@ -176,16 +175,16 @@ def _read_file(path: Path, warn: Callable[[str], None]) -> dict[str, Any]:
         raise CadreError(f"{path} is not valid TOML: {error}. Correct or remove it.") from error
     if unknown := sorted(table.keys() - _FIELDS.keys()):
         warn(f"Ignored unknown settings in {path}: {', '.join(unknown)}.")
-    return {name: _checked(name, value, str(path)) for name, value in table.items() if name in _FIELDS}
+    return {name: _parse_setting(name, value, str(path)) for name, value in table.items() if name in _FIELDS}
 
 
 def _read_environment() -> dict[str, Any]:
-    found = {}
+    values = {}
     for name in _FIELDS:
-        for prefix in ("DEVCTX_", "CF_") if name in _DEVCTX_TWINS else ("CF_",):
+        for prefix in ("DEVCTX_", "CF_") if name in _WITH_DEVCTX_ALIAS else ("CF_",):
             if value := os.environ.get(variable := prefix + name.upper()):
-                found[name] = _checked(name, value, variable)
-    return found
+                values[name] = _parse_setting(name, value, variable)
+    return values
 
 
 def load(root: Path | None, warn: Callable[[str], None]) -> Settings:
@@ -208,7 +207,7 @@ def load(root: Path | None, warn: Callable[[str], None]) -> Settings:
     variables = _read_environment()
     excluded.append(variables.get("exclude", ()))
     variables |= {
-        name: _both(getattr(settings, name), variables[name]) for name in _DENYING if name in variables
+        name: _joined(getattr(settings, name), variables[name]) for name in _DENY_LISTS if name in variables
     }
     hiding = tuple(Rule("setting exclude", patterns) for patterns in excluded if patterns)
     return replace(settings, **variables, hiding=hiding)

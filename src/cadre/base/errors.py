@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 class CadreError(Exception):
-    """The call was understood and could not be done."""
+    """The call was valid, but could not be carried out."""
 
     exit_code = 1
 
@@ -16,7 +16,7 @@ class UsageError(CadreError):
 
 
 class DamagedError(CadreError):
-    """A database file cannot be read as one."""
+    """A database file is corrupt."""
 
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"{path} is corrupt ({cause}). Run `cf doctor --repair`.")
@@ -24,7 +24,7 @@ class DamagedError(CadreError):
 
 
 class BusyError(CadreError):
-    """Another process held a lock for longer than we wait."""
+    """Another process held a lock until the wait for it timed out."""
 
 
 class ReadOnlyError(CadreError):
@@ -32,7 +32,7 @@ class ReadOnlyError(CadreError):
 
 
 def require_positive(**arguments: int | None) -> None:
-    """Name each as the caller of the tool does. None is an argument that was not given."""
+    """Raises `UsageError` for a number below 1. Use the tool's argument names as keywords; None means not given."""
     for name, number in arguments.items():
         if number is not None and number < 1:
             raise UsageError(f"{name} must be 1 or more, not {number}.")

@@ -6,16 +6,16 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
-    """Without `mode`, a file that is there keeps its own."""
+    """Replaces or creates a file. Without `mode`, an existing file keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    temporary = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        with draft.open("xb") as stream:
+        with temporary.open("xb") as stream:
             if mode is not None:
-                draft.chmod(mode)
+                temporary.chmod(mode)
             elif path.exists():
-                shutil.copymode(path, draft)
+                shutil.copymode(path, temporary)
             stream.write(data)
-        draft.replace(path)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

@@ -1,6 +1,6 @@
 """Rules that hide files from agents, such as the `exclude` setting or a client's ignore file.
 
-Each rule is judged by itself, so that none can bring back what another hides.
+Each rule is matched separately, so that a `!pattern` in one cannot reveal what another hides.
 """
 
 from collections.abc import Callable, Iterable
@@ -14,11 +14,11 @@ from cadre.base.text.globs import gitignore_matcher
 class Rule(NamedTuple):
     source: str
     patterns: tuple[str, ...]
-    """In the syntax of gitignore."""
+    """The patterns to hide, in gitignore syntax."""
     folder: str = ""
-    """The patterns count from this folder of the repository."""
+    """The folder of the repository that the patterns are relative to."""
     above: str = ""
-    """Or they count from outside the repository, and this path leads from there to its root."""
+    """For patterns relative to a folder outside the repository: the path from that folder to the repository root."""
     ignores_case: bool = False
     exceptions: tuple[str, ...] = ()
     """Patterns that stay readable, even inside a hidden folder."""
@@ -36,7 +36,7 @@ def _matcher(rule: Rule) -> Callable[[str], bool]:
 
 
 def hidden_by(rules: Iterable[Rule], path: str) -> str:
-    """The source of the rule that hides a path; empty if none does."""
+    """Returns the source of the first rule that hides a path, or "" if no rule does."""
     for rule in rules:
         if path.startswith(rule.folder) and _matcher(rule)(rule.above + path[len(rule.folder) :]):
             return rule.source

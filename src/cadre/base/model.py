@@ -54,7 +54,7 @@ ROLES_BY_INTENT: dict[Intent | None, tuple[Role, ...]] = {
     "config": (Role.CONFIG,),
     "docs": (Role.DOC, Role.ADR),
 }
-"""The files that come first."""
+"""The roles of the files that rank first for each intent."""
 
 
 class Skip(StrEnum):
@@ -65,21 +65,21 @@ class Skip(StrEnum):
     GENERATED = "generated"
     SECRET = "secret"
     SUBMODULE = "submodule"
-    """One that is not checked out. The files of the others are indexed like the rest."""
+    """A submodule that is not checked out. The files of a checked-out submodule are indexed like any others."""
     SYMLINK = "symlink"
     MISSING_BLOB = "missing blob"
     EXCLUDED = "excluded"
     UNREADABLE = "unreadable"
     UNCOMMITTED = "too many uncommitted files"
     PENDING = "pending"
-    """A first answer did not wait for it. Only a briefing ever sees an index with such files."""
+    """The first capture deferred this file. Only a briefing ever sees an index with such files."""
 
 
 class Definition(NamedTuple):
     name: str
     kind: Kind
     parent: str
-    """The dotted names around it (`Outer.Inner`, or a Go receiver); empty at the top level."""
+    """The dotted names of the enclosing definitions (`Outer.Inner`, or a Go receiver); empty at the top level."""
     signature: str
     """The declaration without its body, on one line."""
     start: int
@@ -99,13 +99,13 @@ class Definition(NamedTuple):
 
 class Import(NamedTuple):
     module: str
-    """As written: `..models`, `./util`, `crate::a::b`, `stdio.h`."""
+    """The module as the source spells it: `..models`, `./util`, `crate::a::b`, `stdio.h`."""
     names: tuple[str, ...]
-    """What is taken from the module, by its name there."""
+    """The imported names, as the module itself calls them."""
     line: int
     end: int
     bound: tuple[tuple[str, str], ...] = ()
-    """Each name that it brings into the file, with its name in the module. That is empty for the module itself."""
+    """(local name, name in the module) pairs. The second is empty where the module itself is bound."""
 
 
 class PackedNames(NamedTuple):
@@ -123,14 +123,14 @@ class PackedNames(NamedTuple):
     line_starts: bytes = b""
     comments: bytes = b""
     strings: bytes = b""
-    """These two are pairs of offsets, which count characters."""
+    """`comments` and `strings` hold (start, end) pairs of character offsets."""
 
 
 class Parsed(NamedTuple):
     language: str
-    """Empty for plain text."""
+    """The language's name, or empty for plain text."""
     definitions: tuple[Definition, ...] = ()
-    """In file order; a container comes before what it holds."""
+    """The definitions in file order. A container comes before its members."""
     imports: tuple[Import, ...] = ()
     comments: tuple[tuple[int, int], ...] = ()
     """Ranges of lines that hold only comment, docstring or styles."""
@@ -138,17 +138,17 @@ class Parsed(NamedTuple):
 
 
 class Endpoint(NamedTuple):
-    """One end of a link that goes by a string and not by a name, such as a route or a request for it."""
+    """One end of a link that is made by a string and not by a symbol, such as a route or a request for that route."""
 
     channel: str
-    """http, route (by its name), rpc, procedure, event, template or key."""
+    """The kind of link: http, route (by its name), rpc, procedure, event, template or key."""
     offers: bool
-    """Whether this end answers. The other one asks."""
+    """True for the end that serves the key, such as a route; False for the end that requests it."""
     key: str
     line: int
     method: str = ""
     handler: str = ""
-    """`owner#member`, where the code that answers is named by convention and not in the statement."""
+    """`owner#member`, for a handler that is named by convention and not in the statement."""
 
 
 class FileInfo(NamedTuple):
@@ -163,20 +163,20 @@ class FileInfo(NamedTuple):
     role: Role = Role.DATA
     encoding: str = ""
     masks: str = ""
-    """Where its text is masked, so that a read need not look for secrets again. Empty if nowhere."""
+    """The positions that are masked in the text, so that a read need not look for secrets again."""
     skip: str = ""
     """A `Skip` value, or empty for a captured file."""
     problem: str = ""
     """Why a captured file has passages but no definitions."""
     secrets: str = ""
-    """Where its distinctive secrets stand, as `start:end` offsets. The values themselves are never stored."""
+    """The `start:end` offsets of the file's distinctive secrets. The values themselves are never stored."""
 
 
 class Fingerprint(NamedTuple):
-    """A file as it is on disk."""
+    """The hash and size of a file as it is on disk."""
 
     sha256: str
-    """Empty if the file was not read."""
+    """The hash is empty if the file was not read."""
     size: int
     skip: str = ""
 
@@ -185,7 +185,7 @@ class Document(NamedTuple):
     """A file as ranking reads it, packed so that numpy can take it without a loop."""
 
     vocabulary: str
-    """Its distinct terms, joined by spaces. The first is the line break."""
+    """The file's distinct terms, joined by spaces. The first term is the line break."""
     stream: bytes
     """uint32 positions in the vocabulary: a line for the path, a line for each definition's name, then the text."""
     outline: bytes
@@ -194,7 +194,7 @@ class Document(NamedTuple):
     """int32 rows that tile the file: start, end, definition or -1, characters, comment lines, import lines."""
 
     def spelled_out(self) -> tuple[str, str, str]:
-        """The terms of the path, of the definitions' names, and of the text, in which lines keep their breaks."""
+        """Returns the terms of the path, of the definitions' names and of the text. The last keeps its line breaks."""
         text = " ".join(map(self.vocabulary.split(" ").__getitem__, array("I", self.stream)))
         path, *names, body = text.split("\n", len(self.outline) // _OUTLINE_ROW_BYTES + 1)
         return path, "".join(names), body
@@ -219,7 +219,7 @@ class Commit(NamedTuple):
 class Churn(NamedTuple):
     commits: int
     recent: float
-    """Commits again, each weighing less the older it is."""
+    """The number of commits, weighted so that older ones count less."""
     age: int
     """How many commits ago the file last changed."""
 
@@ -228,7 +228,7 @@ class StaleFile(NamedTuple):
     path: str
     stored_sha: str
     current_sha: str | None
-    """None for a deleted file."""
+    """The hash on disk, or None for a deleted file."""
 
 
 class Drift(NamedTuple):
@@ -257,6 +257,6 @@ class DecisionNote(NamedTuple):
     rationale: str
     state: str
     anchors: tuple[str, ...]
-    """`path` or `path::symbol`, for the place where each anchor's code is now."""
+    """Where each anchor's code is now, as `path` or `path::symbol`."""
     how: str = ""
-    """What has changed in the code that its anchors depend on."""
+    """What has changed in the code that the decision's anchors depend on."""

@@ -11,15 +11,15 @@ LARGEST_BUDGET = 1_000_000
 
 class Block(NamedTuple):
     renderings: tuple[str, ...]
-    """From fullest to shortest, without a final line break. A shorter one must itself show that it is shorter."""
+    """The block's texts, fullest first, without a final line break. A shortened one must show that it is shortened."""
     priority: float = 0.0
-    """Higher gets room first; equals go in order. Blocks are always shown in the order given."""
+    """A higher priority gets budget first, and ties go in order. Blocks are always shown in the order given."""
     reserved: bool = False
-    """Its shortest rendering gets room before any block gets more than that."""
+    """If set, this block's shortest rendering gets budget before any block gets a fuller one."""
     rest: Callable[[int], str] | None = None
-    """Lets the last rendering be cut at a line. Given how many whole lines stay, it says how to get the others."""
+    """If set, the last rendering may be cut at a line. It maps the number of lines kept to advice on getting more."""
     item: Any = None
-    """Whatever the tool wants back in the `Selection`."""
+    """Any value that the tool wants back from `Selection.items` if the block is shown."""
     overhead: int = 0
     """About how many tokens the reply's own `render` adds for this block."""
 
@@ -44,19 +44,19 @@ class Reply(NamedTuple):
     more: str = "raise maxTokens"
     """How to get the blocks that were left out."""
     render: Callable[[Selection], str] | None = None
-    """Replaces the plain rendering, and then has to mark what was left out itself."""
+    """Replaces the default layout of the blocks. This function must itself say what was left out."""
     frame: int = 0
-    """About how many tokens `render` adds to the blocks. A good guess saves the governor a try."""
+    """About how many tokens `render` adds to the blocks. A good estimate saves the governor a second pass."""
     budget: int | None = None
     """Replaces the budget of the call."""
     exit_code: int = 0
     baseline: int = 0
     """Tokens that the client's own tools would have shown for the same answer; 0 claims no saving."""
     data_of_shown: Callable[[Selection], Mapping[str, Any]] = lambda selection: {}
-    """More fields, which list what the text shows."""
+    """Returns more fields for `data`, which describe only the blocks that are shown."""
 
     @classmethod
     def of(cls, text: str, data: Mapping[str, Any] | None = None, exit_code: int = 0) -> "Reply":
-        """One text, cut at a line if it must be."""
+        """Makes a reply of one text, which is cut at a line if it exceeds the budget."""
         block = Block((text,), rest=lambda kept: f"[cut after {kept} lines; raise maxTokens for the rest]")
         return cls([block], data or {}, exit_code=exit_code)

@@ -1,4 +1,4 @@
-"""Running a function in worker processes that may crash or hang without harm to us.
+"""Running a function in worker processes that may crash or hang without harming the calling process.
 
 multiprocessing's pools cannot tell which item killed a worker, and they import from the current folder.
 """
@@ -14,7 +14,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
@@ -26,17 +26,17 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 SECONDS_PER_ITEM = 30
-_BATCH = 16
+_BATCH_SIZE = 16
 _IDLE_SECONDS = 120
 _SMALL_JOB = 100
-_DIED = (EOFError, OSError, pickle.UnpicklingError)
+_WORKER_DIED = (EOFError, OSError, pickle.UnpicklingError)
 
 
 class Crash(NamedTuple):
     reason: str
 
 
-def _broken(cause: str) -> CadreError:
+def _start_error(cause: str) -> CadreError:
     return CadreError(f"A worker process could not start ({cause}). Install cadre-fabric again.")
 
 
@@ -47,8 +47,8 @@ class _Worker:
         self._process: subprocess.Popen[bytes] | None = None
 
     def _send(self, function: bytes, batch: list[Any]) -> IO[bytes]:
-        """Returns where the results will come, once the worker has taken the work."""
-        if fresh := self._process is None:
+        """Sends a batch, starting the process if need be. Returns the stream on which the results will arrive."""
+        if is_new := self._process is None:
             # -P keeps the user's own modules off the path.
             command = [sys.executable, "-P", "-c", "from cadre.base.workers import serve; serve()"]
             self._process = subprocess.Popen(
@@ -60,31 +60,31 @@ class _Worker:
         try:
             pickle.dump((function, batch, SECONDS_PER_ITEM), self._process.stdin)
             self._process.stdin.flush()
-            refusal = pickle.load(self._process.stdout)
-        except _DIED:
+            failure = pickle.load(self._process.stdout)
+        except _WORKER_DIED:
             self.stop()
-            if not fresh:
+            if not is_new:
                 return self._send(function, batch)
-            refusal = f"{sys.executable} ended at once"
-        if refusal:
-            raise _broken(refusal)
+            failure = f"{sys.executable} ended at once"
+        if failure:
+            raise _start_error(failure)
         return self._process.stdout
 
     def run(self, function: bytes, batch: list[Any]) -> Iterator[tuple[Any, Any]]:
-        left = deque(batch)
-        while left:
-            replies = self._send(function, list(left))
+        remaining = deque(batch)
+        while remaining:
+            replies = self._send(function, list(remaining))
             try:
-                while left:
+                while remaining:
                     if isinstance(result := pickle.load(replies), CadreError):
                         raise result
-                    yield left.popleft(), result
-            except _DIED:
+                    yield remaining.popleft(), result
+            except _WORKER_DIED:
                 self.stop()
-                yield left.popleft(), Crash(f"the parser crashed or took over {SECONDS_PER_ITEM} s")
+                yield remaining.popleft(), Crash(f"the parser crashed or took over {SECONDS_PER_ITEM} s")
 
     def forget(self) -> None:
-        """Have it drop the function, and with that whatever the function keeps open."""
+        """Makes the worker drop its cached function, which closes whatever that function keeps open."""
         if self._process is not None:
             self._send(pickle.dumps(None), [])
 
@@ -96,26 +96,24 @@ class _Worker:
 
 
 # Starting a worker costs far more than parsing an edited file, so one waits a while for the next small job.
-_spare: queue.Queue[_Worker] = queue.Queue(maxsize=1)
-
-
+_idle_worker: queue.Queue[_Worker] = queue.Queue(maxsize=1)
 _starting = threading.Lock()
 
 
 def start_ahead(*modules: str) -> None:
-    """Has the spare worker start and import these modules, while this process does other work."""
+    """Starts an idle worker in the background and has it import these modules, so that the next job starts sooner."""
 
     def start() -> None:
         worker = _Worker()
-        # If it cannot start, the job that needs it will say why.
+        # If the worker cannot start, the job that needs it will report the error.
         try:
             with suppress(CadreError, OSError):
                 list(worker.run(pickle.dumps(_import), list(modules)))
-            _dismiss(worker, keep=True)
+            _release_worker(worker, keep=True)
         finally:
             _starting.release()
 
-    if _spare.empty() and _starting.acquire(blocking=False):
+    if _idle_worker.empty() and _starting.acquire(blocking=False):
         threading.Thread(target=start, daemon=True).start()
 
 
@@ -123,46 +121,46 @@ def _import(module: str) -> None:
     import_module(module)
 
 
-def _hire() -> _Worker:
+def _acquire_worker() -> _Worker:
     try:
         with _starting:
-            return _spare.get_nowait()
+            return _idle_worker.get_nowait()
     except queue.Empty:
         return _Worker()
 
 
-def _dismiss(worker: _Worker, keep: bool) -> None:
+def _release_worker(worker: _Worker, keep: bool) -> None:
     if keep:
         with suppress(queue.Full, CadreError):
             worker.forget()
-            _spare.put_nowait(worker)
+            _idle_worker.put_nowait(worker)
             return
     worker.stop()
 
 
-atexit.register(lambda: _hire().stop())
+atexit.register(lambda: _acquire_worker().stop())
 
 
 def each(
     function: Callable[[Item], Result], items: Sequence[Item], processes: int = 1
 ) -> Iterator[tuple[Item, Result | Crash]]:
     """Yield each item with its result, in no fixed order. The function and the items must be picklable."""
-    waiting = deque(list(items[start : start + _BATCH]) for start in range(0, len(items), _BATCH))
+    waiting = deque(list(items[start : start + _BATCH_SIZE]) for start in range(0, len(items), _BATCH_SIZE))
     # Bounded, so that memory stays flat when the reader is the slow side.
     finished: queue.Queue[Any] = queue.Queue(maxsize=2 * processes)
 
     pickled = pickle.dumps(function)
 
     def feed() -> None:
-        worker, keep = _hire(), False
+        worker, keep = _acquire_worker(), False
         try:
-            for batch in _taken(waiting):
+            for batch in _drain(waiting):
                 finished.put(list(worker.run(pickled, batch)))
             keep = len(items) <= _SMALL_JOB
         except Exception as error:
             finished.put(error)
         finally:
-            _dismiss(worker, keep)
+            _release_worker(worker, keep)
             finished.put(None)
 
     running = min(processes, len(waiting))
@@ -173,8 +171,10 @@ def each(
             results = finished.get()
             if isinstance(results, Exception):
                 raise results
-            running -= results is None
-            yield from results or ()
+            if results is None:  # One of the feeding threads has ended.
+                running -= 1
+            else:
+                yield from results
     finally:
         waiting.clear()
         while running:
@@ -182,21 +182,21 @@ def each(
 
 
 def one(function: Callable[[Item], Result], item: Item) -> Result:
-    """The result for one item; a crash becomes an error."""
+    """Runs the function on one item in a worker. A crash raises `CadreError`."""
     ((_, result),) = each(function, [item])
     if isinstance(result, Crash):
         raise CadreError(f"Could not analyse the file: {result.reason}.")
     return result
 
 
-def _taken(waiting: deque[Item]) -> Iterable[Item]:
+def _drain(waiting: deque[Item]) -> Iterator[Item]:
     with suppress(IndexError):
         while True:
             yield waiting.popleft()
 
 
 def serve() -> None:
-    """The worker's side. It ends when its parent does, because its input closes."""
+    """Runs the worker's main loop. It ends when the parent process does, because stdin then closes."""
     gc.set_threshold(100_000)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -220,7 +220,7 @@ def serve() -> None:
         armed = time.monotonic()
         reply(None)
         for item in batch:
-            # Each setting of the watchdog starts a thread, which costs more than a small file.
+            # Resetting the watchdog starts a thread, which costs more than parsing a small file.
             if time.monotonic() - armed > seconds / 100:
                 faulthandler.dump_traceback_later(seconds, exit=True)
                 armed = time.monotonic()
@@ -228,7 +228,7 @@ def serve() -> None:
                 result = function(item)
             except ImportError as error:
                 # The installation is broken, which is no fault of the item.
-                result = _broken(f"{type(error).__name__}: {error}")
+                result = _start_error(f"{type(error).__name__}: {error}")
             except Exception as error:
                 result = Crash(f"{type(error).__name__}: {error}")
             reply(result)

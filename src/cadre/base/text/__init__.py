@@ -1,4 +1,4 @@
 """Helpers for text: decoding, paths, globs, search terms and counting tokens.
 
-Each module stands by itself.
+There is no entry point: read the module that is named for the topic you need.
 """

@@ -15,17 +15,17 @@ _ANCHOR = re.compile(rf"([1-9][0-9]{{0,8}}):([a-z]{{{_CHECK_LETTERS}}})(?:\|.*)?
 
 
 def file_hash(sha256: str) -> str:
-    """The short form that replies show."""
+    """Returns the short form of a file's hash, which replies show."""
     return sha256[:_HASH_DIGITS]
 
 
 def given_hash(given: str) -> str:
-    """The digits of a hash that a caller passed: the short form, or more of the file's SHA-256."""
-    if not (found := _HASH.fullmatch(given.strip().lower())):
+    """Validates a hash that a caller passed and returns its digits: the short form, or more of the SHA-256."""
+    if not (match := _HASH.fullmatch(given.strip().lower())):
         raise UsageError(
             f"{one_line(given, 70)!r} is not a file hash. Pass the one that the last read showed."
         )
-    return found[1]
+    return match[1]
 
 
 def is_hash_of(given: str, sha256: str) -> bool:
@@ -33,18 +33,18 @@ def is_hash_of(given: str, sha256: str) -> bool:
 
 
 def anchor(number: int, line: str) -> str:
-    """`12:kqa`: the line's number and a checksum of its masked text. Letters cost fewer tokens than hex."""
+    """Returns an anchor such as `12:kqa`: the line's number and a checksum of its masked text."""
     checksum = zlib.crc32(line.encode("utf-8", "replace"))
-    return f"{number}:" + "".join(
-        ascii_lowercase[checksum // 26**place % 26] for place in range(_CHECK_LETTERS)
-    )
+    # Letters cost fewer tokens than hex digits.
+    letters = (ascii_lowercase[checksum // 26**place % 26] for place in range(_CHECK_LETTERS))
+    return f"{number}:{''.join(letters)}"
 
 
 def anchored_line(given: str, lines: Sequence[str]) -> int:
-    """The number of the line that an anchor names, if that line of the masked text is still what was read."""
-    if not (found := _ANCHOR.fullmatch(given.strip())):
+    """Returns the line number of an anchor. Raises if that line of the masked text has changed since it was read."""
+    if not (match := _ANCHOR.fullmatch(given.strip())):
         raise UsageError(f"{one_line(given, 40)!r} is not an anchor such as 12:kqa. Read with mode=anchored.")
-    number, wanted = int(found[1]), f"{found[1]}:{found[2]}"
+    number, wanted = int(match[1]), f"{match[1]}:{match[2]}"
     if number > len(lines) or anchor(number, lines[number - 1]) != wanted:
         raise CadreError(
             f"The line at {wanted} has changed since it was read. Read again with mode=anchored."

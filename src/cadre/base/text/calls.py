@@ -1,4 +1,4 @@
-"""Advice on what to call next, in the names of the way that the caller came in.
+"""Wording advice on what to call next, for an MCP client or for the command line.
 
 Replies are written with the names of the MCP tools. On the command line, these become commands and flags.
 """
@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 
 on_command_line = ContextVar("on_command_line", default=False)
-_AS_TYPED: dict[str, str | Callable[[re.Match[str]], str]] = {
+_CLI_SPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"smart_output action=(\w+) id=": r"cf output \1 ",
     r"smart_output id=": "cf output excerpt ",
     r"smart_code (?:action=)?(?=callers|callees|references|impact)": "cf code ",
@@ -16,7 +16,7 @@ _AS_TYPED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(mode=\w+) startLine=(\d+)(?: endLine=(\d+))?": r"\1 --lines \2-\3",
     r"\bstartLine=": "--start-line ",
     r"\b(mode|symbol|cwd)=": r"--\1 ",
-    r"\bmax(Tokens|Files|Results)\b": lambda found: f"--max-{found[1].lower()}",
+    r"\bmax(Tokens|Files|Results)\b": lambda match: f"--max-{match[1].lower()}",
     r"\bknownHash=": "--known-hash ",
     r"\bjsonPath\b": "--json-path",
     r"\bdryRun=false": "--apply",
@@ -28,7 +28,7 @@ _AS_TYPED: dict[str, str | Callable[[re.Match[str]], str]] = {
 
 
 def advice(text: str) -> str:
-    """Give it only our own wording: a user's text may hold the same names."""
-    for pattern, typed in _AS_TYPED.items() if on_command_line.get() else ():
-        text = re.sub(pattern, typed, text)
+    """Respells tool names as commands when on the command line. Never pass a user's text: it may hold such names."""
+    for pattern, replacement in _CLI_SPELLINGS.items() if on_command_line.get() else ():
+        text = re.sub(pattern, replacement, text)
     return text

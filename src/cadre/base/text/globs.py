@@ -1,4 +1,4 @@
-"""Users' globs: the one dialect of search and edit, and ignore files."""
+"""Users' globs, in the one dialect that search, edit and ignore files share."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -22,21 +22,21 @@ _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
 def alternatives(pattern: str) -> list[str]:
-    """What braces, as in `*.{ts,tsx}`, stand for."""
-    found = [pattern]
-    while len(found) <= _MOST_ALTERNATIVES and any(map(_BRACES.search, found)):
-        found = [
-            each[: braces.start()] + choice + each[braces.end() :] if braces else each
-            for each, braces in zip(found, map(_BRACES.search, found), strict=True)
+    """Expands the braces in a glob such as `*.{ts,tsx}` into one glob for each choice."""
+    globs = [pattern]
+    while len(globs) <= _MOST_ALTERNATIVES and any(map(_BRACES.search, globs)):
+        globs = [
+            glob[: braces.start()] + choice + glob[braces.end() :] if braces else glob
+            for glob, braces in zip(globs, map(_BRACES.search, globs), strict=True)
             for choice in (braces[1].split(",") if braces else [""])
         ]
-    if len(found) > _MOST_ALTERNATIVES:
+    if len(globs) > _MOST_ALTERNATIVES:
         raise UsageError(f"The braces of that glob give over {_MOST_ALTERNATIVES} choices. Use fewer.")
-    return found
+    return globs
 
 
 class Glob:
-    """`*` stays in one folder and `**` crosses any number. With no slash, it matches a name at any depth.
+    """A path pattern. `*` stays in one folder and `**` crosses any number. With no slash, it matches at any depth.
 
     It is matched folder by folder, which takes linear time however many stars there are.
     """
@@ -70,13 +70,13 @@ def _name_matcher(name: str) -> Callable[[str], object]:
     for members in re.findall(r"\[([^]]+)\]", name):
         if any(low > high for low, high in re.findall(r"(.)-(.)", members)):
             raise ValueError(f"bad character range in [{members}]")
-    return re.compile(
-        translate(re.sub(r"\\(.)", r"[\1]", name.replace("[^", "[!")).replace("[!]", "!"))
-    ).match
+    # fnmatch negates a class with `!`, and has no backslash escapes.
+    fnmatch_pattern = re.sub(r"\\(.)", r"[\1]", name.replace("[^", "[!")).replace("[!]", "!")
+    return re.compile(translate(fnmatch_pattern)).match
 
 
 def select(pattern: str, paths: Iterable[str], folder: str = "") -> list[str]:
-    """The paths below the folder that a caller's glob matches, counting from there."""
+    """Returns the paths below `folder` that a caller's glob matches. The glob is relative to that folder."""
     prefix = f"{folder}/" if folder else ""
     try:
         globs = list(map(Glob, alternatives(pattern)))
@@ -87,28 +87,25 @@ def select(pattern: str, paths: Iterable[str], folder: str = "") -> list[str]:
 
 
 def gitignore_matcher(lines: Sequence[str]) -> Callable[[str], bool]:
-    """The last line that matches decides, and nothing comes back from an ignored folder. Raises ValueError."""
-    kept = [re.sub(r"(?<!\\) +$", "", line) for line in lines if line.strip() and not line.startswith("#")]
-    if len(kept) > _MOST_LINES or any(len(line) > _LONGEST_LINE for line in kept):
+    """Returns a test of whether these gitignore lines ignore a path, by git's rules. A bad line raises ValueError."""
+    globs = [re.sub(r"(?<!\\) +$", "", line) for line in lines if line.strip() and not line.startswith("#")]
+    if len(globs) > _MOST_LINES or any(len(line) > _LONGEST_LINE for line in globs):
         raise ValueError("the patterns are too many or too long")
-    if "!" in kept:
+    if "!" in globs:
         raise ValueError("a line holds only !")
     rules = [
-        (Glob(line.removeprefix("!").rstrip("/")), line[0] != "!", line[-1] == "/") for line in reversed(kept)
+        (Glob(line.removeprefix("!").rstrip("/")), line[0] != "!", line[-1] == "/")
+        for line in reversed(globs)
     ]
 
     def is_ignored(path: str, is_folder: bool = False) -> bool:
         if (folder := path.rpartition("/")[0]) and is_ignored_folder(folder):
             return True
         parts = path.split("/")
-        return next(
-            (
-                hides
-                for glob, hides, only_folders in rules
-                if (is_folder or not only_folders) and glob.matches(parts)
-            ),
-            False,
-        )
+        for glob, hides, only_folders in rules:
+            if (is_folder or not only_folders) and glob.matches(parts):
+                return hides
+        return False
 
     is_ignored_folder: Callable[[str], bool] = cache(partial(is_ignored, is_folder=True))
     return is_ignored

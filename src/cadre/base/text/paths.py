@@ -22,7 +22,7 @@ def to_bytes(path: str) -> bytes:
 
 
 def to_os(path: str) -> str:
-    """The name to give the file system or a child process."""
+    """Returns a repository path in the form that the file system and child processes take."""
     return os.fsdecode(to_bytes(path))
 
 
@@ -31,10 +31,10 @@ def from_os(name: str) -> str:
 
 
 def shown(path: str) -> str:
-    """The path on one line, so that a file name cannot pose as part of a reply. `to_bytes` reads it back."""
+    """Escapes control characters, so that a file name cannot pose as part of a reply. `to_bytes` reverses this."""
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", path)
 
 
 def inside(root: PurePath, file: PurePath) -> str:
-    """The repository path of a file, given by its absolute path. Empty if the file is outside the root."""
+    """Returns the repository path for an absolute path, or "" if the file is outside the root."""
     return from_os(file.relative_to(root).as_posix()) if file.is_relative_to(root) else ""

@@ -1,4 +1,4 @@
-"""Keeping users' text apart from the structure of a reply."""
+"""Formatting text for replies, in ways that keep users' text apart from the reply's structure."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ _BACKTICKS = re.compile("`{3,}")
 
 
 def fenced(text: str, language: str = "") -> str:
-    """A code block whose fence is longer than any inside it."""
+    """Wraps text in a code block whose fence is longer than any fence inside the text."""
     fence = "`" * (max(map(len, _BACKTICKS.findall(text)), default=2) + 1)
     return f"{fence}{language}\n{text}\n{fence}"
 
@@ -26,5 +26,5 @@ def listed(names: Sequence[str], most: int) -> str:
 
 
 def numbered(lines: Sequence[str], first: int) -> str:
-    """A blank line needs no number."""
+    """Prefixes each line with its number. Blank lines stay empty."""
     return "\n".join(f"{number}\t{line}" if line.strip() else "" for number, line in enumerate(lines, first))

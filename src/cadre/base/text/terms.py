@@ -1,4 +1,4 @@
-"""Search terms. The index and every query make them here, so that they agree."""
+"""Turning text into search terms. The index and every query use this module, so that their terms agree."""
 
 import math
 import re
@@ -11,7 +11,7 @@ import Stemmer
 
 LINE_BREAK = "\n"
 WHOLE_MARK = "_"
-"""Ends the term for a whole compound name, which `getUser` and `get_user` share."""
+"""The suffix of the term for a whole compound name. `getUser` and `get_user` share that term."""
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _RUN = re.compile(rf"([{_CJK}]+)|[^\W{_CJK}]+")
@@ -45,8 +45,8 @@ def _name_terms(name: str) -> list[str]:
     return [*words, "".join(parts) + WHOLE_MARK] if parts else []
 
 
-def _plain(name: str) -> str:
-    """Without accents, and with a gap before each capital of another script that starts a word."""
+def _normalize_name(name: str) -> str:
+    """Removes accents, and puts `_` before each capital that starts a word, since `_PART` knows only ASCII ones."""
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", name))
     if bare.isascii():
         return bare
@@ -57,35 +57,35 @@ def _plain(name: str) -> str:
 def _word_terms(word: str) -> list[str]:
     if word.isascii():
         return _name_terms(word)
-    found = []
+    word_terms = []
     for run in _RUN.finditer(unicodedata.normalize("NFKC", word)):
         if cjk := run[1]:
-            found += [cjk[i : i + 2] for i in range(max(len(cjk) - 1, 1))]
+            word_terms += [cjk[i : i + 2] for i in range(max(len(cjk) - 1, 1))]
         else:
-            found += _name_terms(_plain(run[0]))
-    return found
+            word_terms += _name_terms(_normalize_name(run[0]))
+    return word_terms
 
 
 class _TermCache(dict[bytes, tuple[str, ...]]):
     def __missing__(self, word: bytes) -> tuple[str, ...]:
         if len(self) > _CACHE_SIZE:
             self.clear()
-        found = (LINE_BREAK,) if word == b"\0" else tuple(_word_terms(word.decode("utf-8", "ignore")))
-        self[word] = found
-        return found
+        word_terms = (LINE_BREAK,) if word == b"\0" else tuple(_word_terms(word.decode("utf-8", "ignore")))
+        self[word] = word_terms
+        return word_terms
 
 
 _cache = _TermCache()
 
 
 def term_stream(text: str) -> Iterator[str]:
-    """The text's terms in order, with `LINE_BREAK` between lines."""
+    """Yields the text's terms in order, with `LINE_BREAK` between lines."""
     spaced = text.encode("utf-8", "ignore").translate(_BREAK_AT_PUNCTUATION).replace(b"\n", b" \0 ")
     return chain.from_iterable(map(_cache.__getitem__, spaced.split()))
 
 
 def terms(text: str) -> list[str]:
-    """The text's terms in order: names split and stemmed, each compound also whole, CJK as bigrams."""
+    """Returns the text's terms in order: names split and stemmed, each compound also whole, CJK as bigrams."""
     return list(term_stream(text.replace("\n", " ")))
 
 
@@ -105,13 +105,13 @@ STOP_TERMS = frozenset(
 
 
 def keywords(text: str) -> list[str]:
-    """The distinct terms that say what a text is about; all of them if it has only common words."""
+    """Returns the text's distinct terms without stop words, or with them if the text has no other words."""
     distinct = list(dict.fromkeys(terms(text)))
     return [term for term in distinct if term not in STOP_TERMS] or distinct
 
 
 def rarity(holders: float, total: int) -> float:
-    """BM25's inverse document frequency, for a term that `holders` of `total` texts hold."""
+    """Returns BM25's inverse document frequency for a term that occurs in `holders` of `total` texts."""
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 

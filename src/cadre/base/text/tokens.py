@@ -25,7 +25,7 @@ def _pieces(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _without_loading(piece: str) -> list[bytes] | None:
+def _encode_without_tiktoken(piece: str) -> list[bytes] | None:
     global _characters_encoded
     _characters_encoded += len(piece)
     if vocabulary.is_loaded() or _characters_encoded > _WORTH_LOADING:
@@ -34,21 +34,21 @@ def _without_loading(piece: str) -> list[bytes] | None:
 
 
 def count(text: str, stop_after: int | None = None) -> int:
-    """The number of tokens; or some number over `stop_after`, as soon as the text is known to be longer."""
+    """Counts the tokens. With `stop_after`, counting may stop early at any number above that limit."""
     total = 0
     for piece in _pieces(text):
-        total += len(piece and (_without_loading(piece) or encoding().encode_ordinary(piece)))
+        total += len(piece and (_encode_without_tiktoken(piece) or encoding().encode_ordinary(piece)))
         if stop_after is not None and total > stop_after:
             break
     return total
 
 
 def prefix(text: str, limit: int) -> str:
-    """The start of the text that its first `limit` tokens spell."""
+    """Returns the start of the text, up to `limit` tokens."""
     kept: list[bytes] = []
     for piece in filter(None, _pieces(text)):
         if (missing := limit - len(kept)) <= 0:
             break
-        short = _without_loading(piece)
+        short = _encode_without_tiktoken(piece)
         kept += short or encoding().decode_tokens_bytes(encoding().encode_ordinary(piece)[:missing])
     return b"".join(kept[: max(limit, 0)]).decode(errors="ignore")

@@ -21,7 +21,7 @@ _loading = threading.Lock()
 
 
 def split_pattern(upper: str, lower: str, letter: str, number: str, space: str) -> str:
-    """The pattern that cuts text into words, given what goes inside each character class."""
+    """Builds the pattern that cuts text into words. Each argument is the content of a character class."""
     lead, suffix = rf"[^\r\n{letter}{number}]?", "(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
     return (
         f"{lead}[{upper}]*[{lower}]+{suffix}|{lead}[{upper}]+[{lower}]*{suffix}|[{number}]{{1,3}}"
@@ -35,13 +35,13 @@ def _lines() -> list[bytes]:
 
 
 def load_ahead() -> None:
-    """Unpacking releases the interpreter, so it can run beside other work before the first count."""
+    """Starts unpacking the vocabulary in a thread. gzip releases the GIL, so other work goes on meanwhile."""
     threading.Thread(target=_lines).start()
 
 
 def rank(token: bytes) -> int:
-    written, lines = b2a_base64(token, newline=False), _lines()
-    after = lines[crc32(written) % len(lines)].partition(b" %b:" % written)[2]
+    encoded, lines = b2a_base64(token, newline=False), _lines()
+    after = lines[crc32(encoded) % len(lines)].partition(b" %b:" % encoded)[2]
     return int(after.partition(b" ")[0]) if after else NO_TOKEN
 
 
