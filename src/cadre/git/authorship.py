@@ -13,12 +13,13 @@ from cadre.git.repo import GitError, Repo
 IGNORED_COMMITS_FILE = ".git-blame-ignore-revs"
 _LARGEST_LIST = 1 << 20
 _MOST_IGNORED = 1_000
+_REVISION_FORMAT = "--format=%x00%H%n%aN%n%aE%n%at%n%s"
 _COMMIT_ID = re.compile(rb"^(?:[0-9a-f]{64}|[0-9a-f]{40})\b", re.MULTILINE)
 
 
 class Revision(NamedTuple):
     id: str
-    """Empty for a line that is not committed."""
+    """The commit id, or empty for a line that is not committed."""
     author: str
     email: str
     time: int
@@ -29,31 +30,22 @@ class Revision(NamedTuple):
 UNCOMMITTED = Revision("", "(uncommitted)", "", 0, "")
 
 
-def _ignored(repo: Repo) -> list[str]:
-    """The reformatting commits that the repository lists, as far as this clone has them."""
+def _ignore_rev_options(repo: Repo) -> list[str]:
+    """Returns blame's options for skipping the commits in `.git-blame-ignore-revs` that this clone has."""
     listed = _COMMIT_ID.findall(worktree.read(repo.root, IGNORED_COMMITS_FILE, _LARGEST_LIST) or b"")
     if not listed:
         return []
-    known = repo.run(
-        "rev-list",
-        "--ignore-missing",
-        "--no-walk",
-        "--stdin",
-        stdin=b"\n".join(listed[:_MOST_IGNORED]) + b"\n",
-    )
-    return [f"--ignore-rev={commit}" for commit in known.decode().split()]
+    stdin = b"\n".join(listed[:_MOST_IGNORED]) + b"\n"
+    present = repo.run("rev-list", "--ignore-missing", "--no-walk", "--stdin", stdin=stdin)
+    return [f"--ignore-rev={commit}" for commit in present.decode().split()]
 
 
 def blame(repo: Repo, path: str) -> list[Revision]:
-    """For each line of a committed file as it is on disk, the commit that last changed it."""
+    """Returns the commit that last changed each line of a committed file, as that file is on disk."""
     on_disk = (repo.root / paths.to_os(path)).exists()
-    options = (
-        "--porcelain",
-        "--no-textconv",
-        "--encoding=UTF-8",
-        *_ignored(repo),
-        *(["HEAD"] if not on_disk else []),
-    )
+    options = ["--porcelain", "--no-textconv", "--encoding=UTF-8", *_ignore_rev_options(repo)]
+    if not on_disk:
+        options.append("HEAD")
     try:
         listing = repo.run("blame", *options, "--", paths.to_os(path))
     except GitError as error:
@@ -63,57 +55,42 @@ def blame(repo: Repo, path: str) -> list[Revision]:
                 "Run `git blame` on it once to fetch them."
             ) from error
         raise
-    known: dict[str, Revision] = {}
+    by_id: dict[str, Revision] = {}
     lines: list[Revision] = []
-    commit, facts = "", dict[str, str]()
+    commit, headers = "", dict[str, str]()
     for record in listing.decode(errors="replace").split("\n"):
         key, _, value = record.partition(" ")
         if not record.startswith("\t"):
             commit = commit or key
-            facts[key] = value
+            headers[key] = value
             continue
-        if commit not in known:
-            author = facts["author"], facts["author-mail"].strip("<>"), int(facts["author-time"] or 0)
-            known[commit] = Revision(commit, *author, facts["summary"]) if commit.strip("0") else UNCOMMITTED
-        lines.append(known[commit])
+        if commit not in by_id:
+            author = headers["author"], headers["author-mail"].strip("<>"), int(headers["author-time"] or 0)
+            by_id[commit] = (
+                Revision(commit, *author, headers["summary"]) if commit.strip("0") else UNCOMMITTED
+            )
+        lines.append(by_id[commit])
         commit = ""
     return lines
 
 
-def _revisions(listing: bytes) -> list[Revision]:
-    found = []
+def log(repo: Repo, path: str = "", since: int = 0, ids: Sequence[str] = ()) -> list[Revision]:
+    """Returns HEAD's commits without merges, newest first; or, given `ids`, those commits with their files."""
+    selection = ["--no-merges", "--no-follow", "--no-renames", *([f"--max-age={since}"] if since > 0 else [])]
+    selection += ["--no-walk=unsorted", "--name-only", "--root", *ids] if ids else ["HEAD"]
+    output = ("--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z", _REVISION_FORMAT)
+    listing = repo.run("log", *output, *selection, "--", *([paths.to_os(path)] if path else []))
+    revisions = []
     for header, changed in commit_records(listing):
         commit, author, email, time, subject = header.split("\n", 4)
-        found.append(Revision(commit, author, email, int(time or 0), subject, changed))
-    return found
-
-
-def log(repo: Repo, path: str = "", since: int = 0, ids: Sequence[str] = ()) -> list[Revision]:
-    """The commits of HEAD without merges, newest first. Those named in `ids` come with their files."""
-    options = [
-        "--no-merges",
-        "--no-show-signature",
-        "--no-follow",
-        "--no-renames",
-        "--no-notes",
-        "--encoding=UTF-8",
-        "-z",
-    ]
-    options += ["--format=%x00%H%n%aN%n%aE%n%at%n%s", *([f"--max-age={since}"] if since > 0 else [])]
-    options += ["--no-walk=unsorted", "--name-only", "--root", *ids] if ids else ["HEAD"]
-    return _revisions(repo.run("log", *options, "--", *([paths.to_os(path)] if path else [])))
+        revisions.append(Revision(commit, author, email, int(time or 0), subject, changed))
+    return revisions
 
 
 def renames(repo: Repo, since: int) -> dict[str, str]:
-    """For each file that has moved since then, where it ended up."""
-    options = (
-        "--no-show-signature",
-        "--format=",
-        "--name-status",
-        "-z",
-        "--diff-filter=R",
-        f"--max-age={since}",
-    )
+    """Maps the old path of each file that was renamed after the time `since` to its latest path."""
+    output = ("--no-show-signature", "--format=", "--name-status", "-z")
+    options = (*output, "--diff-filter=R", f"--max-age={since}")
     try:
         listing = repo.run("log", *options, "-M", "HEAD", "--")
     except GitError:

@@ -9,7 +9,7 @@ _NAMING_FILES = ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name")
 
 
 def current_branch(repo: Repo) -> str:
-    """A detached HEAD is named after its worktree. Every call's usage record asks, so git is seldom started."""
+    """Returns the branch, or a label for a detached HEAD. It avoids starting git, because every call needs it."""
     for name in _NAMING_FILES:
         try:
             ref = (repo.git_dir / name).read_bytes().strip().removeprefix(b"ref: ")
@@ -24,17 +24,9 @@ def current_branch(repo: Repo) -> str:
 
 
 def committed_since(repo: Repo, commit: str, moment: float) -> list[str]:
-    """Files of this branch's own commits after a commit and a time. The time keeps out what a pull brought in."""
-    options = ("--first-parent", "--no-merges", "--no-renames", "--no-show-signature", "--ignore-missing")
-    listing = repo.run(
-        "log",
-        *options,
-        f"--max-age={int(moment)}",
-        "--format=",
-        "--name-only",
-        "-z",
-        "HEAD",
-        *([f"^{commit}"] if commit else []),
-        "--",
-    )
+    """Returns the files that this branch changed after a commit and a time. The time excludes pulled commits."""
+    selection = ("--first-parent", "--no-merges", "--ignore-missing", f"--max-age={int(moment)}")
+    output = ("--no-renames", "--no-show-signature", "--format=", "--name-only", "-z")
+    revisions = ["HEAD", f"^{commit}"] if commit else ["HEAD"]
+    listing = repo.run("log", *selection, *output, *revisions, "--")
     return [paths.from_bytes(name) for name in listing.split(b"\0") if name]

@@ -1,7 +1,7 @@
-"""Which files differ between two commits, and which lines between two texts.
+"""Resolving a ref to a range of commits, and finding the lines that differ between two texts.
 
 Lines are compared in this process, so no diff driver or textconv program that a repository names ever runs.
-libgit2 does it, as difflib takes quadratic time on files with many equal lines.
+libgit2 compares them, because difflib takes quadratic time on files with many equal lines.
 """
 
 from collections.abc import Sequence
@@ -14,9 +14,9 @@ from cadre.git.repo import Repo
 
 class CommitRange(NamedTuple):
     base: str | None
-    """None stands for nothing at all: before the first commit."""
+    """The commit to compare with, or None for the empty state before the first commit."""
     target: str | None
-    """None stands for the work tree."""
+    """The last commit of the range, or None for the work tree."""
 
 
 class Hunk(NamedTuple):
@@ -24,39 +24,36 @@ class Hunk(NamedTuple):
     added: range
 
 
-def _commit(repo: Repo, ref: str) -> str:
-    found = None if "\0" in ref or len(ref) > 1024 else repo.find_commit(ref or "HEAD")
-    if found is None:
+def _require_commit(repo: Repo, ref: str) -> str:
+    commit = None if "\0" in ref or len(ref) > 1024 else repo.find_commit(ref or "HEAD")
+    if commit is None:
         raise CadreError(
             f"{one_line(ref or 'HEAD', 80)!r} is not a commit here. "
             "Name a branch, a tag, a commit such as HEAD~1, or a range A..B."
         )
-    return found
-
-
-def _fork_point(repo: Repo, one: str, other: str) -> str:
-    return repo.run("merge-base", one, other, ok=(0, 1)).decode().strip() or one
+    return commit
 
 
 def ref_of(diff: str | bool) -> str:
-    """A `diff` argument is a ref or a switch, which clients that follow the schema spell as text."""
+    """Returns the ref in a tool's `diff` argument, or "" if that is a boolean, which clients may spell as text."""
     return "" if str(diff).strip().lower() in ("true", "false") else str(diff)
 
 
 def span(repo: Repo, ref: str) -> CommitRange:
-    """What a caller means by a ref.
+    """Resolves a caller's ref to a range of commits.
 
-    Nothing is the uncommitted work. `A` is all since this branch left A, with the uncommitted work. `A..B` and
-    `A...B` are what B gained since it left A, and `A^!` is that one commit.
+    An empty ref is the uncommitted work. `A` is everything since this branch left A, with the uncommitted work. `A..B`
+    and `A...B` are what B gained since it left A, and `A^!` is that one commit.
     """
     if ref in ("", "HEAD"):
         return CommitRange(repo.head(), None)
     if ref.endswith("^!"):
-        commit = _commit(repo, ref[:-2])
+        commit = _require_commit(repo, ref[:-2])
         return CommitRange(repo.find_commit(f"{commit}^"), commit)
     first, dots, last = ref.replace("...", "..").partition("..")
-    start, end = _commit(repo, first), _commit(repo, last)
-    return CommitRange(_fork_point(repo, start, end), end if dots else None)
+    start, end = _require_commit(repo, first), _require_commit(repo, last)
+    merge_base = repo.run("merge-base", start, end, ok=(0, 1)).decode().strip()
+    return CommitRange(merge_base or start, end if dots else None)
 
 
 def commits(repo: Repo, span: CommitRange) -> set[str]:
@@ -67,7 +64,7 @@ def commits(repo: Repo, span: CommitRange) -> set[str]:
 
 
 def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-    """The line numbers that differ."""
+    """Returns the ranges of line numbers that differ between two texts."""
     import pygit2
 
     before, after = ("".join(f"{line}\n" for line in lines).encode() for lines in (old, new))
@@ -83,7 +80,7 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
 
 
 def unified(old: str, new: str, context: int = 3) -> str:
-    """A unified diff without file headers; empty if the texts are equal."""
+    """Returns a unified diff without file headers, or "" if the texts are equal."""
     import pygit2
 
     as_text = pygit2.enums.DiffOption.FORCE_TEXT

@@ -11,9 +11,9 @@ _CONFIG_HOOKS_SINCE = (2, 54)
 
 
 def live_folder(repo: Repo) -> Path:
-    """The folder whose hooks git runs in this worktree, after `core.hooksPath` and symlinks."""
-    named = repo.run("rev-parse", "--git-path", "hooks").removesuffix(b"\n")
-    return Path(os.path.realpath(repo.root / os.fsdecode(named)))
+    """Returns the folder whose hooks git runs in this worktree, following `core.hooksPath` and symlinks."""
+    folder = repo.run("rev-parse", "--git-path", "hooks").removesuffix(b"\n")
+    return Path(os.path.realpath(repo.root / os.fsdecode(folder)))
 
 
 def version(repo: Repo) -> str:

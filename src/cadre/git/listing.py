@@ -15,7 +15,7 @@ _INSTALLED_OR_CACHED = re.compile(
 )
 
 
-def index_version(repo: Repo) -> tuple[int, ...] | None:
+def index_stamp(repo: Repo) -> tuple[int, ...] | None:
     try:
         details = (repo.git_dir / "index").stat()
     except FileNotFoundError:
@@ -24,19 +24,19 @@ def index_version(repo: Repo) -> tuple[int, ...] | None:
 
 
 @lru_cache(maxsize=8)
-def _tagged(repo: Repo, version: object) -> bytes:
+def _cached_tagged_files(repo: Repo, stamp: object) -> bytes:
     return b"\0" + repo.run("ls-files", "-v", "-z")
 
 
 def tagged_files(repo: Repo) -> bytes:
     """The output of `git ls-files -v -z`, with a NUL before each entry."""
-    # A copy of the repository, or the cache would keep the caller's blob reader open.
-    return _tagged(replace(repo), index_version(repo))
+    # The cache gets a copy of `repo`, because holding the original would keep its blob reader open.
+    return _cached_tagged_files(replace(repo), index_stamp(repo))
 
 
 @lru_cache(maxsize=8)
 def _paths_by_file_name(listing: bytes) -> dict[str, list[str]]:
-    """Many files share a name, so a pattern has far fewer names than paths to try."""
+    """Groups paths by file name. Many files share a name, so a pattern has far fewer names than paths to try."""
     grouped = defaultdict(list)
     for entry in paths.from_bytes(listing).split("\0"):
         grouped[entry[2:].rpartition("/")[2]].append(entry[2:])
@@ -50,38 +50,37 @@ def _tracked_matching(listing: bytes, pattern: re.Pattern[str]) -> list[str]:
 
 
 def tracked_matching(repo: Repo, pattern: re.Pattern[str]) -> list[str]:
-    """The tracked files whose names hold the pattern, also those in submodules."""
+    """Returns the tracked files whose file names match the pattern, including files in submodules."""
     return [
         f"{folder}/{path}".lstrip("/")
-        for folder, each in {"": repo, **repo.submodules}.items()
-        for path in _tracked_matching(tagged_files(each), pattern)
+        for folder, repository in {"": repo, **repo.submodules}.items()
+        for path in _tracked_matching(tagged_files(repository), pattern)
     ]
 
 
 def untracked_files(repo: Repo) -> list[str]:
-    """The files that git does not track, whether it ignores them or not, also those in submodules.
+    """Returns the files that git does not track, ignored or not, including files in submodules.
 
     Installed packages and caches are left out, and of any other ignored folder only its first hundred folders count.
     """
-    found = []
-    for prefix, each in {
-        "": repo,
-        **{f"{folder}/": inner for folder, inner in repo.submodules.items()},
-    }.items():
+    untracked = []
+    for folder, repository in {"": repo, **repo.submodules}.items():
+        prefix = f"{folder}/" if folder else ""
         names, too_large = [], []
-        for name in map(os.fsdecode, each.run("ls-files", "--others", "--directory", "-z").split(b"\0")[:-1]):
-            below, is_whole = _files_below(each, name) if name.endswith("/") else ([name], True)
+        listing = repository.run("ls-files", "--others", "--directory", "-z")
+        for name in map(os.fsdecode, listing.split(b"\0")[:-1]):
+            below, is_whole = _files_below(repository, name) if name.endswith("/") else ([name], True)
             names += below
             too_large += [] if is_whole else [name]
         if too_large:
-            rest = each.run("ls-files", "--others", "--exclude-standard", "-z", "--", *too_large)
+            rest = repository.run("ls-files", "--others", "--exclude-standard", "-z", "--", *too_large)
             names += map(os.fsdecode, rest.split(b"\0")[:-1])
-        found += [prefix + paths.from_os(name) for name in dict.fromkeys(names)]
-    return found
+        untracked += [prefix + paths.from_os(name) for name in dict.fromkeys(names)]
+    return untracked
 
 
 def _files_below(repo: Repo, top: str) -> tuple[list[str], bool]:
-    """The files nearest to the top come first. Also says whether these are all."""
+    """Returns the files under a folder, shallowest first, and whether the list is complete."""
     files, waiting, opened = list[str](), deque([top]), 0
     while waiting and opened < _MOST_FOLDERS:
         folder = waiting.popleft()

@@ -8,15 +8,15 @@ from cadre.git.repo import GitError, Repo
 
 
 def recent_ids(repo: Repo, head: str, limit: int) -> list[str]:
-    """Newest first, without merges. git stops walking at the limit, however long the history."""
+    """Returns commit ids, newest first and without merges. git stops at the limit, however long the history."""
     return repo.run("rev-list", "--no-merges", f"--max-count={limit}", head, "--").decode().split()
 
 
 def commits(repo: Repo, ids: Collection[str]) -> list[Commit]:
-    """A commit without parents lists no files: it did not change them, or we cannot tell."""
+    """Reads these commits. One without parents lists no files, since a root or a shallow boundary seems to add all."""
     if not ids:
         return []
-    # Plumbing, so that no setting of the user's changes the format. Renames would need blobs.
+    # `diff-tree` is plumbing, so no user setting changes its format. Detecting renames would need the blobs.
     try:
         listing = repo.run(
             *("diff-tree", "--stdin", "--always", "-r", "-z", "--name-only", "--no-renames"),
@@ -28,8 +28,8 @@ def commits(repo: Repo, ids: Collection[str]) -> list[Commit]:
             # A treeless clone would have to download what its commits changed.
             return []
         raise
-    found = []
+    parsed = []
     for header, changed in commit_records(listing):
         commit, time, message = header.split(" ", 2)
-        found.append(Commit(commit, int(time or 0), message.strip(), changed))
-    return found
+        parsed.append(Commit(commit, int(time or 0), message.strip(), changed))
+    return parsed

@@ -17,40 +17,40 @@ class TreeEntry(NamedTuple):
 
 
 def tree(repo: Repo, commit: str, prefix: str = "") -> dict[str, TreeEntry]:
-    """A submodule that is checked out stands for its files."""
+    """Returns every file of a commit by path. A submodule that is checked out is replaced by its files."""
     entries: dict[str, TreeEntry] = {}
     for record in repo.run("ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[:-1]:
         details, _, name = record.partition(b"\t")
         mode, _, blob = details.decode().split()
         path = prefix + paths.from_bytes(name)
-        inner = repo.submodules.get(path) if mode == SUBMODULE_MODE else None
-        if inner and (inner_commit := inner.find_commit(blob) or inner.head()):
-            entries |= tree(repo, inner_commit, f"{path}/")
+        submodule = repo.submodules.get(path) if mode == SUBMODULE_MODE else None
+        if submodule and (submodule_commit := submodule.find_commit(blob) or submodule.head()):
+            entries |= tree(repo, submodule_commit, f"{path}/")
         else:
             entries[path] = TreeEntry(mode, blob)
     return entries
 
 
 def blob_sizes(repo: Repo, commit: str, blobs: Collection[str]) -> dict[str, int]:
-    """Sizes of those blobs of a commit that this clone has."""
+    """Returns the sizes of these blobs of a commit. Blobs that a partial clone lacks are left out."""
 
-    def ask(wanted: Collection[str]) -> dict[str, int]:
+    def sizes_of(wanted: Collection[str]) -> dict[str, int]:
         listing = repo.run("cat-file", "--batch-check", "--buffer", stdin="\n".join(wanted).encode())
         rows = (line.split() for line in listing.decode().splitlines())
         return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
 
     try:
-        return ask(blobs)
+        return sizes_of(blobs)
     except GitError:
         # In a partial clone, git dies at the first blob that it may not download.
         listing = repo.run(
             "rev-list", "--objects", "--no-object-names", "--missing=print", "--no-walk", commit
         )
-        return ask(set(blobs) & set(listing.decode().split()))
+        return sizes_of(set(blobs) & set(listing.decode().split()))
 
 
 def read_blob(repo: Repo, name: str) -> bytes:
-    """One blob, by id or as `commit:path`, with no library to load."""
+    """Reads one blob, by id or as `commit:path`. Unlike `blob_reader`, this does not import pygit2."""
     return repo.run("cat-file", "blob", name)
 
 
@@ -58,7 +58,7 @@ _readers: WeakKeyDictionary[Repo, Callable[[str], bytes]] = WeakKeyDictionary()
 
 
 def blob_reader(repo: Repo) -> Callable[[str], bytes]:
-    """A fast way to read many blobs by id. It stays open for as long as `repo` is in use."""
+    """Returns a fast function for reading many blobs by id. It stays open for as long as `repo` is in use."""
     if (reader := _readers.get(repo)) is None:
         reader = _readers[repo] = _library_reader(repo) or _batch_reader(repo)
     return reader
@@ -72,8 +72,8 @@ def _library_reader(repo: Repo) -> Callable[[str], bytes] | None:
     except (pygit2.GitError, ValueError):
         # libgit2 cannot open SHA-256, reftable or partial clones.
         return None
-    for inner in repo.submodules.values():
-        odb.add_disk_alternate(str(inner.common_dir / "objects"))
+    for submodule in repo.submodules.values():
+        odb.add_disk_alternate(str(submodule.common_dir / "objects"))
     # Each blob is read once, so mapped pack pages would only swell the process.
     pygit2.settings.mwindow_size = 1 << 20
     pygit2.settings.mwindow_mapped_limit = 16 << 20

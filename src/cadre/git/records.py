@@ -10,7 +10,7 @@ def as_input(names: Iterable[str]) -> bytes:
 
 
 def commit_records(listing: bytes) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each commit's header and files, from `-z --name-only` with a format that starts with `%x00`."""
+    """Yields each commit's header and files, from the output of `-z --name-only` with a format starting in `%x00`."""
     for record in (b"\0" + listing).removesuffix(b"\0").split(b"\0\0")[1:]:
         header, _, names = record.partition(b"\0")
         changed = filter(None, names.removeprefix(b"\n").split(b"\0"))

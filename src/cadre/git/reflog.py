@@ -8,7 +8,7 @@ _MOST_ENTRIES = 500
 
 
 def differing_paths(repo: Repo, before: str, after: str) -> set[str]:
-    """An empty commit id stands for the time before the first commit."""
+    """Returns the paths that differ between two commits. An empty id stands for the state before the first commit."""
     if not (before and after):
         return set(tree(repo, before or after)) if before or after else set()
     listing = repo.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", before, after)
@@ -16,38 +16,25 @@ def differing_paths(repo: Repo, before: str, after: str) -> set[str]:
 
 
 def moves_without_committing(repo: Repo, start: str, since: float) -> list[tuple[str, str]]:
-    """From and to which commit HEAD went by a pull, a rebase, a reset or a switch, oldest first.
+    """Returns (from, to) commits for each time that a pull, rebase, reset or switch moved HEAD, oldest first.
 
-    Such steps in a row count as one move. If the log does not lead back to `start`, all of the way counts as one.
+    Consecutive steps count as one move. If the reflog does not reach back to `start`, the whole way is one move.
     """
-    log = repo.run(
-        "log",
-        "-g",
-        f"-{_MOST_ENTRIES}",
-        "--no-show-signature",
-        "--date=unix",
-        "--format=%H %gd %gs",
-        "HEAD",
-        "--",
-        ok=(0, 128),
-    )
+    output = ("--no-show-signature", "--date=unix", "--format=%H %gd %gs")
+    log = repo.run("log", "-g", f"-{_MOST_ENTRIES}", *output, "HEAD", "--", ok=(0, 128))
     steps: list[tuple[str, bool]] = []
     for entry in log.decode(errors="replace").splitlines():
         commit, selector, action = f"{entry} ".split(" ", 2)
         if commit == start and int(selector.rpartition("{")[2].rstrip("}")) <= since:
             break
-        steps.append(
-            (
-                commit,
-                action.startswith("commit") and not action.startswith(("commit (merge", "commit (cherry")),
-            )
-        )
+        is_imported = action.startswith(("commit (merge", "commit (cherry"))
+        steps.append((commit, action.startswith("commit") and not is_imported))
     else:
         if start or not steps:
             return [(start, repo.head() or "")]
     moves, before, is_moving = list[tuple[str, str]](), start, False
-    for commit, is_own in reversed(steps):
-        if not is_own:
+    for commit, is_new_work in reversed(steps):
+        if not is_new_work:
             moves.append((moves.pop()[0] if is_moving else before, commit))
-        before, is_moving = commit, not is_own
+        before, is_moving = commit, not is_new_work
     return moves

@@ -19,7 +19,7 @@ class Edit(NamedTuple):
 
 
 def deletions(repo: Repo, commits: Sequence[str]) -> Iterator[tuple[str, int, str]]:
-    """(commit, time, path) for each file deleted or renamed away. This needs no blobs, so a partial clone will do."""
+    """Yields (commit, time, path) for each deleted or renamed file. It needs no blobs, so a partial clone works."""
     options = ("--stdin", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D", "--format=%x00%H %ct")
     listing = repo.run("diff-tree", *options, stdin=as_input(commits))
     for header, deleted in commit_records(listing):
@@ -35,7 +35,7 @@ def _old_path(header: bytes) -> str:
 
 
 def edits(repo: Repo, commits: Sequence[str], globs: Collection[str]) -> Iterator[Edit]:
-    """The changed lines of each file that matches a glob and was there before. Raises where a blob is missing.
+    """Yields the changed lines of each modified or deleted file that matches a glob. A missing blob raises.
 
     The commits must fit a pipe's buffer, as all are sent before any answer is read.
     """

@@ -1,4 +1,4 @@
-"""A temporary repository that stands at any commit of another, with nothing later in sight."""
+"""A temporary repository that can be moved to any commit of another, and that shows no later commits."""
 
 import shutil
 import tempfile
@@ -11,7 +11,7 @@ from cadre.git.repo import Repo
 
 @contextmanager
 def scratch_repo(origin: Repo) -> Iterator[Repo]:
-    """It borrows the origin's objects, and has no refs. No file is ever checked out, so no filter can run."""
+    """Yields a repository with the origin's objects and no refs. No file is checked out, so no filter can run."""
     with tempfile.TemporaryDirectory(prefix="cadre-replay-") as folder:
         root = Path(folder).resolve()
         object_format = origin.run("rev-parse", "--show-object-format").decode().strip()

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cadre.base.text import paths
-from cadre.git.listing import index_version, tagged_files
+from cadre.git.listing import index_stamp, tagged_files
 from cadre.git.objects import tree
 from cadre.git.repo import Repo
 
@@ -17,25 +17,20 @@ _FIELDS_BEFORE_PATH = {b"1": 8, b"u": 10, b"?": 1}
 
 class Status(NamedTuple):
     branch: str = ""
-    """Empty when HEAD is detached."""
+    """The branch's name, or empty when HEAD is detached."""
     paths: frozenset[str] = frozenset()
     """Every file that may differ from HEAD: changed, deleted, staged or untracked."""
     commit: str = ""
-    """What HEAD was; empty before the first commit."""
+    """The commit at HEAD when git ran, or empty before the first commit."""
     untracked: frozenset[str] = frozenset()
 
 
 def status(repo: Repo) -> Status:
-    options = (
-        "--branch",
-        "--no-ahead-behind",
-        "--untracked-files=all",
-        "--no-renames",
-        "--ignore-submodules=all",
-    )
+    output = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind")
+    selection = ("--untracked-files=all", "--no-renames", "--ignore-submodules=all")
     branch = commit = ""
     touched, untracked = set[str](), set[str]()
-    for record in repo.run("status", "--porcelain=v2", "-z", *options).split(b"\0"):
+    for record in repo.run("status", *output, *selection).split(b"\0"):
         if record.startswith(b"# branch.head ") and not record.endswith(b" (detached)"):
             branch = record.split(b" ", 2)[2].decode(errors="replace")
         elif record.startswith(b"# branch.oid ") and not record.endswith(b" (initial)"):
@@ -44,39 +39,39 @@ def status(repo: Repo) -> Status:
         elif record[:1] in _FIELDS_BEFORE_PATH and not record.endswith(b"/"):
             path = paths.from_bytes(record.split(b" ", _FIELDS_BEFORE_PATH[record[:1]])[-1])
             (untracked if record.startswith(b"?") else touched).add(path)
-    untracked = _outside_environments(untracked)
-    touched |= untracked | _unwatched(repo) | _in_submodules(repo, commit)
+    untracked = _without_virtualenvs(untracked)
+    touched |= untracked | _unwatched(repo) | _changed_in_submodules(repo, commit)
     return Status(branch, frozenset(touched), commit, frozenset(untracked))
 
 
-def _outside_environments(untracked: set[str]) -> set[str]:
-    """A virtual environment that nobody has told git to ignore is no part of the project."""
+def _without_virtualenvs(untracked: set[str]) -> set[str]:
+    """Drops the files of virtual environments, which are no part of the project even if git does not ignore them."""
     environments = tuple(
         path.removesuffix("pyvenv.cfg") for path in untracked if path.endswith("/pyvenv.cfg")
     )
     return {path for path in untracked if not path.startswith(environments)}
 
 
-def _in_submodules(repo: Repo, commit: str) -> set[str]:
-    """The files that differ from the commits that ours names for them."""
+def _changed_in_submodules(repo: Repo, commit: str) -> set[str]:
+    """Returns the files in submodules that differ from the submodule commits that `commit` records."""
     touched = set()
-    for folder, inner in repo.submodules.items():
+    for folder, submodule in repo.submodules.items():
         if any(folder.startswith(f"{outer}/") for outer in repo.submodules):
             continue
-        touched |= {f"{folder}/{path}" for path in status(inner).paths}
-        named = repo.run(
+        touched |= {f"{folder}/{path}" for path in status(submodule).paths}
+        recorded = repo.run(
             "rev-parse", "--verify", "--quiet", f"{commit}:{paths.to_os(folder)}", ok=(0, 1, 128)
         )
-        before, now = inner.find_commit(named.decode().strip()), inner.head()
+        before, now = submodule.find_commit(recorded.decode().strip()), submodule.head()
         if now and now != before:
-            differing = tree(inner, now).items() ^ (tree(inner, before) if before else {}).items()
+            differing = tree(submodule, now).items() ^ (tree(submodule, before) if before else {}).items()
             touched |= {f"{folder}/{path}" for path, _ in differing}
     return touched
 
 
 def _unwatched(repo: Repo) -> set[str]:
-    """Files that git was told not to look at. With `skip-worktree`, being absent is no change."""
-    flagged = _flagged(replace(repo), index_version(repo))
+    """Returns the `assume-unchanged` files, and the `skip-worktree` files that are on disk. git status skips both."""
+    flagged = _flagged_files(replace(repo), index_stamp(repo))
     return {
         paths.from_bytes(name)
         for tag, name in flagged
@@ -85,7 +80,7 @@ def _unwatched(repo: Repo) -> set[str]:
 
 
 @lru_cache(maxsize=4)
-def _flagged(repo: Repo, version: object) -> list[tuple[bytes, bytes]]:
+def _flagged_files(repo: Repo, stamp: object) -> list[tuple[bytes, bytes]]:
     flagged = re.findall(b"\0([hsS]) ([^\0]+)", tagged_files(repo))
     # In a sparse checkout git itself clears the flag of a file that is present.
     if flagged and repo.run("config", "--bool", "core.sparseCheckout", ok=(0, 1)).strip() == b"true":

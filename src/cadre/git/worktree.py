@@ -10,13 +10,13 @@ from cadre.base.text import paths
 
 
 def location(root: Path, path: str) -> Path | None:
-    """Where a repository path is on disk; None if a folder on the way there is a symlink."""
+    """Returns where a repository path is on disk, or None if one of its parent folders is a symlink."""
     file = root / paths.to_os(path)
     return file if os.path.realpath(file.parent) == str(file.parent) else None
 
 
 def fingerprint(root: Path, path: str, read_up_to: int) -> Fingerprint | None:
-    """None if there is no file. One over `read_up_to` bytes is not hashed."""
+    """Returns a file's hash and size, or None if there is no file. One over `read_up_to` bytes is not hashed."""
     file = location(root, path)
     try:
         details = file.lstat() if file else None
@@ -33,7 +33,7 @@ def fingerprint(root: Path, path: str, read_up_to: int) -> Fingerprint | None:
 
 
 def read(root: Path, path: str, limit: int) -> bytes | None:
-    """None unless the path is a regular file of at most `limit` bytes."""
+    """Returns a file's content, or None unless the path is a regular file of at most `limit` bytes."""
     file = location(root, path)
     if file is None or file.is_symlink() or not file.is_file() or file.stat().st_size > limit:
         return None
