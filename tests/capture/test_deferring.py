@@ -22,7 +22,7 @@ NOTE = "Not looked at: 2 files of tests and translations"
 
 @pytest.fixture
 def large(project, monkeypatch):
-    monkeypatch.setattr(committed, "WORTH_DEFERRING", 1)
+    monkeypatch.setattr(committed, "LEAST_DEFERRED_BYTES", 1)
     project.commit(FILES)
     return project
 

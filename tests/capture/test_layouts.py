@@ -170,5 +170,6 @@ def test_a_repository_committed_inside_a_project_cannot_name_a_program(project):
     project.commit(
         {"in/HEAD": "ref: refs/heads/main\n", "in/objects/a": "", "in/refs/a": "", "in/config": config}
     )
-    assert Project(project.root / "in").call("cf_query", query="anything").error
+    refused = Project(project.root / "in").call("cf_query", query="anything")
+    assert refused.error and "not a git repository with a work tree" in refused.text
     assert not (project.root / "in" / "ran").exists()

@@ -1,4 +1,4 @@
-"""The first stage. It brings the index up to date with HEAD and with the uncommitted files.
+"""Capture, the first stage, brings the index up to date with HEAD and with the uncommitted files.
 
 Start with `committed.py`.
 """

@@ -1,4 +1,4 @@
-"""Adding files to an index: which are skipped unread, and how the rest reach the workers."""
+"""The steps that committed and uncommitted files share: analysing them in workers, and resolving their imports."""
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -16,24 +16,24 @@ _FILES_PER_WORKER = 100
 _MOST_WORKERS = 8
 
 
-def analyses(
-    repo: Repo, settings: Settings, jobs: Sequence[Job], known: Collection[str]
+def analyse_files(
+    repo: Repo, settings: Settings, jobs: Sequence[Job], secrets: Collection[str]
 ) -> Iterator[Analysis]:
-    """A file that brings its grammar down twice is taken as plain text. Once may be a kill from outside."""
+    """A file that crashes its worker is retried, as the worker may have been killed, then indexed as plain text."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     processes = min(cores, _MOST_WORKERS, 1 + len(jobs) // _FILES_PER_WORKER)
-    again = []
-    for job, result in workers.each(partial(analyse, repo, settings.encodings, known), jobs, processes):
+    retries = []
+    for job, result in workers.each(partial(analyse, repo, settings.encodings, secrets), jobs, processes):
         if not isinstance(result, workers.Crash):
             yield result
         elif job.problem:
             yield Analysis(FileInfo(job.path, job.blob, skip=Skip.UNREADABLE, problem=result.reason))
+        elif job.failed_once:
+            retries.append(job._replace(problem=result.reason))
         else:
-            again.append(
-                job._replace(problem=result.reason) if job.failed_once else job._replace(failed_once=True)
-            )
-    if again:
-        yield from analyses(repo, settings, again, known)
+            retries.append(job._replace(failed_once=True))
+    if retries:
+        yield from analyse_files(repo, settings, retries, secrets)
 
 
 def link_imports(
@@ -42,7 +42,7 @@ def link_imports(
     importers: Collection[str],
     read: Callable[[str], bytes | None],
 ) -> None:
-    """Resolve the imports of `importers` among `paths`."""
+    """Resolves the imports of `importers` to files among `paths`, and stores them as edges."""
     from cadre.syntax.imports.resolver import Resolver
 
     def read_text(path: str) -> str | None:

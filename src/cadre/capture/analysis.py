@@ -1,4 +1,4 @@
-"""From one file's bytes to all that the index stores of it. This runs in worker processes."""
+"""Turning one file's bytes into everything that the index stores about it. This runs in worker processes."""
 
 import hashlib
 from array import array
@@ -25,9 +25,9 @@ class Job(NamedTuple):
     data: bytes | None = None
     """The content of an uncommitted file; a committed one is read by its blob id."""
     problem: str = ""
-    """Set on the last try, which does without the grammar."""
+    """Why parsing failed. It is set for the last try, which indexes the file without its grammar."""
     failed_once: bool = False
-    may_wait: bool = False
+    may_defer: bool = False
 
 
 def _document(path: str, text: str, parsed: Parsed, lines: Sequence[str]) -> Document:
@@ -39,31 +39,31 @@ def _document(path: str, text: str, parsed: Parsed, lines: Sequence[str]) -> Doc
 
 
 def _may_hold_a_secret(path: str, data: bytes) -> bool:
-    """A secret that is known from one file is masked in all, so such a file cannot wait."""
+    """A file with a secret cannot be deferred, because a secret found in one file must be masked in all the others."""
     # Latin-1 keeps every ASCII character as it is. UTF-16, which does not, is full of NULs.
     text = unix_newlines(data.decode("latin-1"))
-    found = secrets_in(text, text_kind_of(path), only_certain=True)
-    return "\0" in text or any(is_distinctive(text[start:end]) for start, end in found)
+    spans = secrets_in(text, text_kind_of(path), only_certain=True)
+    return "\0" in text or any(is_distinctive(text[start:end]) for start, end in spans)
 
 
-def analyse(repo: Repo, encodings: Sequence[str], known: Collection[str], job: Job) -> Analysis:
+def analyse(repo: Repo, encodings: Sequence[str], secrets: Collection[str], job: Job) -> Analysis:
     from cadre.syntax.endpoints import endpoints
     from cadre.syntax.parse import parse
 
     data = blob_reader(repo)(job.blob) if job.data is None else job.data
     info = FileInfo(job.path, job.blob, hashlib.sha256(data).hexdigest(), len(data), problem=job.problem)
-    if job.may_wait and not _may_hold_a_secret(job.path, data):
+    if job.may_defer and not _may_hold_a_secret(job.path, data):
         return Analysis(info._replace(skip=Skip.PENDING))
     decoded = decode(data, encodings)
     if decoded is None:
         return Analysis(info._replace(skip=Skip.BINARY))
-    plain = unix_newlines(decoded.text)
-    language = language_of(job.path, plain)
-    if looks_generated(plain, language):
+    unmasked = unix_newlines(decoded.text)
+    language = language_of(job.path, unmasked)
+    if looks_generated(unmasked, language):
         return Analysis(info._replace(skip=Skip.GENERATED))
-    context = text_kind_of(job.path)
-    text = mask(plain, context, known)
-    own = secrets_in(plain, context, only_certain=True) if text != plain else ()
+    text_kind = text_kind_of(job.path)
+    text = mask(unmasked, text_kind, secrets)
+    spans = secrets_in(unmasked, text_kind, only_certain=True) if text != unmasked else ()
     parsed = Parsed(language) if job.problem else parse(job.path, text)
     lines = split_lines(text)
     document = _document(job.path, text, parsed, lines)
@@ -73,9 +73,9 @@ def analyse(repo: Repo, encodings: Sequence[str], known: Collection[str], job: J
         language=parsed.language,
         role=role_of(job.path, parsed),
         encoding=decoded.encoding,
-        masks=masks_between(plain, text),
+        masks=masks_between(unmasked, text),
         secrets=" ".join(
-            f"{start}:{end}" for start, end in sorted(set(own)) if is_distinctive(plain[start:end])
+            f"{start}:{end}" for start, end in sorted(set(spans)) if is_distinctive(unmasked[start:end])
         ),
     )
     return Analysis(

@@ -1,4 +1,4 @@
-"""Bringing the index to a commit. Hook, query and repair all come here, so no git operation is a special case."""
+"""Bringing the index to HEAD. Hooks, queries and repairs all use this, so no git operation is a special case."""
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from cadre.base.config import Settings
 from cadre.base.model import Analysis, FileInfo, Progress, Role, Skip
 from cadre.base.text.terms import terms
-from cadre.capture.adding import analyses, link_imports
+from cadre.capture.adding import analyse_files, link_imports
 from cadre.capture.analysis import Job
 from cadre.capture.history import mask_stored_messages, read_window, write_window
 from cadre.capture.secrets import masked_values, values_in_hidden_files, values_in_secret_files
@@ -19,27 +19,28 @@ from cadre.store.index import Index
 from cadre.store.index_writer import IndexWriter
 from cadre.syntax.roles import can_wait, skip_unread
 
-_NOT_FILES = {objects.SYMLINK_MODE: Skip.SYMLINK, objects.SUBMODULE_MODE: Skip.SUBMODULE}
+_SKIP_BY_MODE = {objects.SYMLINK_MODE: Skip.SYMLINK, objects.SUBMODULE_MODE: Skip.SUBMODULE}
 _WORTH_RETRYING = (Skip.MISSING_BLOB, Skip.UNREADABLE, Skip.PENDING)
-WORTH_DEFERRING = 6 << 20
-"""Fewer bytes than this take only a few seconds, so no answer goes without them."""
+LEAST_DEFERRED_BYTES = 6 << 20
+"""Fewer bytes than this take only a few seconds to index, so they are never deferred."""
 
 
 def _is_stored(entry: TreeEntry, stored: tuple[str, str] | None) -> bool:
-    if stored is None or stored[0] != entry.blob or stored[1] in _WORTH_RETRYING:
+    blob, skip = stored or ("", "")
+    if blob != entry.blob or skip in _WORTH_RETRYING:
         return False
     # A file can become a symlink and keep its blob.
-    return stored[1] == _NOT_FILES[entry.mode] if entry.mode in _NOT_FILES else stored[1] != Skip.SYMLINK
+    return skip == _SKIP_BY_MODE[entry.mode] if entry.mode in _SKIP_BY_MODE else skip != Skip.SYMLINK
 
 
-def _add_unread(
+def _add_skipped_files(
     settings: Settings, writer: IndexWriter, entries: Mapping[str, TreeEntry], sizes: Mapping[str, int]
 ) -> list[Job]:
-    """Adds the files that are skipped without being read, and returns the others."""
+    """Adds the files that are skipped without being read, and returns a job for each of the others."""
     jobs = []
     for path, (mode, blob) in entries.items():
-        size = 0 if mode in _NOT_FILES else sizes.get(blob, 0)
-        skip = _NOT_FILES.get(mode) or skip_unread(path, size, settings)
+        size = 0 if mode in _SKIP_BY_MODE else sizes.get(blob, 0)
+        skip = _SKIP_BY_MODE.get(mode) or skip_unread(path, size, settings)
         if skip or blob not in sizes:
             writer.add(Analysis(FileInfo(path, blob, size=size, skip=skip or Skip.MISSING_BLOB)))
         else:
@@ -47,59 +48,60 @@ def _add_unread(
     return jobs
 
 
-def _analysed(
-    repo: Repo, settings: Settings, jobs: list[Job], known: set[str], waiting: set[str]
+def _analyse_deferrable_last(
+    repo: Repo, settings: Settings, jobs: list[Job], secrets: set[str], deferrable: set[str]
 ) -> Iterator[Analysis]:
-    """Decisions are judged against every file, so nothing waits in a repository that has records of them."""
-    may_wait = True
-    for analysis in analyses(repo, settings, [job for job in jobs if job.path not in waiting], known):
-        may_wait = may_wait and analysis.info.role is not Role.ADR
+    """Nothing is deferred in a repository that has ADRs, because decisions are checked against every file."""
+    may_defer = True
+    urgent_jobs = [job for job in jobs if job.path not in deferrable]
+    for analysis in analyse_files(repo, settings, urgent_jobs, secrets):
+        may_defer = may_defer and analysis.info.role is not Role.ADR
         yield analysis
-    last = [job._replace(may_wait=may_wait) for job in jobs if job.path in waiting]
-    yield from analyses(repo, settings, last, known)
+    deferrable_jobs = [job._replace(may_defer=may_defer) for job in jobs if job.path in deferrable]
+    yield from analyse_files(repo, settings, deferrable_jobs, secrets)
 
 
-def _worth_deferring(jobs: list[Job], sizes: Mapping[str, int]) -> set[str]:
-    waiting = {job.path: sizes[job.blob] for job in jobs if can_wait(job.path)}
-    return set(waiting) if sum(waiting.values()) >= WORTH_DEFERRING else set()
+def _paths_to_defer(jobs: list[Job], sizes: Mapping[str, int]) -> set[str]:
+    deferrable = {job.path: sizes[job.blob] for job in jobs if can_wait(job.path)}
+    return set(deferrable) if sum(deferrable.values()) >= LEAST_DEFERRED_BYTES else set()
 
 
-def _mask_repeats(
-    repo: Repo, settings: Settings, writer: IndexWriter, used: set[str], known: set[str]
+def _mask_repeated_secrets(
+    repo: Repo, settings: Settings, writer: IndexWriter, secrets_used: set[str], secrets: set[str]
 ) -> set[str]:
-    """When the known secrets have changed, analyse again the files that repeat one. Returns their paths."""
-    before = writer.secrets_checksum()
-    writer.set_secrets_checksum(checksum_of(known))
-    if known == used and before == checksum_of(known):
+    """If the set of secrets has changed, re-analyses the files that it affects. Returns their paths."""
+    old_checksum = writer.secrets_checksum()
+    writer.set_secrets_checksum(checksum_of(secrets))
+    if secrets == secrets_used and old_checksum == checksum_of(secrets):
         return set()
     files = {info.path: info for info in writer.files()}
     read = objects.blob_reader(repo)
     exposed = {
         path
-        for value in known
-        for path in writer.holding(terms(value))
+        for value in secrets
+        for path in writer.files_containing(terms(value))
         if value in read(files[path].blob).decode(files[path].encoding, "replace")
     }
-    again = exposed | {path for path, info in files.items() if info.masks and before}
-    writer.remove(again)
-    jobs = [Job(path, files[path].blob) for path in sorted(again)]
-    for analysis in analyses(repo, settings, jobs, known):
+    outdated = exposed | {path for path, info in files.items() if info.masks and old_checksum}
+    writer.remove(outdated)
+    jobs = [Job(path, files[path].blob) for path in sorted(outdated)]
+    for analysis in analyse_files(repo, settings, jobs, secrets):
         writer.add(analysis)
     if exposed:
-        writer.forget_removed_terms()
-    return again
+        writer.purge_removed_terms()
+    return outdated
 
 
 def _update_files(
     repo: Repo, settings: Settings, writer: IndexWriter, commit: str, progress: Progress, may_defer: bool
 ) -> tuple[Captured, set[str]]:
-    """Also returns the secret values that are known afterwards."""
+    """Brings the indexed files to a commit. Returns the counts, and the secret values known afterwards."""
     from cadre.syntax.imports.resolver import affects_resolution
 
     tree = objects.tree(repo, commit) if commit else {}
     stored = writer.stored()
     changed = {path: entry for path, entry in tree.items() if not _is_stored(entry, stored.get(path))}
-    blobs = {entry.blob for entry in changed.values() if entry.mode not in _NOT_FILES}
+    blobs = {entry.blob for entry in changed.values() if entry.mode not in _SKIP_BY_MODE}
     sizes = objects.blob_sizes(repo, commit, blobs) if blobs else {}
     changed = {
         path: entry
@@ -108,27 +110,30 @@ def _update_files(
     }
     gone = stored.keys() - tree.keys()
     writer.remove(gone | changed.keys())
-    jobs = _add_unread(settings, writer, changed, sizes)
-    waiting = _worth_deferring(jobs, sizes) if may_defer else set()
+    jobs = _add_skipped_files(settings, writer, changed, sizes)
+    deferrable = _paths_to_defer(jobs, sizes) if may_defer else set()
     withheld = values_in_secret_files(repo, listing.untracked_files(repo))
     withheld |= values_in_hidden_files(repo, writer.files_with_secrets())
-    used = withheld | masked_values(repo, writer.files_with_secrets())
+    secrets_used = withheld | masked_values(repo, writer.files_with_secrets())
     pending = 0
-    for done, analysis in enumerate(_analysed(repo, settings, jobs, used, waiting), 1):
+    analyses = _analyse_deferrable_last(repo, settings, jobs, secrets_used, deferrable)
+    for done, analysis in enumerate(analyses, 1):
         writer.add(analysis)
         pending += analysis.info.skip == Skip.PENDING
         progress("Capturing", done, len(jobs))
-    known = withheld | masked_values(repo, writer.files_with_secrets())
-    changed |= {path: tree[path] for path in _mask_repeats(repo, settings, writer, used, known)}
+    secrets = withheld | masked_values(repo, writer.files_with_secrets())
+    masked_again = _mask_repeated_secrets(repo, settings, writer, secrets_used, secrets)
+    changed |= {path: tree[path] for path in masked_again}
     if changed or gone:
-        now = writer.stored()
-        moved = stored.keys() != tree.keys() or any(map(affects_resolution, changed))
+        indexed = writer.stored()
+        relink_all = stored.keys() != tree.keys() or any(map(affects_resolution, changed))
 
         def read(path: str) -> bytes | None:
-            return None if path not in now or now[path][1] else objects.read_blob(repo, now[path][0])
+            blob, skip = indexed.get(path, ("", ""))
+            return objects.read_blob(repo, blob) if blob and not skip else None
 
-        link_imports(writer, tree, tree if moved else changed, read)
-    return Captured(len(changed), len(gone), pending=pending), known
+        link_imports(writer, tree, tree if relink_all else changed, read)
+    return Captured(len(changed), len(gone), pending=pending), secrets
 
 
 def capture(
@@ -142,33 +147,30 @@ def capture(
 ) -> Captured:
     """Capture HEAD. Raises `BusyError` if another capture runs for more than `wait` seconds.
 
-    With `may_defer`, the first capture of a large repository leaves its tests and translations for the next.
+    With `may_defer`, the first capture of a large repository leaves tests and translations to the next one.
     """
-    index.db.use_wal()
-    index.db.run("PRAGMA synchronous = NORMAL")
-    # A file may be removed because the user has hidden it.
-    index.db.run("PRAGMA secure_delete = ON")
+    index.prepare_for_writing()
     index.db.run("PRAGMA cache_size = -16000")
-    with index.db.writing(wait), ThreadPoolExecutor(1) as beside:
+    with index.db.writing(wait), ThreadPoolExecutor(1) as pool:
         # HEAD is read under the lock, so a capture that waited never takes the index back in time.
         wanted = wanted_marker(repo, settings, repo.head())
         if is_current(index, wanted, may_defer) and not full:
             return Captured()
-        before = index.marker()
+        current = index.marker()
         writer, history = IndexWriter(index.db), History(index.db)
-        rebuilt = full or before.format != wanted.format
+        rebuilt = full or current.format != wanted.format
         if rebuilt:
             writer.reset()
-        if before.shallow.split()[:1] != wanted.shallow.split()[:1] or not wanted.commit:
+        if current.shallow.split()[:1] != wanted.shallow.split()[:1] or not wanted.commit:
             history.remove(history.hashes())
-        window = beside.submit(read_window, repo, wanted.commit, history.hashes())
+        window = pool.submit(read_window, repo, wanted.commit, history.hashes())
         secrets_before = writer.secrets_checksum()
-        captured, known = _update_files(
+        captured, secrets = _update_files(
             repo, settings, writer, wanted.commit, progress, may_defer and rebuilt
         )
-        if secrets_before not in ("", checksum_of(known)):
-            mask_stored_messages(repo, history, known)
-        write_window(history, window.result(), known)
+        if secrets_before not in ("", checksum_of(secrets)):
+            mask_stored_messages(repo, history, secrets)
+        write_window(history, window.result(), secrets)
         writer.finish(wanted._replace(pending=str(captured.pending or "")))
-    index.db.empty_log()
+    index.db.truncate_wal()
     return captured._replace(rebuilt=rebuilt)

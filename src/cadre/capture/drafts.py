@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from cadre.base import workers
 from cadre.base.config import Settings
 from cadre.base.model import Analysis, FileInfo, Fingerprint, Skip
-from cadre.capture.adding import analyses, link_imports
+from cadre.capture.adding import analyse_files, link_imports
 from cadre.capture.analysis import Job
 from cadre.git.repo import Repo
 from cadre.store.index import Index, Marker
@@ -20,13 +20,14 @@ _WAIT_SECONDS = 2.0
 
 def _plan(on_disk: Mapping[str, Fingerprint], settings: Settings) -> dict[str, FileInfo]:
     planned = {}
-    files = size = 0
-    for path, found in on_disk.items():
-        skip = found.skip or skip_unread(path, found.size, settings) or ""
+    files = total_size = 0
+    for path, (sha256, size, skip) in on_disk.items():
+        skip = skip or skip_unread(path, size, settings) or ""
         if not skip:
-            files, size = files + 1, size + found.size
-            skip = Skip.UNCOMMITTED if files > MOST_FILES or size > MOST_BYTES or not found.sha256 else ""
-        planned[path] = FileInfo(path, f"{found.sha256}{skip}", found.sha256, found.size, skip=skip)
+            files, total_size = files + 1, total_size + size
+            if files > MOST_FILES or total_size > MOST_BYTES or not sha256:
+                skip = Skip.UNCOMMITTED
+        planned[path] = FileInfo(path, f"{sha256}{skip}", sha256, size, skip=skip)
     return planned
 
 
@@ -38,24 +39,21 @@ def sync_drafts(
     on_disk: Mapping[str, Fingerprint],
     all_paths: Callable[[], Collection[str]],
     read: Callable[[str], bytes | None],
-    known: Callable[[], Collection[str]],
+    secrets: Callable[[], Collection[str]],
 ) -> None:
-    """Make `drafts` hold exactly the files of `on_disk`. The first of them win where there are too many."""
+    """Makes `drafts` hold exactly the files of `on_disk`. If there are too many, the earlier ones are indexed."""
     planned = _plan(on_disk, settings)
     wanted = Marker(base.format, base.generation)
     writer = IndexWriter(drafts.db)
 
     def outdated() -> set[str]:
         stored = {path: blob for path, (blob, _) in writer.stored().items()}
-        return {
-            path for path, _ in stored.items() ^ {path: info.blob for path, info in planned.items()}.items()
-        }
+        current = {path: info.blob for path, info in planned.items()}
+        return {path for path, _ in stored.items() ^ current.items()}
 
     if drafts.marker()._replace(generation="") == wanted and not outdated():
         return
-    drafts.db.use_wal()
-    drafts.db.run("PRAGMA synchronous = NORMAL")
-    drafts.db.run("PRAGMA secure_delete = ON")
+    drafts.prepare_for_writing()
     with drafts.db.writing(_WAIT_SECONDS):
         if drafts.marker().format != wanted.format:
             writer.reset()
@@ -69,15 +67,15 @@ def sync_drafts(
                 # The file may have been saved again since its fingerprint was taken.
                 data = read(info.path) or b""
                 jobs.append(Job(info.path, hashlib.sha256(data).hexdigest(), data))
-        for analysis in analyses(repo, settings, jobs, known() if jobs else ()):
+        for analysis in analyse_files(repo, settings, jobs, secrets() if jobs else ()):
             writer.add(analysis)
         link_imports(writer, all_paths(), planned, read)
         writer.finish(wanted)
-    drafts.db.empty_log()
+    drafts.db.truncate_wal()
 
 
 def prepare_worker() -> None:
-    """For a call that is sure to parse uncommitted files."""
+    """Starts a worker early, for a call that is sure to parse uncommitted files."""
     workers.start_ahead(
         "cadre.capture.analysis",
         "cadre.syntax.parse",

@@ -1,4 +1,4 @@
-"""The values that are known to be secret. They are read from where they stand, and never stored."""
+"""Collecting the values that are known to be secret. They are read from their files each time, and never stored."""
 
 import hashlib
 import re
@@ -21,7 +21,7 @@ _MAY_BE_SECRET = re.compile(
 
 
 @lru_cache(maxsize=4096)
-def _values_at(repo: Repo, info: FileInfo) -> frozenset[str]:
+def _values_at_stored_offsets(repo: Repo, info: FileInfo) -> frozenset[str]:
     data = worktree.read(repo.root, info.path, info.size) or b""
     if hashlib.sha256(data).hexdigest() != info.sha256:
         try:
@@ -37,46 +37,44 @@ def files_holding_secrets(files: Iterable[FileInfo]) -> list[FileInfo]:
 
 
 def masked_values(repo: Repo, files: Iterable[FileInfo]) -> set[str]:
-    """Those that are masked in these indexed files."""
-    return {value for info in files if info.secrets for value in _values_at(repo, info)}
+    """Returns the secret values that were found and masked in these indexed files."""
+    return {value for info in files if info.secrets for value in _values_at_stored_offsets(repo, info)}
 
 
 @lru_cache(maxsize=512)
-def _values_in(path: str, data: bytes, is_for_secrets: bool) -> frozenset[str]:
+def _values_in_content(path: str, data: bytes, is_secret_file: bool) -> frozenset[str]:
     text = unix_newlines(decoded.text) if (decoded := decode(data)) else ""
-    if is_for_secrets:
+    if is_secret_file:
         return frozenset(values_in_secret_file(text))
-    found = (text[start:end] for start, end in secrets_in(text, text_kind_of(path), only_certain=True))
-    return frozenset(filter(is_distinctive, found))
+    values = (text[start:end] for start, end in secrets_in(text, text_kind_of(path), only_certain=True))
+    return frozenset(filter(is_distinctive, values))
 
 
 def values_on_disk(repo: Repo, path: str, committed: FileInfo | None = None) -> frozenset[str]:
-    """Nothing for a file that is as it was committed."""
+    """Returns the secret values in a file on disk, or none if the file still equals `committed`."""
     data = worktree.read(repo.root, path, _LARGEST_FILE) or b""
-    return (
-        frozenset()
-        if committed and committed.sha256 == hashlib.sha256(data).hexdigest()
-        else _values_in(path, data, is_secret_path(path))
-    )
+    if committed and committed.sha256 == hashlib.sha256(data).hexdigest():
+        return frozenset()
+    return _values_in_content(path, data, is_secret_path(path))
 
 
 def values_in_secret_files(repo: Repo, untracked: Iterable[str]) -> set[str]:
-    """Those in files that exist to hold secrets, and in local settings that git does not track."""
+    """Returns the secret values in files such as `.env`, and in local settings that git does not track."""
     candidates = (path for path in untracked if _MAY_BE_SECRET.search(path, path.rfind("/") + 1))
-    holders = {path for path in candidates if is_secret_path(path) or is_local_settings(path)}
-    holders.update(filter(is_secret_path, listing.tracked_matching(repo, _MAY_BE_SECRET)))
-    found: set[str] = set()
-    for path in holders:
+    secret_files = {path for path in candidates if is_secret_path(path) or is_local_settings(path)}
+    secret_files.update(filter(is_secret_path, listing.tracked_matching(repo, _MAY_BE_SECRET)))
+    values: set[str] = set()
+    for path in secret_files:
         with suppress(OSError):
-            found |= _values_in(path, worktree.read(repo.root, path, _LARGEST_FILE) or b"", True)
-    return found
+            values |= _values_in_content(path, worktree.read(repo.root, path, _LARGEST_FILE) or b"", True)
+    return values
 
 
 def values_in_hidden_files(repo: Repo, files: Iterable[FileInfo]) -> set[str]:
-    """Those in the smallest of the indexed files that the user hides."""
+    """Returns the secret values in the committed files that the user hides. Only the smallest files are read."""
     hidden = sorted((info.size, info.path) for info in files if info.skip == Skip.EXCLUDED)
-    found: set[str] = set()
+    values: set[str] = set()
     for _, path in hidden[:_MOST_HIDDEN_FILES]:
         with suppress(OSError):
-            found |= values_on_disk(repo, path)
-    return found
+            values |= values_on_disk(repo, path)
+    return values

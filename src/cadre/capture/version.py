@@ -1,6 +1,6 @@
 """Whether an index is up to date. Every call asks this, so it is kept apart from the code that captures.
 
-The index's format is a checksum of all the code that decides its rows, so that nobody has to remember to raise it.
+The index's format is a checksum of all the code that decides its rows, so nobody has to bump a version.
 """
 
 import zlib
@@ -32,7 +32,7 @@ _LIBRARIES = ("tree_sitter", "chardet", "pystemmer")
 @cache
 def _extractor_checksum() -> int:
     checksum = 0
-    # Every call comes here, and `Path.glob` would take several times as long.
+    # Every call runs this, and `Path.glob` would take several times as long.
     for pattern in _SOURCES:
         for source in sorted(glob(pattern, root_dir=_PACKAGE)):  # noqa: PTH207
             checksum = zlib.crc32((_PACKAGE / source).read_bytes(), checksum)
@@ -44,8 +44,8 @@ def _extractor_checksum() -> int:
 
 
 def index_format(settings: Settings) -> str:
-    chosen = repr(([rule[1:] for rule in settings.hiding], settings.max_file_bytes, settings.encodings))
-    return f"{_extractor_checksum():08x}-{zlib.crc32(chosen.encode()):08x}"
+    options = repr(([rule[1:] for rule in settings.hiding], settings.max_file_bytes, settings.encodings))
+    return f"{_extractor_checksum():08x}-{zlib.crc32(options.encode()):08x}"
 
 
 class Captured(NamedTuple):
@@ -61,12 +61,12 @@ def checksum_of(names: Iterable[str]) -> str:
 
 def wanted_marker(repo: Repo, settings: Settings, commit: str | None) -> Marker:
     # A shallow clone can be deepened, and a partial one can download blobs, while HEAD stays where it is.
-    # So can a submodule be checked out.
-    inner = (f"{folder} {each.find_commit('HEAD')}" for folder, each in repo.submodules.items())
-    extent = f"{checksum_of(repo.shallow_boundary())} {checksum_of([*repo.promised_packs(), *inner])}"
+    # A submodule can also be checked out without moving HEAD.
+    heads = (f"{folder} {inner.find_commit('HEAD')}" for folder, inner in repo.submodules.items())
+    extent = f"{checksum_of(repo.shallow_boundary())} {checksum_of([*repo.promised_packs(), *heads])}"
     return Marker(index_format(settings), commit or "", extent)
 
 
 def is_current(index: Index, wanted: Marker, may_defer: bool = False) -> bool:
-    found = index.marker()
-    return found._replace(generation="", pending="" if may_defer else found.pending) == wanted
+    marker = index.marker()
+    return marker._replace(generation="", pending="" if may_defer else marker.pending) == wanted

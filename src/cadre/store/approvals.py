@@ -1,4 +1,4 @@
-"""What the user has approved. It lives in `state.db`, which no clone brings along."""
+"""What the user has approved. Approvals are kept in `state.db`, so a cloned repository cannot bring its own."""
 
 from cadre.store.database import Database
 

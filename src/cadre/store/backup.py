@@ -28,14 +28,14 @@ def spare_of(state: Path) -> Path:
     return state.with_name(SPARE_FILE)
 
 
-def _key(table: str, row: str) -> str:
+def _key_sql(table: str, row: str) -> str:
     return f"json_array({', '.join(f'{row}.{name}' for name in _KEYS[table])})"
 
 
-def _values(db: Database, table: str, row: str) -> str:
+def _values_sql(db: Database, table: str, row: str) -> str:
     columns = db.rows("SELECT name FROM pragma_table_info(?, 'main')", table)
     fields = ", ".join(f"'{name}', {row}.{name}" for (name,) in columns)
-    return f"'{table}', {_key(table, row)}, json_object({fields})"
+    return f"'{table}', {_key_sql(table, row)}, json_object({fields})"
 
 
 def _attach(db: Database, spare: Path) -> None:
@@ -48,12 +48,12 @@ def _attach(db: Database, spare: Path) -> None:
         db.run(_SCHEMA)
         for table in _KEYS:
             db.run(
-                f"INSERT OR REPLACE INTO copies SELECT {_values(db, table, table)} FROM {table} ORDER BY rowid"
+                f"INSERT OR REPLACE INTO copies SELECT {_values_sql(db, table, table)} FROM {table} ORDER BY rowid"
             )
 
 
-def keep_spare(db: Database) -> None:
-    """From now on, this connection writes both. A copy that is missing or damaged is made again."""
+def attach_backup(db: Database) -> None:
+    """Makes this connection write every change to the copy too. A missing or damaged copy is rebuilt."""
     assert db.path
     try:
         _attach(db, spare_of(db.path))
@@ -64,17 +64,17 @@ def keep_spare(db: Database) -> None:
             raise DamagedError(db.path, problems[0]) from None
         discard(spare_of(db.path))
         _attach(db, spare_of(db.path))
-    # Or the row that INSERT OR REPLACE removes would stay in the copy.
+    # Without this, the row that INSERT OR REPLACE removes would stay in the copy.
     db.run("PRAGMA recursive_triggers = ON")
     for table in _KEYS:
-        remove = f"DELETE FROM copies WHERE source = '{table}' AND key = {_key(table, '{0}')};"
-        add = f"{remove.format('new')} INSERT INTO copies VALUES ({_values(db, table, 'new')});"
+        remove = f"DELETE FROM copies WHERE source = '{table}' AND key = {_key_sql(table, '{0}')};"
+        add = f"{remove.format('new')} INSERT INTO copies VALUES ({_values_sql(db, table, 'new')});"
         for event, body in (("INSERT", add), ("UPDATE", add), ("DELETE", remove.format("old"))):
             db.run(f"CREATE TEMP TRIGGER copy_{table}_{event} AFTER {event} ON main.{table} BEGIN {body} END")
 
 
 def spare_rows(state: Path) -> list[tuple[str, dict[str, object]]]:
-    """Each row with its table, in the order in which they were written. Nothing, if the copy cannot be read."""
+    """Returns the copy's (table, row) pairs in the order of writing, or none if the copy cannot be read."""
     if not spare_of(state).exists():
         return []
     try:
@@ -88,10 +88,7 @@ def spare_rows(state: Path) -> list[tuple[str, dict[str, object]]]:
 
 
 def rows_lacking(db: Database) -> int:
-    """How many decisions and checkpoints the copy has and the database does not."""
+    """Counts the decisions and checkpoints that are in the copy but missing from the database."""
     assert db.path
-    have = {(table, key) for table in ("decisions", "tasks") for (key,) in db.rows(f"SELECT id FROM {table}")}
-    return sum(
-        table in ("decisions", "tasks") and (table, row["id"]) not in have
-        for table, row in spare_rows(db.path)
-    )
+    ids = {table: {key for (key,) in db.rows(f"SELECT id FROM {table}")} for table in ("decisions", "tasks")}
+    return sum(table in ids and row["id"] not in ids[table] for table, row in spare_rows(db.path))

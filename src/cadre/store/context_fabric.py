@@ -10,9 +10,9 @@ from cadre.store.database import Database, Row, with_sidecars
 
 
 def read_decisions(path: Path) -> list[Row]:
-    """(title, rationale, status, milliseconds, tags as JSON), oldest first."""
+    """Returns (title, rationale, status, milliseconds, tags as JSON) for each decision, oldest first."""
     sql = "SELECT title, rationale, status, captured_at, tags FROM cf_decisions ORDER BY id"
-    # Opening a database can write to it and beside it, so a copy is read.
+    # Opening a database can change it and create files next to it, so a copy is read.
     with tempfile.TemporaryDirectory() as folder:
         for file in with_sidecars(path):
             if file.is_file() and not file.is_symlink():

@@ -18,13 +18,13 @@ _COLUMNS = ("id", "uid", "title", "rationale", "status", "superseded_by", "home"
 
 
 class DecisionRows:
-    """A row is a dict by column. Its `anchors` are tuples in the order of `_ANCHOR_COLUMNS`."""
+    """Reads and writes decisions as dicts by column. `anchors` holds tuples in the order of `_ANCHOR_COLUMNS`."""
 
     def __init__(self, state: Database) -> None:
         self._db = state
 
     def revision(self) -> Row:
-        """A value that changes with every write to the decisions."""
+        """Returns a value that changes with every write to the decisions."""
         return self._db.rows("SELECT count(*), sum(revision) FROM decisions")[0]
 
     def all(self) -> list[dict[str, Any]]:
@@ -61,24 +61,24 @@ class DecisionRows:
             tables.table("decision_anchors").insert_all(anchors, ignore=True)
 
     def set_homes(self, homes: Mapping[str, str]) -> None:
-        """`homes` gives the home of each uid."""
+        """Records where decisions are kept. `homes` maps each decision's uid to its new `home` column."""
         with self._db.writing():
             rows = [(home, secrets.randbits(40), uid) for uid, home in homes.items()]
             self._db.run_many("UPDATE decisions SET home = ?, revision = ? WHERE uid = ?", rows)
 
     def code(self, version: str, symbol: str) -> str | None:
-        """The masked text that a symbol had in one version of its file."""
+        """Returns the masked text that a symbol had in one version of its file."""
         sql = "SELECT text FROM decision_code WHERE version = ? AND symbol = ?"
         text: str | None = self._db.value(sql, version, symbol)
         return text
 
     def keep_code(self, texts: Mapping[tuple[str, str], str]) -> None:
-        """`texts` is keyed by version and symbol."""
+        """Stores the masked texts of symbols. `texts` is keyed by (file version, symbol)."""
         rows = [(*key, text) for key, text in texts.items()]
         self._db.run_many("INSERT OR IGNORE INTO decision_code VALUES (?, ?, ?)", rows)
 
     def settled_commits(self) -> set[str]:
-        """The commits whose suggested decision was accepted or dismissed."""
+        """Returns the commits whose suggested decision was accepted or dismissed."""
         return {commit for (commit,) in self._db.rows("SELECT hash FROM settled_suggestions")}
 
     def settle(self, commit: str) -> None:
@@ -88,9 +88,9 @@ class DecisionRows:
 def give_numbers(
     folder: Path, uids: Sequence[str], stored: Mapping[str, int], last_id: int, are_files: bool
 ) -> dict[str, int]:
-    """The number of each uid: the one that it has in `state.db` or was given before, or else the next free one.
+    """Returns each uid's number: the one in `state.db`, the one assigned earlier, or else the next free one.
 
-    A file's decision gets its number when it is first read. Reading must not write to `state.db`, so the numbers
+    A decision in a file gets its number when it is first read. Reading must not write to `state.db`, so the numbers
     have a database of their own.
     """
     try:
@@ -105,29 +105,26 @@ def _give_numbers(
 ) -> dict[str, int]:
     taken = set(stored.values())
 
-    def known() -> dict[str, int]:
-        given = db.rows("SELECT uid, number FROM numbers")
-        return {uid: number for uid, number in given if number not in taken} | dict(stored)
+    def assigned() -> dict[str, int]:
+        rows = db.rows("SELECT uid, number FROM numbers")
+        return {uid: number for uid, number in rows if number not in taken} | dict(stored)
 
     with closing(Database(path)) as db:
         db.run("CREATE TABLE IF NOT EXISTS numbers (uid TEXT PRIMARY KEY, number INTEGER, is_file INTEGER)")
-        if (numbers := known()).keys() >= set(uids):
+        if (numbers := assigned()).keys() >= set(uids):
             return numbers
         with db.writing():
-            numbers = known()
+            numbers = assigned()
             first = max(last_id, 0, *numbers.values()) + 1
-            new = {
-                uid: number for number, uid in enumerate((uid for uid in uids if uid not in numbers), first)
-            }
-            db.run_many(
-                "INSERT OR REPLACE INTO numbers VALUES (?, ?, ?)",
-                [(*pair, are_files) for pair in new.items()],
-            )
+            unnumbered = (uid for uid in uids if uid not in numbers)
+            new = {uid: number for number, uid in enumerate(unnumbered, first)}
+            rows = [(uid, number, are_files) for uid, number in new.items()]
+            db.run_many("INSERT OR REPLACE INTO numbers VALUES (?, ?, ?)", rows)
         return numbers | new
 
 
 def numbers_of_files(folder: Path) -> set[int]:
-    """The numbers that went to decisions which `state.db` never held."""
+    """Returns the numbers of the decisions that came from files and were never in `state.db`."""
     if (folder / NUMBERS_FILE).exists():
         with suppress(CadreError), closing(Database(folder / NUMBERS_FILE)) as db:
             return {number for (number,) in db.rows("SELECT number FROM numbers WHERE is_file")}

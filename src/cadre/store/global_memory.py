@@ -1,4 +1,4 @@
-"""The user's own database: memories for all projects, and noise hints."""
+"""The user's database across projects: memories, and "noise", the searches that matched too many files."""
 
 import hashlib
 import time
@@ -40,23 +40,18 @@ class GlobalMemory:
         return hashlib.blake2b(text.encode(errors="replace"), digest_size=6, salt=salt).hexdigest()
 
     def save(self, kind: str, content: str, terms: Sequence[str], project: str) -> tuple[int, bool]:
-        """The id, and whether the memory is new."""
+        """Stores a memory unless an equal one exists. Returns its id, and whether it is new."""
         with self.db.tables() as tables:
-            if known := self.db.value(
-                "SELECT id FROM memories WHERE kind = ? AND content = ?", kind, content
-            ):
-                return int(known), False
-            made = (
-                tables.table("memories")
-                .insert({"kind": kind, "content": content, "project": project, "saved_at": time.time()})
-                .last_rowid
-                or 0
-            )
-            self.db.run("INSERT INTO memory_terms (rowid, terms) VALUES (?, ?)", made, " ".join(terms))
-            return made, True
+            sql = "SELECT id FROM memories WHERE kind = ? AND content = ?"
+            if existing_id := self.db.value(sql, kind, content):
+                return int(existing_id), False
+            row = {"kind": kind, "content": content, "project": project, "saved_at": time.time()}
+            new_id = tables.table("memories").insert(row).last_rowid or 0
+            self.db.run("INSERT INTO memory_terms (rowid, terms) VALUES (?, ?)", new_id, " ".join(terms))
+            return new_id, True
 
     def recall(self, terms: Sequence[str], kind: str | None) -> list[Memory]:
-        """The best match first, by BM25."""
+        """Returns the memories that hold any of the terms, the best BM25 match first."""
         sql = """
             SELECT memories.* FROM memory_terms JOIN memories ON id = memory_terms.rowid
             WHERE memory_terms MATCH ? AND kind = coalesce(?, kind) ORDER BY rank, id DESC
@@ -71,7 +66,7 @@ class GlobalMemory:
         self.db.run("PRAGMA secure_delete = ON")
         with self.db.writing():
             self.db.run("DELETE FROM memory_terms WHERE rowid = ?", memory_id)
-            # Until this merge, the index still holds the deleted terms.
+            # The full-text index keeps deleted terms on disk until it is optimized.
             self.db.run("INSERT INTO memory_terms (memory_terms) VALUES ('optimize')")
             self.db.run("DELETE FROM memories WHERE id = ?", memory_id)
             return bool(self.db.value("SELECT changes()"))
@@ -96,7 +91,7 @@ class GlobalMemory:
             )
 
     def noise(self, project: str | None, query: str | None = None) -> list[Noise]:
-        """None stands for all."""
+        """Returns the recent noisy searches, most frequent first. A `project` or `query` of None matches all."""
         sql = """
             SELECT query, times, files FROM noise
             WHERE project = coalesce(?, project) AND query = coalesce(?, query) AND seen_at >= ?

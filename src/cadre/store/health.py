@@ -17,15 +17,15 @@ def _tables(db: Database) -> set[str]:
 
 
 def missing_tables(db: Database, scripts: Iterable[Path]) -> list[str]:
-    """The tables that the scripts create and the database lacks. SQLite's own check does not notice these."""
-    with closing(Database(None)) as model:
+    """Returns the tables that the scripts create and the database lacks. SQLite's own check misses these."""
+    with closing(Database(None)) as expected:
         for script in scripts:
-            model.run_script(script.read_text(encoding="utf-8"))
-        return sorted(_tables(model) - _tables(db))
+            expected.run_script(script.read_text(encoding="utf-8"))
+        return sorted(_tables(expected) - _tables(db))
 
 
 def verify_full_text(path: Path) -> None:
-    """Raises `DamagedError`. Before version 3.44, SQLite's own check passes over full-text tables."""
+    """Raises `DamagedError` for a corrupt full-text table, which SQLite's own check skips before version 3.44."""
     if sqlite3.sqlite_version_info >= (3, 44):
         return
     # This check takes the write lock, although it changes nothing.

@@ -12,21 +12,21 @@ from cadre.store.snapshots import Value, remembered
 
 FILE_COLUMNS = ", ".join(FileInfo._fields)
 _DEFINITION_COLUMNS = ", ".join(f'd."{name}"' for name in Definition._fields)
-_AMONG = "IN (SELECT value FROM json_each(?))"
+IN_LIST = "IN (SELECT value FROM json_each(?))"
 _ROLES = {role.value: role for role in Role}
 _KINDS = {kind.value: kind for kind in Kind}
 
 
 class Marker(NamedTuple):
-    """What the index was made from. It is committed together with the rows."""
+    """What the index was made from. The marker is written in the same transaction as the rows."""
 
     format: str = ""
     commit: str = ""
     shallow: str = ""
     generation: str = ""
-    """New with every change, so that a running server knows when its caches are out of date."""
+    """A random value that changes with every write, so that a running server knows when its caches are out of date."""
     pending: str = ""
-    """How many files a first answer did not wait for; empty once the index is whole."""
+    """How many files the first capture deferred, or empty once the index is complete."""
 
 
 class _FileTable(NamedTuple):
@@ -46,7 +46,7 @@ def file_info(row: Row) -> FileInfo:
 
 
 def as_json(values: Iterable[object]) -> str:
-    """A list as one SQL parameter, for `json_each`."""
+    """Encodes a list as one SQL parameter, for `IN_LIST`."""
     return json.dumps(list(values), ensure_ascii=False)
 
 
@@ -60,8 +60,14 @@ class Index:
         stored: dict[str, str] = dict(self.db.rows("SELECT key, value FROM meta"))
         return Marker(*(stored.get(name, "") for name in Marker._fields))
 
+    def prepare_for_writing(self) -> None:
+        self.db.use_wal()
+        self.db.run("PRAGMA synchronous = NORMAL")
+        # A file may be removed because the user has hidden it, so its rows must not stay on disk.
+        self.db.run("PRAGMA secure_delete = ON")
+
     def pin(self) -> None:
-        """From here on, read one snapshot, whatever a capture writes meanwhile."""
+        """Makes all later reads see one snapshot, whatever a capture writes meanwhile."""
         self.db.run("PRAGMA mmap_size = 268435456")
         self.db.run("BEGIN")
         self.marker()
@@ -71,7 +77,7 @@ class Index:
         return self.marker().generation
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """For a value that follows from this index alone."""
+        """Caches a value that depends only on this index, until the index changes."""
         return remembered(self.generation, key, compute)
 
     @cached_property
@@ -85,7 +91,7 @@ class Index:
 
     @property
     def files(self) -> Mapping[str, FileInfo]:
-        """Every file, the skipped ones too."""
+        """Every file by path, including the skipped ones."""
         return self._table.by_path
 
     def definitions(self, path: str) -> list[Definition]:
@@ -94,15 +100,15 @@ class Index:
         return [*self.remember(("definitions", path), lambda: [*map(_definition, self.db.rows(sql, path))])]
 
     def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
-        sql = f"SELECT file_id, {_DEFINITION_COLUMNS} FROM definitions d WHERE name {_AMONG}"
+        sql = f"SELECT file_id, {_DEFINITION_COLUMNS} FROM definitions d WHERE name {IN_LIST}"
         return [
             (self._table.by_id[row[0]].path, _definition(row[1:]))
             for row in self.db.rows(sql, as_json(names))
         ]
 
     def definers(self, names: Collection[str]) -> list[tuple[str, str]]:
-        """(path, name) pairs; much cheaper than `named`."""
-        sql = f"SELECT DISTINCT name, file_id FROM definitions WHERE name {_AMONG}"
+        """Returns (path, name) for each definition with one of these names. It is much cheaper than `named`."""
+        sql = f"SELECT DISTINCT name, file_id FROM definitions WHERE name {IN_LIST}"
         return [
             (self._table.by_id[file_id].path, name) for name, file_id in self.db.rows(sql, as_json(names))
         ]
@@ -127,35 +133,35 @@ class Index:
         return [(path, Endpoint(channel, bool(offers), *rest)) for path, channel, offers, *rest in rows]
 
     def endpoints(self, path: str) -> list[Endpoint]:
-        return [each for _, each in self._endpoints("path = ?", path)]
+        return [endpoint for _, endpoint in self._endpoints("path = ?", path)]
 
     def endpoints_on(self, channel: str, offers: bool) -> list[tuple[str, Endpoint]]:
         return self._endpoints("channel = ? AND offers = ?", channel, offers)
 
     def asking_for(self, word: str) -> list[tuple[str, Endpoint]]:
-        """The asking ends whose key holds this lower-case word."""
+        """Returns the requesting endpoints whose key contains this lower-case word."""
         return self._endpoints("NOT offers AND instr(lower(key), ?)", word)
 
     def edges_from(self, paths: Collection[str]) -> list[tuple[str, str]]:
-        return self.db.rows(f"SELECT importer, imported FROM edges WHERE importer {_AMONG}", as_json(paths))
+        return self.db.rows(f"SELECT importer, imported FROM edges WHERE importer {IN_LIST}", as_json(paths))
 
     def edges_to(self, paths: Collection[str]) -> list[tuple[str, str]]:
-        return self.db.rows(f"SELECT importer, imported FROM edges WHERE imported {_AMONG}", as_json(paths))
+        return self.db.rows(f"SELECT importer, imported FROM edges WHERE imported {IN_LIST}", as_json(paths))
 
     def documents(self, paths: Collection[str]) -> dict[str, Document]:
         sql = "SELECT path, vocabulary, stream, outline, passages FROM files JOIN documents ON id = file_id"
         return {
             row[0]: Document._make(row[1:])
-            for row in self.db.rows(f"{sql} WHERE path {_AMONG}", as_json(paths))
+            for row in self.db.rows(f"{sql} WHERE path {IN_LIST}", as_json(paths))
         }
 
     def frequencies(self, terms: Collection[str]) -> dict[str, tuple[int, int]]:
-        """For each known term: how many files hold it, and how many source files."""
-        rows = self.db.rows(f"SELECT term, files, sources FROM terms WHERE term {_AMONG}", as_json(terms))
+        """Returns, for each indexed term, how many files contain it and how many of those are source files."""
+        rows = self.db.rows(f"SELECT term, files, sources FROM terms WHERE term {IN_LIST}", as_json(terms))
         return {term: (files, sources) for term, files, sources in rows}
 
     def search(self, terms: Collection[str]) -> list[tuple[FileInfo, float]]:
-        """Every file with any of the terms, and its BM25 score over path, names and body."""
+        """Returns every file with any of the terms, and its BM25 score over path, names and body."""
         if not terms:
             return []
         sql = "SELECT rowid, -bm25(search, 6.0, 2.0, 1.0) FROM search WHERE search MATCH ?"
@@ -163,7 +169,7 @@ class Index:
         return [(by_id[file_id], score) for file_id, score in self.db.rows(sql, any_of(sorted(terms)))]
 
     def holders(self, term: str, in_names: bool) -> list[tuple[str]]:
-        """The files with this term; much cheaper than `search`."""
+        """Returns the paths of the files that contain a term. It is much cheaper than `search`."""
         columns = "{path names}: " if in_names else ""
         rows = self.db.rows("SELECT rowid FROM search WHERE search MATCH ?", columns + any_of([term]))
         return [(self._table.by_id[file_id].path,) for (file_id,) in rows]

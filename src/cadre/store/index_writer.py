@@ -1,4 +1,4 @@
-"""Changing an index. Every call here belongs inside one transaction of the caller's."""
+"""Writing to an index. The caller must make all calls inside one transaction."""
 
 import os
 from collections import Counter
@@ -6,18 +6,18 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from cadre.base.model import Analysis, Document, FileInfo, Import, Role, Skip
-from cadre.store.database import Database, any_of
-from cadre.store.index import FILE_COLUMNS, Marker, as_json, file_info
+from cadre.store.database import Database, all_of
+from cadre.store.index import FILE_COLUMNS, IN_LIST, Marker, as_json, file_info
 
 _SCHEMA = Path(__file__).with_name("index.sql")
-_TERMS_HELD = 200_000
+_MOST_BUFFERED_TERMS = 200_000
 
 
 class IndexWriter:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._files: Counter[str] = Counter()
-        self._sources: Counter[str] = Counter()
+        self._file_counts: Counter[str] = Counter()
+        self._source_counts: Counter[str] = Counter()
 
     def reset(self) -> None:
         """Empty the index, whatever version wrote it."""
@@ -29,7 +29,7 @@ class IndexWriter:
         self._db.run("INSERT INTO search (search, rank) VALUES ('hashsize', 8388608)")
 
     def stored(self) -> dict[str, tuple[str, str]]:
-        """Each path with its blob and its reason to be skipped."""
+        """Returns (blob id, skip reason) for each indexed path."""
         return {
             path: (blob, skip) for path, blob, skip in self._db.rows("SELECT path, blob, skip FROM files")
         }
@@ -38,18 +38,14 @@ class IndexWriter:
         return list(map(file_info, self._db.rows(f"SELECT {FILE_COLUMNS} FROM files")))
 
     def files_with_secrets(self) -> list[FileInfo]:
-        """Those that hold a distinctive secret, and those that are withheld."""
+        """Returns the files that hold a distinctive secret, the secret files, and the files that the user hides."""
         sql = f"SELECT {FILE_COLUMNS} FROM files WHERE secrets != '' OR skip IN (?, ?)"
         return list(map(file_info, self._db.rows(sql, Skip.SECRET, Skip.EXCLUDED)))
 
-    def holding(self, terms: Collection[str]) -> list[str]:
-        """The files with all of these terms."""
+    def files_containing(self, terms: Collection[str]) -> list[str]:
+        """Returns the paths of the files that contain all of these terms."""
         sql = "SELECT path FROM files WHERE id IN (SELECT rowid FROM search WHERE search MATCH ?)"
-        return (
-            [path for (path,) in self._db.rows(sql, " AND ".join(any_of([each]) for each in terms))]
-            if terms
-            else []
-        )
+        return [path for (path,) in self._db.rows(sql, all_of(terms))] if terms else []
 
     def secrets_checksum(self) -> str:
         return self._db.value("SELECT value FROM meta WHERE key = 'secrets'") or ""
@@ -57,13 +53,13 @@ class IndexWriter:
     def set_secrets_checksum(self, checksum: str) -> None:
         self._db.run("INSERT OR REPLACE INTO meta VALUES ('secrets', ?)", checksum)
 
-    def forget_removed_terms(self) -> None:
-        """Until this merge, the full-text index still holds them."""
+    def purge_removed_terms(self) -> None:
+        """Optimizes the full-text index, which until then keeps the terms of removed files on disk."""
         self._db.run("INSERT INTO search (search) VALUES ('optimize')")
 
     def remove(self, paths: Collection[str]) -> None:
-        among = "SELECT id, path, role FROM files WHERE path IN (SELECT value FROM json_each(?)) ORDER BY id"
-        for file_id, path, role in self._db.rows(among, as_json(paths)):
+        select = f"SELECT id, path, role FROM files WHERE path {IN_LIST} ORDER BY id"
+        for file_id, path, role in self._db.rows(select, as_json(paths)):
             sql = "SELECT vocabulary, stream, outline, passages FROM documents WHERE file_id = ?"
             for document in map(Document._make, self._db.rows(sql, file_id)):
                 # FTS5 keeps no text, so a delete needs the same values again.
@@ -77,8 +73,8 @@ class IndexWriter:
             self._db.run("DELETE FROM files WHERE id = ?", file_id)
 
     def add(self, analysis: Analysis) -> None:
-        places = ", ".join("?" * len(FileInfo._fields))
-        file_id = self._db.run(f"INSERT INTO files ({FILE_COLUMNS}) VALUES ({places})", *analysis.info)
+        placeholders = ", ".join("?" * len(FileInfo._fields))
+        file_id = self._db.run(f"INSERT INTO files ({FILE_COLUMNS}) VALUES ({placeholders})", *analysis.info)
         if (document := analysis.document) is None:
             return
         self._db.run("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", file_id, *document)
@@ -87,20 +83,20 @@ class IndexWriter:
         self._db.run_many(
             "INSERT INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (file_id, *found[:8], "\n".join(found.decorators), found.comment)
-                for found in analysis.definitions
+                (file_id, *definition[:8], "\n".join(definition.decorators), definition.comment)
+                for definition in analysis.definitions
             ],
         )
         self._db.run_many(
             "INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?)",
             [
-                (file_id, found.module, " ".join(found.names), found.line, found.end, as_json(found.bound))
-                for found in analysis.imports
+                (file_id, module, " ".join(names), line, end, as_json(bound))
+                for module, names, line, end, bound in analysis.imports
             ],
         )
         self._db.run_many(
             "INSERT INTO endpoints VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(file_id, *each) for each in analysis.endpoints],
+            [(file_id, *endpoint) for endpoint in analysis.endpoints],
         )
         if analysis.names.line_starts:
             self._db.run(
@@ -109,14 +105,14 @@ class IndexWriter:
         vocabulary = document.vocabulary.split(" ")[1:]
         for counter in self._counters(analysis.info.role):
             counter.update(vocabulary)
-        if len(self._files) > _TERMS_HELD:
+        if len(self._file_counts) > _MOST_BUFFERED_TERMS:
             self._write_terms()
 
     def _counters(self, role: str) -> list[Counter[str]]:
-        return [self._files, self._sources] if role == Role.SOURCE else [self._files]
+        return [self._file_counts, self._source_counts] if role == Role.SOURCE else [self._file_counts]
 
     def _write_terms(self) -> None:
-        files, sources = self._files, self._sources
+        files, sources = self._file_counts, self._source_counts
         self._db.run_many(
             "INSERT INTO terms VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
             " SET files = files + excluded.files, sources = sources + excluded.sources",
@@ -134,16 +130,14 @@ class IndexWriter:
         sources.clear()
 
     def imports(self, paths: Collection[str]) -> Iterator[tuple[str, str, Import]]:
-        """(importer, its language, import) for each import of these files."""
+        """Yields (importer, importer's language, import) for each import in these files."""
         sql = 'SELECT language, module, names, line, "end" FROM files JOIN imports ON id = file_id WHERE path = ?'
         for path in paths:
             for language, module, names, line, end in self._db.rows(sql, path):
                 yield path, language, Import(module, tuple(names.split()), line, end)
 
     def set_edges(self, importers: Collection[str], edges: Iterable[tuple[str, str]]) -> None:
-        self._db.run(
-            "DELETE FROM edges WHERE importer IN (SELECT value FROM json_each(?))", as_json(importers)
-        )
+        self._db.run(f"DELETE FROM edges WHERE importer {IN_LIST}", as_json(importers))
         self._db.run_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
 
     def finish(self, marker: Marker) -> None:

@@ -17,15 +17,15 @@ _USER = os.getuid() if hasattr(os, "getuid") else 0
 
 class Locations(NamedTuple):
     worktree: Path
-    """Holds this worktree's index."""
+    """The folder that holds this worktree's index."""
     shared: Path
-    """Holds `state.db`, and the main worktree's index."""
+    """The folder that holds `state.db` and the main worktree's index."""
     sibling_pattern: str
-    """Finds the linked worktrees' indexes, from the parent of `shared`."""
+    """A glob for the linked worktrees' indexes, relative to the parent of `shared`."""
 
     def sibling_indexes(self) -> list[Path]:
-        found = [self.shared / INDEX_FILE, *sorted(self.shared.parent.glob(self.sibling_pattern))]
-        return [path for path in found if path.parent != self.worktree and path.exists()]
+        indexes = [self.shared / INDEX_FILE, *sorted(self.shared.parent.glob(self.sibling_pattern))]
+        return [path for path in indexes if path.parent != self.worktree and path.exists()]
 
 
 def _folder_name(directory: Path) -> str:
@@ -35,7 +35,7 @@ def _folder_name(directory: Path) -> str:
 def locate(git_dir: Path, common_dir: Path, state_dir: str) -> Locations:
     if not state_dir:
         return Locations(git_dir / "cadre", common_dir / "cadre", f"worktrees/*/cadre/{INDEX_FILE}")
-    # One setting serves every repository, so each gets a folder of its own. A relative one is the repository's.
+    # One setting serves every repository, so each gets a subfolder. A relative path starts at the repository.
     name = _folder_name(common_dir)
     shared = common_dir.parent / Path(state_dir).expanduser() / name
     worktree = shared if git_dir == common_dir else shared / "worktrees" / git_dir.name
@@ -43,13 +43,13 @@ def locate(git_dir: Path, common_dir: Path, state_dir: str) -> Locations:
 
 
 def hide_from_git(directory: Path) -> None:
-    """For a folder of ours inside a work tree."""
+    """Makes git ignore a state folder that lies inside a work tree."""
     if not (rules := directory / ".gitignore").exists() and can_write(directory):
         rules.write_text("*\n")
 
 
 def can_write(directory: Path) -> bool:
-    """Creates the folder if need be. Sandboxes refuse writes that `os.access` allows, so this tries one."""
+    """Creates the folder if need be and tries a write, because sandboxes refuse writes that `os.access` allows."""
     try:
         directory.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=directory).close()
@@ -63,7 +63,7 @@ def stand_in_path(directory: Path) -> Path:
 
 
 def stand_in(directory: Path) -> Path:
-    """A private temporary folder to use for one that is read-only."""
+    """Creates and returns a private temporary folder to use in place of a read-only one."""
     base = stand_in_path(directory).parent
     base.mkdir(mode=0o700, exist_ok=True)
     if base.is_symlink() or base.stat().st_uid != _USER:

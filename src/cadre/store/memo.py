@@ -1,17 +1,16 @@
-"""`memo.db`: answers that took git or a parser to get. It is only a cache, so no fault in it fails a call."""
+"""`memo.db` caches results that took git or a parser to compute. No fault in this cache ever fails a call."""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from cadre.base.errors import CadreError, DamagedError
 from cadre.store.database import Database, Row, discard
-from cadre.store.index import as_json
+from cadre.store.index import IN_LIST, as_json
+from cadre.store.snapshots import Value
 
 MEMO_FILE = "memo.db"
-Value = TypeVar("Value")
-
 _MOST_ANSWERS = 100_000
 _WAIT_SECONDS = 1.0
 _SCHEMA = """
@@ -27,7 +26,7 @@ CREATE TABLE removals (
 
 
 class Removal(NamedTuple):
-    """Something that a commit seems to have taken away."""
+    """A name or file that a commit seems to have removed."""
 
     name: str
     kind: str
@@ -36,7 +35,7 @@ class Removal(NamedTuple):
     time: int
 
 
-def _opened(path: Path | None, version: int) -> Database:
+def _open(path: Path | None, version: int) -> Database:
     db = Database(path, wait=_WAIT_SECONDS)
     try:
         db.run("PRAGMA synchronous = NORMAL")
@@ -52,20 +51,20 @@ def _opened(path: Path | None, version: int) -> Database:
 
 
 class Memo:
-    """Once the file proves locked or damaged, the rest of the call writes to memory instead."""
+    """The cache. Once its file proves locked or damaged, the rest of the call writes to memory instead."""
 
     def __init__(self, path: Path, version: int) -> None:
-        """What another `version` stored is dropped."""
+        """Opens the cache, and empties it if another `version` wrote it."""
         self._path, self._version = path, version
         self._file: Database | None = None
         self._memory: Database | None = None
         try:
-            self._file = _opened(path, version)
+            self._file = _open(path, version)
         except CadreError as error:
             self._fall_back(error)
 
     def _fall_back(self, error: CadreError) -> None:
-        self._memory = self._memory or _opened(None, self._version)
+        self._memory = self._memory or _open(None, self._version)
         if isinstance(error, DamagedError):
             if self._file:
                 self._file.close()
@@ -91,7 +90,7 @@ class Memo:
             write(self._memory)
 
     def get(self, key: Sequence[object]) -> Any:
-        """The stored answer as JSON gives it back, or None."""
+        """Returns the stored answer, decoded from JSON, or None if there is none."""
         rows = self._rows("SELECT value FROM answers WHERE key = ?", as_json(key))
         return json.loads(rows[0][0]) if rows else None
 
@@ -106,7 +105,7 @@ class Memo:
             self._write(write)
 
     def recall(self, key: Sequence[object], compute: Callable[[], Value]) -> Value:
-        """The answer must survive JSON, and cannot be None."""
+        """Returns the stored answer, or computes and stores it. It must survive JSON, and cannot be None."""
         answer: Value | None = self.get(key)
         if answer is None:
             answer = compute()
@@ -114,20 +113,20 @@ class Memo:
         return answer
 
     def unscanned(self, what: str, commits: Sequence[str]) -> list[str]:
-        sql = "SELECT commit_id FROM scanned WHERE what = ? AND commit_id IN (SELECT value FROM json_each(?))"
+        sql = f"SELECT commit_id FROM scanned WHERE what = ? AND commit_id {IN_LIST}"
         scanned = {commit for (commit,) in self._rows(sql, what, as_json(commits))}
         return [commit for commit in commits if commit not in scanned]
 
     def add_scan(self, what: str, commits: Collection[str], removals: Collection[Removal]) -> None:
         def write(db: Database) -> None:
-            db.run_many("INSERT OR IGNORE INTO scanned VALUES (?, ?)", [(what, each) for each in commits])
+            db.run_many("INSERT OR IGNORE INTO scanned VALUES (?, ?)", [(what, commit) for commit in commits])
             db.run_many("INSERT OR IGNORE INTO removals VALUES (?, ?, ?, ?, ?)", sorted(removals))
 
         self._write(write)
 
     def removals(self, names: Collection[str]) -> list[Removal]:
-        """From any branch that has been scanned."""
-        sql = "SELECT * FROM removals WHERE name IN (SELECT value FROM json_each(?))"
+        """Returns the recorded removals of these names, from every branch that has been scanned."""
+        sql = f"SELECT * FROM removals WHERE name {IN_LIST}"
         return list(map(Removal._make, dict.fromkeys(self._rows(sql, as_json(names)))))
 
     def close(self) -> None:

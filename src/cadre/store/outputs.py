@@ -1,4 +1,4 @@
-"""What commands printed. Texts arrive masked, and equal ones are stored once."""
+"""The stored output of commands. Texts arrive already masked, and equal texts are stored once."""
 
 import hashlib
 import time
@@ -7,26 +7,26 @@ from typing import NamedTuple
 from cadre.store.database import Database
 
 REPLY_KIND = "reply"
-"""The stored text is a finished reply, which needs no condensing."""
+"""The kind of an output whose text is a finished reply, which needs no condensing."""
 _BETWEEN_RUNS_SECONDS = 3
 
 
 class Output(NamedTuple):
     id: int = 0
-    """0 until it is stored."""
+    """The row id, or 0 until the output is stored."""
     kind: str = "shell"
     command: str = ""
     reader: str = ""
     """The name of the read-only rule that allowed the command, such as `git log`; empty for any other."""
     worktree: str = ""
     folder: str = ""
-    """Where it ran, from the root of the worktree."""
+    """The folder where the command ran, relative to the root of the worktree."""
     state: str = "saved"
-    """saved, running, cancelling, finished, timed out, cancelled or lost."""
+    """One of saved, running, cancelling, finished, timed out, cancelled and lost."""
     exit_code: int | None = None
     seconds: float = 0.0
     size: int = 0
-    """The bytes that were printed, stored or not."""
+    """How many bytes the command printed, whether or not all were stored."""
     clipped: bool = False
     verdict: str = ""
     """One line: the program's summary and its first failures."""
@@ -62,21 +62,15 @@ def _drop_unused_texts(state: Database) -> None:
 
 
 def save(state: Database, output: Output, text: str) -> Output:
-    """Store an output, over the row of its id if it has one. A repeat of an earlier one gets that one's id."""
+    """Stores an output, replacing the row of its id if it has one. A repeat of an earlier output reuses that id."""
     with state.writing():
         digest = _store_text(state, text)
+        run = (output.kind, output.command, output.worktree, output.folder, output.state, output.exit_code)
         row_id = output.id or state.value(
             f"SELECT id FROM outputs WHERE {_NOT_RUNNING} AND"
             " (digest, kind, command, worktree, folder, state, exit_code) IS (?, ?, ?, ?, ?, ?, ?)",
-            *(
-                digest,
-                output.kind,
-                output.command,
-                output.worktree,
-                output.folder,
-                output.state,
-                output.exit_code,
-            ),
+            digest,
+            *run,
         )
         output = output._replace(stored_at=time.time())
         values = (row_id, *output[1:], digest)
@@ -102,9 +96,8 @@ def find(state: Database, output_id: int) -> Output | None:
 
 
 def text_of(state: Database, output_id: int) -> str:
-    return (
-        state.value("SELECT text FROM outputs JOIN output_texts USING (digest) WHERE id = ?", output_id) or ""
-    )
+    sql = "SELECT text FROM outputs JOIN output_texts USING (digest) WHERE id = ?"
+    return state.value(sql, output_id) or ""
 
 
 def newest(state: Database, kind: str | None = None) -> list[Output]:
@@ -114,9 +107,9 @@ def newest(state: Database, kind: str | None = None) -> list[Output]:
 def last_failures(
     state: Database, worktree: str, kinds: tuple[str, ...] = ("test",)
 ) -> list[tuple[Output, bool]]:
-    """A worktree's latest failed run, with whether the same command has passed since.
+    """Returns a worktree's latest failed run, paired with whether the same command has passed since.
 
-    Then come the other commands that failed in the same unbroken series of runs, and have not passed since.
+    After it come the other commands that failed in the same unbroken series of runs, and have not passed since.
     """
     runs = _select(
         state, "WHERE worktree = ? AND state IN ('finished', 'timed out') ORDER BY stored_at DESC", worktree
@@ -145,7 +138,7 @@ def delete(state: Database, output_id: int) -> None:
 
 
 def prune(state: Database, days: int, per_kind: int) -> int:
-    """Delete what is too old or too many, and return how many that were."""
+    """Deletes the outputs that are too old or beyond the limit for their kind, and returns how many it deleted."""
     with state.writing():
         state.run(
             f"""DELETE FROM outputs WHERE stored_at < ? OR id IN (

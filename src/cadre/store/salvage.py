@@ -1,4 +1,4 @@
-"""Making a sound `state.db` from the copy of its decisions and checkpoints, and what can be read of the rest."""
+"""Rebuilding a corrupt `state.db` from the backup of its decisions and checkpoints, and from its readable rows."""
 
 import os
 import sqlite3
@@ -19,30 +19,30 @@ from cadre.store.state import migrate, migrations, refuse_newer
 
 _MOST_MISSES = 5_000
 _WAIT_SECONDS = 30
-_LISTED = 20
+_MOST_IDS_LISTED = 20
 
 
 class Salvaged(NamedTuple):
     aside: Path
-    """The damaged file, as it was."""
+    """Where the damaged file is kept, unchanged."""
     decisions: int
     lost: list[int]
     """The ids of the decisions that are known to be lost."""
     incomplete: list[str]
-    """The tables that could not be read to their end, so that rows of theirs may be missing."""
+    """The tables that could not be read to their end, and so may have lost rows."""
 
     def __str__(self) -> str:
-        ids = ", ".join(f"#{number}" for number in self.lost[:_LISTED]) + (
-            ", …" if len(self.lost) > _LISTED else ""
-        )
+        ids = ", ".join(f"#{number}" for number in self.lost[:_MOST_IDS_LISTED])
+        if len(self.lost) > _MOST_IDS_LISTED:
+            ids += ", …"
         lost = f", lost {len(self.lost):,} ({ids}; those that have a file still count)" if ids else ""
         doubt = f" Rows may be missing from: {', '.join(self.incomplete)}." if self.incomplete else ""
         aside = f" The damaged file is now {self.aside}" if self.aside.exists() else ""
         return f"saved {counted(self.decisions, 'decision')}{lost}.{doubt}{aside}"
 
 
-def _readable(old: Database, table: str, columns: str) -> tuple[dict[int, Row], bool]:
-    """The rows by rowid, stepping over damage, and whether they are all."""
+def _readable_rows(old: Database, table: str, columns: str) -> tuple[dict[int, Row], bool]:
+    """Returns a table's readable rows by rowid, stepping over damage, and whether no row is missing."""
     select = f"SELECT rowid, {columns} FROM {table} NOT INDEXED"
     try:
         old.rows(f"{select} LIMIT 0")
@@ -54,27 +54,27 @@ def _readable(old: Database, table: str, columns: str) -> tuple[dict[int, Row], 
     rows, misses, position = {}, 0, 0
     while misses < _MOST_MISSES:
         try:
-            if not (found := old.rows(f"{select} WHERE rowid > ? ORDER BY rowid LIMIT 1", position)):
+            if not (next_rows := old.rows(f"{select} WHERE rowid > ? ORDER BY rowid LIMIT 1", position)):
                 break
-            rows[found[0][0]] = found[0][1:]
-            position, misses = max(found[0][0], position + 1), 0
+            rows[next_rows[0][0]] = next_rows[0][1:]
+            position, misses = max(next_rows[0][0], position + 1), 0
         except CadreError:
             position, misses = position + 1, misses + 1
     return rows, False
 
 
 def _copy_rows(old: Database, new: Database, restored: Collection[str]) -> list[str]:
-    """Returns the tables that could not be read whole. Those without a rowid are derived."""
+    """Copies the tables not in `restored`, except derived ones, which have no rowid. Returns the incomplete tables."""
     incomplete = []
     with new.tables() as tables:
-        kept = [
-            each
-            for each in tables.tables
-            if "WITHOUT ROWID" not in each.schema and "sqlite_" not in each.name
-        ]
-        layout = {each.name: list(each.columns_dict) for each in kept if each.name not in restored}
+        layout = {
+            table.name: list(table.columns_dict)
+            for table in tables.tables
+            if "WITHOUT ROWID" not in table.schema
+            if "sqlite_" not in table.name and table.name not in restored
+        }
     for table, columns in layout.items():
-        readable, whole = _readable(old, table, ", ".join(f"{table}.{name}" for name in columns))
+        readable, whole = _readable_rows(old, table, ", ".join(f"{table}.{name}" for name in columns))
         with new.tables() as tables:
             tables.table(table).insert_all(
                 (dict(zip(columns, row, strict=True)) for row in readable.values()), ignore=True
@@ -87,11 +87,11 @@ def _copy_rows(old: Database, new: Database, restored: Collection[str]) -> list[
 
 
 def _keep_counters(old: Database, new: Database) -> list[int]:
-    """So that no id is given out twice. Returns the ids of the decisions that are missing."""
+    """Carries over the id counters, so that no id is used twice. Returns the ids of the missing decisions."""
     counters: dict[str, int] = dict(new.rows("SELECT name, seq FROM sqlite_sequence"))
-    known = [*_readable(old, "sqlite_sequence", "name, seq")[0].values()]
-    known.append(("decisions", new.value("SELECT max(decision_id) FROM decision_anchors")))
-    for table, last in known:
+    old_counters = [*_readable_rows(old, "sqlite_sequence", "name, seq")[0].values()]
+    old_counters.append(("decisions", new.value("SELECT max(decision_id) FROM decision_anchors")))
+    for table, last in old_counters:
         # A larger number is damage, not a count.
         if isinstance(last, int) and counters.get(table, 0) < last < counters.get(table, 0) + 1_000_000:
             counters[table] = last
@@ -103,8 +103,8 @@ def _keep_counters(old: Database, new: Database) -> list[int]:
     ]
 
 
-def _locked(path: Path) -> sqlite3.Connection | None:
-    """A connection that shuts out all others. None if the file is too damaged for anyone to write to it."""
+def _lock_exclusively(path: Path) -> sqlite3.Connection | None:
+    """Returns a connection that locks out all others, or None if the file is too damaged for anyone to write to it."""
     connection = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
     try:
         connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
@@ -127,7 +127,7 @@ def _write_copy(path: Path, main: bytes, wal: bytes) -> None:
                 os.fsync(stream.fileno())
 
 
-def _opened_leniently(path: Path) -> Database:
+def _open_leniently(path: Path) -> Database:
     db = Database(path)
     with suppress(CadreError):
         # This lets SQLite read a file that is shorter than its header says.
@@ -136,10 +136,10 @@ def _opened_leniently(path: Path) -> Database:
 
 
 def _rebuild(path: Path, folder: Path, main: bytes, wal: bytes) -> tuple[int, list[int], list[str]]:
-    """Make `new.db` in the folder."""
+    """Builds `new.db` in the folder. Returns the `decisions`, `lost` and `incomplete` fields of `Salvaged`."""
     scripts = migrations()
     _write_copy(folder / "old.db", main, wal)
-    with closing(_opened_leniently(folder / "old.db")) as old, closing(Database(folder / "new.db")) as new:
+    with closing(_open_leniently(folder / "old.db")) as old, closing(Database(folder / "new.db")) as new:
         version = 0
         with suppress(CadreError):
             version = old.value("PRAGMA user_version")
@@ -162,7 +162,7 @@ def _rebuild(path: Path, folder: Path, main: bytes, wal: bytes) -> tuple[int, li
 
 
 def salvage(path: Path) -> Salvaged:
-    """The corrupt file is kept beside the new one, and is replaced only once that is whole."""
+    """Replaces a corrupt database once its replacement is complete, and keeps the corrupt file next to it."""
     path.touch()
     wal_file = Path(f"{path}-wal")
     names = (f"{path.name}.corrupt-{time.strftime('%Y%m%d')}-{number}" for number in count(1))
@@ -173,7 +173,7 @@ def salvage(path: Path) -> Salvaged:
         stream = stack.enter_context(path.open("rb", buffering=0))
         # SQLite deletes the log of a file that it cannot read.
         wal = wal_file.read_bytes() if wal_file.exists() else b""
-        if connection := _locked(path):
+        if connection := _lock_exclusively(path):
             stack.callback(connection.close)
             wal = wal_file.read_bytes() if wal_file.exists() else b""
         main = stream.read()

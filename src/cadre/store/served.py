@@ -29,8 +29,8 @@ class Served:
 
     def add(self, path: str, sha256: str, masked_text: str) -> None:
         with self._db.writing():
-            again = "UPDATE versions SET reads = reads + 1, read_at = ? WHERE path = ? AND sha256 = ?"
-            self._db.run(again, time.time(), path, sha256)
+            count_read = "UPDATE versions SET reads = reads + 1, read_at = ? WHERE path = ? AND sha256 = ?"
+            self._db.run(count_read, time.time(), path, sha256)
             if not self._db.value("SELECT changes()"):
                 packed = zlib.compress(masked_text.encode(), 1)
                 self._db.run("INSERT INTO versions VALUES (?, ?, 1, ?, ?)", path, sha256, time.time(), packed)
@@ -43,7 +43,7 @@ class Served:
         return None if packed is None else zlib.decompress(packed).decode()
 
     def last_read(self, path: str, since: float) -> str | None:
-        """The SHA-256 of the version that was shown last, if that was after `since`."""
+        """Returns the SHA-256 of the version of a file that was shown last, if that was after the time `since`."""
         sql = "SELECT sha256 FROM versions WHERE path = ? AND read_at > ? ORDER BY read_at DESC LIMIT 1"
         sha256: str | None = self._db.value(sql, path, since)
         return sha256

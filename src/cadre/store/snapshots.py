@@ -1,4 +1,4 @@
-"""What a running server has worked out from an index, kept for as long as that index stays the same."""
+"""A running server's cache of values derived from an index, kept for as long as that index is unchanged."""
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache
@@ -15,7 +15,7 @@ def _values_of(snapshot: Hashable) -> dict[Hashable, Any]:
 
 
 def remembered(snapshot: Hashable, key: Hashable, compute: Callable[[], Value]) -> Value:
-    """Calls that run side by side share the value, so nobody may change it."""
+    """Returns the cached value for a key, or computes it. Concurrent calls share the value, so never mutate it."""
     values = _values_of(snapshot)
     value: Value | None = values.get(key)
     if value is None:

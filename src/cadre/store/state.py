@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from cadre.base.errors import CadreError, DamagedError, ReadOnlyError
-from cadre.store.backup import keep_spare, spare_rows
+from cadre.store.backup import attach_backup, spare_rows
 from cadre.store.database import Database
 from cadre.store.locations import can_write
 
@@ -13,7 +13,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def migrations(folder: Path = MIGRATIONS) -> dict[int, Path]:
-    """Each script by the format version that it leads to. A released script never changes."""
+    """Returns the migration scripts by the format version that each leads to. A released script never changes."""
     return {int(script.name.partition("_")[0]): script for script in sorted(folder.glob("*.sql"))}
 
 
@@ -30,7 +30,7 @@ def refuse_newer(path: Path, version: int, scripts: dict[int, Path]) -> None:
 
 
 def migrate(db: Database, scripts: dict[int, Path]) -> None:
-    """All steps are one transaction, so a failure leaves the old format whole."""
+    """Backs up and upgrades a database. All steps are one transaction, so a failure leaves the old format intact."""
     from sqlite_utils import Migrations
 
     with db.tables() as tables:
@@ -38,11 +38,11 @@ def migrate(db: Database, scripts: dict[int, Path]) -> None:
         if db.path and 0 < version < max(scripts):
             # A connection that holds the write lock cannot be the source of a backup.
             backup = db.path.with_name(f"{db.path.name}.v{version}.bak")
-            draft = backup.with_suffix(".part")
-            draft.unlink(missing_ok=True)
+            partial_backup = backup.with_suffix(".part")
+            partial_backup.unlink(missing_ok=True)
             with closing(Database(db.path)) as reader:
-                reader.copy_to(draft)
-            draft.replace(backup)
+                reader.copy_to(partial_backup)
+            partial_backup.replace(backup)
         steps = Migrations("cadre")
         for target, script in scripts.items():
             if target > version:
@@ -51,7 +51,7 @@ def migrate(db: Database, scripts: dict[int, Path]) -> None:
 
 
 def _step(db: Database, script: Path, target: int) -> Callable[[object], None]:
-    """The format version stays in `user_version`, which every release can read."""
+    """Returns one migration step. It records the format version in `user_version`, which every release can read."""
 
     def apply(tables: object) -> None:
         db.run_script(script.read_text(encoding="utf-8"))
@@ -61,7 +61,7 @@ def _step(db: Database, script: Path, target: int) -> Callable[[object], None]:
 
 
 def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:
-    """In a read-only folder, reads work and each write fails with a clear error."""
+    """Opens a database and migrates it. In a read-only folder, reads work and each write fails with a clear error."""
     scripts = migrations(folder)
     writable = can_write(path.parent)
     if not writable and not path.exists():
@@ -70,7 +70,7 @@ def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:
         db.run("PRAGMA query_only = ON")
         db.path = path
         return db
-    # Without a WAL beside it the file is whole, and SQLite can read it without making one.
+    # A database without a WAL file is complete, so SQLite can read it as immutable and need not create one.
     db = Database(path, read_only=not writable and not path.with_name(f"{path.name}-wal").exists())
     try:
         version = format_version(db)
@@ -89,7 +89,7 @@ def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:
 
 
 def require_not_lost(path: Path) -> None:
-    """A database that has gone must not be taken for one in which nothing was ever stored."""
+    """Raises `DamagedError` if the database is missing or empty although its backup has rows."""
     is_empty = not path.exists() or not path.stat().st_size
     if is_empty and spare_rows(path):
         raise DamagedError(path, "it is missing or empty, though decisions or checkpoints were stored")
@@ -100,7 +100,7 @@ def open_state(path: Path) -> Database:
     db = open_durable(path)
     try:
         if can_write(path.parent):
-            keep_spare(db)
+            attach_backup(db)
     except BaseException:
         db.close()
         raise

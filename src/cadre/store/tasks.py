@@ -38,7 +38,7 @@ def find(state: Database, task_id: str) -> Task | None:
 
 
 def latest(state: Database, branch: str | None = None, limit: int = -1) -> list[Task]:
-    """The last used comes first."""
+    """Returns the tasks of a branch, or of all branches, the most recently used first."""
     sql = f"SELECT {_COLUMNS} FROM tasks WHERE ? IS NULL OR branch = ? ORDER BY used_at DESC LIMIT ?"
     return [Task(*row) for row in state.rows(sql, branch, branch, limit)]
 
@@ -56,28 +56,28 @@ def delete(state: Database, task_id: str) -> None:
 
 
 def notes(state: Database, task_id: str) -> dict[str, list[str]]:
-    """Texts by kind, the oldest first."""
-    found: dict[str, list[str]] = {}
+    """Returns the texts of a task's notes by kind, oldest first."""
+    by_kind: dict[str, list[str]] = {}
     for kind, text in state.rows("SELECT kind, text FROM task_notes WHERE task = ? ORDER BY id", task_id):
-        found.setdefault(kind, []).append(text)
-    return found
+        by_kind.setdefault(kind, []).append(text)
+    return by_kind
 
 
 def add_notes(state: Database, task_id: str, kind: str, texts: Iterable[str]) -> None:
-    """A note that is already there becomes the newest."""
+    """Adds notes to a task. A note that the task already has becomes its newest."""
     sql = "INSERT OR REPLACE INTO task_notes (task, kind, text) VALUES (?, ?, ?)"
     state.run_many(sql, ((task_id, kind, text) for text in texts))
 
 
 def drop_notes(state: Database, task_id: str, kind: str, keep: int = 0) -> int:
-    """Keeps the newest, and returns how many went."""
+    """Deletes all but the newest `keep` notes of a kind, and returns how many it deleted."""
     older = "SELECT id FROM task_notes WHERE task = ? AND kind = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
     state.run(f"DELETE FROM task_notes WHERE id IN ({older})", task_id, kind, keep)
     return int(state.value("SELECT changes()"))
 
 
 def files(state: Database, task_id: str) -> dict[str, str]:
-    """Each file's fingerprint at the last checkpoint."""
+    """Returns the fingerprint that each of a task's files had at the last checkpoint."""
     return dict(state.rows("SELECT path, fingerprint FROM task_files WHERE task = ? ORDER BY rowid", task_id))
 
 

@@ -1,5 +1,4 @@
-"""Usage records. A call appends a line to a spool file, which needs no lock and no fsync; `fold` moves the lines
-into `state.db`."""
+"""Usage records. A call appends a line to a spool file, with no lock or fsync; `fold` moves them to `state.db`."""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ SPOOL_FILE = "usage.log"
 MOST_CALLS = 50_000
 AGAIN_WITHIN_SECONDS = 30 * 60
 CHECKING_VARIABLE = "CF_DOCTOR_HANDSHAKE"
-"""Set for a server that `cf doctor` starts, whose tool list no model pays for."""
+"""This variable is set for a server that `cf doctor` starts, whose tool list costs no model any tokens."""
 _FOLD_AT_BYTES = 128 << 10
 _LARGEST_SPOOL = 4 << 20
 _MOST_SERVERS = 10_000
@@ -44,15 +43,15 @@ def _append(folder: Path, entry: dict[str, Any]) -> bool:
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / SPOOL_FILE).open("ab", buffering=0) as spool:
         size = spool.tell()
-        # It grows this large only while `state.db` cannot be written.
+        # The spool grows this large only while `state.db` cannot be written.
         if size < _LARGEST_SPOOL:
-            # The break comes first, so that a line cut short by a full disk does not spoil the next.
+            # The line break comes first, so that a line cut short by a full disk does not spoil the next.
             spool.write(b"\n" + json.dumps(entry, separators=(",", ":")).encode())
     return size > _FOLD_AT_BYTES
 
 
 def spool_call(folder: Path, call: Call, branch: str, fetches: list[str]) -> bool:
-    """`fetches` are hashes to look for in earlier calls' claims. Returns whether it is time to fold."""
+    """Appends a call, and returns whether to `fold` now. `fetches` are hashes to look for in earlier calls' claims."""
     return _append(folder, {"call": call, "branch": branch, "fetches": fetches})
 
 
@@ -73,35 +72,35 @@ def _take_entries(folder: Path) -> Iterator[dict[str, Any]]:
             yield json.loads(line)
 
 
-def _task_at(known: list[tasks.Task], branch: str, at: float) -> str:
-    """For a process that never named a task: the newest that was open on the branch at the time."""
+def _task_at(recent_tasks: list[tasks.Task], branch: str, at: float) -> str:
+    """Returns the id of the newest task that was open on a branch at a time, for a call that named no task."""
     open_then = (
         task
-        for task in known
+        for task in recent_tasks
         if task.branch == branch and task.created_at <= at and (task.is_open or at <= task.saved_at)
     )
     return max(open_then, key=lambda task: task.created_at, default=tasks.Task("", "")).id
 
 
-def _claimed(state: Database, call: Call, fetches: list[str]) -> bool:
+def _was_claimed_earlier(state: Database, call: Call, fetches: list[str]) -> bool:
     sql = "SELECT 1 FROM usage WHERE at > ? AND server = ? AND instr(claims, ?) LIMIT 1"
-    return any(state.value(sql, call.at - AGAIN_WITHIN_SECONDS, call.server, each) for each in fetches)
+    return any(state.value(sql, call.at - AGAIN_WITHIN_SECONDS, call.server, digest) for digest in fetches)
 
 
 def fold(state: Database, folder: Path, wait: float | None = None) -> None:
     if not (folder / SPOOL_FILE).exists():
         return
     with state.writing(wait):
-        known = tasks.latest(state, limit=500)
-        workflows = {task.id: task.workflow for task in known}
+        recent_tasks = tasks.latest(state, limit=500)
+        workflows = {task.id: task.workflow for task in recent_tasks}
         for entry in _take_entries(folder):
             if "server" in entry:
                 state.run("INSERT OR IGNORE INTO servers VALUES (?, ?, ?)", *entry["server"])
                 continue
             call = Call(*entry["call"])
-            task = call.task or _task_at(known, entry["branch"], call.at)
+            task = call.task or _task_at(recent_tasks, entry["branch"], call.at)
             call = call._replace(task=task, workflow=call.workflow or workflows.get(task, ""))
-            if call.again or _claimed(state, call, entry["fetches"]):
+            if call.again or _was_claimed_earlier(state, call, entry["fetches"]):
                 call = call._replace(again=True, baseline=0, claims="")
             state.run(f"INSERT INTO usage VALUES (NULL, {', '.join('?' * len(call))})", *call)
         state.run("DELETE FROM usage WHERE id <= (SELECT max(id) FROM usage) - ?", MOST_CALLS)
@@ -118,5 +117,5 @@ def servers(state: Database) -> list[ServerStart]:
 
 
 def kept_since(state: Database) -> float:
-    """When the oldest record was made, if older ones have been dropped; else 0."""
+    """Returns the time of the oldest record if older ones have been dropped, or else 0."""
     return float(state.value("SELECT at FROM usage WHERE id = (SELECT min(id) FROM usage) AND id > 1") or 0)

@@ -19,13 +19,13 @@ class Overlay(NamedTuple):
 
 
 class View:
-    """Each method asks the committed index first, so that `git status` can finish meanwhile."""
+    """Reads both indexes as one. Methods query the committed index first, so that `git status` can finish meanwhile."""
 
     def __init__(self, committed: Index, overlay: Callable[[], Overlay]) -> None:
         self.committed = committed
         self.history = History(committed.db)
         self._load_overlay = overlay
-        # Remembered, so that a caller can ask ahead, before it has to wait for the overlay.
+        # These two are cached, so that a caller can run them early, before it has to wait for the overlay.
         self.search_committed = cache(committed.search)
         self.similar_commits = cache(self.history.matching)
 
@@ -34,19 +34,19 @@ class View:
         return self._load_overlay()
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """For a value that follows from the files as they are now."""
+        """Caches a value that depends only on the files as they are now, until any file changes."""
         drafts, hidden = self._overlay
         if not hidden and drafts is None:
             return self.committed.remember(key, compute)
         return remembered((self.committed.generation, drafts and drafts.generation, hidden), key, compute)
 
     def remember_of_file(self, path: str, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """For a value that follows from one file alone, so that it outlasts edits of the others."""
+        """Caches a value that depends on one file only, so that a committed file's value survives edits of others."""
         return self._index_of(path).remember((key, path), compute) if path in self.files else compute()
 
     @cached_property
     def files(self) -> Mapping[str, FileInfo]:
-        """Every file, the skipped ones too."""
+        """Every file by path, including the skipped ones."""
         files = self.committed.files
         drafts, hidden = self._overlay
         if not hidden and drafts is None:
@@ -69,10 +69,10 @@ class View:
     def _index_of(self, path: str) -> Index:
         return (self._overlay.drafts or self.committed) if self.is_draft(path) else self.committed
 
-    def _merged(self, ask: Callable[[Index], list[PathFirst]]) -> list[PathFirst]:
-        rows = ask(self.committed)
+    def _merged(self, query: Callable[[Index], list[PathFirst]]) -> list[PathFirst]:
+        rows = query(self.committed)
         drafts, hidden = self._overlay
-        return [row for row in rows if row[0] not in hidden] + (ask(drafts) if drafts else [])
+        return [row for row in rows if row[0] not in hidden] + (query(drafts) if drafts else [])
 
     def definitions(self, path: str) -> list[Definition]:
         return self._index_of(path).definitions(path) if path in self.files else []
@@ -93,47 +93,47 @@ class View:
         )
 
     def asking_for(self, word: str) -> list[tuple[str, Endpoint]]:
-        """The asking ends whose key holds this lower-case word."""
+        """Returns the requesting endpoints whose key contains this lower-case word."""
         return sorted(self._merged(lambda index: index.asking_for(word)))
 
     def holders(self, term: str, in_names: bool = False) -> set[str]:
-        """`in_names`: only in the path, or in the name of a definition."""
+        """Returns the files that contain a term. With `in_names`, only paths and the names of definitions count."""
         return {path for (path,) in self._merged(lambda index: index.holders(term, in_names))}
 
     def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
-        """(path, definition) for each definition with exactly one of these names."""
+        """Returns (path, definition) for each definition with exactly one of these names."""
         return sorted(self._merged(lambda index: index.named(names)), key=lambda row: (row[0], row[1].line))
 
     def definers(self, names: Collection[str]) -> list[tuple[str, str]]:
-        """(path, name) pairs; much cheaper than `named`."""
+        """Returns (path, name) for each definition with one of these names. It is much cheaper than `named`."""
         return sorted(self._merged(lambda index: index.definers(names)))
 
     def names(self) -> set[str]:
-        """Every defined name, for near matches. It may hold names that an uncommitted change removed."""
+        """Returns every defined name, for near matches. It may include names that an uncommitted change removed."""
         drafts = self._overlay.drafts
         return {*self.committed.names(), *(drafts.names() if drafts else ())}
 
     def edges_from(self, paths: Collection[str]) -> list[tuple[str, str]]:
-        """(importer, imported) for what these files import."""
+        """Returns (importer, imported) for the imports of these files."""
         return sorted(
             edge for edge in self._merged(lambda index: index.edges_from(paths)) if edge[1] in self.files
         )
 
     def edges_to(self, paths: Collection[str]) -> list[tuple[str, str]]:
-        """(importer, imported) for what imports these files, which may have been deleted."""
+        """Returns (importer, imported) for the importers of these files, even if the files have been deleted."""
         return sorted(self._merged(lambda index: index.edges_to(paths)))
 
     def documents(self, paths: Collection[str]) -> dict[str, Document]:
         return dict(self._merged(lambda index: list(index.documents(paths).items())))
 
     def frequencies(self, terms: Collection[str]) -> dict[str, tuple[int, int]]:
-        """For each known term: how many files hold it, and how many source files."""
-        found = self.committed.frequencies(terms)
+        """Returns, for each indexed term, how many files contain it and how many of those are source files."""
+        committed = self.committed.frequencies(terms)
         drafts = self._overlay.drafts
-        return (drafts.frequencies(terms) if drafts else {}) | found
+        return (drafts.frequencies(terms) if drafts else {}) | committed
 
     def search(self, terms: Collection[str]) -> list[tuple[FileInfo, float]]:
-        """Every file with any of the terms, and its BM25 score. Uncommitted files are scored among themselves."""
+        """Returns each file with any of the terms, and its BM25 score. Uncommitted files are scored separately."""
         rows = self.search_committed(frozenset(terms))
         drafts, hidden = self._overlay
         return [row for row in rows if row[0].path not in hidden] + (drafts.search(terms) if drafts else [])
