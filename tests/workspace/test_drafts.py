@@ -77,9 +77,11 @@ def test_a_symlink_in_place_of_a_file_or_folder_is_not_followed(project, tmp_pat
     (tmp_path / "outside" / "b.py").write_text("def alpha(): return 'private'\n")
     project.commit({"a.py": "def alpha(): ...\n", "pkg/b.py": "def alpha(): ...\n"})
     project.git("rm", "-rq", ".")
+    project.write({"c.py": "def alpha(): return 'public'\n"})
     (project.root / "a.py").symlink_to(tmp_path / "outside" / "b.py")
     (project.root / "pkg").symlink_to(tmp_path / "outside")
-    assert "private" not in project.ask("cf_query", query="alpha").text
+    text = project.ask("cf_query", query="alpha").text
+    assert "public" in text and "private" not in text
     for path in ("a.py", "pkg/b.py", "../outside/b.py"):
         assert "outside the repository" in project.call("smart_read", filePath=path).text
     assert "inside the git dir" in project.call("smart_read", filePath=".git/config").text

@@ -8,32 +8,32 @@ from typing import NamedTuple
 from cadre.base.model import Progress
 
 server_stopping = threading.Event()
-"""Set when the MCP client has gone. Whatever outlives a call then has a second to end its children."""
+"""This is set when the MCP client has gone. Work that outlives a call then has a second to end its children."""
 
 
 def _no_progress(message: str, done: int, total: int) -> None:
-    """For callers that show none."""
+    pass
 
 
 class Limits(NamedTuple):
-    """What a client puts up with."""
+    """The limits that a client puts on one call."""
 
     seconds: float | None = None
-    """After this long, a run goes on in the background."""
+    """A command that runs longer than this goes on in the background."""
     characters: int | None = None
-    """It cuts or hides a longer reply."""
+    """The client cuts or hides a reply that is longer than this."""
 
 
 @dataclass(frozen=True)
 class Caller:
     directory: Path
     via: str = "cli"
-    """`cli`, `mcp`, or `hook` for a client's hook, whose text goes to an agent with our MCP tools."""
+    """`cli`, `mcp`, or `hook` for a client's hook, whose text goes to an agent that has cf's MCP tools."""
     progress: Progress = _no_progress
     cancelled: threading.Event = field(default_factory=threading.Event)
     """Set when the client cancels the call or goes away."""
     restriction: str = ""
     """If set, the call may neither edit nor run a command, and this says why and what to do instead."""
     nested: bool = False
-    """A call on behalf of another tool, whose reply is the one that the client pays for."""
+    """Whether another tool makes this call. The client then pays only for that other tool's reply."""
     limits: Limits = field(default_factory=Limits)

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -37,8 +37,8 @@ def index_folder(places: Locations, warn: Callable[[str], None]) -> Path:
     return locations.stand_in(places.worktree)
 
 
-def _seed(path: Path, sources: list[Path], wanted_format: str) -> None:
-    """Start from a copy of another worktree's index. It only saves time, so any failure just skips it."""
+def _seed_from_sibling(path: Path, sources: Iterable[Path], wanted_format: str) -> None:
+    """Creates an index as a copy of another worktree's. This only saves time, so a failure is ignored."""
     for source in sources:
         copy = path.with_name(f"{path.name}.{os.getpid()}.{time.monotonic_ns()}")
         with suppress(CadreError, OSError), closing(Index(source)) as sibling:
@@ -66,11 +66,11 @@ class CatchUp:
         self.captured = Captured()
         self.behind = False
         self.may_defer = False
-        """Set before `open` by a caller that can answer without tests and translations."""
+        """A caller that can answer without tests and translations sets this before `open`."""
         self._left_pending = False
 
     def open(self, full: bool = False, patient: bool = False) -> Index:
-        """Unless `patient`, an index that another process has locked is returned as it is, and `behind` is set."""
+        """Opens the index at HEAD. Unless `patient`, a locked index is returned as it is, and `behind` is set."""
         path = self.folder / INDEX_FILE
         try:
             return self._open(path, full, patient)
@@ -82,17 +82,18 @@ class CatchUp:
     def _open(self, path: Path, full: bool, patient: bool) -> Index:
         wanted = wanted_marker(self._repo, self._settings, self._repo.head())
         if not path.exists() and not full:
-            own = [self._places.worktree / INDEX_FILE] if self.folder != self._places.worktree else []
-            _seed(path, [*filter(Path.exists, own), *self._places.sibling_indexes()], wanted.format)
+            # The usual place may hold an index that is read-only.
+            sources = [self._places.worktree / INDEX_FILE, *self._places.sibling_indexes()]
+            _seed_from_sibling(path, filter(Path.exists, sources), wanted.format)
         index = Index(path)
         try:
             if full or not is_current(index, wanted, self.may_defer):
                 if index.marker().format not in ("", wanted.format):
-                    # What the user has just hidden may be in these too.
+                    # The format changes when the user hides a file, and these caches may hold its text.
                     for name in (DRAFTS_FILE, SERVED_FILE, MEMO_FILE):
                         discard(self.folder / name)
                 usable = index.marker().format == wanted.format and not index.marker().pending
-                self._capture(index, full, patient or not usable)
+                self._capture_or_fall_behind(index, full, patient or not usable)
             self._left_pending = bool(index.marker().pending) and not is_being_written(index.db, wait=0)
             index.pin()
             if self.captured.updated:
@@ -103,7 +104,7 @@ class CatchUp:
         return index
 
     def capture_the_rest(self) -> None:
-        """In a process of its own, which outlives this call. If it dies, the next call starts another."""
+        """Indexes the deferred files in a process that outlives this call. If it dies, the next call starts another."""
         if self._left_pending:
             subprocess.Popen(
                 [sys.executable, *OUR_MODULE, "-C", self._repo.root, "capture", "--silent"],
@@ -120,7 +121,7 @@ class CatchUp:
                 f"{counted(len(failed), 'file')} could not be indexed ({cause}). `cf doctor` lists them."
             )
 
-    def _capture(self, index: Index, full: bool, patient: bool) -> None:
+    def _capture_or_fall_behind(self, index: Index, full: bool, patient: bool) -> None:
         from cadre.capture.committed import capture
 
         started = time.monotonic()

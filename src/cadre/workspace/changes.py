@@ -1,4 +1,4 @@
-"""What differs between the index and the disk, and an index of those files."""
+"""Finding the files that differ between the index and the disk, and indexing them as an overlay."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -29,31 +29,35 @@ class Changes:
 
     def compare(self, status: Status) -> Comparison:
         stored = self.index.files
-        suspects = set(status.paths)
-        # The index is locked, or a commit has landed during this call.
+        candidates = set(status.paths)
+        # The commits differ if the index is locked, or if a commit has landed during this call.
         if status.commit != self.index.marker().commit:
             tree = objects.tree(self.repo, status.commit) if status.commit else {}
             at_head = {(path, entry.blob) for path, entry in tree.items()}
-            suspects.update(
+            candidates.update(
                 path for path, _ in at_head ^ {(path, info.blob) for path, info in stored.items()}
             )
         on_disk: dict[str, Fingerprint | None] = {}
-        unread = 0
+        uncaptured = 0
         # Changed files go first, so that a heap of untracked ones cannot crowd them out.
-        for path in sorted(suspects, key=lambda path: (path not in stored, path.count("/"), path)):
+        for path in sorted(candidates, key=lambda path: (path not in stored, path.count("/"), path)):
             if path in stored and stored[path].skip == Skip.SUBMODULE:
                 continue
             captured = path in stored and not stored[path].skip
-            unread += not captured
-            wanted = unread <= 2 * MOST_FILES and not is_secret_path(path)
-            limit = _HASH_UP_TO if captured else self.settings.max_file_bytes if wanted else -1
+            uncaptured += not captured
+            if captured:
+                limit = _HASH_UP_TO
+            elif uncaptured <= 2 * MOST_FILES and not is_secret_path(path):
+                limit = self.settings.max_file_bytes
+            else:
+                limit = -1  # The file is not read.
             on_disk[path] = worktree.fingerprint(self.repo.root, path, limit)
         drift, differing = compare(stored, on_disk)
         untracked = tuple(path for path in drift.untracked if path in status.paths)
         return Comparison(drift._replace(untracked=untracked), differing)
 
     def overlay(self, comparison: Comparison, path: Path, warn: Callable[[str], None]) -> Overlay:
-        present = {name: found for name, found in comparison.differing.items() if found}
+        present = {name: fingerprint for name, fingerprint in comparison.differing.items() if fingerprint}
         hidden = frozenset(comparison.differing.keys() & self.index.files.keys())
         if not present:
             return Overlay(None, hidden)
@@ -63,9 +67,9 @@ class Changes:
             if isinstance(error, DamagedError):
                 discard(path)
             drafts = self._drafts(None, present, hidden)
-        if left := sum(info.skip == Skip.UNCOMMITTED for info in drafts.files.values()):
+        if unindexed := sum(info.skip == Skip.UNCOMMITTED for info in drafts.files.values()):
             warn(
-                f"{left:,} uncommitted files were not indexed (the limit is {MOST_FILES:,} files or "
+                f"{unindexed:,} uncommitted files were not indexed (the limit is {MOST_FILES:,} files or "
                 f"{MOST_BYTES >> 20} MiB). Commit or ignore them."
             )
         return Overlay(drafts, hidden)

@@ -9,7 +9,7 @@ from cadre.git import worktree
 from cadre.git.repo import Repo
 
 DISTINCTIVE_LENGTH = 12
-"""A shorter line could be from any file."""
+"""A line shorter than this could be from any file."""
 _MOST_BYTES = 8 << 20
 
 
@@ -18,28 +18,28 @@ class HiddenText:
         self._repo, self._hidden_paths = repo, hidden_paths
 
     def lines_of(self, path: str) -> set[str]:
-        """Without their indentation."""
+        """Returns the non-blank lines of a file on disk, without their indentation."""
         with suppress(OSError):
             if decoded := decode(worktree.read(self._repo.root, path, _MOST_BYTES) or b""):
                 return set(map(str.strip, decoded.text.split("\n"))) - {""}
         return set()
 
     @cached_property
-    def _by_file(self) -> list[set[str]]:
-        """The smallest files come first, up to 8 MiB in all."""
-        found = ((worktree.fingerprint(self._repo.root, path, -1), path) for path in self._hidden_paths())
+    def _lines_by_file(self) -> list[set[str]]:
+        """The lines of each hidden file. The smallest files are read first, up to 8 MiB in all."""
+        on_disk = ((worktree.fingerprint(self._repo.root, path, -1), path) for path in self._hidden_paths())
         files, room = [], _MOST_BYTES
-        for size, path in sorted((details.size, path) for details, path in found if details):
+        for size, path in sorted((details.size, path) for details, path in on_disk if details):
             if (room := room - size) >= 0:
                 files.append(self.lines_of(path))
         return files
 
     @cached_property
     def distinctive_lines(self) -> set[str]:
-        return {line for lines in self._by_file for line in lines if len(line) >= DISTINCTIVE_LENGTH}
+        return {line for lines in self._lines_by_file for line in lines if len(line) >= DISTINCTIVE_LENGTH}
 
     def holds_most_of(self, lines: Iterable[str]) -> bool:
-        """Whether a file that is no longer there lives on in a hidden one."""
+        """Whether one hidden file contains most of these lines, as it does when a file was renamed to a hidden name."""
         wanted = set(map(str.strip, lines)) - {""}
         wanted = {line for line in wanted if len(line) >= DISTINCTIVE_LENGTH} or wanted
-        return any(2 * len(wanted & hidden) > len(wanted) for hidden in self._by_file) if wanted else False
+        return bool(wanted) and any(2 * len(wanted & hidden) > len(wanted) for hidden in self._lines_by_file)

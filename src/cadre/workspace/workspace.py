@@ -75,7 +75,7 @@ class Workspace(ExitStack):
 
     @property
     def worktree_key(self) -> str:
-        """The root, as stored outputs name it."""
+        """The path of the root, in the form in which stored outputs record it."""
         return paths.from_os(str(self.repo.root))
 
     @cached_property
@@ -99,12 +99,12 @@ class Workspace(ExitStack):
 
     @cached_property
     def secret_file_values(self) -> set[str]:
-        """The secrets in `.env` and its like. Unlike some of the others, these are surely not made up."""
+        """The secrets in files such as `.env`. Unlike values found in code, these are surely not test data."""
         return values_in_secret_files(self.repo, self._untracked.result())
 
     @cached_property
     def secrets(self) -> set[str]:
-        """The values that are masked wherever they stand. Never show or store them."""
+        """The secret values to mask wherever they appear. Never show or store them."""
         files = self.index.remember(
             "holding secrets", lambda: files_holding_secrets(self.index.files.values())
         )
@@ -117,17 +117,17 @@ class Workspace(ExitStack):
         return set(self.secrets)
 
     def secrets_if_known(self) -> set[str]:
-        """`secrets`, as far as they can be had without building the index. Outside a repository there are none."""
+        """Returns `secrets` if the index is open, or else the values of secret files; none outside a repository."""
         with suppress(CadreError, OSError):
             return self.secrets if "index" in vars(self) else self.secret_file_values
         return set()
 
     def mask(self, text: str) -> str:
-        """Users' own text, such as a note or a commit message, as it may be stored or shown."""
+        """Masks a user's own text, such as a note or a commit message, so that it may be stored or shown."""
         return mask(text, known=self.secrets if "index" in vars(self) else self.secret_file_values)
 
     def hidden_paths(self) -> list[str]:
-        """The files that the user hides, whether git tracks them or not."""
+        """Returns the files that the user hides, whether git tracks them or not."""
         if not self.settings.hiding:
             return []
         tracked = [path for path, info in self.index.files.items() if info.skip == Skip.EXCLUDED]
@@ -142,7 +142,7 @@ class Workspace(ExitStack):
         return self.hidden_text.holds_most_of(lines)
 
     def why_withheld(self, path: str) -> str:
-        """Empty for a path that may be shown."""
+        """Returns why a path may not be shown, as the rest of a sentence about the path; or "" if it may be shown."""
         if is_secret_path(path):
             return "is a file for secrets, and is never shown"
         source = hidden_by(self.settings.hiding, path)
@@ -192,13 +192,16 @@ class Workspace(ExitStack):
     @cached_property
     def view(self) -> View:
         """The index with uncommitted and untracked files laid over it. Tools look things up here."""
-        _ = self.locations  # A state folder in the work tree has to be hidden first.
-        _ = self._status  # Starts git status, which then runs beside the first look-ups.
+        _ = self.locations  # A state folder in the work tree has to be hidden from git first.
+        _ = self._status  # Starts git status, which then runs during the first look-ups.
         return View(self.index, self._overlay)
+
+    def _changes(self) -> Changes:
+        return Changes(self.repo, self.settings, self.index, lambda: self.secrets)
 
     @cached_property
     def _comparison(self) -> Comparison:
-        return Changes(self.repo, self.settings, self.index, lambda: self.secrets).compare(self.status)
+        return self._changes().compare(self.status)
 
     @property
     def drift(self) -> Drift:
@@ -211,36 +214,31 @@ class Workspace(ExitStack):
         return Graph(self.view, lambda path: self.source(path).text)
 
     def _overlay(self) -> Overlay:
-        changes = Changes(self.repo, self.settings, self.index, lambda: self.secrets)
-        overlay = changes.overlay(self._comparison, self.catch_up.folder / DRAFTS_FILE, self.warn)
+        overlay = self._changes().overlay(self._comparison, self.cache_folder / DRAFTS_FILE, self.warn)
         if overlay.drafts:
             self.callback(overlay.drafts.close)
         return overlay
 
     def label(self, path: str) -> str:
-        """The path as a reply shows it, marked if its content is not committed."""
+        """Returns the path as a reply shows it, marked if its content is not committed."""
         # While the index is behind, committed files are laid over it too.
         if not self.view.is_draft(path) or (path in self.view.files and path not in self.status.paths):
             return paths.shown(path)
-        state = (
-            "untracked"
-            if path not in self.index.files
-            else "changed"
-            if path in self.view.files
-            else "deleted"
-        )
+        if path not in self.index.files:
+            return f"{paths.shown(path)} [untracked]"
+        state = "changed" if path in self.view.files else "deleted"
         return f"{paths.shown(path)} [{state}]"
 
     def resolve(self, given: str) -> str:
-        """The repository path of a file or folder that a caller named, which need not exist; empty for the root.
+        """Returns the repository path of a file or folder that a caller named, which need not exist; "" is the root.
 
-        A relative name counts from the caller's folder if it exists there, or else from the root.
+        A relative name starts at the caller's folder if it exists there, or else at the root.
         """
         if "\0" in given or len(given) > 4096:
             raise UsageError("That is not a valid path.")
         name = paths.to_os(given)
-        nearby = self.caller.directory / name
-        named = nearby if os.path.lexists(nearby) else self.repo.root / name
+        in_callers_folder = self.caller.directory / name
+        named = in_callers_folder if os.path.lexists(in_callers_folder) else self.repo.root / name
         real = Path(os.path.realpath(named))
         # The system follows links to places whose full path is too long for `realpath` to look at.
         if not real.is_relative_to(self.repo.root) or _identity(named) not in (None, _identity(real)):
@@ -264,7 +262,7 @@ class Workspace(ExitStack):
                 )
 
     def source(self, path: str) -> Source:
-        """The text on disk of a repository path. A secret, binary, huge or missing file raises a clear error."""
+        """Returns a file's masked text from disk. A secret, binary, huge or missing file raises a clear error."""
         if path not in self.sources:
             if why := self.why_withheld(path):
                 raise CadreError(f"{paths.shown(path)} {why}.")
@@ -283,8 +281,8 @@ class Workspace(ExitStack):
         shown = paths.shown(path)
         if (self.repo.root / paths.to_os(path)).is_dir():
             raise CadreError(f"{shown or '.'} is a folder. Name a file in it.")
-        if found := worktree.fingerprint(self.repo.root, path, -1):
-            why = found.skip or f"{found.size:,} bytes, over the limit of {LARGEST_READ >> 20} MiB"
+        if on_disk := worktree.fingerprint(self.repo.root, path, -1):
+            why = on_disk.skip or f"{on_disk.size:,} bytes, over the limit of {LARGEST_READ >> 20} MiB"
             raise CadreError(f"{shown} cannot be read: {why}.")
         near = ", ".join(map(paths.shown, self._near_paths(path)))
         raise CadreError(f"{shown} does not exist." + (f" Near matches: {near}." if near else ""))
@@ -293,20 +291,20 @@ class Workspace(ExitStack):
         import difflib
 
         by_name: dict[str, list[str]] = {}
-        for known in (each for each, info in self.view.files.items() if info.skip != Skip.EXCLUDED):
-            by_name.setdefault(known.rpartition("/")[2], []).append(known)
+        for file, info in self.view.files.items():
+            if info.skip != Skip.EXCLUDED:
+                by_name.setdefault(file.rpartition("/")[2], []).append(file)
         names = difflib.get_close_matches(path.rpartition("/")[2], by_name, n=3, cutoff=0.75)
-        return difflib.get_close_matches(
-            path, [known for name in names for known in by_name[name]], n=3, cutoff=0
-        )
+        candidates = [file for name in names for file in by_name[name]]
+        return difflib.get_close_matches(path, candidates, n=3, cutoff=0)
 
     def require_unrestricted(self) -> None:
-        """Call this before running a command."""
+        """Raises if the caller may not run commands. Call this before running one."""
         if self.caller.restriction:
             raise CadreError(self.caller.restriction)
 
     def require_edits(self) -> None:
-        """Call this before writing to the work tree."""
+        """Raises if editing is not allowed. Call this before writing to the work tree."""
         self.require_unrestricted()
         if not self.settings.allow_edits:
             raise CadreError(
