@@ -12,7 +12,7 @@ _NOT_RUN, _NOT_FOUND, _SIGNALLED = 126, 127, 128
 
 
 def run(command: list[str], prompt: str, on_stdin: bool, directory: Path) -> int:
-    """Its exit status, as a shell would give it."""
+    """Runs the agent with the prompt, and returns its exit status as a shell would report it."""
     data = prompt.replace("\0", "␀").encode()
     try:
         child = subprocess.Popen(

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
@@ -20,29 +21,25 @@ _LONGEST_INPUT = 64 << 20
 _CLAUDE_SHELL_CHARACTERS = 29_500
 
 
-def _remember(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+def _store_in_context(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
     if value is not None and value is not False:
         ctx.meta[str(parameter.name)] = value
 
 
 def reply_options(command: Command) -> Command:
     """Adds --json, --max-tokens and --budget-id. The command's function does not receive them."""
-    kept: dict[str, Any] = {"expose_value": False, "callback": _remember}
-    for option in (
-        click.option(
-            "--budget-id", metavar="ID", help="Share one budget among the calls with this id.", **kept
-        ),
-        click.option(
-            "--max-tokens", type=int, metavar="N", help="Cap the whole reply (default 8000).", **kept
-        ),
-        click.option("--json", "as_json", is_flag=True, help="Print one JSON object.", **kept),
+    option = partial(click.option, expose_value=False, callback=_store_in_context)
+    for add_option in (
+        option("--budget-id", metavar="ID", help="Share one budget among the calls with this id."),
+        option("--max-tokens", type=int, metavar="N", help="Cap the whole reply (default 8000)."),
+        option("--json", "as_json", is_flag=True, help="Print one JSON object."),
     ):
-        command = option(command)
+        command = add_option(command)
     return command
 
 
 def typed_text(argument: str) -> str:
-    """A text argument; `-` reads stdin. Under a locale that is not UTF-8, UTF-8 bytes still mean what they say."""
+    """Decodes a text argument, where `-` reads stdin. UTF-8 bytes are understood under any locale."""
     from cadre.base.text.decoding import decode
 
     if argument != "-" and not any("\udc80" <= character <= "\udcff" for character in argument):
@@ -58,22 +55,22 @@ def _budget_arguments() -> dict[str, Any]:
     return {name: meta.get(name) for name in ("max_tokens", "budget_id")}
 
 
-def _outcome_of(work: Callable[[Caller], "Outcome"]) -> "Outcome":
+def _run_as_cli_caller(work: Callable[[Caller], "Outcome"]) -> "Outcome":
     from cadre.cli.progress import progress_display
 
     meta = click.get_current_context().meta
     # Claude Code's shell would cut the middle out of a longer reply.
-    is_cut = "CLAUDECODE" in os.environ and not (meta["as_json"] or meta.get("max_tokens"))
-    limits = Limits(characters=_CLAUDE_SHELL_CHARACTERS if is_cut else None)
+    needs_limit = "CLAUDECODE" in os.environ and not (meta["as_json"] or meta.get("max_tokens"))
+    limits = Limits(characters=_CLAUDE_SHELL_CHARACTERS if needs_limit else None)
     with progress_display() as progress:
         return work(Caller(meta["directory"], progress=progress, limits=limits))
 
 
 def outcome_of_tool(tool: str, /, **arguments: Any) -> "Outcome":
-    """An argument that is None counts as not given."""
+    """Calls a tool and returns its outcome without printing. An argument that is None counts as not given."""
     from cadre.tools import gateway
 
-    return _outcome_of(lambda caller: gateway.call(tool, arguments | _budget_arguments(), caller))
+    return _run_as_cli_caller(lambda caller: gateway.call(tool, arguments | _budget_arguments(), caller))
 
 
 def run_tool(tool: str, /, **arguments: Any) -> NoReturn:
@@ -82,7 +79,7 @@ def run_tool(tool: str, /, **arguments: Any) -> NoReturn:
 
 
 def perform(name: str, action: "Action", budgeted: bool = True) -> "Outcome":
-    """`budgeted`: under the command's --max-tokens and --budget-id."""
+    """Runs an action through the gateway. If `budgeted`, the command's --max-tokens and --budget-id apply."""
     from cadre.tools import gateway
     from cadre.tools.budget import split_budget
 
@@ -90,11 +87,11 @@ def perform(name: str, action: "Action", budgeted: bool = True) -> "Outcome":
         budget, _ = split_budget(_budget_arguments() if budgeted else {})
     except CadreError as error:
         return gateway.failure(error)
-    return _outcome_of(lambda caller: gateway.perform(name, action, caller, budget))
+    return _run_as_cli_caller(lambda caller: gateway.perform(name, action, caller, budget))
 
 
 def run_action(name: str, action: "Action") -> NoReturn:
-    """Like `run_tool`, for a command that has no tool."""
+    """Runs the action of a command that has no tool, prints its reply and exits."""
     finish(perform(name, action))
 
 

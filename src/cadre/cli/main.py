@@ -22,11 +22,11 @@ _GROUPS = {
 }
 
 
-def _summarize(command: click.Command) -> None:
-    """A list of commands wraps a summary that is given, but cuts one that click takes from the help."""
+def _set_short_help(command: click.Command) -> None:
+    """Uses the help's first sentence as the summary. click wraps an explicit summary, but truncates a derived one."""
     command.short_help = re.split(r"(?<=\.)\s", " ".join((command.help or "").split()))[0]
-    for inner in command.commands.values() if isinstance(command, click.Group) else ():
-        _summarize(inner)
+    for subcommand in command.commands.values() if isinstance(command, click.Group) else ():
+        _set_short_help(subcommand)
 
 
 class _LazyGroup(click.Group):
@@ -38,18 +38,17 @@ class _LazyGroup(click.Group):
             return None
         name = cmd_name.replace("-", "_")
         command: click.Command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
-        _summarize(command)
+        _set_short_help(command)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         names = self.list_commands(ctx)
         others = [name for name in names if not any(name in group for group in _GROUPS.values())]
         for title, group in (_GROUPS | {"Upkeep": others}).items():
-            found = ((name, self.get_command(ctx, name)) for name in group)
+            loaded = ((name, self.get_command(ctx, name)) for name in group)
+            rows = [(name, cmd.short_help or "") for name, cmd in loaded if cmd and not cmd.hidden]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(name, each.short_help or "") for name, each in found if each and not each.hidden]
-                )
+                formatter.write_dl(rows)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -101,10 +100,10 @@ def cf(ctx: click.Context, directory: Path | None, as_json: bool) -> None:
 
 
 def main() -> None:
-    # Looking for cycles while modules load, and again at exit, would cost a short command a fifth of its time.
+    # Garbage collection while modules load, and again at exit, would cost a short command a fifth of its time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    # Our matrices are small, so numpy's threads only take time from git. `putenv` leaves `os.environ` as it is,
+    # cf's matrices are small, so numpy's threads only take CPU from git. `putenv` leaves `os.environ` as it is,
     # and the user's commands get their variables from there.
     os.putenv("OPENBLAS_NUM_THREADS", "1")
     if sys.platform == "win32":

@@ -18,7 +18,7 @@ _CLEAR_LINE = "\r\x1b[K"
 
 @contextmanager
 def progress_display() -> Iterator[Progress]:
-    """Quick work shows nothing. Without a terminal, long work logs a line now and then."""
+    """Yields a progress callback. Quick work shows nothing, and without a terminal long work logs occasional lines."""
     on_terminal = sys.stderr.isatty()
     due = time.monotonic() + (_QUIET_SECONDS if on_terminal else _LOG_EVERY_SECONDS)
     is_drawn = False

@@ -28,7 +28,7 @@ from cadre.workspace.workspace import Workspace
 
 Action = Callable[[Workspace], Reply]
 _NO_ARGUMENTS: Mapping[str, Any] = MappingProxyType({})
-_CACHES = (INDEX_FILE, DRAFTS_FILE)
+_REBUILDABLE_FILES = (INDEX_FILE, DRAFTS_FILE)
 
 
 class Outcome(NamedTuple):
@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
     error: bool = False
     """The call itself failed, and `text` says why. A failed check or command only sets `exit_code`."""
     warnings: tuple[str, ...] = ()
-    """For the CLI to print on stderr. Over MCP they are also part of `text`."""
+    """The CLI prints these on stderr. Over MCP they are also part of `text`."""
     baseline: int = 0
 
 
@@ -51,16 +51,16 @@ def call(name: str, arguments: Mapping[str, Any], caller: Caller) -> Outcome:
     except CadreError as error:
         return failure(error)
     try:
-        budget, own = split_budget(arguments)
-        keywords = bind(tool, own)
+        budget, tool_arguments = split_budget(arguments)
+        keywords = bind(tool, tool_arguments)
     except CadreError as error:
         with Workspace(caller) as workspace:
-            return _recorded(workspace, name, failure(error), time.perf_counter(), _NO_ARGUMENTS)
+            return _record_usage(workspace, name, failure(error), time.perf_counter(), _NO_ARGUMENTS)
 
     def action(workspace: Workspace) -> Reply:
-        if idle := ignored_arguments(tool, own):
+        if ignored := ignored_arguments(tool, tool_arguments):
             workspace.warn(
-                f"{', '.join(idle)}: no effect here. {advice('maxTokens')} sets the size of a reply."
+                f"{', '.join(ignored)}: no effect here. {advice('maxTokens')} sets the size of a reply."
             )
         return tool.function(workspace, **keywords)
 
@@ -79,27 +79,27 @@ def perform(
             try:
                 if rebuilt:
                     workspace.warn(REBUILT)
-                outcome = _governed(workspace, name, action, budget.shared_id)
+                outcome = _run_within_budget(workspace, name, action, budget.shared_id)
             except Exception as error:
-                if not rebuilt and isinstance(error, DamagedError) and error.path.name in _CACHES:
+                if not rebuilt and isinstance(error, DamagedError) and error.path.name in _REBUILDABLE_FILES:
                     workspace.close()
                     discard(error.path)
-                    if rebuilt := _only_reads(name):
+                    if rebuilt := _is_read_only(name):
                         continue
                     error = CadreError(f"{error.path} was corrupt, and has been removed. Try again.")
                 secrets = workspace.secrets_if_known()
                 outcome = failure(error, workspace.budget, secrets)._replace(
-                    warnings=_warnings(workspace, secrets)
+                    warnings=_masked_warnings(workspace, secrets)
                 )
-            return _recorded(workspace, name, outcome, started, arguments)
+            return _record_usage(workspace, name, outcome, started, arguments)
 
 
-def _only_reads(name: str) -> bool:
-    """Any other call may have run a command or stored something, so it is neither repeated nor thrown away."""
+def _is_read_only(name: str) -> bool:
+    """Only a read-only call may be repeated or have its reply dropped. Any other may already have had effects."""
     return name in tool_names() and find_tool(name).effect is Effect.READS
 
 
-def _recorded(
+def _record_usage(
     workspace: Workspace, name: str, outcome: Outcome, started: float, arguments: Mapping[str, Any]
 ) -> Outcome:
     seconds = time.perf_counter() - started
@@ -125,10 +125,9 @@ def failure(error: Exception, budget: int = LEAST_BUDGET, secrets: Collection[st
     return Outcome(text, {}, budget=budget, exit_code=exit_code, error=True)
 
 
-def _masked(data: Mapping[str, Any], secrets: set[str]) -> Any:
-    mask_once = cache(
-        partial(mask, context=TextKind.REPLY, known=secrets)
-    )  # Results repeat their paths and kinds.
+def _mask_data(data: Mapping[str, Any], secrets: set[str]) -> Any:
+    # The cache pays because results repeat their paths and kinds.
+    mask_once = cache(partial(mask, context=TextKind.REPLY, known=secrets))
 
     def walk(value: Any) -> Any:
         if isinstance(value, str):
@@ -140,52 +139,52 @@ def _masked(data: Mapping[str, Any], secrets: set[str]) -> Any:
     return walk(data)
 
 
-def _governed(workspace: Workspace, name: str, action: Action, shared_id: str) -> Outcome:
+def _run_within_budget(workspace: Workspace, name: str, action: Action, shared_id: str) -> Outcome:
     recover_edit(workspace)
     if not shared_id:
-        return _fitted(workspace, action(workspace))
+        return _fit_reply(workspace, action(workspace))
     ledger = SharedBudget(workspace, shared_id)
     workspace.budget = workspace.named_budget = min(workspace.budget, ledger.require_room())
     reply = action(workspace)
-    # Calls may run side by side, so what is left is read again, and spent, under one lock.
+    # Calls may run concurrently, so the remaining budget is read again, and spent, under one lock.
     with ledger.locked():
-        left = ledger.require_room() if _only_reads(name) else ledger.left()
-        outcome = _fitted(workspace, reply, left)
+        left = ledger.require_room() if _is_read_only(name) else ledger.left()
+        outcome = _fit_reply(workspace, reply, left)
         ledger.spend(outcome.tokens)
     return outcome
 
 
-def _with_remainder(text: str, left: int) -> str:
-    """The line that tells what is left pays for itself."""
-    after = left
+def _append_budget_left(text: str, left: int) -> str:
+    """Appends a line with the remaining shared budget. The number allows for the tokens of that line itself."""
+    remaining = left
     for _ in range(2):
-        after = max(left - tokens.count(f"{text}\n[shared budget: {after} tokens left]"), 0)
-    return f"{text}\n[shared budget: {after} tokens left]"
+        remaining = max(left - tokens.count(f"{text}\n[shared budget: {remaining} tokens left]"), 0)
+    return f"{text}\n[shared budget: {remaining} tokens left]"
 
 
-def _fitted(workspace: Workspace, reply: Reply, left: int | None = None) -> Outcome:
+def _fit_reply(workspace: Workspace, reply: Reply, left: int | None = None) -> Outcome:
     budget = reply.budget or workspace.budget
     if left is not None:
         budget = max(min(budget, left), LEAST_BUDGET)
     caller, secrets = workspace.caller, workspace.secrets_if_known()
-    warnings = _warnings(workspace, secrets)
-    inline = caller.via == "mcp" and not caller.nested and workspace.warnings
-    heading = warned = _warning_lines(warnings, budget) if inline else ""
+    warnings = _masked_warnings(workspace, secrets)
+    warns_in_text = caller.via == "mcp" and not caller.nested and workspace.warnings
+    heading = preamble = _warning_lines(warnings, budget) if warns_in_text else ""
 
     def render(selection: Selection) -> str:
         text = heading + rendered(reply, selection)
-        return text if left is None else _with_remainder(text, left)
+        return text if left is None else _append_budget_left(text, left)
 
     fitted = fit(reply._replace(render=render), budget, secrets)
-    while len(fitted.text) > (most := caller.limits.characters or len(fitted.text)):
-        budget = fitted.tokens * most // len(fitted.text) - 50
-        heading = f"{warned}[Fitted to the {most:,} characters that this client shows; ask for the rest in parts.]\n"
+    while len(fitted.text) > (limit := caller.limits.characters or len(fitted.text)):
+        budget = fitted.tokens * limit // len(fitted.text) - 50
+        heading = f"{preamble}[Fitted to the {limit:,} characters that this client shows; ask for the rest in parts.]\n"
         fitted = fit(reply._replace(render=render), budget, secrets)
-    data = _masked(fitted.data, secrets)
+    data = _mask_data(fitted.data, secrets)
     return Outcome(fitted.text, data, fitted.tokens, budget, reply.exit_code, False, warnings, reply.baseline)
 
 
-def _warnings(workspace: Workspace, secrets: Collection[str]) -> tuple[str, ...]:
+def _masked_warnings(workspace: Workspace, secrets: Collection[str]) -> tuple[str, ...]:
     return tuple(mask(replace_known(warning, secrets), TextKind.REPLY) for warning in workspace.warnings)
 
 

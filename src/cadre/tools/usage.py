@@ -1,4 +1,4 @@
-"""Recording each call, for the report. No argument and no reply is kept, only sizes, times and hashes."""
+"""Recording each call for the usage report. Only sizes, times and hashes are kept, never arguments or replies."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ from cadre.workspace.workspace import Workspace
 
 # No agent reads these replies, and some of these commands promise to leave no file behind.
 _UNRECORDED = frozenset(("init", "uninstall", "doctor", "diag", "stats", "replay", "approval", "task end"))
-_SERVER = os.urandom(6).hex()
+_SERVER_ID = os.urandom(6).hex()
 
 
 class FinishedCall(NamedTuple):
@@ -29,50 +29,52 @@ class FinishedCall(NamedTuple):
     baseline: int
     failed: bool
     arguments: Mapping[str, Any]
-    """As the tool's function took them."""
+    """The arguments, under the names that the tool's function takes."""
 
 
-def _subjects(use: FinishedCall) -> list[str]:
-    """A hash of the command that the call's baseline stands for."""
-    command = use.arguments.get("command")
+def _command_hashes(call: FinishedCall) -> list[str]:
+    """Returns the hash of the shell command that the call ran, in a list that is empty if it ran none."""
+    command = call.arguments.get("command")
     return [hashlib.sha256(command.encode()).hexdigest()[:12]] if command else []
 
 
-def _spool(workspace: Workspace, use: FinishedCall) -> bool:
-    baseline = min(use.baseline, CLIENT_TOKEN_LIMIT) if use.tool in BASELINES else 0
-    subjects = [] if use.failed else _subjects(use)
+def _spool(workspace: Workspace, call: FinishedCall) -> bool:
+    baseline = min(call.baseline, CLIENT_TOKEN_LIMIT) if call.tool in BASELINES else 0
+    hashes = [] if call.failed else _command_hashes(call)
     branch = current_branch(workspace.repo)
-    call = usage.Call(
+    is_playbook = call.tool == "smart_playbook" and not call.failed
+    row = usage.Call(
         at=time.time(),
-        tool=use.tool,
-        server=_SERVER if workspace.caller.via == "mcp" else "",
+        tool=call.tool,
+        server=_SERVER_ID if workspace.caller.via == "mcp" else "",
         task=adopted(workspace, branch),
-        workflow=use.arguments.get("name", "") if use.tool == "smart_playbook" and not use.failed else "",
-        milliseconds=round(use.seconds * 1000, 1),
-        tokens=use.tokens,
+        workflow=call.arguments.get("name", "") if is_playbook else "",
+        milliseconds=round(call.seconds * 1000, 1),
+        tokens=call.tokens,
         baseline=baseline,
-        failed=use.failed,
-        again=use.tool == "smart_output" and use.arguments.get("action") in ("search", "excerpt", "summary"),
-        claims=" ".join(subjects) if baseline > use.tokens else "",
+        failed=call.failed,
+        again=call.tool == "smart_output"
+        and call.arguments.get("action") in ("search", "excerpt", "summary"),
+        claims=" ".join(hashes) if baseline > call.tokens else "",
     )
-    # Running a command again is new work, unless it is for the text that was condensed.
-    fetches = subjects if use.arguments.get("raw") else []
-    return usage.spool_call(workspace.locations.shared, call, branch, fetches)
+    # Running a command again counts as new work, unless `raw` asks for the output that was condensed before.
+    fetches = hashes if call.arguments.get("raw") else []
+    return usage.spool_call(workspace.locations.shared, row, branch, fetches)
 
 
-def record(workspace: Workspace, use: FinishedCall) -> None:
-    """Never fails the call that it records, and never waits for a lock."""
-    forwarded = use.tool == "cf_call" and use.arguments.get("name") in tool_names()
-    if not (workspace.caller.nested or forwarded or use.tool in _UNRECORDED):
+def record(workspace: Workspace, call: FinishedCall) -> None:
+    """Records a finished call. This never raises and never waits for a lock."""
+    forwarded = call.tool == "cf_call" and call.arguments.get("name") in tool_names()
+    if not (workspace.caller.nested or forwarded or call.tool in _UNRECORDED):
         with suppress(Exception):
-            if _spool(workspace, use):
+            if _spool(workspace, call):
                 usage.fold(workspace.state, workspace.locations.shared, wait=0)
 
 
 def record_listing(directory: Path, choice: str | None) -> None:
-    """A client has asked for the tool list, and pays for it whether or not it calls a tool."""
+    """Records that a client asked for the tool list, which costs tokens whether or not it calls a tool."""
     if usage.CHECKING_VARIABLE not in os.environ:
         with suppress(CadreError, OSError), Workspace(Caller(directory)) as workspace:
             usage.spool_server(
-                workspace.locations.shared, usage.ServerStart(_SERVER, time.time(), choice or "")
+                workspace.locations.shared, usage.ServerStart(_SERVER_ID, time.time(), choice or "")
             )
