@@ -1,8 +1,8 @@
-"""The single lines that best answer "where": definitions of any size, and lines in the likeliest passages."""
+"""Ranks the single lines that answer a "where" question: definitions, constants and lines of the best passages."""
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter
 
 import numpy as np
 
@@ -10,16 +10,16 @@ from cadre.base.model import Kind, Role
 from cadre.base.text.terms import terms
 from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol
-from cadre.route.likeness import asked_terms, coverage
+from cadre.route.coverage import asked_terms, coverage
 from cadre.route.ranking import Ranking
 
-_PASSAGES = 250
-_READ_BY_LINE = 60
-_OF_PASSAGE = 0.045
-_NAMED = 1.0
-_NOT_A_DEFINITION = 0.04
-_PER_FILE = 5
-_OF_THE_BEST = 0.3
+_MOST_PASSAGES = 250
+_PASSAGES_READ_BY_LINE = 60
+_PASSAGE_WEIGHT = 0.045
+_NAMED_BONUS = 1.0
+_PLAIN_LINE_PENALTY = 0.04
+_MOST_PER_FILE = 5
+_LEAST_SHARE_OF_BEST = 0.3
 _ASKS_FOR_A_VALUE = re.compile(
     r"\b(?:limit(?:s|ed)?|max(?:imum)?|min(?:imum)?|defaults?|time-?outs?|thresholds?|cap(?:ped)?|quota"
     r"|how (?:often|many|much|long|big|large))\b",
@@ -34,54 +34,48 @@ _LEAST_COVERAGE = 0.34
 
 
 def best_lines(graph: Graph, ranking: Ranking, most: int) -> list[tuple[str, int, int]]:
-    """(path, line, the end of the definition that it opens), best first."""
+    """Return (path, line, last line of the definition that begins there), best first."""
     asked, named = asked_terms(ranking.task), {*ranking.task.names, *ranking.task.guessed_names}
-    found: dict[tuple[str, int, int], tuple[str, str, float]] = {}
-    for position, passage in enumerate(ranking.passages[:_PASSAGES]):
-        path, lines = passage.path, graph.modules.text(passage.path).split("\n")
-        prior = _OF_PASSAGE * math.log(passage.chance + 1e-9)
-        inside = [each for each in graph.file(path).definitions if passage.start <= each.line <= passage.end]
-        for each in [*inside, *graph.file(path).around(passage.start)[:1]]:
-            about = f"{each.parent} {each.comment[:400]} {path.rpartition('/')[2]}"
-            bonus = _NAMED * (each.name in named) - 0.1 * (
-                each.kind in (Kind.MODULE, Kind.COMPONENT, Kind.TEST)
-            )
-            found.setdefault((path, each.line, each.end), (each.name, about, prior + bonus))
-        numbers = range(passage.start, min(passage.end, len(lines)) + 1) if position < _READ_BY_LINE else ()
-        code = [number for number in numbers if not graph.file(path).in_import(number)]
-        counts = {number: len(asked.keys() & set(terms(lines[number - 1][:300]))) for number in code}
-        if (
-            counts
-            and counts[best := max(counts, key=counts.__getitem__)] > 1
-            and all(each.line != best for each in inside)
-        ):
-            found.setdefault((path, best, best), (lines[best - 1][:300], "", prior - _NOT_A_DEFINITION))
-    if not found:
+    # Each place has a name or text, some words of context, and a prior score.
+    candidates: dict[tuple[str, int, int], tuple[str, str, float]] = {}
+    for position, (path, start, end, _, chance, _) in enumerate(ranking.passages[:_MOST_PASSAGES]):
+        file, prior = graph.file(path), _PASSAGE_WEIGHT * math.log(chance + 1e-9)
+        inside = [definition for definition in file.definitions if start <= definition.line <= end]
+        for definition in [*inside, *file.around(start)[:1]]:
+            context = f"{definition.parent} {definition.comment[:400]} {path.rpartition('/')[2]}"
+            is_unspecific = definition.kind in (Kind.MODULE, Kind.COMPONENT, Kind.TEST)
+            score = prior + (_NAMED_BONUS * (definition.name in named) - 0.1 * is_unspecific)
+            candidates.setdefault((path, definition.line, definition.end), (definition.name, context, score))
+        if position < _PASSAGES_READ_BY_LINE:
+            lines = graph.modules.text(path).split("\n")
+            code = [number for number in range(start, min(end, len(lines)) + 1) if not file.in_import(number)]
+            matches = {number: len(asked.keys() & set(terms(lines[number - 1][:300]))) for number in code}
+            best = max(matches, key=matches.__getitem__, default=0)
+            if best and matches[best] > 1 and all(definition.line != best for definition in inside):
+                text = lines[best - 1][:300]
+                candidates.setdefault((path, best, best), (text, "", prior - _PLAIN_LINE_PENALTY))
+    if not candidates:
         return []
-    names, abouts, priors = zip(*found.values(), strict=True)
-    scores = (
-        coverage(asked, names) / 2
-        + coverage(asked, list(map(" ".join, zip(names, abouts, strict=True)))) / 2
-        + priors
-    )
-    held = scores - np.array(priors)
-    scores[held <= _OF_THE_BEST * held.max()] = -np.inf
-    places, taken, chosen = list(found), defaultdict[str, int](int), []
+    names, _, priors = zip(*candidates.values(), strict=True)
+    with_context = [f"{name} {context}" for name, context, _ in candidates.values()]
+    scores = coverage(asked, names) / 2 + coverage(asked, with_context) / 2 + priors
+    covered = scores - np.array(priors)
+    scores[covered <= _LEAST_SHARE_OF_BEST * covered.max()] = -np.inf
+    places, per_file, chosen = list(candidates), Counter[str](), []
     for row in np.argsort(-scores, kind="stable").tolist():
-        taken[places[row][0]] += 1
-        chosen += [places[row]] if taken[places[row][0]] <= _PER_FILE and scores[row] > -np.inf else []
+        path = places[row][0]
+        per_file[path] += 1
+        if per_file[path] <= _MOST_PER_FILE and scores[row] > -np.inf:
+            chosen.append(places[row])
     return chosen[:most]
 
 
 def best_settings(graph: Graph, ranking: Ranking) -> list[Symbol]:
-    """If the question asks for a limit or a default, the constants that fit it best.
-
-    They stand in the likeliest files, or the likeliest passages use them.
-    """
+    """If the question asks for a limit or a default, return the best constants that likely code defines or uses."""
     if not _ASKS_FOR_A_VALUE.search(ranking.task.title):
         return []
     paths = [file.path for file in ranking.files[:_FILES_WITH_SETTINGS] if file.role is not Role.TEST]
-    candidates = [Symbol(path, each) for path in paths for each in graph.file(path).definitions]
+    candidates = [Symbol(path, defined) for path in paths for defined in graph.file(path).definitions]
     for path, start, end, *_ in ranking.passages[:_USING_PASSAGES]:
         candidates += [edge.target for edge in graph.outgoing(graph.step_at(path, (start + end) // 2))]
     constants = [

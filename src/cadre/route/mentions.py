@@ -1,4 +1,4 @@
-"""Which files and definitions a task names outright."""
+"""Finds the files and definitions that a task names explicitly."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -10,31 +10,32 @@ from cadre.store.index import Index
 from cadre.store.view import View
 
 MOST_NAMES = 400
-MOST_NAMESAKES = 8
+_MOST_NAMESAKES = 8
 _PACKAGE_FILES = ("__init__", "index", "mod", "lib")
 
 
 class Mentions(NamedTuple):
     paths: dict[str, float]
-    """For each named file, how surely it is the one meant."""
+    """For each named file, the probability that it is the one meant among those of its name."""
     in_title: set[str]
     modules: dict[str, float]
     frames: list[Place]
-    """Places with a line or a function, by their repository paths; the innermost is last."""
+    """The places that have a line or a function, with repository paths. The innermost stack frame is last."""
     definers: dict[str, list[str]]
     """For each name in the task, the files that define it."""
 
 
-def _shared_tail(first: list[str], second: list[str]) -> int:
+def _common_suffix_length(first: list[str], second: list[str]) -> int:
     pairs = list(zip(reversed(first), reversed(second), strict=False))
     return next((depth for depth, (one, other) in enumerate(pairs) if one != other), len(pairs))
 
 
 def _best_matches(parts: list[str], candidates: Iterable[tuple[str, list[str]]]) -> tuple[list[str], int]:
-    depths = {path: _shared_tail(parts, own) for path, own in candidates}
+    """Return the paths whose ends match most of `parts`, unless they are too many, and how many parts match."""
+    depths = {path: _common_suffix_length(parts, path_parts) for path, path_parts in candidates}
     deepest = max(depths.values(), default=0)
     best = sorted(path for path, depth in depths.items() if depth == deepest)
-    return (best if len(best) <= MOST_NAMESAKES else []), deepest
+    return (best if len(best) <= _MOST_NAMESAKES else []), deepest
 
 
 def module_parts(path: str) -> list[str]:
@@ -44,7 +45,7 @@ def module_parts(path: str) -> list[str]:
 
 
 class PathLookup:
-    """Files by the ends of their paths."""
+    """Finds files by the ends of their paths, and counts the captured files, the source files and their terms."""
 
     def __init__(self, files: Mapping[str, FileInfo]) -> None:
         self._files = files
@@ -63,22 +64,22 @@ class PathLookup:
     def files(self, written: str) -> list[str]:
         parts = [part for part in written.split("/") if part not in ("", ".", "..")]
         namesakes = self._by_name.get(parts[-1], ()) if parts else ()
-        found, depth = _best_matches(parts, ((path, path.split("/")) for path in namesakes))
-        # A long path that shares only its last part with ours is some other project's file.
-        return [path for path in found if depth > 1 or len(parts) < 3 or "/" not in path]
+        matches, depth = _best_matches(parts, ((path, path.split("/")) for path in namesakes))
+        # A long path that shares only its file name with a file here belongs to some other project.
+        return [path for path in matches if depth > 1 or len(parts) < 3 or "/" not in path]
 
-    def present(self, path: str) -> str:
-        """Where a file of an old commit is now, if it moved with its name; else the old path."""
-        found = () if path in self._files else self.files(path)
-        return found[0] if len(found) == 1 else path
+    def current_path(self, path: str) -> str:
+        """Follow a file of an old commit that has moved and kept its name. Any other path is returned as it is."""
+        matches = () if path in self._files else self.files(path)
+        return matches[0] if len(matches) == 1 else path
 
     def modules(self, parts: tuple[str, ...]) -> list[str]:
-        """The module with the longest dotted name that `parts` begins with."""
+        """Return the files of the module with the longest dotted name that `parts` begins with."""
         for end in range(len(parts), 0, -1):
             candidates = ((path, module_parts(path)) for path in self._by_module.get(parts[end - 1], ()))
-            found, depth = _best_matches(list(parts[:end]), candidates)
-            if found and depth >= min(end, 2):
-                return found
+            matches, depth = _best_matches(list(parts[:end]), candidates)
+            if matches and depth >= min(end, 2):
+                return matches
         return []
 
 
@@ -86,16 +87,14 @@ def path_lookup(files: View | Index) -> PathLookup:
     return files.remember("paths", lambda: PathLookup(files.files))
 
 
-def _where_it_is_now(view: View, frame: Place) -> Place:
-    """A trace may come from another version, where its function stood on other lines."""
-    own = (
-        [each for each in view.definitions(frame.path) if each.name == frame.function]
-        if frame.function
-        else []
-    )
-    if not own or not frame.line or any(each.start <= frame.line <= each.end for each in own):
+def _relocated(view: View, frame: Place) -> Place:
+    """Move a stack frame to where its function is now, since the trace may come from another version."""
+    if not frame.function or not frame.line:
         return frame
-    return frame._replace(line=min(own, key=lambda each: abs(each.line - frame.line)).line)
+    matches = [definition for definition in view.definitions(frame.path) if definition.name == frame.function]
+    if not matches or any(match.start <= frame.line <= match.end for match in matches):
+        return frame
+    return frame._replace(line=min(matches, key=lambda match: abs(match.line - frame.line)).line)
 
 
 def find_mentions(task: Task, view: View, lookup: PathLookup) -> Mentions:
@@ -103,18 +102,18 @@ def find_mentions(task: Task, view: View, lookup: PathLookup) -> Mentions:
     in_title = set()
     frames = []
     for place in dict.fromkeys(task.places):
-        found = lookup.files(place.path)
-        for path in found:
+        matches = lookup.files(place.path)
+        for path in matches:
             if not place.function:
-                paths[path] = max(paths.get(path, 0), 1 / len(found))
+                paths[path] = max(paths.get(path, 0), 1 / len(matches))
             if place.in_title:
                 in_title.add(path)
             if place.line or place.function:
-                frames.append(_where_it_is_now(view, place._replace(path=path)))
+                frames.append(_relocated(view, place._replace(path=path)))
     modules: dict[str, float] = {}
     for parts in task.dotted[:MOST_NAMES]:
-        found = lookup.modules(parts)
-        modules |= {path: max(modules.get(path, 0), 1 / len(found)) for path in found}
+        matches = lookup.modules(parts)
+        modules |= {path: max(modules.get(path, 0), 1 / len(matches)) for path in matches}
     names = {*task.title_names, *(name for name, _ in task.names.most_common(MOST_NAMES))}
     definers = defaultdict(list)
     for path, name in view.definers(names | task.title_words | set(task.guessed_names)):

@@ -1,4 +1,4 @@
-"""Pairs of words that stand in the same order in the task and in the code, as in a pasted error message."""
+"""Scores pairs of words that are adjacent both in the task and in the code, as in a pasted error message."""
 
 import numpy as np
 
@@ -20,17 +20,17 @@ class Phrases:
         self._passages = passages[single[starts]]
 
     def scores(self, words: Ints) -> tuple[Floats, Floats]:
-        """By passage and by file: the worth of the distinct pairs that it shares with these words."""
+        """Score each passage and each file by the distinct word pairs that it shares with `words`."""
         corpus = self._corpus
         wanted = distinct(words[:-1] * corpus.task_terms + words[1:])
         if not len(wanted):
             return np.zeros(corpus.passages, np.float32), np.zeros(corpus.files, np.float32)
         size = len(wanted)
         pair = np.minimum(np.searchsorted(wanted, self._pairs), size - 1)
-        found = wanted[pair] == self._pairs
-        passage, pair = np.divmod(distinct(self._passages[found] * size + pair[found]), size)
+        is_shared = wanted[pair] == self._pairs
+        passage, pair = np.divmod(distinct(self._passages[is_shared] * size + pair[is_shared]), size)
         file, in_file = np.divmod(distinct(corpus.passage_file[passage] * size + pair), size)
         first, second = np.divmod(wanted, corpus.task_terms)
         # A pair that many files share points at none of them.
-        worth = (self._rarity[first] + self._rarity[second]) / np.maximum(totals(in_file, size), 1) ** 0.7
-        return totals(passage, corpus.passages, worth[pair]), totals(file, corpus.files, worth[in_file])
+        weight = (self._rarity[first] + self._rarity[second]) / np.maximum(totals(in_file, size), 1) ** 0.7
+        return totals(passage, corpus.passages, weight[pair]), totals(file, corpus.files, weight[in_file])

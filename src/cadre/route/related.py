@@ -1,11 +1,11 @@
-"""The tests, docs and translations that go with the best files."""
+"""Finds the test, the doc and the translation file that go with the best-ranked files."""
 
 import re
 
 from cadre.base.model import Role
 from cadre.graph.edges import Graph
 from cadre.route.ranking import RankedFile, Ranking
-from cadre.route.signals.asked import KIND_OF_FILE
+from cadre.route.signals.explicit import KIND_OF_FILE
 from cadre.store.view import View
 from cadre.syntax.roles import family_of_copies, locale_of
 
@@ -15,7 +15,7 @@ _PASSAGES_WITH_TEXT = 3
 
 
 def _subject(path: str) -> str:
-    """What a file is about, going by its name: `url` for `url.ts`, `url.test.ts` and `url/tests.py`."""
+    """Return what a file is about, going by its name: `url` for `url.ts`, `url.test.ts` and `url/tests.py`."""
     *folders, name = path.split("/")
     stem = _TEST_AFFIX.sub("", name.rpartition(".")[0])
     if folders and stem in ("tests", "test", "index", "__init__", "mod"):
@@ -24,35 +24,33 @@ def _subject(path: str) -> str:
 
 
 def related_test(view: View, ranking: Ranking, path: str) -> RankedFile | None:
-    """A test that is named after the file or imports it, and otherwise the one that matches the task best."""
+    """Return a test that is named after the file or imports it, or else the test that matches the task best."""
     ranked = {file.path: file for file in ranking.files if file.role == Role.TEST}
-    place = {test: position for position, test in enumerate(ranked)}
+    ranks = {test: position for position, test in enumerate(ranked)}
     importers = {test for test, _ in view.edges_to([path]) if view.files[test].role == Role.TEST}
     folder, subject = path.rpartition("/")[0], _subject(path)
-    beside = (
-        {test for test in view.files if test.startswith(folder) and subject in test.lower()}
-        if folder
-        else view.files
+    nearby = (
+        test for test in view.files if not folder or (test.startswith(folder) and subject in test.lower())
     )
-    tests = {test for test in (*ranked, *importers, *beside) if view.files[test].role == Role.TEST}
+    tests = {test for test in (*ranked, *importers, *nearby) if view.files[test].role == Role.TEST}
 
-    def worth(test: str) -> float:
-        named = _subject(test) == subject
-        near = test.rpartition("/")[0] == folder
-        return (
-            named * (1.5 + near) + (test in importers) * 0.7 + (2 / (1 + place[test]) if test in place else 0)
-        )
+    def score(test: str) -> float:
+        for_name = (_subject(test) == subject) * (1.5 + (test.rpartition("/")[0] == folder))
+        for_rank = 2 / (1 + ranks[test]) if test in ranks else 0
+        return for_name + (test in importers) * 0.7 + for_rank
 
-    best = max(sorted(tests), key=worth, default=None)
-    if best is None or worth(best) < 1.5:
+    best = max(sorted(tests), key=score, default=None)
+    if best is None or score(best) < 1.5:
         return None
-    reason = "named after" if _subject(best) == subject else "imports" if best in importers else ""
-    found = ranked.get(best) or RankedFile(best, Role.TEST, 0.0, {}, (), (0, 0))
-    return found._replace(reasons=(f"{reason} {path.rpartition('/')[2]}",)) if reason else found
+    file = ranked.get(best) or RankedFile(best, Role.TEST, 0.0, {}, (), (0, 0))
+    if _subject(best) != subject and best not in importers:
+        return file
+    relation = "named after" if _subject(best) == subject else "imports"
+    return file._replace(reasons=(f"{relation} {path.rpartition('/')[2]}",))
 
 
 def related_doc(ranking: Ranking) -> RankedFile | None:
-    """The best doc, if only its being a doc keeps it from the top."""
+    """Return the best doc, if it would rank near the top without the penalty for being a doc."""
 
     def merit(file: RankedFile) -> float:
         return sum(file.parts.values()) - file.parts[KIND_OF_FILE]
@@ -62,15 +60,15 @@ def related_doc(ranking: Ranking) -> RankedFile | None:
 
 
 def related_texts(graph: Graph, ranking: Ranking) -> RankedFile | None:
-    """Where the likeliest view keeps its visible text, since a change to one so often needs a new key."""
-    for best in ranking.passages[:_PASSAGES_WITH_TEXT]:
-        keys = [each for each in graph.links.of(best.path) if each.channel == "key" and not each.offers]
-        for asked in sorted(keys, key=lambda each: abs(each.line - best.start))[:_PASSAGES_WITH_TEXT]:
-            for path, key in (edge.target for edge in graph.linked(graph.whole_file(best.path), asked)):
+    """Return the translation file of the likeliest UI code, since a change to such code often needs a new key."""
+    for passage in ranking.passages[:_PASSAGES_WITH_TEXT]:
+        key_uses = [use for use in graph.links.of(passage.path) if use.channel == "key" and not use.offers]
+        for use in sorted(key_uses, key=lambda use: abs(use.line - passage.start))[:_PASSAGES_WITH_TEXT]:
+            for path, key in (edge.target for edge in graph.linked(graph.whole_file(passage.path), use)):
                 if locale_of(path):
-                    english = (each for each in graph.view.files if locale_of(each) == "en")
-                    own = [each for each in english if family_of_copies(each) == family_of_copies(path)]
-                    chosen = path if path in own or not own else min(own, key=len)
+                    english = (other for other in graph.view.files if locale_of(other) == "en")
+                    family = [other for other in english if family_of_copies(other) == family_of_copies(path)]
+                    chosen = path if path in family else min(family, key=len, default=path)
                     lines = (key.line, key.end) if chosen == path else (0, 0)
                     return RankedFile(chosen, graph.modules.role(chosen), 0.0, {}, (), lines)
     return None

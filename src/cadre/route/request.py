@@ -1,4 +1,4 @@
-"""What a briefing is asked for."""
+"""The arguments of a request for a briefing."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,18 +15,18 @@ class Pin(NamedTuple):
     path: str
     reason: str
     start: int = 0
-    """0 names the file and shows none of it."""
+    """With a start of 0, the briefing names the file and shows none of its lines."""
     end: int = 0
 
 
 class BriefingRequest(NamedTuple):
     task: str = ""
     intent: Intent | None = None
-    """Without one, the task's wording says which kind of file is wanted."""
+    """Without an intent, the task's wording says which kind of file is wanted."""
     detail: str = "balanced"
-    """`minimal` shows no code, and `deep` goes on where the evidence is thin."""
+    """`minimal` shows no code, and `deep` also shows code that is less likely to matter."""
     pins: Sequence[Pin] = ()
-    """Most important first. They come before the ranked files."""
+    """The pins come before the ranked files, in this order."""
     notes: Sequence[str] = ()
     """Lines for the top of the Architecture section."""
     include_drift: bool = True

@@ -1,4 +1,4 @@
-"""Reading a task: its title, its prose and code, and the paths, names and stack frames in it."""
+"""Parses a task into its title, prose and code, and finds the paths, names and stack frames in it."""
 
 import re
 from collections import Counter
@@ -10,10 +10,10 @@ from cadre.base.model import Role
 from cadre.base.text.decoding import unix_newlines
 from cadre.syntax.blocks import fenced_lines, is_fence
 
-MOST_GUESSES = 40
+_MOST_GUESSES = 40
 _LONGEST_TITLE = 300
 _WORDS_IN_A_SENTENCE = 14
-# Very long lines are read in parts, which bounds the work of every pattern here.
+# Very long lines are read in parts, which bounds the work of every pattern in this module.
 _LINE = re.compile(".{1,2000}")
 
 _HIDDEN_COMMENT = re.compile(r"<!--.{0,3000}?-->", re.DOTALL)
@@ -82,12 +82,12 @@ _FLOW = re.compile(
     | ^\W*(?:the\ )?(?:path|journey|life\ ?cycle)\ of\b""",
     re.VERBOSE,
 )
-_FAULT = re.compile(
+_FAULT_OR_CHANGE = re.compile(
     r"\b(?:bug|broken|crash(?:es|ing)?|not work\w*|(?:is|are) failing|fails?(?=\W*$))\b"
     r"|^(?:[\w ]{1,30}: )?\W*(?:fix(?:e[ds])?|add(?:ed)?|write|updated?|removed?|document)\b"
 )
 _ASK = r"(?:^\W*(?:(?:where|which|what|show|find|list|add|write|update|fix|is|are|me|the|an?|unit|more|there)\s+)*)"
-_WANTED = {
+_ROLE_CUES = {
     Role.TEST: rf"{_ASK}(?:tests?|specs?|test (?:cases?|files?)) "
     r"(?:for|of|that|on|about|cover\w*|check\w*|verif\w+|exercis\w+)\b"
     r"|^\W*(?:which|what) tests\b|^\W*(?:where|how|is|are)\b.*\btested\b|^\W*(?:add|write) (?:\w+ ){0,2}tests?\b"
@@ -124,11 +124,11 @@ class Task(NamedTuple):
     title_words: frozenset[str]
     """The title's other words, as they are written and in lower case."""
     dotted: tuple[tuple[str, ...], ...]
-    """Names such as `package.module` or `Class.method`, in parts."""
+    """Names such as `package.module` or `Class.method`, each split into its parts."""
     wanted: Role
     form: Form
     symbol: tuple[str, ...]
-    """The name in parts, if the task is nothing but a name."""
+    """If the task is nothing but a name, the parts of that name."""
     cited: tuple[str, ...]
     """Commit hashes, and the numbers of pull requests or issues as `#123`."""
     guesses: tuple[str, ...] = ()
@@ -147,13 +147,13 @@ class Task(NamedTuple):
         return bool(self.prose or self.code)
 
 
-def _without_address(url: re.Match[str]) -> str:
-    found = _FILE_IN_URL.search(url[0])
-    return f" {found[1] or found[2]} " if found else " "
+def _file_or_anchor_of(url: re.Match[str]) -> str:
+    match = _FILE_IN_URL.search(url[0])
+    return f" {match[1] or match[2]} " if match else " "
 
 
 def _split_body(body: str) -> tuple[list[str], list[str], list[str]]:
-    """The lines worth reading, then those of prose and those of code."""
+    """Return the lines that are not boilerplate, and then those lines divided into prose and code."""
     kept: list[str] = []
     prose: list[str] = []
     code: list[str] = []
@@ -162,15 +162,15 @@ def _split_body(body: str) -> tuple[list[str], list[str], list[str]]:
     for number, text in enumerate(lines, 1):
         if text.strip() and not is_fence(text) and not _BOILERPLATE.match(text.strip()):
             kept.append(text)
-            is_code = number in fenced or (
-                _CODE_LINE.search(text) and len(text.split()) < _WORDS_IN_A_SENTENCE
-            )
-            (code if is_code else prose).append(text)
+            if number in fenced or (_CODE_LINE.search(text) and len(text.split()) < _WORDS_IN_A_SENTENCE):
+                code.append(text)
+            else:
+                prose.append(text)
     return kept, prose, code
 
 
 def _places(lines: list[str]) -> tuple[Place, ...]:
-    found = []
+    places = []
     innermost_first = False
     for number, line in enumerate(lines):
         for match in _PATH.finditer(line):
@@ -178,12 +178,12 @@ def _places(lines: list[str]) -> tuple[Place, ...]:
             before = _FUNCTION_BEFORE.search(line[max(match.start() - 200, 0) : match.start()])
             innermost_first = innermost_first or bool(before)
             function = (after or before or ["", ""])[1]
-            found.append(Place(match[1].replace("\\", "/"), int(match[2] or 0), function, number == 0))
-    return tuple(reversed(found) if innermost_first else found)
+            places.append(Place(match[1].replace("\\", "/"), int(match[2] or 0), function, number == 0))
+    return tuple(reversed(places) if innermost_first else places)
 
 
 def _code_names(text: str, all_code: bool) -> list[list[str]]:
-    """Each name that is written as code, in parts."""
+    """Return each name that is written as code, split into its parts."""
     quoted = {name for span in _BACKTICKED.findall(text) for name in _NAME.findall(span)}
     return [
         _SEPARATOR.split(match[0])
@@ -197,35 +197,39 @@ def _code_names(text: str, all_code: bool) -> list[list[str]]:
     ]
 
 
-def _wanted(title: str) -> Role:
-    return next((role for role, pattern in _WANTED.items() if re.search(pattern, title.lower())), Role.SOURCE)
+def _wanted_role(title: str) -> Role:
+    return next((role for role, regex in _ROLE_CUES.items() if re.search(regex, title.lower())), Role.SOURCE)
 
 
 def _cited(text: str) -> tuple[str, ...]:
-    found = dict.fromkeys(digest or f"#{number}" for number, digest in _CITED.findall(text))
-    return tuple(found)[:_MOST_CITED]
+    references = dict.fromkeys(digest or f"#{number}" for number, digest in _CITED.findall(text))
+    return tuple(references)[:_MOST_CITED]
 
 
 def _form(title: str, names_a_thing: bool) -> Form:
-    if _FAULT.search(title := title.lower()):
+    if _FAULT_OR_CHANGE.search(title := title.lower()):
         return Form.CHANGE
     if _SURELY_A_FLOW.search(title):
         return Form.FLOW
-    asked = (form for form, pattern in _FORMS.items() if re.search(pattern, title, re.VERBOSE))
-    return next(asked, Form.WHERE if names_a_thing else Form.FLOW if _FLOW.search(title) else Form.CHANGE)
+    for form, pattern in _FORMS.items():
+        if re.search(pattern, title, re.VERBOSE):
+            return form
+    if names_a_thing:
+        return Form.WHERE
+    return Form.FLOW if _FLOW.search(title) else Form.CHANGE
 
 
 def read_task(text: str, guesses: Sequence[str] = ()) -> Task:
-    first, _, body = _URL.sub(_without_address, unix_newlines(text)).strip().partition("\n")
+    first, _, body = _URL.sub(_file_or_anchor_of, unix_newlines(text)).strip().partition("\n")
     title, body = first[:_LONGEST_TITLE], f"{first[_LONGEST_TITLE:]}\n{body}"
     lines, prose_lines, code_lines = _split_body(body)
     prose, code = "\n".join(prose_lines), "\n".join(code_lines)
-    bare = _NAME.fullmatch(title.strip("`() ")) if not lines else None
-    in_title = _code_names(title, all_code=bool(bare))
-    everywhere = in_title + _code_names(prose, all_code=False) + _code_names(code, all_code=True)
-    names = Counter(part for parts in everywhere for part in parts)
+    bare_name = _NAME.fullmatch(title.strip("`() ")) if not lines else None
+    in_title = _code_names(title, all_code=bool(bare_name))
+    all_names = in_title + _code_names(prose, all_code=False) + _code_names(code, all_code=True)
+    names = Counter(part for parts in all_names for part in parts)
     title_names = frozenset(part for parts in in_title for part in parts)
-    wanted = _wanted(title) if len(lines) < 3 else Role.SOURCE
+    wanted = _wanted_role(title) if len(lines) < 3 else Role.SOURCE
     return Task(
         title,
         prose,
@@ -234,10 +238,10 @@ def read_task(text: str, guesses: Sequence[str] = ()) -> Task:
         title_names,
         names,
         frozenset(re.findall(r"\w{3,80}", f"{title} {title.lower()}")) - title_names,
-        tuple(dict.fromkeys(tuple(parts) for parts in everywhere if len(parts) > 1)),
+        tuple(dict.fromkeys(tuple(parts) for parts in all_names if len(parts) > 1)),
         wanted,
-        Form.CHANGE if lines else _form(title, bool(bare) or wanted != Role.SOURCE),
-        tuple(_SEPARATOR.split(bare[0])) if bare else (),
+        Form.CHANGE if lines else _form(title, bool(bare_name) or wanted != Role.SOURCE),
+        tuple(_SEPARATOR.split(bare_name[0])) if bare_name else (),
         _cited(text),
-        tuple(dict.fromkeys(filter(None, map(str.strip, guesses))))[:MOST_GUESSES],
+        tuple(dict.fromkeys(filter(None, map(str.strip, guesses))))[:_MOST_GUESSES],
     )

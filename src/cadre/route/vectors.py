@@ -17,9 +17,9 @@ class Table(NamedTuple):
     terms: list[str]
     rows: dict[str, int]
     vectors: Floats
-    """Of length 1, or 0 for a word such as `the`. A last row of zeros stands for any unknown term."""
+    """Unit vectors, or zeros for a stop word such as `the`. A last row of zeros stands for any unknown term."""
     rarity: Floats
-    """How much a term says: from near 0 for one that is in most code, to just over 1."""
+    """How informative each term is: from near 0 for one that is in most code, to just over 1."""
 
     def rows_of(self, wanted: Sequence[str]) -> list[int]:
         return [self.rows.get(term, -1) for term in wanted]

@@ -1,4 +1,4 @@
-"""What each signal is worth. `benchmarks/fit.py` fits the numbers in `weights.json`."""
+"""Loads and applies the weights of the signals. `benchmarks/fit.py` fits the numbers in `weights.json`."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,8 @@ WeightTable = Mapping[str, Sequence[float]]
 class Weights(NamedTuple):
     """For each signal, its weight in a one-line task, in a full report and in a question.
 
-    Files are scored twice: the second time, the first scores of their relatives count too. So are a flow's steps.
+    Files are scored with `files_alone`, and then with `files`, which also weighs the first scores of related files.
+    `steps` has one set of weights for each round of scoring a flow's steps.
     """
 
     passages: WeightTable
@@ -32,7 +33,7 @@ def shipped() -> Weights:
 
 
 def weighted(columns: Mapping[str, Floats], table: WeightTable, blend: Sequence[float]) -> Floats:
-    """A row for each item and a column for each signal: its part of the score."""
+    """Return each signal's part of each item's score, with a row for each item and a column for each signal."""
     weights = np.array([table[name] for name in columns], np.float32) @ np.array(blend, np.float32)
     parts: Floats = np.stack(list(columns.values()), axis=1, dtype=np.float32) * weights
     return parts

@@ -1,4 +1,4 @@
-"""The measurements that ranking weighs, such as shared words, imports and history.
+"""The signals: measurements of each candidate file and passage, such as shared words, imports and history.
 
-Start with `extract.py`.
+Start with `extract.py`, which calls the other modules to fill the table of `table.py`.
 """

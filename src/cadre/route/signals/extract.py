@@ -1,4 +1,4 @@
-"""The named signals of each candidate file and passage. `weights.json` says what each is worth."""
+"""Computes the named signals of each candidate file and passage. `weights.json` holds their weights."""
 
 import math
 from typing import NamedTuple
@@ -7,11 +7,11 @@ from cadre.base.model import Role
 from cadre.route import candidates
 from cadre.route.corpus import Corpus
 from cadre.route.mentions import find_mentions, path_lookup
-from cadre.route.query import Ints, Query, weigh
+from cadre.route.query import Ints, Query, build_query
 from cadre.route.signals import names, shape, words
-from cadre.route.signals.asked import read_asked
-from cadre.route.signals.links import read_links
-from cadre.route.signals.past import read_history
+from cadre.route.signals.explicit import fixed_scores
+from cadre.route.signals.history import add_history_signals
+from cadre.route.signals.links import add_link_signals
 from cadre.route.signals.reasons import reasons, spellings
 from cadre.route.signals.relations import relations
 from cadre.route.signals.table import Columns, Table
@@ -25,16 +25,16 @@ _WORDS_IN_A_REPORT = 60
 class Signals(NamedTuple):
     task: Task
     length: float
-    """0 for a one-line task, up to 1 for a full report."""
+    """The task's length, from 0 for one line to 1 for a full report."""
     unknown: tuple[str, ...]
-    """Words of the title that no file holds."""
+    """The words of the title that no file contains."""
     paths: list[str]
     roles: list[Role]
     reasons: list[tuple[str, ...]]
     files: Columns
     passages: Columns
     set_for_files: Columns
-    """Parts of the score that take no weight."""
+    """The fixed parts of the files' scores, which are not multiplied by a weight."""
     set_for_passages: Columns
     passage_file: Ints
     start: Ints
@@ -50,36 +50,29 @@ class Signals(NamedTuple):
 
 
 def extract(task: Task, view: View) -> Signals | None:
-    """None if no file has anything to do with the task."""
+    """Choose the candidate files and compute their signals. Return None if no file matches the task at all."""
     candidates.search_ahead(task, view)
     lookup = path_lookup(view)
-    query = weigh(task, view, (lookup.captured, lookup.sources))
+    query = build_query(task, view, lookup)
     mentions = find_mentions(task, view, lookup)
     evidence = candidates.gather_evidence(task, query, mentions, view)
-    paths = candidates.choose(task, query, mentions, evidence, view)
+    paths = candidates.choose_paths(task, query, mentions, evidence, view)
     if not paths:
         return None
     documents = view.documents(paths)
-    table = Table(
-        task,
-        query,
-        mentions,
-        evidence,
-        view,
-        paths,
-        Corpus([documents[path] for path in paths], query.terms, query.sequence),
-    )
-    words.read_files(table, max(lookup.source_terms / max(lookup.sources, 1), 300))
-    words.read_passages(table)
-    words.read_phrases(table)
-    names.read_paths(table)
-    names.read_definitions(table)
-    names.read_lines(table)
-    shape.read_files(table)
-    shape.read_passages(table)
-    read_history(table)
-    read_links(table)
-    spelled, corpus = spellings(table), table.corpus
+    corpus = Corpus([documents[path] for path in paths], query.terms, query.sequence)
+    table = Table(task, query, mentions, evidence, view, paths, corpus)
+    words.add_file_signals(table, max(lookup.source_terms / max(lookup.sources, 1), 300))
+    words.add_passage_signals(table)
+    words.add_phrase_signals(table)
+    names.add_path_signals(table)
+    names.add_definition_signals(table)
+    names.add_line_signals(table)
+    shape.add_file_signals(table)
+    shape.add_passage_signals(table)
+    add_history_signals(table)
+    add_link_signals(table)
+    spelled = spellings(task)
     length = math.log(max(len(query.sequence) / _WORDS_IN_A_LINE, 1), _WORDS_IN_A_REPORT / _WORDS_IN_A_LINE)
     return Signals(
         task,
@@ -90,7 +83,7 @@ def extract(task: Task, view: View) -> Signals | None:
         reasons(table, spelled),
         table.files,
         table.passages,
-        *read_asked(table),
+        *fixed_scores(table),
         corpus.passage_file,
         corpus.start,
         corpus.end,

@@ -1,4 +1,4 @@
-"""Signals for the code that the best matches import, use or change with."""
+"""Signals for the code that the best passages use, and for the files that change with the best tests."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from cadre.route.corpus import distinct, totals
 from cadre.route.query import Flags, Floats
 from cadre.route.signals.table import Table
 
-_LEADERS = 6
+_MOST_BEST_FILES = 6
 
 
 def _softmax(scores: Floats, members: Flags, sharpness: float) -> Floats:
@@ -21,27 +21,26 @@ def _softmax(scores: Floats, members: Flags, sharpness: float) -> Floats:
     return shares
 
 
-def _leaders(table: Table, scores: Floats, members: Flags) -> dict[str, float]:
+def _best_files(table: Table, scores: Floats, members: Flags) -> dict[str, float]:
     probabilities = _softmax(scores, members, 2.0)
-    best = np.argsort(-probabilities, kind="stable")[:_LEADERS]
+    best = np.argsort(-probabilities, kind="stable")[:_MOST_BEST_FILES]
     return {table.paths[file]: float(probabilities[file]) for file in best if probabilities[file] > 0.02}
 
 
 def _changes_with(table: Table, leaders: Mapping[str, float]) -> Floats:
     history = table.view.history
     churn = history.churn(table.paths)
-    passed: dict[str, float] = defaultdict(float)
+    scores: dict[str, float] = defaultdict(float)
     for leader, probability in leaders.items():
         for path, shared in history.changed_with(leader).items():
             if path in churn:
-                passed[path] += (
-                    probability * shared / ((churn[leader].commits + 2) * (churn[path].commits + 2)) ** 0.5
-                )
-    return np.sqrt(table.by_path(passed))
+                usual = ((churn[leader].commits + 2) * (churn[path].commits + 2)) ** 0.5
+                scores[path] += probability * shared / usual
+    return np.sqrt(table.by_path(scores))
 
 
 def _used_by(table: Table, probability: Floats) -> Floats:
-    """For each definition: the probability of the passages that use its name."""
+    """Score each definition by the probability of the passages that use its name."""
     corpus, size = table.corpus, len(table.corpus.ids)
     terms, passage = corpus.body
     is_name = np.zeros(size, bool)
@@ -53,8 +52,8 @@ def _used_by(table: Table, probability: Floats) -> Floats:
     return np.sqrt((totals(used, size, probability[user]) / common)[corpus.name_term])
 
 
-def read_links(table: Table) -> None:
-    """This builds on the signals of words and names."""
+def add_link_signals(table: Table) -> None:
+    """Add the signals of links. They build on those of `words.py` and `names.py`, which must be added first."""
     corpus, files, passages = table.corpus, table.files, table.passages
     match = passages["words"] + passages["title words"]
     by_file = (
@@ -69,6 +68,6 @@ def read_links(table: Table) -> None:
     )
     by_passage = match + 0.5 * passages["named in the title"] + 0.3 * by_file[corpus.passage_file]
     is_test = np.array([role == Role.TEST for role in table.roles]) & ~table.wanted
-    by_code = _used_by(table, _softmax(by_passage, table.wanted[corpus.passage_file], 6))
-    passages["used by likely code"] = corpus.of_owner(by_code)
-    files["changes with matching tests"] = _changes_with(table, _leaders(table, by_file, is_test))
+    by_definition = _used_by(table, _softmax(by_passage, table.wanted[corpus.passage_file], 6))
+    passages["used by likely code"] = corpus.of_owner(by_definition)
+    files["changes with matching tests"] = _changes_with(table, _best_files(table, by_file, is_test))

@@ -1,6 +1,7 @@
-"""How the candidate files are related. A likely file raises the score of its relatives."""
+"""Measures how the candidate files are related, so that a likely file can raise the scores of related ones."""
 
 from collections import defaultdict
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from cadre.route.corpus import distinct
 from cadre.route.query import Floats
 from cadre.route.signals.table import Columns, Table
 
+Key = TypeVar("Key")
+
 
 def _spread(matrix: Floats) -> Floats:
-    """A file with many ties passes less along each, and one that all are tied to receives less."""
+    """Scale links so that a file with many passes less along each, and one that many point at receives less."""
     np.fill_diagonal(matrix, 0)
-    ties = matrix > 0
-    spread: Floats = matrix / np.sqrt(1 + ties.sum(axis=1, keepdims=True)) / (1 + ties.sum(axis=0)) ** 0.25
+    links = matrix > 0
+    spread: Floats = matrix / np.sqrt(1 + links.sum(axis=1, keepdims=True)) / (1 + links.sum(axis=0)) ** 0.25
     return spread.astype(np.float32)
 
 
@@ -26,8 +29,8 @@ def _cosines(rows: Floats, damping: float) -> Floats:
     return cosines.astype(np.float32)
 
 
-def _matrix(rows: int, cells: dict[tuple[int, object], float]) -> Floats:
-    columns: dict[object, int] = defaultdict(lambda: len(columns))
+def _matrix(rows: int, cells: dict[tuple[int, Key], float]) -> Floats:
+    columns: dict[Key, int] = defaultdict(lambda: len(columns))
     places = [(row, columns[column]) for row, column in cells]
     matrix = np.zeros((rows, len(columns)), np.float32)
     if places:
@@ -35,45 +38,47 @@ def _matrix(rows: int, cells: dict[tuple[int, object], float]) -> Floats:
     return matrix
 
 
-def _imports(table: Table, position: dict[str, int]) -> Floats:
-    """Rendering a template counts as importing it."""
-    matrix, links = np.zeros((len(position), len(position)), np.float32), Links(table.view)
+def _imports(table: Table) -> Floats:
+    """Return 1 where the row's file imports the column's file, or renders it as a template."""
+    position, links = table.file_numbers, Links(table.view)
+    matrix = np.zeros((len(position), len(position)), np.float32)
     edges = table.view.edges_from(table.paths)
-    asked = [(path, each) for path, each in links.all("template", False) if path in position]
-    edges += [(path, template) for path, each in asked for template in links.templates(path, each.key)]
+    renders = [(path, use) for path, use in links.all("template", False) if path in position]
+    edges += [(path, template) for path, use in renders for template in links.templates(path, use.key)]
     for user, used in edges:
         if used in position:
             matrix[position[user], position[used]] = 1
     return matrix
 
 
-def _names(table: Table) -> Floats:
-    """How many telling names of the column's file the row's file uses."""
+def _name_uses(table: Table) -> Floats:
+    """Measure how many distinctive names of the column's file the row's file uses."""
     corpus, size = table.corpus, len(table.corpus.ids)
     defines = np.zeros((corpus.files, size), bool)
     defines[corpus.definition_file, corpus.name_term] = True
-    telling = np.flatnonzero(corpus.is_whole & (defines.sum(axis=0) > 0) & (defines.sum(axis=0) <= 2))
+    definers = defines.sum(axis=0)
+    is_distinctive = corpus.is_whole & (definers > 0) & (definers <= 2)
+    distinctive = np.flatnonzero(is_distinctive)
     words, passage = corpus.body
-    is_telling = np.zeros(size, bool)
-    is_telling[telling] = True
-    kept = is_telling[words]
-    holds = np.zeros((corpus.files, len(telling)), np.float32)
+    kept = is_distinctive[words]
+    contains = np.zeros((corpus.files, len(distinctive)), np.float32)
     file, word = np.divmod(distinct(corpus.passage_file[passage[kept]] * size + words[kept]), size)
-    holds[file, np.searchsorted(telling, word)] = 1
-    own = defines[:, telling].astype(np.float32)
-    used: Floats = np.log1p((holds * (1 - own) / np.sqrt(np.maximum(holds.sum(axis=0), 1))) @ own.T)
-    return used
+    contains[file, np.searchsorted(distinctive, word)] = 1
+    defined = defines[:, distinctive].astype(np.float32)
+    uses: Floats = np.log1p(
+        (contains * (1 - defined) / np.sqrt(np.maximum(contains.sum(axis=0), 1))) @ defined.T
+    )
+    return uses
 
 
 def relations(table: Table) -> Columns:
-    """Square tables: a row for the likely file, and a column for the one that gains."""
-    position = {path: file for file, path in enumerate(table.paths)}
-    imports, names, size = _imports(table, position), _names(table), len(position)
+    """Return a square matrix for each relation, with a row for the likely file and a column for the one that gains."""
+    position = table.file_numbers
+    imports, names, size = _imports(table), _name_uses(table), len(position)
     commits = table.view.history.commits_of(table.paths)
     together = _matrix(size, {(position[path], commit): files**-0.25 for path, commit, files in commits})
-    words = _matrix(
-        size, {(file, term): 1.0 for path, file in position.items() for term in terms(path.partition(".")[0])}
-    )
+    cells = {(file, term): 1.0 for path, file in position.items() for term in terms(path.partition(".")[0])}
+    words = _matrix(size, cells)
     folders = _matrix(size, {(file, path.rpartition("/")[0]): 1.0 for path, file in position.items()})
     return {
         "imported by likely files": _spread(imports.copy()),

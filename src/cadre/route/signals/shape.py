@@ -1,6 +1,7 @@
-"""What a file or a passage is like, whatever the task."""
+"""Signals that describe a file or a passage, whatever the task."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -20,31 +21,28 @@ def _is_in(table: Table, *kinds: Kind) -> Floats:
     return corpus.of_owner(np.isin(corpus.kind, [_KINDS.index(kind) for kind in kinds]).astype(np.float32))
 
 
-def read_files(table: Table) -> None:
-    corpus = table.corpus
-    languages = [table.view.files[path].language for path in table.paths]
-    speakers = Counter(languages)
+def _floats(flags: Iterable[bool]) -> Floats:
+    return np.fromiter(flags, np.float32)
+
+
+def add_file_signals(table: Table) -> None:
+    corpus, paths = table.corpus, table.paths
+    languages = [table.view.files[path].language for path in paths]
+    files_in_language = Counter(languages)
+    in_functions = _is_in(table, Kind.FUNCTION, Kind.METHOD) * corpus.characters
+    characters = np.maximum(totals(corpus.passage_file, corpus.files, corpus.characters), 1)
     table.files |= {
         "length": np.log1p(totals(corpus.passage_file, corpus.files, corpus.passage_length)) / 4,
-        "package file": np.array(
-            [len(module_parts(path)) <= path.count("/") for path in table.paths], np.float32
-        ),
-        "main language": np.array([speakers[language] / len(languages) for language in languages]),
-        "a migration or translation": np.array(
-            [is_migration(path) or bool(locale_of(path)) for path in table.paths], np.float32
-        ),
-        "a view": np.array(
-            [is_embedding(language) or language == "tsx" for language in languages], np.float32
-        ),
-        "share of functions": totals(
-            corpus.passage_file, corpus.files, _is_in(table, Kind.FUNCTION, Kind.METHOD) * corpus.characters
-        )
-        / np.maximum(totals(corpus.passage_file, corpus.files, corpus.characters), 1),
-        "folder depth": np.array([min(path.count("/"), 9) / 3 for path in table.paths]),
+        "package file": _floats(len(module_parts(path)) <= path.count("/") for path in paths),
+        "main language": np.array([files_in_language[language] / len(paths) for language in languages]),
+        "a migration or translation": _floats(is_migration(path) or bool(locale_of(path)) for path in paths),
+        "a view": _floats(is_embedding(language) or language == "tsx" for language in languages),
+        "share of functions": totals(corpus.passage_file, corpus.files, in_functions) / characters,
+        "folder depth": np.array([min(path.count("/"), 9) / 3 for path in paths]),
     }
 
 
-def read_passages(table: Table) -> None:
+def add_passage_signals(table: Table) -> None:
     corpus = table.corpus
     lines = corpus.end - corpus.start + 1
     definition_lines = corpus.of_owner(corpus.definition_end - corpus.definition_start + 1)

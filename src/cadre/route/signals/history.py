@@ -1,4 +1,4 @@
-"""What the history says of each file."""
+"""Signals from the commit history of each file."""
 
 import math
 from collections import defaultdict
@@ -9,24 +9,24 @@ import numpy as np
 from cadre.route.query import Floats
 from cadre.route.signals.table import Table
 
-_LATEST = 150
+_LATEST_FILES = 150
 
 
 def _votes(table: Table) -> dict[str, float]:
-    """The chance of each file, if the task is like one of the matching commits. They sum to at most 1."""
+    """Give each file its probability if the task is like one of the matching commits. The sum is at most 1."""
     matches, files = table.evidence.text_matches, table.view.files
     odds = [math.exp((match.score - matches[0].score) / 3) for match in matches]
     total = sum(odds)
     votes: dict[str, float] = defaultdict(float)
-    for match, its_odds in zip(matches, odds, strict=True):
+    for match, match_odds in zip(matches, odds, strict=True):
         paths = [path for path in match.paths if path in files and files[path].role == table.task.wanted]
         for path in paths:
-            votes[path] += its_odds / total / len(paths)
+            votes[path] += match_odds / total / len(paths)
     return votes
 
 
 def _by_group(table: Table, weights: Mapping[str, float], group_of: Callable[[str], str]) -> Floats:
-    """For each file, the share of the weight that lies on its group."""
+    """Give each file the square root of its group's share of the total weight."""
     sums: dict[str, float] = defaultdict(float)
     for path, weight in weights.items():
         sums[group_of(path)] += weight
@@ -34,30 +34,24 @@ def _by_group(table: Table, weights: Mapping[str, float], group_of: Callable[[st
     return np.sqrt(np.array([sums[group_of(path)] / total for path in table.paths], np.float32))
 
 
-def read_history(table: Table) -> None:
+def add_history_signals(table: Table) -> None:
     view, evidence = table.view, table.evidence
     churn = view.history.churn(table.paths)
-    ages = {path: found.age for path, found in churn.items()} | {
-        path: 0 for path in table.paths if view.is_draft(path)
-    }
-    commits = table.by_path({path: found.commits for path, found in churn.items()})
+    ages = {path: stats.age for path, stats in churn.items()}
+    ages |= {path: 0 for path in table.paths if view.is_draft(path)}
+    commits = table.by_path({path: stats.commits for path, stats in churn.items()})
     votes = _votes(table)
-    recent = view.history.churn(
-        [
-            path
-            for path in view.history.latest(_LATEST)
-            if path in view.files and view.files[path].role == table.task.wanted
-        ]
-    )
-    latest = {path: 1 / (1 + found.age / 10) for path, found in recent.items()}
-    just_now = {path: 1 / (1 + found.age) ** 1.5 for path, found in recent.items()}
+    existing = [path for path in view.history.latest(_LATEST_FILES) if path in view.files]
+    recent = view.history.churn([path for path in existing if view.files[path].role == table.task.wanted])
+    latest = {path: 1 / (1 + stats.age / 10) for path, stats in recent.items()}
+    just_now = {path: 1 / (1 + stats.age) ** 1.5 for path, stats in recent.items()}
     closest: dict[str, float] = defaultdict(float)
     for match in evidence.text_matches:
         for path in match.paths:
             closest[path] = max(closest[path], match.score / len(match.paths) ** 0.25)
     table.files |= {
         "changed often": np.log1p(commits) / 3,
-        "changed lately": np.log1p(table.by_path({path: found.recent for path, found in churn.items()})) / 2,
+        "changed lately": np.log1p(table.by_path({path: stats.recent for path, stats in churn.items()})) / 2,
         "just changed": table.by_path({path: 1 / (1 + age / 10) for path, age in ages.items()}),
         "commits like the title": np.sqrt(table.among_files(table.by_path(evidence.title_commits))),
         "a commit like the task": np.log1p(table.by_path(closest) / 5),
