@@ -53,6 +53,14 @@ def test_structured_content_fits_and_counts_what_it_lost(data, budget):
     assert all(len(value) + lost.get(name, 0) == len(data[name]) for name, value in fitted.items())
 
 
+def test_structured_content_loses_only_the_end_of_its_longest_field():
+    rows = [f"row {number}" for number in range(500)]
+    fitted = fit_data({"name": "short", "rows": rows}, 100)
+    kept = len(fitted["rows"])
+    assert kept > 0
+    assert fitted == {"name": "short", "rows": rows[:kept], "left_out": {"rows": 500 - kept}}
+
+
 @pytest.mark.parametrize(
     ("model", "expected"),
     [("", 16_000), ("gpt-4o-mini", 10_240), ("GPT-5.4", 84_000), ("gemini-3-pro", 80_000), ("ours", 800)],

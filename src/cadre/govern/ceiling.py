@@ -1,4 +1,4 @@
-"""How much of a model's context window a briefing may take."""
+"""Limits a briefing to a share of the model's context window."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ _WINDOWS = {"claude": 200_000, "gpt-4o": 128_000, "gpt-5.4": 1_050_000, "gemini"
 
 
 def ceiling(share: float, model: str, more_windows: Mapping[str, int]) -> int:
-    """The longest known name inside `model` gives the window."""
+    """Return `share` of the model's window in tokens. The longest known name inside `model` decides the window."""
     windows = {**_WINDOWS, **more_windows}
     known = max((name for name in windows if name in model.lower()), key=len, default="")
     return max(round(share * windows.get(known, _DEFAULT_WINDOW)), LEAST_BUDGET)

@@ -1,4 +1,4 @@
-"""Choosing what fits a budget. The count that decides is always that of the final text."""
+"""Fits a reply to a token budget. What has to fit is the final text, so that is counted after every attempt."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
@@ -9,9 +9,9 @@ from cadre.base.secrets.masking import mask
 from cadre.base.text import tokens
 from cadre.base.text.calls import advice
 
-_TRIES = 12
+_MOST_ATTEMPTS = 12
 # After this many blocks in a row found no room, the rest are not counted.
-_MISSES = 200
+_MOST_MISSES = 200
 
 
 class Fitted(NamedTuple):
@@ -43,16 +43,12 @@ class _Packer:
         return self._costs[text]
 
     def _cut(self, text: str, note: Callable[[int], str], room: int) -> str | None:
-        def rest(kept: int) -> str:
-            return advice(note(kept))
-
-        start = tokens.prefix(
-            mask(text, TextKind.REPLY, self._secrets), room - self._cost(rest(text.count("\n"))) - 2
-        )
-        lines = start.split("\n")
-        if len(lines) > 1:
-            return "\n".join([*lines[:-1], rest(len(lines) - 1)])
-        return f"{start}…\n{rest(0)}" if start else None
+        """Cut the text to fit the room, at a line if possible, and end it with a note on how to get the rest."""
+        room -= self._cost(advice(note(text.count("\n")))) + 2
+        start = tokens.prefix(mask(text, TextKind.REPLY, self._secrets), room)
+        if whole_lines := start.split("\n")[:-1]:
+            return "\n".join([*whole_lines, advice(note(len(whole_lines)))])
+        return f"{start}…\n{advice(note(0))}" if start else None
 
     def _fullest(self, block: Block, room: int) -> str | None:
         for text in block.renderings:
@@ -70,12 +66,14 @@ class _Packer:
         misses = 0
         for position in self._order:
             block = self._blocks[position]
-            own = room + self._cost(texts[position]) if position in texts else room - block.overhead
-            text = self._fullest(block, own) if own > 0 and (position in texts or misses < _MISSES) else None
+            is_reserved = position in texts
+            available = room + self._cost(texts[position]) if is_reserved else room - block.overhead
+            is_worth_trying = available > 0 and (is_reserved or misses < _MOST_MISSES)
+            text = self._fullest(block, available) if is_worth_trying else None
             misses = misses + 1 if text is None else 0
             if text is not None:
                 texts[position] = text
-                room = own - self._cost(text)
+                room = available - self._cost(text)
         return Selection(
             [Chosen(self._blocks[position], texts[position]) for position in sorted(texts)],
             [block for position, block in enumerate(self._blocks) if position not in texts],
@@ -83,10 +81,10 @@ class _Packer:
 
 
 def fit(reply: Reply, budget: int, secrets: Collection[str] = ()) -> Fitted:
-    """The fullest text of a reply that is within the budget."""
+    """Return the fullest text of a reply that is within the budget, with secrets masked."""
     packer = _Packer(reply.blocks, budget, secrets)
     room = budget - reply.frame
-    for attempt in range(_TRIES):
+    for attempt in range(_MOST_ATTEMPTS):
         selection = packer.select(room)
         text = mask(rendered(reply, selection), TextKind.REPLY, secrets)
         if (used := tokens.count(text)) <= budget:

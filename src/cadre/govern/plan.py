@@ -21,8 +21,6 @@ _LEAST_SHARE, _LARGEST_SHARE = 0.01, 0.20
 
 
 class NamedFile(NamedTuple):
-    """A file that the briefing names."""
-
     file: RankedFile
     related_as: str = ""
     """`Test`, `Doc` or `Texts` for a related file, which is named after the code."""
@@ -43,12 +41,12 @@ def budget_for(checkout: Checkout, request: BriefingRequest) -> int:
         raise UsageError(
             f"budget_pct must be from {_LEAST_SHARE} to {_LARGEST_SHARE:.2f}, not {request.budget_pct:g}."
         )
-    most = ceiling(request.budget_pct or DEFAULT_SHARE, request.model, checkout.settings.models)
-    return min(most, checkout.named_budget or (most if request.budget_pct else DEFAULT_BUDGET))
+    limit = ceiling(request.budget_pct or DEFAULT_SHARE, request.model, checkout.settings.models)
+    return min(limit, checkout.named_budget or (limit if request.budget_pct else DEFAULT_BUDGET))
 
 
-def _pinned_entries(checkout: Checkout, request: BriefingRequest, ranking: Ranking) -> dict[str, NamedFile]:
-    entries: dict[str, NamedFile] = {}
+def _pinned_files(checkout: Checkout, request: BriefingRequest, ranking: Ranking) -> dict[str, NamedFile]:
+    files: dict[str, NamedFile] = {}
     ranked, wanted = {file.path: file for file in ranking.files}, ranking.task.wanted
     for path in dict.fromkeys(pin.path for pin in request.pins):
         pins = [pin for pin in request.pins if pin.path == path]
@@ -57,41 +55,38 @@ def _pinned_entries(checkout: Checkout, request: BriefingRequest, ranking: Ranki
         file = ranked.get(path) or RankedFile(path, role, 1.0, {}, (), lines)
         reasons = tuple(dict.fromkeys(pin.reason for pin in pins))
         file = file._replace(reasons=reasons, best_lines=lines if lines[0] else file.best_lines)
-        entries[path] = NamedFile(file, "" if role == wanted or lines[0] else _RELATED_AS.get(role, ""))
-    return entries
+        files[path] = NamedFile(file, "" if role == wanted or lines[0] else _RELATED_AS.get(role, ""))
+    return files
 
 
 def _outline(checkout: Checkout, request: BriefingRequest, ranking: Ranking, budget: int) -> Outline:
     form = ranking.task.form
-    # A caller who names the usual ceiling or more wants it used.
-    is_deep = request.detail == "deep" or (
-        bool(checkout.named_budget or request.budget_pct) and budget >= DEFAULT_BUDGET
-    )
-    depth = budget if is_deep else 0
+    # A caller who names the default budget or more wants that budget used.
+    is_named = checkout.named_budget or request.budget_pct
+    deep_budget = budget if request.detail == "deep" or (is_named and budget >= DEFAULT_BUDGET) else 0
     if form is Form.HOW_TO or form is Form.WHY:
-        from cadre.govern.answers.recorded import for_how_to, for_why
+        from cadre.govern.answers.how_and_why import for_how_to, for_why
 
-        return (for_why if form is Form.WHY else for_how_to)(checkout, ranking, depth)
+        return (for_why if form is Form.WHY else for_how_to)(checkout, ranking, deep_budget)
     if form is Form.FLOW and ranking.task.wanted is Role.SOURCE:
         from cadre.govern.answers.flow import for_a_flow
 
-        if (found := for_a_flow(checkout, ranking, depth)).code:
-            return found
-    return (for_a_change if form is Form.CHANGE else for_where)(checkout, ranking, depth)
+        if (outline := for_a_flow(checkout, ranking, deep_budget)).code:
+            return outline
+    return (for_a_change if form is Form.CHANGE else for_where)(checkout, ranking, deep_budget)
 
 
-def _entries(checkout: Checkout, request: BriefingRequest, ranking: Ranking, listed: int) -> list[NamedFile]:
-    entries = _pinned_entries(checkout, request, ranking)
-    for file in ranking.files[:listed]:
-        entries.setdefault(file.path, NamedFile(file))
-    if listed and ranking.files and ranking.files[0].role == Role.SOURCE:
-        for related in filter(
-            None, (related_test(checkout.view, ranking, ranking.files[0].path), related_doc(ranking))
-        ):
-            entries.setdefault(related.path, NamedFile(related, _RELATED_AS[related.role]))
+def _list_files(checkout: Checkout, request: BriefingRequest, ranking: Ranking, most: int) -> list[NamedFile]:
+    files = _pinned_files(checkout, request, ranking)
+    for file in ranking.files[:most]:
+        files.setdefault(file.path, NamedFile(file))
+    if most and ranking.files and ranking.files[0].role == Role.SOURCE:
+        for related in (related_test(checkout.view, ranking, ranking.files[0].path), related_doc(ranking)):
+            if related:
+                files.setdefault(related.path, NamedFile(related, _RELATED_AS[related.role]))
         if ranking.task.form is Form.CHANGE and (texts := related_texts(checkout.graph, ranking)):
-            entries.setdefault(texts.path, NamedFile(texts, "Texts"))
-    return sorted(entries.values(), key=lambda entry: bool(entry.related_as))
+            files.setdefault(texts.path, NamedFile(texts, "Texts"))
+    return sorted(files.values(), key=lambda named: bool(named.related_as))
 
 
 def plan_briefing(checkout: Checkout, request: BriefingRequest, ranking: Ranking) -> Plan:
@@ -100,5 +95,5 @@ def plan_briefing(checkout: Checkout, request: BriefingRequest, ranking: Ranking
     code = [Span(pin.path, pin.start, pin.end) for pin in request.pins if pin.start] + list(outline.code)
     if request.detail == "minimal":
         code, outline = [], outline._replace(explained=())
-    listed = max(outline.files, 5 if request.explain or request.detail == "minimal" else 0)
-    return Plan(outline, code, _entries(checkout, request, ranking, listed), budget)
+    most_files = max(outline.files, 5 if request.explain or request.detail == "minimal" else 0)
+    return Plan(outline, code, _list_files(checkout, request, ranking, most_files), budget)

@@ -1,4 +1,4 @@
-"""Keeping `structuredContent` within a budget."""
+"""Keeps the `structuredContent` of an MCP reply within a token budget."""
 
 import json
 from collections.abc import Mapping
