@@ -1,4 +1,4 @@
-"""The fifth stage. It puts what was chosen into words and Markdown.
+"""The fifth stage. It puts the files and code that `govern` chose into words and Markdown.
 
-Start with `briefing.py`.
+Start with `briefing.py`. `tests.py` is no part of a briefing: it words lists of affected tests for other tools.
 """

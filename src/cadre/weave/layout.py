@@ -11,11 +11,11 @@ from cadre.base.text.quoting import fenced
 class Excerpt(NamedTuple):
     label: str
     """The path and the line range."""
-    cuts: str
-    """Names the definitions of which this is only a part."""
+    partial_of: str
+    """Names the definitions of which the excerpt shows only a part."""
     language: str
     text: str
-    flags: Sequence[str] = ()
+    footnotes: Sequence[str] = ()
 
 
 class BriefingParts(NamedTuple):
@@ -37,8 +37,8 @@ def _lines(parts: BriefingParts) -> Iterator[str]:
     yield from ("## Project State", parts.state, "", "## Architecture", *parts.notes)
     yield from (f"{number}. {file}" for number, file in enumerate(parts.files, 1))
     for excerpt in parts.excerpts:
-        heading = f"### {excerpt.label} {excerpt.cuts}" if excerpt.cuts else f"### {excerpt.label}"
-        yield from ("", heading, fenced(excerpt.text, excerpt.language), *excerpt.flags)
+        heading = f"### {excerpt.label}" + (f" {excerpt.partial_of}" if excerpt.partial_of else "")
+        yield from ("", heading, fenced(excerpt.text, excerpt.language), *excerpt.footnotes)
     if parts.others:
         yield from ("", "Also likely:", *parts.others)
     if parts.related:
@@ -56,7 +56,7 @@ def _summary(parts: BriefingParts, used: int) -> str:
 def lay_out(parts: BriefingParts) -> str:
     body = "\n".join(_lines(parts)) + "\n\n"
     used = before_summary = tokens.count(body)
-    # The summary states a total that includes itself; that settles once the number stops growing.
+    # The summary's total includes the summary itself, so it is recounted until its digits stop growing.
     for _ in range(3):
         summary = _summary(parts, used)
         used = before_summary + tokens.count(summary)

@@ -11,14 +11,14 @@ from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, one_line
 from cadre.govern.answers.code import is_unsure
 from cadre.graph.checkout import Checkout
-from cadre.route.commits import doing_it_already
+from cadre.route.commits import recent_commit_for
 from cadre.route.ranking import RankedFile, Ranking
 from cadre.route.request import BriefingRequest
 
-_FIRST = 13
+_NOTE_PRIORITY = 13
 _STALE_NAMED = 8
 _RECENT_NAMED = 5
-_VISIBLE_PART = 0.005
+_LEAST_PART = 0.005
 _RATIONALE_CHARACTERS = 300
 
 
@@ -51,16 +51,13 @@ def _drift_warning(checkout: Checkout) -> Block:
     drift = checkout.drift
     verdict = f"{drift.severity}: {drift.score:.0f}% of the files differ from the last capture."
     labels = [checkout.label(stale.path) for stale in drift.stale[:_STALE_NAMED]]
-    more = (
-        advice(f" and {len(drift.stale) - len(labels):,} more (cf_drift)")
-        if len(drift.stale) > len(labels)
-        else ""
-    )
-    full = f"{verdict} The text below is what is on disk.\n{', '.join(labels)}{more}"
+    full = f"{verdict} The text below is what is on disk.\n{', '.join(labels)}"
+    if more := len(drift.stale) - len(labels):
+        full += advice(f" and {more:,} more (cf_drift)")
     return Block((full, verdict), 6.5, reserved=True, item=Remark.DRIFT, overhead=6)
 
 
-def _no_match(checkout: Checkout) -> list[str]:
+def _no_match_notes(checkout: Checkout) -> list[str]:
     view = checkout.view
     uncommitted = [stale.path for stale in checkout.drift.stale]
     recent = [path for path in dict.fromkeys(uncommitted + view.history.latest(20)) if path in view.files]
@@ -69,10 +66,10 @@ def _no_match(checkout: Checkout) -> list[str]:
     return ["No match for this query.", *([f"Recently changed: {labels}"] if labels else [])]
 
 
-def _nowhere(checkout: Checkout, ranking: Ranking) -> list[str]:
-    """Possible typing mistakes. A part of a longer name is none, nor is a plain word of a question."""
-    words = [each for each in ranking.unknown if not ranking.task.question or each in ranking.task.names]
-    words = [each for each in words if not each.isdigit()]
+def _unknown_words(checkout: Checkout, ranking: Ranking) -> list[str]:
+    """Return the words that no file contains, as likely typos. Parts of names and plain question words are skipped."""
+    words = [word for word in ranking.unknown if not ranking.task.question or word in ranking.task.names]
+    words = [word for word in words if not word.isdigit()]
     texts = [checkout.graph.modules.text(file.path).lower() for file in ranking.files[:10]] if words else []
     return [word for word in words if not any(word.lower() in text for text in texts)]
 
@@ -88,17 +85,18 @@ def notices(
             f"Not looked at: {int(pending):,} files of tests and translations, which are being indexed now."
         )
     if request.task and not (ranking.files or is_answered):
-        notes += _no_match(checkout)
+        notes += _no_match_notes(checkout)
     elif not is_answered and not request.pins and is_unsure(ranking):
         notes.append(
             "Unsure: no file stands out, so these are candidates. Names that you expect, as terms, would help."
         )
-    if ranking.files and (unknown := _nowhere(checkout, ranking)):
+    if ranking.files and (unknown := _unknown_words(checkout, ranking)):
         notes.append(f"In no indexed file: {one_line(', '.join(unknown), 120)}")
-    for commit, subject in doing_it_already(checkout.view, ranking.task):
+    if recent := recent_commit_for(checkout.view, ranking.task):
+        commit, subject = recent
         notes.append(f"A recent commit may have done this already: {commit[:8]} {one_line(subject, 120)}")
     for note in notes:
-        yield Block((note,), _FIRST, item=Remark.NOTE)
+        yield Block((note,), _NOTE_PRIORITY, item=Remark.NOTE)
 
 
 def decisions(notes: Sequence[DecisionNote], priority: float) -> Iterator[Block]:
@@ -106,27 +104,23 @@ def decisions(notes: Sequence[DecisionNote], priority: float) -> Iterator[Block]
         title = f"#{note.id} [{note.state}] {one_line(note.title, 300)}"
         anchors = f" ({one_line(', '.join(note.anchors), 200)})" if note.anchors else ""
         anchors += f" [{one_line(note.how, 200)}]" if note.how else ""
-        rest = f"(`cf decision show {note.id}`)"
-        start = f"{title}{anchors}: {one_line(note.rationale, _RATIONALE_CHARACTERS)} {rest}"
-        whole = (
-            [f"{title}{anchors}: {note.rationale}"]
-            if len(note.rationale) <= 3 * _RATIONALE_CHARACTERS
-            else []
-        )
-        yield Block((*whole, start, f"{title} {rest}"), priority, item=Remark.DECISION, overhead=4)
+        command = f"(`cf decision show {note.id}`)"
+        shortened = one_line(note.rationale, _RATIONALE_CHARACTERS)
+        texts = [f"{title}{anchors}: {shortened} {command}", f"{title} {command}"]
+        if len(note.rationale) <= 3 * _RATIONALE_CHARACTERS:
+            texts.insert(0, f"{title}{anchors}: {note.rationale}")
+        yield Block(tuple(texts), priority, item=Remark.DECISION, overhead=4)
 
 
-def _sum_of(parts: Iterable[tuple[str, float]]) -> str:
-    visible = sorted(
-        ((name, part) for name, part in parts if abs(part) >= _VISIBLE_PART), key=lambda pair: -abs(pair[1])
-    )
-    return ", ".join(f"{name} {part:+.2f}" for name, part in visible)
+def _itemised(parts: Iterable[tuple[str, float]]) -> str:
+    largest_first = sorted(parts, key=lambda pair: -abs(pair[1]))
+    return ", ".join(f"{name} {part:+.2f}" for name, part in largest_first if abs(part) >= _LEAST_PART)
 
 
 def explanation(file: RankedFile, ranking: Ranking) -> str:
-    """Each part of the file's score, and of its best passage's."""
-    text = f"\n   score {sum(file.parts.values()):.2f} ({file.chance:.0%}): {_sum_of(file.parts.items())}"
+    """List each part of the file's score, and each part of the score of its best passage."""
+    text = f"\n   score {sum(file.parts.values()):.2f} ({file.chance:.0%}): {_itemised(file.parts.items())}"
     for best in [passage for passage in ranking.passages if passage.path == file.path][:1]:
         parts = zip(ranking.passage_signals, best.parts.tolist(), strict=True)
-        text += f"\n   lines {best.start}-{best.end} ({best.chance:.0%}): {_sum_of(parts)}"
+        text += f"\n   lines {best.start}-{best.end} ({best.chance:.0%}): {_itemised(parts)}"
     return text

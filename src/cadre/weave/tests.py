@@ -1,4 +1,4 @@
-"""The wording of affected tests, for a listing and for a review."""
+"""Words the list of tests that a change affects, for the test runner and for a review."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -27,7 +27,7 @@ def shop(project):
 
 
 def ask(project, query, **more):
-    return project.call("cf_query", query=query, **more).text
+    return project.ask("cf_query", query=query, **more).text
 
 
 @pytest.mark.parametrize(
@@ -107,11 +107,13 @@ def test_visible_text_leads_to_its_component(project):
 
 def test_a_part_of_a_name_is_not_called_unknown(project):
     project.commit({"a.go": "package a\n\nfunc WithRuntimePSKs() {}\n"})
-    assert "In no indexed file" not in ask(project, "with RuntimePSKs")
+    text = ask(project, "with RuntimePSKs")
+    assert "WithRuntimePSKs" in text
+    assert "In no indexed file" not in text
 
 
 def test_an_empty_diff_is_one_line(shop):
-    assert "\n" not in shop.call("smart_context", task="Review changes", diff=True).text
+    assert "\n" not in shop.ask("smart_context", task="Review changes", diff=True).text
 
 
 @pytest.mark.parametrize(

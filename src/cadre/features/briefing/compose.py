@@ -10,7 +10,7 @@ from cadre.workspace.workspace import Workspace
 
 
 def brief(workspace: Workspace, request: BriefingRequest, ranking: Ranking | None = None) -> Reply:
-    """A caller that has ranked the request already passes that ranking.
+    """Build the briefing for a request. A caller that has ranked the request already passes that ranking.
 
     Ranking comes before drift, because drift has to wait for `git status`, which runs in the meantime.
     """

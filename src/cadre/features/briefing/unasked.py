@@ -1,4 +1,4 @@
-"""The answer that arrives with a prompt. Nobody asked for it, so it is short, and given only when it is sure."""
+"""The briefing that a hook adds to a prompt. Nobody asked for it, so it is short and needs a confident ranking."""
 
 from collections.abc import Callable
 
@@ -18,33 +18,29 @@ _LEAST_SHARE_OF_WORDS = 0.3
 
 
 def is_sure(workspace: Workspace, ranking: Ranking) -> bool:
-    """Some file always ranks first, so its best passage must also hold much of what the prompt says."""
+    """Return whether the best file and passage stand out. One always ranks first, so it must also match the prompt."""
     if not ranking.passages or ranking.task.form not in (Form.CHANGE, Form.WHERE) or not ranking.query:
         return False
-    best = ranking.passages[0]
-    if (
-        ranking.files[0].chance < _SURE_FILE
-        or best.chance < _SURE_PASSAGE
-        or best.path != ranking.files[0].path
-    ):
+    file, best = ranking.files[0], ranking.passages[0]
+    if file.chance < _SURE_FILE or best.chance < _SURE_PASSAGE or best.path != file.path:
         return False
     text = f"{best.path} {workspace.source(best.path).excerpt(best.start, best.end)}"
     return ranking.query.share_of_title(text) >= _LEAST_SHARE_OF_WORDS
 
 
-def unasked(workspace: Workspace, prompt: str, was_told: Callable[[str], bool], with_code: bool) -> Reply:
-    """`was_told` says whether the agent already has a passage, by the key that the reply gives as `told`."""
-    silence = Reply([])
+def unasked(workspace: Workspace, prompt: str, was_sent: Callable[[str], bool], with_code: bool) -> Reply:
+    """Return a briefing or an empty reply. `was_sent` says whether the agent has a passage, by its `told` key."""
+    empty = Reply([])
     if len(prompt) > _LONGEST_PROMPT or prompt.lstrip().startswith(("/", "!")):
-        return silence
+        return empty
     if is_trivial(prompt) or asks_to_continue(prompt):
-        return silence
+        return empty
     ranking = rank_request(workspace.view, request := BriefingRequest(prompt, include_drift=False))
     if not ranking.files or not is_sure(workspace, ranking):
-        return silence
+        return empty
     best = ranking.passages[0]
-    told = f"{workspace.source(best.path).sha256}-{best.start}"
-    if was_told(told):
-        return silence
+    key = f"{workspace.source(best.path).sha256}-{best.start}"
+    if was_sent(key):
+        return empty
     reply = brief(workspace, request if with_code else request._replace(detail="minimal"), ranking)
-    return reply._replace(data={"told": told})
+    return reply._replace(data={"told": key})

@@ -1,4 +1,4 @@
-"""A capture that was asked for, rather than needed by a query."""
+"""Runs a capture that a user or a git hook asked for, as opposed to one that a query needs."""
 
 import time
 from collections import Counter
@@ -31,13 +31,12 @@ def capture_and_report(workspace: Workspace, full: bool = False) -> Reply:
         reasons = ", ".join(f"{number:,} {reason}" for reason, number in skipped.most_common())
         text += f" {counted(files, 'file')} indexed" + (f"; skipped {reasons}." if skipped else ".")
     data = {"commit": commit or None, "files": files, "skipped": dict(skipped), "seconds": seconds}
-    return Reply.of(
-        text, data | {name: getattr(captured, name) for name in ("updated", "removed", "rebuilt")}
-    )
+    data |= {"updated": captured.updated, "removed": captured.removed, "rebuilt": captured.rebuilt}
+    return Reply.of(text, data)
 
 
 def capture_unattended(caller: Caller, full: bool) -> None:
-    """Nobody reads a hook's output, so a failure is left in a file for `cf doctor`."""
+    """Capture for a git hook. Nobody reads a hook's output, so a failure is left in a file for `cf doctor`."""
     with Workspace(caller) as workspace:
         try:
             workspace.catch_up.open(full, patient=True).close()
