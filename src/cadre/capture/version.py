@@ -24,7 +24,9 @@ _SOURCES = (
     "syntax/frameworks.toml",
     "base/text/*.py",
     "base/secrets/*.py",
+    "base/model.py",
     "store/index*.*",
+    "store/history.py",
 )
 _LIBRARIES = ("tree_sitter", "chardet", "pystemmer")
 

@@ -50,7 +50,7 @@ def environment() -> dict[str, str]:
 
 def _command(directory: Path, args: Sequence[str]) -> list[str]:
     """Builds a git command line. The file monitor is turned off, except for `status`, which alone gains from it."""
-    return ["git", "-C", str(directory), *(() if "status" in args else ("-c", "core.fsmonitor=")), *args]
+    return ["git", "-C", str(directory), *(() if args[0] == "status" else ("-c", "core.fsmonitor=")), *args]
 
 
 def _git(
@@ -101,11 +101,12 @@ class Repo:
         """Runs git and returns its stdout. An exit status outside `ok` raises `GitError`."""
         variables = self._submodule_object_variables if args[0] in _OBJECT_COMMANDS else {}
         result = _git(self.root, args, stdin, variables)
+        command = next(word for word in args if not word.startswith("-") and "=" not in word)
         if result.returncode < 0:
             # Not a `GitError`, which some callers take for an answer about the repository.
-            raise CadreError(f"git {args[0]} was killed by signal {-result.returncode}. Try again.")
+            raise CadreError(f"git {command} was killed by signal {-result.returncode}. Try again.")
         if result.returncode not in ok:
-            raise GitError(f"git {args[0]} failed: {_error_text(result)}")
+            raise GitError(f"git {command} failed: {_error_text(result)}")
         return result.stdout
 
     def start(self, *args: str) -> subprocess.Popen[bytes]:

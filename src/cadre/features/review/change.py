@@ -11,12 +11,12 @@ from cadre.base.model import Role
 from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.decisions.relevance import decisions_on
 from cadre.drift.docs import intent
+from cadre.features.review import records
 from cadre.features.review.earlier import earlier_graph
 from cadre.features.review.finding import Finding, Location
 from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.edges import Graph
 from cadre.syntax.languages import is_code, is_prose
-from cadre.syntax.roles import is_migration, locale_of
 from cadre.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -26,14 +26,6 @@ Result = TypeVar("Result")
 
 _LONGEST_LINE = 1_000
 _MOST_TERMS = 4
-_NOT_KEPT_CURRENT = (Role.CHANGELOG, Role.VENDORED, Role.ADR)
-# Plans, reports and recordings say how things were on their day.
-_RECORD = re.compile(
-    r"(^|/)(\.?plann?(s|ing)|plan|todos?|research|reports?|retros?\w*|postmortems?|openspec|__snapshots__"
-    r"|cassettes|\.changeset)/|(^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)"
-    r"|(review|audit|analysis|report|plan|handoff)s?\.md$|\.(snap|patch|diff|log|pot?|jsonl|csv|svg)$",
-    re.IGNORECASE,
-)
 _STARTS_A_COMMENT = re.compile(r"\s*(#|//|/?\*|<!--|--\s|;)")
 
 
@@ -65,7 +57,9 @@ class Change:
         self.code_lines = cache(lambda path: self.graph.modules.code(path).split("\n"))
         self.uncommented_lines = cache(self._uncommented_lines)
         self.added_lines = cache(lambda path: set(self.by_path[path].added if path in self.by_path else ()))
-        self.is_kept_current = cache(self._is_kept_current)
+        self.is_kept_current = cache(
+            lambda path: records.is_kept_current(self.view.files[path], self.graph.modules.text)
+        )
         self._results: dict[object, Any] = {}
         self._term_holders = cache(self.view.holders)
         self._lines_about_the_past = cache(lambda path: intent.exempt_lines(self.graph.modules.text(path)))
@@ -104,16 +98,6 @@ class Change:
     def _uncommented_lines(self, path: str) -> list[str]:
         table = self.graph.file(path).table
         return table.without_text(self.graph.modules.text(path), strings_too=False).split("\n")
-
-    def _is_kept_current(self, path: str) -> bool:
-        """Changelogs, migrations and other records are right to name what is gone."""
-        info = self.view.files[path]
-        if info.skip or info.role in _NOT_KEPT_CURRENT or is_migration(path):
-            return False
-        if is_code(info.language) and info.role is not Role.DATA:
-            return True
-        is_history = info.role is Role.DOC and intent.is_about_the_past(path, self.graph.modules.text(path))
-        return not (is_history or _RECORD.search(path) or locale_of(path) not in ("", "en"))
 
     def holders(self, text: str) -> set[str]:
         """The indexed files that may hold a text: all that do, and few others."""
@@ -157,7 +141,10 @@ class Change:
             return True
         if mention.context is Context.DOC:
             is_forbidden = mention.match[0] in self._forbidden_names(path).get(line, "")
-            return is_forbidden or line in self._lines_about_the_past(path)
+            is_past = line in self._lines_about_the_past(path) or records.is_account_of_work(
+                mention.match.string
+            )
+            return is_forbidden or is_past
         nearby = " ".join(self.lines(path)[max(line - 2, 0) : line + 1])
         return mention.context is Context.COMMENT and intent.tells_of_the_past(nearby)
 
@@ -181,4 +168,6 @@ def line_before(file: FileChange, line: int) -> range:
 
 def is_compound(name: str) -> bool:
     """Whether a name has several words, as `gift_note` has, so that it cannot pass for a word of prose."""
-    return any(term.endswith(WHOLE_MARK) for term in terms(name))
+    return (
+        len(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name))) > 1
+    )

@@ -8,9 +8,9 @@ from cadre.base.errors import CadreError, DamagedError
 from cadre.drift.docs.intent import MARK
 from cadre.features.review.change import Change
 from cadre.features.review.checks.calls import rejected_calls
+from cadre.features.review.checks.changed_copies import changed_copies
 from cadre.features.review.checks.decisions import changed_decisions, forbidden_lines, missing_companions
 from cadre.features.review.checks.duplicates import duplicates
-from cadre.features.review.checks.half_applied import changed_copies, same_edits
 from cadre.features.review.checks.missing_tests import missing_tests
 from cadre.features.review.checks.moved_files import moved_files
 from cadre.features.review.checks.related_files import related_files
@@ -18,6 +18,7 @@ from cadre.features.review.checks.removed_exports import removed_exports
 from cadre.features.review.checks.removed_names import removed_names
 from cadre.features.review.checks.removed_strings import removed_strings
 from cadre.features.review.checks.routes import removed_routes, unknown_routes
+from cadre.features.review.checks.same_edits import same_edits
 from cadre.features.review.checks.slips import slips
 from cadre.features.review.checks.translation_keys import removed_keys, unknown_keys
 from cadre.features.review.checks.unknown_imports import unknown_imports
@@ -138,7 +139,7 @@ def run_checks(change: Change, with_hints: bool = True) -> Review:
             except Exception as error:
                 cause = error if isinstance(error, CadreError) else f"{type(error).__name__}: {error}"
                 change.unfinished.append(f"The check {check.name} stopped: {cause}")
-    findings = sorted(_each_cause_once(change, found), key=lambda finding: not finding.certain)
+    findings = list(_each_cause_once(change, sorted(found, key=lambda finding: not finding.certain)))
     others = [finding for finding in findings if finding.kind != ALSO_LOOK_AT]
     named = {place.path for finding in others if finding.certain for place in finding.places}
     to_look_at = (

@@ -65,6 +65,10 @@ KINDS = (
     ),
 )
 _MOST_FILES = 100
+_READ_BY_OTHER_PROGRAMS = re.compile(
+    r"(ANTHROPIC|AWS|AZURE|CARGO|DOCKER|GH|GIT|GITHUB|GOOGLE|LC|LD|NODE|NPM|OPENAI|OTEL|PIP|RUST|SSH|SSL|UV|XDG)_"
+    r"|PYTHON|PG[A-Z]|\w+_PROXY$|(FORCE|NO)_COLOR$"
+)
 _IS_SET = r"""^\W*NAME["']?\s*[:=]"""
 
 
@@ -134,7 +138,7 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
 
 def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, line: int) -> Finding | None:
     is_specific = is_compound(re.sub(r"[.-]", "_", name.lstrip("-")))
-    if len(change.holders(name)) > _MOST_FILES and not kind.files:
+    if not kind.files and (len(change.holders(name)) > _MOST_FILES or _READ_BY_OTHER_PROGRAMS.match(name)):
         return None
     mentions, successor = (
         [*_mentions(change, kind, name), *_nested_settings(change, name)],

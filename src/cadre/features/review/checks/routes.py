@@ -16,7 +16,7 @@ _ROUTES_OF_A_LIBRARY = re.compile(r"^\s*(use_\w+|\w+_for|\w+(\.|::)routes\()|\bi
 _ANY_SEGMENT = r"[^/\s\"'`]+"
 # Routers and libraries make up such names, so no line of the project declares them.
 _MADE_BY_A_LIBRARY = re.compile(
-    r"-(list|detail)$|\.(index|show|create|store|edit|update|destroy)$|^(rails_|password|log(in|out)$|account_)|_(changelist|change|add)$"
+    r"-(list|detail)$|\.(index|show|create|store|edit|update|destroy)$|^(rails_|password|log(in|out)$|account_)|_(changelist|change|add|index)$"
 )
 
 
@@ -73,6 +73,21 @@ def _mentions(change: Change, route: Endpoint) -> Iterator[Location]:
             yield mention.location
 
 
+def _is_declared_anew(file: FileChange, route: Endpoint) -> bool:
+    """Whether added lines have all the words of a path, as when routes move into a table or change their case."""
+    added = set(
+        re.findall(r"[a-z\d]+", " ".join(file.new.lines[number - 1] for number in file.added).lower())
+    )
+    new_paths = [
+        new.key
+        for new in _routes(file.new)
+        if new.line in file.added and new.key.lower() != route.key.lower()
+    ]
+    words = set(re.findall(r"[a-z\d]+", route.key.lower()))
+    has_moved = any(words <= set(re.findall(r"[a-z\d]+", path.lower())) for path in new_paths)
+    return route.channel == "http" and words <= added and not has_moved
+
+
 def removed_routes(change: Change) -> Iterator[Finding]:
     for file in change.files:
         if file.role is not Role.SOURCE or not file.removed or not (old := _routes(file.old)):
@@ -83,7 +98,7 @@ def removed_routes(change: Change) -> Iterator[Finding]:
             if any(kept[:3] == route[:3] and kept.method == route.method for kept in new):
                 continue
             as_request = route._replace(offers=False)
-            if _is_answered(change, file.path, as_request):
+            if _is_answered(change, file.path, as_request) or _is_declared_anew(file, route):
                 continue
             places = list(_lost_requests(change, file, route))
             if not _is_answered(change, file.path, as_request._replace(method="")):
@@ -163,8 +178,26 @@ def _is_unknown(change: Change, path: str, asked: Endpoint) -> bool:
     )
 
 
+def _are_routes_known(change: Change, path: str, asked: Endpoint) -> bool:
+    """Whether the older requests all find their routes, which shows that cf reads how this project declares them.
+
+    Those of the same file decide. If it has none, those of all source files do, and the path must have no host.
+    """
+    older = [
+        (other_path, other)
+        for other_path, other in change.graph.links.all(asked.channel, False)
+        if change.role(other_path) is Role.SOURCE and not change.is_added(Location(other_path, other.line))
+    ]
+    in_file = [request for request in older if request[0] == path]
+    has_no_host = asked.channel != "http" or re.search(r"""["'`]/""", change.line(Location(path, asked.line)))
+    is_plain = re.fullmatch(r"[\w*/.:-]+", asked.key)
+    return bool(is_plain and (in_file or has_no_host)) and all(
+        _is_answered(change, *request) for request in in_file or older
+    )
+
+
 def unknown_routes(change: Change) -> Iterator[Finding]:
-    unknown: dict[str, list[Location]] = {}
+    unknown: dict[tuple[str, bool], list[Location]] = {}
     for file in change.files:
         for asked in change.view.endpoints(file.path) if file.role is Role.SOURCE else ():
             is_new = (
@@ -173,6 +206,13 @@ def unknown_routes(change: Change) -> Iterator[Finding]:
                 and asked.line in change.added_lines(file.path)
             )
             if is_new and _is_unknown(change, file.path, asked):
-                unknown.setdefault(_label(asked), []).append(Location(file.path, asked.line))
-    for label, places in unknown.items():
-        yield Finding(DOES_NOT_FIT, f"No route answers `{label}`.", places)
+                unknown.setdefault((_label(asked), _are_routes_known(change, file.path, asked)), []).append(
+                    Location(file.path, asked.line)
+                )
+    for (label, is_certain), places in unknown.items():
+        doubt = (
+            ""
+            if is_certain
+            else " It may be another server's, or be declared in a way that cf does not read."
+        )
+        yield Finding(DOES_NOT_FIT, f"No route answers `{label}`.{doubt}", places, is_certain)

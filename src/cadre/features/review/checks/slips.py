@@ -11,6 +11,7 @@ from cadre.base.secrets.masking import replace, secrets_in
 from cadre.base.secrets.values import MASK
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
+from cadre.capture.secrets import values_on_disk
 from cadre.features.review.change import Change
 from cadre.features.review.finding import Finding, Location
 from cadre.graph.diffs.change import FileChange
@@ -38,8 +39,11 @@ _FOCUS = {
 }
 _PROGRAM = re.compile(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.argv|\bargparse\b")
 _SCRIPT_PATH = re.compile(
-    r"(^|[/_.-])(tests?|e2e|scripts?|tools?|bin|build|cli|cmd|commands?|ci|main|log\w*|debug\w*)[/_.-]", re.I
+    r"(^|[/_.-])(tests?|e2e|scripts?|tools?|bin|build|release|cli|cmd|commands?|ci|main|log\w*|debug\w*)[/_.-]",
+    re.I,
 )
+_FOR_TESTS = re.compile(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
+_ALWAYS_PRIVATE = re.compile(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
 _MANY_PRINTS = 4
 _SHORTEST_SECRET = 7
 _MOST_FILES_READ = 60
@@ -61,7 +65,11 @@ def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) 
     if file.role in (Role.SOURCE, Role.CONFIG):
         certain = secrets_in(text, text_kind_of(file.path), only_certain=True)
     else:
-        certain = chain(vendor_keys(text, text.encode("ascii", "replace")), private_keys(text))
+        # A test of TLS needs a key of its own, which guards nothing.
+        is_fixture = file.role is Role.DATA and _FOR_TESTS.search(file.path)
+        certain = chain(
+            vendor_keys(text, text.encode("ascii", "replace")), () if is_fixture else private_keys(text)
+        )
     new = [
         (start, end)
         for start, end in certain
@@ -116,8 +124,11 @@ def _statements(change: Change, file: FileChange, new_lines: Sequence[int]) -> I
             for number in new_lines
             if re.search(_PRINTS[language], "".join(file.new.code_lines[number - 1 : number]))
         ]
-        # A new file that prints a lot is a program of its own.
-        if printing and (file.status != "added" or len(printing) < _MANY_PRINTS):
+        # A new file that prints a lot, or that prints outside its functions, is a program of its own.
+        is_a_program = len(printing) >= _MANY_PRINTS or not all(
+            map(change.graph.file(file.path).around, printing)
+        )
+        if printing and not (file.status == "added" and is_a_program):
             slip = _slip(
                 "debug statement", file.path, printing[0], one_line(file.new.lines[printing[0] - 1], 100)
             )
@@ -141,6 +152,15 @@ def _conflicts(file: FileChange) -> Iterator[Finding]:
             opened = marker[1][0] == "<"
 
 
+def _file_for_secrets(change: Change, file: FileChange) -> Finding:
+    """A file that git already tracks, that serves tests, or that holds only placeholders is there on purpose."""
+    holds_secrets = _ALWAYS_PRIVATE.search(file.path) or values_on_disk(change.workspace.repo, file.path)
+    is_certain = file.status == "added" and bool(holds_secrets) and not _FOR_TESTS.search(file.path)
+    return _slip(f"file for secrets, {file.status} and not ignored", file.path, 1)._replace(
+        certain=is_certain
+    )
+
+
 def slips(change: Change) -> list[Finding]:
     """A line that only moved, within a file or between files, is not new."""
     files, real_secrets = change.diff.files, change.workspace.secret_file_values
@@ -150,7 +170,7 @@ def slips(change: Change) -> list[Finding]:
     found = []
     for file in files:
         if file.skip == Skip.SECRET and file.status != "deleted":
-            found.append(_slip(f"file for secrets, {file.status} and not ignored", file.path, 1))
+            found.append(_file_for_secrets(change, file))
         elif file.role is not Role.VENDORED:
             plain = split_lines(file.new.plain)
             new_lines = [number for number in file.added if plain[number - 1].strip() not in moved]

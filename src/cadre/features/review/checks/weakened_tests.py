@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.quoting import one_line
 from cadre.features.review.change import Change
-from cadre.features.review.checks.removed_names import removed_definitions
 from cadre.features.review.finding import WEAKENED, Finding, Location
+from cadre.features.review.removals import removals_in
 from cadre.graph.diffs.change import FileChange, Version
 
 # A skip that has a condition, such as the platform, is not among these.
@@ -93,7 +93,7 @@ def _weakened(file: FileChange, removed_names: set[str]) -> Iterator[tuple[str, 
 
 def weakened_tests(change: Change) -> Iterator[Finding]:
     removed = {
-        gone.name for file in change.files if file.role is Role.SOURCE for gone in removed_definitions(file)
+        removal.name for file in change.files if file.role is Role.SOURCE for removal in removals_in(file)
     }
     removed = {name for name in removed if not change.graph.modules.definers(name)}
     for file in change.files:

@@ -1,0 +1,151 @@
+"""Half applied: a small fix was made in one of two copies of a block."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cadre.base.model import Role
+from cadre.features.review.change import Change
+from cadre.features.review.equal_lines import WORD, edit_fits, is_substantial, lines_equal_to, normalized
+from cadre.features.review.finding import HALF_APPLIED, Finding, Location
+from cadre.git.diff import Hunk
+from cadre.graph.code_file import CALLABLE_KINDS
+from cadre.graph.diffs.change import FileChange
+from cadre.graph.diffs.definitions import How
+from cadre.syntax.languages import is_code
+from cadre.syntax.roles import locale_of
+
+_LEAST_BLOCK_LINES, _LEAST_BLOCK_CHARACTERS = 6, 200
+_LEAST_BODY_LINES, _LEAST_BODY_CHARACTERS = 3, 60
+_MOST_COPIES = 2
+_LARGEST_FIX, _LARGEST_CHANGE_OF_FILE = 4, 12
+_GUARD = re.compile(r"\s*(if|unless|guard|assert|return|raise|throw)\b")
+
+
+class _Rows(NamedTuple):
+    """The lines of a file that are not blank."""
+
+    numbers: list[int]
+    texts: list[str]
+
+    @classmethod
+    def of(cls, lines: Sequence[str]) -> "_Rows":
+        numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
+        return cls(numbers, [normalized(lines[number - 1]) for number in numbers])
+
+
+def _edited_rows(old: _Rows, hunk: Hunk) -> range:
+    """The rows that a hunk replaced. For an insertion, the rows on both sides of it."""
+    if hunk.removed:
+        return range(
+            bisect_left(old.numbers, hunk.removed.start), bisect_left(old.numbers, hunk.removed.stop)
+        )
+    below = bisect_left(old.numbers, hunk.removed.start + 1)
+    return range(max(below - 1, 0), min(below + 1, len(old.texts)))
+
+
+def _shared_rows(old: Sequence[str], edited: range, other: Sequence[str], shift: int) -> range:
+    """The edited rows and those around them that `other` has too, `shift` rows further down. Empty if they differ."""
+    first, end = edited.start, edited.stop
+    if first + shift < 0 or other[first + shift : end + shift] != old[first:end]:
+        return range(0)
+    while first and first + shift and old[first - 1] == other[first + shift - 1]:
+        first -= 1
+    while end < len(old) and end + shift < len(other) and old[end] == other[end + shift]:
+        end += 1
+    return range(first, end)
+
+
+def _is_a_block(file: FileChange, old: _Rows, shared: range) -> bool:
+    """Whether the shared rows are too many to be equal by chance, or are the whole body of a function."""
+    texts = [old.texts[row] for row in shared if is_substantial(old.texts[row])]
+    size, first, last = sum(map(len, texts)), old.numbers[shared[0]], old.numbers[shared[-1]]
+    functions = (
+        definition for definition in file.old.parsed.definitions if definition.kind in CALLABLE_KINDS
+    )
+    if any(first <= function.line + 1 < function.end <= last for function in functions):
+        return len(texts) >= _LEAST_BODY_LINES and size >= _LEAST_BODY_CHARACTERS
+    return len(texts) >= _LEAST_BLOCK_LINES and size >= _LEAST_BLOCK_CHARACTERS
+
+
+def _copies(change: Change, file: FileChange, hunk: Hunk, old: _Rows) -> Iterator[Location]:
+    """The places in unchanged source that have the hunk's old lines, with the block around them."""
+    if not (edited := _edited_rows(old, hunk)):
+        return
+    # The search goes by the longest edited row, or by a neighbour where the edited rows say too little.
+    widened = range(max(edited.start - 1, 0), min(edited.stop + 1, len(old.texts)))
+    rows = edited if any(is_substantial(old.texts[row]) for row in edited) else widened
+    searched = max(rows, key=lambda row: len(old.texts[row]))
+    for path, line in (
+        lines_equal_to(change, old.texts[searched]) if is_substantial(old.texts[searched]) else ()
+    ):
+        other = _Rows.of(change.lines(path))
+        shift = other.numbers.index(line) - searched
+        shared = _shared_rows(old.texts, edited, other.texts, shift)
+        if shared and change.role(path) is Role.SOURCE and _is_a_block(file, old, shared):
+            start = other.numbers[edited.start + shift]
+            is_the_edit_itself = path == file.path and hunk.added.start - 1 <= start <= hunk.added.stop
+            is_untouched = change.added_lines(path).isdisjoint(other.numbers[row + shift] for row in shared)
+            if is_untouched and not is_the_edit_itself:
+                yield Location(path, start)
+
+
+def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
+    """Whether a hunk is a small edit of a function's body, which is otherwise as it was.
+
+    Copies of declarations, parameter lists, markup and shell scripts mostly differ on purpose, and so does a rework.
+    """
+    code, line = change.graph.file(file.path), hunk.added.start
+    functions = [definition for definition in code.around(line) if definition.kind in CALLABLE_KINDS]
+    if code.family == "shell" or not functions or not file.new.code(hunk.added):
+        return False
+    outermost = functions[-1]
+    signature = change.graph.statement(file.path, outermost.line)
+    last_of_signature = outermost.line + (0 if "=>" in signature else signature.count("\n"))
+    if line <= last_of_signature or file.new.lines[line - 1].lstrip().startswith("<"):
+        return False
+    in_function = [other for other in file.hunks if outermost.start <= other.added.start <= outermost.end]
+    return sum(max(len(other.added), len(other.removed)) for other in in_function) <= _LARGEST_FIX
+
+
+def _extends_one_copy(change: Change, file: FileChange, old: str, new: str) -> bool:
+    """Whether an edit reads as a new feature of this copy, and not as the fix of a fault that both have."""
+    new_words = set(WORD.findall(new))
+    new_names = {
+        changed.definition.name.rstrip("?!")
+        for other in change.files
+        for changed in other.definitions
+        if changed.how is How.ADDED
+    }
+    is_plain_insertion = (
+        not old and not _GUARD.match(new) and not new_words <= set(WORD.findall(file.old.plain))
+    )
+    return is_plain_insertion or not new_names.isdisjoint(new_words)
+
+
+def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
+    rows, reported = _Rows.of(file.old.lines), set[str]()
+    for hunk in file.hunks:
+        old = " ".join(file.old.lines[number - 1] for number in hunk.removed)
+        new = " ".join(file.new.lines[number - 1] for number in hunk.added)
+        is_rewrapped = WORD.findall(old) == WORD.findall(new) and len(hunk.added) != len(hunk.removed)
+        if is_rewrapped or not _is_a_fix(change, file, hunk):
+            continue
+        edited, copies = Location(file.path, hunk.added.start), list(_copies(change, file, hunk, rows))
+        places = [
+            copy for copy in copies if copy.path not in reported and edit_fits(change, old, new, edited, copy)
+        ]
+        if places and len(copies) <= _MOST_COPIES:
+            reported |= {place.path for place in places}
+            message = f"This is a copy of the lines that were changed in {edited}, without the change."
+            yield Finding(
+                HALF_APPLIED, message, places, not _extends_one_copy(change, file, old, new), file.path
+            )
+
+
+def changed_copies(change: Change) -> Iterator[Finding]:
+    for file in change.files:
+        is_edited_code = file.role is Role.SOURCE and file.status == "changed" and is_code(file.language)
+        if is_edited_code and len(file.added) <= _LARGEST_CHANGE_OF_FILE and not locale_of(file.path):
+            yield from _findings_in(change, file)

@@ -1,0 +1,120 @@
+"""Half applied: one edit was made on several equal lines, and not on another."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from posixpath import dirname, splitext
+
+from cadre.base.model import Role
+from cadre.base.text.quoting import listed, one_line
+from cadre.features.review.change import Change, is_compound
+from cadre.features.review.equal_lines import WORD, edit_fits, is_substantial, lines_equal_to, normalized
+from cadre.features.review.finding import HALF_APPLIED, Finding, Location
+from cadre.git.diff import Hunk
+from cadre.graph.diffs.change import FileChange
+from cadre.syntax.roles import locale_of
+
+_WORD_OR_SIGN = re.compile(r"\w+|\S")
+_CALL = re.compile(r"(?<!def )(?<!fn )(?<!function )\b\w+\(")
+_TYPED_FIELD = re.compile(r"(\w+ )?\w+\??: [\w<>\[\]|.& ]+[,;]?")
+_ALIKE, _VERY_ALIKE = 0.5, 0.7
+_COMPARED_CHARACTERS = 400
+
+
+def _likeness(old: str, new: str) -> float:
+    pieces = (_WORD_OR_SIGN.findall(line[:_COMPARED_CHARACTERS]) for line in (old, new))
+    return SequenceMatcher(None, next(pieces), next(pieces), autojunk=False).ratio()
+
+
+def _replaced_lines(file: FileChange, hunk: Hunk) -> Iterator[tuple[str, str, int]]:
+    """Each removed line with the added line that took its place, and the number of the added line."""
+    removed = [normalized(file.old.lines[number - 1]) for number in hunk.removed]
+    added = [normalized(file.new.lines[number - 1]) for number in hunk.added]
+    for position, old in enumerate(removed):
+        if len(added) == len(removed):
+            nearby, least_likeness = {position}, _ALIKE if len(added) > 1 else 0
+        else:
+            # A line keeps its distance from one end of its hunk, give or take a line.
+            ends = (position, position + len(added) - len(removed))
+            nearby = {end + step for end in ends for step in (-1, 0, 1) if 0 <= end + step < len(added)}
+            least_likeness = _VERY_ALIKE
+        if nearby and is_substantial(old) and old not in added:
+            likeness, best = max((_likeness(old, added[row]), row) for row in nearby)
+            if likeness >= least_likeness and added[best] not in removed:
+                yield old, added[best], hunk.added[best]
+
+
+def _open_brackets(line: str) -> int:
+    return sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+
+
+def _only_adds_words(old: str, new: str) -> bool:
+    return set(WORD.findall(old)) <= set(WORD.findall(new))
+
+
+def _forgotten_places(change: Change, old: str, new: str, edited: Sequence[Location]) -> list[Location]:
+    """The places that still have the old line, if they are so few that they look forgotten."""
+    # An edit that opens a bracket goes on below, so this line is only a part of it.
+    if new.endswith(old) or _open_brackets(old) != _open_brackets(new):
+        return []
+    left, edited_files = lines_equal_to(change, old), {place.path for place in edited}
+    are_few = len(left) <= len(edited) + 1 and len({place.path for place in left}) <= max(
+        len(edited_files) // 2, 1
+    )
+    if not are_few or any(map(change.is_added, left)):
+        return []
+    if len(edited_files) > 1:
+        # Whoever edited a file has seen it, and is likely to have left its line on purpose.
+        left = [place for place in left if place.path not in change.by_path]
+    elif len(left) != 1 or _only_adds_words(old, new) or change.role(left[0].path) is not Role.SOURCE:
+        # Within one file, equal lines are common. Only a replacement in the source, with one line left, stands out.
+        return []
+    # A test that repeats a line of the source is no second place.
+    edits_by_role = Counter(change.role(place.path) for place in edited)
+    is_wide = len(edited_files) > 2 or any(change.graph.file(path).in_import(line) for path, line in left)
+    return [
+        place
+        for place in left
+        if (is_wide or edits_by_role[change.role(place.path)] > 1)
+        and edit_fits(change, old, new, edited[0], place)
+    ]
+
+
+def _neighbours(change: Change, place: Location) -> set[tuple[int, str]]:
+    return {(step, normalized(change.line(Location(place.path, place.line + step)))) for step in (-1, 1)}
+
+
+def _may_be_chance(change: Change, old: str, new: str, edited: Sequence[Location], place: Location) -> bool:
+    """Whether the line may be equal only by chance, because it says little and stands in other surroundings."""
+    if change.graph.file(place.path).in_import(place.line):
+        return False
+    if all(splitext(other.path)[1] != splitext(place.path)[1] for other in edited):
+        return True
+    # The file that defines a function has its own reasons for the way in which it calls it.
+    called = [call.rstrip("(") for call in _CALL.findall(old)]
+    if any(
+        change.graph.file(place.path).named(name) and not change.graph.file(edited[0].path).named(name)
+        for name in called
+    ):
+        return True
+    if any(dirname(other.path) == dirname(place.path) for other in edited):
+        return False
+    if _TYPED_FIELD.fullmatch(old):
+        return all(_neighbours(change, place).isdisjoint(_neighbours(change, other)) for other in edited)
+    return _only_adds_words(old, new) and not called and not any(map(is_compound, WORD.findall(old)))
+
+
+def same_edits(change: Change) -> Iterator[Finding]:
+    places_by_edit: dict[tuple[str, str], set[Location]] = defaultdict(set)
+    for file in change.files:
+        if file.path in change.view.files and change.is_kept_current(file.path) and not locale_of(file.path):
+            for hunk in file.hunks:
+                for old, new, line in _replaced_lines(file, hunk):
+                    places_by_edit[old, new].add(Location(file.path, line))
+    for (old, new), places in places_by_edit.items():
+        edited = sorted(places)
+        if len(edited) > 1 and (left := _forgotten_places(change, old, new, edited)):
+            message = f"This line became `{one_line(new, 100)}` in {listed(list(map(str, edited)), 2)}, but not here."
+            is_certain = not all(_may_be_chance(change, old, new, edited, place) for place in left)
+            yield Finding(HALF_APPLIED, message, change.in_order(left), is_certain, cause=edited[0].path)

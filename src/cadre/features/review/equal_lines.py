@@ -1,0 +1,75 @@
+"""Finding the lines that equal one which a change replaced, and judging whether the edit would fit there too."""
+
+import re
+
+from cadre.base.model import Kind
+from cadre.features.review.change import Change
+from cadre.features.review.finding import Location
+from cadre.syntax.name_table import Form
+
+WORD = re.compile(r"\w+")
+_IMPORTED_MODULE = re.compile(r"""["'].*["']|^from \S+ """)
+_MOST_FILES = 300
+_MOST_WORDS_SEARCHED = 12
+
+
+def normalized(line: str) -> str:
+    """The line without its indentation, and with single spaces."""
+    return " ".join(line.split())
+
+
+def is_substantial(line: str) -> bool:
+    """Whether a line has more than a bracket or a keyword, so that an equal line may be more than chance."""
+    return len(WORD.findall(line)) >= 2 and len(line) >= 8
+
+
+def lines_equal_to(change: Change, text: str) -> list[Location]:
+    """The lines of the repository that equal a normalized line. Nothing, if its words are too common to look for."""
+    paths = change.holders(text)
+    if len(paths) > _MOST_FILES:
+        paths = paths.intersection(*map(change.holders, WORD.findall(text)[:_MOST_WORDS_SEARCHED]))
+    longest = max(text.split(), key=len)
+    return [
+        Location(path, number)
+        for path in sorted(filter(change.is_kept_current, paths if len(paths) <= _MOST_FILES else ()))
+        if longest in change.graph.modules.text(path)
+        for number, line in enumerate(change.lines(path), 1)
+        if longest in line and normalized(line) == text
+    ]
+
+
+def _is_local(change: Change, name: str, place: Location) -> bool:
+    """Whether a name is a variable or a parameter of a function around a line."""
+    names = change.graph.file(place.path).table
+    tokens = names.on_lines(place.line, place.line)
+    return any(
+        row.form in (Form.LOCAL, Form.ALIAS) and 0 <= row.first < tokens.stop and tokens.start < row.end
+        for row in names.declarations(name)
+    )
+
+
+def _import_edit_fits(change: Change, old: str, new: str) -> bool:
+    """A file imports what it needs, so only a moved module or a renamed name of the project concerns other files."""
+    old_words, new_words = set(WORD.findall(old)), set(WORD.findall(new))
+    if (module := _IMPORTED_MODULE.search(old)) and module[0] in new:
+        is_a_swap = not (old_words <= new_words or new_words <= old_words)
+        return is_a_swap and any(map(change.graph.modules.definers, new_words - old_words))
+    return not old.startswith("}") and _IMPORTED_MODULE.sub("", old) == _IMPORTED_MODULE.sub("", new)
+
+
+def edit_fits(change: Change, old: str, new: str, edited: Location, place: Location) -> bool:
+    """Whether replacing `old` by `new`, as was done at `edited`, would make sense at another place.
+
+    It would not if the edit is about its own function's variables, or needs a private name of its own file.
+    """
+    if change.graph.file(place.path).in_import(place.line):
+        return _import_edit_fits(change, old, new)
+    old_words, new_words = set(WORD.findall(old)), set(WORD.findall(new))
+    edited_file = change.graph.file(edited.path)
+    for word in new_words - old_words:
+        is_private = any(known.kind is Kind.FIELD or not known.exported for known in edited_file.named(word))
+        if is_private and place.path not in change.holders(word):
+            return False
+        if _is_local(change, word, edited) and not _is_local(change, word, place):
+            return False
+    return not any(_is_local(change, word, place) for word in old_words - new_words)

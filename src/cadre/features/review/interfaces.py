@@ -1,0 +1,42 @@
+"""A method was renamed or removed on only one side of an interface and its implementations."""
+
+from collections.abc import Iterator
+
+from cadre.base.model import Kind
+from cadre.features.review.change import Change
+from cadre.features.review.finding import Location
+from cadre.features.review.removals import Removal
+from cadre.graph.symbols import Symbol
+
+
+def _declarations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
+    """The interfaces' declarations of a method that has lost its last implementation."""
+    earlier = change.earlier.hierarchy
+    family = change.earlier.file(removal.file.old.path).family
+    namesakes = change.graph.names.members_named(removal.name, family)
+    owner_stays = bool(change.graph.modules.types_named(removal.owner, family))
+    if owner_stays and all(map(change.graph.hierarchy.is_abstract, namesakes)):
+        for declared in namesakes:
+            is_optional = f"{removal.name}?" in declared.definition.signature
+            if not is_optional and earlier.stands_in_for(removal.symbol, declared):
+                yield declared
+
+
+def _implementations_left(change: Change, removal: Removal, new_name: str) -> Iterator[Symbol]:
+    """The implementations that still have the old name of an interface's method, and lack the new one."""
+    for path, old in change.earlier.hierarchy.overrides(removal.symbol):
+        file = change.graph.file(path)
+        if not any(new.parent == old.parent for new in file.named(new_name)):
+            yield from (Symbol(path, kept) for kept in file.named(removal.name) if kept.parent == old.parent)
+
+
+def unmatched_members(change: Change, removal: Removal) -> list[Location]:
+    if removal.definition.kind is not Kind.METHOD:
+        return []
+    if not change.earlier.hierarchy.is_abstract(removal.symbol):
+        symbols = list(_declarations_left(change, removal))
+    else:
+        symbols = (
+            list(_implementations_left(change, removal, removal.successor.name)) if removal.successor else []
+        )
+    return [Location(path, definition.line) for path, definition in symbols if change.is_kept_current(path)]

@@ -1,0 +1,203 @@
+"""Where text still spells the name of a removed definition, once nothing in the repository has that name.
+
+This is the weakest evidence of a leftover, because a library, a local variable or a plain word can have the same
+spelling. So the first question is whether the name lives on with another meaning. If it may, nothing is reported.
+"""
+
+import re
+from collections.abc import Sequence
+
+from cadre.base.model import Kind, Role
+from cadre.base.text.terms import whole_word
+from cadre.features.review.change import Change, Context, Mention, is_compound
+from cadre.features.review.dangling import is_declared_locally, is_from_a_library
+from cadre.features.review.finding import Location
+from cadre.features.review.removals import Removal
+from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
+from cadre.syntax import name_table as table
+from cadre.syntax.languages import family
+from cadre.syntax.name_table import Form
+from cadre.syntax.scoping import can_see, is_distinctive
+
+_MOST_FILES = 200
+_FEW_FILES, _MANY_FILES = 3, 8
+# In these languages, an object of unknown type may be a module that offers a top-level function.
+_MODULES_ARE_VALUES = ("python", "typescript", "ruby", "php", "lua", "html")
+
+
+def _token_of(change: Change, mention: Mention) -> int | None:
+    file = change.graph.file(mention.location.path)
+    tokens = file.tokens_at(mention.location.line, mention.match[0])
+    return next((token for token in tokens if file.table.column(token) == mention.match.start()), None)
+
+
+def _gives_its_own_meaning(change: Change, file: CodeFile, removal: Removal) -> bool:
+    """Whether a file declares the name for itself, or imports it from a library."""
+    # `const { save } = cart` does use a member named save.
+    forms = (Form.LOCAL, Form.ATTRIBUTE) if removal.is_member else (Form.LOCAL, Form.ATTRIBUTE, Form.ALIAS)
+    is_declared = any(row.form in forms for row in file.table.declarations(removal.name))
+    return is_declared or is_from_a_library(change, file, removal.name)
+
+
+def _is_written_anew(change: Change, mention: Mention) -> bool:
+    """Whether the change itself wrote the name as a member, a key or a string, and so kept it on purpose."""
+    if not change.is_added(mention.location):
+        return False
+    if mention.context is Context.STRING:
+        return change.role(mention.location.path) is Role.SOURCE
+    token = _token_of(change, mention) if mention.context is Context.CODE else None
+    roles = change.graph.file(mention.location.path).table.roles
+    return token is not None and bool(roles[token] & (table.MEMBER | table.LABEL))
+
+
+def _describes_outside_data(removal: Removal, mentions: Sequence[Mention]) -> bool:
+    """A field of an interface only describes objects. If it is dropped, the objects may well keep their key."""
+    owners = (
+        old for old in removal.file.old.parsed.definitions if old.qualified == removal.definition.parent
+    )
+    return (
+        removal.definition.kind is Kind.FIELD
+        and not removal.successor
+        and any(owner.kind in (Kind.INTERFACE, Kind.TYPE, Kind.VARIABLE) for owner in owners)
+        and any(mention.context not in (Context.DOC, Context.COMMENT) for mention in mentions)
+    )
+
+
+def _is_too_widespread(change: Change, removal: Removal, files_using: int) -> bool:
+    """A name that many files go on using, and that the change took out of few, is likely to be a library's too."""
+    word = whole_word(removal.name)
+    files_cleaned = sum(
+        bool(word.search(file.old.plain) and not word.search(file.new.plain)) for file in change.files
+    )
+    is_specific = removal.successor or len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", removal.name)) > 2
+    is_plain_member = removal.is_member or not is_compound(removal.name)
+    return is_plain_member and files_using > max(_MANY_FILES if is_specific else _FEW_FILES, files_cleaned)
+
+
+def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_broken_uses: bool) -> bool:
+    """Whether the name seems to have another meaning, which the remaining mentions may be about."""
+    in_code = {mention.location.path for mention in mentions if mention.context is Context.CODE}
+    if _describes_outside_data(removal, mentions) or any(
+        _gives_its_own_meaning(change, change.graph.file(path), removal) for path in in_code
+    ):
+        return True
+    if has_broken_uses:
+        return False
+    # A name that several source files have as a whole string, such as an action's, lives on as that string.
+    quoted = re.compile(rf"[\"']{re.escape(removal.name)}[\"']")
+    quoting = {mention.location.path for mention in mentions if quoted.search(mention.match.string)}
+    is_an_identifier = sum(change.role(path) is Role.SOURCE for path in quoting) > 1
+    return (
+        (is_an_identifier and removal.definition.kind in CALLABLE_KINDS)
+        or any(_is_written_anew(change, mention) for mention in mentions)
+        or _is_too_widespread(change, removal, len(in_code))
+    )
+
+
+def _is_private_to_its_file(change: Change, removal: Removal) -> bool:
+    """Other files reach a test's helper or a module's unexported name only by an import, which can be resolved."""
+    old, definition = change.earlier.file(removal.file.old.path), removal.definition
+    is_a_module = old.is_embedding or (old.family == "typescript" and bool(old.imports))
+    is_in_a_test = removal.file.role is Role.TEST or definition.parent.startswith("tests")
+    return is_in_a_test or (is_a_module and not definition.exported and not definition.parent)
+
+
+def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
+    """`order.total` is taken for a member of `Order`, which may get it from a macro or a column."""
+    type_name = "".join(word[:1].upper() + word[1:] for word in receiver.lstrip("@$").split("_"))
+    is_from_outside = receiver[:1].isupper() and is_from_a_library(change, user, receiver)
+    is_a_type = is_from_outside or bool(
+        type_name and change.graph.modules.types_named(type_name, user.family)
+    )
+    return is_a_type and type_name not in removal.owner
+
+
+def _may_be_its_member(change: Change, user: CodeFile, token: int, removal: Removal) -> bool:
+    """Whether `receiver.name`, with a receiver of unknown type, can be a use of the removed definition."""
+    receiver_token = user.table.receivers[token]
+    receiver = user.table.name(receiver_token) if receiver_token >= 0 else ""
+    if not removal.is_member:
+        is_a_library = is_from_a_library(change, user, receiver)
+        return user.family in _MODULES_ARE_VALUES and is_compound(removal.name) and not is_a_library
+    # Where types are declared, a value of a type that is gone would have to be named somewhere in the file.
+    is_owner_gone = removal.owner and not change.graph.modules.definers(removal.owner)
+    if (
+        is_owner_gone
+        and user.family not in _MODULES_ARE_VALUES
+        and user.path not in change.holders(removal.owner)
+    ):
+        return False
+    return not (removal.owner and _is_of_another_type(change, user, receiver, removal))
+
+
+def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
+    """Whether an occurrence in code, which did not resolve to the definition, can still have meant it."""
+    user, token = change.graph.file(mention.location.path), _token_of(change, mention)
+    if user.path != removal.file.path and _is_private_to_its_file(change, removal):
+        return False
+    if token is None:
+        return is_compound(removal.name)
+    meant, roles = change.graph.names.meaning(user, token), user.table.roles[token]
+    if meant.symbols or meant.modules or is_declared_locally(user, token):
+        return False
+    is_field = removal.definition.kind is Kind.FIELD
+    if not can_see(user.family, family(removal.file.language)):
+        return is_field and is_compound(removal.name)
+    if roles & table.MEMBER:
+        return meant.is_open and _may_be_its_member(change, user, token, removal)
+    if roles & table.LABEL:
+        return meant.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
+    return not removal.is_member or user.scoping.implicit_self or user.is_embedding
+
+
+def _is_spelled_as_code(mention: Mention, removal: Removal) -> bool:
+    """For a name that is also a plain word: whether prose writes it as `Meter.reset`, `reset()` or in backticks."""
+    before, after = mention.match.string[: mention.match.start()], mention.match.string[mention.match.end() :]
+    is_qualified = removal.owner and re.search(rf"\b{re.escape(removal.owner)}(\.|::|#)$", before)
+    is_called = removal.definition.kind in CALLABLE_KINDS and after.startswith("()")
+    is_in_backticks = before.endswith("`") and after.startswith(("`", "(")) and not removal.owner
+    return bool(is_qualified or is_called or is_in_backticks)
+
+
+def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
+    if mention.context is Context.CODE:
+        return _may_be_a_use(change, mention, removal)
+    is_a_file_name = re.match(
+        r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css)\b", mention.match.string[mention.match.end() :]
+    )
+    if is_a_file_name or change.is_deliberate(mention):
+        return False
+    return is_compound(removal.name) or _is_spelled_as_code(mention, removal)
+
+
+def _other_spelling(name: str) -> str:
+    """`giftNote` for `gift_note`, and the reverse."""
+    if "_" in name.strip("_"):
+        return re.sub(r"(?<=.)_([a-z])", lambda match: match[1].upper(), name)
+    return re.sub(r"(?<=[a-z\d])[A-Z]", lambda match: f"_{match[0].lower()}", name)
+
+
+def _in_other_spelling(change: Change, old_name: str, new_name: str) -> list[Location]:
+    """A client often spells a server's field in its own way, and has to follow when the field is renamed."""
+    old, new = _other_spelling(old_name), _other_spelling(new_name)
+    mentions = list(change.occurrences(whole_word(old), change.files_with(old))) if old != old_name else []
+    paths = {mention.location.path for mention in mentions}
+    knows_both = any(whole_word(new).search(change.graph.modules.text(path)) for path in paths)
+    if knows_both or any(change.is_added(mention.location) for mention in mentions):
+        return []
+    return [mention.location for mention in mentions if not change.is_deliberate(mention)]
+
+
+def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) -> list[Location]:
+    """`has_broken_uses` says that some references are known to have led to the definition, and now lead nowhere."""
+    places = []
+    if removal.definition.kind is Kind.FIELD and removal.successor:
+        places += _in_other_spelling(change, removal.name, removal.successor.name)
+    paths = change.files_with(removal.name)
+    if removal.file.role in (Role.EXAMPLE, Role.TEST):
+        paths = [path for path in paths if change.role(path) is not Role.SOURCE]
+    if len(paths) <= _MOST_FILES and is_distinctive(removal.name):
+        mentions = list(change.occurrences(whole_word(removal.name), paths))
+        if not _lives_on(change, removal, mentions, has_broken_uses):
+            places += [mention.location for mention in mentions if _is_left_behind(change, mention, removal)]
+    return places

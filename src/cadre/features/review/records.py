@@ -1,0 +1,60 @@
+"""Tells files that are kept up to date from records, which say how things were on their day.
+
+A changelog, a plan or a finished ticket is right to name code that is gone, so the review does not look there.
+"""
+
+import re
+from collections.abc import Callable
+
+from cadre.base.model import FileInfo, Role
+from cadre.drift.docs import intent
+from cadre.syntax.languages import is_code
+from cadre.syntax.roles import is_migration, locale_of
+
+_RECORD_ROLES = (Role.CHANGELOG, Role.VENDORED, Role.ADR)
+_RECORD_PATH = re.compile(
+    r"""(?ix)
+      (^|/)( \.?plann?(s|ing) | plan | todos? | backlog | completed | done | tickets | issues | sessions | journal
+           | research | reports? | retros?\w* | postmortems? | prds? | brainstorms? | handoffs? | openspec
+           | __snapshots__ | cassettes | \.changeset )/
+    | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
+    | (^|/)specs/\d{3}-
+    | (review|audit|analysis|report|plan|handoff|summary)s?\.md$
+    | baseline[^/]*$ | llms-full\.txt$
+    | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
+    """
+)
+_TICKET_STATUS = re.compile(
+    r"""(?imx) ^(?:[*-]\ +)? [#*\ ]* status\b [*:\s-]* \W{0,3}
+    (?: done | completed? | closed | resolved | implemented | shipped
+      | to\ ?do | in[\ _-]progress | draft | proposed )\b
+    """
+)
+_TRANSLATIONS_FOLDER = re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/")
+_ACCOUNT_OF_WORK = re.compile(
+    r"\s*(?:[-*+]|\d+\.) +(?:\[[xX]\]|\**(?:Added|Created|Deleted|Fixed|Implemented|Moved|Removed|Renamed|Replaced)\b)"
+)
+_HEAD_CHARACTERS = 2_000
+
+
+def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
+    """Whether a file is expected to keep up with the code. `read` gives the text of a path."""
+    if info.skip or info.role in _RECORD_ROLES or is_migration(info.path):
+        return False
+    if is_code(info.language) and info.role is not Role.DATA:
+        return True
+    # Translations other than English follow later, and often from another tool.
+    is_translation = locale_of(info.path) or (
+        info.role is not Role.DOC and _TRANSLATIONS_FOLDER.search(info.path)
+    )
+    if _RECORD_PATH.search(info.path) or (is_translation and locale_of(info.path) != "en"):
+        return False
+    if info.role is not Role.DOC:
+        return True
+    text = read(info.path)
+    return not (intent.is_about_the_past(info.path, text) or _TICKET_STATUS.search(text, 0, _HEAD_CHARACTERS))
+
+
+def is_account_of_work(line: str) -> bool:
+    """Whether a line of a doc reports what somebody did, as a ticked box or "- Added x" does."""
+    return bool(_ACCOUNT_OF_WORK.match(line))

@@ -1,0 +1,95 @@
+"""The definitions that a change took out of a file, and the new name of each one that was only renamed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from cadre.base.model import Definition, Kind
+from cadre.drift.renames import renamed_definition
+from cadre.graph.code_file import spelling
+from cadre.graph.diffs.change import FileChange, Version
+from cadre.graph.diffs.definitions import without_locals
+from cadre.graph.symbols import Symbol
+from cadre.syntax.languages import is_code
+from cadre.syntax.roles import is_migration
+
+_NOT_NAMED_IN_CODE = (Kind.TEST, Kind.IMPL, Kind.HEADING, Kind.KEY, Kind.BLOCK)
+_NAME = re.compile(r"[\w$]{2,}[?!]?")
+_COMPARED_LINES = 40
+_COMPARED_CANDIDATES = 8
+
+
+def _usable_by_name(definitions: Sequence[Definition]) -> list[Definition]:
+    return [
+        definition
+        for definition in without_locals(definitions)
+        if definition.kind not in _NOT_NAMED_IN_CODE and _NAME.fullmatch(spelling(definition))
+    ]
+
+
+def _opening_lines(version: Version, definition: Definition) -> str:
+    return "\n".join(version.lines[definition.line - 1 : definition.end][:_COMPARED_LINES])
+
+
+@dataclass(frozen=True)
+class Removal:
+    file: FileChange
+    definition: Definition
+    """As the old version of the file had it."""
+
+    @property
+    def name(self) -> str:
+        return spelling(self.definition)
+
+    @property
+    def owner(self) -> str:
+        """The bare name of the type or module that it belonged to. Empty for a top-level definition."""
+        return re.split(r"\.|::", self.definition.parent)[-1]
+
+    @property
+    def is_member(self) -> bool:
+        return self.definition.kind in (Kind.METHOD, Kind.FIELD) or bool(self.owner)
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol(self.file.old.path, self.definition)
+
+    @property
+    def old_code(self) -> str:
+        return "\n".join(self.file.old.lines[self.definition.start - 1 : self.definition.end])
+
+    @cached_property
+    def successor(self) -> Definition | None:
+        """The new definition in the same file that is the old one under another name."""
+        file, gone = self.file, self.definition
+        old_names = {definition.name for definition in file.old.parsed.definitions}
+        replacing = {number for hunk in file.hunks if gone.line in hunk.removed for number in hunk.added}
+        # One line says too little to be recognised anywhere but in its old place.
+        candidates = [
+            new
+            for new in _usable_by_name(file.new.parsed.definitions)
+            if new.name not in old_names
+            and new.kind is gone.kind
+            and (gone.line < gone.end or new.line in replacing)
+        ]
+        nearest = sorted(candidates, key=lambda new: abs(new.line - gone.line))[:_COMPARED_CANDIDATES]
+        codes = {new: (new.name, _opening_lines(file.new, new)) for new in nearest}
+        return renamed_definition(gone.name, _opening_lines(file.old, gone), codes)
+
+
+def removals_in(file: FileChange) -> list[Removal]:
+    """The definitions of the old version that the new one lacks, also the members of a removed type."""
+    if file.skip or not is_code(file.language) or is_migration(file.old.path):
+        return []
+    kept, removed_lines = (
+        {definition.qualified for definition in file.new.parsed.definitions},
+        set(file.removed),
+    )
+    # A member whose own line stays has not gone. Only the type around it has changed.
+    gone = {
+        definition.qualified: definition
+        for definition in _usable_by_name(file.old.parsed.definitions)
+        if definition.qualified not in kept and (definition.line in removed_lines or not definition.parent)
+    }
+    return [Removal(file, definition) for definition in gone.values()]
