@@ -8,12 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cadre.git.repo import Repo
-from cadre.setup.clients import inspection, user_files
+from cadre.setup.clients import inspection, jsonc, user_files
 from cadre.setup.clients.install import set_up, uninstall
 from cadre.setup.clients.parts import Section
 from cadre.setup.clients.receipt import Receipt
 from cadre.setup.clients.table import CLIENTS
-from cadre.syntax import jsonc
 
 
 def lines(*choices):

@@ -6,11 +6,10 @@ import pytest
 
 from cadre.base.text import tokens
 from cadre.git.repo import Repo
-from cadre.setup.clients import agent_hooks, parts, placement, rules
+from cadre.setup.clients import agent_hooks, jsonc, parts, placement, rules
 from cadre.setup.clients.install import install, uninstall
 from cadre.setup.clients.receipt import Receipt
 from cadre.setup.clients.table import CLIENTS, NAMES
-from cadre.syntax import jsonc
 from snapshots import snapshot
 from support import Project
 

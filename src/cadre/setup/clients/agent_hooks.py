@@ -9,8 +9,8 @@ from typing import Any
 
 from cadre.hooks.dialects import ANSWER_PROMPTS, COMMAND, EDIT, PROMPT, SECONDS, Dialect
 from cadre.hooks.scripts import PROGRAM
+from cadre.setup.clients import jsonc
 from cadre.setup.clients.parts import PORTABLE_COMMAND, remove_if_empty
-from cadre.syntax import jsonc
 
 _CF_COMMAND = re.compile(rf" {COMMAND}( \w+)?( {ANSWER_PROMPTS})?( \|\| true|; exit 0)$")
 

@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 from cadre.base.errors import CadreError
 from cadre.git.repo import Repo
 from cadre.hooks.dialects import DIALECTS
-from cadre.setup.clients import placement, table, user_files
+from cadre.setup.clients import jsonc, placement, table, user_files
 from cadre.setup.clients.parts import is_ours, serve_options
 from cadre.setup.clients.placement import TargetFile
 from cadre.setup.clients.receipt import Receipt
 from cadre.setup.clients.table import CLIENTS, Client
-from cadre.syntax import jsonc
 
 
 class ClientStatus(NamedTuple):

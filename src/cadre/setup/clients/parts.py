@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from cadre.base.programs import OUR_MODULE
 from cadre.hooks.scripts import PROGRAM
-from cadre.syntax import jsonc
+from cadre.setup.clients import jsonc
 
 PORTABLE_COMMAND = ["cf", "serve"]
 

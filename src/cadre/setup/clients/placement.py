@@ -11,12 +11,11 @@ from typing import NamedTuple
 from cadre.base.errors import CadreError
 from cadre.git.repo import Repo
 from cadre.hooks.dialects import DIALECTS
-from cadre.setup.clients import rules, user_files
+from cadre.setup.clients import jsonc, rules, user_files
 from cadre.setup.clients.agent_hooks import AgentHook
 from cadre.setup.clients.parts import Part, Section, ServerEntry, TomlServer
 from cadre.setup.clients.receipt import Receipt
 from cadre.setup.clients.table import Client
-from cadre.syntax import jsonc
 
 
 class TargetFile(NamedTuple):

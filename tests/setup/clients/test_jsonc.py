@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cadre.syntax import jsonc
+from cadre.setup.clients import jsonc
 
 WORDS = st.sampled_from(["servers", "a", "http://x/*", '"},', "\\", "é // "])
 VALUES = st.recursive(
