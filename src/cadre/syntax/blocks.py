@@ -14,24 +14,24 @@ def is_fence(line: str) -> bool:
 
 
 def fenced_lines(lines: Sequence[str], may_underline: bool = False) -> set[int]:
-    """Their numbers, with those of the fences. `may_underline`: tildes right below text mark a heading."""
+    """The line numbers of fenced blocks, fences included. With `may_underline`, tildes below text mark a heading."""
     inside, fence = set(), ""
     for number, line in enumerate(lines, 1):
-        found = _FENCE.match(line)
+        match = _FENCE.match(line)
         if fence:
             inside.add(number)
-            if found and found[1].startswith(fence) and not found[2].strip():
+            if match and match[1].startswith(fence) and not match[2].strip():
                 fence = ""
-        elif found:
-            underlines = found[1][0] == "~" and not found[2] and number > 1 and lines[number - 2].strip()
+        elif match:
+            underlines = match[1][0] == "~" and not match[2] and number > 1 and lines[number - 2].strip()
             if not (may_underline and underlines):
                 inside.add(number)
-                fence = found[1]
+                fence = match[1]
     return inside
 
 
 def block_lines(lines: Sequence[str]) -> set[int]:
-    """For a text in either format: the fenced lines, and those of literal blocks."""
+    """The line numbers of fenced blocks and of reStructuredText's literal blocks, for a text in either format."""
     inside, indent = fenced_lines(lines, may_underline=True), -1
     for number, line in enumerate(lines, 1):
         depth = len(line) - len(line.lstrip())

@@ -3,6 +3,7 @@
 MAX_NAME = 200
 MAX_SIGNATURE = 300
 MAX_COMMENT = 600
+_WRAPPED_BRACKETS = (("( ", "("), ("[ ", "["), (", )", ")"), (" )", ")"), (", ]", "]"), (" ]", "]"))
 
 
 def clip(text: str, limit: int) -> str:
@@ -11,9 +12,7 @@ def clip(text: str, limit: int) -> str:
 
 def one_line(code: str, limit: int) -> str:
     """Code that was wrapped over lines, as it would be written on one."""
-    if "\n" not in code:
-        return clip(" ".join(code.split()), limit)
     joined = " ".join(code.split())
-    for wrapped, plain in (("( ", "("), ("[ ", "["), (", )", ")"), (" )", ")"), (", ]", "]"), (" ]", "]")):
+    for wrapped, plain in _WRAPPED_BRACKETS if "\n" in code else ():
         joined = joined.replace(wrapped, plain)
     return clip(joined, limit)

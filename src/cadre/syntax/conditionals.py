@@ -1,4 +1,4 @@
-"""`#if` groups that cut through a statement. A grammar reads all branches in a row, and loses what follows."""
+"""Mending `#if` groups that cut through a statement. A grammar reads all branches in a row, and loses what follows."""
 
 import re
 from itertools import pairwise
@@ -14,13 +14,14 @@ _DEEPEST = 8
 
 
 def _is_whole(branch: bytes) -> bool:
+    """Whether a branch holds only whole statements."""
     code = _NOT_CODE.sub(b"", branch).rstrip()
     balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
     return balanced and code[-1:] in b";}" and not _CONTINUES.match(code)
 
 
 def first_branches(source: bytes) -> bytes:
-    """Such groups with only their first branch left, or the second after `#if 0`. Every byte keeps its place."""
+    """Blanks all of each such group but its first branch, or its second after `#if 0`. Offsets stay true."""
     mended = bytearray(source)
     open_groups: list[list[re.Match[bytes]]] = []
     for directive in _DIRECTIVE.finditer(source):
@@ -33,9 +34,8 @@ def first_branches(source: bytes) -> bytes:
             continue
         group = open_groups.pop()
         branches = [(before.end(), after.start()) for before, after in pairwise(group)]
-        if len(open_groups) >= _DEEPEST or all(
-            _is_whole(bytes(mended[start:end])) for start, end in branches
-        ):
+        texts = (bytes(mended[start:end]) for start, end in branches)
+        if len(open_groups) >= _DEEPEST or all(map(_is_whole, texts)):
             continue
         is_off = group[0][0].split()[-2:] in ([b"#if", b"0"], [b"if", b"0"]) and len(branches) > 1
         kept = branches[is_off]

@@ -42,9 +42,9 @@ class _Container:
     end: int
     definition: Definition
     open: bool
-    """Its members are exported unless they say otherwise."""
+    """Whether the members are exported unless they say otherwise."""
     section: bool | None = None
-    """Whether the last `public:` or `private` seen in it shows the members that follow."""
+    """Whether the last visibility keyword, such as `public:`, exports the members that follow. None before any."""
 
 
 class DefinitionBuilder:
@@ -52,16 +52,16 @@ class DefinitionBuilder:
         self._source = source
         self._trivia = trivia
         self.name_spans: list[tuple[int, int]] = []
-        """Where the names of the definitions stand, once they are built."""
+        """The byte ranges of the definitions' names. `build` fills this in."""
         self._exports: set[str] = set()
         self._public = re.compile(language.public) if language.public else None
         self._private = re.compile(language.private) if language.private else None
 
-    def build(self, found: list[tuple[int, Captures]]) -> tuple[Definition, ...]:
-        self._exports = {text_of(c["export"][0], self._source) for _, c in found if "export" in c}
+    def build(self, by_pattern: list[tuple[int, Captures]]) -> tuple[Definition, ...]:
+        self._exports = {text_of(c["export"][0], self._source) for _, c in by_pattern if "export" in c}
         definitions = []
         around: list[_Container] = []
-        for match in self._in_file_order(found):
+        for match in self._in_file_order(by_pattern):
             start, end, kind, _, captures = match
             # Two names of one declaration (`a, b = …`) are siblings.
             while around and (around[-1].end < end or (around[-1].start == start and around[-1].end == end)):
@@ -84,11 +84,11 @@ class DefinitionBuilder:
                 around.append(_Container(start, end, definition, is_open))
         return tuple(definitions)
 
-    def _in_file_order(self, found: list[tuple[int, Captures]]) -> list[_Match]:
-        """Where several patterns match one name, the first in the query file wins."""
+    def _in_file_order(self, by_pattern: list[tuple[int, Captures]]) -> list[_Match]:
+        """Sorts the matches by position. Where several patterns match one name, the first in the query file wins."""
         matches = []
         named: dict[int, Captures] = {}
-        for _, captures in sorted(found, key=lambda entry: entry[0]):
+        for _, captures in sorted(by_pattern, key=lambda entry: entry[0]):
             if "name" in captures:
                 named.setdefault(captures["name"][0].start_byte, captures)
             elif keywords := captures.get("shows") or captures.get("hides"):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from cadre.syntax.languages import Language
-from cadre.syntax.name_table import blank
+from cadre.syntax.name_table import blank, blank_matches
 
 Extent = tuple[int, int]
 
@@ -15,15 +15,15 @@ _SCRIPT = re.compile(r"""<script\b((?:[^>"']|"[^"]*"|'[^']*'){0,2000})>(.*?)(?:<
 _DATA_SCRIPT = re.compile(r"""\btype=["'](?!module|text/(?:java|type)script)""")
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---", re.DOTALL)
 _STYLE = re.compile(r"<style\b.*?(?:</style>|\Z)", re.DOTALL)
-_REMARK = re.compile(
+_MARKUP_COMMENT = re.compile(
     r"<!--.*?(?:-->|\Z)|\{\{--.*?(?:--\}\}|\Z)|\{#(?![a-z]).*?(?:#\}|\Z)|<%#.*?(?:%>|\Z)", re.DOTALL
 )
 _COMPONENT_TAG = re.compile(r"<([A-Z][\w.]*|[a-z][a-z\d]*(?:-[a-z\d]+)+)(?=[\s/>])")
 _CELL = re.compile(r'"cell_type": "(\w+)"|"source": \[\n((?:[ \t]*".*\n)*)')
 
 
-def _only(text: str, pieces: Iterable[tuple[int, str]]) -> str:
-    """The pieces at their offsets, and blanks between them. A piece that overlaps the one before it is dropped."""
+def _blank_except(text: str, pieces: Iterable[tuple[int, str]]) -> str:
+    """Blanks the text, and puts the pieces at their offsets. A piece that overlaps the one before is dropped."""
     parts, done = list[str](), 0
     for start, piece in sorted(pieces):
         if start >= done:
@@ -39,39 +39,37 @@ def _scripts(language: Language, text: str) -> Iterator[Extent]:
 
 
 def _notebook(text: str) -> str:
-    """Jupyter writes each line of a cell on a line of its own."""
+    """A notebook's code, on the lines that it has in the file. Jupyter writes each line of a cell on its own."""
     parts, done, is_code = [], 0, False
-    for found in _CELL.finditer(text):
-        if found[1]:
-            is_code = found[1] == "code"
+    for match in _CELL.finditer(text):
+        if match[1]:
+            is_code = match[1] == "code"
         elif is_code:
-            parts.append("\n" * text.count("\n", done, found.start(2)))
-            for line in found[2].split("\n")[:-1]:
+            parts.append("\n" * text.count("\n", done, match.start(2)))
+            for line in match[2].split("\n")[:-1]:
                 code = ""
                 with suppress(ValueError):
                     code = json.loads(line.rstrip(",")).replace("\n", "")
                 parts.append("\n" if code.lstrip().startswith(("%", "!")) else f"{code}\n")
-            done = found.end(2)
+            done = match.end(2)
     return "".join(parts)
 
 
 def script_of(language: Language, text: str) -> str:
-    """The part that a grammar can read."""
+    """The scripts of a component, template or notebook, which a grammar can read."""
     if language.name == "notebook":
         return _notebook(text)
-    return _only(text, ((start, text[start:end]) for start, end in _scripts(language, text)))
+    return _blank_except(text, ((start, text[start:end]) for start, end in _scripts(language, text)))
 
 
 def style_lines(text: str) -> list[Extent]:
-    return [
-        (text.count("\n", 0, each.start()) + 1, text.count("\n", 0, each.end()) + 1)
-        for each in _STYLE.finditer(text)
-    ]
+    spans = (style.span() for style in _STYLE.finditer(text))
+    return [(text.count("\n", 0, start) + 1, text.count("\n", 0, end) + 1) for start, end in spans]
 
 
-def remarks(text: str) -> bytes:
-    """Where the markup has comments, as packed pairs of offsets."""
-    return array("i", [offset for remark in _REMARK.finditer(text) for offset in remark.span()]).tobytes()
+def markup_comments(text: str) -> bytes:
+    """The start and end offsets of the markup's comments, packed."""
+    return array("i", [at for comment in _MARKUP_COMMENT.finditer(text) for at in comment.span()]).tobytes()
 
 
 def _statement(text: str, start: int, end: int) -> tuple[int, str]:
@@ -83,21 +81,18 @@ def _statement(text: str, start: int, end: int) -> tuple[int, str]:
 
 
 def _component_name(tag: re.Match[str]) -> tuple[int, str]:
-    """`<cart-row` uses `CartRow`."""
+    """The offset of a tag, and a statement that names its component: `;CartRow` for `<cart-row`."""
     name = "".join(part[:1].upper() + part[1:] for part in tag[1].split("-"))
     return tag.start(), f";{name}"
 
 
 def code_in(language: Language, text: str) -> str:
     """A template's expressions and the names of its child components, with its scripts if they share a language."""
-    markup = _SCRIPT.sub(lambda found: blank(found[0]), text) if language.is_component else text
-    markup = _STYLE.sub(lambda found: blank(found[0]), _REMARK.sub(lambda found: blank(found[0]), markup))
-    expressions = (
-        found.span(found.lastindex or 0) for found in re.finditer(language.expressions, markup, re.DOTALL)
-    )
-    pieces = [_statement(text, *span) for span in expressions]
+    markup = blank_matches(_SCRIPT, text) if language.is_component else text
+    markup = blank_matches(_STYLE, blank_matches(_MARKUP_COMMENT, markup))
+    expressions = re.finditer(language.expressions, markup, re.DOTALL)
+    pieces = [_statement(text, *match.span(match.lastindex or 0)) for match in expressions]
     pieces += [_statement(text, *span) for span in _scripts(language, text) if not language.inline]
-    return _only(
-        text,
-        pieces + list(map(_component_name, _COMPONENT_TAG.finditer(markup) if language.is_component else ())),
-    )
+    if language.is_component:
+        pieces += map(_component_name, _COMPONENT_TAG.finditer(markup))
+    return _blank_except(text, pieces)

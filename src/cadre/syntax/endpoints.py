@@ -22,8 +22,8 @@ def frameworks() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("frameworks.toml").read_text(encoding="utf-8"))
 
 
-def _stretches(row: dict[str, Any], text: str) -> list[tuple[int, int]]:
-    """A route's hint may stand anywhere in the file. Any other stands in its statement, so its line is enough."""
+def _spans_to_search(row: dict[str, Any], text: str) -> list[tuple[int, int]]:
+    """The spans in which a row can match: the whole file for a route, or else the lines with one of its hints."""
     if row["side"] != "asks" and row.get("channel") != "event":
         return [(0, len(text))]
     lines = set()
@@ -41,12 +41,10 @@ def _matches(path: str, language: str, text: str) -> Iterator[tuple[int, dict[st
         applies = language in row["families"] and any(hint in text for hint in row["hints"])
         if applies and (in_path := re.search(row.get("path", ""), path)):
             pattern = re.compile(row["pattern"])
-            for found in (each for span in _stretches(row, text) for each in pattern.finditer(text, *span)):
-                yield (
-                    found.start() + found[0].startswith("\n"),
-                    row,
-                    found.groupdict("") | in_path.groupdict(""),
-                )
+            for span in _spans_to_search(row, text):
+                for match in pattern.finditer(text, *span):
+                    offset = match.start() + match[0].startswith("\n")
+                    yield offset, row, match.groupdict("") | in_path.groupdict("")
 
 
 def _block_end(text: str, at: int) -> int:
@@ -66,53 +64,47 @@ def _actions(row: dict[str, Any], groups: dict[str, str]) -> Iterator[tuple[str,
 
 
 def _by_rows(path: str, language: str, text: str, starts: Sequence[int]) -> Iterator[Endpoint]:
-    """A prefix belongs to the variable that it is assigned to, to the block that it opens, or to the file."""
+    """The endpoints that the rows find. A prefix applies to its variable, to the block it opens, or to the file."""
     prefixes: dict[str, str] = {}
     blocks: list[tuple[int, str]] = []
     chain, controller_at = "", -1
-    for at, row, groups in sorted(
-        _matches(path, language, text), key=lambda match: (match[1]["side"] != "mount", match[0])
-    ):
-        line, part = bisect_right(starts, at), groups.get
-        key = part("key") or part("name", "")
+    matches = _matches(path, language, text)
+    for at, row, groups in sorted(matches, key=lambda match: (match[1]["side"] != "mount", match[0])):
+        line, group = bisect_right(starts, at), groups.get
+        key = group("key") or group("name", "")
         if row["side"] in ("prefix", "mount"):
-            key = key.replace("[controller]", part("controller", "").lower())
-            prefixes[part("sets", "")], controller_at = f"{prefixes.get(part('on', '?'), '')}/{key}", at
+            key = key.replace("[controller]", group("controller", "").lower())
+            prefixes[group("sets", "")], controller_at = f"{prefixes.get(group('on', '?'), '')}/{key}", at
         elif row["side"] == "block":
             blocks.append((_block_end(text, at), key))
         elif row["side"] == "chain":
             chain = f"{prefixes.get(groups['on'], '')}/{key}"
-        elif at != controller_at and (chain or not part("chained")):
-            outer = [*(prefix for end, prefix in blocks if at < end), prefixes.get(part("on", ""), "")]
-            route = chain if part("chained") else "/".join([*outer, part("group", ""), key])
+        elif at != controller_at and (chain or not group("chained")):
+            outer = [*(prefix for end, prefix in blocks if at < end), prefixes.get(group("on", ""), "")]
+            route = chain if group("chained") else "/".join([*outer, group("group", ""), key])
             for method, ending, member in _actions(row, groups):
                 offers = row["side"] == "offers"
-                url = url_key(f"{route}/{ending}" if offers else key + ("*" if part("more") else ""))
-                handler = f"{groups['owner']}#{member}" if part("owner") else ""
-                yield Endpoint(
-                    row["channel"],
-                    offers,
-                    url if row["channel"] == "http" else key,
-                    line,
-                    method.upper(),
-                    handler,
-                )
+                url = url_key(f"{route}/{ending}" if offers else key + ("*" if group("more") else ""))
+                handler = f"{groups['owner']}#{member}" if group("owner") else ""
+                target = url if row["channel"] == "http" else key
+                yield Endpoint(row["channel"], offers, target, line, method.upper(), handler)
 
 
 def endpoints(
     path: str, language: str, text: str, comments: Sequence[tuple[int, int]]
 ) -> tuple[Endpoint, ...]:
-    starts = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
+    starts = list(accumulate((len(row) + 1 for row in text.split("\n")), initial=0))
     if len(text) > _LONGEST_MEAN_LINE * len(starts):
         return ()
-    found = list(_by_rows(path, family(language), text, starts))
+    detected = list(_by_rows(path, family(language), text, starts))
     if family(language) == "typescript":
-        routes = {each.line for each in found if each.offers and each.channel == "http"}
-        asked = ((bisect_right(starts, at), method, key) for at, method, key in requests_in(text))
-        found += [
-            Endpoint("http", False, key, line, method) for line, method, key in asked if line not in routes
-        ]
+        route_lines = {
+            endpoint.line for endpoint in detected if endpoint.offers and endpoint.channel == "http"
+        }
+        for at, method, key in requests_in(text):
+            if (line := bisect_right(starts, at)) not in route_lines:
+                detected.append(Endpoint("http", False, key, line, method))
     elif language == "ruby" and re.search(r"config/routes(\.rb|/)", path):
-        found = list(rails.routes(text))
-    commented = {line for first, last in comments for line in range(first, last + 1)} if found else ()
-    return tuple(dict.fromkeys(each for each in found if each.line not in commented))
+        detected = list(rails.routes(text))
+    commented = {line for first, last in comments for line in range(first, last + 1)} if detected else ()
+    return tuple(dict.fromkeys(endpoint for endpoint in detected if endpoint.line not in commented))

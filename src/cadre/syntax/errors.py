@@ -4,7 +4,7 @@ from cadre.syntax import grammar
 
 
 def syntax_errors(path: str, text: str) -> tuple[int, ...]:
-    """The lines at which the grammar loses its way. Some valid code, such as C macros, does that too."""
+    """The lines at which the grammar finds an error. Some valid code, such as C macros, counts too."""
     language = grammar.parsable(path, text)
     if not language:
         return ()

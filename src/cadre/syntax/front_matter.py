@@ -14,7 +14,7 @@ class FrontMatter(NamedTuple):
     end: int
     """The offsets of the YAML, without the lines of dashes around it."""
     body: int
-    """Where the text after it begins."""
+    """The offset of the text after the front matter."""
 
 
 def has_cadre_key(text: str) -> bool:
@@ -22,7 +22,7 @@ def has_cadre_key(text: str) -> bool:
 
 
 def front_matter(text: str) -> FrontMatter | None:
-    """Comments may stand above it, such as a licence. So may any prose, if it has the `cadre` key of a decision."""
+    """Finds the front matter. Comments may precede it, and so may prose if it has a decision's `cadre` key."""
     opening = _DELIMITER.search(text)
     closing = opening and _DELIMITER.search(text, opening.end())
     if not opening or not closing:
@@ -35,5 +35,5 @@ def front_matter(text: str) -> FrontMatter | None:
 
 def is_decision_file(text: str) -> bool:
     """Whether cf has written a decision's fields into the front matter."""
-    found = front_matter(text) if "\ncadre:" in text else None
-    return bool(found and has_cadre_key(text[found.start : found.end]))
+    span = front_matter(text) if "\ncadre:" in text else None
+    return bool(span and has_cadre_key(text[span.start : span.end]))

@@ -45,7 +45,7 @@ def first_line(node: Node) -> int:
 
 
 def last_line(node: Node) -> int:
-    """Some nodes take in the line break that ends them; the line after it is not theirs."""
+    """A node's last line. A node that includes its final line break does not reach into the next line."""
     row, column = node.end_point
     return row + 1 if column else max(row, first_line(node))
 
@@ -55,7 +55,7 @@ def syntax_tree(language: Language, source: bytes) -> Node:
     mended = source
     if language.misread:
         filler = language.filler.encode()
-        mended = re.sub(language.misread.encode(), lambda found: re.sub(rb".", filler, found[0]), source)
+        mended = re.sub(language.misread.encode(), lambda match: re.sub(rb".", filler, match[0]), source)
     root = parser.parse(mended).root_node
     if not root.has_error:
         return root
@@ -65,37 +65,34 @@ def syntax_tree(language: Language, source: bytes) -> Node:
 
 
 def recovered_tree(language: Language, source: bytes) -> Node:
-    """For finding definitions. A line at which the grammar loses many others is blanked, but for its brackets."""
+    """A tree for finding definitions. A line that breaks the parse of many others is blanked, but for braces."""
     root = syntax_tree(language, source)
     for _ in range(_MOST_RECOVERIES if root.has_error and len(source) < _LARGEST_RECOVERY else 0):
-        lost = [
-            node
-            for node in errors(root)
-            if node.is_error and last_line(node) - first_line(node) >= _MANY_LINES
-        ]
-        if not lost:
+        unplaced = (node for node in errors(root) if node.is_error)
+        lost = next((node for node in unplaced if last_line(node) - first_line(node) >= _MANY_LINES), None)
+        if lost is None:
             break
         lines = source.split(b"\n")
         texts = [
-            b"\n".join([*lines[:row], _balanced_rest(lines[row]), *lines[row + 1 :]])
-            for row in _suspects(lost[0])
+            b"\n".join([*lines[:row], _only_braces(lines[row]), *lines[row + 1 :]])
+            for row in _suspect_rows(lost)
         ]
         trees = [(syntax_tree(language, text), text) for text in texts]
-        best = min(trees, key=lambda each: _unparsed_bytes(each[0]), default=None)
+        best = min(trees, key=lambda attempt: _unparsed_bytes(attempt[0]), default=None)
         if best is None or _unparsed_bytes(best[0]) >= _unparsed_bytes(root):
             break
         root, source = best
     return root
 
 
-def _suspects(error: Node) -> list[int]:
-    """The rows where the grammar may have lost its way: those with a token that it could not place."""
+def _suspect_rows(error: Node) -> list[int]:
+    """The rows that may have caused an error: those with a token that the grammar could not place."""
     inner = (node.start_point[0] for node in errors(error) if node != error)
     loose = (child.start_point[0] for child in error.children if not child.is_named)
     return list(dict.fromkeys([*islice(inner, 2), *loose]))[:_MOST_SUSPECTS]
 
 
-def _balanced_rest(line: bytes) -> bytes:
+def _only_braces(line: bytes) -> bytes:
     opened = line.count(b"{") - line.count(b"}")
     return (b"{" * opened + b"}" * -opened).ljust(len(line))
 

@@ -32,20 +32,20 @@ class _Heading(NamedTuple):
 
 
 def headings(path: str, language: str, text: str) -> tuple[Definition, ...]:
-    """Each heading spans its section. The title of an architecture decision record has its own kind."""
+    """The headings, each spanning its section. The title of an architecture decision record has its own kind."""
     lines = text.removesuffix("\n").split("\n")
-    found = list(_markdown(lines) if language == "markdown" else _restructured(lines))
-    ends = [len(lines)] * len(found)
+    sections = list(_markdown(lines) if language == "markdown" else _restructured(lines))
+    ends = [len(lines)] * len(sections)
     parents = []
     around: list[int] = []
-    for index, heading in enumerate(found):
-        while around and found[around[-1]].level >= heading.level:
+    for index, heading in enumerate(sections):
+        while around and sections[around[-1]].level >= heading.level:
             ends[around.pop()] = heading.start - 1
-        parents.append(".".join(found[outer].title for outer in around))
+        parents.append(".".join(sections[outer].title for outer in around))
         around.append(index)
-    is_record = _is_decision_record(path.lower(), found) or is_decision_file(text)
+    is_record = _is_decision_record(path.lower(), sections) or is_decision_file(text)
     definitions: list[Definition] = []
-    for (title, level, start, line), parent, end in zip(found, parents, ends, strict=True):
+    for (title, level, start, line), parent, end in zip(sections, parents, ends, strict=True):
         while end > line and not lines[end - 1].strip():
             end -= 1
         kind = Kind.ADR if is_record and not definitions else Kind.HEADING
@@ -53,11 +53,11 @@ def headings(path: str, language: str, text: str) -> tuple[Definition, ...]:
     return tuple(definitions)
 
 
-def _is_decision_record(path: str, found: list[_Heading]) -> bool:
+def _is_decision_record(path: str, sections: list[_Heading]) -> bool:
     name = path.rpartition("/")[2]
     if _NOT_A_RECORD.search(name):
         return False
-    titles = {heading.title.lower().strip("*: ") for heading in found}
+    titles = {heading.title.lower().strip("*: ") for heading in sections}
     return bool(_ADR_FOLDER.search(path) or _ADR_NAME.match(name)) or any(map(titles.issuperset, _ADR_SHAPES))
 
 
@@ -90,7 +90,7 @@ def _outside_blocks(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _restructured(lines: list[str]) -> Iterator[_Heading]:
-    """A style's level is the order in which it first appears. Code is indented, so it never matches."""
+    """The headings of reStructuredText. Styles get levels as they first appear. Indented code never matches."""
     styles: dict[tuple[str, bool], int] = {}
     taken = 0
     for index, line in enumerate(lines):

@@ -1,6 +1,7 @@
 """The table of languages, and which one a file is written in. Cheap: no grammar is loaded here."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 
@@ -24,7 +25,7 @@ class Language(NamedTuple):
     fatal: str = ""
     """Text that would crash the grammar. A file that has it is taken as plain text."""
     preprocessed: bool = False
-    """It has `#if`."""
+    """Whether the language has `#if`."""
     family: str = ""
     """Languages of one family can call each other. By default it is the language's own name."""
     script: str = ""
@@ -36,8 +37,10 @@ class Language(NamedTuple):
     is_component: bool = False
 
 
-_EXPORT = r"\b(export|exports|declare)\b"
-_HIDDEN_MEMBER = r"\bprivate\s|#\w+$"
+_ecmascript = partial(
+    Language, family="typescript", public=r"\b(export|exports|declare)\b", private=r"\bprivate\s|#\w+$"
+)
+_component = partial(Language, family="typescript", script="typescript", is_component=True)
 # Macros in a declaration: `class FOO_EXPORT Bar`, `void f() LOCKS_EXCLUDED(mutex);`, a lone `Q_OBJECT`.
 _C_MACROS = (
     r"\b(?<!#define )[A-Z][A-Z0-9_]{0,40}(?:EXPORT|_API|EXTERN|INLINE|NODISCARD|CDECL)(?= +[A-Za-z_])"
@@ -78,17 +81,14 @@ LANGUAGES = {
             private=r"\b_(?!_\w+__$)\w*$",
             fatal=r"\n[ \t]{400}",
         ),
-        Language(
+        _ecmascript(
             "javascript",
             ".js .jsx .mjs .cjs",
             "javascript",
             "ecmascript javascript jsx",
-            family="typescript",
             interpreters="node nodejs",
-            public=_EXPORT,
-            private=_HIDDEN_MEMBER,
         ),
-        Language(
+        _ecmascript(
             "typescript",
             ".ts .mts .cts",
             "typescript:language_typescript",
@@ -96,18 +96,8 @@ LANGUAGES = {
             interpreters="ts-node tsx deno bun",
             misread=_TYPESCRIPT_OVERLOAD,
             filler=";",
-            public=_EXPORT,
-            private=_HIDDEN_MEMBER,
         ),
-        Language(
-            "tsx",
-            ".tsx",
-            "typescript:language_tsx",
-            "ecmascript typescript jsx",
-            family="typescript",
-            public=_EXPORT,
-            private=_HIDDEN_MEMBER,
-        ),
+        _ecmascript("tsx", ".tsx", "typescript:language_tsx", "ecmascript typescript jsx"),
         Language("go", ".go", "go", private=r"\b[a-z_]\w*$"),
         Language("rust", ".rs", "rust", public=r"\b(pub|impl|macro_export)\b"),
         Language("java", ".java", "java", public=r"\b(public|protected)\s", private=r"\bprivate\s"),
@@ -159,25 +149,9 @@ LANGUAGES = {
         Language("elixir", ".ex .exs", "elixir", private=r"\bdef(macro)?p\s"),
         Language("lua", ".lua", "lua", interpreters="lua luajit", private=r"\blocal\s"),
         Language("protobuf", ".proto"),
-        Language(
-            "vue", ".vue", family="typescript", script="typescript", expressions=_VUE, is_component=True
-        ),
-        Language(
-            "svelte",
-            ".svelte",
-            family="typescript",
-            script="typescript",
-            expressions=_BRACES,
-            is_component=True,
-        ),
-        Language(
-            "astro",
-            ".astro",
-            family="typescript",
-            script="typescript",
-            expressions=_BRACES,
-            is_component=True,
-        ),
+        _component("vue", ".vue", expressions=_VUE),
+        _component("svelte", ".svelte", expressions=_BRACES),
+        _component("astro", ".astro", expressions=_BRACES),
         Language(
             "html",
             ".html .htm .jinja .jinja2 .j2 .twig .tmpl .gohtml .hbs",
@@ -256,5 +230,5 @@ def family(language: str) -> str:
 
 
 def is_embedding(language: str) -> bool:
-    """Whether it is a component, a template or a notebook."""
+    """Whether files of this language embed code in other text, as components, templates and notebooks do."""
     return language in LANGUAGES and bool(LANGUAGES[language].script)

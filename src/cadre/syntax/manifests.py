@@ -15,7 +15,7 @@ _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)")
 
 
 def read_manifest(path: str, text: str) -> dict[str, Any]:
-    """TOML, or JSON that may have comments. A broken one is empty."""
+    """Parses TOML, or JSON that may have comments. A broken manifest gives an empty table."""
     try:
         if path.endswith(".toml"):
             return tomllib.loads(text)
@@ -33,18 +33,18 @@ def table(value: object, *keys: str) -> dict[str, Any]:
 
 def strings(value: object) -> list[str]:
     """Every string in a manifest's value, in order, however it is nested."""
-    found, pending = [], [value]
+    texts, pending = [], [value]
     while pending:
         item = pending.pop()
         if isinstance(item, str):
-            found.append(item)
+            texts.append(item)
         elif isinstance(item, dict | list):
             pending.extend(reversed(item.values() if isinstance(item, dict) else item))
-    return found
+    return texts
 
 
 def task_kind(path: str) -> str:
-    """What the file declares, if it declares tasks."""
+    """The kind of task that a file declares: `TARGET`, `SCRIPT`, or an empty string for neither."""
     name = path.rpartition("/")[2].lower()
     if name in ("makefile", "gnumakefile") or name.endswith(".mk"):
         return TARGET
@@ -52,46 +52,37 @@ def task_kind(path: str) -> str:
 
 
 def tasks(path: str, text: str) -> dict[str, str]:
-    """What each make target or package script does."""
+    """The recipe or command of each make target or package script, by its name."""
     if task_kind(path) == SCRIPT:
         return {name: str(command) for name, command in table(read_manifest(path, text), "scripts").items()}
     recipes: dict[str, list[str]] = {}
     recipe: list[str] = []
     for line in text.replace("\\\n", " ").split("\n"):
-        if found := MAKE_RULE.match(line):
-            recipe = [found[2]]
-            recipes |= dict.fromkeys(found[1].split(), recipe)
+        if rule := MAKE_RULE.match(line):
+            recipe = [rule[2]]
+            recipes |= dict.fromkeys(rule[1].split(), recipe)
         elif line.startswith("\t"):
             recipe.append(line)
     return {name: "\n".join(lines) for name, lines in recipes.items()}
 
 
 def _requirements(lines: Any) -> list[str]:
-    return [
-        found[1]
-        for line in (lines if isinstance(lines, list) else ())
-        if (found := _REQUIREMENT.match(str(line)))
-    ]
+    matches = map(_REQUIREMENT.match, map(str, lines)) if isinstance(lines, list) else ()
+    return [match[1] for match in matches if match]
 
 
 def packages(name: str, text: str) -> tuple[list[str], list[str]]:
-    """The names that one of `PACKAGE_FILES` gives its package, and those that it depends on. A broken one raises."""
+    """The names that one of `PACKAGE_FILES` gives its package, and its dependencies. A broken file raises."""
     if name == "requirements.txt":
         return [], _requirements(text.split("\n"))
     if name == "go.mod":
-        return re.findall(r"(?m)^module\s+(\S+)", text), re.findall(
-            r"(?m)^(?:require)?[ \t]+(\S+)[ \t]+v\d", text
-        )
-    whole = table(json.loads(text)) if name == "package.json" else tomllib.loads(text)
-    sections = [whole, table(whole, "project"), table(whole, "package"), table(whole, "tool", "poetry")]
-    needs = [
-        need
-        for section in sections
-        for key in section
-        if "dependencies" in key.lower()
-        for need in table(section, key)
-    ]
-    project = table(whole, "project")
+        modules = re.findall(r"(?m)^module\s+(\S+)", text)
+        return modules, re.findall(r"(?m)^(?:require)?[ \t]+(\S+)[ \t]+v\d", text)
+    manifest = table(json.loads(text)) if name == "package.json" else tomllib.loads(text)
+    project = table(manifest, "project")
+    sections = [manifest, project, table(manifest, "package"), table(manifest, "tool", "poetry")]
+    groups = (table(section, key) for section in sections for key in section if "dependencies" in key.lower())
+    dependencies = [dependency for group in groups for dependency in group]
     for group in (project.get("dependencies"), *table(project, "optional-dependencies").values()):
-        needs += _requirements(group)
-    return [own for section in sections for own in strings(section.get("name"))], needs
+        dependencies += _requirements(group)
+    return [package for section in sections for package in strings(section.get("name"))], dependencies

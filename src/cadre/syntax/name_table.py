@@ -5,6 +5,7 @@ a number too: a token stands for the value of the name there, `UNKNOWN` for anyt
 lower number for a `Step`.
 """
 
+import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -41,7 +42,7 @@ class Step(NamedTuple):
 
 
 class Form(IntEnum):
-    """What a declaration declares."""
+    """The kind of thing that a declaration declares."""
 
     LOCAL = 0
     ALIAS = 1
@@ -77,10 +78,9 @@ class NameTable:
         self._packed = packed
         self._names = packed.vocabulary.split("\n")
         self._name_ids, self._offsets = array("i", packed.name_ids), array("i", packed.offsets)
-        self._line_starts, self._declarations = (
-            array("i", packed.line_starts),
-            array("i", packed.declarations),
-        )
+        self._line_starts = array("i", packed.line_starts)
+        self._declarations = array("i", packed.declarations)
+        self._scopes_by_name: dict[int, dict[tuple[int, int], list[Declaration]]] = {}
         self.receivers, self.roles = array("i", packed.receivers), packed.roles
         """For each token, the expression that it is a member of, and its roles."""
 
@@ -99,6 +99,9 @@ class NameTable:
             bisect_left(self._offsets, starts[at]) if at < len(starts) else count for at in (first - 1, last)
         )
         return range(start, end)
+
+    def names_on(self, first: int, last: int) -> Iterator[str]:
+        return map(self.name, self.on_lines(first, last))
 
     def tokens_named(self, name: str) -> Iterator[int]:
         with suppress(ValueError):
@@ -125,34 +128,28 @@ class NameTable:
         return Declaration(*self._declarations[row * _WIDTH : (row + 1) * _WIDTH])
 
     def declarations(self, name: str) -> list[Declaration]:
-        """In the order of the file."""
+        """The declarations of a name, in the order of the file."""
         return self._declarations_of(self._names.index(name)) if name in self._names else []
 
     def aliases(self) -> list[Declaration]:
         forms = self._declarations[Declaration._fields.index("form") :: _WIDTH]
-        return (
-            [self._declaration(row) for row, form in enumerate(forms) if form == Form.ALIAS]
-            if Form.ALIAS in forms
-            else []
-        )
+        if Form.ALIAS not in forms:  # Most files have none, and this test is faster than the loop.
+            return []
+        return [self._declaration(row) for row, form in enumerate(forms) if form == Form.ALIAS]
 
     def returned(self, first: int, last: int) -> list[int]:
-        """What the function that starts on these lines returns."""
+        """The expressions returned by the function that starts on these lines."""
         return [row.value for row in self._declarations_of(-1) if first <= row.token <= last]
-
-    @cached_property
-    def _in_scopes(self) -> dict[int, dict[tuple[int, int], list[Declaration]]]:
-        return {}
 
     def visible(self, token: int, hoists: bool) -> list[Declaration]:
         """The declarations of a token's name in the innermost scope that has one. The one that applies is first."""
         name_id = self._name_ids[token]
-        if (scopes := self._in_scopes.get(name_id)) is None:
+        if (scopes := self._scopes_by_name.get(name_id)) is None:
             scopes = {}
             for row in sorted(self._declarations_of(name_id), key=lambda row: (-row.first, row.end)):
                 if row.form in (Form.LOCAL, Form.ALIAS, Form.GLOBAL):
                     scopes.setdefault((row.first, row.end), []).append(row)
-            self._in_scopes[name_id] = scopes
+            self._scopes_by_name[name_id] = scopes
         for (first, end), rows in scopes.items():
             if first <= token < end:
                 if any(row.form == Form.GLOBAL for row in rows):
@@ -172,6 +169,10 @@ class NameTable:
                 parts += text[done:start], blank(text[start:end])
                 done = end
         return "".join(parts) + text[done:]
+
+
+def blank_matches(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda match: blank(match[0]), text)
 
 
 def blank(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Which commas, semicolons and parentheses mean nothing. `parts` is a node's children without comments."""
+"""Which commas, semicolons and parentheses are redundant. `parts` is a node's children without comments."""
 
 import re
 
@@ -8,23 +8,8 @@ _OPTIONAL_SEMICOLONS = {"python", "javascript", "typescript", "tsx", "go", "kotl
 _TUPLE = re.compile(r"tuple|subscript|expression_list|pattern_list")
 _ASSIGNMENT = re.compile(r"(?:[-+*/%&|^@:]|\*\*|//|<<|>>)?=")
 _BEFORE_TUPLE = {"", "return", "yield", "for", "del"}
-_BEFORE_VALUE = _BEFORE_TUPLE | {
-    "(",
-    "[",
-    "{",
-    "${",
-    ",",
-    ":",
-    "?",
-    "=>",
-    "if",
-    "elif",
-    "else",
-    "while",
-    "assert",
-    "throw",
-    "raise",
-}
+_KEYWORDS_WITH_VALUE = {"if", "elif", "else", "while", "assert", "throw", "raise"}
+_BEFORE_VALUE = _BEFORE_TUPLE | _KEYWORDS_WITH_VALUE | {"(", "[", "{", "${", ",", ":", "?", "=>"}
 _AFTER_VALUE = {"", ")", "]", "}", ",", ":", ";"}
 _IN_PRIMARY = {".", "::", "->", "(", ")", "[", "]", "{", "}", ","}
 # Only the order that all the languages share, loosest first.
@@ -33,7 +18,7 @@ _BINDING = {operator: level for level, operators in enumerate(_LEVELS) for opera
 
 
 def is_lone_tuple_comma(node: Node, parts: list[Node], index: int) -> bool:
-    """The comma of `(a,)`, which makes the tuple."""
+    """Whether a part is the comma of `(a,)`, which makes the tuple."""
     return (
         parts[index].type == ","
         and _type_at(parts, index + 1) in ("", ")", "]")
@@ -42,16 +27,16 @@ def is_lone_tuple_comma(node: Node, parts: list[Node], index: int) -> bool:
     )
 
 
-def is_idle(language: str, node: Node, parts: list[Node], index: int, unwrap: bool) -> bool:
-    """`unwrap` says that the node's own outer parentheses are idle."""
+def is_redundant(language: str, node: Node, parts: list[Node], index: int, unwrap: bool) -> bool:
+    """Whether a part is punctuation that could go. `unwrap` says that the node's outer parentheses could."""
     token = parts[index].type
     if token in ("(", ")"):
         is_listing = language == "python" and (parts[0].type == "from" or node.type == "with_clause")
         return unwrap or is_listing or (language == "ruby" and node.type == "argument_list")
     if token == ",":
         after = _type_at(parts, index + 1)
-        # Inside idle parentheses, or ending a Rust match arm or `where` clause.
-        return after == "" or (after == ")" and is_idle(language, node, parts, index + 1, unwrap))
+        # Inside redundant parentheses, or ending a Rust match arm or `where` clause.
+        return after == "" or (after == ")" and is_redundant(language, node, parts, index + 1, unwrap))
     if token == ";" and language == "rust":
         return parts[0].child_count > 0 and parts[0].children[0].type in ("return", "break", "continue")
     if token in (";", "empty_statement") and language in _OPTIONAL_SEMICOLONS:
@@ -61,7 +46,7 @@ def is_idle(language: str, node: Node, parts: list[Node], index: int, unwrap: bo
     return False
 
 
-def has_idle_parentheses(parts: list[Node], index: int) -> bool:
+def has_redundant_parentheses(parts: list[Node], index: int) -> bool:
     """Whether the part is in parentheses that could go without changing what it means."""
     node = parts[index]
     if node.child_count < 2 or node.children[0].type != "(" or node.children[-1].type != ")":
@@ -80,10 +65,11 @@ def has_idle_parentheses(parts: list[Node], index: int) -> bool:
             and after in ("", "=", "in", ":", ";")
             and not (before == "" and after == ":" and index == 0)
         )
-    return len(inner) == 1 and "parenthesized" in node.type and _needs_none(inner[0], before, after)
+    return len(inner) == 1 and "parenthesized" in node.type and _stands_alone(inner[0], before, after)
 
 
-def _needs_none(inner: Node, before: str, after: str) -> bool:
+def _stands_alone(inner: Node, before: str, after: str) -> bool:
+    """Whether an expression means the same without its parentheses, between these two tokens."""
     tokens = [child.type for child in inner.children if not child.is_named]
     is_bracketed = inner.child_count > 0 and inner.children[0].type in ("(", "[", "{")
     if ("," in tokens and not is_bracketed) or (before == "=>" and tokens[:1] == ["{"]) or before == "new":

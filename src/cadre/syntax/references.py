@@ -27,13 +27,14 @@ _OPERATIONS = {operation.name.lower(): operation for operation in Operation}
 _LISTED = ("reference", "ignored", "scope", "routine", "returned", "base", "callee", "string")
 CAPTURES = frozenset((*_ROLES, *_FORMS, *_OPERATIONS, *_LISTED, "same", "call"))
 """A pattern with any of these is about names, and not about definitions."""
+_DECLARATION_PARTS = ("annotation", "value", "items", "initial")
 _DEEPEST = 30
 _LONGEST_NAME = 200
 _AFTER_DOT = re.compile(rb"(?:(?<!\.)\.|->|::)\Z")
 
 
 class TableBuilder:
-    """Where several patterns say something of one node, the first in the query file wins."""
+    """Builds a file's table of names. Where several patterns match one node, the first in the query file wins."""
 
     def __init__(self, source: bytes, by_pattern: Iterable[Sequence[Captures]]) -> None:
         self._source = source
@@ -45,20 +46,15 @@ class TableBuilder:
         self._steps = array("i")
         for matches in by_pattern:
             self._take(matches)
-        ignored = set(self._listed["ignored"]) - {
-            *self._listed["member"],
-            *(span for span, _ in self._declared),
-        }
-        spans = {
-            *chain(*map(self._listed.__getitem__, ("reference", *_ROLES))),
-            *(span for span, _ in self._declared),
-        }
+        declared = {span for span, _ in self._declared}
+        ignored = set(self._listed["ignored"]).difference(self._listed["member"], declared)
+        spans = declared.union(*(self._listed[label] for label in ("reference", *_ROLES)))
         self._spans = sorted(span for span in spans - ignored if 0 < span[1] - span[0] <= _LONGEST_NAME)
         self._starts = [start for start, _ in self._spans]
         self._tokens = dict(zip(self._spans, count()))
 
     def _take(self, matches: Sequence[Captures]) -> None:
-        """Matches with the same captures are handled at once, which is several times faster than one by one."""
+        """Records matches that have the same captures. Taking them at once is several times faster than singly."""
 
         def spans(label: str) -> list[Span]:
             return [captures[label][0].byte_range for captures in matches]
@@ -82,6 +78,7 @@ class TableBuilder:
                 self._declared[span, _FORMS[label]] = captures | self._declared.get((span, _FORMS[label]), {})
 
     def _step(self, operation: Operation, inner: int = UNKNOWN, other: int = UNKNOWN) -> int:
+        """Stores a step, and returns the negative number that stands for it as an expression."""
         self._steps.extend((operation, inner, other))
         return -1 - len(self._steps) // 3
 
@@ -94,9 +91,8 @@ class TableBuilder:
         operation, captures = self._operations[span]
         if operation is Operation.LOADED:
             return self._step(operation, captures["loaded"][0].start_point[0] + 1)
-        return self._step(
-            operation, *(self._part(captures, label, depth + 1) for label in ("inner", "other"))
-        )
+        operands = (self._part(captures, label, depth + 1) for label in ("inner", "other"))
+        return self._step(operation, *operands)
 
     def _part(self, captures: Captures, label: str, depth: int = 0) -> int:
         has_part = label in captures and depth < _DEEPEST
@@ -123,14 +119,14 @@ class TableBuilder:
             (map(tokens.get, defined), table.DEFINES),
             (map(tokens.get, (span for span, form in self._declared if form is Form.LOCAL)), table.DECLARES),
         ]
-        for found, role in marked:
-            for token in found:
+        for with_role, role in marked:
+            for token in with_role:
                 if token is not None:
                     roles[token] |= role
         for start, end in imports:
             for token in range(bisect_left(self._starts, start), bisect_left(self._starts, end)):
                 roles[token] = table.IMPORTED
-        # Where the grammar has lost its way, a name after a dot must still not pass for a bare name.
+        # In a file with syntax errors, a name after a dot must still not pass for a bare name.
         for token, (start, end) in enumerate(self._spans if is_damaged else ()):
             roles[token] |= table.MEMBER * bool(_AFTER_DOT.search(self._source, max(start - 2, 0), start))
             roles[token] |= table.CALLED * self._source.startswith(b"(", end)
@@ -143,18 +139,13 @@ class TableBuilder:
             if form is Form.LOCAL and (span, Form.ALIAS) in self._declared:
                 continue
             captures, token = self._declared[span, form], self._tokens[span]
-            value = self._part(
-                captures, "member" if form is Form.ALIAS and "value" not in captures else "value"
-            )
+            is_destructured = form is Form.ALIAS and "value" not in captures
+            value = self._part(captures, "member" if is_destructured else "value")
             if "items" in captures:
                 value = self._step(Operation.ITEM, self._part(captures, "items"))
-            parts = (
-                captures[label][0].end_byte
-                for label in ("annotation", "value", "items", "initial")
-                if label in captures
-            )
+            ends = (captures[label][0].end_byte for label in _DECLARATION_PARTS if label in captures)
             first, end = (bisect_left(self._starts, at) for at in scope) if scope else (-1, len(name_ids))
-            complete = bisect_left(self._starts, max(span[1], *parts, 0))
+            complete = bisect_left(self._starts, max(span[1], *ends, 0))
             annotation = self._part(captures, "annotation")
             yield table.Declaration(name_ids[token], token, form, first, end, complete, annotation, value)
 
@@ -205,7 +196,7 @@ def _innermost(spans: Sequence[Span], scopes: Iterable[Span]) -> Iterator[Span |
 
 def _to_characters(source: bytes) -> Callable[[Iterable[int]], bytes]:
     """A function that packs offsets in bytes as offsets in characters."""
-    trailing = [] if source.isascii() else [found.start() for found in re.finditer(rb"[\x80-\xbf]", source)]
+    trailing = [] if source.isascii() else [byte.start() for byte in re.finditer(rb"[\x80-\xbf]", source)]
     return lambda offsets: array(
         "i", [at - bisect_left(trailing, at) for at in offsets] if trailing else offsets
     ).tobytes()

@@ -76,22 +76,23 @@ def role_of(path: str, parsed: Parsed) -> Role:
     if parsed.language in ("html", "notebook") and not _TEMPLATES.search(path):
         # A page outside the templates is most often built, a doc or a fixture.
         return Role.DATA if parsed.language == "html" else Role.EXAMPLE
-    if code and (_TEST_NAME.match(name) or _TEST_FOLDER.search(folders) or _ROOT_TEST_FOLDER.search(folders)):
+    if code and (_TEST_NAME.match(name) or _in_test_folder(folders)):
         return Role.TEST
     if code:
         return Role.EXAMPLE if _EXAMPLE.search(folders) or _DOC_FOLDER.match(folders) else Role.SOURCE
-    if _TEST_FOLDER.search(folders) or _ROOT_TEST_FOLDER.search(folders):
+    if _in_test_folder(folders):
         return Role.DATA
     if is_prose(parsed.language) or _DOC_NAME.search(name):
         return _prose_role(path, parsed)
     if _CONFIG.search(name):
         return Role.CONFIG
-    plain = name.endswith(".txt") or "." not in name
-    return (
-        _prose_role(path, parsed)
-        if plain and (_DOC_FOLDER.search(path) or _CHANGELOG.search(path))
-        else Role.DATA
-    )
+    is_plain_text = name.endswith(".txt") or "." not in name
+    is_doc = is_plain_text and (_DOC_FOLDER.search(path) or _CHANGELOG.search(path))
+    return _prose_role(path, parsed) if is_doc else Role.DATA
+
+
+def _in_test_folder(path: str) -> bool:
+    return bool(_TEST_FOLDER.search(path) or _ROOT_TEST_FOLDER.search(path))
 
 
 def _prose_role(path: str, parsed: Parsed) -> Role:
@@ -100,39 +101,30 @@ def _prose_role(path: str, parsed: Parsed) -> Role:
     return Role.CHANGELOG if _CHANGELOG.search(path) else Role.DOC
 
 
-def skip_by_name(path: str) -> Skip | None:
-    if _BINARY_NAME.search(path):
-        return Skip.BINARY
-    return Skip.GENERATED if _GENERATED_NAME.search(path) else None
-
-
 def looks_generated(text: str, language: str) -> bool:
-    """Prose may keep a paragraph on each line; anything else with such lines is minified."""
+    """Whether a text is marked as generated, or is minified. Only prose may have very long lines."""
     if _GENERATED_MARK.search("\n".join(text[:1_000].split("\n")[:10])):
         return True
-    return (
-        len(text) > _MINIFIED_SIZE
-        and len(text) > _MINIFIED_LINE * (text.count("\n") + 1)
-        and not is_prose(language)
-    )
+    is_minified = len(text) > _MINIFIED_SIZE and len(text) > _MINIFIED_LINE * (text.count("\n") + 1)
+    return is_minified and not is_prose(language)
 
 
 def skip_unread(path: str, size: int, settings: Settings) -> Skip | None:
+    """Why a file is skipped, as far as its path and size tell. None if it is to be read."""
     if is_secret_path(path):
         return Skip.SECRET
     if hidden_by(settings.hiding, path):
         return Skip.EXCLUDED
     if size > settings.max_file_bytes:
         return Skip.TOO_LARGE
-    return skip_by_name(path)
+    if _BINARY_NAME.search(path):
+        return Skip.BINARY
+    return Skip.GENERATED if _GENERATED_NAME.search(path) else None
 
 
 def can_wait(path: str) -> bool:
     """Whether a first answer about the source can do without this file: a test, its data, or a translation."""
-    folders = _PACKAGE_PATH.sub("/", path)
-    return bool(
-        _TEST_FOLDER.search(folders) or _ROOT_TEST_FOLDER.search(folders) or locale_of(path) not in ("", "en")
-    )
+    return _in_test_folder(_PACKAGE_PATH.sub("/", path)) or locale_of(path) not in ("", "en")
 
 
 def is_in_examples(path: str) -> bool:
@@ -141,13 +133,13 @@ def is_in_examples(path: str) -> bool:
 
 def locale_of(path: str) -> str:
     """The language of a translation file, such as `de`; empty for any other file."""
-    return found[1] if (found := _LOCALE.search(path)) else ""
+    return match[1] if (match := _LOCALE.search(path)) else ""
 
 
 def family_of_copies(path: str) -> str:
-    """What a file shares with its near copies: its other translations, or the other migrations. Empty if none."""
-    if found := _LOCALE.search(path):
-        return path[: found.start(1)] + re.sub(r"^[\w-]+", "*", path[found.start(1) :])
+    """A pattern that a file shares with its other translations, or with the other migrations. Empty if neither."""
+    if match := _LOCALE.search(path):
+        return path[: match.start(1)] + re.sub(r"^[\w-]+", "*", path[match.start(1) :])
     return re.sub(r"(migrations?|migrate|versions)/.*", r"\1/*", path) if is_migration(path) else ""
 
 

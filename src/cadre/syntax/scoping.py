@@ -25,7 +25,7 @@ class Scoping(NamedTuple):
     package_files: Sequence[str] = ()
     """The file that stands for a folder. Its submodules are the other files there."""
     attribute_mark: str = ""
-    """A bare name that starts with this is an attribute of the own object."""
+    """A bare name that starts with this is an attribute of the method's own object, as `@cart` is in Ruby."""
     hoists: bool = False
     """A declaration holds in its whole scope, also before it."""
     calls_locals: bool = False
@@ -35,7 +35,7 @@ class Scoping(NamedTuple):
     """A bare name can mean a member of the type around it."""
     imports_every_name: bool = False
     has_globals: bool = False
-    """Even so, scripts share one scope, and frameworks import some names by themselves."""
+    """Despite `imports_every_name`, scripts share one scope, and frameworks import some names by themselves."""
     bare_modules: bool = False
     """A module can be named without being imported."""
     folder_is_package: bool = False
@@ -57,7 +57,7 @@ class Scoping(NamedTuple):
     is_template: bool = False
     """A bare name is a helper or a variable of whatever renders the file."""
     sees: Sequence[str] = ()
-    """The other families whose definitions it can use."""
+    """The other families whose definitions this one can use."""
 
 
 @cache

@@ -27,7 +27,7 @@ def shapes(path: str, text: str, ranges: Sequence[tuple[int, int]]) -> list[str]
 
 
 def _trimmed(words: list[str]) -> list[str]:
-    """Without the marks at either end that depend on the range's neighbours."""
+    """The words without the block marks and commas at either end, which depend on the neighbouring code."""
     start, end = 0, len(words)
     while start < end and words[start] in (OPEN, CLOSE):
         start += 1

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import chain
 
 from cadre.base.model import Definition, Kind, Parsed
 from cadre.syntax.clipping import MAX_COMMENT, MAX_NAME, MAX_SIGNATURE, clip, one_line
@@ -44,18 +45,18 @@ def parse_sql(text: str) -> Parsed:
 
 
 def sql_words(text: str) -> list[str]:
-    """The tokens, without comments or the case of words."""
+    """The tokens of SQL without its comments, and with unquoted words in lower case."""
     return [token[2] or token[0].lower() for token in _TOKEN.finditer(text) if not token[1]]
 
 
 class _Script:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._breaks = [found.start() for found in re.finditer("\n", text)]
+        self._breaks = [match.start() for match in re.finditer("\n", text)]
         # The text with comments blanked, and with strings and quoted bodies made meaningless.
-        self._code = _OPAQUE.sub(lambda found: re.sub(".", " " if found[1] else "?", found[0]), text)
+        self._code = _OPAQUE.sub(lambda match: re.sub(".", " " if match[1] else "?", match[0]), text)
         self._lines = text.split("\n")
-        self._comments: dict[int, int] = {}
+        self._comments: dict[int, int] = {}  # The first line of each run of comment lines, by its last.
         for number, (line, code) in enumerate(zip(self._lines, self._code.split("\n"), strict=True), 1):
             if line.strip() and not code.strip():
                 self._comments[number] = self._comments.pop(number - 1, number)
@@ -63,12 +64,8 @@ class _Script:
     def parsed(self) -> Parsed:
         heads = list(_HEAD.finditer(self._code))
         limits = [*(head.start() for head in heads[1:]), len(self._code)]
-        definitions = [
-            found for head, limit in zip(heads, limits, strict=False) for found in self._define(head, limit)
-        ]
-        return Parsed(
-            "sql", tuple(definitions), (), tuple((first, last) for last, first in self._comments.items())
-        )
+        definitions = tuple(chain.from_iterable(map(self._define, heads, limits)))
+        return Parsed("sql", definitions, (), tuple((first, last) for last, first in self._comments.items()))
 
     def _define(self, head: re.Match[str], limit: int) -> Iterator[Definition]:
         code, start = self._code, head.start("statement")
@@ -77,33 +74,31 @@ class _Script:
         end = self._end(head.end(), limit, kind)
         has_columns = kind is Kind.STRUCT and code[head.end() : end].lstrip().startswith("(")
         body = _BODY.search(code, head.end(), end) if kind in (Kind.STRUCT, Kind.FUNCTION) else None
-        cut = head.end() if has_columns else body.start() if body else end
-        table = self._definition(kind, "", head.span("name"), start, cut, end)
+        body_start = head.end() if has_columns else body.start() if body else end
+        table = self._definition(kind, "", head.span("name"), start, body_start, end)
         yield table
         if has_columns:
             for first, last in _items(code, code.index("(", head.end()), end):
                 if column := _COLUMN.match(code, first, last):
-                    yield self._definition(
-                        Kind.FIELD, table.name, column.span(1), column.start(1), last, last
-                    )
+                    name = column.span(1)
+                    yield self._definition(Kind.FIELD, table.name, name, name[0], last, last)
 
     def _end(self, offset: int, limit: int, kind: Kind) -> int:
-        """A routine's unquoted body holds semicolons, so it runs to its last `END`."""
+        """Where a statement ends. A routine's unquoted body holds semicolons, so it runs to its last `END`."""
         if kind is Kind.FUNCTION:
-            ends = [found.end() for found in re.finditer(r"(?i)\bend\b", self._code[offset:limit])]
+            ends = [match.end() for match in re.finditer(r"(?i)\bend\b", self._code[offset:limit])]
             offset += ends[-1] if ends else 0
         terminator = _END.search(self._code, offset, limit)
         return terminator.start() if terminator else limit
 
     def _definition(
-        self, kind: Kind, parent: str, name: tuple[int, int], start: int, cut: int, end: int
+        self, kind: Kind, parent: str, name: tuple[int, int], start: int, body_start: int, end: int
     ) -> Definition:
         line = self._line(start)
         first = self._comments.get(line - 1, line)
         comment = "\n".join(text.strip("-/* \t") for text in self._lines[first - 1 : line - 1]).strip()
-        signature = _TOKEN.sub(
-            lambda token: "" if token[1] else token[0], self._text[start : min(cut, start + 2000)]
-        )
+        declaration = self._text[start : min(body_start, start + 2000)]
+        signature = _TOKEN.sub(lambda token: "" if token[1] else token[0], declaration)
         return Definition(
             clip(self._text[slice(*name)].strip('"`[]') or "?", MAX_NAME),
             kind,

@@ -12,10 +12,10 @@ from tree_sitter import Node
 
 from cadre.syntax import grammar
 from cadre.syntax.languages import Language
-from cadre.syntax.punctuation import has_idle_parentheses, is_idle, is_lone_tuple_comma
+from cadre.syntax.punctuation import has_redundant_parentheses, is_lone_tuple_comma, is_redundant
 
 OPEN, CLOSE = "\1", "\2"
-"""Stand around what a language delimits by layout alone."""
+"""The tokens that are put around a block which the language delimits by layout alone."""
 
 _LAID_OUT = {
     "python": {"block"},
@@ -74,7 +74,7 @@ class _Walk:
                 pending += reversed(list(self._expand(*item)))
 
     def _expand(self, node: Node, unwrap: bool) -> Iterator[Token | tuple[Node, bool]]:
-        """A node's own tokens and its children, each with whether its outer parentheses are idle."""
+        """A node's own tokens and its children, each with whether its outer parentheses are redundant."""
         if node.byte_range in self._comments:
             return
         if node.is_named and _LITERAL.search(node.type):
@@ -103,8 +103,8 @@ class _Walk:
                 continue
             if is_lone_tuple_comma(node, parts, index):
                 yield Token(",)", line, line)
-            elif not is_idle(self._language, node, parts, index, unwrap):
-                yield child, has_idle_parentheses(parts, index)
+            elif not is_redundant(self._language, node, parts, index, unwrap):
+                yield child, has_redundant_parentheses(parts, index)
             index += 1
         yield from self._words(offset, node.end_byte, line)
         if parts and parts[0].type in _JUMPS and all(part.type == ";" for part in parts[1:]):
@@ -134,18 +134,15 @@ class _Walk:
                 run.append(f"\0{style}")
             for child in piece.children if style else ():
                 if child.type in _INTERPOLATION:
-                    yield Token(
-                        "".join([*run, self._content(start, child.start_byte, style)]),
-                        first,
-                        grammar.first_line(child),
-                    )
+                    run.append(self._content(start, child.start_byte, style))
+                    yield Token("".join(run), first, grammar.first_line(child))
                     yield child, False
                     run, start, first = [], child.end_byte, grammar.last_line(child)
             run.append(self._content(start, end, style))
         yield Token("".join(run), first, grammar.last_line(node))
 
     def _quoting(self, node: Node) -> tuple[str, int, int]:
-        """How a literal is quoted, in one spelling for those that mean the same, and where its content is."""
+        """A literal's style of quoting, spelled alike for equivalent styles, and the byte range of its content."""
         text, (start, end) = self._text(node), node.byte_range
         if text.startswith("`"):
             return "`", start, end

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from cadre.syntax.grammar import decode, first_line, last_line
 
-SORTS = ("comment", "docstring", "decorator", "modifier")
+TRIVIA_CAPTURES = ("comment", "docstring", "decorator", "modifier")
 
 _WORDS = (ascii_letters + "0123456789_ \t").encode()
 _LONGEST_GAP = 400
@@ -25,19 +25,19 @@ _LINE_END = re.compile(rb"[ \t\r]*(?:\n|\Z)")
 _MARKERS = re.compile(r"^[ \t]*(?:/\*+!?|//+!?|\*+(?!\S)|#+:?|--+|=begin|=end)|\*/[ \t]*$", re.MULTILINE)
 
 
-class Extra(NamedTuple):
+class _Span(NamedTuple):
     start: int
     end: int
-    sort: str
+    kind: str
     node: Node
 
 
-def _span(sort: str, node: Node) -> Extra:
+def _span(kind: str, node: Node) -> _Span:
     start, end = node.byte_range
     # Python's grammar counts a comment on a decorator's line as part of the decorator.
-    if sort == "decorator" and node.child_count > 1 and node.children[-1].is_extra:
+    if kind == "decorator" and node.child_count > 1 and node.children[-1].is_extra:
         end = node.children[-2].end_byte
-    return Extra(start, end, sort, node)
+    return _Span(start, end, kind, node)
 
 
 class Lead(NamedTuple):
@@ -53,9 +53,9 @@ class Lead(NamedTuple):
 class Trivia:
     def __init__(self, source: bytes, nodes: Iterable[tuple[str, Node]]) -> None:
         self._source = source
-        self._spans: list[Extra] = []
+        self._spans: list[_Span] = []
         self._starts: list[int] = []
-        spans = [_span(sort, node) for sort, node in nodes]
+        spans = [_span(kind, node) for kind, node in nodes]
         for span in sorted(spans, key=lambda span: span.start):
             if not self._spans or span.start >= self._spans[-1].end:
                 self._spans.append(span)
@@ -65,7 +65,7 @@ class Trivia:
         """The ranges of lines that hold only comment or docstring, with neighbours joined."""
         ranges: list[tuple[int, int]] = []
         for span in self._spans:
-            if span.sort not in ("comment", "docstring"):
+            if span.kind not in ("comment", "docstring"):
                 continue
             first = first_line(span.node) + (not self._starts_line(span))
             last = last_line(span.node) - (not self._ends_line(span))
@@ -77,25 +77,25 @@ class Trivia:
         return tuple(ranges)
 
     def lead(self, node: Node) -> Lead:
-        """Grammars put decorators and `export` inside a declaration or before it; both are gathered."""
+        """The comments, decorators and modifiers of a declaration, whether the grammar puts them inside or before."""
         source, spans = self._source, self._spans
         start = node.start_byte
         index = bisect_left(self._starts, start)
         floor = max(spans[index - 1].end if index else 0, start - 80)
         before = source[floor:start]
         start -= len(before[len(before.rstrip(_WORDS)) :].lstrip())
-        found = self._before(index, start)
-        line = first_line(found[0].node if found else node)
+        leading = self._before(index, start)
+        line = first_line(leading[0].node if leading else node)
         while index < len(spans) and spans[index].start == start:
-            found.append(spans[index])
+            leading.append(spans[index])
             blank = _BLANK.match(source, spans[index].end)
             start = blank.end() if blank else start
             index += 1
-        if not found:
+        if not leading:
             return Lead(line, start, [], "")
-        start = next((span.start for span in found if span.sort == "modifier"), start)
-        decorators = [decode(source[span.start : span.end]) for span in found if span.sort == "decorator"]
-        comments = [decode(source[span.start : span.end]) for span in found if span.sort == "comment"]
+        start = next((span.start for span in leading if span.kind == "modifier"), start)
+        decorators = [decode(source[span.start : span.end]) for span in leading if span.kind == "decorator"]
+        comments = [decode(source[span.start : span.end]) for span in leading if span.kind == "comment"]
         return Lead(line, start, decorators, _MARKERS.sub("", "\n".join(c.rstrip() for c in comments)))
 
     def last_code_line(self, node: Node, end: int) -> int:
@@ -108,14 +108,13 @@ class Trivia:
                 offset -= 1
                 continue
             span = self._spans[index - 1] if index else None
-            if not span or span.end < offset or span.sort != "comment" or span.start < start:
+            if not span or span.end < offset or span.kind != "comment" or span.start < start:
                 break
             if span.node.start_point[1] > node.start_point[1]:
                 break
             offset, index = span.start, index - 1
-        return (
-            row + 1 + source.count(b"\n", node.end_byte, offset) - source.count(b"\n", offset, node.end_byte)
-        )
+        shift = source.count(b"\n", node.end_byte, offset) - source.count(b"\n", offset, node.end_byte)
+        return row + 1 + shift
 
     def docstring(self, offset: int) -> str:
         """The text of the docstring that starts exactly here, if one does."""
@@ -123,7 +122,7 @@ class Trivia:
         if index == len(self._spans):
             return ""
         span = self._spans[index]
-        if span.start != offset or span.sort != "docstring":
+        if span.start != offset or span.kind != "docstring":
             return ""
         literal = decode(self._source[span.start : span.end]).lstrip(ascii_letters)
         quotes = 3 if literal.startswith(('"""', "'''")) else 1
@@ -132,25 +131,25 @@ class Trivia:
     def without_comments(self, start: int, end: int) -> str:
         pieces = []
         for span in self._spans[bisect_left(self._starts, start) : bisect_left(self._starts, end)]:
-            if span.sort == "comment":
+            if span.kind == "comment":
                 pieces.append(self._source[start : span.start])
                 start = span.end
         pieces.append(self._source[start:end])
         return decode(b" ".join(pieces))
 
-    def _before(self, index: int, offset: int) -> list[Extra]:
+    def _before(self, index: int, offset: int) -> list[_Span]:
         """The unbroken run of decorators and comments that ends at `offset`."""
         source = self._source
-        run: list[Extra] = []
+        run: list[_Span] = []
         while index:
             index -= 1
             span = self._spans[index]
             if offset - span.end > _LONGEST_GAP or source[span.end : offset].strip():
                 break
-            if span.sort not in ("decorator", "modifier") and not self._introduces(span, offset):
+            if span.kind not in ("decorator", "modifier") and not self._introduces(span, offset):
                 # A comment at the end of a decorator's line does not break the run.
                 previous = self._spans[index - 1]
-                if not index or previous.sort != "decorator" or self._starts_line(span):
+                if not index or previous.kind != "decorator" or self._starts_line(span):
                     break
                 if source[previous.end : span.start].strip():
                     break
@@ -159,20 +158,20 @@ class Trivia:
             offset = span.start
         return run[::-1]
 
-    def _introduces(self, span: Extra, offset: int) -> bool:
+    def _introduces(self, span: _Span, offset: int) -> bool:
         """Whether a comment is about what follows it, and not about the file or the code to its left."""
         may_stand_apart = self._source.startswith(b"/**", span.start) and span.start > 0
         return (
-            span.sort == "comment"
+            span.kind == "comment"
             and self._source.count(b"\n", span.end - 1, offset) <= 1 + may_stand_apart
             and self._starts_line(span)
             and not self._source.startswith((b"#!", b"//!"), span.start)
             and not (span.start < _FILE_HEAD and _ABOUT_THE_FILE.search(self._source, span.start, span.end))
         )
 
-    def _starts_line(self, span: Extra) -> bool:
+    def _starts_line(self, span: _Span) -> bool:
         column = span.node.start_point[1]
         return column <= _LONGEST_GAP and not self._source[span.start - column : span.start].strip()
 
-    def _ends_line(self, span: Extra) -> bool:
+    def _ends_line(self, span: _Span) -> bool:
         return _LINE_END.match(self._source, span.end) is not None or self._source[span.end - 1] == ord("\n")

@@ -7,7 +7,7 @@ _HOLE = r"\$\{(?:[^{}]|\{[^{}]*\})*\}"
 _PARAMETER = re.compile(rf"{_HOLE}|\(\?P?<[^/]*?>[^)]*\)|\{{+[^}}]*\}}+|<[^>]*>|\[[^\]]*\]+|:\w+\??|\*\w*")
 _LITERAL = rf"""`(?:[^`$\s]|{_HOLE}){{1,200}}`|'[^'\s]{{1,200}}'|"[^"\s]{{1,200}}\""""
 _OPERAND = r"[\w$.]{1,80}(?:\([^()\n]{0,80}\))?"
-_SUM = re.compile(rf"(?:{_OPERAND} \+ )?(?:{_LITERAL})(?: \+ (?:{_LITERAL}|{_OPERAND}))*")
+_CONCATENATION = re.compile(rf"(?:{_OPERAND} \+ )?(?:{_LITERAL})(?: \+ (?:{_LITERAL}|{_OPERAND}))*")
 _PART = re.compile(rf"({_LITERAL})|{_OPERAND}")
 _NAMED = re.compile(
     rf"(?<![\w$])([\w$]+)(?::|(?:: string)? =)\s*(?:\([^()]{{0,200}}\)(?:: string)? =>\s*)?({_LITERAL})"
@@ -22,17 +22,16 @@ _VERBS = {"del": "DELETE", "update": "POST"}
 
 
 def url_key(url: str) -> str:
-    """Its segments, with `*` for each parameter. The host, the query and a leading variable are left out."""
+    """A URL's path with `*` for each parameter. The host, the query and a leading variable are left out."""
     path = _PARAMETER.sub("*", re.sub(r"^\w+://[^/]*", "", url)).partition("?")[0]
-    parts = (each.strip("^$") for each in path.split("/") if not each.startswith("("))
+    parts = filter(None, (part.strip("^$") for part in path.split("/") if not part.startswith("(")))
     return "/".join(
-        each.strip("*") or "*" if each.startswith("*") or each[-2:-1].isalpha() else each
-        for each in parts
-        if each
+        (part.strip("*") or "*") if part.startswith("*") or part[-2:-1].isalpha() else part for part in parts
     )
 
 
-def _spelled(expression: str, names: dict[str, str]) -> str:
+def _evaluated(expression: str, names: dict[str, str]) -> str:
+    """The text of a concatenation of strings, with the known `names` filled in and `*` for any other value."""
     parts = (part[1][1:-1] if part[1] else f"${{{part[0]}}}" for part in _PART.finditer(expression))
     return re.sub(
         _HOLE, lambda hole: names.get(hole[0][2:-1].partition("(")[0].rpartition(".")[2], "*"), "".join(parts)
@@ -46,14 +45,14 @@ def _start_of_options(text: str, at: int) -> int:
 
 
 def requests_in(text: str) -> Iterator[tuple[int, str, str]]:
-    """(offset, method, key). A path may be given a name first, as in `routes.recipe(id)`."""
+    """The offset, method and key of each request. A path may be given a name first, as in `routes.recipe(id)`."""
     names: dict[str, str] = {}
     for named in _NAMED.finditer(text):
-        if "/" in (url := _spelled(named[2], names)) and url[0] in "/*" and named[1] not in ("url", "path"):
+        if "/" in (url := _evaluated(named[2], names)) and url[0] in "/*" and named[1] not in ("url", "path"):
             names[named[1]] = url
     for call in _CALL.finditer(text):
-        if written := _SUM.match(text, call.end()):
-            url = _spelled(written[0], names)
+        if written := _CONCATENATION.match(text, call.end()):
+            url = _evaluated(written[0], names)
         else:
             name = re.compile(r"(?:[\w$]+\.)*([\w$]+)").match(text, call.end())
             url = names.get(name[1], "") if name else ""
@@ -62,8 +61,8 @@ def requests_in(text: str) -> Iterator[tuple[int, str, str]]:
         verb = (call[1] or call[2] or "").lower()
         if not verb:
             opened = call.end() if "(" in call[0] else _start_of_options(text, call.start())
-            said = _METHOD.search(text[opened : opened + 300].partition(");")[0])
-            verb = said[1] if said else "get" if "fetch" in call[0] else ""
+            method = _METHOD.search(text[opened : opened + 300].partition(");")[0])
+            verb = method[1] if method else "get" if "fetch" in call[0] else ""
         key = url_key(url.lstrip("*"))
         if key.strip("*/"):
             yield call.start(), _VERBS.get(verb, verb.upper()), key

@@ -1,4 +1,4 @@
 """Reading import statements, and finding the files that they mean.
 
-Start with `resolver.py`.
+`statements.py` reads them. Start with `resolver.py`, which picks the way to resolve them for each language.
 """

@@ -13,10 +13,8 @@ from cadre.base.text import globs
 from cadre.syntax.imports.repository_paths import BUNDLER_FILES, Files, folder_of, join, nearest, upwards
 from cadre.syntax.manifests import strings, table
 
-_SUFFIXES_NAMES = """
-    .ts .tsx .js .jsx .mts .cts .mjs .cjs .d.ts .json .vue .svelte .astro
-"""
-_SUFFIXES = tuple(_SUFFIXES_NAMES.split())
+_SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts")
+_SUFFIXES = (*_SCRIPT_SUFFIXES, ".json", ".vue", ".svelte", ".astro")
 _COMPILED = re.compile(r"\.(?:d\.[mc]?ts|[mc]?js|jsx)$")
 _BUILD_FOLDER = re.compile(r"^(?:\./)?(?:(?:dist|build|out|lib|esm?|cjs|types)/)+")
 _ENTRY_FIELDS = ("source", "module", "main", "types")
@@ -40,16 +38,16 @@ class EcmascriptImports:
         specifier = imported.module.partition("?")[0]
         folder = folder_of(importer)
         if "*" in specifier:
-            return self._matching(folder, specifier)
+            return self._glob(folder, specifier)
         if specifier.partition("/")[0] in (".", ".."):
             target = join(folder, specifier)
             is_folder = specifier.rpartition("/")[2] in ("", ".", "..")
-            found = (not is_folder and self._file(target)) or self._in_package(target, "")
+            file = (not is_folder and self._file(target)) or self._in_package(target, "")
         else:
-            found = self._bare(folder, specifier)
-        return [found] if found else []
+            file = self._bare(folder, specifier)
+        return [file] if file else []
 
-    def _matching(self, folder: str, glob: str) -> list[str]:
+    def _glob(self, folder: str, glob: str) -> list[str]:
         """What `import.meta.glob` loads. A glob that is not relative starts at a folder above, or at an alias."""
         pattern = join(folder, glob) if glob.startswith(".") else f"**/{glob.partition('/')[2]}"
         with suppress(CadreError):
@@ -57,33 +55,32 @@ class EcmascriptImports:
         return []
 
     def _find_file(self, path: str) -> str | None:
-        """`a.js` may stand for `a.ts`, and `a` for either or for `a/index.ts`."""
+        """The file that a path means: `a.js` may stand for `a.ts`, and `a` for either or for `a/index.ts`."""
         stems = (path, _COMPILED.sub("", path), join(path, "index"))
         return self._files.first([path, *(stem + suffix for stem in stems for suffix in _SUFFIXES)])
 
     def _find_bare(self, folder: str, specifier: str) -> str | None:
         if specifier.startswith("#") and (manifest := self._above(folder, "package.json")):
             targets = _substitute(table(self._files.manifest(manifest), "imports"), specifier)
-            if found := self._source(folder_of(manifest), targets):
-                return found
+            if file := self._source_file(folder_of(manifest), targets):
+                return file
         config = self._above(folder, "tsconfig.json", "jsconfig.json")
         for base, patterns in self._config_aliases(config) if config else ():
             for target in _substitute(patterns, specifier):
-                if found := self._file(join(base, target)):
-                    return found
+                if file := self._file(join(base, target)):
+                    return file
         package, subpath = self._workspace(folder, specifier)
         return self._by_bundler(folder, specifier) if package is None else self._in_package(package, subpath)
 
     def _by_bundler(self, folder: str, specifier: str) -> str | None:
-        """An alias from a bundler's config, or one that a framework sets by itself."""
+        """Resolves an alias from a bundler's config, or one that a framework sets by itself."""
         alias, _, rest = specifier.partition("/")
         places = list(_USUAL_ALIASES.get(alias, ()))
         if config := self._above(folder, *BUNDLER_FILES):
-            named = re.search(
-                rf"""(?<![\w@/-])["']?{re.escape(alias)}/?{_ALIAS_TARGET}""", self._files.text(config)
-            )
-            if named and (found := self._file(join(folder_of(config), f"{named[1]}/{rest}"))):
-                return found
+            pattern = rf"""(?<![\w@/-])["']?{re.escape(alias)}/?{_ALIAS_TARGET}"""
+            named = re.search(pattern, self._files.text(config))
+            if named and (file := self._file(join(folder_of(config), f"{named[1]}/{rest}"))):
+                return file
         candidates = (join(above, f"{place}/{rest}") for above in upwards(folder) for place in places)
         return next(filter(None, map(self._file, candidates)), None)
 
@@ -108,15 +105,15 @@ class EcmascriptImports:
         targets = _substitute(table(exports), f"./{subpath}" if subpath else ".")
         if not subpath:
             targets += strings([manifest.get(field) for field in _ENTRY_FIELDS])
-        return self._source(package, [*targets, subpath or "index"])
+        return self._source_file(package, [*targets, subpath or "index"])
 
-    def _source(self, package: str, targets: list[str]) -> str | None:
-        """A manifest names built files, which are seldom committed: `dist/a.js` is made from `src/a.ts`."""
+    def _source_file(self, package: str, targets: list[str]) -> str | None:
+        """The first target that exists, or its source. Built files are seldom committed: `dist/a.js` is `src/a.ts`."""
         for target in targets:
             unbuilt = _BUILD_FOLDER.sub("", target)
             for candidate in (target, f"src/{unbuilt}", unbuilt):
-                if found := self._file(join(package, candidate)):
-                    return found
+                if file := self._file(join(package, candidate)):
+                    return file
         return None
 
     def _read_aliases(self, config: str) -> list[_Aliases]:
@@ -161,9 +158,8 @@ class EcmascriptImports:
     def _packages(self) -> dict[str, list[str]]:
         packages = defaultdict(list)
         for path in self._files.named("package.json"):
-            if "node_modules/" not in path and isinstance(
-                name := self._files.manifest(path).get("name"), str
-            ):
+            name = None if "node_modules/" in path else self._files.manifest(path).get("name")
+            if isinstance(name, str):
                 packages[name].append(folder_of(path))
         return packages
 

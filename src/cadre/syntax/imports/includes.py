@@ -1,4 +1,4 @@
-"""Imports that name a file, which a build's search path would find. The usual places stand in for it."""
+"""Imports that name a file on a build's search path. That path is unknown, so the usual folders stand in for it."""
 
 import re
 
@@ -27,13 +27,12 @@ def dart_import(files: Files, importer: str, imported: Import) -> list[str]:
 
 def lua_require(files: Files, importer: str, imported: Import) -> list[str]:
     stem, places = imported.module.replace(".", "/"), ("", "lua", "src", "lib")
-    return _search(files, importer, f"{stem}.lua", places) or _search(
-        files, importer, f"{stem}/init.lua", places
-    )
+    module = _search(files, importer, f"{stem}.lua", places)
+    return module or _search(files, importer, f"{stem}/init.lua", places)
 
 
 def shell_source(files: Files, importer: str, imported: Import) -> list[str]:
-    """What comes before the last expansion, as in `"$(dirname "$0")/lib.sh"`, is taken to be nearby."""
+    """Resolves `source`. A folder that comes from an expansion, as in `"$(dirname "$0")/lib.sh"`, counts as nearby."""
     return _search(files, importer, _SHELL_FOLDER.sub("", imported.module).replace('"', ""), ("",))
 
 
@@ -44,9 +43,9 @@ def terraform_module(files: Files, importer: str, imported: Import) -> list[str]
 
 
 def _search(files: Files, importer: str, name: str, places: tuple[str, ...]) -> list[str]:
-    """A bare name may be a system's file, so only a name with a folder is looked for everywhere."""
+    """Looks in `places` above the importer, then anywhere if the name has a folder. A bare name may be the system's."""
     if name.startswith("/"):
         return []
     nearby = (join(above, f"{place}/{name}") for above in upwards(folder_of(importer)) for place in places)
-    found = files.first(nearby) or ("/" in name and nearest(files.ending(name), importer))
-    return [found] if found else []
+    path = files.first(nearby) or ("/" in name and nearest(files.ending(name), importer))
+    return [path] if path else []

@@ -1,4 +1,4 @@
-"""Python imports."""
+"""Resolving Python imports. The folders on `sys.path` are guessed from the repository's layout."""
 
 import re
 import sys
@@ -13,7 +13,7 @@ _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")
 _SOURCE_FOLDERS = ("", "src", "lib")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 # Packages in such places are not installed, and are often named after the libraries that they stand in for.
-_ASIDE = re.compile(
+_NOT_INSTALLED = re.compile(
     r"(?:^|/)(?:_*(?:tests?|testing|test_?data|fixtures?|mocks?|stubs|examples?|docs?|vendor(?:ed)?)_*"
     r"|third_?party|extern(?:als?)?|site-packages|node_modules)(?:/|$)"
 )
@@ -30,22 +30,21 @@ class PythonImports:
         relative = dotted.replace(".", "/")
         folder = folder_of(importer)
         if dots := len(imported.module) - len(dotted):
-            return self._take(join(folder, "../" * (dots - 1) + relative), imported.names)
+            return self._imported_files(join(folder, "../" * (dots - 1) + relative), imported.names)
         top = dotted.partition(".")[0]
         if top in sys.stdlib_module_names:
-            return self._take(relative, imported.names)
+            return self._imported_files(relative, imported.names)
         for root in self._search_path(folder, top):
-            if found := self._take(f"{root}/{relative}" if root else relative, imported.names):
-                return found
+            if paths := self._imported_files(f"{root}/{relative}" if root else relative, imported.names):
+                return paths
         return []
 
-    def _take(self, stem: str, names: tuple[str, ...]) -> list[str]:
+    def _imported_files(self, stem: str, names: tuple[str, ...]) -> list[str]:
         """The submodules among the names, and the module itself if anything else is taken from it."""
         prefix = f"{stem}/" if stem else ""
         module = self._module(stem)
-        return [
-            path for path in [self._module(prefix + name) or module for name in names] or [module] if path
-        ]
+        paths = [self._module(prefix + name) or module for name in names] or [module]
+        return [path for path in paths if path]
 
     def _find_module(self, stem: str) -> str | None:
         return self._files.first((stem + ending).lstrip("/") for ending in _ENDINGS)
@@ -98,6 +97,6 @@ class PythonImports:
                 offered.add((name_of(package), folder_of(package)))
         roots = defaultdict(list)
         for name, root in sorted(offered):
-            if not _ASIDE.search(root) and not self._is_package(root):
+            if not _NOT_INSTALLED.search(root) and not self._is_package(root):
                 roots[name].append(root)
         return roots

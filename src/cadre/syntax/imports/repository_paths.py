@@ -31,7 +31,7 @@ def name_of(path: str) -> str:
 
 
 def folder_of(path: str) -> str:
-    """The top folder is the empty string."""
+    """A path's folder. The top folder is the empty string."""
     return path.rpartition("/")[0]
 
 
@@ -79,7 +79,7 @@ class Files:
         return [path for path in self.named(name_of(tail)) if f"/{path}".endswith(f"/{tail}")]
 
     def folders_ending(self, tail: str) -> list[str]:
-        """Dots in a folder's name count as separators, as in `App.Core/Models`."""
+        """The folders whose path ends with `tail`. Dots count as separators, as in `App.Core/Models`."""
         folders = self._folders_by_name.get(name_of(tail), [])
         return [folder for folder in folders if f"/{folder}".replace(".", "/").endswith(f"/{tail}")]
 
@@ -89,7 +89,7 @@ class Files:
         return self._texts[path]
 
     def manifest(self, path: str) -> dict[str, Any]:
-        """TOML, or JSON that may have comments. A broken or missing one is empty."""
+        """A manifest's parsed content. A broken or missing one gives an empty table."""
         if path not in self._manifests:
             self._manifests[path] = read_manifest(path, self.text(path))
         return self._manifests[path]

@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from cadre.base.model import Import
-from cadre.syntax.imports import includes, packages
+from cadre.syntax.imports import includes
 from cadre.syntax.imports.ecmascript import EcmascriptImports
+from cadre.syntax.imports.packages import PackageImports
 from cadre.syntax.imports.python import PythonImports
 from cadre.syntax.imports.repository_paths import Files, is_manifest
 from cadre.syntax.imports.rust import RustImports
@@ -17,22 +18,20 @@ def affects_resolution(path: str) -> bool:
 
 
 class Resolver:
-    """`read` is called lazily and only for files that affect resolution; it gives None if it cannot."""
+    """Resolves imports. `read` is called lazily, only for files that affect resolution, and may return None."""
 
     def __init__(self, paths: Collection[str], read: Callable[[str], str | None]) -> None:
         files = self._files = Files(paths, read)
+        scripts, packages = EcmascriptImports(files), PackageImports(files)
         self._strategies: dict[str, Callable[[str, Import], list[str]]] = {
             **dict.fromkeys(("python", "notebook"), PythonImports(files)),
-            **dict.fromkeys(
-                ("javascript", "typescript", "tsx", "vue", "svelte", "astro", "html"),
-                EcmascriptImports(files),
-            ),
-            "go": packages.GoImports(files),
+            **dict.fromkeys(("javascript", "typescript", "tsx", "vue", "svelte", "astro", "html"), scripts),
+            "go": packages.go,
             "rust": RustImports(files),
-            **dict.fromkeys(("java", "kotlin"), packages.JvmImports(files)),
-            "php": packages.PhpImports(files),
-            "csharp": partial(packages.csharp_using, files),
-            "swift": packages.SwiftImports(files),
+            **dict.fromkeys(("java", "kotlin"), packages.jvm),
+            "php": packages.php,
+            "csharp": packages.csharp,
+            "swift": packages.swift,
             **dict.fromkeys(("c", "cpp", "protobuf"), partial(includes.c_include, files)),
             "dart": partial(includes.dart_import, files),
             "lua": partial(includes.lua_require, files),
@@ -42,11 +41,11 @@ class Resolver:
         }
 
     def read_with(self, read: Callable[[str], str | None]) -> None:
-        """For one that is kept between calls."""
+        """Replaces `read`, for a resolver that is kept from one call to the next."""
         self._files.read = read
 
     def resolve(self, importer: str, language: str, imported: Import) -> tuple[str, ...]:
-        """Empty for an external import. The importer itself is never among the paths."""
+        """The files that an import means, never including the importer. Empty for an external import."""
         strategy = self._strategies.get(language)
-        found = dict.fromkeys(strategy(importer, imported) if strategy else ())
-        return tuple([path for path in found if path != importer and path in self._files.paths])
+        paths = dict.fromkeys(strategy(importer, imported) if strategy else ())
+        return tuple([path for path in paths if path != importer and path in self._files.paths])

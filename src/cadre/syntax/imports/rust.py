@@ -41,10 +41,10 @@ class RustImports:
 
     def _descend(self, module: str, names: list[str]) -> tuple[str, bool]:
         for name in names:
-            found = self._parent(module) if name == "super" else self._child(module, name)
-            if found is None:
+            following = self._parent(module) if name == "super" else self._child(module, name)
+            if following is None:
                 return module, False
-            module = found
+            module = following
         return module, True
 
     def _child(self, module: str, name: str) -> str | None:
@@ -54,7 +54,7 @@ class RustImports:
         return child if child != module and name_of(child or "") not in _ROOT_FILES else None
 
     def _find_parent(self, module: str) -> str | None:
-        """None for the root of a crate."""
+        """The file of the module that declares this one. None for the root of a crate."""
         folder = folder_of(module)
         if name_of(module) in _ROOT_FILES or module in self._declared_roots.get(folder, ()):
             return None

@@ -14,11 +14,11 @@ _MAX_USE_DEPTH = 32
 
 
 def build_imports(
-    found: Iterable[Captures], source: bytes, trivia: Trivia, definitions: Sequence[Definition]
+    matches: Iterable[Captures], source: bytes, trivia: Trivia, definitions: Sequence[Definition]
 ) -> tuple[Import, ...]:
     """One import for each module of each statement, however many matches name its parts."""
     statements: dict[Node, list[Captures]] = {}
-    for captures in found:
+    for captures in matches:
         statements.setdefault(captures["import"][0], []).append(captures)
     inline: dict[int, list[str]] | None = None
     imports = []
@@ -27,9 +27,9 @@ def build_imports(
         line, end = first_line(statement), last_line(statement)
         if "use" in parts[0]:
             inline = _inline_modules(definitions) if inline is None else inline
-            pairs = _used(parts[0], trivia, inline.get(line))
+            pairs = _rust_imports(parts[0], trivia, inline.get(line))
         else:
-            pairs = _listed(parts, source)
+            pairs = _captured_imports(parts, source)
         modules: dict[str, dict[tuple[str, str], None]] = {}
         for module, name, local in pairs:
             modules.setdefault(module, {})[local, name] = None
@@ -39,8 +39,8 @@ def build_imports(
     return tuple(imports)
 
 
-def _listed(parts: list[Captures], source: bytes) -> Iterator[tuple[str, str, str]]:
-    """A module, a name taken from it or nothing, and what the file calls that."""
+def _captured_imports(parts: list[Captures], source: bytes) -> Iterator[tuple[str, str, str]]:
+    """For each thing imported: its module, its name there (empty for the module itself), and its local name."""
 
     def text(captures: Captures, label: str) -> str:
         return text_of(captures[label][0], source) if label in captures else ""
@@ -56,16 +56,16 @@ def _listed(parts: list[Captures], source: bytes) -> Iterator[tuple[str, str, st
         elif "relative" in part and not module.startswith("."):
             yield f"./{module}", "", ""
         else:
-            usual = (
-                re.sub(r"/v\d+$", "", module).rpartition("/")[2].partition(".")[0]
-                if "own_name" in part
-                else ""
-            )
-            yield from ((module, *pair) for pair in taken + whole or [("", text(part, "whole") or usual)])
+            local = text(part, "whole")
+            if not local and "own_name" in part:
+                local = re.sub(r"/v\d+$", "", module).rpartition("/")[2].partition(".")[0]
+            yield from ((module, *pair) for pair in taken + whole or [("", local)])
 
 
-def _used(captures: Captures, trivia: Trivia, around: list[str] | None) -> Iterator[tuple[str, str, str]]:
-    """Reads the imports of a Rust `use` tree. There, `mod x;` counts as `use self::x`."""
+def _rust_imports(
+    captures: Captures, trivia: Trivia, around: list[str] | None
+) -> Iterator[tuple[str, str, str]]:
+    """Like `_captured_imports`, for a Rust `use` tree. `mod x;` counts as `use self::x`."""
     for path, alias in _flatten(trivia.without_comments(*captures["use"][0].byte_range)):
         *module, name = _from_file(["self", *path] if "child" in captures else path, around)
         local = alias or (module[-1] if module and name == "self" else name)
