@@ -1,4 +1,5 @@
-"""Who defines, uses, reaches and tests what. It resolves the names that capture stored.
+"""Who defines, uses, reaches and tests what. This package resolves the names that capture stored.
 
-`names.py` says what a name means, `uses.py` where a definition is used, and `edges.py` what a definition uses.
+Start with `edges.py`, which holds `Graph` and says what a definition uses. `uses.py` says where a definition is
+used, and `names.py` what a name refers to.
 """

@@ -20,7 +20,7 @@ OWNER_KINDS = (*TYPE_KINDS, Kind.MODULE, Kind.IMPL)
 class Binding(NamedTuple):
     imported: Import
     name: str
-    """In the module; empty for the module itself."""
+    """The name in the imported module. Empty if the module itself is bound."""
 
 
 def spelling(definition: Definition) -> str:
@@ -51,27 +51,30 @@ class CodeFile:
 
     @cached_property
     def _by_name(self) -> dict[str, list[Definition]]:
-        found: dict[str, list[Definition]] = {}
+        by_name: dict[str, list[Definition]] = {}
         for definition in self.definitions:
             if definition.kind is not Kind.TEST:
-                found.setdefault(spelling(definition), []).append(definition)
-        return found
+                by_name.setdefault(spelling(definition), []).append(definition)
+        return by_name
 
     def named(self, name: str) -> Sequence[Definition]:
         return self._by_name.get(name, ())
 
     @cached_property
     def bindings(self) -> dict[str, list[Binding]]:
-        """By the name that each import brings into the file. `*` stands for all that a module has."""
-        found: dict[str, list[Binding]] = {}
+        """The file's imports by the local name that each binds. Star imports are under `*`."""
+        bindings: dict[str, list[Binding]] = {}
         for imported in self.imports:
             for local, name in imported.bound:
-                # `import a.b` brings in `a`.
+                # `import a.b` binds `a`.
                 is_top = not name and imported.module.startswith(f"{local}.") and "/" not in imported.module
-                found.setdefault(local, []).append(
-                    Binding(imported._replace(module=local) if is_top else imported, name)
-                )
-        return found
+                statement = imported._replace(module=local) if is_top else imported
+                bindings.setdefault(local, []).append(Binding(statement, name))
+        return bindings
+
+    @property
+    def is_component(self) -> bool:
+        return bool(self.definitions) and self.definitions[0].kind is Kind.COMPONENT
 
     def in_import(self, line: int) -> bool:
         return any(imported.line <= line <= imported.end for imported in self.imports)
@@ -92,5 +95,9 @@ class CodeFile:
         return self.nesting.around(line)
 
     def owners(self, definition: Definition) -> Iterator[Definition]:
+        """The definitions that a definition is a member of. There are several where they share a name."""
         candidates = self.named(definition.parent.rpartition(".")[2].rpartition("::")[2])
-        return (each for each in candidates if each.qualified == definition.parent)
+        return (owner for owner in candidates if owner.qualified == definition.parent)
+
+    def children(self, owner: Definition) -> Iterator[Definition]:
+        return (child for child in self.definitions if child.parent == owner.qualified)

@@ -1,8 +1,8 @@
-"""Which types extend or implement which, and which members stand in for which."""
+"""Which types extend or implement which, and which methods override which."""
 
 from functools import cache
 
-from cadre.base.model import Kind, Role
+from cadre.base.model import Kind
 from cadre.graph.code_file import OWNER_KINDS
 from cadre.graph.modules import Modules
 from cadre.graph.names import Names
@@ -11,6 +11,7 @@ from cadre.graph.symbols import Symbol
 _MOST_DEFINERS = 40
 _FEW_DEFINERS = 8
 _SHORT_BODY = 12
+_INTERFACES = (Kind.INTERFACE, Kind.TYPE)
 _NO_BODY = ("abstract", "NotImplemented")
 
 
@@ -20,75 +21,60 @@ class Hierarchy:
         self.owner = cache(self._owner)
 
     def _owner(self, member: Symbol) -> Symbol | None:
-        """In Go it can stand in another file of the package."""
+        """The type that a member belongs to. In Go the type can be in another file of the package."""
         path, definition = member
-        file = self._file(path)
-        found = [Symbol(path, each) for each in file.owners(definition)]
-        if not found and definition.parent:
-            found = list(self._modules.unimported(file, definition.parent, ()).symbols)
-        return next((each for each in found if each.definition.kind in OWNER_KINDS), None)
+        owners = self._modules.parents(member)
+        if not owners and definition.parent:
+            owners = list(self._modules.unimported(self._file(path), definition.parent, ()).symbols)
+        return next((owner for owner in owners if owner.definition.kind in OWNER_KINDS), None)
 
     def is_abstract(self, member: Symbol) -> bool:
         path, definition = member
         if definition.kind is not Kind.METHOD or not (owner := self.owner(member)):
             return False
-        names, is_short = self._file(path).table, definition.end - definition.start < _SHORT_BODY
-        words = [
-            *definition.signature.split(),
-            *map(names.name, names.on_lines(definition.start, definition.end)),
-        ]
-        return owner.definition.kind is Kind.INTERFACE or (
-            is_short and any(word.startswith(_NO_BODY) for word in words)
-        )
+        if owner.definition.kind is Kind.INTERFACE:
+            return True
+        names = self._file(path).table.names_on(definition.start, definition.end)
+        is_short = definition.end - definition.start < _SHORT_BODY
+        return is_short and any(word.startswith(_NO_BODY) for word in (*definition.signature.split(), *names))
 
-    def fits(self, own: Symbol, base: Symbol) -> bool:
-        """In Go, a type implements an interface by having its methods."""
-        file = self._file(base.path)
-        if (
-            not (file.scoping.is_structural and file.scoping.is_typed)
-            or base.definition.kind is not Kind.INTERFACE
-        ):
-            return base in self._names.ancestors(own)[1:]
-        return own.definition.kind is not Kind.INTERFACE and self._has_members_of(own, base)
+    def _is_subtype(self, subtype: Symbol, base: Symbol) -> bool:
+        """Whether a type extends or implements `base`. In Go, having an interface's methods implements it."""
+        scoping = self._file(base.path).scoping
+        if scoping.is_structural and scoping.is_typed and base.definition.kind is Kind.INTERFACE:
+            return subtype.definition.kind is not Kind.INTERFACE and self._has_methods_of(subtype, base)
+        return base in self._names.ancestors(subtype)[1:]
 
-    def _has_members_of(self, own: Symbol, base: Symbol) -> bool:
-        members = (
-            each for each in self._file(base.path).definitions if each.parent == base.definition.qualified
-        )
-        return all(self._names.member(own, each.name) for each in members if each.kind is Kind.METHOD)
-
-    def _namesakes(self, member: Symbol) -> list[tuple[Symbol, Symbol]]:
-        name, language = member.definition.name, self._file(member.path).family
-        paths = self._modules.definers(name, language)
-        found = self._modules.symbols_named(name, paths[:_MOST_DEFINERS])
-        return [(each, owner) for each in found if each != member and (owner := self.owner(each))]
+    def _has_methods_of(self, subtype: Symbol, base: Symbol) -> bool:
+        members = self._file(base.path).children(base.definition)
+        return all(self._names.member(subtype, child.name) for child in members if child.kind is Kind.METHOD)
 
     def overrides(self, member: Symbol) -> list[Symbol]:
-        """Those outside the tests."""
-        base = self.owner(member)
-        found = [each for each, owner in self._namesakes(member) if base and self.fits(owner, base)]
-        return [each for each in found if self._modules.role(each.path) is not Role.TEST]
+        """The members of subtypes that override or implement a member, apart from those in tests."""
+        if not (base := self.owner(member)):
+            return []
+        name = member.definition.name
+        paths = self._modules.definers(name, self._file(member.path).family)[:_MOST_DEFINERS]
+        return self._modules.outside_tests(
+            other
+            for other in self._modules.symbols_named(name, paths)
+            if other != member and (owner := self.owner(other)) and self._is_subtype(owner, base)
+        )
 
     def likely_overrides(self, member: Symbol) -> list[Symbol]:
-        """A name that very many types have, such as `save`, is followed only from a method without a body."""
-        definers = len(self._modules.definers(member.definition.name))
-        is_special = member.definition.name in self._file(
-            member.path
-        ).scoping.constructors or member.definition.name.startswith("__")
-        return (
-            self.overrides(member)
-            if not is_special and (definers <= _FEW_DEFINERS or self.is_abstract(member))
-            else []
-        )
+        """The overrides worth following. For a name that many types have, only an abstract method has any."""
+        name = member.definition.name
+        if name in self._file(member.path).scoping.constructors or name.startswith("__"):
+            return []
+        is_rare = len(self._modules.definers(name)) <= _FEW_DEFINERS
+        return self.overrides(member) if is_rare or self.is_abstract(member) else []
 
     def stands_in_for(self, member: Symbol, other: Symbol) -> bool:
         """Whether a call of `other` can run `member`."""
-        own, base = self.owner(member), self.owner(other)
-        if (
-            base
-            and base.definition.kind in (Kind.INTERFACE, Kind.TYPE)
-            and self._file(base.path).scoping.is_structural
-        ):
+        owner, base = self.owner(member), self.owner(other)
+        if not base:
+            return False
+        if base.definition.kind in _INTERFACES and self._file(base.path).scoping.is_structural:
             # An object that is no instance of a class can be passed as any type that has such a member.
-            return not own or self._has_members_of(own, base)
-        return bool(own and base and self.fits(own, base))
+            return not owner or self._has_methods_of(owner, base)
+        return owner is not None and self._is_subtype(owner, base)

@@ -9,7 +9,7 @@ Edge = tuple[str, str]
 
 
 def importers(view: View, paths: Collection[str], most_hops: int) -> dict[str, int]:
-    """The files that import these, directly or through others, with the fewest hops; nearest first."""
+    """The files that import `paths`, directly or through others, each with its fewest hops. The nearest are first."""
     hops = dict.fromkeys(paths, 0)
     frontier = list(paths)
     for hop in range(1, most_hops + 1):
@@ -26,8 +26,8 @@ def route(view: View, start: str, goal: str, one_way: bool = False) -> list[Edge
     A chain along the imports wins over one against them, and that over one that changes direction.
     """
     for along, against in ((True, False), (False, True), (True, True))[: 2 if one_way else 3]:
-        if (found := _shortest(view, start, goal, along, against)) is not None:
-            return found
+        if (chain := _shortest(view, start, goal, along, against)) is not None:
+            return chain
     return None
 
 

@@ -23,7 +23,7 @@ class Source:
     sha256: str
     encoding: str
     text: str
-    """Masked, with LF line ends."""
+    """The text with its secrets masked and with LF line ends."""
 
     @cached_property
     def lines(self) -> list[str]:
@@ -48,6 +48,5 @@ def source_of(
     decoded = decode(data, encodings)
     if decoded is None:
         raise CadreError(f"{paths.shown(path)} is a binary file of {len(data):,} bytes.")
-    return Source(
-        path, data, digest, decoded.encoding, mask(unix_newlines(decoded.text), text_kind_of(path), secrets())
-    )
+    masked = mask(unix_newlines(decoded.text), text_kind_of(path), secrets())
+    return Source(path, data, digest, decoded.encoding, masked)

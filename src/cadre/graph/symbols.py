@@ -21,7 +21,7 @@ from cadre.syntax.languages import language_of
 
 LARGEST_PARSE = 8 << 20
 _LONGEST_SYMBOL = 500
-_NEAR = 5
+_LISTED = 5
 _AT_LINE = re.compile(r"(.*[^:]):([0-9]{1,9})")
 _SEPARATOR = re.compile(r"\.prototype\.|::|->|(?<=\w)[#\\]")
 _DECORATION = re.compile(r"\(\)$|^\(\*?(?=\w+\)\.)|\)(?=\.)")
@@ -40,9 +40,9 @@ def _dotted(name: str) -> str:
     return _SEPARATOR.sub(".", _DECORATION.sub("", name.strip()))
 
 
-def _wanted(symbol: str) -> tuple[str, int]:
+def _name_and_line(symbol: str) -> tuple[str, int]:
     symbol = unicodedata.normalize("NFC", symbol.strip()[:_LONGEST_SYMBOL])
-    return (found[1], int(found[2])) if (found := _AT_LINE.fullmatch(symbol)) else (symbol, 0)
+    return (match[1], int(match[2])) if (match := _AT_LINE.fullmatch(symbol)) else (symbol, 0)
 
 
 def _in_module(path: str, module: str) -> bool:
@@ -50,27 +50,29 @@ def _in_module(path: str, module: str) -> bool:
     return f".{module}." in "." + path.rpartition(".")[0].replace("/", ".") + "."
 
 
-def _is_named(found: Symbol, name: str) -> bool:
-    own, wanted = _dotted(unicodedata.normalize("NFC", found.definition.qualified)), _dotted(name)
-    if name == found.definition.name or f".{own}".endswith(f".{wanted}"):
+def _is_named(candidate: Symbol, name: str) -> bool:
+    qualified, wanted = _dotted(unicodedata.normalize("NFC", candidate.definition.qualified)), _dotted(name)
+    if name == candidate.definition.name or f".{qualified}".endswith(f".{wanted}"):
         return True
-    return wanted.endswith(f".{own}") and _in_module(found.path, wanted.removesuffix(f".{own}"))
+    return wanted.endswith(f".{qualified}") and _in_module(
+        candidate.path, wanted.removesuffix(f".{qualified}")
+    )
 
 
 def matching(candidates: Iterable[Symbol], symbol: str) -> list[Symbol]:
-    """Those that the symbol can mean, with those first whose whole qualified name it is."""
-    name, line = _wanted(symbol)
-    found = [
-        each
-        for each in candidates
-        if each.definition.name == symbol
-        or (_is_named(each, name) and (not line or each.definition.start <= line <= each.definition.end))
+    """The candidates that a symbol can mean. Those whose whole qualified name it gives come first."""
+    name, line = _name_and_line(symbol)
+    matches = [
+        match
+        for match in candidates
+        if match.definition.name == symbol
+        or ((not line or match.definition.start <= line <= match.definition.end) and _is_named(match, name))
     ]
-    return sorted(found, key=lambda each: each.definition.qualified != _dotted(name))
+    return sorted(matches, key=lambda match: match.definition.qualified != _dotted(name))
 
 
 def parse_in_worker(file: tuple[str, str]) -> Parsed:
-    """Takes a path and its text. The grammars are imported only there."""
+    """Parses a (path, text) pair. Only a worker may call this, because it imports the grammars."""
     from cadre.syntax.parse import parse
 
     return parse(*file)
@@ -97,33 +99,32 @@ def parsed(checkout: Checkout, path: str) -> Parsed:
 
 def everywhere(view: View, symbol: str) -> list[Symbol]:
     """Every definition that the symbol can mean, those in source files first."""
-    name = _wanted(symbol)[0]
+    name = _name_and_line(symbol)[0]
     parts = _dotted(name).split(".")
     names = {symbol, name, *(".".join(parts[start:]) for start in range(len(parts)))}
-    names |= {unicodedata.normalize("NFD", each) for each in names}
-    found = matching(map(Symbol._make, view.named(names)), symbol)
-    return sorted(found, key=lambda each: _ROLE_ORDER.get(view.files[each.path].role, 1))
+    names |= {unicodedata.normalize("NFD", spelled) for spelled in names}
+    matches = matching(map(Symbol._make, view.named(names)), symbol)
+    return sorted(matches, key=lambda match: _ROLE_ORDER.get(view.files[match.path].role, 1))
 
 
 def near_names(symbol: str, names: Collection[str]) -> list[str]:
     """The names most like the symbol's last part: equal but for case and underscores, misspelt, or longer."""
-    wanted = _dotted(_wanted(symbol)[0]).rpartition(".")[2].replace("_", "").lower()
+    wanted = _dotted(_name_and_line(symbol)[0]).rpartition(".")[2].replace("_", "").lower()
     by_key: dict[str, list[str]] = {}
     for name in names:
         by_key.setdefault(name.replace("_", "").lower(), []).append(name)
-    close = difflib.get_close_matches(wanted, by_key, n=_NEAR, cutoff=0.75 if len(wanted) > 4 else 0.65)
-    longer = sorted(
-        (key for key in by_key if len(wanted) > 2 and wanted in key), key=lambda key: (len(key), key)
-    )
-    return [name for key in dict.fromkeys(close + longer[:_NEAR]) for name in sorted(by_key[key])][:_NEAR]
+    close = difflib.get_close_matches(wanted, by_key, n=_LISTED, cutoff=0.75 if len(wanted) > 4 else 0.65)
+    longer = [key for key in by_key if len(wanted) > 2 and wanted in key]
+    keys = dict.fromkeys(close + sorted(longer, key=lambda key: (len(key), key))[:_LISTED])
+    return [name for key in keys for name in sorted(by_key[key])][:_LISTED]
 
 
 def _near(candidates: Iterable[Symbol], symbol: str, names: list[str]) -> list[Symbol]:
-    def distance(each: Symbol) -> tuple[int, float]:
-        likeness = difflib.SequenceMatcher(None, symbol, each.definition.qualified).quick_ratio()
-        return names.index(each.definition.name), -likeness
+    def distance(near: Symbol) -> tuple[int, float]:
+        likeness = difflib.SequenceMatcher(None, symbol, near.definition.qualified).quick_ratio()
+        return names.index(near.definition.name), -likeness
 
-    return sorted((each for each in candidates if each.definition.name in names), key=distance)[:_NEAR]
+    return sorted((near for near in candidates if near.definition.name in names), key=distance)[:_LISTED]
 
 
 def near_everywhere(view: View, symbol: str) -> list[Symbol]:
@@ -132,11 +133,11 @@ def near_everywhere(view: View, symbol: str) -> list[Symbol]:
 
 
 def no_such_symbol(checkout: Checkout, symbol: str, path: str, in_file: list[Symbol]) -> CadreError:
-    """Says what comes near, and which other file has the symbol."""
+    """The error for an unknown symbol. It lists near matches, and other files that define the symbol."""
     message = f"No symbol {one_line(symbol, 80)!r} in {paths.shown(path) or 'the repository'}."
     if path:
-        near = _near(in_file, symbol, near_names(symbol, {each.definition.name for each in in_file}))
-        listed = [f"{each.definition.qualified} (line {each.definition.line})" for each in near]
+        near = _near(in_file, symbol, near_names(symbol, {defined.name for _, defined in in_file}))
+        listed = [f"{defined.qualified} (line {defined.line})" for _, defined in near]
     else:
         listed = list(map(str, near_everywhere(checkout.view, symbol)))
     if listed:
@@ -148,19 +149,19 @@ def no_such_symbol(checkout: Checkout, symbol: str, path: str, in_file: list[Sym
 
 def find(checkout: Checkout, symbol: str, path: str = "") -> list[Symbol]:
     """Every definition that the symbol can mean, in one file or in all. A miss raises, with near matches."""
-    in_file = [Symbol(path, each) for each in parsed(checkout, path).definitions] if path else []
-    if found := matching(in_file, symbol) if path else everywhere(checkout.view, symbol):
-        return found
+    in_file = [Symbol(path, definition) for definition in parsed(checkout, path).definitions] if path else []
+    if matches := matching(in_file, symbol) if path else everywhere(checkout.view, symbol):
+        return matches
     raise no_such_symbol(checkout, symbol, path, in_file)
 
 
 def find_one(checkout: Checkout, symbol: str, path: str = "") -> Symbol:
-    """The one definition meant. If there are several, the error names them."""
-    found = find(checkout, symbol, path)
-    if len(found) > 1:
-        listed = ", ".join(map(str, found[:_NEAR])) + (", …" if len(found) > _NEAR else "")
+    """The one definition that a symbol means. If it can mean several, the error names them."""
+    matches = find(checkout, symbol, path)
+    if len(matches) > 1:
+        listed = ", ".join(map(str, matches[:_LISTED])) + (", …" if len(matches) > _LISTED else "")
         raise CadreError(
-            f"{one_line(symbol, 80)!r} can mean {len(found)} definitions: {listed}. "
+            f"{one_line(symbol, 80)!r} can mean {len(matches)} definitions: {listed}. "
             "Name the file, qualify the name, or add :LINE."
         )
-    return found[0]
+    return matches[0]

@@ -19,14 +19,14 @@ from cadre.syntax.languages import family, is_code
 from cadre.syntax.scoping import can_see, is_distinctive
 
 MOST_FILES = 3_000
-_MOST_TOPS = 30
+_MOST_SEARCHED = 30
 
 
 class Match(Enum):
     CERTAIN = "certain"
     POSSIBLE = "possible"
     REMOTE = "remote"
-    """Nothing rules it out, but only a common name speaks for it."""
+    """Nothing rules the reference out, but the only evidence for it is a common name."""
     NO = "no"
 
 
@@ -34,18 +34,18 @@ class Site(NamedTuple):
     path: str
     line: int
     definition: Definition | None
-    """The innermost one around the line; None at the top level."""
+    """The innermost definition around the line; None at the top level."""
     sure: bool = True
-    """False where nothing but the name speaks for it, as with `anything.get()`."""
+    """False where the name is the only evidence, as with `anything.get()`."""
 
 
 class Found(NamedTuple):
     sites: list[Site]
-    """Sure ones first, and source before tests."""
+    """The sure sites come first, and source comes before tests."""
     unread: int = 0
-    """Files that may hold more, but lay beyond the limit."""
+    """How many files may hold more sites, but were beyond the limit."""
     passed_on: Sequence[Site] = ()
-    """In a search for calls: where a function is used without one, so that its callers cannot be told."""
+    """In a search for calls: where the function is passed as a value, so that its callers are unknown."""
 
 
 class Use(NamedTuple):
@@ -53,13 +53,14 @@ class Use(NamedTuple):
     kind: str
     """An edge's kind, or import."""
     column: int = -1
-    """-1 where it is not reached by a name."""
+    """-1 for a use that does not name the target."""
     name: str = ""
-    """As it is spelled there."""
+    """The target's name as this use spells it."""
     is_remote: bool = False
 
 
 def in_order(view: View, sites: Iterable[Site]) -> list[Site]:
+    """The distinct sites, with sure ones first and source before tests."""
     distinct = dict.fromkeys(sites)
     kept = [site for site in distinct if site.sure or site._replace(sure=True) not in distinct]
     return sorted(kept, key=lambda site: (not site.sure, view.files[site.path].role is Role.TEST))
@@ -69,65 +70,64 @@ def site_at(graph: Graph, path: str, line: int, sure: bool = True) -> Site:
     return Site(path, line, graph.file(path).nesting.innermost(line), sure)
 
 
-def files_naming(graph: Graph, path: str, name: str) -> list[str]:
-    """The files that can use what `path` defines and may hold the name. Its importers come first."""
-    files, language = graph.view.files, graph.file(path).family
-    importers = {user for user, _ in graph.view.edges_to([path])}
-    folder = path.rpartition("/")[0]
+def _importers(graph: Graph, path: str) -> list[str]:
+    return [importer for importer, _ in graph.view.edges_to([path])]
+
+
+def _candidate_files(graph: Graph, path: str, name: str) -> list[str]:
+    """The files that can use what `path` defines and may hold the name. The nearest to `path` come first."""
+    files, file, importers = graph.view.files, graph.file(path), set(_importers(graph, path))
 
     def remoteness(other: str) -> tuple[bool, bool, bool, str]:
-        is_near = other in importers or other.rpartition("/")[0] == folder
+        is_near = other in importers or other.rpartition("/")[0] == file.folder
         return other != path, not is_near, files[other].role is not Role.SOURCE, other
 
-    holders = {path, *graph.modules.holders(name)}
-    if graph.file(path).definitions[:1] and graph.file(path).definitions[0].kind is Kind.COMPONENT:
-        holders |= importers
-    kin = (
-        each
-        for each in holders
-        if is_code(files[each].language) and can_see(family(files[each].language), language)
-    )
-    return sorted(kin, key=remoteness)
+    holders = {path, *graph.modules.holders(name), *(importers if file.is_component else ())}
+    code = (other for other in holders if is_code(files[other].language))
+    users = (other for other in code if can_see(family(files[other].language), file.family))
+    return sorted(users, key=remoteness)
 
 
 def files_holding(graph: Graph, path: str, name: str) -> list[str]:
-    """`path`, and then every other file in its very language that holds the name."""
+    """`path`, and then every other file of its language family that holds the name, apart from templates."""
     word, language = whole_word(name), graph.file(path).family
-    named = (each for each in files_naming(graph, path, name) if graph.file(each).family == language)
     return [
-        each
-        for each in named
-        if each == path or (not graph.file(each).is_embedding and word.search(graph.modules.text(each)))
+        file.path
+        for file in map(graph.file, _candidate_files(graph, path, name))
+        if file.family == language
+        if file.path == path or (not file.is_embedding and word.search(graph.modules.text(file.path)))
     ]
 
 
-def _is_same(one: Symbol, other: Symbol) -> bool:
-    return one.path == other.path and one.definition.qualified == other.definition.qualified
+def _includes(meaning: Meaning, target: Symbol) -> bool:
+    qualified = target.definition.qualified
+    return any(path == target.path and other.qualified == qualified for path, other in meaning.symbols)
 
 
-def _calls_a_value(file: CodeFile, token: int, meant: Meaning) -> bool:
+def _calls_a_value(file: CodeFile, token: int, meaning: Meaning) -> bool:
     """Whether a parameter or a local variable is called. A method is often handed on under its own name."""
     return bool(
         file.table.roles[token] & table.CALLED
         and is_distinctive(file.table.name(token))
-        and not any(symbol.definition.kind in CALLABLE_KINDS for symbol in meant.symbols)
+        and not any(symbol.definition.kind in CALLABLE_KINDS for symbol in meaning.symbols)
         and file.table.visible(token, file.scoping.hoists)
     )
 
 
 def match_reference(graph: Graph, file: CodeFile, token: int, target: Symbol) -> Match:
+    """How likely a token is to refer to the target."""
     roles, kind = file.table.roles[token], target.definition.kind
     if roles & table.DEFINES or (roles & table.LABEL and kind is not Kind.FIELD):
         return Match.NO
-    meant = graph.names.meaning(file, token)
-    if any(_is_same(each, target) for each in meant.symbols):
-        return Match.CERTAIN if meant.sure else Match.POSSIBLE
-    if any(graph.hierarchy.stands_in_for(target, each) for each in meant.symbols):
+    meaning = graph.names.meaning(file, token)
+    if _includes(meaning, target):
+        return Match.CERTAIN if meaning.sure else Match.POSSIBLE
+    if any(graph.hierarchy.stands_in_for(target, symbol) for symbol in meaning.symbols):
         return Match.POSSIBLE
     is_qualified = bool(roles & (table.MEMBER | table.LABEL))
-    if kind is Kind.METHOD and not is_qualified and _calls_a_value(file, token, meant):
+    if kind is Kind.METHOD and not is_qualified and _calls_a_value(file, token, meaning):
         return Match.POSSIBLE
-    if not meant.is_open:
+    if not meaning.is_open:
         return Match.NO
     if graph.modules.is_member(target):
         is_in_reach = is_qualified or file.scoping.implicit_self or file.is_embedding
@@ -139,12 +139,9 @@ def match_reference(graph: Graph, file: CodeFile, token: int, target: Symbol) ->
 def _aliases(graph: Graph, file: CodeFile, name: str, target: Symbol) -> Iterator[str]:
     """The other names that a file gives to the target, which it knows as `name`."""
     for local, bound in file.bindings.items():
-        if any(binding.name == name for binding in bound):
-            yield from (
-                [local]
-                if any(_is_same(each, target) for each in graph.modules.bound(file, local).symbols)
-                else []
-            )
+        imports_name = any(binding.name == name for binding in bound)
+        if imports_name and _includes(graph.modules.bound(file, local), target):
+            yield local
     for row in file.table.aliases():
         is_of_name = row.value >= 0 and file.table.name(row.value) == name
         if is_of_name and match_reference(graph, file, row.value, target) is Match.CERTAIN:
@@ -160,8 +157,8 @@ def _in_file(graph: Graph, file: CodeFile, name: str, target: Symbol) -> Iterato
 
 
 def _loaded_whole(graph: Graph, path: str, is_default: bool) -> Iterator[Use]:
-    """Where a module is loaded by a glob or for its default export, so that no name shows what is used of it."""
-    for user, _ in graph.view.edges_to([path]):
+    """The imports that load a module by a glob or for its default export, and so name nothing in it."""
+    for user in _importers(graph, path):
         for imported in graph.file(user).imports:
             is_nameless = "*" in imported.module or (is_default and not imported.bound)
             if is_nameless and path in graph.modules.resolve(user, Binding(imported, "")):
@@ -169,57 +166,47 @@ def _loaded_whole(graph: Graph, path: str, is_default: bool) -> Iterator[Use]:
 
 
 def by_name(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> tuple[list[Use], int]:
-    """Also under an alias. With the number of files that were not read."""
+    """The uses of a target by its name or an alias, and how many files were left unread."""
     name = spelling(target.definition)
-    waiting = [(path, name) for path in reversed(files_naming(graph, target.path, name))]
-    is_default = graph.modules.exported((target.path,), "default").symbols[:1] == (target,)
-    waiting += [(user, "default") for user, _ in graph.view.edges_to([target.path]) if is_default]
+    pending = [(path, name) for path in reversed(_candidate_files(graph, target.path, name))]
+    if is_default := graph.modules.exported((target.path,), "default").symbols[:1] == (target,):
+        pending += [(user, "default") for user in _importers(graph, target.path)]
     is_shared = target.definition.exported and not graph.modules.is_member(target)
-    found, read = (
-        list(_loaded_whole(graph, target.path, is_default)) if is_shared else [],
-        set[tuple[str, str]](),
-    )
-    while waiting and len(read) < most_files:
-        if (wanted := waiting.pop()) in read:
+    uses = list(_loaded_whole(graph, target.path, is_default)) if is_shared else []
+    searched: set[tuple[str, str]] = set()
+    while pending and len(searched) < most_files:
+        if (search := pending.pop()) in searched:
             continue
-        read.add(wanted)
-        file = graph.file(wanted[0])
-        found += _in_file(graph, file, wanted[1], target)
-        for alias in _aliases(graph, file, wanted[1], target):
-            importers = [user for user, _ in graph.view.edges_to([file.path])]
+        searched.add(search)
+        file, spelled = graph.file(search[0]), search[1]
+        uses += _in_file(graph, file, spelled, target)
+        for alias in _aliases(graph, file, spelled, target):
+            importers = _importers(graph, file.path)
             if alias == "default":
-                waiting += [(path, alias) for path in importers]
+                pending += [(path, alias) for path in importers]
             elif alias != name:
-                waiting += [
-                    (path, alias)
-                    for path in (files_naming(graph, file.path, alias) if importers else [file.path])
-                ]
+                paths = _candidate_files(graph, file.path, alias) if importers else [file.path]
+                pending += [(path, alias) for path in paths]
     # Under an alias, only what resolves counts: the same word elsewhere says nothing of the target.
-    found = [use for use in found if use.site.sure or use.name in ("", name)]
-    return found, len({path for path, _ in waiting} - {path for path, _ in read})
+    uses = [use for use in uses if use.site.sure or use.name in ("", name)]
+    return uses, len({path for path, _ in pending} - {path for path, _ in searched})
 
 
-def by_link(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> list[Use]:
-    """Where it is reached without its name: by a request, an event, a template's name, or as a job."""
-    found = [
-        Use(site_at(graph, edge.source.path, edge.line, edge.sure), edge.kind)
-        for edge in graph.links_to(target)
-    ]
-    found += [
-        Use(site_at(graph, path, offer.line), "use")
-        for path, offer in graph.offers_of(target)
-        if offer.handler
-    ]
+def _by_link(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> list[Use]:
+    """The uses that do not name the target: by a request, an event, a template's name, or as a job."""
+    edges, offers = graph.links_to(target), graph.offers_of(target)
+    uses = [Use(site_at(graph, edge.source.path, edge.line, edge.sure), edge.kind) for edge in edges]
+    uses += [Use(site_at(graph, path, offer.line), "use") for path, offer in offers if offer.handler]
     if target.definition.name in frameworks()["jobs"]["runs"] and (owner := graph.hierarchy.owner(target)):
-        named = (use.site for use in by_name(graph, owner, most_files)[0])
-        found += [Use(site, "job") for site in named if graph.queues(site.path, site.line)]
-    return found
+        sites = (use.site for use in by_name(graph, owner, most_files)[0])
+        uses += [Use(site, "job") for site in sites if graph.queues_job(site.path, site.line)]
+    return uses
 
 
 def unaccounted(graph: Graph, target: Symbol) -> list[Site]:
-    """Where the name stands outside comments and prose, and yet is no token that could be resolved.
+    """The lines that hold the target's name outside comments and prose, but not as a token that can be resolved.
 
-    That is a string, as `getattr` and a list of plugins use, a setting, or code that the grammar could not read.
+    Such a name is in a string, as for `getattr` or a list of plugins, in a setting, or in code that did not parse.
     """
     name, sites = spelling(target.definition), []
     word = whole_word(name)
@@ -229,44 +216,45 @@ def unaccounted(graph: Graph, target: Symbol) -> list[Site]:
             names, text = graph.file(path).table, graph.modules.text(path)
             tokens = Counter(map(names.line, names.tokens_named(name)))
             for number, line in enumerate(names.without_text(text, strings_too=False).split("\n"), 1):
-                if name in line and len(word.findall(line)) > max(
-                    tokens[number], len(in_prose.findall(line))
-                ):
+                count = len(word.findall(line)) if name in line else 0
+                if count and count > max(tokens[number], len(in_prose.findall(line))):
                     sites.append(site_at(graph, path, number, False))
     return [site for site in sites if site[:2] != (target.path, target.definition.line)]
 
 
 def users_of_file(graph: Graph, path: str) -> list[str]:
-    """Those that need no import for it, as in Ruby, a Go package, or a template."""
+    """The files that use a file without needing to import it, as in Ruby, a Go package or a template."""
     file = graph.file(path)
-    found = [use.site for use in by_link(graph, graph.whole_file(path))]
+    sites = [use.site for use in _by_link(graph, graph.whole_file(path))]
     if not file.scoping.imports_every_name or file.scoping.folder_is_package or file.is_embedding:
-        tops = [each for each in file.definitions if not each.parent or each.kind in OWNER_KINDS]
-        found += [use.site for each in tops[:_MOST_TOPS] for use in by_name(graph, Symbol(path, each))[0]]
-    return sorted({site.path for site in found if site.sure} - {path})
+        outer = [item for item in file.definitions if not item.parent or item.kind in OWNER_KINDS]
+        for definition in outer[:_MOST_SEARCHED]:
+            sites += [use.site for use in by_name(graph, Symbol(path, definition))[0]]
+    return sorted({site.path for site in sites if site.sure} - {path})
 
 
 def all_of(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> tuple[list[Use], int]:
+    """The uses of a target with or without its name, and how many files were left unread."""
     named, unread = by_name(graph, target, most_files)
-    return by_link(graph, target, most_files) + named, unread
+    return _by_link(graph, target, most_files) + named, unread
 
 
 def references(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Found:
-    found, unread = all_of(graph, target, most_files)
-    return Found(in_order(graph.view, (use.site for use in found)), unread)
+    uses, unread = all_of(graph, target, most_files)
+    return Found(in_order(graph.view, (use.site for use in uses)), unread)
 
 
 def callers(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Found:
     target = graph.called_as(target)
-    found, unread = all_of(graph, target, most_files)
-    calls = [use.site for use in found if use.kind in CALLS]
+    uses, unread = all_of(graph, target, most_files)
+    calls = [use.site for use in uses if use.kind in CALLS]
     is_function, lines = target.definition.kind in CALLABLE_KINDS, {site[:2] for site in calls}
-    others = [use.site for use in found if use.kind == "use" and is_function and use.site[:2] not in lines]
+    others = [use.site for use in uses if use.kind == "use" and is_function and use.site[:2] not in lines]
     return Found(in_order(graph.view, calls), unread, in_order(graph.view, others))
 
 
 def callees(graph: Graph, source: Symbol) -> Found:
-    """What a class's methods call counts as the class's."""
+    """The definitions that a symbol calls. The calls of a class's methods count as the class's."""
     parts = graph.with_members(source)
     edges = (
         edge
@@ -283,18 +271,13 @@ def callees(graph: Graph, source: Symbol) -> Found:
 
 
 def subtypes(graph: Graph, target: Symbol) -> Found:
-    """Where it is named as a base. A Go type needs no such line, so its own is given."""
+    """The lines that name a type as a base. A Go type has no such line, so the line of its definition is given."""
     named, unread = by_name(graph, target)
     sites = [use.site for use in named if use.kind == "extends"]
     path, definition = target
     if definition.kind is Kind.INTERFACE and graph.file(path).scoping.is_typed:
-        methods = [
-            Symbol(path, each) for each in graph.file(path).definitions if each.parent == definition.name
-        ]
-        owners = (
-            graph.hierarchy.owner(each)
-            for method in methods[:1]
-            for each in graph.hierarchy.overrides(method)
-        )
-        sites += [Site(each.path, each.definition.line, each.definition) for each in owners if each]
+        method = next((item for item in graph.file(path).definitions if item.parent == definition.name), None)
+        overrides = graph.hierarchy.overrides(Symbol(path, method)) if method else ()
+        owners = filter(None, map(graph.hierarchy.owner, overrides))
+        sites += [Site(owner_path, owner.line, owner) for owner_path, owner in owners]
     return Found(in_order(graph.view, sites), unread)

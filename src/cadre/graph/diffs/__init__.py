@@ -1,4 +1,4 @@
-"""A change as files, lines and definitions, before and after.
+"""A change as files, lines and definitions, before and after. Review, tests and briefings all read it this way.
 
-Start with `change.py`.
+Start with `read_change` in `change.py`.
 """

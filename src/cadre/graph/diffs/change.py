@@ -1,4 +1,4 @@
-"""A diff as tests, review and context read it: files, lines and definitions, before and after."""
+"""Reading a diff: the changed files with their lines and definitions, before and after."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -25,7 +25,7 @@ from cadre.syntax.name_table import NameTable
 from cadre.syntax.roles import looks_generated, role_of, skip_unread
 
 MOST_FILES = 300
-"""So many files are compared line by line. Any others count as changed somewhere."""
+"""At most this many files are compared line by line. In the others, any part may have changed."""
 _UNREAD = f"past the first {MOST_FILES} files"
 _SKIPPED_MODES = {objects.SYMLINK_MODE: Skip.SYMLINK, objects.SUBMODULE_MODE: Skip.SUBMODULE}
 
@@ -36,9 +36,9 @@ class Version:
 
     path: str
     skip: str = ""
-    """Why it was not read."""
+    """Why the file was not read. Empty if it was."""
     plain: str = field(default="", repr=False)
-    """May hold secrets, so never show or store it."""
+    """The unmasked text. It may hold secrets, so never show or store it."""
     parsed: Parsed = Parsed("")  # noqa: RUF009
     secrets: Collection[str] = field(default=(), repr=False)
     """The values that are masked wherever they stand."""
@@ -53,7 +53,7 @@ class Version:
         return NameTable(self.parsed.names).without_text("\n".join(self.lines)).split("\n")
 
     def code(self, numbers: Collection[int]) -> list[int]:
-        """Those of the lines that are neither blank nor comment."""
+        """Keeps the line numbers whose lines are neither blank nor comment."""
         comments = {line for first, last in self.parsed.comments for line in range(first, last + 1)}
         return [number for number in numbers if number not in comments and self.lines[number - 1].strip()]
 
@@ -92,12 +92,10 @@ class FileChange:
     def definitions(self) -> list[ChangedDefinition]:
         if self.skip:
             return []
-        old, new = (
-            [unclipped(each, side.lines) for each in side.parsed.definitions] for side in (self.old, self.new)
-        )
-        return changed_definitions(
-            self.path, old, new, self.old.code(self.removed), self.new.code(self.added)
-        )
+        old = [unclipped(definition, self.old.lines) for definition in self.old.parsed.definitions]
+        new = [unclipped(definition, self.new.lines) for definition in self.new.parsed.definitions]
+        removed, added = self.old.code(self.removed), self.new.code(self.added)
+        return changed_definitions(self.path, old, new, removed, added)
 
 
 class Diff(NamedTuple):
@@ -110,7 +108,7 @@ class Diff(NamedTuple):
 
     @property
     def paths(self) -> set[str]:
-        """With the old names of renamed files."""
+        """The changed paths, including the old paths of renamed files."""
         return {side.path for file in self.files for side in (file.old, file.new)}
 
     @property
@@ -119,11 +117,12 @@ class Diff(NamedTuple):
         return f"{counted(len(self.files), 'file')}, +{added:,} -{removed:,}"
 
     def nothing(self) -> str:
+        """The reply for a diff without any files."""
         return f"There are no {self.title}. Name a ref to compare with, such as HEAD~1 or main."
 
 
 def _parse_all(versions: Sequence[Version]) -> Iterator[str]:
-    """Yields a sentence for each file that could not be parsed."""
+    """Fills in `parsed` of the versions, and yields a sentence for each one that could not be parsed."""
     jobs = [(version.path, "".join(f"{line}\n" for line in version.lines)) for version in versions]
     wanted = [job for job, version in zip(jobs, versions, strict=True) if version.parsed.language and job[1]]
     results = dict(workers.each(parse_in_worker, wanted))
@@ -134,17 +133,15 @@ def _parse_all(versions: Sequence[Version]) -> Iterator[str]:
             yield f"The definitions of {paths.shown(version.path)} were not compared: {parsed.reason}."
 
 
-def _tree(checkout: Checkout, commit: str) -> Mapping[str, TreeEntry]:
-    """Both sides of a diff often start from one commit."""
-    return checkout.view.remember(("tree", commit), lambda: objects.tree(checkout.repo, commit))
-
-
 class _Side:
     """The files of a commit, or of the work tree."""
 
     def __init__(self, checkout: Checkout, commit: str | None, on_disk: bool = False) -> None:
         self._checkout, self._commit = checkout, commit
-        self.entries: Mapping[str, TreeEntry] = _tree(checkout, commit) if commit else {}
+        self.entries: Mapping[str, TreeEntry] = {}
+        if commit:  # Both sides of a diff often start from one commit, so its tree is remembered.
+            read_tree = partial(objects.tree, checkout.repo, commit)
+            self.entries = checkout.view.remember(("tree", commit), read_tree)
         self._drafts = set(filter(checkout.view.is_draft, checkout.status.paths)) if on_disk else set()
 
     def differing(self, base: "_Side") -> set[str]:
@@ -165,14 +162,13 @@ class _Side:
     def _version(self, path: str, sizes: Mapping[str, int]) -> Version:
         repo, settings = self._checkout.repo, self._checkout.settings
         if path in self._drafts:
-            found = worktree.fingerprint(repo.root, path, -1)
-            skip = (found.skip or skip_unread(path, found.size, settings)) if found else Skip.UNREADABLE
+            on_disk = worktree.fingerprint(repo.root, path, -1)
+            skip = (on_disk.skip or skip_unread(path, on_disk.size, settings)) if on_disk else Skip.UNREADABLE
             data = None if skip else worktree.read(repo.root, path, settings.max_file_bytes)
         else:
             mode, blob = self.entries[path]
-            skip = _SKIPPED_MODES.get(mode) or (
-                skip_unread(path, sizes[blob], settings) if blob in sizes else Skip.MISSING_BLOB
-            )
+            skip = skip_unread(path, sizes[blob], settings) if blob in sizes else Skip.MISSING_BLOB
+            skip = _SKIPPED_MODES.get(mode, skip)
             data = None if skip else objects.read_blob(repo, blob)
         return _version_of(self._checkout, path, data, skip)
 
@@ -187,33 +183,28 @@ def _version_of(checkout: Checkout, path: str, data: bytes | None, skip: str | N
     return Version(path, "", plain, Parsed(language), checkout.secrets)
 
 
-def _skipped(path: str, why: str) -> Version:
-    return Version(path, why, parsed=Parsed(language_of(path)))
+def _skipped(path: str, reason: str) -> Version:
+    return Version(path, reason, parsed=Parsed(language_of(path)))
 
 
 def _renames(gone: Sequence[Version], new: Sequence[Version]) -> dict[str, str]:
-    """The old path by the new, for files that share more than half of their lines."""
-    left = {version.path: set(version.lines) for version in gone if version.plain.strip()}
-    found = {}
+    """Maps the new path of each renamed file to its old one. The two must share more than half of their lines."""
+    old_lines = {version.path: set(version.lines) for version in gone if version.plain.strip()}
+    renames = {}
     for version in new:
         lines = set(version.lines)
-        shares = {path: len(lines & earlier) / len(lines | earlier) for path, earlier in left.items()}
+        shares = {path: len(lines & earlier) / len(lines | earlier) for path, earlier in old_lines.items()}
         if shares and shares[best := max(shares, key=shares.__getitem__)] > 0.5:
-            found[version.path] = best
-            del left[best]
-    # A file that was not read can only be known by its name.
+            renames[version.path] = best
+            del old_lines[best]
+    # A file that was not read can only be paired by its name.
     names = Counter(version.path.rpartition("/")[2] for version in (*gone, *new))
-    unpaired = {old.path.rpartition("/")[2]: old for old in gone if old.path not in found.values()}
+    unpaired = {old.path.rpartition("/")[2]: old for old in gone if old.path not in renames.values()}
     for version in new:
         old = unpaired.get(name := version.path.rpartition("/")[2])
-        if (
-            old
-            and names[name] == 2
-            and version.path not in found
-            and {old.skip, version.skip} & {_UNREAD, Skip.BINARY}
-        ):
-            found[version.path] = old.path
-    return found
+        if old and names[name] == 2 and {old.skip, version.skip} & {_UNREAD, Skip.BINARY}:
+            renames.setdefault(version.path, old.path)
+    return renames
 
 
 def _title(ref: str, span: diff.CommitRange) -> str:
@@ -223,7 +214,7 @@ def _title(ref: str, span: diff.CommitRange) -> str:
 
 
 def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | None = None) -> Diff:
-    """The diff that `git.diff.span` takes `ref` for; with `within`, only its part in those files."""
+    """The diff of the range that `git.diff.span` makes of `ref`. With `within`, only those files are compared."""
     span, head = diff.span(checkout.repo, ref.strip()), checkout.repo.head()
     if span.target not in (None, head):
         checkout.warn("That range does not end at HEAD. Callers, tests and code are those of this checkout.")
@@ -253,43 +244,39 @@ def _compared(
     renames = _renames([old[p] for p in old if p not in new], [new[p] for p in new if p not in old])
     kept = (old.keys() | new.keys()) - set(renames.values())
     files = [FileChange(old.get(renames.get(p, p)), new.get(p)) for p in differing if p in kept]
-    return Diff(
-        "changes", [file for file in files if file.hunks or file.skip or file.status != "changed"], gaps=gaps
-    )
+    changed = [file for file in files if file.hunks or file.skip or file.status != "changed"]
+    return Diff("changes", changed, gaps=gaps)
 
 
 class Earlier(NamedTuple):
-    """Where an earlier version of a file is to be had: in a commit, or as a copy."""
+    """An earlier version of a file: either the commit that holds it, or a copy of its bytes."""
 
     commit: str = ""
     data: bytes | None = None
     existed: bool = False
-    """For a version that is in no commit. If it existed and there is no copy, it cannot be compared."""
+    """Whether a file that is in no commit existed. If it did and there is no copy, it cannot be compared."""
 
 
 def change_since(checkout: Checkout, earlier: Mapping[str, Earlier]) -> Diff:
-    """From these versions to the work tree."""
+    """The diff from these earlier versions to the work tree."""
     differing, side = _source_first(earlier), cache(partial(_Side, checkout))
     old: dict[str, Version] = {}
     for commit in {version.commit for version in earlier.values()} - {""}:
         old |= side(commit).versions([path for path in differing if earlier[path].commit == commit])
     for path, (_, data, existed) in earlier.items():
         if existed:
-            skip = skip_unread(path, len(data or b""), checkout.settings) or (
-                None if data is not None else Skip.TOO_LARGE
-            )
-            old[path] = _version_of(checkout, path, data, skip)
-    return _compared(
-        checkout, differing, old, _Side(checkout, checkout.repo.head(), on_disk=True).versions(differing)
-    )
+            skip = skip_unread(path, len(data or b""), checkout.settings)
+            old[path] = _version_of(checkout, path, data, skip or (Skip.TOO_LARGE if data is None else None))
+    work_tree = _Side(checkout, checkout.repo.head(), on_disk=True)
+    return _compared(checkout, differing, old, work_tree.versions(differing))
 
 
 def change_in(checkout: Checkout, given: Sequence[str], ref: str = "") -> Diff:
-    """Files or folders that a caller calls changed. Those without a diff count as changed somewhere."""
+    """The diff of the files or folders that a caller names. In a file without a diff, any part may have changed."""
     known = checkout.view.files.keys() | checkout.index.files.keys()
     named: set[str] = set()
     for path in map(checkout.resolve, given):
-        inside = {path} & known or {each for each in known if each.startswith(f"{path}/") or not path}
+        inside = {path} & known or {file for file in known if file.startswith(f"{path}/") or not path}
         if not inside:
             checkout.source(path)  # Explains a missing file, with near matches.
             raise CadreError(f"git ignores {paths.shown(path)}. Name a file that it does not ignore.")
@@ -301,6 +288,6 @@ def change_in(checkout: Checkout, given: Sequence[str], ref: str = "") -> Diff:
 
 
 def as_a_whole(checkout: Checkout, path: str) -> Diff:
-    """A file as if any part of it might change."""
+    """A diff in which any part of one file may have changed."""
     version = Version(path, parsed=Parsed(checkout.view.files[path].language))
     return Diff(f"changes to {paths.shown(path)}", [FileChange(version, version)])

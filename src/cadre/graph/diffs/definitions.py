@@ -24,14 +24,14 @@ class ChangedDefinition(NamedTuple):
     path: str
     how: How
     definition: Definition
-    """As it is now; a removed one as it was."""
+    """The definition after the change, or before the change if it was removed."""
     old_signature: str = ""
     lines: int = 0
     """How many of its own lines of code were added or removed."""
 
 
 def without_locals(definitions: Iterable[Definition]) -> list[Definition]:
-    """What is defined inside a function or a value is only a part of it."""
+    """Drops the definitions inside functions and methods, which count as part of those."""
     kept: list[Definition] = []
     closed_until = 0
     for definition in definitions:
@@ -51,16 +51,16 @@ def lines_by_owner(definitions: Sequence[Definition], lines: Iterable[int]) -> C
     return Counter(owners[line] for line in lines if line in owners)
 
 
-def _shape(definition: Definition) -> str:
+def _compact_signature(definition: Definition) -> str:
     return _LAYOUT.sub("", definition.signature)
 
 
 def _predecessors(old: Sequence[Definition], new: Sequence[Definition]) -> dict[Definition, Definition]:
-    """Overloads share a name, so those whose signature stayed are paired first."""
+    """Maps each new definition to its old one. Overloads share a name, so equal signatures are paired first."""
     pairs: dict[Definition, Definition] = {}
     keys: tuple[Callable[[Definition], object], ...] = (
-        lambda each: (each.qualified, _shape(each)),
-        lambda each: each.qualified,
+        lambda item: (item.qualified, _compact_signature(item)),
+        lambda item: item.qualified,
     )
     for key in keys:
         taken = set(pairs.values())
@@ -81,27 +81,25 @@ def changed_definitions(
     removed: Iterable[int],
     added: Iterable[int],
 ) -> list[ChangedDefinition]:
-    """In file order, the removed ones last. The members of an added or removed type are not listed again."""
+    """The changed definitions in file order, the removed last. An added or removed type stands for its members."""
     old, new = without_locals(old), without_locals(new)
     lost, gained = lines_by_owner(old, removed), lines_by_owner(new, added)
     pairs = _predecessors(old, new)
-    found = []
+    changes = []
     for definition in new:
         if (before := pairs.get(definition)) is None:
-            found.append(ChangedDefinition(path, How.ADDED, definition, lines=gained[definition]))
+            changes.append(ChangedDefinition(path, How.ADDED, definition, lines=gained[definition]))
         elif lines := lost[before] + gained[definition]:
-            same = definition.kind in VALUES or _shape(before) == _shape(definition)
+            same = definition.kind in VALUES or _compact_signature(before) == _compact_signature(definition)
             how = How.CHANGED if same else How.SIGNATURE
-            found.append(ChangedDefinition(path, how, definition, before.signature, lines))
+            changes.append(ChangedDefinition(path, how, definition, before.signature, lines))
     kept = set(pairs.values())
-    found += [
-        ChangedDefinition(path, How.REMOVED, gone, gone.signature, lost[gone])
-        for gone in old
-        if gone not in kept
-    ]
+    for gone in old:
+        if gone not in kept:
+            changes.append(ChangedDefinition(path, How.REMOVED, gone, gone.signature, lost[gone]))
     whole = {
-        (each.how, each.definition.qualified)
-        for each in found
-        if each.how in (How.ADDED, How.REMOVED) and each.definition.kind != Kind.IMPL
+        (change.how, change.definition.qualified)
+        for change in changes
+        if change.how in (How.ADDED, How.REMOVED) and change.definition.kind != Kind.IMPL
     }
-    return [each for each in found if (each.how, each.definition.parent) not in whole]
+    return [change for change in changes if (change.how, change.definition.parent) not in whole]

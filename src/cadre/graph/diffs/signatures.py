@@ -26,7 +26,7 @@ class _Signature(NamedTuple):
 
 
 def _split(signature: str, name: str) -> _Signature | None:
-    """None if there is no whole parameter list, as in a signature that was clipped."""
+    """Splits a signature at its parameter list. None if the list is missing or was clipped."""
     start = re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])[^(]*\(", signature)
     if not start:
         return None
@@ -44,12 +44,12 @@ def _split(signature: str, name: str) -> _Signature | None:
 
 
 def parameter_list(signature: str, name: str) -> list[str] | None:
-    """Each parameter as it is written."""
+    """The parameters of a signature as they are written. None if the list is missing or was clipped."""
     return parts.parameters if (parts := _split(signature, name)) else None
 
 
 def unclipped(definition: Definition, lines: Sequence[str]) -> Definition:
-    """With its whole parameter list, where the index's limit on a signature cut that short."""
+    """The definition with its whole parameter list, where the index's limit on signatures cut that short."""
     if not definition.signature.endswith("…") or _split(definition.signature, definition.name):
         return definition
     declaration = lines[definition.line - 1 : min(definition.end, definition.line + _LONGEST_DECLARATION)]
@@ -64,20 +64,18 @@ def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
 
 
 def difference(was: str, now: str) -> list[str]:
-    """Both signatures; of long ones, only the parameters that differ."""
+    """The old and the new signature for display. Of long ones, only the parameters that differ are kept."""
     if max(len(was), len(now)) <= _LONG_SIGNATURE:
         return [was, now]
     old, new = was.split(", "), now.split(", ")
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
-    return [
-        ", ".join((["…"] if start else []) + each[start : len(each) - end] + (["…"] if end else []))
-        for each in (old, new)
-    ]
+    before, after = ["…"] if start else [], ["…"] if end else []
+    return [", ".join(before + parts[start : len(parts) - end] + after) for parts in (old, new)]
 
 
-def _essence(parameter: str, language: str) -> str:
-    """What a caller depends on: the name where there are no types, or else the type."""
+def _contract(parameter: str, language: str) -> str:
+    """The part of a parameter that callers depend on: its type, or its name in a language without types."""
     declared = re.split(r"=(?!>)", parameter)[0].strip()
     if language in _UNTYPED:
         return declared.partition(":")[0].strip()
@@ -88,9 +86,9 @@ def _essence(parameter: str, language: str) -> str:
     return declared.replace(" ", "")
 
 
-def _takes(now: str, was: str, language: str) -> bool:
-    """A union that only gained members takes all that it took."""
-    new, old = _essence(now, language), _essence(was, language)
+def _accepts(now: str, was: str, language: str) -> bool:
+    """Whether the parameter `now` accepts all that `was` did, as a union that only gained members does."""
+    new, old = _contract(now, language), _contract(was, language)
     return f"|{old}|" in f"|{new}|"
 
 
@@ -102,14 +100,14 @@ def is_compatible(old_signature: str, definition: Definition, language: str) -> 
     clipped = "…" in old.after + new.after
     if language not in _UNTYPED and results[0] and results[0] != results[1] and not clipped:
         return False
-    waiting = list(new.parameters)
+    unmatched = list(new.parameters)
     by_keyword = False
     for was in old.parameters:
         # Past a star, Python's parameters are given by name, so new ones may stand between them.
         by_keyword |= language == "python" and was.startswith("*")
-        choices = waiting if by_keyword else waiting[:1]
-        now = next((each for each in choices if _takes(each, was, language)), None)
+        choices = unmatched if by_keyword else unmatched[:1]
+        now = next((choice for choice in choices if _accepts(choice, was, language)), None)
         if now is None or (_OPTIONAL.search(was) and not _OPTIONAL.search(now)):
             return False
-        waiting.remove(now)
-    return all(map(_OPTIONAL.search, waiting))
+        unmatched.remove(now)
+    return all(map(_OPTIONAL.search, unmatched))

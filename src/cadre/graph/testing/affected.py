@@ -49,38 +49,39 @@ class AffectedTest(NamedTuple):
     path: str
     reasons: Sequence[str]
     uses: Sequence[str] = ()
-    """The changed definitions that it names."""
+    """The changed definitions that the test file names."""
     cases: Sequence[Definition] = ()
-    """Its definitions in which it does so."""
+    """The test cases that name them."""
     chance: float = 1.0
-    """Its share of the likelihood; 1 for a test that is itself part of the change."""
+    """The file's share of the total likelihood; 1 for a test that is itself part of the change."""
 
 
 class Affected(NamedTuple):
     likely: Sequence[AffectedTest]
     distant: Sequence[AffectedTest]
-    """The change can reach these too, but little speaks for them."""
+    """The tests that the change can reach too, but with little evidence."""
     suite: set[str]
     unknown: Sequence[str]
     """Changed files whose effect imports and names do not show."""
 
 
-def _is_opaque(file: FileChange) -> bool:
-    if file.only_comments or _NOT_READ_BY_TESTS.search(file.path) or file.role in _PROSE:
+def _has_unknown_effect(file: FileChange) -> bool:
+    if file.only_comments or not _may_affect_tests(file):
         return False
-    unparsed = (
-        not file.language
-        or family(file.language) == "html"
-        or file.skip in (Skip.TOO_LARGE, Skip.SUBMODULE, Skip.SYMLINK)
-    )
-    return bool(_SET_UP.search(file.path)) or file.role in (Role.CONFIG, Role.DATA) or unparsed
+    is_unread = file.skip in (Skip.TOO_LARGE, Skip.SUBMODULE, Skip.SYMLINK)
+    is_data = file.role in (Role.CONFIG, Role.DATA) or family(file.language) in ("", "html")
+    return is_unread or is_data or bool(_SET_UP.search(file.path))
+
+
+def _may_affect_tests(file: FileChange) -> bool:
+    return file.role not in _PROSE and not _NOT_READ_BY_TESTS.search(file.path)
 
 
 def _likelihoods(evidence: Mapping[str, Clues]) -> dict[str, float]:
     scores = {
-        test: math.exp(sum(WEIGHTS[name] * value for name, value in found.signals.items()))
-        for test, found in evidence.items()
-        if found.speaks
+        test: math.exp(sum(WEIGHTS[name] * value for name, value in clues.signals.items()))
+        for test, clues in evidence.items()
+        if clues.speaks
     }
     total = sum(scores.values())
     return {test: scores[test] / total for test in sorted(scores, key=lambda test: (-scores[test], test))}
@@ -90,92 +91,74 @@ def listed_names(names: Sequence[str], most: int = _SHOWN_NAMES) -> str:
     return listed(list(map(shown, names)), most)
 
 
-def _checked(checkout: Checkout, test: str, evidence: Clues) -> AffectedTest:
-    """The index matches names loosely, so the text decides which ones a test really holds."""
-    if not evidence.names:
-        return AffectedTest(test, evidence.reasons)
-    lines = checkout.source(test).lines
+def _verified(checkout: Checkout, test: str, clues: Clues) -> AffectedTest:
+    """Checks which changed names a test file really holds. The index matches names only loosely."""
+    if not clues.names:
+        return AffectedTest(test, clues.reasons)
+    lines = list(enumerate(checkout.source(test).lines, 1))
     places = {
-        name: [
-            number for number, line in enumerate(lines, 1) if name in line and whole_word(name).search(line)
-        ]
-        for name in evidence.names
+        name: [number for number, line in lines if name in line and whole_word(name).search(line)]
+        for name in clues.names
     }
     uses = [name for name in places if places[name]]
-    definitions = without_locals(checkout.view.definitions(test))
+    cases = without_locals(checkout.view.definitions(test))
     if checkout.view.files[test].role is not Role.TEST:
-        definitions = [each for each in definitions if {"tests", "test"} & set(each.parent.split("."))]
-    owners = lines_by_owner(definitions, (line for name in uses for line in places[name]))
-    reasons = ([f"names {listed_names(uses)}"] if uses else []) + evidence.reasons
+        cases = [case for case in cases if {"tests", "test"} & set(case.parent.split("."))]
+    owners = lines_by_owner(cases, (line for name in uses for line in places[name]))
+    reasons = ([f"names {listed_names(uses)}"] if uses else []) + clues.reasons
     return AffectedTest(test, reasons, uses, [owner for owner, _ in owners.most_common()])
 
 
 def evidence_for(view: View, suite: Collection[str], change: Diff) -> dict[str, Clues]:
-    causes = [
-        file for file in change.files if file.role not in _PROSE and not _NOT_READ_BY_TESTS.search(file.path)
-    ]
+    """The clues that a change affects each test file of the suite."""
+    causes = list(filter(_may_affect_tests, change.files))
     evidence = gather(view, suite, causes) if causes and suite else {}
     if all(file.role is Role.TEST and file.path in suite for file in causes):
         # Tests that share words or commits with a changed test do not run its code.
-        return {test: found for test, found in evidence.items() if "near" in found.signals}
+        return {test: clues for test, clues in evidence.items() if "near" in clues.signals}
     return evidence
 
 
 def _requesting(checkout: Checkout, change: Diff, suite: Collection[str]) -> dict[str, str]:
     """The tests that reach a changed handler by a request or by its route's name, each with that reason."""
-    graph, found = checkout.graph, dict[str, str]()
-    handlers = [
-        symbol
+    graph, reasons = checkout.graph, dict[str, str]()
+    handlers = dict.fromkeys(
+        Symbol(file.path, definition)
         for file in change.files
         if file.role is Role.SOURCE and file.path in checkout.view.files
         for changed in file.definitions
         if changed.how is not How.REMOVED
-        for symbol in (
-            Symbol(file.path, each) for each in graph.file(file.path).around(changed.definition.line)
-        )
-    ]
-    for edge in (
-        edge for symbol in list(dict.fromkeys(handlers))[:_MOST_READ] for edge in graph.links_to(symbol)
-    ):
-        if (
-            edge.kind in ("http", "route")
-            and edge.source.path in suite
-            and edge.source.path not in change.paths
-        ):
-            found.setdefault(edge.source.path, f"requests {edge.label}")
-    return found
+        for definition in graph.file(file.path).around(changed.definition.line)
+    )
+    for handler in list(handlers)[:_MOST_READ]:
+        for edge in graph.links_to(handler):
+            test = edge.source.path
+            if edge.kind in ("http", "route") and test in suite and test not in change.paths:
+                reasons.setdefault(test, f"requests {edge.label}")
+    return reasons
 
 
 def affected_tests(checkout: Checkout, change: Diff) -> Affected:
-    view = checkout.view
-    suite = suite_of(view)
-    unknown = [file.path for file in change.files if _is_opaque(file)]
-    # A Rust source file holds its own tests, and is still source.
-    own = [file for file in change.files if file.path in suite]
-    likely = [
-        AffectedTest(
-            file.path,
-            ["holds its own tests" if file.role is not Role.TEST else f"itself {file.status}"],
-            cases=[each.definition for each in file.definitions if each.how is not How.REMOVED],
-        )
-        for file in own
-    ]
+    suite = suite_of(checkout.view)
+    likely, distant = [], []
+    for file in change.files:
+        if file.path in suite:
+            # A Rust source file holds its own tests, and is still source.
+            reason = f"itself {file.status}" if file.role is Role.TEST else "holds its own tests"
+            cases = [changed.definition for changed in file.definitions if changed.how is not How.REMOVED]
+            likely.append(AffectedTest(file.path, [reason], cases=cases))
     requesting = _requesting(checkout, change, suite)
     likely += [AffectedTest(test, [reason]) for test, reason in requesting.items()]
-    own_count, evidence = len(likely), evidence_for(view, suite, change)
-    evidence = {test: clues for test, clues in evidence.items() if test not in requesting}
-    distant = []
-    covered = 0.0
-    for test, likelihood in _likelihoods({t: evidence[t] for t in evidence.keys() - change.paths}).items():
-        if len(likely) < own_count + _LEAST_LISTED or covered < _LISTED_LIKELIHOOD:
-            found = evidence[test]
-            checked = (
-                _checked(checkout, test, found)
-                if len(likely) < _MOST_READ
-                else AffectedTest(test, found.reasons)
-            )
-            likely += [checked._replace(chance=likelihood)] if checked.reasons else []
-        elif evidence[test].reasons:
-            distant.append(AffectedTest(test, evidence[test].reasons))
+    least_listed, covered = len(likely) + _LEAST_LISTED, 0.0
+    evidence = evidence_for(checkout.view, suite, change)
+    others = {test: evidence[test] for test in evidence.keys() - requesting.keys() - change.paths}
+    for test, likelihood in _likelihoods(others).items():
+        affected = AffectedTest(test, others[test].reasons)
+        if len(likely) < least_listed or covered < _LISTED_LIKELIHOOD:
+            if len(likely) < _MOST_READ:
+                affected = _verified(checkout, test, others[test])
+            likely += [affected._replace(chance=likelihood)] if affected.reasons else []
+        elif affected.reasons:
+            distant.append(affected)
         covered += likelihood
-    return Affected(likely, distant, suite, unknown)
+    return Affected(likely, distant, suite, [file.path for file in change.files if _has_unknown_effect(file)])

@@ -17,13 +17,13 @@ class Link(NamedTuple):
     origin: str
     """The changed file."""
     via: str = ""
-    """The next file on the way there."""
+    """The next file on the way to the changed file."""
     imported: bool = True
-    """False where that file is in scope by itself: it is in the same package, or is a `conftest.py`."""
+    """False where `via` is in scope without an import: it is in the same package, or is a `conftest.py`."""
 
 
 def _package(path: str) -> str:
-    """Tests mirror a package in a folder of their own, except in Go."""
+    """The folder of a file's package. A test folder counts as the package that it mirrors, except in Go."""
     return (path if path.endswith(".go") else _SOURCE_SET.sub("", path)).rpartition("/")[0]
 
 
@@ -32,13 +32,13 @@ def shares_scope(one: str, other: str) -> bool:
 
 
 def reach(view: View, changed: Collection[str], suite: Collection[str]) -> dict[str, Link]:
-    """Each file with its shortest way to a changed file. Earlier changed files win ties."""
+    """The files that depend on the changed files, each with its shortest way there. Earlier changed files win ties."""
     packages = defaultdict(list)
     for path in view.files:
         if path.endswith(_SHARED_SCOPE):
             packages[_package(path)].append(path)
 
-    def sees_unasked(path: str) -> list[str]:
+    def implicit_users(path: str) -> list[str]:
         if path.rpartition("/")[2] == "conftest.py":
             return sorted(test for test in suite if test.startswith(path.removesuffix("conftest.py")))
         return packages.pop(_package(path), []) if path.endswith(_SHARED_SCOPE) and path not in suite else []
@@ -48,7 +48,7 @@ def reach(view: View, changed: Collection[str], suite: Collection[str]) -> dict[
     while frontier:
         order = {path: position for position, path in enumerate(frontier)}
         steps = [(*edge, True) for edge in sorted(view.edges_to(frontier), key=lambda edge: order[edge[1]])]
-        steps += [(user, path, False) for path in frontier for user in sees_unasked(path)]
+        steps += [(user, path, False) for path in frontier for user in implicit_users(path)]
         frontier = []
         for user, used, imported in steps:
             if user not in links:
@@ -58,14 +58,13 @@ def reach(view: View, changed: Collection[str], suite: Collection[str]) -> dict[
 
 
 def unreached(view: View, paths: Collection[str], suite: Collection[str]) -> set[str]:
-    """Those of the files that no test imports, however indirectly."""
+    """The files among `paths` that no test imports, however indirectly."""
     seen = {*suite, *(path for path in view.files if path.endswith("conftest.py"))}
     frontier, left = list(seen), set(paths) - seen
     while frontier and left:
         packages = {_package(path) for path in frontier if path.endswith(_SHARED_SCOPE)}
         frontier = list({imported for _, imported in view.edges_from(frontier)} - seen)
         seen.update(frontier)
-        left = {
-            path for path in left - seen if not (path.endswith(_SHARED_SCOPE) and _package(path) in packages)
-        }
+        left = left - seen
+        left -= {path for path in left if path.endswith(_SHARED_SCOPE) and _package(path) in packages}
     return left

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from cadre.base.model import Kind, Role
 from cadre.store.view import View
 
-_MARK = re.compile(
+_TEST_AFFIX = re.compile(
     r"^(?:tests?|unittest)(?:[_.-]|$)|^Test(?=[A-Z])|[_.-](?:tests?|spec|unittest)$|(?<=\w)(?:Tests?|Spec|IT|TestCase)$"
 )
 _NAMED_BY_FOLDER = ("", "__init__", "index", "mod", "lib", "main")
@@ -19,13 +19,11 @@ def _holds_tests(view: View, path: str) -> bool:
     info = view.files[path]
     if info.language == "go":
         return path.endswith("_test.go")
-    if _MARK.search(PurePosixPath(path).stem):
+    if _TEST_AFFIX.search((file := PurePosixPath(path)).stem):
         return True
     if info.language in ("javascript", "typescript", "tsx"):
-        plain_script = (
-            PurePosixPath(path).parent.name in ("test", "__tests__") and "test" in path.rpartition("/")[2]
-        )
-        return plain_script or any(each.kind is Kind.TEST for each in view.definitions(path))
+        is_test_script = file.parent.name in ("test", "__tests__") and "test" in file.name
+        return is_test_script or any(definition.kind is Kind.TEST for definition in view.definitions(path))
     return info.language not in _FOUND_BY_NAME
 
 
@@ -36,16 +34,13 @@ def suite_of(view: View) -> set[str]:
         for path, info in view.files.items()
         if info.role is Role.TEST and not _FIXTURES.search(path) and _holds_tests(view, path)
     }
-    return files | {
-        path
-        for path, each in view.named(["tests", "test"])
-        if path.endswith(".rs") and each.kind is Kind.MODULE
-    }
+    named = view.named(["tests", "test"])
+    return files | {path for path, module in named if path.endswith(".rs") and module.kind is Kind.MODULE}
 
 
 def subject(path: str) -> str:
     """What a source file and its tests have in common: `json` for `json/__init__.py` and `JsonTest.java`."""
     file = PurePosixPath(path)
-    stem = _MARK.sub("", file.stem)
+    stem = _TEST_AFFIX.sub("", file.stem)
     name = file.parent.name if stem in _NAMED_BY_FOLDER else stem
     return re.sub(r"[\W_]+", "", name.lower()).removesuffix("s")
