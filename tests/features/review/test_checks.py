@@ -98,8 +98,22 @@ PROPS = {
     "Card.tsx": "interface Props {\n  title: string;\n}\nexport function Card({ title }: Props) {}\n",
     "App.tsx": "import { Card } from './Card';\nconst a = <Card title='a' />;\n",
 }
+STORE_GO = {
+    "go.mod": "module a\n",
+    "api.go": "package a\n\ntype Store interface {\n\tLoadAll() int\n\tClose()\n}\n",
+    "disk.go": "package a\n\ntype Disk struct{}\n\nfunc (d Disk) LoadAll() int {\n\treturn 1\n}\n\nfunc (d Disk) Close() {}\n",
+}
+STORE_TS = {
+    "api.ts": "export interface Store {\n  loadAll(): number;\n}\n",
+    "disk.ts": "import { Store } from './api';\nexport class Disk implements Store {\n  loadAll() {\n    return 1;\n  }\n}\n",
+}
+OLD_FUNCTION = {"a.py": "def slug_of(a):\n    pass\n"}
 
 HALF_DONE = {
+    "the last implementation": case(STORE_GO, "disk.go", "LoadAll", "ReadAll", "api.go:4", says="renamed to `ReadAll`"),
+    "a method of a Go interface": case(STORE_GO, "api.go", "LoadAll", "ReadAll", "disk.go:5"),
+    "a method of a TypeScript interface": case(STORE_TS, "api.ts", "loadAll", "readAll", "disk.ts:3"),
+    "a guard in one of two copies": case(COPIES, "air.py", "    price +=", "    if not price:\n        return 0\n    price +=", "sea.py:2"),
     "a method": case(METER, "meter.py", "    def recalibrate(self):\n        pass\n\n", "", "meter.py:3", "run.py:5", "README.md:1", says="was removed from meter.py"),
     "a method that another class has": case(METER, "meter.py", "def reset", "def restart", "run.py:6", says="renamed to `restart`"),
     "an enum member": case(STATUS, "status.py", "    CLOSED = 2\n", "", "a.py:3"),
@@ -153,6 +167,24 @@ FINISHED = {
     "a placeholder": ({"public/cache/.gitkeep": "", "a.py": "# Writes to public/cache/pages.\n"}, {"public/cache/.gitkeep": None}),
     "a package that moves into src": ({"shop/a.py": "A = 1\n", "b.py": "# See shop.a for more.\n"}, {"shop/a.py": None, "src/shop/a.py": "A = 1\n"}),
     "an interface that becomes a type": ({"a.ts": "interface Step {\n  dropped: number;\n}\n"}, {"a.ts": "type Step = Base & {\n  dropped: number;\n};\n"}),
+    "a method that leaves an interface": (STORE_GO, edit(STORE_GO, "api.go", "\tLoadAll() int\n", "")),
+    "a finished ticket": (OLD_FUNCTION | {"work/7.md": "---\nstatus: Done\n---\nUse `slug_of`.\n", "NOTES.md": "- [x] Write `slug_of`\n"}, {"a.py": ""}),
+    "a baseline of a type checker": (OLD_FUNCTION | {".types-baseline.json": '["slug_of is untyped"]\n'}, {"a.py": ""}),
+    "a translation with a long code": (TEXTS | {"locales/bar.json": '{"cart.empty": "Nix"}\n', "Cart.vue": ""}, edit(TEXTS, "locales/en.json", '"empty"', '"blank"')),
+    "a constructor that is now derived": ({"a.rs": "pub struct Shop;\nimpl Shop {\n    pub fn new() -> Self { Shop }\n}\nfn main() { Shop::new(); }\n"}, {"a.rs": "#[derive(Constructor)]\npub struct Shop;\nfn main() { Shop::new(); }\n"}),
+    "a method that is now spread in": ({"a.ts": "export const store = {\n  byId() {},\n  all() { this.byId() },\n};\n"}, {"a.ts": "export const store = {\n  ...vault(),\n  all() { this.byId() },\n};\n"}),
+    "a function named like a library's method": ({"a.rs": "pub fn to_pairs() {}\n", "b.rs": "fn b() { make().to_pairs(); }\n"}, {"a.rs": ""}),
+    "a helper of another test": ({"a.spec.ts": "import 'x';\nconst mockGet = 1;\n", "b.spec.ts": "const { mockGet } = make();\nmockGet();\n"}, {"a.spec.ts": "import 'x';\n"}),
+    "a word with a digit": ({"a.ts": "export const md5 = () => 1;\n", "api.yml": "format: md5\n"}, {"a.ts": ""}),
+    "another program's variable": ({"a.py": 'T = os.environ["GH_TOKEN"]\n', "ci.yml": "env:\n  GH_TOKEN: x\n"}, {"a.py": ""}),
+    "a route that changes its case": (ROUTE | {"web.ts": ""}, edit(ROUTE, "api.py", "receipt\"", "Receipt\"")),
+    "a request to another server": (ROUTE, {"sms.ts": "fetch(`${gateway}/api/sessions/${id}/text`);\n"}),
+    "a feature of one copy": (COPIES, {"air.py": "FUEL = 2\n" + COPIES["air.py"].replace("* RATE", "* RATE * FUEL")}),
+    "a common line of markup": ({f"{name}/a.html": '<div class="flex row">\n' for name in ("views", "pages", "components")}, {f"{name}/a.html": '<div class="flex wide row">\n' for name in ("views", "pages")}),
+    "a key for tests": (TESTS, {"tests/certs/server.key": "Qx7vTTm29LpzRw4\n"}),
+    "a type and a member that look like secrets": (TESTS, {"a.rs": "fn a(\n    encryption_key: &PasetoV4Key,\n) {}\n", "a.js": "const token = this.$parent.form.Chat360messengerAuthToken;\n"}),
+    "a method of another component": ({"A.vue": "<script>\nexport default {\n  methods: {\n    checkStatus() {},\n  },\n};\n</script>\n", "B.vue": "<script>\nconst pay = ({ checkStatus }) => checkStatus;\n</script>\n"}, {"A.vue": "<script>\nexport default {};\n</script>\n"}),
+    "properties that move into the parameter": ({"a.tsx": "type Props = {\n  groupId: string;\n};\nexport function A({ groupId }: Props) {\n  return groupId;\n}\n"}, {"a.tsx": "export function A({ groupId }: { groupId: string }) {\n  return groupId;\n}\n"}),
     "a silenced line": (FLAG | {"README.md": "<!-- cf:ignore -->\nTry `tool --dry-run`.\n", "a.sh": "tool --dry-run # cf:ignore\n"}, edit(FLAG, "cli.py", "dry-run", "preview")),
     "a check that is turned off": (FLAG | {".cadre.toml": 'review_skip = ["left-behind"]\n'}, edit(FLAG, "cli.py", "dry-run", "preview")),
 }  # fmt: skip

@@ -76,7 +76,9 @@ _PUBLIC_NAME = re.compile(
     r"|(?:by|com|tres)pass$"
 )
 _SECURITY_SECTION = re.compile(r"(?i)(?:jwt|auth|crypt|sign|secur|api|token|secret)\w*[\"'\]]?\s?[:={\n]")
-_VARIABLE = re.compile(r"""(?:[*!@$]|&(?=[A-Z][a-z]{2}))?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*""")
+_VARIABLE = re.compile(
+    r"""(?:[*!@$]|&(?=[A-Z][a-z]{2}))?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*"""
+)
 _WORD_DIFF = re.compile(r"(?:\[-(\S{6,256}?)-\])?(?:\{\+(\S{6,256}?)\+\})?")
 
 

@@ -16,6 +16,14 @@ _MANY_FILES = 60
 _MOST_FILES = 600
 
 
+def _how_it_is_reached(file: CodeFile, token: int) -> tuple[int, str]:
+    """Whether a name is bare, a member or a label, and the name of its receiver."""
+    receiver = file.table.receivers[token]
+    return file.table.roles[token] & (table.MEMBER | table.LABEL), file.table.name(
+        receiver
+    ) if receiver >= 0 else ""
+
+
 def meanings_before(change: Change, file: CodeFile, token: int) -> list[Meaning]:
     """What a name meant on its line before the change, or on the lines that its line replaced."""
     earlier, changed = change.earlier, change.by_path.get(file.path)
@@ -23,12 +31,12 @@ def meanings_before(change: Change, file: CodeFile, token: int) -> list[Meaning]
         return [earlier.names.meaning(earlier.file(file.path), token)]
     if changed.status == "added":
         return []
-    old, name, form = earlier.file(changed.old.path), file.table.name(token), table.MEMBER | table.LABEL
+    old = earlier.file(changed.old.path)
     return [
-        earlier.names.meaning(old, other)
+        earlier.names.meaning(old, old_token)
         for line in line_before(changed, file.table.line(token))
-        for other in old.tokens_at(line, name)
-        if old.table.roles[other] & form == file.table.roles[token] & form
+        for old_token in old.tokens_at(line, file.table.name(token))
+        if _how_it_is_reached(old, old_token) == _how_it_is_reached(file, token)
     ]
 
 

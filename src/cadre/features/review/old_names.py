@@ -15,7 +15,7 @@ from cadre.features.review.finding import Location
 from cadre.features.review.removals import Removal
 from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
 from cadre.syntax import name_table as table
-from cadre.syntax.languages import family
+from cadre.syntax.languages import family, is_embedding
 from cadre.syntax.name_table import Form
 from cadre.syntax.scoping import can_see, is_distinctive
 
@@ -34,7 +34,8 @@ def _token_of(change: Change, mention: Mention) -> int | None:
 def _gives_its_own_meaning(change: Change, file: CodeFile, removal: Removal) -> bool:
     """Whether a file declares the name for itself, or imports it from a library."""
     # `const { save } = cart` does use a member named save.
-    forms = (Form.LOCAL, Form.ATTRIBUTE) if removal.is_member else (Form.LOCAL, Form.ATTRIBUTE, Form.ALIAS)
+    may_be_unpacked = removal.is_member and not is_embedding(removal.file.language)
+    forms = (Form.LOCAL, Form.ATTRIBUTE) if may_be_unpacked else (Form.LOCAL, Form.ATTRIBUTE, Form.ALIAS)
     is_declared = any(row.form in forms for row in file.table.declarations(removal.name))
     return is_declared or is_from_a_library(change, file, removal.name)
 
@@ -97,7 +98,7 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
 def _is_private_to_its_file(change: Change, removal: Removal) -> bool:
     """Other files reach a test's helper or a module's unexported name only by an import, which can be resolved."""
     old, definition = change.earlier.file(removal.file.old.path), removal.definition
-    is_a_module = old.is_embedding or (old.family == "typescript" and bool(old.imports))
+    is_a_module = old.family == "typescript" and bool(old.imports)
     is_in_a_test = removal.file.role is Role.TEST or definition.parent.startswith("tests")
     return is_in_a_test or (is_a_module and not definition.exported and not definition.parent)
 
@@ -133,12 +134,16 @@ def _may_be_its_member(change: Change, user: CodeFile, token: int, removal: Remo
 def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     """Whether an occurrence in code, which did not resolve to the definition, can still have meant it."""
     user, token = change.graph.file(mention.location.path), _token_of(change, mention)
-    if user.path != removal.file.path and _is_private_to_its_file(change, removal):
+    is_elsewhere = user.path != removal.file.path
+    if is_elsewhere and _is_private_to_its_file(change, removal):
         return False
     if token is None:
         return is_compound(removal.name)
     meant, roles = change.graph.names.meaning(user, token), user.table.roles[token]
     if meant.symbols or meant.modules or is_declared_locally(user, token):
+        return False
+    # Others reach into a component only through a reference to it, or by passing it a property.
+    if is_elsewhere and is_embedding(removal.file.language) and not roles & (table.MEMBER | table.LABEL):
         return False
     is_field = removal.definition.kind is Kind.FIELD
     if not can_see(user.family, family(removal.file.language)):
@@ -147,6 +152,8 @@ def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
         return meant.is_open and _may_be_its_member(change, user, token, removal)
     if roles & table.LABEL:
         return meant.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
+    if is_elsewhere and user.scoping.imports_every_name and not is_compound(removal.name):
+        return False
     return not removal.is_member or user.scoping.implicit_self or user.is_embedding
 
 

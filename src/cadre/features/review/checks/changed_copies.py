@@ -98,7 +98,8 @@ def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
     """
     code, line = change.graph.file(file.path), hunk.added.start
     functions = [definition for definition in code.around(line) if definition.kind in CALLABLE_KINDS]
-    if code.family == "shell" or not functions or not file.new.code(hunk.added):
+    has_code = any(WORD.search(change.code_lines(file.path)[number - 1]) for number in hunk.added)
+    if code.family == "shell" or not functions or not has_code:
         return False
     outermost = functions[-1]
     signature = change.graph.statement(file.path, outermost.line)

@@ -12,6 +12,7 @@ from cadre.decisions.model import Decision, as_glob, quoted
 from cadre.decisions.states import CHANGED, GONE, AnchorCheck, Checked
 from cadre.features.review.change import Change
 from cadre.features.review.finding import BROKEN_RULE, DECISION_CHANGED, RULE_IN_FORCE, Finding, Location
+from cadre.graph.code_file import OWNER_KINDS
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import is_code, is_prose
 from cadre.syntax.name_table import NameTable
@@ -115,6 +116,14 @@ def missing_companions(change: Change) -> Iterator[Finding]:
                 )
 
 
+def _is_edit_of_something_large(file: FileChange, anchor: AnchorCheck) -> bool:
+    """A record that merely names a file or a class says little about any one edit inside it."""
+    types = {
+        definition.qualified for definition in file.new.parsed.definitions if definition.kind in OWNER_KINDS
+    }
+    return anchor.state == CHANGED and anchor.anchor.symbol in ("", *types)
+
+
 def changed_decisions(change: Change) -> Iterator[Finding]:
     """A rule with a pattern expects its code to change. A decision that was stale before is not this change's doing."""
     for checked in change.decisions:
@@ -134,10 +143,9 @@ def changed_decisions(change: Change) -> Iterator[Finding]:
                 f"{what}, under decision {quoted(decision)} Either the code or the decision must change: "
                 f"if it still holds, run `cf decision confirm {decision.id}`."
             )
-            # An ordinary record that merely names a file says little about any one edit of it.
             is_implied = len(decision.history) == 1 and decision.history[0].note.startswith("From ")
             is_loose = is_implied and all(
-                row[1].state == CHANGED and not row[1].anchor.symbol for row in stale
+                _is_edit_of_something_large(file, anchor) for file, anchor, _ in stale
             )
             yield Finding(
                 DECISION_CHANGED,

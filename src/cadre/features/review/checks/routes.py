@@ -1,7 +1,7 @@
 """Routes that are gone and still asked for, and new requests for routes that do not exist."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cadre.base.model import Endpoint, Role
 from cadre.base.text.paths import shown
@@ -73,19 +73,19 @@ def _mentions(change: Change, route: Endpoint) -> Iterator[Location]:
             yield mention.location
 
 
-def _is_declared_anew(file: FileChange, route: Endpoint) -> bool:
-    """Whether added lines have all the words of a path, as when routes move into a table or change their case."""
-    added = set(
-        re.findall(r"[a-z\d]+", " ".join(file.new.lines[number - 1] for number in file.added).lower())
-    )
-    new_paths = [
-        new.key
-        for new in _routes(file.new)
-        if new.line in file.added and new.key.lower() != route.key.lower()
-    ]
-    words = set(re.findall(r"[a-z\d]+", route.key.lower()))
-    has_moved = any(words <= set(re.findall(r"[a-z\d]+", path.lower())) for path in new_paths)
-    return route.channel == "http" and words <= added and not has_moved
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z\d]+", text.lower()))
+
+
+def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> bool:
+    """Whether a path has only changed its case, or has moved into a table that is not read as routes."""
+    if route.channel != "http":
+        return False
+    if any(new.key.lower() == route.key.lower() for new in added):
+        return True
+    added_text = " ".join(file.new.lines[number - 1] for number in file.added)
+    has_a_longer_path = any(_words(route.key) <= _words(new.key) for new in added)
+    return _words(route.key) <= _words(added_text) and not has_a_longer_path
 
 
 def removed_routes(change: Change) -> Iterator[Finding]:
@@ -98,7 +98,7 @@ def removed_routes(change: Change) -> Iterator[Finding]:
             if any(kept[:3] == route[:3] and kept.method == route.method for kept in new):
                 continue
             as_request = route._replace(offers=False)
-            if _is_answered(change, file.path, as_request) or _is_declared_anew(file, route):
+            if _is_answered(change, file.path, as_request) or _is_declared_anew(file, route, added):
                 continue
             places = list(_lost_requests(change, file, route))
             if not _is_answered(change, file.path, as_request._replace(method="")):

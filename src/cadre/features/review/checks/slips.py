@@ -8,7 +8,7 @@ from cadre.base.model import Role, Skip
 from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.keys import private_keys, vendor_keys
 from cadre.base.secrets.masking import replace, secrets_in
-from cadre.base.secrets.values import MASK
+from cadre.base.secrets.values import MASK, is_mixed
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
 from cadre.capture.secrets import values_on_disk
@@ -55,6 +55,11 @@ def _slip(kind: str, path: str, line: int, quote: str = "") -> Finding:
     return Finding(kind, message, [Location(path, line)], quote=quote)
 
 
+def _hard_to_guess(values: Collection[str]) -> list[str]:
+    """The values that no code would hold by chance, as it may hold `sqlite3` or `postgres`."""
+    return [value for value in values if len(value) >= (8 if is_mixed(value) else 12)]
+
+
 def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) -> Iterator[Finding]:
     """A line can also be masked by its looks, or for a word that is a password elsewhere. That proves too little."""
     plain = split_lines(file.new.plain)
@@ -65,11 +70,12 @@ def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) 
     if file.role in (Role.SOURCE, Role.CONFIG):
         certain = secrets_in(text, text_kind_of(file.path), only_certain=True)
     else:
-        # A test of TLS needs a key of its own, which guards nothing.
-        is_fixture = file.role is Role.DATA and _FOR_TESTS.search(file.path)
-        certain = chain(
-            vendor_keys(text, text.encode("ascii", "replace")), () if is_fixture else private_keys(text)
-        )
+        certain = vendor_keys(text, text.encode("ascii", "replace"))
+        # A test of TLS needs keys of its own, which guard nothing.
+        if file.role is Role.DATA and _FOR_TESTS.search(file.path):
+            real = ()
+        else:
+            certain = chain(certain, private_keys(text))
     new = [
         (start, end)
         for start, end in certain
@@ -154,7 +160,9 @@ def _conflicts(file: FileChange) -> Iterator[Finding]:
 
 def _file_for_secrets(change: Change, file: FileChange) -> Finding:
     """A file that git already tracks, that serves tests, or that holds only placeholders is there on purpose."""
-    holds_secrets = _ALWAYS_PRIVATE.search(file.path) or values_on_disk(change.workspace.repo, file.path)
+    holds_secrets = _ALWAYS_PRIVATE.search(file.path) or _hard_to_guess(
+        values_on_disk(change.workspace.repo, file.path)
+    )
     is_certain = file.status == "added" and bool(holds_secrets) and not _FOR_TESTS.search(file.path)
     return _slip(f"file for secrets, {file.status} and not ignored", file.path, 1)._replace(
         certain=is_certain
@@ -163,7 +171,7 @@ def _file_for_secrets(change: Change, file: FileChange) -> Finding:
 
 def slips(change: Change) -> list[Finding]:
     """A line that only moved, within a file or between files, is not new."""
-    files, real_secrets = change.diff.files, change.workspace.secret_file_values
+    files, real_secrets = change.diff.files, _hard_to_guess(change.workspace.secret_file_values)
     moved = {
         lines[n - 1].strip() for file in files if (lines := split_lines(file.old.plain)) for n in file.removed
     }
