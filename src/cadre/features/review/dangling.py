@@ -41,10 +41,15 @@ def meanings_before(change: Change, file: CodeFile, token: int) -> list[Meaning]
 
 
 def is_declared_locally(file: CodeFile, token: int) -> bool:
-    if file.table.roles[token] & (table.DEFINES | table.DECLARES):
+    """Whether a token declares its name, or is a bare name that a local variable explains."""
+    names = file.table
+    declarations = names.declarations(names.name(token))
+    if names.roles[token] & (table.DEFINES | table.DECLARES) or any(
+        row.token == token and row.form == Form.DEFINED for row in declarations
+    ):
         return True
-    is_bare = not file.table.roles[token] & (table.MEMBER | table.LABEL | table.IMPORTED)
-    return is_bare and any(row.form == Form.LOCAL for row in file.table.visible(token, file.scoping.hoists))
+    is_bare = not names.roles[token] & (table.MEMBER | table.LABEL | table.IMPORTED)
+    return is_bare and any(row.form == Form.LOCAL for row in names.visible(token, file.scoping.hoists))
 
 
 def is_from_a_library(change: Change, file: CodeFile, name: str) -> bool:
