@@ -220,3 +220,20 @@ def test_our_own_lines_are_not_taken_for_secrets(project, name):
     project.write({"auth.py": f"def {name}(user, salt):\n    return user\n"})
     text = project.ask("smart_review").text
     assert "web/views2.py:5" in text and MASK not in text
+
+
+@pytest.mark.parametrize("path", ["app.py", "untracked.py"])
+def test_a_secret_that_is_not_committed_is_masked_where_it_is_repeated(project, path):
+    project.commit({"app.py": "A = 1\n"})
+    project.write(
+        {path: f'password = "{VALUES[1]}"\ncopy = "{VALUES[1]}"\n', "other.py": f'again = "{VALUES[1]}"\n'}
+    )
+    for arguments in (
+        ["read", path],
+        ["read", "other.py"],
+        ["search", "copy"],
+        ["query", "copy again"],
+        ["review"],
+    ):
+        shown = project.cf(*arguments).stdout
+        assert shown.strip() and VALUES[1] not in shown

@@ -128,7 +128,7 @@ def uninstall(workspace: Workspace, purge: bool) -> Reply:
     with outcome.collecting_problems():
         installed = hooks.status(workspace.repo).installed
         outcome.notes += hooks.uninstall(workspace.repo)
-        lines.append("Removed our git hooks." if installed else "No git hooks of ours were installed.")
+        lines.append("Removed cf's git hooks." if installed else "cf had no git hooks here.")
     with outcome.collecting_problems():
         lines.append(_remove_data(workspace, purge))
     return _reply(workspace, lines, outcome)

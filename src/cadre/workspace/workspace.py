@@ -103,13 +103,24 @@ class Workspace(ExitStack):
         return values_in_secret_files(self.repo, self._untracked.result())
 
     @cached_property
-    def secrets(self) -> set[str]:
-        """The secret values to mask wherever they appear. Never show or store them."""
+    def _committed_secrets(self) -> set[str]:
         files = self.index.remember(
             "holding secrets", lambda: files_holding_secrets(self.index.files.values())
         )
         masked = self.index.remember("masked values", lambda: masked_values(self.repo, files))
         return masked | values_in_hidden_files(self.repo, files) | self.secret_file_values
+
+    @cached_property
+    def _uncommitted_secrets(self) -> set[str]:
+        return masked_values(self.repo, self.view.drafts.values())
+
+    @property
+    def secrets(self) -> set[str]:
+        """The secret values to mask wherever they appear. Never show or store them.
+
+        Those of uncommitted files count once the call has a `view`, as only then does it run `git status`.
+        """
+        return self._committed_secrets | (self._uncommitted_secrets if "view" in vars(self) else set())
 
     @cached_property
     def printable_secrets(self) -> set[str]:
@@ -146,7 +157,7 @@ class Workspace(ExitStack):
         if is_secret_path(path):
             return "is a file for secrets, and is never shown"
         source = hidden_by(self.settings.hiding, path)
-        return source and f"is withheld: the user's {paths.shown(source)} hides it"
+        return source and f"is withheld: {paths.shown(source)} hides it"
 
     @cached_property
     def locations(self) -> Locations:
@@ -197,7 +208,7 @@ class Workspace(ExitStack):
         return View(self.index, self._overlay)
 
     def _changes(self) -> Changes:
-        return Changes(self.repo, self.settings, self.index, lambda: self.secrets)
+        return Changes(self.repo, self.settings, self.index, lambda: self._committed_secrets)
 
     @cached_property
     def _comparison(self) -> Comparison:

@@ -110,6 +110,8 @@ STORE_TS = {
 OLD_FUNCTION = {"a.py": "def slug_of(a):\n    pass\n"}
 
 HALF_DONE = {
+    "a keyword of a Ruby constructor": ({"app/cart.rb": "class Cart\n  def initialize(to:)\n  end\nend\n", "app/a.rb": "Cart.new(to: 1, via: 2)\nCart.new(to: 1)\nCart.all\n"}, {"app/cart.rb": "class Cart\n  def initialize(to:, via:)\n  end\nend\n"}, ["app/a.rb:2"], "lacks `via`"),
+    "a command that a test is named after": ({"lib/cli.rb": "class Cli\n  def clear_host_folder\n  end\nend\n", "test/cli_test.rb": 'class CliTest < Test\n  test "clear_host_folder" do\n    run("clear_host_folder")\n  end\nend\n'}, {"lib/cli.rb": "class Cli\nend\n"}, ["test/cli_test.rb:2", "test/cli_test.rb:3"], ""),
     "the last implementation": case(STORE_GO, "disk.go", "LoadAll", "ReadAll", "api.go:4", says="renamed to `ReadAll`"),
     "a method of a Go interface": case(STORE_GO, "api.go", "LoadAll", "ReadAll", "disk.go:5"),
     "a method of a TypeScript interface": case(STORE_TS, "api.ts", "loadAll", "readAll", "disk.ts:3"),
@@ -185,6 +187,8 @@ FINISHED = {
     "a type and a member that look like secrets": (TESTS, {"a.rs": "fn a(\n    encryption_key: &PasetoV4Key,\n) {}\n", "a.js": "const token = this.$parent.form.Chat360messengerAuthToken;\n"}),
     "a method of another component": ({"A.vue": "<script>\nexport default {\n  methods: {\n    checkStatus() {},\n  },\n};\n</script>\n", "B.vue": "<script>\nconst pay = ({ checkStatus }) => checkStatus;\n</script>\n"}, {"A.vue": "<script>\nexport default {};\n</script>\n"}),
     "properties that move into the parameter": ({"a.tsx": "type Props = {\n  groupId: string;\n};\nexport function A({ groupId }: Props) {\n  return groupId;\n}\n"}, {"a.tsx": "export function A({ groupId }: { groupId: string }) {\n  return groupId;\n}\n"}),
+    "a variable whose name is now put together": (ENV, {"app/settings.py": 'import os\n\nOPEN = [os.environ.get(f"{verb}_SIGNUP") for verb in VERBS]\n'}),
+    "a variable's name beside a secret's": (TESTS, {"a.ts": 'oauth(Auth0Provider, "AUTH0_CLIENT_ID", "AUTH0_CLIENT_SECRET");\n'}),
     "a silenced line": (FLAG | {"README.md": "<!-- cf:ignore -->\nTry `tool --dry-run`.\n", "a.sh": "tool --dry-run # cf:ignore\n"}, edit(FLAG, "cli.py", "dry-run", "preview")),
     "a check that is turned off": (FLAG | {".cadre.toml": 'review_skip = ["left-behind"]\n'}, edit(FLAG, "cli.py", "dry-run", "preview")),
 }  # fmt: skip

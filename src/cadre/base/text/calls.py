@@ -21,6 +21,8 @@ _CLI_SPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\bjsonPath\b": "--json-path",
     r"\bdryRun=false": "--apply",
     r"\bfilePath\b": "path",
+    r"\bdaysBack\b": "--days",
+    r"\ball=true": "--all",
     r"\bnewName\b": "the new name",
     r"\bsmart_shell\b": "cf run",
     r"\b(?:smart|cf)_(read|search|review|edit|test|status|turn|output|query|drift)\b": r"cf \1",

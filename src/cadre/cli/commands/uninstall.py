@@ -5,7 +5,9 @@ from cadre.cli.invoke import reply_options, run_action
 
 @click.command()
 @click.option(
-    "--purge", is_flag=True, help="Also delete decisions, checkpoints, outputs and usage, for good."
+    "--purge",
+    is_flag=True,
+    help="Also delete decisions, checkpoints, outputs and usage. A copy of the decisions and checkpoints is kept.",
 )
 @reply_options
 def uninstall(purge: bool) -> None:

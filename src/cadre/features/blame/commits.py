@@ -148,7 +148,9 @@ def recent(workspace: Workspace, query: str, path: str, days_back: int | None, l
     ):
         older = next(filter(_author_filter(query.strip()), authorship.log(workspace.repo, path)), None)
         hint = (
-            f" The last one is {commit_line(workspace, older)}\nRaise daysBack to see more." if older else ""
+            f" The last one is {commit_line(workspace, older)}\n{advice('Raise daysBack')} to see more."
+            if older
+            else ""
         )
         return reply([heading(f"No commit{scope}.{hint}")], total=0, commits=0)
     by_file, ids = _by_file(workspace, commits, path), {commit.id for commit in commits}

@@ -81,9 +81,7 @@ def drift_report(workspace: Workspace, check: bool = False, since: str = "") -> 
     blocks = [
         *([Block((f"To fix: {' and '.join(to_fix)}.",), 10, reserved=True)] if to_fix else []),
         *_section(f"Stale decisions ({len(decisions):,}):", [line for line, _ in decisions], 4),
-        *_section(
-            f"Stale docs ({len(docs):,}; a comment `{MARK}` marks a line as meant):", _doc_lines(docs), 3
-        ),
+        *_section(f"Stale docs ({len(docs):,}; a comment `{MARK}` silences a line):", _doc_lines(docs), 3),
         Block((summary,), 9, reserved=True),
         *_section("Files (captured → on disk):", list(map(_file_line, drift.stale)), 2),
         *_section(f"Untracked ({len(drift.untracked):,}):", list(map(paths.shown, drift.untracked)), 1),

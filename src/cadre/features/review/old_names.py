@@ -85,13 +85,14 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
     if has_broken_uses:
         return False
     # A name that several source files have as a whole string, such as an action's, lives on as that string.
+    in_data = {mention.location.path for mention in mentions if mention.context is Context.DATA}
     quoted = re.compile(rf"[\"']{re.escape(removal.name)}[\"']")
     quoting = {mention.location.path for mention in mentions if quoted.search(mention.match.string)}
     is_an_identifier = sum(change.role(path) is Role.SOURCE for path in quoting) > 1
     return (
         (is_an_identifier and removal.definition.kind in CALLABLE_KINDS)
         or any(_is_written_anew(change, mention) for mention in mentions)
-        or _is_too_widespread(change, removal, len(in_code))
+        or _is_too_widespread(change, removal, len(in_code if removal.successor else in_code | in_data))
     )
 
 
@@ -104,13 +105,12 @@ def _is_private_to_its_file(change: Change, removal: Removal) -> bool:
 
 
 def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
-    """`order.total` is taken for a member of `Order`, which may get it from a macro or a column."""
+    """`order.total` is taken for a member of `Order`, if that has a base class which may supply it, as a model has."""
     type_name = "".join(word[:1].upper() + word[1:] for word in receiver.lstrip("@$").split("_"))
+    types = change.graph.modules.types_named(type_name, user.family) if type_name else []
+    has_a_base = any(True for named in types for _ in change.graph.names.base_tokens(named))
     is_from_outside = receiver[:1].isupper() and is_from_a_library(change, user, receiver)
-    is_a_type = is_from_outside or bool(
-        type_name and change.graph.modules.types_named(type_name, user.family)
-    )
-    return is_a_type and type_name not in removal.owner
+    return (has_a_base or is_from_outside) and type_name not in removal.owner
 
 
 def _may_be_its_member(change: Change, user: CodeFile, token: int, removal: Removal) -> bool:

@@ -44,7 +44,7 @@ def check_hooks(repo: Repo) -> Iterator[Finding]:
         level, text = Level.WARNING, status.advice
     elif status.silent:
         level, repair = Level.FAULT, partial(_reinstall_hooks, repo)
-        text = f"ours does not run on {', '.join(status.silent)}. Run `cf doctor --repair`."
+        text = f"cf's hook does not run on {', '.join(status.silent)}. Run `cf doctor --repair`."
     elif not status.up_to_date:
         level, repair = Level.WARNING, partial(_reinstall_hooks, repo)
         text = f"written by another version or installation ({status.interpreter}). `cf init` renews them."

@@ -28,7 +28,7 @@ def balance_rows(ledger: Ledger) -> list[tuple[int, str]]:
     totals = ledger.totals
     return [
         (totals.baseline, "baseline: what the client's own tools would have shown"),
-        (-totals.compared, "our replies in their place"),
+        (-totals.compared, "cf's replies in their place"),
         (-totals.again, "fetched again"),
         (-totals.overhead, "failed calls and bookkeeping"),
         (-ledger.fixed, f"tool list and rules, {counted(len(ledger.sessions), 'server session')}"),

@@ -173,6 +173,11 @@ def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Loca
                 "\n".join(lines(path)[line - 1 : line + _LONGEST_CALL])[start:]
                 for lines in (change.code_lines, change.uncommented_lines)
             )
+            if language == "ruby" and callee != target:
+                # A constructor is called as `Cart.new`. Any other use of the class is no call of it.
+                if not code.startswith(".new"):
+                    continue
+                code, plain = code.removeprefix(".new"), plain.removeprefix(".new")
             is_bare = language == "ruby" and re.match(r" *($|\n|[.)\]},]|%>)", plain)
             yield Location(path, line), Call(0, ()) if is_bare else read_call(code, plain, language)
     name = callee.definition.name

@@ -87,7 +87,9 @@ class _PathMentions:
             return False
         if "/" not in written:
             is_specific = is_compound(name.rpartition(".")[0].replace("-", "_")) or as_relative == old
-            return not is_folder and "." in name and is_specific
+            # Code that names a dot file by itself most often writes that file.
+            is_written_by_code = name.startswith(".") and mention.context is Context.STRING
+            return not is_folder and "." in name and is_specific and not is_written_by_code
         return as_relative == old or ("/" in tail and f"/{old}".endswith(f"/{tail}")) or tail == old
 
     def of(self, old: str, is_folder: bool) -> Iterator[Location]:

@@ -89,7 +89,7 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
 
 def _is_defined_elsewhere(change: Change, name: str) -> bool:
     return any(
-        definition.kind is not Kind.HEADING
+        definition.kind not in (Kind.HEADING, Kind.TEST)
         and is_code(change.view.files[path].language)
         and not is_migration(path)
         for path, definition in change.view.named([name])

@@ -117,6 +117,14 @@ def _nested_settings(change: Change, name: str) -> Iterator[Mention]:
             )
 
 
+def _may_be_put_together(change: Change, name: str) -> bool:
+    """Whether added code builds names that this one fits, as `${prefix}_CLIENT_ID` fits `AUTH_CLIENT_ID`."""
+    added = "\n".join(file.new.lines[number - 1] for file in change.files for number in file.added)
+    endings = re.findall(r"""(?:\}|%s|\+ ?["'])([_.-][\w.-]+)["'`]""", added)
+    beginnings = re.findall(r"""["'`]([\w.-]+[_.-])(?:[$#]?\{|%s|["'] ?\+)""", added)
+    return name.endswith(tuple(endings)) or name.startswith(tuple(beginnings))
+
+
 def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions: list[Mention]) -> bool:
     if kind.files and not kind.files.endswith(r"\.go$"):
         declarers = (path for path in change.holders(name) if re.search(kind.files, path))
@@ -126,6 +134,8 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
             for line in change.lines(path)
             for match in re.finditer(kind.declared, line)
         )
+    if _may_be_put_together(change, name):
+        return True
     bare = name.lstrip("-").removeprefix("no-")
     quoted = re.compile(rf"{_QUOTE}-*{re.escape(bare)}{_QUOTE}")
     in_source = [path for path in change.files_with(bare) if change.role(path) is Role.SOURCE]

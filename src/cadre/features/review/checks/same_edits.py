@@ -18,6 +18,7 @@ from cadre.syntax.roles import locale_of
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
 _CALL = re.compile(r"(?<!def )(?<!fn )(?<!function )\b\w+\(")
 _TYPED_FIELD = re.compile(r"(\w+ )?\w+\??: [\w<>\[\]|.& ]+[,;]?")
+_OPERATORS = ("||", "&&", "+", "=", "?", " or", " and")
 _ALIKE, _VERY_ALIKE = 0.5, 0.7
 _COMPARED_CHARACTERS = 400
 
@@ -49,14 +50,20 @@ def _open_brackets(line: str) -> int:
     return sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
 
 
+def _spans_more_lines(old: str, new: str) -> bool:
+    """Whether the line is only a part of a larger edit, or was merely wrapped in another way."""
+    is_unwrapped = "{" in old and "{" not in new and new.rstrip(",") in old
+    goes_on_below = old.endswith(_OPERATORS) != new.endswith(_OPERATORS)
+    return new.endswith(old) or is_unwrapped or goes_on_below or _open_brackets(old) != _open_brackets(new)
+
+
 def _only_adds_words(old: str, new: str) -> bool:
     return set(WORD.findall(old)) <= set(WORD.findall(new))
 
 
 def _forgotten_places(change: Change, old: str, new: str, edited: Sequence[Location]) -> list[Location]:
     """The places that still have the old line, if they are so few that they look forgotten."""
-    # An edit that opens a bracket goes on below, so this line is only a part of it.
-    if new.endswith(old) or _open_brackets(old) != _open_brackets(new):
+    if _spans_more_lines(old, new):
         return []
     left, edited_files = lines_equal_to(change, old), {place.path for place in edited}
     are_few = len(left) <= len(edited) + 1 and len({place.path for place in left}) <= max(

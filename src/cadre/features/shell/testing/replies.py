@@ -48,10 +48,11 @@ def _test_blocks(tests: Sequence[AffectedTest]) -> list[Block]:
 def _notes(affected: Affected, everything: bool) -> list[Block]:
     notes = []
     if affected.unknown and not everything:
-        notes.append(f"{unknown_note(affected)} (run with all).")
+        notes.append(f"{unknown_note(affected)} {advice('(run with all=true).')}")
     if affected.distant and not everything:
         notes.append(
-            f"[{len(affected.distant):,} more can reach the change, but are unlikely to; all adds them]"
+            f"[{len(affected.distant):,} more can reach the change, but are unlikely to;"
+            f" {advice('all=true')} adds them]"
         )
     return [Block((note,), _HEADING_PRIORITY - 1, True) for note in notes]
 
