@@ -209,5 +209,5 @@ def load(root: Path | None, warn: Callable[[str], None]) -> Settings:
     variables |= {
         name: _joined(getattr(settings, name), variables[name]) for name in _DENY_LISTS if name in variables
     }
-    hiding = tuple(Rule("the setting exclude", patterns) for patterns in excluded if patterns)
+    hiding = tuple(Rule("setting exclude", patterns) for patterns in excluded if patterns)
     return replace(settings, **variables, hiding=hiding)

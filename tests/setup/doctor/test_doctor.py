@@ -8,8 +8,9 @@ import pytest
 from cadre.base import workers
 from cadre.base.errors import CadreError
 from cadre.hooks import scripts
+from cadre.setup import lifecycle
 from cadre.setup.clients import handshake
-from cadre.setup.doctor import checkup, installation, lifecycle
+from cadre.setup.doctor import checkup, installation
 from cadre.setup.doctor.diagnostics import diagnose
 from cadre.tools import gateway
 from cadre.tools.budget import split_budget
