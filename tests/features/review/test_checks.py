@@ -107,11 +107,22 @@ STORE_TS = {
     "api.ts": "export interface Store {\n  loadAll(): number;\n}\n",
     "disk.ts": "import { Store } from './api';\nexport class Disk implements Store {\n  loadAll() {\n    return 1;\n  }\n}\n",
 }
+ADAPTERS = {"base.py": "class Base:\n    pass\n"} | {
+    f"{name}.py": f"from base import Base\n\n\nclass {name.upper()}(Base):\n    def fetch(self, key):\n        pass\n"
+    for name in "abc"
+}
+LOCALS = {
+    f"{name}.py": f"def {name}():\n    items = load_all()\n    return (\n        sorted(items) or None)\n"
+    for name in "abc"
+}
 OLD_FUNCTION = {"a.py": "def slug_of(a):\n    pass\n"}
 
 HALF_DONE = {
     "a keyword of a Ruby constructor": ({"app/cart.rb": "class Cart\n  def initialize(to:)\n  end\nend\n", "app/a.rb": "Cart.new(to: 1, via: 2)\nCart.new(to: 1)\nCart.all\n"}, {"app/cart.rb": "class Cart\n  def initialize(to:, via:)\n  end\nend\n"}, ["app/a.rb:2"], "lacks `via`"),
     "a command that a test is named after": ({"lib/cli.rb": "class Cli\n  def clear_host_folder\n  end\nend\n", "test/cli_test.rb": 'class CliTest < Test\n  test "clear_host_folder" do\n    run("clear_host_folder")\n  end\nend\n'}, {"lib/cli.rb": "class Cli\nend\n"}, ["test/cli_test.rb:2", "test/cli_test.rb:3"], ""),
+    "a signature in two of three subclasses": (ADAPTERS, edit(ADAPTERS, "a.py", "key)", "key, fresh=False)") | edit(ADAPTERS, "b.py", "key)", "key, fresh=False)"), ["c.py:5"], "fresh=False"),
+    "two lines about a local variable": (LOCALS, {path: LOCALS[path].replace("items", "orders") for path in ("a.py", "b.py")}, ["c.py:2"], "orders"),
+    "a method that calls another of its base": ({"a.py": "import lib\n\n\nclass A(lib.Model):\n    def safety_filter(self):\n        return super().all()\n", "b.py": "def b(status):\n    status.safety_filter()\n"}, {"a.py": "import lib\n\n\nclass A(lib.Model):\n    pass\n"}, ["b.py:2"], ""),
     "the last implementation": case(STORE_GO, "disk.go", "LoadAll", "ReadAll", "api.go:4", says="renamed to `ReadAll`"),
     "a method of a Go interface": case(STORE_GO, "api.go", "LoadAll", "ReadAll", "disk.go:5"),
     "a method of a TypeScript interface": case(STORE_TS, "api.ts", "loadAll", "readAll", "disk.ts:3"),
@@ -189,6 +200,9 @@ FINISHED = {
     "properties that move into the parameter": ({"a.tsx": "type Props = {\n  groupId: string;\n};\nexport function A({ groupId }: Props) {\n  return groupId;\n}\n"}, {"a.tsx": "export function A({ groupId }: { groupId: string }) {\n  return groupId;\n}\n"}),
     "a variable whose name is now put together": (ENV, {"app/settings.py": 'import os\n\nOPEN = [os.environ.get(f"{verb}_SIGNUP") for verb in VERBS]\n'}),
     "a variable's name beside a secret's": (TESTS, {"a.ts": 'oauth(Auth0Provider, "AUTH0_CLIENT_ID", "AUTH0_CLIENT_SECRET");\n'}),
+    "a key in a dictionary with an unusual name": (TEXTS | {"locales/en.words.ts": "export default {\n  'cart.full': 'Full',\n};\n"}, {"a.ts": "t('cart.full');\n"}),
+    "a move where imports are automatic": ({"nuxt.config.ts": "", "A.vue": "<script setup>\nconst toColor = (a) => a;\n</script>\n<template>{{ toColor(1) }}</template>\n"}, {"A.vue": "<template>{{ toColor(1) }}</template>\n", "utils/a.ts": "export const toColor = (a) => a;\n"}),
+    "a method of a library's module": ({"app/cell.rb": "class Cell\n  def self.load_groups\n  end\nend\n", "app/a.rb": "Rails.load_groups\n"}, {"app/cell.rb": "class Cell\nend\n"}),
     "a silenced line": (FLAG | {"README.md": "<!-- cf:ignore -->\nTry `tool --dry-run`.\n", "a.sh": "tool --dry-run # cf:ignore\n"}, edit(FLAG, "cli.py", "dry-run", "preview")),
     "a check that is turned off": (FLAG | {".cadre.toml": 'review_skip = ["left-behind"]\n'}, edit(FLAG, "cli.py", "dry-run", "preview")),
 }  # fmt: skip

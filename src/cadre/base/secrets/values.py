@@ -13,7 +13,7 @@ _PLACEHOLDER = re.compile(
     r"""^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)$ | ^[$%][({]?[A-Za-z_-]+[)}%$]?$ | ^<.*>$
     | \$\{ | \{\{ | \{[\w.]*\} | %\(\w+\) | ^[\^~>=v]*\d+\.\d+\. | ^0x[0-9a-fA-F]{1,16}$ | ^sha\d+-
     | ^[a-z_]+_(?:password|secret|token|key)\d?$               # a field's name
-    | ^(?:[A-Z]+\d?_){1,6}(?:ID|URL|PASSWORD|SECRET|TOKEN|KEY)$  # a variable's name
+    | ^(?:[A-Z][A-Z\d]{0,15}_){1,6}(?:ID|URL|PASSWORD|SECRET|TOKEN|KEY)$  # a variable's name
     | \.\.\. | \*\*\* | \[REDACTED\] | :// | ^%s$ | ^[~.]{0,2}/[a-z.][a-z0-9._-]+/
     | ^(?:(?:bcrypt|pbkdf2|argon2|scrypt|sha|md5)\w*|\$\w{1,8})\$[\w=,./]*\$  # a password's hash
     | (?i: ^your | [_-]here$ | x{6} | placeholder | change[_-]?(?:me|this)

@@ -106,6 +106,8 @@ def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> 
     owner = definition.parent.rpartition(".")[2] if definition.kind in (Kind.METHOD, Kind.FIELD) else ""
     for file in map(change.graph.file, _files_that_may_use(change, name, path, owner)):
         for token in file.table.tokens_named(name):
+            if definition.kind is Kind.FIELD and file.table.roles[token] & table.IMPORTED:
+                continue  # No language imports a field.
             if is_unresolved(change, file, token) and any(
                 not meant.is_open and meant.sure and gone in meant.symbols
                 for meant in meanings_before(change, file, token)

@@ -34,7 +34,7 @@ def _token_of(change: Change, mention: Mention) -> int | None:
 def _gives_its_own_meaning(change: Change, file: CodeFile, removal: Removal) -> bool:
     """Whether a file declares the name for itself, or imports it from a library."""
     # `const { save } = cart` does use a member named save.
-    may_be_unpacked = removal.is_member and not is_embedding(removal.file.language)
+    may_be_unpacked = removal.file.role is not Role.TEST and not is_embedding(removal.file.language)
     forms = (Form.LOCAL, Form.ATTRIBUTE) if may_be_unpacked else (Form.LOCAL, Form.ATTRIBUTE, Form.ALIAS)
     is_declared = any(row.form in forms for row in file.table.declarations(removal.name))
     return is_declared or is_from_a_library(change, file, removal.name)
@@ -64,13 +64,18 @@ def _describes_outside_data(removal: Removal, mentions: Sequence[Mention]) -> bo
     )
 
 
+def _is_long(name: str) -> bool:
+    """Whether a name has three words or more, which two authors seldom choose alike."""
+    return len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)) > 2
+
+
 def _is_too_widespread(change: Change, removal: Removal, files_using: int) -> bool:
     """A name that many files go on using, and that the change took out of few, is likely to be a library's too."""
     word = whole_word(removal.name)
     files_cleaned = sum(
         bool(word.search(file.old.plain) and not word.search(file.new.plain)) for file in change.files
     )
-    is_specific = removal.successor or len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", removal.name)) > 2
+    is_specific = removal.successor or _is_long(removal.name)
     is_plain_member = removal.is_member or not is_compound(removal.name)
     return is_plain_member and files_using > max(_MANY_FILES if is_specific else _FEW_FILES, files_cleaned)
 
@@ -96,12 +101,14 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
     )
 
 
-def _is_private_to_its_file(change: Change, removal: Removal) -> bool:
-    """Other files reach a test's helper or a module's unexported name only by an import, which can be resolved."""
+def _is_in_a_test(removal: Removal) -> bool:
+    return removal.file.role is Role.TEST or removal.definition.parent.startswith("tests")
+
+
+def _needs_an_object(change: Change, removal: Removal) -> bool:
+    """Whether other files can reach the name only as a member, because its component or module does not export it."""
     old, definition = change.earlier.file(removal.file.old.path), removal.definition
-    is_a_module = old.family == "typescript" and bool(old.imports)
-    is_in_a_test = removal.file.role is Role.TEST or definition.parent.startswith("tests")
-    return is_in_a_test or (is_a_module and not definition.exported and not definition.parent)
+    return old.is_embedding or (old.family == "typescript" and bool(old.imports) and not definition.exported)
 
 
 def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
@@ -109,14 +116,12 @@ def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: 
     type_name = "".join(word[:1].upper() + word[1:] for word in receiver.lstrip("@$").split("_"))
     types = change.graph.modules.types_named(type_name, user.family) if type_name else []
     has_a_base = any(True for named in types for _ in change.graph.names.base_tokens(named))
-    is_from_outside = receiver[:1].isupper() and is_from_a_library(change, user, receiver)
+    is_from_outside = receiver[:1].isupper() and not change.graph.modules.definers(receiver)
     return (has_a_base or is_from_outside) and type_name not in removal.owner
 
 
-def _may_be_its_member(change: Change, user: CodeFile, token: int, removal: Removal) -> bool:
+def _may_be_its_member(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
     """Whether `receiver.name`, with a receiver of unknown type, can be a use of the removed definition."""
-    receiver_token = user.table.receivers[token]
-    receiver = user.table.name(receiver_token) if receiver_token >= 0 else ""
     if not removal.is_member:
         is_a_library = is_from_a_library(change, user, receiver)
         return user.family in _MODULES_ARE_VALUES and is_compound(removal.name) and not is_a_library
@@ -135,21 +140,27 @@ def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     """Whether an occurrence in code, which did not resolve to the definition, can still have meant it."""
     user, token = change.graph.file(mention.location.path), _token_of(change, mention)
     is_elsewhere = user.path != removal.file.path
-    if is_elsewhere and _is_private_to_its_file(change, removal):
+    # Other files reach a test's helper only by an import, which would have been resolved.
+    if is_elsewhere and _is_in_a_test(removal):
         return False
     if token is None:
         return is_compound(removal.name)
     meant, roles = change.graph.names.meaning(user, token), user.table.roles[token]
     if meant.symbols or meant.modules or is_declared_locally(user, token):
         return False
-    # Others reach into a component only through a reference to it, or by passing it a property.
-    if is_elsewhere and is_embedding(removal.file.language) and not roles & (table.MEMBER | table.LABEL):
+    if is_elsewhere and is_embedding(removal.file.language) and removal.definition.kind is Kind.VARIABLE:
+        return False
+    if is_elsewhere and _needs_an_object(change, removal) and not roles & (table.MEMBER | table.LABEL):
         return False
     is_field = removal.definition.kind is Kind.FIELD
     if not can_see(user.family, family(removal.file.language)):
         return is_field and is_compound(removal.name)
     if roles & table.MEMBER:
-        return meant.is_open and _may_be_its_member(change, user, token, removal)
+        receiver_token = user.table.receivers[token]
+        receiver = user.table.name(receiver_token) if receiver_token >= 0 else ""
+        is_on_its_owner = bool(receiver) and receiver == removal.owner
+        is_possible = meant.is_open or _is_long(removal.name)
+        return is_on_its_owner or (is_possible and _may_be_its_member(change, user, receiver, removal))
     if roles & table.LABEL:
         return meant.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
     if is_elsewhere and user.scoping.imports_every_name and not is_compound(removal.name):
@@ -173,6 +184,9 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
         r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css)\b", mention.match.string[mention.match.end() :]
     )
     if is_a_file_name or change.is_deliberate(mention):
+        return False
+    # `env::temp_dir` is a library's function, and no helper of a test.
+    if _is_in_a_test(removal) and mention.match.string[: mention.match.start()].endswith(("::", ".")):
         return False
     return is_compound(removal.name) or _is_spelled_as_code(mention, removal)
 

@@ -34,12 +34,15 @@ _TRANSLATIONS_FOLDER = re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations
 _ACCOUNT_OF_WORK = re.compile(
     r"\s*(?:[-*+]|\d+\.) +(?:\[[xX]\]|\**(?:Added|Created|Deleted|Fixed|Implemented|Moved|Removed|Renamed|Replaced)\b)"
 )
+_WRITTEN_BY_THE_BUILD = ("auto-imports.d.ts", "components.d.ts", "typed-router.d.ts", "routeTree.gen.ts")
 _HEAD_CHARACTERS = 2_000
 
 
 def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     """Whether a file is expected to keep up with the code. `read` gives the text of a path."""
     if info.skip or info.role in _RECORD_ROLES or is_migration(info.path):
+        return False
+    if info.path.endswith(_WRITTEN_BY_THE_BUILD):
         return False
     if is_code(info.language) and info.role is not Role.DATA:
         return True

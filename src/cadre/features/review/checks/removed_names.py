@@ -25,24 +25,36 @@ from cadre.syntax.name_table import Form
 from cadre.syntax.roles import is_migration
 from cadre.syntax.scoping import is_distinctive
 
-_CALLS_ITS_BASE = re.compile(r"\bsuper\b|\bparent::|\bbase\.|\b[oO]verride\b")
+_SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
+_CALLS_ITS_BASE = (
+    r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!(\([^()]*\))?\.)|\b[oO]verride\b"
+)
 # A spread, a derive macro, an annotation or a mixin gives a type members that no definition shows.
 _SUPPLIES_MEMBERS = re.compile(
     r"""(?x) \s* (?: \.\.\.\w
     | \#\[ (?!allow|cfg|doc|inline|must_use|serde|test)
     | @ (?: Builder | Data | Getter | Setter | Value | \w*Constructor | total_ordering ) \b
-    | (?: alias_\w+ | attr_\w+ | belongs_to | delegate | enum | extend | has_\w+ | include | prepend | store\w* )
-      [ (]+ [:A-Z]
+    | (?: extend | include | prepend ) \ + [A-Z]
     )"""
 )
+_STANDARD_DERIVES = re.compile(
+    r"#\[derive\(((Clone|Copy|Debug|Default|(Des|S)erialize|Display|(Partial)?(Eq|Ord)|Hash),? ?)+\)\]"
+)
+
+
+def _may_supply(line: str, name: str) -> bool:
+    """Whether a line in a type's body may give the type a member, as `belongs_to :author` gives it `author_id`."""
+    if re.match(r"\s*\w+[ (]+:\w", line):
+        return any(symbol in name for symbol in re.findall(r":(\w{3,})", line))
+    return bool(_SUPPLIES_MEMBERS.match(line)) and not _STANDARD_DERIVES.fullmatch(line.strip())
 
 
 def _owner_gained_members(change: Change, removal: Removal) -> bool:
     """Whether the change added a line to the member's type that may supply the member in another way."""
     file = removal.file
     blocks = [block for block in file.new.parsed.definitions if block.name == removal.owner]
-    return any(
-        _SUPPLIES_MEMBERS.match(file.new.lines[number - 1])
+    return removal.definition.kind not in TYPE_KINDS and any(
+        _may_supply(file.new.lines[number - 1], removal.name)
         for number in change.added_lines(file.path)
         if any(block.start <= number <= block.end for block in blocks)
     )
@@ -60,7 +72,7 @@ def _is_declared_anew(change: Change, removal: Removal) -> bool:
 
 def _may_be_inherited(change: Change, removal: Removal) -> bool:
     """Whether a method was an override, so that its callers now reach the method of a base class."""
-    if _CALLS_ITS_BASE.search(removal.old_code):
+    if re.search(_CALLS_ITS_BASE.replace("NAME", re.escape(removal.name)), removal.old_code):
         return True
     earlier = change.earlier.file(removal.file.old.path)
     has_library_base = any(
@@ -75,11 +87,23 @@ def _may_be_inherited(change: Change, removal: Removal) -> bool:
     return has_library_base and (is_conventional or is_owner_gone)
 
 
+def _imports_by_itself(change: Change) -> bool:
+    """Whether the project's build adds imports, as Nuxt does, so that a function works from wherever it stands."""
+    return any(path.endswith(_SIGNS_OF_AUTO_IMPORTS) for path in change.view.files)
+
+
+def _needs_its_import(change: Change, path: str, name: str) -> bool:
+    file = change.graph.file(path)
+    return file.family != "typescript" or name in file.bindings
+
+
 def _may_still_exist(change: Change, removal: Removal) -> bool:
     """Whether the name may still work though its definition is gone."""
     if not removal.definition.parent:
-        declarations = change.graph.file(removal.file.path).table.declarations(removal.name)
-        return any(row.first < 0 for row in declarations)
+        file = change.graph.file(removal.file.path)
+        is_passed_on = file.family == "rust" and removal.name in file.bindings
+        is_still_offered = is_passed_on and _new_home(change, removal.definition)
+        return bool(is_still_offered) or any(row.first < 0 for row in file.table.declarations(removal.name))
     return (
         _is_declared_anew(change, removal)
         or _owner_gained_members(change, removal)
@@ -104,6 +128,8 @@ def left_behind(change: Change, file: FileChange, gone: Definition) -> list[Loca
     places = list(dangling_uses(change, removal.symbol, removal.name))
     if _is_defined_elsewhere(change, removal.name):
         places += unmatched_members(change, removal)
+        if places and not removal.is_member and _imports_by_itself(change):
+            places = [place for place in places if _needs_its_import(change, place.path, removal.name)]
     else:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))
     return change.in_order(places)

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from posixpath import dirname, splitext
 
-from cadre.base.model import Role
+from cadre.base.model import Kind, Role
 from cadre.base.text.quoting import listed, one_line
 from cadre.features.review.change import Change, is_compound
 from cadre.features.review.equal_lines import WORD, edit_fits, is_substantial, lines_equal_to, normalized
 from cadre.features.review.finding import HALF_APPLIED, Finding, Location
 from cadre.git.diff import Hunk
 from cadre.graph.diffs.change import FileChange
+from cadre.graph.symbols import Symbol
 from cadre.syntax.roles import locale_of
 
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
@@ -61,10 +62,8 @@ def _only_adds_words(old: str, new: str) -> bool:
     return set(WORD.findall(old)) <= set(WORD.findall(new))
 
 
-def _forgotten_places(change: Change, old: str, new: str, edited: Sequence[Location]) -> list[Location]:
+def _few_places_left(change: Change, old: str, new: str, edited: Sequence[Location]) -> list[Location]:
     """The places that still have the old line, if they are so few that they look forgotten."""
-    if _spans_more_lines(old, new):
-        return []
     left, edited_files = lines_equal_to(change, old), {place.path for place in edited}
     are_few = len(left) <= len(edited) + 1 and len({place.path for place in left}) <= max(
         len(edited_files) // 2, 1
@@ -73,19 +72,52 @@ def _forgotten_places(change: Change, old: str, new: str, edited: Sequence[Locat
         return []
     if len(edited_files) > 1:
         # Whoever edited a file has seen it, and is likely to have left its line on purpose.
-        left = [place for place in left if place.path not in change.by_path]
-    elif len(left) != 1 or _only_adds_words(old, new) or change.role(left[0].path) is not Role.SOURCE:
-        # Within one file, equal lines are common. Only a replacement in the source, with one line left, stands out.
-        return []
+        return [place for place in left if place.path not in change.by_path]
+    # Within one file, equal lines are common. Only a replacement in the source, with one line left, stands out.
+    stands_out = (
+        len(left) == 1 and not _only_adds_words(old, new) and change.role(left[0].path) is Role.SOURCE
+    )
+    return left if stands_out else []
+
+
+def _is_a_sibling_method(change: Change, edited: Sequence[Location], place: Location) -> bool:
+    """Whether the line declares a method whose signature was changed in the base class, or in classes that share it."""
+
+    def types_of(location: Location) -> set[Symbol]:
+        method = change.graph.at(*location)
+        owner = change.graph.hierarchy.owner(method) if method.definition.line == location.line else None
+        is_overridable = method.definition.kind is Kind.METHOD and change.graph.called_as(method) == method
+        return set(change.graph.names.ancestors(owner)) if owner and is_overridable else set()
+
+    return any(types_of(place) & types_of(other) for other in edited)
+
+
+def _applies_at(change: Change, old: str, new: str, edited: Sequence[Location], place: Location) -> bool:
+    """Whether the edit of this one line could be made at the place just as it was made elsewhere."""
+    if _is_a_sibling_method(change, edited, place):
+        return True
+    is_wide = len({other.path for other in edited}) > 2 or change.graph.file(place.path).in_import(place.line)
     # A test that repeats a line of the source is no second place.
-    edits_by_role = Counter(change.role(place.path) for place in edited)
-    is_wide = len(edited_files) > 2 or any(change.graph.file(path).in_import(line) for path, line in left)
-    return [
-        place
-        for place in left
-        if (is_wide or edits_by_role[change.role(place.path)] > 1)
+    has_peers = sum(change.role(other.path) is change.role(place.path) for other in edited) > 1
+    return (
+        (is_wide or has_peers)
+        and not _spans_more_lines(old, new)
         and edit_fits(change, old, new, edited[0], place)
-    ]
+    )
+
+
+def _has_more_old_lines(change: Change, old: str, edited: Sequence[Location], path: str) -> bool:
+    """Whether a file also has other code that the change took out of several of the edited files."""
+    taken_out = Counter[str]()
+    for file in (change.by_path[edited_path] for edited_path in {place.path for place in edited}):
+        removed = {normalized(file.old.lines[number - 1]) for number in file.old.code(file.removed)}
+        taken_out.update(removed - set(map(normalized, file.new.lines)) - {old})
+    return path not in change.by_path and any(
+        taken_out[normalized(line)] > 1
+        and is_substantial(line.strip())
+        and not change.graph.file(path).in_import(number)
+        for number, line in enumerate(change.lines(path), 1)
+    )
 
 
 def _neighbours(change: Change, place: Location) -> set[tuple[int, str]]:
@@ -121,7 +153,12 @@ def same_edits(change: Change) -> Iterator[Finding]:
                     places_by_edit[old, new].add(Location(file.path, line))
     for (old, new), places in places_by_edit.items():
         edited = sorted(places)
-        if len(edited) > 1 and (left := _forgotten_places(change, old, new, edited)):
+        left = _few_places_left(change, old, new, edited) if len(edited) > 1 else []
+        # A second line that was missed in the same file settles any doubt about the first.
+        confirmed = [place for place in left if _has_more_old_lines(change, old, edited, place.path)]
+        if left := confirmed or [place for place in left if _applies_at(change, old, new, edited, place)]:
             message = f"This line became `{one_line(new, 100)}` in {listed(list(map(str, edited)), 2)}, but not here."
-            is_certain = not all(_may_be_chance(change, old, new, edited, place) for place in left)
+            is_certain = bool(confirmed) or not all(
+                _may_be_chance(change, old, new, edited, place) for place in left
+            )
             yield Finding(HALF_APPLIED, message, change.in_order(left), is_certain, cause=edited[0].path)

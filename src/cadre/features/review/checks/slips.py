@@ -29,7 +29,7 @@ _DEBUGGERS = {
 }
 _PRINTS = {
     "python": r"^\s*p?print\((?!.*\b(file|flush)=)",
-    "typescript": r"\bconsole\.(log|debug|dir|trace)\(",
+    "typescript": r"\bconsole\.(log|dir|trace)\(",
     "go": r"^\s*(fmt\.Print(ln|f)?|println)\(",
     "java": r"\bSystem\.(out|err)\.print|\.printStackTrace\(\)",
 }
@@ -91,6 +91,8 @@ def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) 
     starts = [
         number for number in found if number - 1 not in found or file.new.lines[number - 1].strip() != MASK
     ]
+    # A key that trails off in dots is an example.
+    starts = [number for number in starts if not file.new.lines[number - 1].endswith(f"{MASK}...")]
     if starts:
         yield Finding(
             "possible secret", "Possible secret.", [Location(file.path, number) for number in starts]

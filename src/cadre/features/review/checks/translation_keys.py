@@ -73,6 +73,12 @@ def _is_read_from_catalogs(change: Change, file: FileChange) -> bool:
     return not older or any(_find(change, key, in_any_language=True) for key in older)
 
 
+def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
+    """Whether a file declares the key, though its name or its layout is not that of a language file."""
+    declared = re.compile(rf"""^\W*{re.escape(key)}["']?\s*[:=]""", re.MULTILINE)
+    return any(change.occurrences(declared, sorted(change.holders(key))))
+
+
 def unknown_keys(change: Change) -> Iterator[Finding]:
     catalogs = [path for path in change.view.files if _is_catalog(path)]
     missing: dict[str, list[Location]] = {}
@@ -84,6 +90,7 @@ def unknown_keys(change: Change) -> Iterator[Finding]:
                     key not in known
                     and not _find(change, key, in_any_language=True)
                     and _is_read_from_catalogs(change, file)
+                    and not _is_in_an_unusual_catalog(change, key)
                 ):
                     missing.setdefault(key, []).append(Location(file.path, line))
     if missing and (
