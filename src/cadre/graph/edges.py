@@ -61,7 +61,6 @@ class Graph:
         self.hierarchy = Hierarchy(self.modules, self.names)
         self.links = Links(self.view)
         self._edges: dict[Symbol, list[Edge]] = self.view.remember("edges", dict)
-        self._code_lines = cache(lambda path: self.modules.code(path).split("\n"))
         self.handlers = cache(self._handlers)
 
     def whole_file(self, path: str) -> Symbol:
@@ -252,7 +251,7 @@ class Graph:
 
     def statement(self, path: str, line: int) -> str:
         """The code from a line to the one on which its brackets are closed."""
-        lines = self._code_lines(path)[line - 1 : line + _LONGEST_STATEMENT]
+        lines = self.modules.code_lines(path)[line - 1 : line + _LONGEST_STATEMENT]
         depths = accumulate(text.count("(") - text.count(")") for text in lines)
         return "\n".join(lines[: next((count for count, depth in enumerate(depths, 1) if depth <= 0), 1)])
 

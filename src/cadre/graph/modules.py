@@ -79,6 +79,9 @@ class Modules:
         self.holders = cache(self._holders)
         self._rows_named = cache(lambda name: view.remember(("named", name), lambda: view.named([name])))
         self.exported = cache(self._exported)
+        # Callers share these cached lists, and must not change them.
+        self.lines = cache(lambda path: self.text(path).split("\n"))
+        self.code_lines = cache(lambda path: self.code(path).split("\n"))
 
     def _holders(self, name: str) -> set[str]:
         """The indexed files that hold a name's search term, or all files if it is too short or long to have one."""

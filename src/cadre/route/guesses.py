@@ -81,7 +81,7 @@ def are_guesses_confirmed(graph: Graph, ranking: Ranking) -> bool:
     if not ranking.task.guesses:
         return False
     code = " ".join(
-        " ".join(graph.modules.text(path).split("\n")[start - 1 : end])
+        " ".join(graph.modules.lines(path)[start - 1 : end])
         for path, start, end, *_ in ranking.passages[:_LIKELY_FILES]
     )
     return any(name in code for name in ranking.task.guessed_names if len(name) > 3)

@@ -47,7 +47,7 @@ def best_lines(graph: Graph, ranking: Ranking, most: int) -> list[tuple[str, int
             score = prior + (_NAMED_BONUS * (definition.name in named) - 0.1 * is_unspecific)
             candidates.setdefault((path, definition.line, definition.end), (definition.name, context, score))
         if position < _PASSAGES_READ_BY_LINE:
-            lines = graph.modules.text(path).split("\n")
+            lines = graph.modules.lines(path)
             code = [number for number in range(start, min(end, len(lines)) + 1) if not file.in_import(number)]
             matches = {number: len(asked.keys() & set(terms(lines[number - 1][:300]))) for number in code}
             best = max(matches, key=matches.__getitem__, default=0)

@@ -135,11 +135,11 @@ def walk(graph: Graph, ranking: Ranking) -> Walk:
     senders = {edge.source for edge in edges if edge.kind in _REMOTE_KINDS}
     name_terms = {symbol: (terms(symbol.definition.name) or [""])[-1] for symbol in symbols}
     frequencies = graph.view.frequencies(set(name_terms.values()))
-    lines = cache(lambda path: graph.modules.text(path).split("\n"))
 
     def signals(symbol: Symbol) -> dict[str, float]:
         path, definition = symbol
-        body = "\n".join(lines(path)[definition.start - 1 : min(definition.end, definition.line + 150)])
+        end = min(definition.end, definition.line + 150)
+        body = "\n".join(graph.modules.lines(path)[definition.start - 1 : end])
         file_stem = path.rpartition("/")[2].partition(".")[0]
         _, files_with_name = frequencies.get(name_terms[symbol], (0, 0))
         return {

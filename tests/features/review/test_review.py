@@ -33,8 +33,8 @@ def review(project, files=None, **arguments):
 
 
 def callers(outcome, name):
-    (found,) = (each for each in outcome.data["definitions"] if each["name"] == name)
-    return [(site["path"], site["line"]) for site in found["untouched_callers"]]
+    (definition,) = (entry for entry in outcome.data["definitions"] if entry["name"] == name)
+    return [(site["path"], site["line"]) for site in definition["untouched_callers"]]
 
 
 def test_a_plain_change_is_quiet(shop):
@@ -91,9 +91,9 @@ def test_finds_slips_and_never_shows_a_secret(shop):
         },
     )
     assert [
-        (each["path"], each["line"], each["kind"].split(",")[0])
-        for each in outcome.data["findings"]
-        if each["certain"]
+        (finding["path"], finding["line"], finding["kind"].split(",")[0])
+        for finding in outcome.data["findings"]
+        if finding["certain"]
     ] == [
         ("shop/cart.py", 6, "possible secret"),
         ("shop/cart.py", 7, "conflict marker"),
@@ -228,15 +228,15 @@ def test_which_signatures_keep_old_calls_working(language, old, new, fits):
 
 @given(*[st.lists(st.sampled_from(["a", "b", "", " c", "\0", "é"]), max_size=12)] * 2)
 def test_the_lines_outside_the_hunks_are_the_same_on_both_sides(old, new):
-    found = hunks(old, new)
-    removed, added = ({line for hunk in found for line in hunk[side]} for side in (0, 1))
+    differences = hunks(old, new)
+    removed, added = ({line for hunk in differences for line in hunk[side]} for side in (0, 1))
     assert [x for n, x in enumerate(old, 1) if n not in removed] == [
         x for n, x in enumerate(new, 1) if n not in added
     ]
 
 
 def stale(outcome):
-    return [(each["what"], each["why"]) for each in outcome.data["stale"]]
+    return [(entry["what"], entry["why"]) for entry in outcome.data["stale"]]
 
 
 def test_only_decisions_on_what_this_change_touches_are_stale(shop):
@@ -290,7 +290,7 @@ def test_a_signature_too_long_for_the_index_is_compared_whole(shop, old, new, co
     long = MONEY.partition("def old")[0] + long
     outcome = review(shop, {"shop/money.py": long.replace(old, new)})
     assert outcome.data["concerns"] == concerns
-    assert [each["change"] for each in outcome.data["definitions"]] == ["signature changed"]
+    assert [entry["change"] for entry in outcome.data["definitions"]] == ["signature changed"]
     assert new in outcome.text
     assert "option_5" not in outcome.text
 

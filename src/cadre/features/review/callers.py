@@ -1,4 +1,4 @@
-"""Who uses the changed definitions, and which of those uses the diff left as they were."""
+"""Finds the callers of the changed definitions that the diff did not update."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 from cadre.base.model import Kind, Role
 from cadre.features.review.change import Change
 from cadre.features.review.checks.removed_names import left_behind
+from cadre.features.review.removals import Removal
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import CALLABLES, ChangedDefinition, How
 from cadre.graph.diffs.signatures import is_compatible
 from cadre.graph.symbols import Symbol
-from cadre.graph.uses import Found, Site, callers, site_at
+from cadre.graph.uses import Site, callers, site_at
 from cadre.syntax.languages import is_code
 
 _MOST_BREAKING = 40
-_MOST_OTHERS = 12
+_MOST_EDITED = 12
 _MOST_FILES = 40
 _LONGEST_CALL = 40
 _CALLED = (*CALLABLES, Kind.CLASS)
@@ -23,10 +24,10 @@ _CALLED = (*CALLABLES, Kind.CLASS)
 class UsedDefinition(NamedTuple):
     changed: ChangedDefinition
     breaking: bool
-    """It is gone, or its old callers may no longer fit its signature."""
-    untouched: Sequence[Site]
+    """Whether the definition is gone, or its old callers may no longer fit its signature."""
+    untouched: Sequence[Site] = ()
     unread: int = 0
-    """Files that may hold more."""
+    """How many files may hold more callers, but were not searched."""
 
 
 def _is_breaking(file: FileChange, changed: ChangedDefinition) -> bool:
@@ -36,69 +37,56 @@ def _is_breaking(file: FileChange, changed: ChangedDefinition) -> bool:
 
 
 def _is_touched(file: FileChange | None, site: Site) -> bool:
-    """A call's arguments may go on below the line that holds its name."""
+    """Whether the diff edits a call, including the arguments below the line that holds the callee's name."""
     if file is None:
         return False
     last, depth = site.line, 0
     for last, line in enumerate(file.new.code_lines[site.line - 1 : site.line + _LONGEST_CALL], site.line):  # noqa: B007
-        if (depth := depth + line.count("(") - line.count(")")) <= 0:
+        depth += line.count("(") - line.count(")")
+        if depth <= 0:
             break
-    return any(
-        hunk.added.start <= last and hunk.added.stop > site.line
-        if hunk.added
-        else site.line <= hunk.added.start < last
-        for hunk in file.hunks
+    has_added_line = any(site.line <= number <= last for number in file.added)
+    return has_added_line or any(
+        site.line <= hunk.added.start < last for hunk in file.hunks if not hunk.added
     )
 
 
-def _still_used(change: Change, removed: ChangedDefinition) -> Found:
-    places = left_behind(change, change.by_path[removed.path], removed.definition)
-    return Found(
-        [
-            site_at(change.graph, *place)
-            for place in places
-            if change.is_code_naming(place, removed.definition.name)
-        ]
-    )
+def _with_untouched_callers(change: Change, use: UsedDefinition) -> UsedDefinition:
+    path, definition = use.changed.path, use.changed.definition
+    if use.changed.how is How.REMOVED:
+        places = left_behind(change, Removal(change.by_path[path], definition))
+        in_code = [place for place in places if change.is_named_in_code(place, definition.name)]
+        return use._replace(untouched=[site_at(change.graph, *place) for place in in_code])
+    if path not in change.view.files:  # If the range does not end at HEAD, the checkout may lack the file.
+        return use
+    sites, unread, _ = callers(change.graph, Symbol(path, definition), _MOST_FILES)
+    untouched = [site for site in sites if not _is_touched(change.by_path.get(site.path), site)]
+    return use._replace(untouched=untouched, unread=unread)
 
 
-def uses(change: Change) -> list[UsedDefinition]:
-    """For each changed definition outside the tests. Those with most at stake come first: by impact."""
-    files, checkout = change.by_path, change.workspace
-    changed = [
-        UsedDefinition(each, _is_breaking(file, each), ())
+def used_definitions(change: Change) -> list[UsedDefinition]:
+    """The changed definitions outside the tests, with their untouched callers. The greatest impact comes first."""
+    uses = [
+        UsedDefinition(changed, _is_breaking(file, changed))
         for file in change.files
         if is_code(file.language) and file.role is not Role.TEST
-        for each in file.definitions
+        for changed in file.definitions
     ]
-    changed.sort(key=lambda use: (not use.breaking, -use.changed.lines))
-    breaking = [use.changed for use in changed if use.breaking]
+    uses.sort(key=lambda use: (not use.breaking, -use.changed.lines))
+    breaking = [use for use in uses if use.breaking]
     if len(breaking) > _MOST_BREAKING:
-        checkout.warn(
+        change.workspace.warn(
             f"Callers were looked up for {_MOST_BREAKING} of {len(breaking)} removed or re-declared definitions."
         )
-    others = [
-        use.changed
-        for use in changed
-        if not use.breaking and use.changed.how is not How.ADDED and use.changed.definition.kind in _CALLED
-    ]
-    if len(others) > _MOST_OTHERS:
-        checkout.warn(
-            f"Callers were looked up for the {_MOST_OTHERS} most changed of {len(others)} edited definitions."
+    compatible = [use for use in uses if not use.breaking and use.changed.how is not How.ADDED]
+    edited = [use for use in compatible if use.changed.definition.kind in _CALLED]
+    if len(edited) > _MOST_EDITED:
+        change.workspace.warn(
+            f"Callers were looked up for the {_MOST_EDITED} most changed of {len(edited)} edited definitions."
         )
-    wanted = breaking[:_MOST_BREAKING] + others[:_MOST_OTHERS]
-    found = {each: _still_used(change, each) for each in wanted if each.how is How.REMOVED}
-    # After a range that ends elsewhere, the checkout may no longer have the file.
-    present = [each for each in wanted if each not in found and each.path in checkout.view.files]
-    found |= {
-        each: callers(checkout.graph, Symbol(each.path, each.definition), _MOST_FILES) for each in present
-    }
-    for position, use in enumerate(changed):
-        sites, unread, _ = found.get(use.changed, Found([]))
-        if use.changed.how is not How.REMOVED:
-            sites = [site for site in sites if not _is_touched(files.get(site.path), site)]
-        changed[position] = use._replace(untouched=sites, unread=unread)
-    return sorted(changed, key=_impact, reverse=True)
+    searched = {*breaking[:_MOST_BREAKING], *edited[:_MOST_EDITED]}
+    uses = [_with_untouched_callers(change, use) if use in searched else use for use in uses]
+    return sorted(uses, key=_impact, reverse=True)
 
 
 def _impact(use: UsedDefinition) -> tuple[bool, int, bool, int]:

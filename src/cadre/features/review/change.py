@@ -1,4 +1,4 @@
-"""What the checks are given: a diff, and the repository before and after it."""
+"""The input of every check: a diff, and the repository before and after that diff."""
 
 import hashlib
 import re
@@ -11,10 +11,10 @@ from cadre.base.model import Role
 from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.decisions.relevance import decisions_on
 from cadre.drift.docs import intent
-from cadre.features.review import records
-from cadre.features.review.earlier import earlier_graph
+from cadre.features.review.earlier_view import earlier_graph
 from cadre.features.review.finding import Finding, Location
-from cadre.graph.diffs.change import Diff, FileChange
+from cadre.features.review.historical_files import is_account_of_work, is_kept_current
+from cadre.graph.diffs.change import Diff
 from cadre.graph.edges import Graph
 from cadre.syntax.languages import is_code, is_prose
 from cadre.workspace.workspace import Workspace
@@ -30,7 +30,7 @@ _STARTS_A_COMMENT = re.compile(r"\s*(#|//|/?\*|<!--|--\s|;)")
 
 
 class Context(Enum):
-    """What kind of text a mention stands in."""
+    """The kind of text that surrounds a mention."""
 
     CODE = "code"
     STRING = "string"
@@ -43,7 +43,7 @@ class Mention(NamedTuple):
     location: Location
     context: Context
     match: re.Match[str]
-    """In the text of its line."""
+    """The match within its line, so `match.string` is the whole line."""
 
 
 class Change:
@@ -53,17 +53,15 @@ class Change:
         self.by_path = {file.path: file for file in diff.files}
         self.unfinished: list[str] = []
         """A sentence for each piece of work that a check could not do."""
-        self.lines = cache(lambda path: self.graph.modules.text(path).split("\n"))
-        self.code_lines = cache(lambda path: self.graph.modules.code(path).split("\n"))
+        modules = self.graph.modules
+        self.text, self.lines, self.code_lines = modules.text, modules.lines, modules.code_lines
         self.uncommented_lines = cache(self._uncommented_lines)
         self.added_lines = cache(lambda path: set(self.by_path[path].added if path in self.by_path else ()))
-        self.is_kept_current = cache(
-            lambda path: records.is_kept_current(self.view.files[path], self.graph.modules.text)
-        )
+        self.is_kept_current = cache(lambda path: is_kept_current(self.view.files[path], self.text))
         self._results: dict[object, Any] = {}
         self._term_holders = cache(self.view.holders)
-        self._lines_about_the_past = cache(lambda path: intent.exempt_lines(self.graph.modules.text(path)))
-        self._forbidden_names = cache(lambda path: intent.forbidden_names(self.graph.modules.text(path)))
+        self._lines_about_the_past = cache(lambda path: intent.exempt_lines(self.text(path)))
+        self._forbidden_names = cache(lambda path: intent.forbidden_names(self.text(path)))
 
     @cached_property
     def earlier(self) -> Graph:
@@ -74,7 +72,7 @@ class Change:
         return decisions_on(self.workspace, sorted(self.diff.paths))
 
     def once(self, work: Callable[["Change"], Result]) -> Result:
-        """For work that a check and the report both need."""
+        """Returns `work(self)`, computed on the first call only, for results that a check and the report both need."""
         if work not in self._results:
             self._results[work] = work(self)
         result: Result = self._results[work]
@@ -84,7 +82,7 @@ class Change:
         return "".join(self.lines(location.path)[location.line - 1 : location.line])
 
     def key_of(self, finding: Finding) -> str:
-        """Stays the same while a finding is unchanged, also if its lines move."""
+        """A key that identifies a finding across reviews, even if its lines move."""
         message = re.sub(r":\d+\b", "", finding.message)
         places = sorted({(place.path, self.line(place).strip()) for place in finding.places})
         return hashlib.sha256(ascii((message, places)).encode()).hexdigest()[:20]
@@ -92,22 +90,23 @@ class Change:
     def role(self, path: str) -> Role:
         return self.view.files[path].role
 
+    def old_path(self, path: str) -> str:
+        return self.by_path[path].old.path if path in self.by_path else path
+
     def is_added(self, location: Location) -> bool:
         return location.line in self.added_lines(location.path)
 
     def _uncommented_lines(self, path: str) -> list[str]:
         table = self.graph.file(path).table
-        return table.without_text(self.graph.modules.text(path), strings_too=False).split("\n")
+        return table.without_text(self.text(path), strings_too=False).split("\n")
 
     def holders(self, text: str) -> set[str]:
-        """The indexed files that may hold a text: all that do, and few others."""
-        wanted = sorted(set(terms(text)), key=lambda term: (not term.endswith(WHOLE_MARK), -len(term), term))
-        if not wanted:
-            return set()
-        return set.intersection(*map(self._term_holders, wanted[:_MOST_TERMS]))
+        """The indexed files that may contain a text: every file that does, and a few that do not."""
+        rarest = sorted(set(terms(text)), key=lambda term: (not term.endswith(WHOLE_MARK), -len(term), term))
+        return set.intersection(*map(self._term_holders, rarest[:_MOST_TERMS])) if rarest else set()
 
     def files_with(self, text: str) -> list[str]:
-        """The files that may hold a text, and that are expected to keep up with the code."""
+        """The files that may contain a text, without historical files such as changelogs."""
         return sorted(filter(self.is_kept_current, self.holders(text)))
 
     def context(self, location: Location, column: int) -> Context:
@@ -121,19 +120,20 @@ class Change:
             return Context.COMMENT
         return Context.CODE if self.code_lines(path)[row][column : column + 1].strip() else Context.STRING
 
-    def is_code_naming(self, location: Location, name: str) -> bool:
+    def is_named_in_code(self, location: Location, name: str) -> bool:
         return any(True for _ in self.graph.file(location.path).tokens_at(location.line, name))
 
     def occurrences(self, pattern: re.Pattern[str], paths: Iterable[str]) -> Iterator[Mention]:
         for path in paths:
-            is_promising = pattern.search(self.graph.modules.text(path))
-            for number, line in enumerate(self.lines(path) if is_promising else (), 1):
+            if not pattern.search(self.text(path)):
+                continue
+            for number, line in enumerate(self.lines(path), 1):
                 for match in pattern.finditer(line) if len(line) <= _LONGEST_LINE else ():
                     location = Location(path, number)
                     yield Mention(location, self.context(location, match.start()), match)
 
     def is_deliberate(self, mention: Mention) -> bool:
-        """Whether text names something that is gone on purpose: it is new, tells of the past, or forbids it."""
+        """Whether a mention of something removed is on purpose: it is new, tells of the past, or forbids the name."""
         path, line = mention.location
         if mention.context is Context.CODE:
             return False
@@ -141,33 +141,18 @@ class Change:
             return True
         if mention.context is Context.DOC:
             is_forbidden = mention.match[0] in self._forbidden_names(path).get(line, "")
-            is_past = line in self._lines_about_the_past(path) or records.is_account_of_work(
-                mention.match.string
-            )
+            is_past = line in self._lines_about_the_past(path) or is_account_of_work(mention.match.string)
             return is_forbidden or is_past
         nearby = " ".join(self.lines(path)[max(line - 2, 0) : line + 1])
         return mention.context is Context.COMMENT and intent.tells_of_the_past(nearby)
 
     def in_order(self, locations: Iterable[Location]) -> list[Location]:
-        """Each once. Source comes first, then settings, tests and docs."""
+        """Sorts locations and drops repeats. Source comes first, then settings, tests and docs."""
         order = {Role.SOURCE: 0, Role.CONFIG: 1, Role.TEST: 2}
         return sorted(set(locations), key=lambda place: (order.get(self.role(place.path), 3), place))
 
 
-def line_before(file: FileChange, line: int) -> range:
-    """The lines of the old version that a line of the new one was: itself, or those that its hunk replaced."""
-    shift = 0
-    for hunk in file.hunks:
-        if line in hunk.added:
-            return hunk.removed
-        # A hunk that adds nothing is numbered by the line above it.
-        if hunk.added.start < line:
-            shift += len(hunk.removed) - len(hunk.added)
-    return range(line + shift, line + shift + 1)
-
-
 def is_compound(name: str) -> bool:
     """Whether a name has several words, as `gift_note` has, so that it cannot pass for a word of prose."""
-    return (
-        len(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name))) > 1
-    )
+    snake_case = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name)
+    return len(re.findall(r"[^\W\d_]+", snake_case)) > 1

@@ -1,11 +1,13 @@
-"""References that meant something before a change, and mean nothing after it."""
+"""Finds the references that resolved to a definition before a change, and resolve to nothing after it."""
 
 from collections.abc import Iterator
+from posixpath import basename, dirname
 
 from cadre.base.model import Kind
-from cadre.features.review.change import Change, line_before
+from cadre.features.review.change import Change
 from cadre.features.review.finding import Location
 from cadre.graph.code_file import CodeFile
+from cadre.graph.diffs.change import FileChange
 from cadre.graph.modules import Meaning
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
@@ -16,15 +18,30 @@ _MANY_FILES = 60
 _MOST_FILES = 600
 
 
-def _how_it_is_reached(file: CodeFile, token: int) -> tuple[int, str]:
-    """Whether a name is bare, a member or a label, and the name of its receiver."""
+def old_line_numbers(file: FileChange, line: int) -> range:
+    """Maps a line of the new version to the old version: the same line, or the lines that its hunk replaced."""
+    shift = 0
+    for hunk in file.hunks:
+        if line in hunk.added:
+            return hunk.removed
+        # A hunk that adds nothing is numbered by the line above it.
+        if hunk.added.start < line:
+            shift += len(hunk.removed) - len(hunk.added)
+    return range(line + shift, line + shift + 1)
+
+
+def receiver_name(file: CodeFile, token: int) -> str:
+    """The name of a token's receiver, such as `cart` in `cart.total`. Empty if the token has none."""
     receiver = file.table.receivers[token]
-    return file.table.roles[token] & (table.MEMBER | table.LABEL), file.table.name(
-        receiver
-    ) if receiver >= 0 else ""
+    return file.table.name(receiver) if receiver >= 0 else ""
 
 
-def meanings_before(change: Change, file: CodeFile, token: int) -> list[Meaning]:
+def _access_of(file: CodeFile, token: int) -> tuple[int, str]:
+    """How a name is accessed: whether it is bare, a member or a label, and the name of its receiver."""
+    return file.table.roles[token] & (table.MEMBER | table.LABEL), receiver_name(file, token)
+
+
+def _meanings_before(change: Change, file: CodeFile, token: int) -> list[Meaning]:
     """What a name meant on its line before the change, or on the lines that its line replaced."""
     earlier, changed = change.earlier, change.by_path.get(file.path)
     if changed is None:
@@ -34,14 +51,14 @@ def meanings_before(change: Change, file: CodeFile, token: int) -> list[Meaning]
     old = earlier.file(changed.old.path)
     return [
         earlier.names.meaning(old, old_token)
-        for line in line_before(changed, file.table.line(token))
+        for line in old_line_numbers(changed, file.table.line(token))
         for old_token in old.tokens_at(line, file.table.name(token))
-        if _how_it_is_reached(old, old_token) == _how_it_is_reached(file, token)
+        if _access_of(old, old_token) == _access_of(file, token)
     ]
 
 
 def is_declared_locally(file: CodeFile, token: int) -> bool:
-    """Whether a token declares its name, or is a bare name that a local variable explains."""
+    """Whether a token declares its name, or is a bare name that refers to a local variable."""
     names = file.table
     declarations = names.declarations(names.name(token))
     if names.roles[token] & (table.DEFINES | table.DECLARES) or any(
@@ -53,43 +70,40 @@ def is_declared_locally(file: CodeFile, token: int) -> bool:
 
 
 def is_from_a_library(change: Change, file: CodeFile, name: str) -> bool:
-    """Whether the file imports the name from outside the repository, where it did not import it from inside."""
-    modules, changed = change.graph.modules, change.by_path.get(file.path)
-    earlier_path = changed.old.path if changed else file.path
+    """Whether a file imports a name from a module that is outside the repository both before and after the change."""
     return any(
         name in (local, binding.name)
-        and not modules.resolve(file.path, binding)
-        and not change.earlier.modules.resolve(earlier_path, binding)
+        and not change.graph.modules.resolve(file.path, binding)
+        and not change.earlier.modules.resolve(change.old_path(file.path), binding)
         for local, bindings in file.bindings.items()
         for binding in bindings
     )
 
 
-def is_unresolved(change: Change, file: CodeFile, token: int) -> bool:
-    meant = change.graph.names.meaning(file, token)
-    if meant.modules or (meant.symbols and not meant.is_open) or is_declared_locally(file, token):
+def _is_unresolved(change: Change, file: CodeFile, token: int) -> bool:
+    meaning = change.graph.names.meaning(file, token)
+    if meaning.modules or (meaning.symbols and not meaning.is_open) or is_declared_locally(file, token):
         return False
     if file.table.roles[token] & (table.MEMBER | table.LABEL):
-        holder = change.graph.names.value(file, file.table.receivers[token])
-        # With an owner of another type, or of a type that is not known, it may be anything.
-        return bool(holder.modules or (holder.symbols and holder.sure and not holder.is_open))
-    return not meant.symbols and not is_from_a_library(change, file, file.table.name(token))
+        receiver = change.graph.names.value(file, file.table.receivers[token])
+        # A member is known to be missing only if its receiver is surely a module or a type of the project.
+        return bool(receiver.modules or (receiver.symbols and receiver.sure and not receiver.is_open))
+    return not meaning.symbols and not is_from_a_library(change, file, file.table.name(token))
 
 
 def _files_that_may_use(change: Change, name: str, path: str, owner: str) -> list[str]:
-    """A common name is looked for only near its file, and beside the name of its type or module."""
+    """The code files to search for uses of a name that `path` defined.
+
+    A common name is searched for only in that file's folder, its importers, and files that name its type or module.
+    """
     paths = {other for other in change.holders(name) if is_code(change.view.files[other].language)}
     if len(paths) > _MANY_FILES:
         folder, _, file_name = path.rpartition("/")
-        module = folder.rpartition("/")[2] if file_name.startswith(("index.", "__init__.")) else file_name
-        near = {other for other in paths if other.rpartition("/")[0] == folder}
+        module = basename(folder) if file_name.startswith(("index.", "__init__.")) else file_name
+        siblings = {other for other in paths if dirname(other) == folder}
         importers = {importer for importer, _ in change.view.edges_to([path])}
-        paths &= (
-            near
-            | importers
-            | change.holders(owner or module.partition(".")[0])
-            | change.holders(folder.rpartition("/")[2] if not owner else "")
-        )
+        qualifiers = [owner] if owner else [module.partition(".")[0], basename(folder)]
+        paths &= siblings.union(importers, *map(change.holders, qualifiers))
     if len(paths) > _MOST_FILES:
         change.unfinished.append(
             f"Uses of `{name}` were looked for in {_MOST_FILES} of {len(paths):,} files."
@@ -98,9 +112,9 @@ def _files_that_may_use(change: Change, name: str, path: str, owner: str) -> lis
 
 
 def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> Iterator[Location]:
-    """Where `name` meant this definition of the old version, and now means nothing.
+    """The places where `name` resolved to the old definition `gone`, and now resolves to nothing.
 
-    `module` is the file through which others reached it, if that is not its own.
+    `module` is the file from which other files imported the name, if that is not the file of the definition.
     """
     path, definition = module or gone.path, gone.definition
     owner = definition.parent.rpartition(".")[2] if definition.kind in (Kind.METHOD, Kind.FIELD) else ""
@@ -108,8 +122,8 @@ def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> 
         for token in file.table.tokens_named(name):
             if definition.kind is Kind.FIELD and file.table.roles[token] & table.IMPORTED:
                 continue  # No language imports a field.
-            if is_unresolved(change, file, token) and any(
-                not meant.is_open and meant.sure and gone in meant.symbols
-                for meant in meanings_before(change, file, token)
+            if _is_unresolved(change, file, token) and any(
+                not meaning.is_open and meaning.sure and gone in meaning.symbols
+                for meaning in _meanings_before(change, file, token)
             ):
                 yield Location(file.path, file.table.line(token))

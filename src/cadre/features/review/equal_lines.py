@@ -1,4 +1,4 @@
-"""Finding the lines that equal one which a change replaced, and judging whether the edit would fit there too."""
+"""Finds the lines that equal a line which the change replaced, and judges whether the edit would fit there too."""
 
 import re
 
@@ -7,7 +7,7 @@ from cadre.features.review.change import Change
 from cadre.features.review.finding import Location
 from cadre.syntax.name_table import Form
 
-WORD = re.compile(r"\w+")
+WORD, TOKEN = re.compile(r"\w+"), re.compile(r"\w+|\S")
 _IMPORTED_MODULE = re.compile(r"""["'].*["']|^from \S+ """)
 _MOST_FILES = 300
 _MOST_WORDS_SEARCHED = 12
@@ -24,15 +24,17 @@ def is_substantial(line: str) -> bool:
 
 
 def lines_equal_to(change: Change, text: str) -> list[Location]:
-    """The lines of the repository that equal a normalized line. Nothing, if its words are too common to look for."""
+    """The lines of the repository that equal a normalized line. Empty if its words are too common to search for."""
     paths = change.holders(text)
     if len(paths) > _MOST_FILES:
         paths = paths.intersection(*map(change.holders, WORD.findall(text)[:_MOST_WORDS_SEARCHED]))
+    if len(paths) > _MOST_FILES:
+        return []
     longest = max(text.split(), key=len)
     return [
         Location(path, number)
-        for path in sorted(filter(change.is_kept_current, paths if len(paths) <= _MOST_FILES else ()))
-        if longest in change.graph.modules.text(path)
+        for path in sorted(filter(change.is_kept_current, paths))
+        if longest in change.text(path)
         for number, line in enumerate(change.lines(path), 1)
         if longest in line and normalized(line) == text
     ]
@@ -49,7 +51,7 @@ def _is_local(change: Change, name: str, place: Location) -> bool:
 
 
 def _import_edit_fits(change: Change, old: str, new: str) -> bool:
-    """A file imports what it needs, so only a moved module or a renamed name of the project concerns other files."""
+    """Whether an edit of an import concerns other files: only if a module moved or a name of the project changed."""
     old_words, new_words = set(WORD.findall(old)), set(WORD.findall(new))
     if (module := _IMPORTED_MODULE.search(old)) and module[0] in new:
         is_a_swap = not (old_words <= new_words or new_words <= old_words)
@@ -58,9 +60,9 @@ def _import_edit_fits(change: Change, old: str, new: str) -> bool:
 
 
 def edit_fits(change: Change, old: str, new: str, edited: Location, place: Location) -> bool:
-    """Whether replacing `old` by `new`, as was done at `edited`, would make sense at another place.
+    """Whether replacing `old` by `new`, as was done at `edited`, would make sense at `place` too.
 
-    It would not if the edit is about its own function's variables, or needs a private name of its own file.
+    An edit does not fit if it is about the variables of its own function, or needs a private name of its own file.
     """
     if change.graph.file(place.path).in_import(place.line):
         return _import_edit_fits(change, old, new)

@@ -9,6 +9,7 @@ from cadre.base.text.quoting import listed
 LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED = "left behind", "does not fit", "half applied"
 WEAKENED, BROKEN_RULE, DECISION_CHANGED = "weakened test", "broken rule", "decision changed"
 DUPLICATE, MISSING_TEST, RULE_IN_FORCE, ALSO_LOOK_AT = "duplicate", "missing test", "rule", "also look at"
+DEBUG_STATEMENT = "debug statement"
 _MOST_LINES = 5
 
 
@@ -21,7 +22,7 @@ class Location(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """One cause, with all of its places."""
+    """One problem, with all of the places where it shows."""
 
     kind: str
     message: str
@@ -30,19 +31,19 @@ class Finding(NamedTuple):
     certain: bool = True
     """Whether the message is a fact to act on. Only such a finding is counted, fails a check or is sent unasked."""
     cause: str = ""
-    """The changed file that gave rise to it, if that is not the file of the first place."""
+    """The changed file that caused the finding, if that is not the file of the first place."""
     quote: str = ""
-    """For a slip, the line itself."""
+    """The offending line, for a finding of the check `slips`."""
 
     def text(self, most_files: int) -> str:
-        """The other places follow the message, with the lines of one file together: `a.py:3,17`."""
+        """The first place, the message, and then the other places grouped by file, as in `a.py:3,17`."""
         first, *others = self.places
-        lines: dict[str, list[str]] = {}
+        lines_by_path: dict[str, list[str]] = {}
         for path, line in others:
-            lines.setdefault(path, []).append(str(line))
+            lines_by_path.setdefault(path, []).append(str(line))
         files = [
-            f"{shown(path)}:{','.join(own[:_MOST_LINES])}{',…' * (len(own) > _MOST_LINES)}"
-            for path, own in lines.items()
+            f"{shown(path)}:{','.join(numbers[:_MOST_LINES])}{',…' * (len(numbers) > _MOST_LINES)}"
+            for path, numbers in lines_by_path.items()
         ]
         also = f" Also {listed(files, most_files)}." if others else ""
         return f"{first}  {self.message}{also}"

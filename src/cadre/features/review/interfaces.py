@@ -1,4 +1,4 @@
-"""A method was renamed or removed on only one side of an interface and its implementations."""
+"""Finds a method that was renamed or removed on only one side: in an interface, or in its implementations."""
 
 from collections.abc import Iterator
 
@@ -22,21 +22,22 @@ def _declarations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
                 yield declared
 
 
-def _implementations_left(change: Change, removal: Removal, new_name: str) -> Iterator[Symbol]:
-    """The implementations that still have the old name of an interface's method, and lack the new one."""
+def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
+    """The implementations that still have the old name of an interface's renamed method, and lack the new one."""
+    if not removal.successor:
+        return
     for path, old in change.earlier.hierarchy.overrides(removal.symbol):
         file = change.graph.file(path)
-        if not any(new.parent == old.parent for new in file.named(new_name)):
+        if not any(new.parent == old.parent for new in file.named(removal.successor.name)):
             yield from (Symbol(path, kept) for kept in file.named(removal.name) if kept.parent == old.parent)
 
 
 def unmatched_members(change: Change, removal: Removal) -> list[Location]:
+    """The declarations or implementations that lost their counterpart when a method was removed."""
     if removal.definition.kind is not Kind.METHOD:
         return []
-    if not change.earlier.hierarchy.is_abstract(removal.symbol):
-        symbols = list(_declarations_left(change, removal))
+    if change.earlier.hierarchy.is_abstract(removal.symbol):
+        symbols = _implementations_left(change, removal)
     else:
-        symbols = (
-            list(_implementations_left(change, removal, removal.successor.name)) if removal.successor else []
-        )
+        symbols = _declarations_left(change, removal)
     return [Location(path, definition.line) for path, definition in symbols if change.is_kept_current(path)]

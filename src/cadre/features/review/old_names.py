@@ -1,4 +1,4 @@
-"""Where text still spells the name of a removed definition, once nothing in the repository has that name.
+"""Finds text that still spells the name of a removed definition, once nothing in the repository has that name.
 
 This is the weakest evidence of a leftover, because a library, a local variable or a plain word can have the same
 spelling. So the first question is whether the name lives on with another meaning. If it may, nothing is reported.
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from cadre.base.model import Kind, Role
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
-from cadre.features.review.dangling import is_declared_locally, is_from_a_library
+from cadre.features.review.dangling import is_declared_locally, is_from_a_library, receiver_name
 from cadre.features.review.finding import Location
 from cadre.features.review.removals import Removal
 from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
@@ -19,6 +19,7 @@ from cadre.syntax.languages import family, is_embedding
 from cadre.syntax.name_table import Form
 from cadre.syntax.scoping import can_see, is_distinctive
 
+_FILE_EXTENSION = re.compile(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css)\b")
 _MOST_FILES = 200
 _FEW_FILES, _MANY_FILES = 3, 8
 # In these languages, an object of unknown type may be a module that offers a top-level function.
@@ -31,7 +32,7 @@ def _token_of(change: Change, mention: Mention) -> int | None:
     return next((token for token in tokens if file.table.column(token) == mention.match.start()), None)
 
 
-def _gives_its_own_meaning(change: Change, file: CodeFile, removal: Removal) -> bool:
+def _has_another_meaning_in(change: Change, file: CodeFile, removal: Removal) -> bool:
     """Whether a file declares the name for itself, or imports it from a library."""
     # `const { save } = cart` does use a member named save.
     may_be_unpacked = removal.file.role is not Role.TEST and not is_embedding(removal.file.language)
@@ -52,7 +53,7 @@ def _is_written_anew(change: Change, mention: Mention) -> bool:
 
 
 def _describes_outside_data(removal: Removal, mentions: Sequence[Mention]) -> bool:
-    """A field of an interface only describes objects. If it is dropped, the objects may well keep their key."""
+    """Whether a dropped field of an interface only described objects, which may well keep their key."""
     owners = (
         old for old in removal.file.old.parsed.definitions if old.qualified == removal.definition.parent
     )
@@ -64,18 +65,18 @@ def _describes_outside_data(removal: Removal, mentions: Sequence[Mention]) -> bo
     )
 
 
-def _is_long(name: str) -> bool:
-    """Whether a name has three words or more, which two authors seldom choose alike."""
+def _has_three_words(name: str) -> bool:
+    """Whether a name has three words or more. Two authors seldom choose the same name of that length."""
     return len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)) > 2
 
 
 def _is_too_widespread(change: Change, removal: Removal, files_using: int) -> bool:
-    """A name that many files go on using, and that the change took out of few, is likely to be a library's too."""
+    """Whether many files still use the name and the change took it out of few, which suggests a library's name."""
     word = whole_word(removal.name)
     files_cleaned = sum(
         bool(word.search(file.old.plain) and not word.search(file.new.plain)) for file in change.files
     )
-    is_specific = removal.successor or _is_long(removal.name)
+    is_specific = removal.successor or _has_three_words(removal.name)
     is_plain_member = removal.is_member or not is_compound(removal.name)
     return is_plain_member and files_using > max(_MANY_FILES if is_specific else _FEW_FILES, files_cleaned)
 
@@ -84,7 +85,7 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
     """Whether the name seems to have another meaning, which the remaining mentions may be about."""
     in_code = {mention.location.path for mention in mentions if mention.context is Context.CODE}
     if _describes_outside_data(removal, mentions) or any(
-        _gives_its_own_meaning(change, change.graph.file(path), removal) for path in in_code
+        _has_another_meaning_in(change, change.graph.file(path), removal) for path in in_code
     ):
         return True
     if has_broken_uses:
@@ -112,7 +113,10 @@ def _needs_an_object(change: Change, removal: Removal) -> bool:
 
 
 def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
-    """`order.total` is taken for a member of `Order`, if that has a base class which may supply it, as a model has."""
+    """Whether the receiver seems to be a library's class, or an object of a type other than the removed member's.
+
+    `order.total` is taken for a member of `Order`, if `Order` has a base class that may supply it, as a model has.
+    """
     type_name = "".join(word[:1].upper() + word[1:] for word in receiver.lstrip("@$").split("_"))
     types = change.graph.modules.types_named(type_name, user.family) if type_name else []
     has_a_base = any(True for named in types for _ in change.graph.names.base_tokens(named))
@@ -120,24 +124,21 @@ def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: 
     return (has_a_base or is_from_outside) and type_name not in removal.owner
 
 
-def _may_be_its_member(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
+def _may_be_the_removed_member(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
     """Whether `receiver.name`, with a receiver of unknown type, can be a use of the removed definition."""
     if not removal.is_member:
         is_a_library = is_from_a_library(change, user, receiver)
         return user.family in _MODULES_ARE_VALUES and is_compound(removal.name) and not is_a_library
     # Where types are declared, a value of a type that is gone would have to be named somewhere in the file.
     is_owner_gone = removal.owner and not change.graph.modules.definers(removal.owner)
-    if (
-        is_owner_gone
-        and user.family not in _MODULES_ARE_VALUES
-        and user.path not in change.holders(removal.owner)
-    ):
+    declares_types = user.family not in _MODULES_ARE_VALUES
+    if is_owner_gone and declares_types and user.path not in change.holders(removal.owner):
         return False
     return not (removal.owner and _is_of_another_type(change, user, receiver, removal))
 
 
 def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
-    """Whether an occurrence in code, which did not resolve to the definition, can still have meant it."""
+    """Whether a mention in code that did not resolve to the removed definition can still have meant that definition."""
     user, token = change.graph.file(mention.location.path), _token_of(change, mention)
     is_elsewhere = user.path != removal.file.path
     # Other files reach a test's helper only by an import, which would have been resolved.
@@ -145,8 +146,8 @@ def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
         return False
     if token is None:
         return is_compound(removal.name)
-    meant, roles = change.graph.names.meaning(user, token), user.table.roles[token]
-    if meant.symbols or meant.modules or is_declared_locally(user, token):
+    meaning, roles = change.graph.names.meaning(user, token), user.table.roles[token]
+    if meaning.symbols or meaning.modules or is_declared_locally(user, token):
         return False
     if is_elsewhere and is_embedding(removal.file.language) and removal.definition.kind is Kind.VARIABLE:
         return False
@@ -156,20 +157,21 @@ def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     if not can_see(user.family, family(removal.file.language)):
         return is_field and is_compound(removal.name)
     if roles & table.MEMBER:
-        receiver_token = user.table.receivers[token]
-        receiver = user.table.name(receiver_token) if receiver_token >= 0 else ""
+        receiver = receiver_name(user, token)
         is_on_its_owner = bool(receiver) and receiver == removal.owner
-        is_possible = meant.is_open or _is_long(removal.name)
-        return is_on_its_owner or (is_possible and _may_be_its_member(change, user, receiver, removal))
+        is_possible = meaning.is_open or _has_three_words(removal.name)
+        return is_on_its_owner or (
+            is_possible and _may_be_the_removed_member(change, user, receiver, removal)
+        )
     if roles & table.LABEL:
-        return meant.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
+        return meaning.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
     if is_elsewhere and user.scoping.imports_every_name and not is_compound(removal.name):
         return False
     return not removal.is_member or user.scoping.implicit_self or user.is_embedding
 
 
 def _is_spelled_as_code(mention: Mention, removal: Removal) -> bool:
-    """For a name that is also a plain word: whether prose writes it as `Meter.reset`, `reset()` or in backticks."""
+    """Whether prose writes a name that is also a plain word as code: `Meter.reset`, `reset()` or in backticks."""
     before, after = mention.match.string[: mention.match.start()], mention.match.string[mention.match.end() :]
     is_qualified = removal.owner and re.search(rf"\b{re.escape(removal.owner)}(\.|::|#)$", before)
     is_called = removal.definition.kind in CALLABLE_KINDS and after.startswith("()")
@@ -180,9 +182,7 @@ def _is_spelled_as_code(mention: Mention, removal: Removal) -> bool:
 def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     if mention.context is Context.CODE:
         return _may_be_a_use(change, mention, removal)
-    is_a_file_name = re.match(
-        r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css)\b", mention.match.string[mention.match.end() :]
-    )
+    is_a_file_name = _FILE_EXTENSION.match(mention.match.string, mention.match.end())
     if is_a_file_name or change.is_deliberate(mention):
         return False
     # `env::temp_dir` is a library's function, and no helper of a test.
@@ -191,29 +191,32 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     return is_compound(removal.name) or _is_spelled_as_code(mention, removal)
 
 
-def _other_spelling(name: str) -> str:
-    """`giftNote` for `gift_note`, and the reverse."""
+def _in_other_case(name: str) -> str:
+    """Converts snake case to camel case, and the reverse: `giftNote` for `gift_note`."""
     if "_" in name.strip("_"):
         return re.sub(r"(?<=.)_([a-z])", lambda match: match[1].upper(), name)
     return re.sub(r"(?<=[a-z\d])[A-Z]", lambda match: f"_{match[0].lower()}", name)
 
 
-def _in_other_spelling(change: Change, old_name: str, new_name: str) -> list[Location]:
-    """A client often spells a server's field in its own way, and has to follow when the field is renamed."""
-    old, new = _other_spelling(old_name), _other_spelling(new_name)
+def _mentions_in_other_case(change: Change, old_name: str, new_name: str) -> list[Location]:
+    """Where a renamed field is still spelled in the other case style, as a client often spells a server's field."""
+    old, new = _in_other_case(old_name), _in_other_case(new_name)
     mentions = list(change.occurrences(whole_word(old), change.files_with(old))) if old != old_name else []
     paths = {mention.location.path for mention in mentions}
-    knows_both = any(whole_word(new).search(change.graph.modules.text(path)) for path in paths)
+    knows_both = any(whole_word(new).search(change.text(path)) for path in paths)
     if knows_both or any(change.is_added(mention.location) for mention in mentions):
         return []
     return [mention.location for mention in mentions if not change.is_deliberate(mention)]
 
 
 def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) -> list[Location]:
-    """`has_broken_uses` says that some references are known to have led to the definition, and now lead nowhere."""
+    """The places that still spell a removed name.
+
+    `has_broken_uses` says that some references are known to have led to the definition, and now lead nowhere.
+    """
     places = []
     if removal.definition.kind is Kind.FIELD and removal.successor:
-        places += _in_other_spelling(change, removal.name, removal.successor.name)
+        places += _mentions_in_other_case(change, removal.name, removal.successor.name)
     paths = change.files_with(removal.name)
     if removal.file.role in (Role.EXAMPLE, Role.TEST):
         paths = [path for path in paths if change.role(path) is not Role.SOURCE]

@@ -1,7 +1,6 @@
-"""Runs the checks of the review, and turns what they find into one list."""
+"""Runs the checks of the review, and merges their findings into one list."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from cadre.base.errors import CadreError, DamagedError
@@ -13,7 +12,7 @@ from cadre.features.review.checks.decisions import changed_decisions, forbidden_
 from cadre.features.review.checks.duplicates import duplicates
 from cadre.features.review.checks.missing_tests import missing_tests
 from cadre.features.review.checks.moved_files import moved_files
-from cadre.features.review.checks.related_files import related_files
+from cadre.features.review.checks.related_files import MOST_TO_LOOK_AT, related_files
 from cadre.features.review.checks.removed_exports import removed_exports
 from cadre.features.review.checks.removed_names import removed_names
 from cadre.features.review.checks.removed_strings import removed_strings
@@ -26,6 +25,7 @@ from cadre.features.review.checks.weakened_tests import weakened_tests
 from cadre.features.review.finding import (
     ALSO_LOOK_AT,
     BROKEN_RULE,
+    DEBUG_STATEMENT,
     DOES_NOT_FIT,
     HALF_APPLIED,
     LEFT_BEHIND,
@@ -33,16 +33,13 @@ from cadre.features.review.finding import (
     Location,
 )
 
-_MOST_TO_LOOK_AT = 3
-_ABOUT_OTHER_PLACES = (LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED)
-
 
 class Check(NamedTuple):
     name: str
-    """As the setting `review_skip` takes it."""
+    """The name by which the setting `review_skip` turns the check off."""
     steps: tuple[Callable[[Change], Iterable[Finding]], ...]
     is_hint: bool = False
-    """None of its findings is certain."""
+    """Whether the check gives only hints, and never a certain finding."""
 
 
 CHECKS = (
@@ -60,12 +57,12 @@ CHECKS = (
     Check("missing-tests", (missing_tests,), is_hint=True),
     Check("also-look-at", (related_files,), is_hint=True),
 )
-"""In the order in which their findings are shown."""
+"""The checks, in the order in which their findings are shown."""
 
 
 class Review(NamedTuple):
     findings: list[Finding]
-    """The certain ones come first."""
+    """The certain findings come first."""
     checked: list[str]
     """The names of the checks that ran."""
     unfinished: list[str]
@@ -77,14 +74,11 @@ class Review(NamedTuple):
 
 
 def _is_silenced(change: Change, place: Location) -> bool:
-    """The mark stands on the line, or in a comment of its own on the line above."""
+    """Whether the ignore mark is on the line, in a comment of its own above the line, or at the top of the file."""
     lines = change.lines(place.path)
-    above = "".join(lines[max(place.line - 2, 0) : place.line - 1]).lstrip(" \t#/*<!-;{%")
-    return (
-        MARK in change.line(place)
-        or above.startswith(MARK)
-        or any(f"{MARK}-file" in line for line in lines[:20])
-    )
+    above = change.line(Location(place.path, place.line - 1)).lstrip(" \t#/*<!-;{%")
+    is_file_silenced = any(f"{MARK}-file" in line for line in lines[:20])
+    return MARK in change.line(place) or above.startswith(MARK) or is_file_silenced
 
 
 def without_silenced(change: Change, findings: Iterable[Finding]) -> list[Finding]:
@@ -95,60 +89,54 @@ def without_silenced(change: Change, findings: Iterable[Finding]) -> list[Findin
     return [finding for finding in kept if finding.places]
 
 
-def _each_cause_once(change: Change, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """A line is named for its first cause only. So is a file that one change of another file left behind."""
-    named: set[Location] = set()
-    causes: set[tuple[str, str]] = set()
-    for finding in without_silenced(change, findings):
+def _without_repeats(findings: Iterable[Finding], deleted_paths: set[str]) -> Iterator[Finding]:
+    """Drops the places that an earlier finding has reported, so that a line is reported for its first cause only.
+
+    A half-applied edit or a deleted file gives at most one finding in each other file.
+    """
+    reported: set[Location] = set()
+    causes_and_files: set[tuple[str, str]] = set()
+    for finding in findings:
         places = finding.places
         if finding.kind == BROKEN_RULE:
-            named.update(places)
-        elif finding.kind == "debug statement":
-            places = [place for place in places if place not in named]
-        elif finding.kind in _ABOUT_OTHER_PLACES:
-            is_gone = finding.cause in change.by_path and change.by_path[finding.cause].status == "deleted"
-            is_echo = finding.kind == HALF_APPLIED or is_gone
-            places = [
-                place
-                for place in places
-                if not (is_echo and (finding.cause, place.path) in causes)
-                if place not in named
-                or (finding.kind == LEFT_BEHIND and not is_echo and not named.issuperset(places))
-            ]
-            named.update(places)
-            causes.update((finding.cause, place.path) for place in places)
+            reported.update(places)
+        elif finding.kind == DEBUG_STATEMENT:
+            places = [place for place in places if place not in reported]
+        elif finding.kind in (LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED):
+            is_once_per_file = finding.kind == HALF_APPLIED or finding.cause in deleted_paths
+            if is_once_per_file:
+                places = [place for place in places if (finding.cause, place.path) not in causes_and_files]
+            # Any other leftover keeps all of its places, as long as one of them is new.
+            if is_once_per_file or finding.kind != LEFT_BEHIND or reported.issuperset(places):
+                places = [place for place in places if place not in reported]
+            reported.update(places)
+            causes_and_files.update((finding.cause, place.path) for place in places)
         if places:
             yield finding._replace(places=places)
 
 
 def run_checks(change: Change, with_hints: bool = True) -> Review:
-    skipped = change.workspace.settings.review_skip
-    if unknown := sorted(set(skipped) - {check.name for check in CHECKS}):
-        names = ", ".join(check.name for check in CHECKS)
-        change.workspace.warn(
-            f"review_skip names no check with {', '.join(unknown)}. The checks are {names}."
-        )
+    skipped, names = change.workspace.settings.review_skip, [check.name for check in CHECKS]
+    if unknown := ", ".join(sorted(set(skipped) - set(names))):
+        warning = f"review_skip names no check with {unknown}. The checks are {', '.join(names)}."
+        change.workspace.warn(warning)
     checks = [check for check in CHECKS if check.name not in skipped and (with_hints or not check.is_hint)]
-    found: list[Finding] = []
+    findings: list[Finding] = []
     for check in checks:
         for step in check.steps:
             try:
-                found += step(change)
+                findings += step(change)
             except DamagedError:
-                raise  # The gateway rebuilds a damaged index, and calls again.
+                raise  # The gateway rebuilds a damaged index, and calls the tool again.
             except Exception as error:
                 cause = error if isinstance(error, CadreError) else f"{type(error).__name__}: {error}"
                 change.unfinished.append(f"The check {check.name} stopped: {cause}")
-    findings = list(_each_cause_once(change, sorted(found, key=lambda finding: not finding.certain)))
-    others = [finding for finding in findings if finding.kind != ALSO_LOOK_AT]
-    named = {place.path for finding in others if finding.certain for place in finding.places}
-    to_look_at = (
-        finding
-        for finding in findings
-        if finding.kind == ALSO_LOOK_AT and finding.places[0].path not in named
-    )
-    return Review(
-        [*others, *islice(to_look_at, _MOST_TO_LOOK_AT)],
-        [check.name for check in checks],
-        list(dict.fromkeys([*change.diff.gaps, *change.unfinished])),
-    )
+    findings.sort(key=lambda finding: not finding.certain)
+    deleted_paths = {file.path for file in change.diff.files if file.status == "deleted"}
+    findings = list(_without_repeats(without_silenced(change, findings), deleted_paths))
+    problems = [finding for finding in findings if finding.kind != ALSO_LOOK_AT]
+    paths_to_fix = {place.path for finding in problems if finding.certain for place in finding.places}
+    related = [finding for finding in findings if finding.kind == ALSO_LOOK_AT]
+    to_look_at = [finding for finding in related if finding.places[0].path not in paths_to_fix]
+    unfinished = list(dict.fromkeys([*change.diff.gaps, *change.unfinished]))
+    return Review(problems + to_look_at[:MOST_TO_LOOK_AT], [check.name for check in checks], unfinished)

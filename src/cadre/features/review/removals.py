@@ -36,7 +36,7 @@ def _opening_lines(version: Version, definition: Definition) -> str:
 class Removal:
     file: FileChange
     definition: Definition
-    """As the old version of the file had it."""
+    """The definition as the old version of the file had it."""
 
     @property
     def name(self) -> str:
@@ -44,7 +44,7 @@ class Removal:
 
     @property
     def owner(self) -> str:
-        """The bare name of the type or module that it belonged to. Empty for a top-level definition."""
+        """The unqualified name of the type or module around the definition. Empty for a top-level definition."""
         return re.split(r"\.|::", self.definition.parent)[-1]
 
     @property
@@ -61,11 +61,11 @@ class Removal:
 
     @cached_property
     def successor(self) -> Definition | None:
-        """The new definition in the same file that is the old one under another name."""
+        """The new definition in the same file that is the removed one under another name, if there is one."""
         file, gone = self.file, self.definition
         old_names = {definition.name for definition in file.old.parsed.definitions}
         replacing = {number for hunk in file.hunks if gone.line in hunk.removed for number in hunk.added}
-        # One line says too little to be recognised anywhere but in its old place.
+        # A definition of one line says too little to be recognised anywhere but in its old place.
         candidates = [
             new
             for new in _usable_by_name(file.new.parsed.definitions)
@@ -79,13 +79,11 @@ class Removal:
 
 
 def removals_in(file: FileChange) -> list[Removal]:
-    """The definitions of the old version that the new one lacks, also the members of a removed type."""
+    """The definitions of a file's old version that its new version lacks, including the members of a removed type."""
     if file.skip or not is_code(file.language) or is_migration(file.old.path):
         return []
-    kept, removed_lines = (
-        {definition.qualified for definition in file.new.parsed.definitions},
-        set(file.removed),
-    )
+    kept = {definition.qualified for definition in file.new.parsed.definitions}
+    removed_lines = set(file.removed)
     # A member whose own line stays has not gone. Only the type around it has changed.
     gone = {
         definition.qualified: definition

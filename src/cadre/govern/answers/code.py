@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from operator import itemgetter
 
 from cadre.base.model import Role
@@ -62,7 +61,7 @@ def _has_substance(checkout: Checkout, span: Span) -> bool:
     file = checkout.graph.file(span.path)
     if not is_code(file.language) or file.is_embedding or file.around(span.start) or file.around(span.end):
         return True
-    code = checkout.graph.modules.code(span.path).split("\n")[span.start - 1 : span.end]
+    code = checkout.graph.modules.code_lines(span.path)[span.start - 1 : span.end]
     lengths = (len(text.strip()) for line, text in enumerate(code, span.start) if not file.in_import(line))
     return sum(lengths) >= _LEAST_CODE_CHARACTERS
 
@@ -100,7 +99,7 @@ def _by_definition(checkout: Checkout, pieces: Sequence[Piece]) -> list[tuple[Sy
 
 
 def _best_line(checkout: Checkout, ranking: Ranking, span: Span) -> int:
-    lines = checkout.graph.modules.text(span.path).split("\n")[span.start - 1 : span.end]
+    lines = checkout.graph.modules.lines(span.path)[span.start - 1 : span.end]
     scores = [ranking.query.weight_in(text) if ranking.query else 0 for text in lines]
     return span.start + scores.index(max(scores)) if scores else span.start
 
@@ -134,7 +133,7 @@ def _with_likeliest_functions(
         if definition.kind in CALLABLE_KINDS and chance >= _LEAST_CHANCE_SHOWN and not is_shown:
             is_short = definition.end - definition.start < limits.whole_lines
             whole = Span(path, definition.start, definition.end) if is_short else span
-            lines = checkout.graph.modules.text(path).split("\n")[whole.start - 1 : whole.end]
+            lines = checkout.graph.modules.lines(path)[whole.start - 1 : whole.end]
             added.append(Piece(whole, sum(map(len, lines)), chance))
     chosen = [*code[:1], *added, *code[1:]]
     while len(chosen) > len(added) + 1 and added and sum(piece.cost for piece in chosen) > limits.tokens:
@@ -181,7 +180,7 @@ def for_a_change(checkout: Checkout, ranking: Ranking, deep_budget: int) -> Outl
 
 def _only_matching_passages(checkout: Checkout, ranking: Ranking) -> Ranking:
     """Drop the passages that share no word with the question, unless that would drop them all."""
-    query, lines = ranking.query, cache(lambda path: checkout.graph.modules.text(path).split("\n"))
+    query, lines = ranking.query, checkout.graph.modules.lines
     kept = [
         passage
         for passage in ranking.passages[:_MOST_PASSAGES]

@@ -42,7 +42,7 @@ class Outline(NamedTuple):
 
 def quote_line(checkout: Checkout, path: str, line: int, end: int = 0, priority: float = 0.0) -> AnswerLine:
     """Give a location in a form that the read tools accept, followed by the text of its first line."""
-    text = "".join(checkout.graph.modules.text(path).split("\n")[line - 1 : line]).strip()
+    text = "".join(checkout.graph.modules.lines(path)[line - 1 : line]).strip()
     cut = text if len(text) <= _WIDTH else f"{text[:_WIDTH]}…"
     mark = checkout.label(path).removeprefix(shown(path))
     return AnswerLine(f"{shown(path)}:{line}{f'-{end}' if end > line else ''}{mark}  {cut}", path, priority)

@@ -7,7 +7,7 @@ from cadre.base.text.calls import advice
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.briefing.starts.leads import Leads, Lines, lines_around
-from cadre.features.review.callers import UsedDefinition, use_data, uses
+from cadre.features.review.callers import UsedDefinition, use_data, used_definitions
 from cadre.features.review.change import Change
 from cadre.graph.diffs.change import Diff, FileChange, read_change
 from cadre.graph.diffs.definitions import How
@@ -142,7 +142,7 @@ def _files_matching_disk(leads: Leads, files: Mapping[str, FileChange]) -> dict[
 
 def add_diff(leads: Leads, ref: str) -> None:
     change = read_change(leads.workspace, ref)
-    used = uses(Change(leads.workspace, change))
+    used = used_definitions(Change(leads.workspace, change))
     leads.data["definitions"] = list(map(use_data, used))
     if not change.files:
         leads.note(change.nothing())

@@ -1,4 +1,4 @@
-"""Does not fit: a call that the old signature took and the new one rejects."""
+"""Does not fit: a call that the old signature accepted and the new one rejects."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from cadre.base.text.paths import shown
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.review.change import Change, Context, is_compound
 from cadre.features.review.finding import DOES_NOT_FIT, Finding, Location
-from cadre.graph.diffs.change import FileChange
+from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.diffs.definitions import How
 from cadre.graph.diffs.signatures import parameter_list, unclipped
 from cadre.graph.symbols import Symbol
@@ -18,14 +18,27 @@ from cadre.syntax.languages import family
 
 _LONGEST_CALL = 200
 _MEANT_TO_FAIL = re.compile(r"type: ignore\[call-arg|@ts-expect-error")
-_OWN_OBJECT = re.compile(r"(&('\w+ )?)?(mut )?(self|cls|this)\b")
-_TAKES_MORE = re.compile(r"^\*(?!\*)\w|\.\.\.|^(vararg|params)\b")
+_SELF_PARAMETER = re.compile(r"(&('\w+ )?)?(mut )?(self|cls|this)\b")
+_VARIADIC = re.compile(r"^\*(?!\*)\w|\.\.\.|^(vararg|params)\b")
 _HAS_DEFAULT = re.compile(r"(?<![=!<>])=(?![=>])|^(\w+ )*[\w$]+\?")
 _KEYWORD_ARGUMENT = {"python": "=(?!=)", "kotlin": r"\s*=(?!=)"} | dict.fromkeys(
     ("ruby", "php", "csharp", "swift"), ":(?!:)"
 )
+# A spread argument, or the start of an argument whose commas no bracket encloses, such as `lambda a, b: a`.
+_UNCOUNTABLE_ARGUMENT = re.compile(r"^\*|\.\.\.|\blambda \w+$|\w<[\w ]+$|^(move )?\|\w+$|\bfor \w+$")
 _IGNORES_EXTRA_ARGUMENTS = ("php", "javascript")
-_CHECKED = ("python", "typescript", "go", "rust", "java", "kotlin", "csharp", "swift", "php", "ruby")
+_CHECKED_LANGUAGES = (
+    "python",
+    "typescript",
+    "go",
+    "rust",
+    "java",
+    "kotlin",
+    "csharp",
+    "swift",
+    "php",
+    "ruby",
+)
 
 
 class Parameter(NamedTuple):
@@ -36,7 +49,7 @@ class Parameter(NamedTuple):
 
 class Signature(NamedTuple):
     parameters: Sequence[Parameter]
-    takes_more: bool
+    is_variadic: bool
     takes_any_keyword: bool
 
 
@@ -46,116 +59,94 @@ class Call(NamedTuple):
 
 
 def _outside_brackets(text: str) -> str:
+    """Replaces each bracketed part of a text by `_`."""
     replaced = 1
     while replaced:
         text, replaced = re.subn(r"[(\[{][^()\[\]{}]*[)\]}]", "_", text)
     return text
 
 
-def _name_of(parameter: str, language: str) -> str:
+def _parameter_name(parameter: str, language: str) -> str:
     declared = re.split(r"=|(?<!:):(?!:)", parameter)[0]
     words = re.findall(r"[^\W\d]\w*", declared) or [one_line(declared, 30)]
     return str(words[0] if family(language) in ("go", "swift") else words[-1])
 
 
-def read_signature(definition: Definition, language: str) -> Signature | None:
+def _read_signature(definition: Definition, language: str) -> Signature | None:
     written = parameter_list(definition.signature, definition.name)
     if written is None:
-        is_bare = language == "ruby" and "(" not in definition.signature
-        return (
-            Signature((), False, False)
-            if is_bare and definition.signature.endswith(definition.name)
-            else None
-        )
-    is_bound = (
-        language == "python"
-        and definition.kind is Kind.METHOD
-        and "staticmethod" not in str(definition.decorators)
-    )
-    parameters, takes_more, takes_any_keyword, is_past_star = [], False, False, False
+        is_bare = "(" not in definition.signature and definition.signature.endswith(definition.name)
+        return Signature((), False, False) if language == "ruby" and is_bare else None
+    is_static = "staticmethod" in str(definition.decorators)
+    is_bound = language == "python" and definition.kind is Kind.METHOD and not is_static
+    parameters, is_variadic, takes_any_keyword, is_past_star = [], False, False, False
     for position, text in enumerate(written):
-        if text in ("/", "void") or (not position and (is_bound or _OWN_OBJECT.match(text))):
+        if text in ("/", "void") or (not position and (is_bound or _SELF_PARAMETER.match(text))):
             continue
         if text.startswith("**"):
             takes_any_keyword = True
-        elif text == "*" or _TAKES_MORE.search(_outside_brackets(text).partition("=")[0]):
-            takes_more, is_past_star = takes_more or text != "*" or language == "ruby", language == "python"
+        elif text == "*" or _VARIADIC.search(_outside_brackets(text).partition("=")[0]):
+            is_variadic = is_variadic or text != "*" or language == "ruby"
+            is_past_star = language == "python"
         elif language == "ruby" and (keyword := re.match(r"(\w+):(.*)", text)):
             parameters.append(Parameter(keyword[1], not keyword[2].strip(), True))
         elif not (language == "ruby" and text.startswith("&")):
             is_optional = _HAS_DEFAULT.search(_outside_brackets(text))
-            parameters.append(Parameter(_name_of(text, language), not is_optional, is_past_star))
-    return Signature(parameters, takes_more, takes_any_keyword)
+            parameters.append(Parameter(_parameter_name(text, language), not is_optional, is_past_star))
+    return Signature(parameters, is_variadic, takes_any_keyword)
 
 
-def read_call(code: str, plain: str, language: str) -> Call | None:
-    """`code` follows the callee's name and has its strings blanked. None if the arguments cannot be counted."""
+def _read_call(code: str, with_strings: str, language: str) -> Call | None:
+    """Counts the arguments in the text after a callee's name. Returns None if they cannot be counted.
+
+    `code` is that text with its strings blanked, and `with_strings` is the same text with them.
+    """
     opening = re.match(r"(?:(?:::)?<[^()]*>)?\(", code)
     if not opening:
         return None
-    arguments, depth, start = list[tuple[str, str]](), 0, opening.end()
+    arguments, depth, start = list[str](), 0, opening.end()
     for mark in re.compile(r"[()\[\]{},]").finditer(code, start):
         if not depth and mark[0] in ",)":
-            arguments += [(code[start : mark.start()].strip(), plain[start : mark.start()].strip())]
+            argument = code[start : mark.start()].strip()
+            is_ruby_block = language == "ruby" and argument.startswith("&")
+            if with_strings[start : mark.start()].strip() and not is_ruby_block:
+                arguments.append(argument)
             start = mark.end()
             if mark[0] == ")":
                 break
         depth += (mark[0] in "([{") - (mark[0] in ")]}")
     else:
         return None
-    given = [
-        text
-        for text, with_strings in arguments
-        if with_strings and not (language == "ruby" and text.startswith("&"))
-    ]
-    # Spread arguments, and commas that no bracket encloses, leave the count open. So does a block after the call.
-    if any(
-        re.search(r"^\*|\.\.\.|\blambda \w+$|\w<[\w ]+$|^(move )?\|\w+$|\bfor \w+$", text)
-        for text in map(_outside_brackets, given)
-    ):
+    has_trailing_block = language in ("kotlin", "swift") and code[start:].lstrip(" ").startswith("{")
+    # In Go, a call that is the only argument may return several values.
+    may_be_several = language == "go" and len(arguments) == 1 and arguments[0].endswith(")")
+    is_uncountable = any(_UNCOUNTABLE_ARGUMENT.search(_outside_brackets(text)) for text in arguments)
+    if has_trailing_block or may_be_several or is_uncountable:
         return None
-    if (language in ("kotlin", "swift") and code[start:].lstrip(" ").startswith("{")) or (
-        language == "go" and len(given) == 1 and given[0].endswith(")")
-    ):
-        return None
-    mark_of_keyword = _KEYWORD_ARGUMENT.get(language)
-    keywords = [
-        found[1]
-        for text in given
-        if mark_of_keyword and (found := re.match(rf"(\w+){mark_of_keyword}", text))
-    ]
-    return Call(len(given) - len(keywords), keywords)
+    separator = _KEYWORD_ARGUMENT.get(language)
+    matches = (re.match(rf"(\w+){separator}", text) for text in arguments) if separator else ()
+    keywords = [match[1] for match in matches if match]
+    return Call(len(arguments) - len(keywords), keywords)
 
 
-def objection(signature: Signature, call: Call, language: str) -> str:
-    """Why a signature rejects a call, as the end of a sentence. Empty if it takes it."""
-    by_position = [parameter for parameter in signature.parameters if not parameter.is_keyword_only]
-    named = [
-        parameter.name
-        for parameter in signature.parameters
-        if parameter.is_keyword_only or language != "ruby"
-    ]
-    if language == "ruby" and call.keywords and not (named or signature.takes_any_keyword):
+def _objection(signature: Signature, call: Call, language: str) -> str:
+    """Why a signature rejects a call, as the end of a sentence. Empty if the signature accepts the call."""
+    parameters = signature.parameters
+    by_position = [parameter for parameter in parameters if not parameter.is_keyword_only]
+    keywords = [parameter.name for parameter in parameters if parameter.is_keyword_only or language != "ruby"]
+    if language == "ruby" and call.keywords and not (keywords or signature.takes_any_keyword):
         call = Call(call.positional + 1, ())  # Without keyword parameters, keywords arrive as one hash.
-    if unknown := [
-        keyword for keyword in call.keywords if keyword not in named and not signature.takes_any_keyword
-    ]:
+    unknown = [keyword for keyword in call.keywords if keyword not in keywords]
+    if unknown and not signature.takes_any_keyword:
         return f"passes `{unknown[0]}`"
-    if (
-        call.positional > len(by_position)
-        and not signature.takes_more
-        and language not in _IGNORES_EXTRA_ARGUMENTS
-    ):
+    accepts_extra = signature.is_variadic or language in _IGNORES_EXTRA_ARGUMENTS
+    if call.positional > len(by_position) and not accepts_extra:
         return f"passes {counted(call.positional, 'argument')} by position"
-    given = {*call.keywords}
-    lacking = [
-        parameter
-        for parameter in signature.parameters
-        if parameter.is_required
-        and parameter.name not in given
-        and not any(parameter is filled for filled in by_position[: call.positional])
-    ]
-    return f"lacks `{lacking[0].name}`" if lacking and language != "javascript" else ""
+    for parameter in parameters if language != "javascript" else ():
+        is_given_by_position = any(parameter is filled for filled in by_position[: call.positional])
+        if parameter.is_required and parameter.name not in call.keywords and not is_given_by_position:
+            return f"lacks `{parameter.name}`"
+    return ""
 
 
 def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Location, Call | None]]:
@@ -166,10 +157,10 @@ def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Loca
             f"Calls of `{target.definition.qualified}` were looked for in {MOST_FILES:,} files only."
         )
     for use in uses:
-        path, line = use.site[:2]
+        path, line = use.site.path, use.site.line
         if use.site.sure and use.kind == "call" and use.column >= 0 and change.is_kept_current(path):
             start = use.column + len(use.name)
-            code, plain = (
+            code, text = (
                 "\n".join(lines(path)[line - 1 : line + _LONGEST_CALL])[start:]
                 for lines in (change.code_lines, change.uncommented_lines)
             )
@@ -177,51 +168,48 @@ def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Loca
                 # A constructor is called as `Cart.new`. Any other use of the class is no call of it.
                 if not code.startswith(".new"):
                     continue
-                code, plain = code.removeprefix(".new"), plain.removeprefix(".new")
-            is_bare = language == "ruby" and re.match(r" *($|\n|[.)\]},]|%>)", plain)
-            yield Location(path, line), Call(0, ()) if is_bare else read_call(code, plain, language)
-    name = callee.definition.name
+                code, text = code.removeprefix(".new"), text.removeprefix(".new")
+            is_bare = language == "ruby" and re.match(r" *($|\n|[.)\]},]|%>)", text)
+            yield Location(path, line), Call(0, ()) if is_bare else _read_call(code, text, language)
+    yield from _calls_in_docs(change, callee.definition.name, language)
+
+
+def _calls_in_docs(change: Change, name: str, language: str) -> Iterator[tuple[Location, Call | None]]:
     if is_compound(name) and len(change.graph.modules.definers(name)) == 1:
         docs = [path for path in change.files_with(name) if change.role(path) is Role.DOC]
         # `name()` and `name(...)` only name a function.
-        for mention in change.occurrences(
-            re.compile(rf"(?<![\w$]){re.escape(name)}(?=\((?!\)|\.\.\.|…))"), docs
-        ):
+        pattern = re.compile(rf"(?<![\w$]){re.escape(name)}(?=\((?!\)|\.\.\.|…))")
+        for mention in change.occurrences(pattern, docs):
             if mention.context is Context.DOC and not change.is_deliberate(mention):
-                rest = mention.match.string[mention.match.end() :]
-                yield (
-                    mention.location,
-                    read_call(
-                        re.sub(r"([\"']).*?\1", '""', rest), re.sub(r"([\"']).*?\1", '""', rest), language
-                    ),
-                )
+                code = re.sub(r"([\"']).*?\1", '""', mention.match.string[mention.match.end() :])
+                yield mention.location, _read_call(code, code, language)
 
 
-def _rejected_calls(change: Change, file: FileChange, new: Definition) -> Finding | None:
+def _overloads(version: Version, qualified: str) -> list[Definition]:
+    definitions = version.parsed.definitions
+    return [unclipped(overload, version.lines) for overload in definitions if overload.qualified == qualified]
+
+
+def _finding(change: Change, file: FileChange, new: Definition) -> Finding | None:
     language = "typescript" if file.language == "tsx" else file.language
     if change.graph.file(file.path).is_embedding:
         language = "typescript" if 'lang="ts"' in file.new.plain else "javascript"
-    old_ones, new_ones = (
-        [unclipped(each, side.lines) for each in side.parsed.definitions if each.qualified == new.qualified]
-        for side in (file.old, file.new)
-    )
-    before, after = (
-        [read_signature(each, language) for each in overloads] for overloads in (old_ones, new_ones)
-    )
-    # A decorator may supply arguments.
-    if None in before or None in after or before == after or old_ones[0].decorators != new_ones[0].decorators:
+    old_overloads, new_overloads = _overloads(file.old, new.qualified), _overloads(file.new, new.qualified)
+    before = [_read_signature(overload, language) for overload in old_overloads]
+    after = [_read_signature(overload, language) for overload in new_overloads]
+    if None in before or None in after or before == after:
         return None
-    indexed = [each for each in change.view.definitions(file.path) if each.qualified == new.qualified]
+    if old_overloads[0].decorators != new_overloads[0].decorators:
+        return None  # A decorator may supply arguments.
+    indexed = [other for other in change.view.definitions(file.path) if other.qualified == new.qualified]
     rejected: dict[Location, str] = {}
     for place, call in _calls(change, Symbol(file.path, indexed[0]), language) if indexed else ():
-        # If the old signature seems to reject it too, the call is more likely misread than wrong.
-        if (
-            call
-            and not _MEANT_TO_FAIL.search(change.line(place))
-            and not all(objection(signature, call, language) for signature in before if signature)
-        ):
-            objections = [objection(signature, call, language) for signature in after if signature]
-            rejected |= {place: objections[0]} if all(objections) else {}
+        if call and not _MEANT_TO_FAIL.search(change.line(place)):
+            # If the old signature seems to reject the call too, the call is more likely misread than wrong.
+            was_rejected = all(_objection(signature, call, language) for signature in before if signature)
+            objections = [_objection(signature, call, language) for signature in after if signature]
+            if not was_rejected and all(objections):
+                rejected[place] = objections[0]
     if not rejected:
         return None
     places = change.in_order(rejected)
@@ -237,6 +225,6 @@ def rejected_calls(change: Change) -> Iterator[Finding]:
             for changed in file.definitions
             if changed.how is How.SIGNATURE and changed.definition.kind in (Kind.FUNCTION, Kind.METHOD)
         }
-        for definition in redeclared.values() if family(file.language) in _CHECKED else ():
-            if finding := _rejected_calls(change, file, definition):
+        for definition in redeclared.values() if family(file.language) in _CHECKED_LANGUAGES else ():
+            if finding := _finding(change, file, definition):
                 yield finding

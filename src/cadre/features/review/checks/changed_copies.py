@@ -24,7 +24,7 @@ _GUARD = re.compile(r"\s*(if|unless|guard|assert|return|raise|throw)\b")
 
 
 class _Rows(NamedTuple):
-    """The lines of a file that are not blank."""
+    """The lines of a file that are not blank, normalized. A row is an index into both lists."""
 
     numbers: list[int]
     texts: list[str]
@@ -38,15 +38,14 @@ class _Rows(NamedTuple):
 def _edited_rows(old: _Rows, hunk: Hunk) -> range:
     """The rows that a hunk replaced. For an insertion, the rows on both sides of it."""
     if hunk.removed:
-        return range(
-            bisect_left(old.numbers, hunk.removed.start), bisect_left(old.numbers, hunk.removed.stop)
-        )
+        first = bisect_left(old.numbers, hunk.removed.start)
+        return range(first, bisect_left(old.numbers, hunk.removed.stop))
     below = bisect_left(old.numbers, hunk.removed.start + 1)
     return range(max(below - 1, 0), min(below + 1, len(old.texts)))
 
 
 def _shared_rows(old: Sequence[str], edited: range, other: Sequence[str], shift: int) -> range:
-    """The edited rows and those around them that `other` has too, `shift` rows further down. Empty if they differ."""
+    """The rows around the edit that `other` has too, `shift` rows further down. Empty if an edited row differs."""
     first, end = edited.start, edited.stop
     if first + shift < 0 or other[first + shift : end + shift] != old[first:end]:
         return range(0)
@@ -61,9 +60,7 @@ def _is_a_block(file: FileChange, old: _Rows, shared: range) -> bool:
     """Whether the shared rows are too many to be equal by chance, or are the whole body of a function."""
     texts = [old.texts[row] for row in shared if is_substantial(old.texts[row])]
     size, first, last = sum(map(len, texts)), old.numbers[shared[0]], old.numbers[shared[-1]]
-    functions = (
-        definition for definition in file.old.parsed.definitions if definition.kind in CALLABLE_KINDS
-    )
+    functions = [function for function in file.old.parsed.definitions if function.kind in CALLABLE_KINDS]
     if any(first <= function.line + 1 < function.end <= last for function in functions):
         return len(texts) >= _LEAST_BODY_LINES and size >= _LEAST_BODY_CHARACTERS
     return len(texts) >= _LEAST_BLOCK_LINES and size >= _LEAST_BLOCK_CHARACTERS
@@ -77,9 +74,9 @@ def _copies(change: Change, file: FileChange, hunk: Hunk, old: _Rows) -> Iterato
     widened = range(max(edited.start - 1, 0), min(edited.stop + 1, len(old.texts)))
     rows = edited if any(is_substantial(old.texts[row]) for row in edited) else widened
     searched = max(rows, key=lambda row: len(old.texts[row]))
-    for path, line in (
-        lines_equal_to(change, old.texts[searched]) if is_substantial(old.texts[searched]) else ()
-    ):
+    if not is_substantial(old.texts[searched]):
+        return
+    for path, line in lines_equal_to(change, old.texts[searched]):
         other = _Rows.of(change.lines(path))
         shift = other.numbers.index(line) - searched
         shared = _shared_rows(old.texts, edited, other.texts, shift)
@@ -92,9 +89,9 @@ def _copies(change: Change, file: FileChange, hunk: Hunk, old: _Rows) -> Iterato
 
 
 def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
-    """Whether a hunk is a small edit of a function's body, which is otherwise as it was.
+    """Whether a hunk is a small edit of the body of a function that is otherwise unchanged.
 
-    Copies of declarations, parameter lists, markup and shell scripts mostly differ on purpose, and so does a rework.
+    Copies of declarations, parameter lists, markup and shell scripts mostly differ on purpose, as do reworked copies.
     """
     code, line = change.graph.file(file.path), hunk.added.start
     functions = [definition for definition in code.around(line) if definition.kind in CALLABLE_KINDS]
@@ -119,9 +116,8 @@ def _extends_one_copy(change: Change, file: FileChange, old: str, new: str) -> b
         for changed in other.definitions
         if changed.how is How.ADDED
     }
-    is_plain_insertion = (
-        not old and not _GUARD.match(new) and not new_words <= set(WORD.findall(file.old.plain))
-    )
+    has_unseen_words = not new_words <= set(WORD.findall(file.old.plain))
+    is_plain_insertion = not old and not _GUARD.match(new) and has_unseen_words
     return is_plain_insertion or not new_names.isdisjoint(new_words)
 
 
@@ -134,15 +130,13 @@ def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
         if is_rewrapped or not _is_a_fix(change, file, hunk):
             continue
         edited, copies = Location(file.path, hunk.added.start), list(_copies(change, file, hunk, rows))
-        places = [
-            copy for copy in copies if copy.path not in reported and edit_fits(change, old, new, edited, copy)
-        ]
+        unreported = [copy for copy in copies if copy.path not in reported]
+        places = [copy for copy in unreported if edit_fits(change, old, new, edited, copy)]
         if places and len(copies) <= _MOST_COPIES:
             reported |= {place.path for place in places}
             message = f"This is a copy of the lines that were changed in {edited}, without the change."
-            yield Finding(
-                HALF_APPLIED, message, places, not _extends_one_copy(change, file, old, new), file.path
-            )
+            is_certain = not _extends_one_copy(change, file, old, new)
+            yield Finding(HALF_APPLIED, message, places, is_certain, cause=file.path)
 
 
 def changed_copies(change: Change) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
-"""Rules that a change breaks, and decisions whose code it changes."""
+"""Finds the rules that a change breaks, and the decisions whose code it changes."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from cadre.base.errors import UsageError
 from cadre.base.model import Skip
@@ -20,72 +21,69 @@ from cadre.syntax.name_table import NameTable
 _SECONDS_FOR_A_PATTERN = 2.0
 
 
-def _changed_lines(file: FileChange, anchor: AnchorCheck) -> list[int] | None:
-    """The added lines of code inside an anchor's place. None if the change does not touch its code."""
-    path, symbol = anchor.place or anchor.anchor.place
-    if not (
-        globs.select(path, [file.path, file.old.path])
-        if anchor.anchor.is_glob
-        else path in (file.path, file.old.path)
-    ):
+class _Touch(NamedTuple):
+    """A changed file that touches the code of a decision's anchor."""
+
+    file: FileChange
+    anchor: AnchorCheck
+    added_lines: list[int]
+
+    @property
+    def place(self) -> Location:
+        lines = self.added_lines or [hunk.added.start for hunk in self.file.hunks] or [1]
+        return Location(self.file.path, max(lines[0], 1))
+
+
+def _added_lines_under(anchor: AnchorCheck, file: FileChange) -> list[int] | None:
+    """The added lines of code that an anchor covers. None if the file's change does not touch the anchored code."""
+    (path, symbol), paths = anchor.place or anchor.anchor.place, [file.path, file.old.path]
+    if not (globs.select(path, paths) if anchor.anchor.is_glob else path in paths):
         return None
     added = file.new.code(file.added)
     if not symbol:
         return added if file.changed_code or file.skip or file.status != "changed" else None
-    inside = [
-        number
-        for definition in file.new.parsed.definitions
-        if definition.qualified == symbol
-        for number in added
-        if definition.start <= number <= definition.end
-    ]
+    anchored = [definition for definition in file.new.parsed.definitions if definition.qualified == symbol]
+    inside = [number for outer in anchored for number in added if outer.start <= number <= outer.end]
     names = (f"{changed.definition.qualified}." for changed in file.definitions)
     is_touched = any(name.startswith(f"{symbol}.") or f"{symbol}.".startswith(name) for name in names)
     return inside if is_touched or file.skip or file.status == "deleted" else None
 
 
-def _touched(
-    change: Change, checked: Checked, watched_too: bool
-) -> list[tuple[FileChange, AnchorCheck, list[int]]]:
+def _touches(change: Change, checked: Checked, watched_too: bool) -> list[_Touch]:
     return [
-        (file, anchor, lines)
+        _Touch(file, anchor, lines)
         for anchor in checked.anchors
         if watched_too or not anchor.anchor.watched
         for file in change.diff.files
-        if file.path != checked.decision.file and (lines := _changed_lines(file, anchor)) is not None
+        if file.path != checked.decision.file and (lines := _added_lines_under(anchor, file)) is not None
     ]
 
 
-def _first_place(file: FileChange, lines: Sequence[int]) -> Location:
-    return Location(file.path, max(next(iter(lines or [hunk.added.start for hunk in file.hunks]), 1), 1))
+def _places(touches: Sequence[_Touch]) -> list[Location]:
+    return list(dict.fromkeys(touch.place for touch in touches))
 
 
 def _added_matches(file: FileChange, lines: Sequence[int], pattern: Expression) -> Iterator[Location]:
-    """A comment breaks no rule, and neither does a line that only moved or was indented."""
-    text = (
-        NameTable(file.new.parsed.names)
-        .without_text("\n".join(file.new.lines), strings_too=False)
-        .split("\n")
-    )
+    """The lines that match a pattern outside their comments, except those that only moved or were indented."""
+    table = NameTable(file.new.parsed.names)
+    code = table.without_text("\n".join(file.new.lines), strings_too=False).split("\n")
     moved = {file.old.lines[number - 1].strip() for number in file.removed}
     for number in lines:
-        if file.new.lines[number - 1].strip() not in moved and any(pattern.matches(text[number - 1])):
+        if file.new.lines[number - 1].strip() not in moved and any(pattern.matches(code[number - 1])):
             yield Location(file.path, number)
 
 
 def touched_decisions(change: Change) -> list[Decision]:
-    return [checked.decision for checked in change.decisions if _touched(change, checked, watched_too=True)]
+    return [checked.decision for checked in change.decisions if _touches(change, checked, watched_too=True)]
 
 
 def _matching_lines(change: Change, checked: Checked) -> Iterator[Location]:
     for pattern in checked.decision.forbid:
         expression = Expression(pattern, _SECONDS_FOR_A_PATTERN)
-        for file, anchor, lines in _touched(change, checked, watched_too=False):
+        for file, anchor, lines in _touches(change, checked, watched_too=False):
             # A rule for a folder is about its code, and not about the docs that explain the rule.
-            is_doc_in_folder = is_prose(file.language) and not anchor.anchor.path.endswith(
-                file.path.rpartition(".")[2]
-            )
-            yield from () if is_doc_in_folder else _added_matches(file, lines, expression)
+            if not is_prose(file.language) or anchor.anchor.path.endswith(file.path.rpartition(".")[2]):
+                yield from _added_matches(file, lines, expression)
             if file.skip not in ("", Skip.EXCLUDED) and file.status != "deleted" and is_code(file.language):
                 change.unfinished.append(
                     f"Rule #{checked.decision.id} was not checked in {shown(file.path)} ({file.skip})."
@@ -102,57 +100,43 @@ def forbidden_lines(change: Change) -> Iterator[Finding]:
 
 
 def missing_companions(change: Change) -> Iterator[Finding]:
-    """A file that was changed before the part under review, and is not yet committed, counts too."""
+    """Findings for the rules that require a change of other files too, where none of those files changed."""
     for checked in change.decisions:
-        touched = _touched(change, checked, watched_too=False)
-        for glob in checked.decision.requires if touched else ():
+        touches = _touches(change, checked, watched_too=False)
+        for glob in checked.decision.requires if touches else ():
+            # A file that was changed before the part under review, and is not yet committed, counts too.
             uncommitted = change.workspace.status.paths if change.diff.span.target is None else ()
             if not globs.select(as_glob(glob), {*change.diff.paths, *uncommitted}):
                 message = f"This changed, but no file of `{one_line(glob, 80)}` did. That breaks rule "
-                yield Finding(
-                    BROKEN_RULE,
-                    message + quoted(checked.decision),
-                    list(dict.fromkeys(_first_place(file, lines) for file, _, lines in touched)),
-                )
+                yield Finding(BROKEN_RULE, message + quoted(checked.decision), _places(touches))
 
 
-def _is_edit_of_something_large(file: FileChange, anchor: AnchorCheck) -> bool:
-    """A record that merely names a file or a class says little about any one edit inside it."""
-    types = {
-        definition.qualified for definition in file.new.parsed.definitions if definition.kind in OWNER_KINDS
-    }
-    return anchor.state == CHANGED and anchor.anchor.symbol in ("", *types)
+def _is_edit_of_something_large(touch: _Touch) -> bool:
+    """Whether the anchor is a whole file or class, which says little about any one edit inside it."""
+    types = [outer.qualified for outer in touch.file.new.parsed.definitions if outer.kind in OWNER_KINDS]
+    return touch.anchor.state == CHANGED and touch.anchor.anchor.symbol in ("", *types)
 
 
 def changed_decisions(change: Change) -> Iterator[Finding]:
-    """A rule with a pattern expects its code to change. A decision that was stale before is not this change's doing."""
+    """Findings for the decisions that this change makes stale, and hints for the rules that cannot be checked."""
     for checked in change.decisions:
-        decision, touched = checked.decision, _touched(change, checked, watched_too=True)
-        is_checked_by_pattern = bool(decision.forbid or decision.requires)
-        stale = [
-            row
-            for row in touched
-            if row[1].state == GONE or (row[1].state == CHANGED and not is_checked_by_pattern)
-        ]
+        decision, touches = checked.decision, _touches(change, checked, watched_too=True)
+        # A rule with a pattern expects its code to change, so it is stale only if that code is gone.
+        has_pattern = bool(decision.forbid or decision.requires)
+        stale_states = (GONE,) if has_pattern else (GONE, CHANGED)
+        # An anchor that is stale but untouched was stale before, which is not this change's doing.
+        stale = [touch for touch in touches if touch.anchor.state in stale_states]
         if stale and checked.stale:
-            anchor = stale[0][1]
+            anchor = stale[0].anchor
             name = (anchor.place or anchor.anchor.place).symbol or anchor
-            what = anchor.how[:1].upper() + anchor.how[1:]
-            what = what or f"`{name}` {'is gone' if anchor.state == GONE else 'changed'}"
+            what = anchor.how or f"`{name}` {'is gone' if anchor.state == GONE else 'changed'}"
             message = (
-                f"{what}, under decision {quoted(decision)} Either the code or the decision must change: "
-                f"if it still holds, run `cf decision confirm {decision.id}`."
+                f"{what[0].upper()}{what[1:]}, under decision {quoted(decision)} Either the code or the decision "
+                f"must change: if it still holds, run `cf decision confirm {decision.id}`."
             )
             is_implied = len(decision.history) == 1 and decision.history[0].note.startswith("From ")
-            is_loose = is_implied and all(
-                _is_edit_of_something_large(file, anchor) for file, anchor, _ in stale
-            )
-            yield Finding(
-                DECISION_CHANGED,
-                message,
-                list(dict.fromkeys(_first_place(file, lines) for file, _, lines in stale)),
-                certain=not is_loose,
-            )
-        elif not is_checked_by_pattern and (under := [row for row in touched if row[1].anchor.is_glob]):
+            is_hint = is_implied and all(map(_is_edit_of_something_large, stale))
+            yield Finding(DECISION_CHANGED, message, _places(stale), certain=not is_hint)
+        elif not has_pattern and (by_glob := [touch for touch in touches if touch.anchor.anchor.is_glob]):
             message = f"Not checked, as it has no pattern: rule {quoted(decision)}"
-            yield Finding(RULE_IN_FORCE, message, [_first_place(under[0][0], under[0][2])], certain=False)
+            yield Finding(RULE_IN_FORCE, message, [by_glob[0].place], certain=False)

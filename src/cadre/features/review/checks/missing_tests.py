@@ -1,4 +1,4 @@
-"""A hint: changed code that no test seems to reach."""
+"""A hint that no test seems to reach some changed code."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -13,7 +13,6 @@ from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import ChangedDefinition, How
 from cadre.graph.testing.reach import unreached
 from cadre.graph.testing.suite import subject, suite_of
-from cadre.store.view import View
 from cadre.syntax.roles import is_migration
 
 _TESTABLE = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS, Kind.STRUCT)
@@ -25,56 +24,53 @@ class Untested(NamedTuple):
     line: int
     names: list[str]
     reached: bool
-    """Tests do import the file, but none names these new definitions."""
-
-
-def _holders(view: View, changed: ChangedDefinition) -> set[str]:
-    return {info.path for info, _ in view.search(terms(changed.definition.name)[-1:])}
+    """Whether tests import the file, although none of them names these new definitions."""
 
 
 def _is_renamed(file: FileChange, changed: ChangedDefinition) -> bool:
-    """Its body is old, so it needs no test that it did not need before."""
+    """Whether an added definition has the body of a removed one, and so needs no test that it did not need before."""
     body = file.new.lines[changed.definition.line : changed.definition.end]
-    gone = (each.definition for each in file.definitions if each.how is How.REMOVED)
-    return changed.how is How.ADDED and any(
-        body and file.old.lines[old.line : old.end] == body for old in gone
-    )
+    removed = (other.definition for other in file.definitions if other.how is How.REMOVED)
+    old_bodies = (file.old.lines[old.line : old.end] for old in removed)
+    return changed.how is How.ADDED and bool(body) and body in old_bodies
 
 
 def untested(change: Change) -> list[Untested]:
     view, suite = change.view, suite_of(change.view)
-    testable = (
-        each
+    all_testable = (
+        changed
         for file in change.files
         if file.role is Role.SOURCE and file.path in view.files and not is_migration(file.path)
-        for each in file.definitions
-        if each.how is not How.REMOVED and each.definition.kind in _TESTABLE and not _is_renamed(file, each)
+        for changed in file.definitions
+        if changed.how is not How.REMOVED and changed.definition.kind in _TESTABLE
+        if not _is_renamed(file, changed)
     )
-    changed = list(islice(testable, _MOST_NAMES))
-    if next(testable, None):
+    testable = list(islice(all_testable, _MOST_NAMES))
+    if next(all_testable, None):
         change.unfinished.append(
             f"Missing tests were looked for among the first {_MOST_NAMES} changed definitions."
         )
     subjects = set(map(subject, suite))
-    apart = unreached(view, {each.path for each in changed if subject(each.path) not in subjects}, suite)
+    without_test_file = {changed.path for changed in testable if subject(changed.path) not in subjects}
+    unreached_paths = unreached(view, without_test_file, suite)
     brings_tests = not change.diff.paths.isdisjoint(suite)
-    found: dict[str, Untested] = {}
-    for each in changed:
-        name = each.definition.name
-        is_new = each.how is How.ADDED and each.definition.exported and not name.startswith("_")
-        if not (is_new or each.path in apart) or not (holders := _holders(view, each)).isdisjoint(suite):
+    gaps: dict[str, Untested] = {}
+    for path, how, definition, *_ in testable:
+        is_reached = path not in unreached_paths
+        is_new = how is How.ADDED and definition.exported and not definition.name.startswith("_")
+        if is_reached and not is_new:
             continue
-        # The diff's own tests may well exercise it through the code that uses it.
-        is_used = any(view.files[path].role is Role.SOURCE for path in holders - {each.path})
-        if each.path in apart or not (brings_tests and is_used):
-            found.setdefault(each.path, Untested(each.path, each.definition.line, [], each.path not in apart))
-            found[each.path].names.append(each.definition.qualified)
-    return list(found.values())
+        holders = {info.path for info, _ in view.search(terms(definition.name)[-1:])}
+        # The diff's own tests may well exercise the definition through the code that uses it.
+        is_used = any(change.role(holder) is Role.SOURCE for holder in holders - {path})
+        if holders.isdisjoint(suite) and not (is_reached and brings_tests and is_used):
+            gap = gaps.setdefault(path, Untested(path, definition.line, [], is_reached))
+            gap.names.append(definition.qualified)
+    return list(gaps.values())
 
 
 def missing_tests(change: Change) -> Iterator[Finding]:
     for gap in change.once(untested):
         why = "No test names the new" if gap.reached else "No test imports this file or names"
-        yield Finding(
-            MISSING_TEST, f"{why} {listed(gap.names, 6)}.", [Location(gap.path, gap.line)], certain=False
-        )
+        message = f"{why} {listed(gap.names, 6)}."
+        yield Finding(MISSING_TEST, message, [Location(gap.path, gap.line)], certain=False)

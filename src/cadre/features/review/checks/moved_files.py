@@ -1,11 +1,11 @@
 """Left behind: a file or a folder was moved or deleted, and is still imported or named by its old path."""
 
 import os
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from posixpath import basename, dirname, join, normpath
 
 from cadre.base.model import Role
 from cadre.base.text import paths
@@ -22,29 +22,29 @@ _MOST_FILES = 400
 
 
 def _module_word(path: str) -> str:
-    """The word that an import of the file is sure to hold."""
+    """The word that every import of a file contains: the file's stem, or the name of its package."""
     folder, _, name = path.rpartition("/")
     stem = name.partition(".")[0]
-    return folder.rpartition("/")[2] if stem in _PACKAGE_FILES or name.endswith(".go") else stem
+    return basename(folder) if stem in _PACKAGE_FILES or name.endswith(".go") else stem
 
 
 def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Location]:
     """The imports of one file that led to a path which is gone, and that no longer give what they ask for."""
-    file, modules, changed = change.graph.file(path), change.graph.modules, change.by_path.get(path)
-    earlier_path = changed.old.path if changed else path
-    for imported in file.imports:
+    modules = change.graph.modules
+    for imported in change.graph.file(path).imports:
         for name in imported.names or ("",):
             binding = Binding(imported, name)
-            before = change.earlier.modules.resolve(earlier_path, binding)
+            before = change.earlier.modules.resolve(change.old_path(path), binding)
             if before and gone.issuperset(before):
                 now = modules.resolve(path, binding)
+                # Without the file `shop/money.py`, `from shop import money` still resolves to the package `shop`.
                 is_package = bool(now) and _module_word(before[0]) == name != _module_word(now[0])
                 if not now or (is_package and not modules.exported(now, name)):
                     yield Location(path, imported.line)
 
 
 def _own_broken_imports(change: Change, file: FileChange) -> Iterator[Location]:
-    """A file that moved takes its relative imports along."""
+    """The relative imports of a moved file that no longer resolve from its new folder."""
     for imported in change.graph.file(file.path).imports:
         before = change.earlier.modules.resolve(file.old.path, Binding(imported, ""))
         is_still_there = before and before[0] in change.view.files
@@ -53,141 +53,126 @@ def _own_broken_imports(change: Change, file: FileChange) -> Iterator[Location]:
 
 
 class _PathMentions:
+    """Finds text that names a path which no longer exists."""
+
     def __init__(self, change: Change) -> None:
         self._change = change
 
     @cached_property
-    def _by_last_name(self) -> dict[str, list[str]]:
-        """Every file and folder that exists now."""
-        existing = {above for path in self._change.view.files for above in _with_folders(path)}
-        found = defaultdict(list)
-        for path in existing:
-            found[path.rpartition("/")[2]].append(path)
-        return found
+    def _by_basename(self) -> dict[str, list[str]]:
+        """Every file and folder that exists now, by the last part of its path."""
+        by_basename = defaultdict(list)
+        for path in {above for file in self._change.view.files for above in _with_folders(file)}:
+            by_basename[basename(path)].append(path)
+        return by_basename
 
     def exists(self, path: str) -> bool:
-        """A file that git has merely stopped tracking is still there."""
-        name, root = path.rpartition("/")[2], self._change.workspace.repo.root
-        return path in self._by_last_name.get(name, ()) or (
-            os.path.lexists(root / paths.to_os(path)) and "." in name
-        )
+        """Whether a file or folder exists. A file that git has merely stopped tracking still does."""
+        name, root = basename(path), self._change.workspace.repo.root
+        is_indexed = path in self._by_basename.get(name, ())
+        return is_indexed or ("." in name and os.path.lexists(root / paths.to_os(path)))
 
-    def _means(self, mention: Mention, old: str, is_folder: bool) -> bool:
+    def _refers_to(self, mention: Mention, old: str, is_folder: bool) -> bool:
+        """Whether the path that ends in the mentioned name means the old path, and no path that still exists."""
         line, name = mention.match.string, mention.match[0]
-        start = re.search(r"[\w./@~$:{}-]*$", line[: mention.match.start()])
-        written = (start[0] if start else "") + name
+        prefix = re.search(r"[\w./@~$:{}-]*$", line[: mention.match.start()])
+        written = (prefix[0] if prefix else "") + name
         if "://" in written:
             written = re.sub(r".*?/(?:blob|tree)/(?:main|master|develop)/", "", written)
-        as_relative = posixpath.normpath(posixpath.join(posixpath.dirname(mention.location.path), written))
+        as_relative = normpath(join(dirname(mention.location.path), written))
+        # The tail is the path without a leading variable, alias or `../`.
         tail = re.sub(r"^.*[:}]|^[@~$]\w*(?=/)", "", written).lstrip("/")
         tail = re.sub(r"^(\.\.?/)+", "", tail)
-        if self.exists(as_relative) or any(
-            f"/{path}".endswith(f"/{tail}") for path in self._by_last_name.get(name, ())
-        ):
+        namesakes = self._by_basename.get(name, ())
+        if self.exists(as_relative) or any(f"/{path}".endswith(f"/{tail}") for path in namesakes):
             return False
         if "/" not in written:
-            is_specific = is_compound(name.rpartition(".")[0].replace("-", "_")) or as_relative == old
-            # Code that names a dot file by itself most often writes that file.
+            is_specific = is_compound(name.rpartition(".")[0]) or as_relative == old
+            # Code that names a dot file without a folder most often writes that file.
             is_written_by_code = name.startswith(".") and mention.context is Context.STRING
             return not is_folder and "." in name and is_specific and not is_written_by_code
         return as_relative == old or ("/" in tail and f"/{old}".endswith(f"/{tail}")) or tail == old
 
+    def _as_python_module(self, old: str) -> Iterator[Location]:
+        """The mentions of a Python file by its dotted name, such as `shop.money`."""
+        change, module = self._change, old.removesuffix(".py").removesuffix("/__init__")
+        dotted = module.removeprefix("src/").replace("/", ".")
+        is_elsewhere = any(path.endswith(f"/{old}") for path in self._by_basename.get(basename(old), ()))
+        if "." in dotted and not is_elsewhere and not self.exists(module):
+            pattern = re.compile(rf"(?<![\w.]){re.escape(dotted)}\b")
+            mentions = change.occurrences(pattern, change.files_with(dotted))
+            yield from (mention.location for mention in mentions if not change.is_deliberate(mention))
+
     def of(self, old: str, is_folder: bool) -> Iterator[Location]:
-        change, name = self._change, old.rpartition("/")[2]
+        change, name = self._change, basename(old)
         pattern = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
         candidates = change.files_with(name)
         if len(candidates) > _MOST_FILES:
             candidates = change.files_with("/".join(old.split("/")[-2:]))
         for mention in change.occurrences(pattern, candidates):
             path = mention.location.path
-            is_made_up = (
-                change.role(path) is Role.TEST
-                and mention.context is Context.STRING
-                and "/" not in mention.match.string
-            )
-            is_ignored = path.endswith("ignore")
-            if not (is_made_up or is_ignored or change.is_deliberate(mention)) and self._means(
-                mention, old, is_folder
-            ):
+            is_test_string = change.role(path) is Role.TEST and mention.context is Context.STRING
+            is_made_up = is_test_string and "/" not in mention.match.string
+            is_exempt = is_made_up or path.endswith("ignore") or change.is_deliberate(mention)
+            if not is_exempt and self._refers_to(mention, old, is_folder):
                 yield mention.location
         if old.endswith(".py") and "/" in old:
-            dotted = old.removesuffix(".py").removesuffix("/__init__").removeprefix("src/").replace("/", ".")
-            is_elsewhere = any(path.endswith(f"/{old}") for path in self._by_last_name.get(name, ()))
-            if (
-                "." in dotted
-                and not is_elsewhere
-                and not self.exists(old.removesuffix(".py").removesuffix("/__init__"))
-            ):
-                named = change.occurrences(
-                    re.compile(rf"(?<![\w.]){re.escape(dotted)}\b"), change.files_with(dotted)
-                )
-                yield from (mention.location for mention in named if not change.is_deliberate(mention))
+            yield from self._as_python_module(old)
 
 
 def _with_folders(path: str) -> Iterator[str]:
+    """Yields a path and then each folder above it."""
     while path:
         yield path
         path = path.rpartition("/")[0]
 
 
 def _template_uses(change: Change, old: str) -> Iterator[Location]:
-    for path, asked in change.view.asking_for(template_name(old).lower()):
-        is_lost = asked.channel == "template" and not change.graph.links.templates(path, asked.key)
-        if is_lost and change.earlier.links.templates(path, asked.key) == [old]:
-            yield Location(path, asked.line)
+    for path, request in change.view.asking_for(template_name(old).lower()):
+        is_lost = request.channel == "template" and not change.graph.links.templates(path, request.key)
+        if is_lost and change.earlier.links.templates(path, request.key) == [old]:
+            yield Location(path, request.line)
 
 
 def _fate(old: str, files: Sequence[FileChange]) -> str:
-    homes = {
-        file.path.removesuffix(file.old.path.removeprefix(old)) for file in files if file.status == "renamed"
-    }
-    if not homes:
+    moved = [file for file in files if file.status == "renamed"]
+    new_paths = {file.path.removesuffix(file.old.path.removeprefix(old)) for file in moved}
+    if not new_paths:
         return "was deleted"
-    return f"moved to {shown(homes.pop())}" if len(homes) == 1 else "is gone, as its files moved"
+    return f"moved to {shown(new_paths.pop())}" if len(new_paths) == 1 else "is gone, as its files moved"
 
 
 def moved_files(change: Change) -> Iterator[Finding]:
-    """A folder that went as a whole is one cause."""
+    # The files are grouped by the topmost folder that went with them, so that a whole folder is one finding.
     mentions, groups = _PathMentions(change), defaultdict[str, list[FileChange]](list)
-    for file in change.files:
+    for file in (file for file in change.files if file.status in ("deleted", "renamed")):
         # A placeholder only keeps a folder in git. The program makes that folder by itself.
         is_placeholder = file.old.path.endswith(("/.gitkeep", "/.keep", "/.gitignore"))
-        if (
-            file.status in ("deleted", "renamed")
-            and not is_placeholder
-            and not mentions.exists(file.old.path)
-        ):
-            groups[
-                [above for above in _with_folders(file.old.path) if not mentions.exists(above)][-1]
-            ].append(file)
+        if not is_placeholder and not mentions.exists(file.old.path):
+            missing = [above for above in _with_folders(file.old.path) if not mentions.exists(above)]
+            groups[missing[-1]].append(file)
     for top, files in groups.items():
         gone = {file.old.path for file in files}
         importers = {importer for importer, _ in change.view.edges_to(gone)}
-        for file in files:
-            importers |= change.holders(_module_word(file.old.path)) if is_code(file.language) else set()
-        places = [
-            place
-            for path in sorted(filter(change.is_kept_current, importers))
-            for place in _broken_imports(change, path, gone)
-        ]
-        is_imported = bool(places)
+        importers.update(
+            *(change.holders(_module_word(file.old.path)) for file in files if is_code(file.language))
+        )
+        searched = sorted(filter(change.is_kept_current, importers))
+        places = [place for path in searched for place in _broken_imports(change, path, gone)]
+        has_broken_imports = bool(places)
         for old in sorted(gone):
             places += [*mentions.of(old, is_folder=False), *_template_uses(change, old)]
         places += mentions.of(top, is_folder=True) if top not in gone else ()
-        old = files[0].old.path if len(files) == 1 else top
-        if places:
-            ordered = change.in_order(places)
-            verb = (
-                "imported"
-                if is_imported and change.graph.file(ordered[0].path).in_import(ordered[0].line)
-                else "named"
+        if places := change.in_order(places):
+            old = files[0].old.path if len(files) == 1 else top
+            is_import = has_broken_imports and change.graph.file(places[0].path).in_import(places[0].line)
+            message = (
+                f"{shown(old)} {_fate(old, files)}, and is still {'imported' if is_import else 'named'} here."
             )
-            message = f"{shown(old)} {_fate(old, files)}, and is still {verb} here."
-            yield Finding(LEFT_BEHIND, message, ordered, cause=files[0].path)
+            yield Finding(LEFT_BEHIND, message, places, cause=files[0].path)
         for file in (file for file in files if file.status == "renamed" and file.path in change.view.files):
-            if own := change.in_order(_own_broken_imports(change, file)):
-                yield Finding(
-                    LEFT_BEHIND,
-                    f"This file moved from {shown(file.old.path)}, and this import no longer leads anywhere.",
-                    own,
+            if places := change.in_order(_own_broken_imports(change, file)):
+                message = (
+                    f"This file moved from {shown(file.old.path)}, and this import no longer leads anywhere."
                 )
+                yield Finding(LEFT_BEHIND, message, places)

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from posixpath import dirname
 from typing import NamedTuple
 
 from cadre.base.model import Role
@@ -20,14 +21,14 @@ from cadre.syntax.roles import locale_of
 from cadre.syntax.scoping import is_distinctive
 
 _NAME = re.compile(r"[^\W\d]\w{3,60}")
-_MOST_SHOWN = 3
+MOST_TO_LOOK_AT = 3
 _MOST_NAMES = 150
 _MOST_HOLDERS = 40
 _LEAST_SCORE = 2.8
 _MOST_TOKENS = 1_500
 _USUAL_SHARE = 0.7
-# A file counts as having been left out of this many more commits, so that a short history proves little.
-_DOUBT = 2
+# Added to the number of commits before a share of them is computed, so that a short history proves little.
+_SMOOTHING = 2
 WEIGHTS = {
     "neighbour": 2.2,
     "changed name": 1.4,
@@ -41,7 +42,7 @@ WEIGHTS = {
     "size": 0.5,
     "recently changed": 0.2,
 }
-"""Fitted by benchmarks/fit_review.py to files that were withheld from real commits."""
+"""The weight of each signal. benchmarks/fit_review.py fits them to files that were withheld from real commits."""
 
 
 class Evidence(NamedTuple):
@@ -53,28 +54,25 @@ class Evidence(NamedTuple):
 
 
 class Companion(NamedTuple):
+    """An unchanged file, `path`, that was in `together` of the `commits` commits to the file `changed`."""
+
     path: str
     changed: str
     together: int
     commits: int
-    """All that the changed file had."""
 
 
-def _edited(change: Change) -> list[FileChange]:
-    return [
-        file
-        for file in change.files
-        if not file.only_comments and file.role in (Role.SOURCE, Role.CONFIG, Role.DATA)
-    ]
+def _edited_files(change: Change) -> list[FileChange]:
+    roles = (Role.SOURCE, Role.CONFIG, Role.DATA)
+    return [file for file in change.files if not file.only_comments and file.role in roles]
 
 
 def _changed_together(change: Change) -> list[Companion]:
     history = change.view.history
+    paths = [file.path for file in _edited_files(change) if file.status == "changed"]
     return [
         Companion(other, path, together, churn.commits)
-        for path, churn in history.churn(
-            [file.path for file in _edited(change) if file.status == "changed"]
-        ).items()
+        for path, churn in history.churn(paths).items()
         for other, together in history.changed_with(path).items()
         if other in change.view.files and other not in change.by_path
     ]
@@ -82,148 +80,112 @@ def _changed_together(change: Change) -> list[Companion]:
 
 def companions(change: Change) -> list[Companion]:
     """Files that were part of nearly every commit to a changed file, and are not part of this change."""
-    usual = (
-        each
-        for each in change.once(_changed_together)
-        if each.together >= _USUAL_SHARE * (each.commits + _DOUBT)
-    )
-    best = {
-        companion.path: companion for companion in sorted(usual, key=lambda companion: companion.together)
-    }
-    return sorted(best.values(), key=lambda companion: (-companion.together, companion.path))
+    pairs = sorted(change.once(_changed_together), key=lambda pair: pair.together)
+    best = {pair.path: pair for pair in pairs if pair.together >= _USUAL_SHARE * (pair.commits + _SMOOTHING)}
+    return sorted(best.values(), key=lambda pair: (-pair.together, pair.path))
 
 
-def _names(line: str) -> list[str]:
-    """The names on a line that are specific enough to search for."""
-    return [
-        name
-        for name in _NAME.findall(line[:300])
-        if name.isupper() or "".join(terms(name)[-1:]).endswith(WHOLE_MARK)
-    ]
+def _specific_names(lines: Sequence[str], numbers: Iterable[int]) -> list[str]:
+    """The names on these lines that are specific enough to search for: those in capitals or of several words."""
+    names = [name for number in numbers for name in _NAME.findall(lines[number - 1][:300])]
+    return [name for name in names if name.isupper() or "".join(terms(name)[-1:]).endswith(WHOLE_MARK)]
 
 
 def _names_to_search(file: FileChange) -> Iterator[Evidence]:
-    """Each with what it means that a file holds it."""
-    for changed in file.definitions:
-        if changed.how is not How.ADDED:
-            name = changed.definition.name
-            yield Evidence(
-                "changed name", 1, f"`{name}` changed in {shown(file.path)}, and is named here.", name
-            )
-    known = set(_NAME.findall(file.old.plain))
+    """For each name that the edit involves, the evidence that another file gains by containing that name."""
+    path, old_names = shown(file.path), set(_NAME.findall(file.old.plain))
+    for name in (changed.definition.name for changed in file.definitions if changed.how is not How.ADDED):
+        yield Evidence("changed name", 1, f"`{name}` changed in {path}, and is named here.", name)
     for hunk in file.hunks:
-        added = [name for number in hunk.added for name in _names(file.new.lines[number - 1])]
-        if (
-            not hunk.removed
-            and len(hunk.added) <= 4
-            and (new := [name for name in added if name not in known])
-        ):
-            for number in (hunk.added.start - 1, hunk.added.stop):
-                for name in _names("".join(file.new.lines[max(number - 1, 0) : number]))[:1]:
-                    reason = (
-                        f"`{new[0]}` was added beside `{name}` in {shown(file.path)}. `{name}` is here too."
-                    )
+        added = _specific_names(file.new.lines, hunk.added)
+        new = [name for name in added if name not in old_names]
+        if new and not hunk.removed and len(hunk.added) <= 4:
+            adjacent = [n for n in (hunk.added.start - 1, hunk.added.stop) if 1 <= n <= len(file.new.lines)]
+            for number in adjacent:
+                for name in _specific_names(file.new.lines, [number])[:1]:
+                    reason = f"`{new[0]}` was added beside `{name}` in {path}. `{name}` is here too."
                     yield Evidence("neighbour", 1, reason, name)
-        removed = [name for number in hunk.removed for name in _names(file.old.lines[number - 1])]
+        removed = _specific_names(file.old.lines, hunk.removed)
         for name in dict.fromkeys(removed + added):
-            reason = f"The changed lines of {shown(file.path)} name `{name}`, which is here too."
-            yield Evidence("written name", 1 if (name in added) != (name in removed) else 0.5, reason, name)
+            reason = f"The changed lines of {path} name `{name}`, which is here too."
+            yield Evidence("written name", 0.5 if name in added and name in removed else 1, reason, name)
 
 
 def _by_names(change: Change) -> Iterator[tuple[str, Evidence]]:
-    leads = {(lead.signal, lead.name): lead for file in _edited(change) for lead in _names_to_search(file)}
-    for lead in sorted(leads.values(), key=lambda lead: lead.signal == "written name")[:_MOST_NAMES]:
+    """Evidence for the files that contain a name of the edit. The more files contain a name, the less it counts."""
+    leads = [lead for file in _edited_files(change) for lead in _names_to_search(file)]
+    distinct = {(lead.signal, lead.name): lead for lead in leads}.values()
+    for lead in sorted(distinct, key=lambda lead: lead.signal == "written name")[:_MOST_NAMES]:
         if 0 < len(holders := change.holders(lead.name) - change.by_path.keys()) <= _MOST_HOLDERS:
             yield from ((path, lead._replace(strength=lead.strength / len(holders))) for path in holders)
 
 
 def _by_new_code(change: Change, file: FileChange) -> Iterator[tuple[str, Evidence]]:
-    """The types and functions that added lines ask something new of."""
-    code, names, known = change.graph.file(file.path), change.graph.names, set(_NAME.findall(file.old.plain))
+    """Evidence for the files that lack a name, a member or a keyword which the added lines expect of them."""
     for module, name, line in lacking_imports(change, file):
-        yield (
-            module,
-            Evidence(
-                "lacks a name",
-                1,
-                f"{Location(file.path, line)} imports `{name}`, which this file does not have.",
-            ),
-        )
-    for token in islice(
-        (token for line in file.added for token in code.table.on_lines(line, line)), _MOST_TOKENS
-    ):
-        name, roles = code.table.name(token), code.table.roles[token]
-        if roles & (table.MEMBER | table.LABEL) and name not in known and _NAME.fullmatch(name):
-            receiver = code.table.receivers[token]
-            holder = (
-                names.meaning(code, receiver)
-                if roles & table.LABEL and receiver >= 0
-                else names.value(code, receiver)
-            )
-            owners = [symbol.path for symbol in holder.symbols[:1]] or holder.modules[:1]
-            if is_distinctive(name) and not names.meaning(code, token).symbols:
-                reason = (
-                    f"{Location(file.path, code.table.line(token))} now uses `{name}`, which is not here."
-                )
-                yield from (
-                    (path, Evidence("lacks a name", 1, reason))
-                    for path in owners
-                    if path not in change.holders(name)
-                )
+        reason = f"{Location(file.path, line)} imports `{name}`, which this file does not have."
+        yield module, Evidence("lacks a name", 1, reason)
+    code, names = change.graph.file(file.path), change.graph.names
+    old_names = set(_NAME.findall(file.old.plain))
+    added_tokens = (token for line in file.added for token in code.table.on_lines(line, line))
+    for token in islice(added_tokens, _MOST_TOKENS):
+        name, roles, receiver = code.table.name(token), code.table.roles[token], code.table.receivers[token]
+        if roles & (table.MEMBER | table.LABEL) and name not in old_names and _NAME.fullmatch(name):
+            is_keyword = roles & table.LABEL and receiver >= 0
+            owner = names.meaning(code, receiver) if is_keyword else names.value(code, receiver)
+            paths = [symbol.path for symbol in owner.symbols] or owner.modules
+            is_unknown = is_distinctive(name) and not names.meaning(code, token).symbols
+            if is_unknown and paths and paths[0] not in change.holders(name):
+                place = Location(file.path, code.table.line(token))
+                yield paths[0], Evidence("lacks a name", 1, f"{place} now uses `{name}`, which is not here.")
 
 
-def _by_use(change: Change, file: FileChange) -> Iterator[tuple[str, Evidence]]:
-    """A definition that has lost its last user."""
-    dropped = set(_names_on(file.old.lines, file.removed)) - set(_NAME.findall(file.new.plain))
+def _by_lost_use(change: Change, file: FileChange) -> Iterator[tuple[str, Evidence]]:
+    """Evidence for the files that define something whose last use the edit removed."""
+    dropped = set(_specific_names(file.old.lines, file.removed)) - set(_NAME.findall(file.new.plain))
     for path, name in change.view.definers(sorted(dropped)[:_MOST_NAMES]):
-        if not {other for other in change.holders(name) if change.role(other) is Role.SOURCE} - {path}:
+        if not any(change.role(other) is Role.SOURCE for other in change.holders(name) - {path}):
             yield (
                 path,
                 Evidence("lost its user", 1, f"{shown(file.path)} was the last to use `{name}`.", name),
             )
 
 
-def _names_on(lines: Sequence[str], numbers: Sequence[int]) -> Iterator[str]:
-    return (name for number in numbers for name in _names(lines[number - 1]))
-
-
 def _by_history(change: Change) -> Iterator[tuple[str, Evidence]]:
-    together = sorted(
-        change.once(_changed_together), key=lambda pair: pair.together / (pair.commits + _DOUBT)
+    pairs = sorted(
+        change.once(_changed_together), key=lambda pair: pair.together / (pair.commits + _SMOOTHING)
     )
-    best = {pair.path: pair for pair in together}
-    churn = change.view.history.churn(best)
-    for path, (_, changed, shared, commits) in best.items():
-        reason = f"It changed in {shared} of the {commits} commits to {shown(changed)}."
-        yield path, Evidence("usually changes", (shared / (commits + _DOUBT)) ** 2, reason)
-        if own := churn.get(path):
-            yield path, Evidence("rarely changes alone", (shared / (own.commits + _DOUBT)) ** 2)
-            yield path, Evidence("recently changed", math.log1p(own.recent) ** 2)
+    best = {pair.path: pair for pair in pairs}
+    churn_by_path = change.view.history.churn(best)
+    for path, changed, together, commits in best.values():
+        reason = f"It changed in {together} of the {commits} commits to {shown(changed)}."
+        yield path, Evidence("usually changes", (together / (commits + _SMOOTHING)) ** 2, reason)
+        if churn := churn_by_path.get(path):
+            yield path, Evidence("rarely changes alone", (together / (churn.commits + _SMOOTHING)) ** 2)
+            yield path, Evidence("recently changed", math.log1p(churn.recent) ** 2)
 
 
 def evidence_by_file(change: Change) -> dict[str, list[Evidence]]:
-    found: dict[str, list[Evidence]] = defaultdict(list)
-    edited = [file for file in _edited(change) if file.path in change.view.files]
-    by_code = (pair for file in edited for pair in (*_by_new_code(change, file), *_by_use(change, file)))
+    evidence: dict[str, list[Evidence]] = defaultdict(list)
+    edited = [file for file in _edited_files(change) if file.path in change.view.files]
+    by_code = (pair for file in edited for pair in (*_by_new_code(change, file), *_by_lost_use(change, file)))
     for path, piece in chain(_by_names(change), by_code, _by_history(change)):
         if path not in change.by_path:
-            found[path].append(piece)
+            evidence[path].append(piece)
     paths = [file.path for file in edited]
-    linked = {
-        path for edge in (*change.view.edges_to(paths), *change.view.edges_from(paths)) for path in edge
-    }
-    folders = {path.rpartition("/")[0] for path in paths}
-    for path, pieces in found.items():
+    linked = set(chain(*change.view.edges_to(paths), *change.view.edges_from(paths)))
+    folders = set(map(dirname, paths))
+    for path, pieces in evidence.items():
         pieces += [
             Evidence("imports", path in linked),
-            Evidence("same folder", path.rpartition("/")[0] in folders),
+            Evidence("same folder", dirname(path) in folders),
             Evidence("size", (math.log(min(change.view.files[path].lines, 1_000) + 10) / 3) ** 2),
         ]
-    return found
+    return evidence
 
 
 def signals_of(evidence: Sequence[Evidence]) -> dict[str, float]:
-    """Each further piece of evidence of one kind counts for less."""
+    """The strength of each signal. The square root makes each further piece of one kind count for less."""
     totals = dict.fromkeys(WEIGHTS, 0.0)
     for piece in evidence:
         totals[piece.signal] += piece.strength
@@ -231,24 +193,18 @@ def signals_of(evidence: Sequence[Evidence]) -> dict[str, float]:
 
 
 def related_files(change: Change) -> Iterator[Finding]:
-    """A test or a doc needs far more evidence than source, as it names much of what it describes."""
-    evidence = evidence_by_file(change)
-    scores = {
-        path: sum(WEIGHTS[signal] * value for signal, value in signals_of(pieces).items())
-        * (1 if change.role(path) is Role.SOURCE and not locale_of(path) else 0.6)
-        for path, pieces in evidence.items()
-    }
+    evidence, scores = evidence_by_file(change), {}
+    for path, pieces in evidence.items():
+        score = sum(WEIGHTS[signal] * value for signal, value in signals_of(pieces).items())
+        # A test or a doc needs far more evidence than source, as it names much of what it describes.
+        scores[path] = score if change.role(path) is Role.SOURCE and not locale_of(path) else score * 0.6
     scores |= {usual.path: max(scores[usual.path], _LEAST_SCORE) for usual in companions(change)}
-    ranked = (
-        path
-        for path in sorted(scores, key=lambda path: (-scores[path], path))
-        if scores[path] >= _LEAST_SCORE
-    )
-    for path in islice(filter(change.is_kept_current, ranked), 2 * _MOST_SHOWN):
-        best = max(
-            (piece for piece in evidence[path] if piece.reason),
-            key=lambda piece: WEIGHTS[piece.signal] * piece.strength**0.5,
-        )
+    ranked = sorted(scores, key=lambda path: (-scores[path], path))
+    candidates = (path for path in ranked if scores[path] >= _LEAST_SCORE and change.is_kept_current(path))
+    # More are yielded than are shown, as the pipeline drops the files that other findings name.
+    for path in islice(candidates, 2 * MOST_TO_LOOK_AT):
+        with_reason = (piece for piece in evidence[path] if piece.reason)
+        best = max(with_reason, key=lambda piece: WEIGHTS[piece.signal] * piece.strength**0.5)
         spelling = re.compile("_?".join(map(re.escape, best.name.replace("_", ""))), re.IGNORECASE)
         line = next((number for number, text in enumerate(change.lines(path), 1) if spelling.search(text)), 1)
         yield Finding(ALSO_LOOK_AT, best.reason, [Location(path, line)], certain=False)

@@ -14,8 +14,8 @@ from cadre.graph.uses import by_name
 from cadre.syntax.languages import family
 
 
-def _names_no_longer_passed_on(change: Change, file: FileChange) -> set[str]:
-    """The names that the old version imported and the new one does not, also those behind a star."""
+def _names_no_longer_imported(change: Change, file: FileChange) -> set[str]:
+    """The names that a file's old version imported or aliased and its new version lacks, also those behind a `*`."""
     kept = {(imported.module, pair) for imported in file.new.parsed.imports for pair in imported.bound}
     names = set()
     for imported in file.old.parsed.imports:
@@ -23,59 +23,55 @@ def _names_no_longer_passed_on(change: Change, file: FileChange) -> set[str]:
             names.add(local)
             if local == "*":
                 for path in change.earlier.modules.resolve(file.old.path, Binding(imported, name)):
-                    starred = change.earlier.file(path)
-                    names |= {
-                        each.name for each in starred.definitions if not each.parent
-                    } | starred.bindings.keys()
-    now = change.graph.file(file.path)
-    old_aliases = change.earlier.file(file.old.path).table
-    names |= {old_aliases.name(row.token) for row in old_aliases.aliases() if row.first < 0}
-    return {
-        name
-        for name in names - {"*", "default"}
-        if name not in now.bindings and not now.table.declarations(name)
-    }
+                    module = change.earlier.file(path)
+                    names.update(module.bindings, (old.name for old in module.definitions if not old.parent))
+    old_table, new = change.earlier.file(file.old.path).table, change.graph.file(file.path)
+    names |= {old_table.name(row.token) for row in old_table.aliases() if row.first < 0}
+    names -= {"*", "default"}
+    return {name for name in names if name not in new.bindings and not new.table.declarations(name)}
 
 
-def _dropped(change: Change, file: FileChange) -> Iterator[Finding]:
-    for name in sorted(_names_no_longer_passed_on(change, file)):
+def _dropped_imports(change: Change, file: FileChange) -> Iterator[Finding]:
+    for name in sorted(_names_no_longer_imported(change, file)):
         if change.graph.modules.exported((file.path,), name):
             continue
-        meant = change.earlier.modules.exported((file.old.path,), name)
-        for path, definition in meant.symbols[:1]:
-            # If the definition itself is gone, the check for removed names tells of it.
+        old_meaning = change.earlier.modules.exported((file.old.path,), name)
+        for path, definition in old_meaning.symbols[:1]:
+            # If the definition itself is gone, `removed_names` reports its uses.
             if any(kept.qualified == definition.qualified for kept in change.view.definitions(path)):
                 places = change.in_order(dangling_uses(change, Symbol(path, definition), name, file.path))
                 if places:
-                    is_own = all(place.path == file.path for place in places)
-                    verb = "imports" if is_own else "passes on"
+                    is_used_only_here = all(place.path == file.path for place in places)
+                    verb = "imports" if is_used_only_here else "passes on"
                     message = f"{shown(file.path)} no longer {verb} `{name}`, which is still used here."
                     yield Finding(LEFT_BEHIND, message, places, cause=file.path)
 
 
 def _made_private(change: Change, file: FileChange) -> Iterator[Finding]:
-    """Only where a keyword exports a name. Elsewhere a private name is a new name, or a convention."""
-    was_exported = {old.qualified for old in file.old.parsed.definitions if old.exported and not old.parent}
-    was_exported -= {new.qualified for new in file.new.parsed.definitions if new.exported}
+    """Findings for the definitions that lost their `export` or `pub` keyword, and are still imported."""
+    # In other languages a private name is a new name, or only a convention.
+    if family(file.language) not in ("typescript", "rust"):
+        return
+    now_private = {old.qualified for old in file.old.parsed.definitions if old.exported and not old.parent}
+    now_private -= {new.qualified for new in file.new.parsed.definitions if new.exported}
     # In Rust, the modules inside a module see its private names.
-    inside = re.sub(r"(mod|lib|main)?\.rs$", "", file.path)
+    module_prefix = re.sub(r"(mod|lib|main)?\.rs$", "", file.path)
     for definition in change.view.definitions(file.path):
-        if definition.qualified in was_exported and family(file.language) in ("typescript", "rust"):
-            importers = [
-                Location(use.site.path, use.site.line)
-                for use in by_name(change.graph, Symbol(file.path, definition))[0]
-                if use.kind == "import" and use.site.sure and use.site.path != file.path
-                if not use.site.path.startswith(inside)
+        if definition.qualified in now_private:
+            uses, _ = by_name(change.graph, Symbol(file.path, definition))
+            sites = [use.site for use in uses if use.kind == "import" and use.site.sure]
+            places = [
+                Location(site.path, site.line) for site in sites if not site.path.startswith(module_prefix)
             ]
-            if importers:
+            if places:
                 message = (
                     f"{shown(file.path)} no longer exports `{definition.name}`, which is still imported here."
                 )
-                yield Finding(LEFT_BEHIND, message, change.in_order(importers), cause=file.path)
+                yield Finding(LEFT_BEHIND, message, change.in_order(places), cause=file.path)
 
 
 def removed_exports(change: Change) -> Iterator[Finding]:
     for file in change.files:
         if file.status == "changed" and file.removed and file.path in change.view.files:
-            yield from _dropped(change, file)
+            yield from _dropped_imports(change, file)
             yield from _made_private(change, file)

@@ -17,7 +17,6 @@ from cadre.features.review.interfaces import unmatched_members
 from cadre.features.review.old_names import remaining_mentions
 from cadre.features.review.removals import Removal, removals_in
 from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
-from cadre.graph.diffs.change import FileChange
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
 from cadre.syntax.languages import is_code
@@ -87,8 +86,8 @@ def _may_be_inherited(change: Change, removal: Removal) -> bool:
     return has_library_base and (is_conventional or is_owner_gone)
 
 
-def _imports_by_itself(change: Change) -> bool:
-    """Whether the project's build adds imports, as Nuxt does, so that a function works from wherever it stands."""
+def _has_auto_imports(change: Change) -> bool:
+    """Whether the project's build adds imports, as Nuxt does, so that a function can be used from any file."""
     return any(path.endswith(_SIGNS_OF_AUTO_IMPORTS) for path in change.view.files)
 
 
@@ -101,9 +100,9 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
     """Whether the name may still work though its definition is gone."""
     if not removal.definition.parent:
         file = change.graph.file(removal.file.path)
-        is_passed_on = file.family == "rust" and removal.name in file.bindings
-        is_still_offered = is_passed_on and _new_home(change, removal.definition)
-        return bool(is_still_offered) or any(row.first < 0 for row in file.table.declarations(removal.name))
+        is_imported = file.family == "rust" and removal.name in file.bindings
+        is_declared_at_top_level = any(row.first < 0 for row in file.table.declarations(removal.name))
+        return is_declared_at_top_level or bool(is_imported and _new_path_of(change, removal.definition))
     return (
         _is_declared_anew(change, removal)
         or _owner_gained_members(change, removal)
@@ -120,22 +119,21 @@ def _is_defined_elsewhere(change: Change, name: str) -> bool:
     )
 
 
-def left_behind(change: Change, file: FileChange, gone: Definition) -> list[Location]:
-    """The uses and mentions of a definition that the file no longer has."""
-    removal = Removal(file, gone)
+def left_behind(change: Change, removal: Removal) -> list[Location]:
+    """The remaining uses and mentions of a removed definition."""
     if _may_still_exist(change, removal):
         return []
     places = list(dangling_uses(change, removal.symbol, removal.name))
     if _is_defined_elsewhere(change, removal.name):
         places += unmatched_members(change, removal)
-        if places and not removal.is_member and _imports_by_itself(change):
+        if places and not removal.is_member and _has_auto_imports(change):
             places = [place for place in places if _needs_its_import(change, place.path, removal.name)]
     else:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))
     return change.in_order(places)
 
 
-def _new_home(change: Change, gone: Definition) -> str:
+def _new_path_of(change: Change, gone: Definition) -> str:
     """The changed file that has gained a definition of the same qualified name. Empty if there is none."""
     for file in change.files:
         before, after = ({old.qualified for old in side.parsed.definitions} for side in (file.old, file.new))
@@ -147,17 +145,16 @@ def _new_home(change: Change, gone: Definition) -> str:
 def _fate(change: Change, removal: Removal) -> str:
     if removal.successor:
         return f"was renamed to `{removal.successor.name}` in {shown(removal.file.path)}"
-    if home := _new_home(change, removal.definition):
-        return f"moved from {shown(removal.file.old.path)} to {shown(home)}"
+    if new_path := _new_path_of(change, removal.definition):
+        return f"moved from {shown(removal.file.old.path)} to {shown(new_path)}"
     return f"was removed from {shown(removal.file.old.path)}"
 
 
 def removed_names(change: Change) -> Iterator[Finding]:
     for file in change.files:
         for removal in removals_in(file):
-            if places := left_behind(change, file, removal.definition):
-                verb = "used" if change.is_code_naming(places[0], removal.name) else "named"
-                message = (
-                    f"`{removal.definition.qualified}` {_fate(change, removal)}, and is still {verb} here."
-                )
+            if places := left_behind(change, removal):
+                verb = "used" if change.is_named_in_code(places[0], removal.name) else "named"
+                fate = _fate(change, removal)
+                message = f"`{removal.definition.qualified}` {fate}, and is still {verb} here."
                 yield Finding(LEFT_BEHIND, message, places, cause=file.path)

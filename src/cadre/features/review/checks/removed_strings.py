@@ -18,14 +18,16 @@ class NamedByString(NamedTuple):
 
     noun: str
     files: str
-    """A pattern for the paths that declare it. If empty, any source file does."""
+    """A pattern for the paths of the files that declare such things. If it is empty, any source file does."""
     declared: str
-    """A pattern for a line that declares or reads one. The last group that matches is its name."""
+    """A pattern for a line that declares or reads such a thing. The last group that matches is the name."""
     mentioned: str = r"(?<![\w$-])NAME(?![\w$-])"
+    """A pattern for a mention, in which `NAME` stands for the name."""
 
 
 _QUOTE = "[\"'`]"
-KINDS = (
+_GO_FILES = r"\.go$"
+_KINDS = (
     NamedByString(
         "The environment variable",
         "",
@@ -41,7 +43,7 @@ KINDS = (
     ),
     NamedByString(
         "The flag",
-        r"\.go$",
+        _GO_FILES,
         r"(?i:flags?)(?:\(\))?\.[A-Z]\w*\((?:&[\w.]+, )?\"([a-z][\w-]+)\"",
         r"(?<![\w-])--?NAME(?![\w-])",
     ),
@@ -69,14 +71,16 @@ _READ_BY_OTHER_PROGRAMS = re.compile(
     r"(ANTHROPIC|AWS|AZURE|CARGO|DOCKER|GH|GIT|GITHUB|GOOGLE|LC|LD|NODE|NPM|OPENAI|OTEL|PIP|RUST|SSH|SSL|UV|XDG)_"
     r"|PYTHON|PG[A-Z]|\w+_PROXY$|(FORCE|NO)_COLOR$"
 )
-_IS_SET = r"""^\W*NAME["']?\s*[:=]"""
 
 
-def _declares(kind: NamedByString, path: str, role: Role, language: str) -> bool:
-    return bool(re.search(kind.files, path)) if kind.files else role is Role.SOURCE and is_code(language)
+def _may_declare(kind: NamedByString, file: FileChange) -> bool:
+    if kind.files:
+        return bool(re.search(kind.files, file.old.path))
+    return file.role is Role.SOURCE and is_code(file.language)
 
 
-def _names_on(kind: NamedByString, version: Version, numbers: list[int]) -> dict[str, int]:
+def _declared_on(kind: NamedByString, version: Version, numbers: list[int]) -> dict[str, int]:
+    """Maps each name that these lines declare or read to its line number."""
     return {
         match[match.lastindex or 0]: number
         for number in version.code(numbers)
@@ -85,17 +89,12 @@ def _names_on(kind: NamedByString, version: Version, numbers: list[int]) -> dict
 
 
 def _successor(change: Change, kind: NamedByString, file: FileChange, name: str, line: int) -> str:
-    """The name that took its place on the same line, if no older line has that name."""
+    """The name that replaced `name` on an otherwise equal line. Empty if there is none, or if older lines have it."""
     hunk = next(hunk for hunk in file.hunks if line in hunk.removed)
-    for new, number in _names_on(kind, file.new, list(hunk.added)).items():
-        is_in_place = (
-            file.new.lines[number - 1].replace(new, name).strip() == file.old.lines[line - 1].strip()
-        )
-        if (
-            is_in_place
-            and new != name
-            and not any(not change.is_added(mention.location) for mention in _mentions(change, kind, new))
-        ):
+    old_line = file.old.lines[line - 1].strip()
+    for new, number in _declared_on(kind, file.new, list(hunk.added)).items():
+        is_in_place = new != name and file.new.lines[number - 1].replace(new, name).strip() == old_line
+        if is_in_place and all(change.is_added(mention.location) for mention in _mentions(change, kind, new)):
             return new
     return ""
 
@@ -106,15 +105,12 @@ def _mentions(change: Change, kind: NamedByString, name: str) -> list[Mention]:
 
 
 def _nested_settings(change: Change, name: str) -> Iterator[Mention]:
-    """A file of settings spells `mail.host` as `host` below `mail`."""
-    last = re.compile(re.escape(name.rpartition(".")[2]))
+    """The mentions of a dotted name in files of settings, which spell `mail.host` as `host` below `mail`."""
+    last_part = re.compile(re.escape(name.rpartition(".")[2]))
     for path in change.files_with(name) if "." in name else ():
-        if change.role(path) is Role.CONFIG and (
-            line := keys_of(path, change.graph.modules.text(path)).get(name)
-        ):
-            yield from (
-                mention for mention in change.occurrences(last, [path]) if mention.location.line == line
-            )
+        if change.role(path) is Role.CONFIG and (line := keys_of(path, change.text(path)).get(name)):
+            mentions = change.occurrences(last_part, [path])
+            yield from (mention for mention in mentions if mention.location.line == line)
 
 
 def _may_be_put_together(change: Change, name: str) -> bool:
@@ -126,7 +122,8 @@ def _may_be_put_together(change: Change, name: str) -> bool:
 
 
 def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions: list[Mention]) -> bool:
-    if kind.files and not kind.files.endswith(r"\.go$"):
+    """Whether the project still declares or reads the name somewhere, perhaps in another way."""
+    if kind.files and kind.files != _GO_FILES:
         declarers = (path for path in change.holders(name) if re.search(kind.files, path))
         return any(
             name in match.groups()
@@ -147,52 +144,39 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
 
 
 def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, line: int) -> Finding | None:
-    is_specific = is_compound(re.sub(r"[.-]", "_", name.lstrip("-")))
     if not kind.files and (len(change.holders(name)) > _MOST_FILES or _READ_BY_OTHER_PROGRAMS.match(name)):
         return None
-    mentions, successor = (
-        [*_mentions(change, kind, name), *_nested_settings(change, name)],
-        _successor(change, kind, file, name, line),
-    )
+    mentions = [*_mentions(change, kind, name), *_nested_settings(change, name)]
     if any(change.is_added(mention.location) and mention.context is not Context.DOC for mention in mentions):
         return None
+    successor = _successor(change, kind, file, name, line)
     # A removed flag or variable of one word may be any other program's.
-    if not (successor or is_specific or kind.files) or (
-        not successor and _is_still_declared(change, kind, name, mentions)
-    ):
+    is_specific = kind.files or is_compound(name)
+    if not successor and (not is_specific or _is_still_declared(change, kind, name, mentions)):
         return None
-    if not is_specific and not kind.files and not name.isupper() and not name.startswith("--"):
-        is_set = re.compile(_IS_SET.replace("NAME", re.escape(name)) + rf"|{_QUOTE}{re.escape(name)}{_QUOTE}")
-        mentions = [mention for mention in mentions if is_set.search(mention.match.string)]
+    assignment = rf"""^\W*{re.escape(name)}["']?\s*[:=]"""
+    # A name that is a plain word counts only where it is assigned or quoted.
+    if not is_specific and not name.isupper() and not name.startswith("--"):
+        assigned_or_quoted = re.compile(rf"{assignment}|{_QUOTE}{re.escape(name)}{_QUOTE}")
+        mentions = [mention for mention in mentions if assigned_or_quoted.search(mention.match.string)]
     places = change.in_order(mention.location for mention in mentions if not change.is_deliberate(mention))
     if not places:
         return None
     fate = f"was renamed to `{successor}` in" if successor else "was removed from"
-    verb = (
-        "set"
-        if change.role(places[0].path) is Role.CONFIG
-        and re.search(_IS_SET.replace("NAME", re.escape(name)), change.line(places[0]))
-        else "named"
+    is_set = change.role(places[0].path) is Role.CONFIG and re.search(assignment, change.line(places[0]))
+    message = (
+        f"{kind.noun} `{name}` {fate} {shown(file.path)}, and is still {'set' if is_set else 'named'} here."
     )
-    return Finding(
-        LEFT_BEHIND,
-        f"{kind.noun} `{name}` {fate} {shown(file.path)}, and is still {verb} here.",
-        places,
-        cause=file.path,
-    )
+    return Finding(LEFT_BEHIND, message, places, cause=file.path)
 
 
 def removed_strings(change: Change) -> Iterator[Finding]:
-    seen = set()
+    reported = set()
     for file in change.files:
-        for kind in KINDS:
-            if file.removed and _declares(kind, file.old.path, file.role, file.language):
-                kept = _names_on(kind, file.new, file.added)
-                for name, line in _names_on(kind, file.old, file.removed).items():
-                    if (
-                        name not in kept
-                        and name not in seen
-                        and (finding := _finding(change, kind, file, name, line))
-                    ):
-                        seen.add(name)
-                        yield finding
+        for kind in (kind for kind in _KINDS if file.removed and _may_declare(kind, file)):
+            kept = _declared_on(kind, file.new, file.added)
+            for name, line in _declared_on(kind, file.old, file.removed).items():
+                is_candidate = name not in kept and name not in reported
+                if is_candidate and (finding := _finding(change, kind, file, name, line)):
+                    reported.add(name)
+                    yield finding

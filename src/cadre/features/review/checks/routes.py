@@ -1,4 +1,4 @@
-"""Routes that are gone and still asked for, and new requests for routes that do not exist."""
+"""Finds requests for routes that the change removed, and new requests for routes that do not exist."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,13 @@ from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.links import route_fit
 from cadre.syntax.endpoints import endpoints
 
+# A request gives a route's path on the channel "http", and a route's name on the channel "route".
 _CHANNELS = ("http", "route")
+# The second argument of `links.all`, which selects one end of the links.
+_ROUTES, _REQUESTS = True, False
 _ROUTES_OF_A_LIBRARY = re.compile(r"^\s*(use_\w+|\w+_for|\w+(\.|::)routes\()|\binclude\([\"']", re.MULTILINE)
+_LINK = re.compile(r"link_to|redirect_to|url:|href|button_to")
+_ASSET_HELPER = re.compile(r"(image|asset|font)_(path|url)")
 _ANY_SEGMENT = r"[^/\s\"'`]+"
 # Routers and libraries make up such names, so no line of the project declares them.
 _MADE_BY_A_LIBRARY = re.compile(
@@ -20,52 +25,47 @@ _MADE_BY_A_LIBRARY = re.compile(
 )
 
 
-def _routes(version: Version) -> list[Endpoint]:
-    found = endpoints(
-        version.path, version.parsed.language, "\n".join(version.lines), version.parsed.comments
-    )
-    return [route for route in found if route.offers and route.channel in _CHANNELS]
+def _declared_routes(version: Version) -> list[Endpoint]:
+    ends = endpoints(version.path, version.parsed.language, "\n".join(version.lines), version.parsed.comments)
+    return [end for end in ends if end.offers and end.channel in _CHANNELS]
 
 
 def _label(route: Endpoint) -> str:
     return f"{route.method} /{route.key}".strip() if route.channel == "http" else route.key
 
 
-def _is_answered(change: Change, path: str, asked: Endpoint) -> bool:
-    return any(route_fit(asked, route, other) for other, route in change.graph.links.all(asked.channel, True))
+def _is_answered(change: Change, request: Endpoint) -> bool:
+    routes = change.graph.links.all(request.channel, _ROUTES)
+    return any(route_fit(request, route, path) for path, route in routes)
 
 
 def _lost_requests(change: Change, file: FileChange, route: Endpoint) -> Iterator[Location]:
-    for path, asked in change.graph.links.all(route.channel, False):
-        is_lost = route_fit(asked, route, file.old.path) and not _is_answered(change, path, asked)
-        place = Location(path, asked.line)
-        # A new test may check that the route is gone.
-        is_new_test = change.role(path) is Role.TEST and change.is_added(place)
-        if (
-            is_lost
-            and not is_new_test
-            and change.is_kept_current(path)
-            and not _is_ruby_name(change, path, asked)
-        ):
-            yield place
+    """The requests that a removed route answered, and that no route answers now."""
+    for path, request in change.graph.links.all(route.channel, _REQUESTS):
+        if route_fit(request, route, file.old.path) and not _is_answered(change, request):
+            place = Location(path, request.line)
+            # A new test may check that the route is gone.
+            is_new_test = change.role(path) is Role.TEST and change.is_added(place)
+            if not is_new_test and change.is_kept_current(path) and not _is_ruby_name(change, path, request):
+                yield place
 
 
-def _is_ruby_name(change: Change, path: str, asked: Endpoint) -> bool:
-    """`file_path` may be a variable or a method, and not the helper of a route."""
-    file, names = change.graph.file(path), (f"{asked.key}_path", f"{asked.key}_url")
+def _is_ruby_name(change: Change, path: str, request: Endpoint) -> bool:
+    """Whether what looks like a Rails route helper, such as `file_path`, is a variable or a method of the project."""
+    file, names = change.graph.file(path), (f"{request.key}_path", f"{request.key}_url")
     return file.family == "ruby" and any(
         file.table.declarations(name) or change.graph.modules.definers(name) for name in names
     )
 
 
 def _mentions(change: Change, route: Endpoint) -> Iterator[Location]:
-    """Where text spells out the path, and no route that is left fits what it spells."""
+    """The places where text spells out the path of a route."""
     segments = route.key.split("/")
     words = [segment for segment in segments if segment != "*"]
     if route.channel != "http" or not words or segments[0] == "*":
         return
     spelled = "/".join(_ANY_SEGMENT if segment == "*" else re.escape(segment) for segment in segments)
-    # Behind the path of a file, or another site's address, it is not this route.
+    # The path must not be the end of a file's path, or of another site's address.
     start = r"(?:(?<![\w./~*}-])|(?<=/api)|(?<=/v\d)|(?<=:\d{4})|(?<=localhost)|(?<=\}))"
     pattern = re.compile(rf"{start}/{spelled}(?![\w-]|[./][\w{{:$*<\[])")
     for mention in change.occurrences(pattern, change.files_with(" ".join(words))):
@@ -88,131 +88,109 @@ def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoin
     return _words(route.key) <= _words(added_text) and not has_a_longer_path
 
 
+def _fate(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> str:
+    """What became of a route, for a message. It was renamed if exactly one route of its kind took its line."""
+    lines = [line for hunk in file.hunks if route.line in hunk.removed for line in hunk.added] or [route.line]
+    same_kind = [new for new in added if (new.channel, new.method) == (route.channel, route.method)]
+    successors = [new for new in same_kind if new.line in lines]
+    return f"became `{_label(successors[0])}` in" if len(successors) == 1 else "was removed from"
+
+
 def removed_routes(change: Change) -> Iterator[Finding]:
     for file in change.files:
-        if file.role is not Role.SOURCE or not file.removed or not (old := _routes(file.old)):
+        if file.role is not Role.SOURCE or not file.removed or not (old := _declared_routes(file.old)):
             continue
-        new = _routes(file.new)
+        new = _declared_routes(file.new)
         added = [route for route in new if route.key not in {before.key for before in old}]
-        for route in old:
-            if any(kept[:3] == route[:3] and kept.method == route.method for kept in new):
-                continue
-            as_request = route._replace(offers=False)
-            if _is_answered(change, file.path, as_request) or _is_declared_anew(file, route, added):
+        kept = {(route.channel, route.key, route.method) for route in new}
+        for route in (route for route in old if (route.channel, route.key, route.method) not in kept):
+            request = route._replace(offers=False)
+            if _is_answered(change, request) or _is_declared_anew(file, route, added):
                 continue
             places = list(_lost_requests(change, file, route))
-            if not _is_answered(change, file.path, as_request._replace(method="")):
+            if not _is_answered(change, request._replace(method="")):
                 places += _mentions(change, route)
             if places:
-                lines = [
-                    line for hunk in file.hunks if route.line in hunk.removed for line in hunk.added
-                ] or [route.line]
-                heirs = [
-                    heir
-                    for heir in added
-                    if heir.line in lines and (heir.channel, heir.method) == (route.channel, route.method)
-                ]
-                fate = f"became `{_label(heirs[0])}` in" if len(heirs) == 1 else "was removed from"
+                fate = _fate(file, route, added)
                 message = f"The route `{_label(route)}` {fate} {shown(file.path)}, and is still used here."
                 yield Finding(LEFT_BEHIND, message, change.in_order(places), cause=file.path)
 
 
-def _may_come_from_a_library(change: Change, asked: Endpoint) -> bool:
-    """`devise_for` or `include("app.urls")` can add routes that are not read, for nouns of their own."""
-    routes = change.graph.links.all("route", True)
-    has_macro = any(
-        _ROUTES_OF_A_LIBRARY.search(change.graph.modules.text(path)) for path in {path for path, _ in routes}
-    )
-    noun = re.split(r"[_.-]", asked.key)[-1].rstrip("s")
+def _may_come_from_a_library(change: Change, request: Endpoint) -> bool:
+    """Whether a macro such as `devise_for` or `include("app.urls")` may add the route, for a noun of its own."""
+    routes = change.graph.links.all("route", _ROUTES)
+    has_macro = any(_ROUTES_OF_A_LIBRARY.search(change.text(path)) for path in {path for path, _ in routes})
+    noun = re.split(r"[_.-]", request.key)[-1].rstrip("s")
     return has_macro and not any(noun in re.split(r"s?(?:[_.-]|$)", route.key) for _, route in routes)
 
 
-def _is_unknown(change: Change, path: str, asked: Endpoint) -> bool:
-    """Only if no older line and no path has one of its words, as routes can be declared in ways that are not read."""
-    if (
-        _is_answered(change, path, asked)
-        or _MADE_BY_A_LIBRARY.search(asked.key)
-        or _is_ruby_name(change, path, asked)
-    ):
+def _is_for_this_project(change: Change, path: str, request: Endpoint) -> bool:
+    """Whether a request seems meant for a route of this project, and not for another server or a library."""
+    links, line = change.graph.links, change.line(Location(path, request.line))
+    if request.channel == "http":
+        prefix = request.key.partition("/")[0]
+        is_declared = any(route.key.partition("/")[0] == prefix for _, route in links.all("http", _ROUTES))
+        in_file = [other for other_path, other in links.all("http", _REQUESTS) if other_path == path]
+        siblings = [other for other in in_file if other.key.partition("/")[0] == prefix]
+        is_known_prefix = is_declared or any(_is_answered(change, sibling) for sibling in siblings)
+        return is_known_prefix and "://" not in line and prefix != "*"
+    if request.key and (f":{request.key}" in line or not links.all("route", _ROUTES)):
         return False
-    links, line = change.graph.links, change.line(Location(path, asked.line))
-    if asked.channel == "http":
-        start, word = asked.key.partition("/")[0], asked.key.rstrip("/*").rpartition("/")[2]
-        siblings = [
-            other
-            for other_path, other in links.all("http", False)
-            if other.key.partition("/")[0] == start and other_path == path
-        ]
-        offered = {route.key.partition("/")[0] for _, route in links.all("http", True)}
-        is_ours = start in offered or any(_is_answered(change, path, other) for other in siblings)
-        if not is_ours or "://" in line or start == "*":
-            return False
-    elif (word := asked.key) and (f":{word}" in line or not links.all("route", True)):
+    if change.graph.file(path).family == "ruby" and (not _LINK.search(line) or _ASSET_HELPER.search(line)):
         return False
-    is_ruby_helper = change.graph.file(path).family == "ruby" and asked.channel == "route"
-    is_link = re.search(r"link_to|redirect_to|url:|href|button_to", line) and not re.search(
-        r"(image|asset|font)_(path|url)", line
-    )
-    if is_ruby_helper and not is_link:
+    return not _may_come_from_a_library(change, request)
+
+
+def _is_unknown(change: Change, path: str, request: Endpoint) -> bool:
+    """Whether no route answers a request, and no older request, other line or file path has its last word.
+
+    The search for the word is needed because routes can be declared in ways that cf does not read.
+    """
+    if _is_answered(change, request) or _MADE_BY_A_LIBRARY.search(request.key):
         return False
-    if asked.channel == "route" and _may_come_from_a_library(change, asked):
+    if _is_ruby_name(change, path, request) or not _is_for_this_project(change, path, request):
         return False
-    asking = {
-        (other_path, other.line)
-        for other_path, other in links.all(asked.channel, False)
-        if other.key == asked.key
-    }
-    pattern = re.compile(rf"""(?<=[/"':]){re.escape(word)}(?![\w-])""")
-    elsewhere = (
-        mention.location
-        for mention in change.occurrences(
-            pattern,
-            [other for other in change.files_with(word) if change.role(other) in (Role.SOURCE, Role.CONFIG)],
-        )
-    )
-    is_old = any(not change.is_added(Location(*place)) for place in asking)
+    word = request.key.rstrip("/*").rpartition("/")[2] if request.channel == "http" else request.key
+    requests = change.graph.links.all(request.channel, _REQUESTS)
+    places = {Location(other_path, other.line) for other_path, other in requests if other.key == request.key}
+    searched = [
+        other for other in change.files_with(word) if change.role(other) in (Role.SOURCE, Role.CONFIG)
+    ]
+    mentions = change.occurrences(re.compile(rf"""(?<=[/"':]){re.escape(word)}(?![\w-])"""), searched)
     return (
-        not is_old
-        and asking.issuperset(elsewhere)
+        all(map(change.is_added, places))
+        and all(mention.location in places for mention in mentions)
         and not any(f"/{word}" in other for other in change.holders(word))
     )
 
 
-def _are_routes_known(change: Change, path: str, asked: Endpoint) -> bool:
+def _are_routes_known(change: Change, path: str, request: Endpoint) -> bool:
     """Whether the older requests all find their routes, which shows that cf reads how this project declares them.
 
-    Those of the same file decide. If it has none, those of all source files do, and the path must have no host.
+    The requests in the same file decide. If it has none, those of all source files do, and the URL must have no host.
     """
     older = [
         (other_path, other)
-        for other_path, other in change.graph.links.all(asked.channel, False)
+        for other_path, other in change.graph.links.all(request.channel, _REQUESTS)
         if change.role(other_path) is Role.SOURCE and not change.is_added(Location(other_path, other.line))
     ]
-    in_file = [request for request in older if request[0] == path]
-    has_no_host = asked.channel != "http" or re.search(r"""["'`]/""", change.line(Location(path, asked.line)))
-    is_plain = re.fullmatch(r"[\w*/.:-]+", asked.key)
-    return bool(is_plain and (in_file or has_no_host)) and all(
-        _is_answered(change, *request) for request in in_file or older
-    )
+    in_file = [(other_path, other) for other_path, other in older if other_path == path]
+    line = change.line(Location(path, request.line))
+    has_no_host = request.channel != "http" or re.search(r"""["'`]/""", line)
+    can_tell = bool(re.fullmatch(r"[\w*/.:-]+", request.key) and (in_file or has_no_host))
+    return can_tell and all(_is_answered(change, other) for _, other in in_file or older)
 
 
 def unknown_routes(change: Change) -> Iterator[Finding]:
     unknown: dict[tuple[str, bool], list[Location]] = {}
-    for file in change.files:
-        for asked in change.view.endpoints(file.path) if file.role is Role.SOURCE else ():
-            is_new = (
-                not asked.offers
-                and asked.channel in _CHANNELS
-                and asked.line in change.added_lines(file.path)
-            )
-            if is_new and _is_unknown(change, file.path, asked):
-                unknown.setdefault((_label(asked), _are_routes_known(change, file.path, asked)), []).append(
-                    Location(file.path, asked.line)
-                )
+    for path in (file.path for file in change.files if file.role is Role.SOURCE):
+        for request in (end for end in change.view.endpoints(path) if not end.offers):
+            place = Location(path, request.line)
+            if request.channel in _CHANNELS and change.is_added(place) and _is_unknown(change, path, request):
+                is_certain = _are_routes_known(change, path, request)
+                unknown.setdefault((_label(request), is_certain), []).append(place)
     for (label, is_certain), places in unknown.items():
-        doubt = (
-            ""
-            if is_certain
-            else " It may be another server's, or be declared in a way that cf does not read."
-        )
-        yield Finding(DOES_NOT_FIT, f"No route answers `{label}`.{doubt}", places, is_certain)
+        message = f"No route answers `{label}`."
+        if not is_certain:
+            message += " It may be another server's, or be declared in a way that cf does not read."
+        yield Finding(DOES_NOT_FIT, message, places, is_certain)

@@ -9,41 +9,47 @@ from posixpath import dirname, splitext
 from cadre.base.model import Kind, Role
 from cadre.base.text.quoting import listed, one_line
 from cadre.features.review.change import Change, is_compound
-from cadre.features.review.equal_lines import WORD, edit_fits, is_substantial, lines_equal_to, normalized
+from cadre.features.review.equal_lines import (
+    TOKEN,
+    WORD,
+    edit_fits,
+    is_substantial,
+    lines_equal_to,
+    normalized,
+)
 from cadre.features.review.finding import HALF_APPLIED, Finding, Location
 from cadre.git.diff import Hunk
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.symbols import Symbol
 from cadre.syntax.roles import locale_of
 
-_WORD_OR_SIGN = re.compile(r"\w+|\S")
 _CALL = re.compile(r"(?<!def )(?<!fn )(?<!function )\b\w+\(")
 _TYPED_FIELD = re.compile(r"(\w+ )?\w+\??: [\w<>\[\]|.& ]+[,;]?")
 _OPERATORS = ("||", "&&", "+", "=", "?", " or", " and")
-_ALIKE, _VERY_ALIKE = 0.5, 0.7
+_SIMILAR, _VERY_SIMILAR = 0.5, 0.7
 _COMPARED_CHARACTERS = 400
 
 
-def _likeness(old: str, new: str) -> float:
-    pieces = (_WORD_OR_SIGN.findall(line[:_COMPARED_CHARACTERS]) for line in (old, new))
-    return SequenceMatcher(None, next(pieces), next(pieces), autojunk=False).ratio()
+def _similarity(old: str, new: str) -> float:
+    old_tokens, new_tokens = (TOKEN.findall(line[:_COMPARED_CHARACTERS]) for line in (old, new))
+    return SequenceMatcher(None, old_tokens, new_tokens, autojunk=False).ratio()
 
 
 def _replaced_lines(file: FileChange, hunk: Hunk) -> Iterator[tuple[str, str, int]]:
-    """Each removed line with the added line that took its place, and the number of the added line."""
+    """Yields each removed line, the added line that took its place, and the number of that added line."""
     removed = [normalized(file.old.lines[number - 1]) for number in hunk.removed]
     added = [normalized(file.new.lines[number - 1]) for number in hunk.added]
     for position, old in enumerate(removed):
         if len(added) == len(removed):
-            nearby, least_likeness = {position}, _ALIKE if len(added) > 1 else 0
+            nearby, least_similarity = {position}, _SIMILAR if len(added) > 1 else 0
         else:
             # A line keeps its distance from one end of its hunk, give or take a line.
             ends = (position, position + len(added) - len(removed))
             nearby = {end + step for end in ends for step in (-1, 0, 1) if 0 <= end + step < len(added)}
-            least_likeness = _VERY_ALIKE
+            least_similarity = _VERY_SIMILAR
         if nearby and is_substantial(old) and old not in added:
-            likeness, best = max((_likeness(old, added[row]), row) for row in nearby)
-            if likeness >= least_likeness and added[best] not in removed:
+            similarity, best = max((_similarity(old, added[row]), row) for row in nearby)
+            if similarity >= least_similarity and added[best] not in removed:
                 yield old, added[best], hunk.added[best]
 
 
@@ -65,23 +71,20 @@ def _only_adds_words(old: str, new: str) -> bool:
 def _few_places_left(change: Change, old: str, new: str, edited: Sequence[Location]) -> list[Location]:
     """The places that still have the old line, if they are so few that they look forgotten."""
     left, edited_files = lines_equal_to(change, old), {place.path for place in edited}
-    are_few = len(left) <= len(edited) + 1 and len({place.path for place in left}) <= max(
-        len(edited_files) // 2, 1
-    )
+    files_left = {place.path for place in left}
+    are_few = len(left) <= len(edited) + 1 and len(files_left) <= max(len(edited_files) // 2, 1)
     if not are_few or any(map(change.is_added, left)):
         return []
     if len(edited_files) > 1:
         # Whoever edited a file has seen it, and is likely to have left its line on purpose.
         return [place for place in left if place.path not in change.by_path]
     # Within one file, equal lines are common. Only a replacement in the source, with one line left, stands out.
-    stands_out = (
-        len(left) == 1 and not _only_adds_words(old, new) and change.role(left[0].path) is Role.SOURCE
-    )
-    return left if stands_out else []
+    is_one_source_line = len(left) == 1 and change.role(left[0].path) is Role.SOURCE
+    return left if is_one_source_line and not _only_adds_words(old, new) else []
 
 
 def _is_a_sibling_method(change: Change, edited: Sequence[Location], place: Location) -> bool:
-    """Whether the line declares a method whose signature was changed in the base class, or in classes that share it."""
+    """Whether the line declares a method whose signature was changed in its base class or in sibling classes."""
 
     def types_of(location: Location) -> set[Symbol]:
         method = change.graph.at(*location)
@@ -96,14 +99,11 @@ def _applies_at(change: Change, old: str, new: str, edited: Sequence[Location], 
     """Whether the edit of this one line could be made at the place just as it was made elsewhere."""
     if _is_a_sibling_method(change, edited, place):
         return True
-    is_wide = len({other.path for other in edited}) > 2 or change.graph.file(place.path).in_import(place.line)
-    # A test that repeats a line of the source is no second place.
+    is_widespread = len({other.path for other in edited}) > 2
+    # Only edits in files of the same role count, as a test may merely repeat a line of the source.
     has_peers = sum(change.role(other.path) is change.role(place.path) for other in edited) > 1
-    return (
-        (is_wide or has_peers)
-        and not _spans_more_lines(old, new)
-        and edit_fits(change, old, new, edited[0], place)
-    )
+    is_expected = is_widespread or has_peers or change.graph.file(place.path).in_import(place.line)
+    return is_expected and not _spans_more_lines(old, new) and edit_fits(change, old, new, edited[0], place)
 
 
 def _has_more_old_lines(change: Change, old: str, edited: Sequence[Location], path: str) -> bool:
@@ -126,16 +126,14 @@ def _neighbours(change: Change, place: Location) -> set[tuple[int, str]]:
 
 def _may_be_chance(change: Change, old: str, new: str, edited: Sequence[Location], place: Location) -> bool:
     """Whether the line may be equal only by chance, because it says little and stands in other surroundings."""
-    if change.graph.file(place.path).in_import(place.line):
+    file, edited_file = change.graph.file(place.path), change.graph.file(edited[0].path)
+    if file.in_import(place.line):
         return False
     if all(splitext(other.path)[1] != splitext(place.path)[1] for other in edited):
         return True
-    # The file that defines a function has its own reasons for the way in which it calls it.
+    # The file that defines a function may call that function differently on purpose.
     called = [call.rstrip("(") for call in _CALL.findall(old)]
-    if any(
-        change.graph.file(place.path).named(name) and not change.graph.file(edited[0].path).named(name)
-        for name in called
-    ):
+    if any(file.named(name) and not edited_file.named(name) for name in called):
         return True
     if any(dirname(other.path) == dirname(place.path) for other in edited):
         return False
@@ -158,7 +156,5 @@ def same_edits(change: Change) -> Iterator[Finding]:
         confirmed = [place for place in left if _has_more_old_lines(change, old, edited, place.path)]
         if left := confirmed or [place for place in left if _applies_at(change, old, new, edited, place)]:
             message = f"This line became `{one_line(new, 100)}` in {listed(list(map(str, edited)), 2)}, but not here."
-            is_certain = bool(confirmed) or not all(
-                _may_be_chance(change, old, new, edited, place) for place in left
-            )
-            yield Finding(HALF_APPLIED, message, change.in_order(left), is_certain, cause=edited[0].path)
+            is_hint = not confirmed and all(_may_be_chance(change, old, new, edited, place) for place in left)
+            yield Finding(HALF_APPLIED, message, change.in_order(left), not is_hint, cause=edited[0].path)

@@ -1,8 +1,12 @@
-"""Slips in added lines. A rule earns its place by being nearly always right, so there are few."""
+"""Slips in added lines: secrets, conflict markers, debug statements and focused tests.
+
+There are few patterns, because each must be right nearly every time.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
+from posixpath import dirname
 
 from cadre.base.model import Role, Skip
 from cadre.base.secrets.file_kinds import text_kind_of
@@ -13,7 +17,7 @@ from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
 from cadre.capture.secrets import values_on_disk
 from cadre.features.review.change import Change
-from cadre.features.review.finding import Finding, Location
+from cadre.features.review.finding import DEBUG_STATEMENT, Finding, Location
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
 
@@ -50,9 +54,11 @@ _MOST_FILES_READ = 60
 _USUAL_SHARE = 0.08
 
 
-def _slip(kind: str, path: str, line: int, quote: str = "") -> Finding:
-    message = f"{kind.capitalize()}: {quote}" if quote else f"{kind.capitalize()}."
-    return Finding(kind, message, [Location(path, line)], quote=quote)
+def _slip(kind: str, file: FileChange, numbers: Sequence[int]) -> Finding:
+    """A finding at these lines of a file, which quotes the first of them."""
+    quote = one_line(file.new.lines[numbers[0] - 1], 100)
+    places = [Location(file.path, number) for number in numbers]
+    return Finding(kind, f"{kind.capitalize()}: {quote}", places, quote=quote)
 
 
 def _hard_to_guess(values: Collection[str]) -> list[str]:
@@ -60,136 +66,120 @@ def _hard_to_guess(values: Collection[str]) -> list[str]:
     return [value for value in values if len(value) >= (8 if is_mixed(value) else 12)]
 
 
-def _secrets(file: FileChange, new_lines: Sequence[int], real: Collection[str]) -> Iterator[Finding]:
-    """A line can also be masked by its looks, or for a word that is a password elsewhere. That proves too little."""
-    plain = split_lines(file.new.plain)
+def _secrets(file: FileChange, new_lines: Sequence[int], known_secrets: Collection[str]) -> Iterator[Finding]:
+    """A finding for the new lines that surely hold a secret.
+
+    Being masked proves too little: a line may only look like a secret, or hold a word that is a password elsewhere.
+    """
+    text, plain = file.new.plain, split_lines(file.new.plain)
     if not (masked := [number for number in new_lines if file.new.lines[number - 1] != plain[number - 1]]):
         return
-    # Tests and docs are full of made-up passwords, so there it takes a vendor's key or a private key.
-    text = file.new.plain
+    # Tests and docs are full of made-up passwords, so only a vendor's key or a private key counts there.
     if file.role in (Role.SOURCE, Role.CONFIG):
-        certain = secrets_in(text, text_kind_of(file.path), only_certain=True)
+        spans = secrets_in(text, text_kind_of(file.path), only_certain=True)
     else:
-        certain = vendor_keys(text, text.encode("ascii", "replace"))
+        spans = vendor_keys(text, text.encode("ascii", "replace"))
         # A test of TLS needs keys of its own, which guard nothing.
         if file.role is Role.DATA and _FOR_TESTS.search(file.path):
-            real = ()
+            known_secrets = ()
         else:
-            certain = chain(certain, private_keys(text))
-    new = [
-        (start, end)
-        for start, end in certain
-        if end - start >= _SHORTEST_SECRET and text[start:end] not in file.old.plain
-    ]
-    harmless = set(split_lines(replace(text, new)))
-    found = [
+            spans = chain(spans, private_keys(text))
+    long_spans = [(start, end) for start, end in spans if end - start >= _SHORTEST_SECRET]
+    new_spans = [(start, end) for start, end in long_spans if text[start:end] not in file.old.plain]
+    harmless = set(split_lines(replace(text, new_spans)))
+    leaking = [
         number
         for number in masked
-        if plain[number - 1] not in harmless or any(value in plain[number - 1] for value in real)
+        if plain[number - 1] not in harmless or any(value in plain[number - 1] for value in known_secrets)
     ]
-    # A private key takes many lines, and counts as one place.
-    starts = [
-        number for number in found if number - 1 not in found or file.new.lines[number - 1].strip() != MASK
-    ]
-    # A key that trails off in dots is an example.
-    starts = [number for number in starts if not file.new.lines[number - 1].endswith(f"{MASK}...")]
-    if starts:
-        yield Finding(
-            "possible secret", "Possible secret.", [Location(file.path, number) for number in starts]
-        )
+    places = []
+    for number in leaking:
+        # A private key takes many lines, and counts as one place. A key that trails off in dots is an example.
+        continues_a_key = number - 1 in leaking and file.new.lines[number - 1].strip() == MASK
+        if not continues_a_key and not file.new.lines[number - 1].endswith(f"{MASK}..."):
+            places.append(Location(file.path, number))
+    if places:
+        yield Finding("possible secret", "Possible secret.", places)
 
 
-def _prints_are_odd(change: Change, file: FileChange, pattern: str) -> bool:
-    """In a program's entry point, in a file that printed before, or among files that print, printing is the job."""
-    prints = re.compile(pattern, re.MULTILINE)
+def _is_printing_unusual(change: Change, file: FileChange, pattern: str) -> bool:
+    """Whether a file starts to print, though it is no script and the files around it do not print."""
+    prints, language = re.compile(pattern, re.MULTILINE), family(file.language)
     if file.role is not Role.SOURCE or _SCRIPT_PATH.search(file.path) or _PROGRAM.search(file.new.plain):
         return False
-    if not (first := prints.search("\n".join(file.new.code_lines))) or prints.search(
-        "\n".join(file.old.code_lines)
-    ):
+    first_print = prints.search("\n".join(file.new.code_lines))
+    if not first_print or prints.search("\n".join(file.old.code_lines)):
         return False
-    language = family(file.language)
-    sources = {
-        path
-        for path, info in change.view.files.items()
-        if info.role is Role.SOURCE and family(info.language) == language
-    }
-    word = max(re.findall(r"\w+", first[0]), key=len)
-    others = sorted(sources & change.holders(word) - change.by_path.keys())
+    in_language = (path for path, info in change.view.files.items() if family(info.language) == language)
+    sources = {path for path in in_language if change.role(path) is Role.SOURCE}
+    word = max(re.findall(r"\w+", first_print[0]), key=len)
+    others = sorted((sources & change.holders(word)) - change.by_path.keys())
     printing = [path for path in others[:_MOST_FILES_READ] if prints.search(change.graph.modules.code(path))]
-    folder = file.path.rpartition("/")[0]
-    return len(printing) < max(_USUAL_SHARE * len(sources), 3) and not any(
-        path.rpartition("/")[0] == folder for path in printing
-    )
+    is_rare = len(printing) < max(_USUAL_SHARE * len(sources), 3)
+    return is_rare and dirname(file.path) not in map(dirname, printing)
 
 
-def _statements(change: Change, file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
-    language = family(file.language)
-    rules = [("debug statement", _DEBUGGERS.get(language))]
-    if language in _PRINTS and _prints_are_odd(change, file, _PRINTS[language]):
-        printing = [
-            number
-            for number in new_lines
-            if re.search(_PRINTS[language], "".join(file.new.code_lines[number - 1 : number]))
-        ]
+def _debug_prints(change: Change, file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
+    pattern = _PRINTS.get(family(file.language))
+    if pattern and _is_printing_unusual(change, file, pattern):
+        code = file.new.code_lines
+        printing = [number for number in new_lines if re.search(pattern, "".join(code[number - 1 : number]))]
         # A new file that prints a lot, or that prints outside its functions, is a program of its own.
-        is_a_program = len(printing) >= _MANY_PRINTS or not all(
-            map(change.graph.file(file.path).around, printing)
-        )
-        if printing and not (file.status == "added" and is_a_program):
-            slip = _slip(
-                "debug statement", file.path, printing[0], one_line(file.new.lines[printing[0] - 1], 100)
-            )
-            yield slip._replace(places=[Location(file.path, number) for number in printing])
-    if file.role is Role.TEST:
-        rules.append(("focused test, which skips the others", _FOCUS.get(language)))
+        prints_at_top_level = not all(map(change.graph.file(file.path).around, printing))
+        is_a_program = file.status == "added" and (len(printing) >= _MANY_PRINTS or prints_at_top_level)
+        if printing and not is_a_program:
+            yield _slip(DEBUG_STATEMENT, file, printing)
+
+
+def _debuggers_and_focused_tests(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
+    debugger = _DEBUGGERS.get(family(file.language))
+    focus = _FOCUS.get(family(file.language)) if file.role is Role.TEST else None
     for number in file.new.code(new_lines):
-        line = file.new.lines[number - 1]
         code = file.new.code_lines[number - 1]
-        kind = next((kind for kind, pattern in rules if pattern and re.search(pattern, code)), None)
-        if kind:
-            yield _slip(kind, file.path, number, one_line(line, 100))
+        if debugger and re.search(debugger, code):
+            yield _slip(DEBUG_STATEMENT, file, [number])
+        elif focus and re.search(focus, code):
+            yield _slip("focused test, which skips the others", file, [number])
 
 
-def _conflicts(file: FileChange) -> Iterator[Finding]:
-    opened = False
+def _conflict_markers(file: FileChange) -> Iterator[Finding]:
+    """One finding for each conflict: at its opening marker, or at a closing marker that has no opening one."""
+    is_open = False
     for number in file.added:
-        if marker := _CONFLICT.match(line := file.new.lines[number - 1]):
-            if not opened or marker[1][0] == "<":
-                yield _slip("conflict marker", file.path, number, one_line(line, 100))
-            opened = marker[1][0] == "<"
+        if marker := _CONFLICT.match(file.new.lines[number - 1]):
+            opens = marker[0].startswith("<")
+            if opens or not is_open:
+                yield _slip("conflict marker", file, [number])
+            is_open = opens
 
 
 def _file_for_secrets(change: Change, file: FileChange) -> Finding:
-    """A file that git already tracks, that serves tests, or that holds only placeholders is there on purpose."""
-    holds_secrets = _ALWAYS_PRIVATE.search(file.path) or _hard_to_guess(
-        values_on_disk(change.workspace.repo, file.path)
-    )
-    is_certain = file.status == "added" and bool(holds_secrets) and not _FOR_TESTS.search(file.path)
-    return _slip(f"file for secrets, {file.status} and not ignored", file.path, 1)._replace(
-        certain=is_certain
-    )
+    """Reports an unignored file such as `.env`. It is a hint if the file is tracked, for tests, or all placeholders."""
+    repo, path = change.workspace.repo, file.path
+    holds_secrets = _ALWAYS_PRIVATE.search(path) or _hard_to_guess(values_on_disk(repo, path))
+    is_certain = file.status == "added" and bool(holds_secrets) and not _FOR_TESTS.search(path)
+    kind = f"file for secrets, {file.status} and not ignored"
+    return Finding(kind, f"{kind.capitalize()}.", [Location(path, 1)], is_certain)
 
 
 def slips(change: Change) -> list[Finding]:
-    """A line that only moved, within a file or between files, is not new."""
-    files, real_secrets = change.diff.files, _hard_to_guess(change.workspace.secret_file_values)
-    moved = {
-        lines[n - 1].strip() for file in files if (lines := split_lines(file.old.plain)) for n in file.removed
-    }
-    found = []
+    files, known_secrets = change.diff.files, _hard_to_guess(change.workspace.secret_file_values)
+    # A line that only moved, within a file or between files, is not new.
+    removed: set[str] = set()
+    for file in files:
+        old_lines = split_lines(file.old.plain)
+        removed.update(old_lines[number - 1].strip() for number in file.removed)
+    findings = []
     for file in files:
         if file.skip == Skip.SECRET and file.status != "deleted":
-            found.append(_file_for_secrets(change, file))
+            findings.append(_file_for_secrets(change, file))
         elif file.role is not Role.VENDORED:
             plain = split_lines(file.new.plain)
-            new_lines = [number for number in file.added if plain[number - 1].strip() not in moved]
-            found += sorted(
-                [
-                    *_conflicts(file),
-                    *_secrets(file, new_lines, real_secrets),
-                    *_statements(change, file, new_lines),
-                ],
-                key=lambda slip: slip.places[0],
-            )
-    return found
+            new_lines = [number for number in file.added if plain[number - 1].strip() not in removed]
+            in_file = [*_conflict_markers(file), *_secrets(file, new_lines, known_secrets)]
+            in_file += [
+                *_debug_prints(change, file, new_lines),
+                *_debuggers_and_focused_tests(file, new_lines),
+            ]
+            findings += sorted(in_file, key=lambda slip: slip.places[0])
+    return findings

@@ -15,34 +15,23 @@ _OFFERS_UNSEEN_NAMES = re.compile(
 )
 
 
-def _lacks(change: Change, module: str, name: str) -> bool:
-    """Only if the module's text does not hold the name at all."""
-    text = change.graph.modules.text(module)
-    is_read = not change.view.files[module].skip and change.graph.file(module).family in (
-        "python",
-        "typescript",
-    )
+def _surely_lacks(change: Change, module: str, name: str) -> bool:
+    """Whether a module's text does not contain a name at all, and has no way to offer names that it does not spell."""
+    file, text = change.graph.file(module), change.text(module)
+    if file.is_embedding or change.view.files[module].skip or file.family not in ("python", "typescript"):
+        return False
     is_submodule = name in module.rpartition(".")[0].split("/") or module.endswith("__init__.py")
-    return (
-        is_read
-        and not is_submodule
-        and not _OFFERS_UNSEEN_NAMES.search(text)
-        and not whole_word(name).search(text)
-    )
+    return not (is_submodule or _OFFERS_UNSEEN_NAMES.search(text) or whole_word(name).search(text))
 
 
 def lacking_imports(change: Change, file: FileChange) -> Iterator[tuple[str, str, int]]:
-    """The module, the name and the line of each."""
-    known = {(imported.module, name) for imported in file.old.parsed.imports for name in imported.names}
+    """Yields the module, the name and the line of each new import of a name that its module does not have."""
+    old_imports = {(imported.module, name) for imported in file.old.parsed.imports for name in imported.names}
     for imported in change.view.imports(file.path):
         for name in imported.names:
-            if (imported.module, name) not in known and name.isidentifier() and name != "default":
+            if (imported.module, name) not in old_imports and name.isidentifier() and name != "default":
                 modules = change.graph.modules.resolve(file.path, Binding(imported, name))
-                if (
-                    len(modules) == 1
-                    and not change.graph.file(modules[0]).is_embedding
-                    and _lacks(change, modules[0], name)
-                ):
+                if len(modules) == 1 and _surely_lacks(change, modules[0], name):
                     yield modules[0], name, imported.line
 
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from posixpath import basename
 
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.quoting import one_line
 from cadre.features.review.change import Change
+from cadre.features.review.equal_lines import WORD
 from cadre.features.review.finding import WEAKENED, Finding, Location
 from cadre.features.review.removals import removals_in
 from cadre.graph.diffs.change import FileChange, Version
 
-# A skip that has a condition, such as the platform, is not among these.
+# These patterns do not match a skip that has a condition, such as the platform.
 _SKIP_MARK = re.compile(
     r"^\s*(?:@(?:\w+\.)*(?:skip|xfail|expectedFailure|Disabled|Ignore)\b(?!\w)|@(?:\w+\.)*skip[iI]f\(True\b|#\[ignore\b|\[Ignore\b"
     r"|\[(?:Fact|Theory)\(Skip\b|(?:it|test|describe|suite|context)(?:\.\w+)?\.(?:skip|todo|fixme)\(\s*[\"'`]"
@@ -31,70 +33,58 @@ _CHECKS_NOTHING = re.compile(
 )
 
 
-def _tests(version: Version) -> list[Definition]:
-    return [
-        definition
-        for definition in version.parsed.definitions
-        if definition.kind is Kind.TEST
-        or (
-            definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
-            and re.search(r"(?i)^test|tests?$", definition.name + str(definition.decorators)[2:-3])
-        )
-    ]
+def _is_test(definition: Definition) -> bool:
+    # The slice drops the tuple's punctuation, so that the text ends with the last decorator, such as `@Test`.
+    name_and_decorators = definition.name + str(definition.decorators)[2:-3]
+    is_named_as_test = bool(re.search(r"(?i)^test|tests?$", name_and_decorators))
+    may_be_test = definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
+    return definition.kind is Kind.TEST or (may_be_test and is_named_as_test)
 
 
 def _body(version: Version, test: Definition) -> list[tuple[int, str]]:
-    return [
-        (number, version.code_lines[number - 1])
-        for number in version.code(range(test.line + 1, test.end + 1))
-    ]
+    numbers = version.code(range(test.line + 1, test.end + 1))
+    return [(number, version.code_lines[number - 1]) for number in numbers]
 
 
-def _is_empty(version: Version, test: Definition) -> bool:
-    own_line = version.code_lines[test.line - 1]
-    return not _CHECK.search(own_line.replace(test.name, "")) and all(
-        _CHECKS_NOTHING.fullmatch(line) for _, line in _body(version, test)
-    )
+def _checks_nothing(version: Version, test: Definition) -> bool:
+    if _CHECK.search(version.code_lines[test.line - 1].replace(test.name, "")):
+        return False
+    return all(_CHECKS_NOTHING.fullmatch(line) for _, line in _body(version, test))
 
 
 def _skipping_line(version: Version, test: Definition) -> int:
-    """The line that makes a test skip whatever happens; 0 if there is none."""
-    marks = (
-        number
-        for number in range(test.start, test.line + 1)
-        if _SKIP_MARK.match(version.code_lines[number - 1])
-    )
+    """The number of the line that skips a test unconditionally, or 0 if there is none."""
+    for number in range(test.start, test.line + 1):
+        if _SKIP_MARK.match(version.code_lines[number - 1]):
+            return number
     body = _body(version, test)
-    first = (number for number, line in body[:1] if _SKIP_STATEMENT.match(line) and len(body) > 1)
-    return next(marks, 0) or next(first, 0)
+    return next((number for number, line in body[:1] if _SKIP_STATEMENT.match(line) and len(body) > 1), 0)
 
 
 def _weakened(file: FileChange, removed_names: set[str]) -> Iterator[tuple[str, str, int]]:
-    """Each test's name, what was done to it, and its line."""
-    old_tests = {test.qualified: test for test in _tests(file.old)}
-    for test in _tests(file.new):
+    """Yields the name of each weakened test, what was done to the test, and the line to report."""
+    old_tests = {test.qualified: test for test in file.old.parsed.definitions if _is_test(test)}
+    new_tests = list(filter(_is_test, file.new.parsed.definitions))
+    for test in new_tests:
         old = old_tests.get(test.qualified)
-        if not old or removed_names.intersection(
-            re.findall(r"\w+", "\n".join(file.old.lines[old.line : old.end]))
-        ):
+        if not old or removed_names & set(WORD.findall("\n".join(file.old.lines[old.line : old.end]))):
             continue
         if (line := _skipping_line(file.new, test)) and not _skipping_line(file.old, old):
             yield test.name, "is now skipped", line
-        elif _is_empty(file.new, test) and not _is_empty(file.old, old):
+        elif _checks_nothing(file.new, test) and not _checks_nothing(file.old, old):
             yield test.name, "no longer checks anything", test.line
-    # `xit` and its like make a test no test at all, and `pytestmark` skips a whole file.
-    lost = old_tests.keys() - {test.qualified for test in _tests(file.new)}
+    # A test marked with `xit` or the like is no longer parsed as a test, and `pytestmark` skips a whole file.
+    lost = old_tests.keys() - {test.qualified for test in new_tests}
     for number in file.new.code(file.added) if file.status == "changed" else ():
         if _SKIP_MARK.match(text := file.new.lines[number - 1]):
             names = [old_tests[name].name for name in sorted(lost) if old_tests[name].name in text]
-            names += [file.path.rpartition("/")[2]] if text.startswith("pytestmark") else []
-            yield from ((name, "is now skipped", number) for name in names[:1])
+            if names or text.startswith("pytestmark"):
+                yield names[0] if names else basename(file.path), "is now skipped", number
 
 
 def weakened_tests(change: Change) -> Iterator[Finding]:
-    removed = {
-        removal.name for file in change.files if file.role is Role.SOURCE for removal in removals_in(file)
-    }
+    sources = [file for file in change.files if file.role is Role.SOURCE]
+    removed = {removal.name for file in sources for removal in removals_in(file)}
     removed = {name for name in removed if not change.graph.modules.definers(name)}
     for file in change.files:
         if (file.role is Role.TEST or file.language == "rust") and (tests := list(_weakened(file, removed))):

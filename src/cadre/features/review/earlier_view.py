@@ -12,7 +12,7 @@ from cadre.store.view import Overlay, View
 
 
 class EarlierView(View):
-    """Today's view, with the old version of each changed file in place of the new one."""
+    """The current view, with the old version of each changed file in place of the new one."""
 
     def __init__(self, now: View, diff: Diff) -> None:
         super().__init__(now.committed, Overlay)
@@ -20,7 +20,7 @@ class EarlierView(View):
         self._changed = {file.path for file in diff.files}
         self._old_files = {file.old.path: file for file in diff.files if file.status != "added"}
 
-    def _old(self, path: str) -> Parsed | None:
+    def _old_parsed(self, path: str) -> Parsed | None:
         return self._old_files[path].old.parsed if path in self._old_files else None
 
     def text(self, path: str, text_now: Callable[[str], str]) -> str:
@@ -44,13 +44,13 @@ class EarlierView(View):
         }
 
     def definitions(self, path: str) -> list[Definition]:
-        return list(old.definitions) if (old := self._old(path)) else self._now.definitions(path)
+        return list(old.definitions) if (old := self._old_parsed(path)) else self._now.definitions(path)
 
     def imports(self, path: str) -> list[Import]:
-        return list(old.imports) if (old := self._old(path)) else self._now.imports(path)
+        return list(old.imports) if (old := self._old_parsed(path)) else self._now.imports(path)
 
     def name_table(self, path: str) -> PackedNames:
-        return old.names if (old := self._old(path)) else self._now.name_table(path)
+        return old.names if (old := self._old_parsed(path)) else self._now.name_table(path)
 
     def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
         return [
@@ -70,12 +70,11 @@ class EarlierView(View):
 
     def definers(self, names: Collection[str]) -> list[tuple[str, str]]:
         unchanged = [row for row in self._now.definers(names) if row[0] not in self._changed]
-        return sorted(
-            unchanged + [(path, name) for name in names for path in self._old_definers.get(name, ())]
-        )
+        old = [(path, name) for name in names for path in self._old_definers.get(name, ())]
+        return sorted(unchanged + old)
 
 
 def earlier_graph(graph: Graph, diff: Diff) -> Graph:
-    """Only its `names` and `modules` are meant to be used."""
+    """The graph before a diff. Use it only to resolve names and paths, as its searches still read the current index."""
     view = EarlierView(graph.view, diff)
     return Graph(view, lambda path: view.text(path, graph.modules.text))

@@ -1,4 +1,4 @@
-"""Tells files that are kept up to date from records, which say how things were on their day.
+"""Tells files that are kept up to date from historical files, which say how things were when they were written.
 
 A changelog, a plan or a finished ticket is right to name code that is gone, so the review does not look there.
 """
@@ -11,8 +11,8 @@ from cadre.drift.docs import intent
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration, locale_of
 
-_RECORD_ROLES = (Role.CHANGELOG, Role.VENDORED, Role.ADR)
-_RECORD_PATH = re.compile(
+_HISTORICAL_ROLES = (Role.CHANGELOG, Role.VENDORED, Role.ADR)
+_HISTORICAL_PATH = re.compile(
     r"""(?ix)
       (^|/)( \.?plann?(s|ing) | plan | todos? | backlog | completed | done | tickets | issues | sessions | journal
            | research | reports? | retros?\w* | postmortems? | prds? | brainstorms? | handoffs? | openspec
@@ -40,17 +40,16 @@ _HEAD_CHARACTERS = 2_000
 
 def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     """Whether a file is expected to keep up with the code. `read` gives the text of a path."""
-    if info.skip or info.role in _RECORD_ROLES or is_migration(info.path):
+    if info.skip or info.role in _HISTORICAL_ROLES or is_migration(info.path):
         return False
     if info.path.endswith(_WRITTEN_BY_THE_BUILD):
         return False
     if is_code(info.language) and info.role is not Role.DATA:
         return True
     # Translations other than English follow later, and often from another tool.
-    is_translation = locale_of(info.path) or (
-        info.role is not Role.DOC and _TRANSLATIONS_FOLDER.search(info.path)
-    )
-    if _RECORD_PATH.search(info.path) or (is_translation and locale_of(info.path) != "en"):
+    locale = locale_of(info.path)
+    is_translation = locale or (info.role is not Role.DOC and _TRANSLATIONS_FOLDER.search(info.path))
+    if _HISTORICAL_PATH.search(info.path) or (is_translation and locale != "en"):
         return False
     if info.role is not Role.DOC:
         return True

@@ -1,0 +1,1188 @@
+"""The changes that test_checks.py reviews: half-done ones, which get one certain finding, and finished ones."""
+
+from collections.abc import Sequence
+from textwrap import dedent
+from typing import NamedTuple
+
+
+class Replace(NamedTuple):
+    """An edit of a file, which replaces every `old` by `new`."""
+
+    old: str
+    new: str
+
+
+class Case(NamedTuple):
+    before: dict[str, str]
+    """The committed files."""
+    after: dict[str, str | Replace | None]
+    """The change under review: for each path, its new text, an edit, or None to delete the file."""
+    places: Sequence[str] = ()
+    """Every `path:line` that the finding must name, in any order."""
+    says: str = ""
+    """Text that the finding's message must contain."""
+
+    def changed_files(self):
+        """`after`, with each edit applied to its file."""
+        files = dict(self.after)
+        for path, edit in self.after.items():
+            if isinstance(edit, Replace):
+                assert edit.old in self.before[path]
+                files[path] = self.before[path].replace(edit.old, edit.new)
+        return files
+
+
+# The repositories that several cases start from.
+
+METER_CLASS = {
+    "meter.py": dedent("""\
+        class Meter:
+            def recalibrate(self):
+                pass
+
+            def reset(self):
+                self.recalibrate()
+    """),
+    "run.py": dedent("""\
+        from meter import Meter
+
+
+        def run(meter: Meter, other):
+            meter.recalibrate()
+            meter.reset()
+            other.reset()
+    """),
+    "clock.py": dedent("""\
+        class Clock:
+            def reset(self):
+                pass
+
+
+        Clock().reset()
+    """),
+    "README.md": "Call `recalibrate()` daily. To recalibrate is good.\n",
+    "CHANGELOG.md": "Added `recalibrate()`.\n",
+}
+
+PYTHON_PACKAGE = {
+    "shop/__init__.py": "from shop.money import total\n",
+    "shop/money.py": dedent("""\
+        def total(items):
+            return sum(items)
+    """),
+    "app.py": dedent("""\
+        from shop import total
+
+        total([])
+    """),
+    "direct.py": "from shop.money import total\n",
+    "docs/a.md": "See `shop/money.py`.\n",
+}
+
+TYPESCRIPT_LIBRARY = {
+    "lib/money.ts": dedent("""\
+        export function total(a: number) {
+          return a;
+        }
+    """),
+    "lib/index.ts": "export { total } from './money';\n",
+    "app.ts": dedent("""\
+        import { total } from './lib';
+        total(1);
+    """),
+}
+
+ENVIRONMENT_VARIABLE = {
+    "app/settings.py": dedent("""\
+        import os
+
+        OPEN = os.environ.get("ALLOW_SIGNUP")
+    """),
+    "compose.yml": dedent("""\
+        services:
+          app:
+            environment:
+              ALLOW_SIGNUP: 1
+    """),
+    ".github/workflows/ci.yml": dedent("""\
+        env:
+          ALLOW_SIGNUP: 1
+    """),
+    "AGENTS.md": "Set `ALLOW_SIGNUP` first.\n",
+}
+
+HTTP_ROUTE = {
+    "api.py": dedent("""\
+        @app.get("/api/orders/{id}/receipt")
+        def receipt(id):
+            pass
+    """),
+    "web.ts": "export const get = (id) => fetch(`/api/orders/${id}/receipt`);\n",
+    "docs/api.md": "GET /api/orders/7/receipt\n",
+}
+
+NAMED_ROUTE = {
+    "urls.py": 'urlpatterns = [path("cart/", views.cart, name="cart_page")]\n',
+    "templates/a.html": "<a href=\"{% url 'cart_page' %}\">x</a>\n",
+}
+
+TRANSLATIONS = {
+    "locales/en.json": dedent("""\
+        {
+          "cart": {
+            "empty": "Nothing",
+            "items_one": "One"
+          }
+        }
+    """),
+    "locales/de.json": '{"cart": {"empty": "Nichts"}}\n',
+    "Cart.vue": dedent("""\
+        <template>
+          <p>{{ $t('cart.empty') }}</p>
+        </template>
+    """),
+}
+
+CLI_FLAG = {
+    "cli.py": 'parser.add_argument("--dry-run")\n',
+    "README.md": "Try `tool --dry-run`.\n",
+}
+
+COPIED_FUNCTIONS = {
+    "air.py": dedent("""\
+        def by_air(parcel):
+            price = parcel.weight * RATE
+            price += insurance(parcel.value)
+            return round(price, 2)
+    """),
+    "sea.py": dedent("""\
+        def by_sea(parcel):
+            price = parcel.weight * RATE
+            price += insurance(parcel.value)
+            return round(price, 2)
+    """),
+}
+
+TESTED_CODE = {
+    "money.py": dedent("""\
+        def total():
+            return 1
+    """),
+    "tests/test_money.py": dedent("""\
+        from money import total
+
+
+        def test_total():
+            assert total() == 1
+    """),
+    "a.test.ts": dedent("""\
+        it('adds up', () => {
+          expect(total()).toBe(1);
+        });
+    """),
+    "a_test.go": dedent("""\
+        package a
+
+        func TestTotal(t *testing.T) {
+        \tassert.Equal(t, 1, Total())
+        }
+    """),
+}
+
+PYTHON_CALLS = {
+    "pay.py": dedent("""\
+        def pay_out(amount, fast=False):
+            pass
+    """),
+    "a.py": dedent("""\
+        from pay import pay_out
+
+        pay_out(1)
+        pay_out(
+            1,
+            fast=True,
+        )
+        pay_out(*args)
+    """),
+}
+
+RUBY_CALL = {
+    "app/mailer.rb": dedent("""\
+        class Mailer
+          def self.deliver(to)
+          end
+        end
+    """),
+    "app/a.rb": "Mailer.deliver(1)\n",
+}
+
+GO_INTERFACE = {
+    "go.mod": "module a\n",
+    "api.go": dedent("""\
+        package a
+
+        type Store interface {
+        \tLoadAll() int
+        \tClose()
+        }
+    """),
+    "disk.go": dedent("""\
+        package a
+
+        type Disk struct{}
+
+        func (d Disk) LoadAll() int {
+        \treturn 1
+        }
+
+        func (d Disk) Close() {}
+    """),
+}
+
+HALF_DONE = {
+    # Left behind: a definition.
+    "a method": Case(
+        before=METER_CLASS,
+        after={"meter.py": Replace("    def recalibrate(self):\n        pass\n\n", "")},
+        places=["meter.py:3", "run.py:5", "README.md:1"],
+        says="was removed from meter.py",
+    ),
+    "a method that another class has": Case(
+        before=METER_CLASS,
+        after={"meter.py": Replace("def reset", "def restart")},
+        places=["run.py:6"],
+        says="renamed to `restart`",
+    ),
+    "a method that calls another of its base": Case(
+        before={
+            "a.py": dedent("""\
+                import lib
+
+
+                class A(lib.Model):
+                    def safety_filter(self):
+                        return super().all()
+            """),
+            "b.py": dedent("""\
+                def b(status):
+                    status.safety_filter()
+            """),
+        },
+        after={
+            "a.py": dedent("""\
+                import lib
+
+
+                class A(lib.Model):
+                    pass
+            """),
+        },
+        places=["b.py:2"],
+    ),
+    "an enum member": Case(
+        before={
+            "status.py": dedent("""\
+                class Status(Enum):
+                    OPEN = 1
+                    CLOSED = 2
+            """),
+            "a.py": dedent("""\
+                from status import Status
+
+                x = Status.CLOSED
+                y = door.CLOSED
+            """),
+            "door.py": "CLOSED = 0\n",
+        },
+        after={"status.py": Replace("    CLOSED = 2\n", "")},
+        places=["a.py:3"],
+    ),
+    "a field": Case(
+        before={
+            "cart.py": dedent("""\
+                class Cart(Model):
+                    gift_note: str = ''
+
+                    def show(self):
+                        return self.gift_note + self.gift_note
+            """),
+            "Cart.vue": dedent("""\
+                <template>
+                  <p>{{ cart.giftNote }}</p>
+                </template>
+            """),
+            "migrations/0001_first.py": "add_column('gift_note')\n",
+            "notes.py": dedent("""\
+                # Orders print the gift_note.
+
+
+                # It is no longer the gift_note.
+            """),
+        },
+        after={"cart.py": Replace("gift_note: str", "gift_text: str")},
+        places=["Cart.vue:2", "cart.py:5", "notes.py:1"],
+        says="renamed to `gift_text`",
+    ),
+    "a command that a test is named after": Case(
+        before={
+            "lib/cli.rb": dedent("""\
+                class Cli
+                  def clear_host_folder
+                  end
+                end
+            """),
+            "test/cli_test.rb": dedent("""\
+                class CliTest < Test
+                  test "clear_host_folder" do
+                    run("clear_host_folder")
+                  end
+                end
+            """),
+        },
+        after={
+            "lib/cli.rb": dedent("""\
+                class Cli
+                end
+            """),
+        },
+        places=["test/cli_test.rb:2", "test/cli_test.rb:3"],
+    ),
+    "the last implementation": Case(
+        before=GO_INTERFACE,
+        after={"disk.go": Replace("LoadAll", "ReadAll")},
+        places=["api.go:4"],
+        says="renamed to `ReadAll`",
+    ),
+    "a method of a Go interface": Case(
+        before=GO_INTERFACE,
+        after={"api.go": Replace("LoadAll", "ReadAll")},
+        places=["disk.go:5"],
+    ),
+    "a method of a TypeScript interface": Case(
+        before={
+            "api.ts": dedent("""\
+                export interface Store {
+                  loadAll(): number;
+                }
+            """),
+            "disk.ts": dedent("""\
+                import { Store } from './api';
+                export class Disk implements Store {
+                  loadAll() {
+                    return 1;
+                  }
+                }
+            """),
+        },
+        after={"api.ts": Replace("loadAll", "readAll")},
+        places=["disk.ts:3"],
+    ),
+    # Left behind: a file or an export.
+    "a moved module": Case(
+        before=PYTHON_PACKAGE,
+        after={
+            "shop/money.py": None,
+            "shop/cash.py": PYTHON_PACKAGE["shop/money.py"],
+        },
+        places=["direct.py:1", "shop/__init__.py:1", "docs/a.md:1"],
+        says="moved to shop/cash.py",
+    ),
+    "a moved script": Case(
+        before=TYPESCRIPT_LIBRARY,
+        after={
+            "lib/money.ts": None,
+            "cash.ts": TYPESCRIPT_LIBRARY["lib/money.ts"],
+        },
+        places=["lib/index.ts:1"],
+    ),
+    "a name in __init__": Case(
+        before=PYTHON_PACKAGE,
+        after={"shop/__init__.py": "\n"},
+        places=["app.py:1", "app.py:3"],
+        says="no longer passes on `total`",
+    ),
+    "a name in an index file": Case(
+        before=TYPESCRIPT_LIBRARY,
+        after={"lib/index.ts": "export {};\n"},
+        places=["app.ts:1", "app.ts:2"],
+    ),
+    "an export": Case(
+        before=TYPESCRIPT_LIBRARY,
+        after={"lib/money.ts": Replace("export ", "")},
+        places=["lib/index.ts:1", "app.ts:1"],
+        says="no longer exports",
+    ),
+    # Left behind: a name in a string.
+    "an environment variable": Case(
+        before=ENVIRONMENT_VARIABLE,
+        after={"app/settings.py": Replace("SIGNUP", "JOINING")},
+        places=[".github/workflows/ci.yml:2", "compose.yml:4", "AGENTS.md:1"],
+        says="renamed to `ALLOW_JOINING`",
+    ),
+    "a flag": Case(
+        before=CLI_FLAG,
+        after={"cli.py": Replace("dry-run", "preview")},
+        places=["README.md:1"],
+        says="renamed to `--preview`",
+    ),
+    "a setting": Case(
+        before={
+            "mail.py": 'host = config.get("mail.host")\n',
+            "config.yml": dedent("""\
+                mail:
+                  host: x
+                host: y
+            """),
+        },
+        after={"mail.py": Replace("mail.host", "mail.server")},
+        places=["config.yml:2"],
+    ),
+    "a make target": Case(
+        before={
+            "Makefile": dedent("""\
+                lint:
+                \truff
+            """),
+            "README.md": "Run `make lint`.\n",
+        },
+        after={
+            "Makefile": dedent("""\
+                check:
+                \truff
+            """),
+        },
+        places=["README.md:1"],
+        says="`check`",
+    ),
+    "a route": Case(
+        before=HTTP_ROUTE,
+        after={"api.py": Replace('/receipt"', '/invoice"')},
+        places=["web.ts:1", "docs/api.md:1"],
+        says="became `GET /api/orders/*/invoice`",
+    ),
+    "a route's name": Case(
+        before=NAMED_ROUTE,
+        after={"urls.py": Replace("cart_page", "basket_page")},
+        places=["templates/a.html:1"],
+    ),
+    "a key in the language file": Case(
+        before=TRANSLATIONS,
+        after={"locales/en.json": Replace('"empty"', '"blank"')},
+        places=["Cart.vue:2"],
+        says="renamed to `cart.blank`",
+    ),
+    "a key in code": Case(
+        before=TRANSLATIONS,
+        after={"Cart.vue": Replace("empty", "blank")},
+        places=["locales/en.json:3", "Cart.vue:2"],
+    ),
+    # Does not fit.
+    "a new request": Case(
+        before=HTTP_ROUTE,
+        after={
+            "web.ts": dedent("""\
+                export const get = (id) => fetch(`/api/orders/${id}/receipt`);
+                fetch(`/api/orders/1/refund`);
+            """),
+        },
+        places=["web.ts:2"],
+        says="No route answers",
+    ),
+    "a new use of a route's name": Case(
+        before=NAMED_ROUTE,
+        after={"templates/b.html": "{% url 'till_page' %}\n"},
+        places=["templates/b.html:1"],
+    ),
+    "an unknown key": Case(
+        before=TRANSLATIONS,
+        after={
+            "a.ts": dedent("""\
+                t('cart.full');
+                t('cart.items');
+                t('cart.' + a);
+            """),
+        },
+        places=["a.ts:1"],
+        says="No language file",
+    ),
+    "a new import": Case(
+        before=TYPESCRIPT_LIBRARY,
+        after={"b.ts": "import { total, tax } from './lib/money';\n"},
+        places=["b.ts:1"],
+        says="`tax`",
+    ),
+    "a new parameter": Case(
+        before=PYTHON_CALLS,
+        after={"pay.py": Replace("amount,", "amount, to,")},
+        places=["a.py:3", "a.py:4"],
+        says="lacks `to`",
+    ),
+    "a renamed keyword": Case(
+        before=PYTHON_CALLS,
+        after={"pay.py": Replace("fast", "quick")},
+        places=["a.py:4"],
+        says="passes `fast`",
+    ),
+    "a required Ruby keyword": Case(
+        before=RUBY_CALL,
+        after={"app/mailer.rb": Replace("(to)", "(to, via:)")},
+        places=["app/a.rb:1"],
+    ),
+    "a keyword of a Ruby constructor": Case(
+        before={
+            "app/cart.rb": dedent("""\
+                class Cart
+                  def initialize(to:)
+                  end
+                end
+            """),
+            "app/a.rb": dedent("""\
+                Cart.new(to: 1, via: 2)
+                Cart.new(to: 1)
+                Cart.all
+            """),
+        },
+        after={
+            "app/cart.rb": dedent("""\
+                class Cart
+                  def initialize(to:, via:)
+                  end
+                end
+            """),
+        },
+        places=["app/a.rb:2"],
+        says="lacks `via`",
+    ),
+    "a Go parameter": Case(
+        before={
+            "go.mod": "module a\n",
+            "a.go": dedent("""\
+                package a
+
+                func Pay(a int) {}
+            """),
+            "b.go": dedent("""\
+                package a
+
+                func b() { Pay(1) }
+            """),
+        },
+        after={"a.go": Replace("a int", "a, b int")},
+        places=["b.go:3"],
+    ),
+    "a TypeScript parameter": Case(
+        before=TYPESCRIPT_LIBRARY,
+        after={"lib/money.ts": Replace("a: number", "a: number, b: Map<A, B>")},
+        places=["app.ts:2"],
+    ),
+    # Half applied.
+    "one of two copies": Case(
+        before=COPIED_FUNCTIONS,
+        after={"air.py": Replace("price, 2", "price, 3")},
+        places=["sea.py:4"],
+        says="copy of the lines",
+    ),
+    "a guard in one of two copies": Case(
+        before=COPIED_FUNCTIONS,
+        after={"air.py": Replace("    price +=", "    if not price:\n        return 0\n    price +=")},
+        places=["sea.py:2"],
+    ),
+    "two of three places": Case(
+        before={
+            "a.py": dedent("""\
+                def a():
+                    return get(url, timeout=30)
+            """),
+            "b.py": dedent("""\
+                def b():
+                    return get(url, timeout=30)
+            """),
+            "c.py": dedent("""\
+                def c():
+                    return get(url, timeout=30)
+            """),
+        },
+        after={
+            "a.py": Replace("30", "60"),
+            "b.py": Replace("30", "60"),
+        },
+        places=["c.py:2"],
+        says="timeout=60",
+    ),
+    "a signature in two of three subclasses": Case(
+        before={
+            "base.py": dedent("""\
+                class Base:
+                    pass
+            """),
+            "a.py": dedent("""\
+                from base import Base
+
+
+                class A(Base):
+                    def fetch(self, key):
+                        pass
+            """),
+            "b.py": dedent("""\
+                from base import Base
+
+
+                class B(Base):
+                    def fetch(self, key):
+                        pass
+            """),
+            "c.py": dedent("""\
+                from base import Base
+
+
+                class C(Base):
+                    def fetch(self, key):
+                        pass
+            """),
+        },
+        after={
+            "a.py": Replace("key)", "key, fresh=False)"),
+            "b.py": Replace("key)", "key, fresh=False)"),
+        },
+        places=["c.py:5"],
+        says="fresh=False",
+    ),
+    "two lines about a local variable": Case(
+        before={
+            "a.py": dedent("""\
+                def a():
+                    items = load_all()
+                    return (
+                        sorted(items) or None)
+            """),
+            "b.py": dedent("""\
+                def b():
+                    items = load_all()
+                    return (
+                        sorted(items) or None)
+            """),
+            "c.py": dedent("""\
+                def c():
+                    items = load_all()
+                    return (
+                        sorted(items) or None)
+            """),
+        },
+        after={
+            "a.py": Replace("items", "orders"),
+            "b.py": Replace("items", "orders"),
+        },
+        places=["c.py:2"],
+        says="orders",
+    ),
+    # Weakened tests.
+    "a skipped test": Case(
+        before=TESTED_CODE,
+        after={"tests/test_money.py": Replace("def test", "@pytest.mark.skip\ndef test")},
+        places=["tests/test_money.py:4"],
+    ),
+    "an emptied test": Case(
+        before=TESTED_CODE,
+        after={"tests/test_money.py": Replace("assert total() == 1", "pass")},
+        places=["tests/test_money.py:4"],
+    ),
+    "a skipped script test": Case(
+        before=TESTED_CODE,
+        after={"a.test.ts": Replace("it(", "it.skip(")},
+        places=["a.test.ts:1"],
+    ),
+    "a test crossed out": Case(
+        before=TESTED_CODE,
+        after={"a.test.ts": Replace("it(", "xit(")},
+        places=["a.test.ts:1"],
+    ),
+    "a skipped Go test": Case(
+        before=TESTED_CODE,
+        after={"a_test.go": Replace("\tassert", '\tt.Skip("later")\n\tassert')},
+        places=["a_test.go:4"],
+    ),
+}
+
+FINISHED = {
+    # The old calls still fit.
+    "an optional parameter": Case(
+        before=PYTHON_CALLS,
+        after={"pay.py": Replace("False", "False, note=''")},
+    ),
+    "a Ruby keyword with a default": Case(
+        before=RUBY_CALL,
+        after={"app/mailer.rb": Replace("(to)", "(to, via: :mail)")},
+    ),
+    "an optional prop": Case(
+        before={
+            "Card.tsx": dedent("""\
+                interface Props {
+                  title: string;
+                }
+                export function Card({ title }: Props) {}
+            """),
+            "App.tsx": dedent("""\
+                import { Card } from './Card';
+                const a = <Card title='a' />;
+            """),
+        },
+        after={
+            "Card.tsx": dedent("""\
+                interface Props {
+                  title: string;
+                  wide?: boolean;
+                }
+                export function Card({ title, wide }: Props) {}
+            """),
+        },
+    ),
+    # The removed name still works.
+    "a move behind a star": Case(
+        before=TYPESCRIPT_LIBRARY,
+        after={
+            "lib/money.ts": "export * from './sums';\n",
+            "lib/sums.ts": TYPESCRIPT_LIBRARY["lib/money.ts"],
+        },
+    ),
+    "a removed override": Case(
+        before={
+            "a.py": dedent("""\
+                import lib
+
+
+                class A(lib.View):
+                    def get_context(self):
+                        return super().get_context()
+
+                    def b(self):
+                        self.get_context()
+            """),
+        },
+        after={
+            "a.py": dedent("""\
+                import lib
+
+
+                class A(lib.View):
+                    def b(self):
+                        self.get_context()
+            """),
+        },
+    ),
+    "a library's function in place of ours": Case(
+        before={
+            "a.py": dedent("""\
+                def slug_of(a):
+                    pass
+
+
+                slug_of(1)
+            """),
+            "README.md": "`slug_of`\n",
+        },
+        after={
+            "a.py": dedent("""\
+                from lib import slug_of
+
+                slug_of(1)
+            """),
+        },
+    ),
+    "an interface that becomes a type": Case(
+        before={
+            "a.ts": dedent("""\
+                interface Step {
+                  dropped: number;
+                }
+            """),
+        },
+        after={
+            "a.ts": dedent("""\
+                type Step = Base & {
+                  dropped: number;
+                };
+            """),
+        },
+    ),
+    "a method that leaves an interface": Case(
+        before=GO_INTERFACE,
+        after={"api.go": Replace("\tLoadAll() int\n", "")},
+    ),
+    "a constructor that is now derived": Case(
+        before={
+            "a.rs": dedent("""\
+                pub struct Shop;
+                impl Shop {
+                    pub fn new() -> Self { Shop }
+                }
+                fn main() { Shop::new(); }
+            """),
+        },
+        after={
+            "a.rs": dedent("""\
+                #[derive(Constructor)]
+                pub struct Shop;
+                fn main() { Shop::new(); }
+            """),
+        },
+    ),
+    "a method that is now spread in": Case(
+        before={
+            "a.ts": dedent("""\
+                export const store = {
+                  byId() {},
+                  all() { this.byId() },
+                };
+            """),
+        },
+        after={
+            "a.ts": dedent("""\
+                export const store = {
+                  ...vault(),
+                  all() { this.byId() },
+                };
+            """),
+        },
+    ),
+    "properties that move into the parameter": Case(
+        before={
+            "a.tsx": dedent("""\
+                type Props = {
+                  groupId: string;
+                };
+                export function A({ groupId }: Props) {
+                  return groupId;
+                }
+            """),
+        },
+        after={
+            "a.tsx": dedent("""\
+                export function A({ groupId }: { groupId: string }) {
+                  return groupId;
+                }
+            """),
+        },
+    ),
+    "a move where imports are automatic": Case(
+        before={
+            "nuxt.config.ts": "",
+            "A.vue": dedent("""\
+                <script setup>
+                const toColor = (a) => a;
+                </script>
+                <template>{{ toColor(1) }}</template>
+            """),
+        },
+        after={
+            "A.vue": "<template>{{ toColor(1) }}</template>\n",
+            "utils/a.ts": "export const toColor = (a) => a;\n",
+        },
+    ),
+    "a package that moves into src": Case(
+        before={
+            "shop/a.py": "A = 1\n",
+            "b.py": "# See shop.a for more.\n",
+        },
+        after={
+            "shop/a.py": None,
+            "src/shop/a.py": "A = 1\n",
+        },
+    ),
+    "a variable whose name is now put together": Case(
+        before=ENVIRONMENT_VARIABLE,
+        after={
+            "app/settings.py": dedent("""\
+                import os
+
+                OPEN = [os.environ.get(f"{verb}_SIGNUP") for verb in VERBS]
+            """),
+        },
+    ),
+    "a route that changes its case": Case(
+        before=HTTP_ROUTE | {"web.ts": ""},
+        after={"api.py": Replace('receipt"', 'Receipt"')},
+    ),
+    # The remaining mentions mean something else.
+    "a library's class of the same name": Case(
+        before={
+            "a.py": dedent("""\
+                class TlsContext:
+                    pass
+            """),
+            "b.py": dedent("""\
+                import ssl
+
+                ssl.TlsContext()
+            """),
+        },
+        after={"a.py": ""},
+    ),
+    "a Go field of the same name": Case(
+        before={
+            "a.go": dedent("""\
+                package a
+
+                var slash = 1
+            """),
+            "b.go": dedent("""\
+                package a
+
+                var b []struct {
+                \tslash bool
+                }
+            """),
+        },
+        after={"a.go": "package a\n"},
+    ),
+    "a library's constant of the same name": Case(
+        before={
+            "A.java": dedent("""\
+                class A {
+                  static final int DAY_OF_MONTH = 1;
+                }
+            """),
+            "B.java": dedent("""\
+                import java.util.Calendar;
+                class B {
+                  int b = Calendar.DAY_OF_MONTH;
+                }
+            """),
+        },
+        after={
+            "A.java": dedent("""\
+                class A {
+                }
+            """),
+        },
+    ),
+    "a function named like a library's method": Case(
+        before={
+            "a.rs": "pub fn to_pairs() {}\n",
+            "b.rs": "fn b() { make().to_pairs(); }\n",
+        },
+        after={"a.rs": ""},
+    ),
+    "a method of a library's module": Case(
+        before={
+            "app/cell.rb": dedent("""\
+                class Cell
+                  def self.load_groups
+                  end
+                end
+            """),
+            "app/a.rb": "Rails.load_groups\n",
+        },
+        after={
+            "app/cell.rb": dedent("""\
+                class Cell
+                end
+            """),
+        },
+    ),
+    "a helper of another test": Case(
+        before={
+            "a.spec.ts": dedent("""\
+                import 'x';
+                const mockGet = 1;
+            """),
+            "b.spec.ts": dedent("""\
+                const { mockGet } = make();
+                mockGet();
+            """),
+        },
+        after={"a.spec.ts": "import 'x';\n"},
+    ),
+    "a method of another component": Case(
+        before={
+            "A.vue": dedent("""\
+                <script>
+                export default {
+                  methods: {
+                    checkStatus() {},
+                  },
+                };
+                </script>
+            """),
+            "B.vue": dedent("""\
+                <script>
+                const pay = ({ checkStatus }) => checkStatus;
+                </script>
+            """),
+        },
+        after={
+            "A.vue": dedent("""\
+                <script>
+                export default {};
+                </script>
+            """),
+        },
+    ),
+    "a word with a digit": Case(
+        before={
+            "a.ts": "export const md5 = () => 1;\n",
+            "api.yml": "format: md5\n",
+        },
+        after={"a.ts": ""},
+    ),
+    "another program's variable": Case(
+        before={
+            "a.py": 'T = os.environ["GH_TOKEN"]\n',
+            "ci.yml": dedent("""\
+                env:
+                  GH_TOKEN: x
+            """),
+        },
+        after={"a.py": ""},
+    ),
+    "a placeholder": Case(
+        before={
+            "public/cache/.gitkeep": "",
+            "a.py": "# Writes to public/cache/pages.\n",
+        },
+        after={"public/cache/.gitkeep": None},
+    ),
+    # The remaining mentions are in files that need not keep up.
+    "a finished ticket": Case(
+        before={
+            "a.py": dedent("""\
+                def slug_of(a):
+                    pass
+            """),
+            "work/7.md": dedent("""\
+                ---
+                status: Done
+                ---
+                Use `slug_of`.
+            """),
+            "NOTES.md": "- [x] Write `slug_of`\n",
+        },
+        after={"a.py": ""},
+    ),
+    "a baseline of a type checker": Case(
+        before={
+            "a.py": dedent("""\
+                def slug_of(a):
+                    pass
+            """),
+            ".types-baseline.json": '["slug_of is untyped"]\n',
+        },
+        after={"a.py": ""},
+    ),
+    "a translation with a long code": Case(
+        before=TRANSLATIONS
+        | {
+            "locales/bar.json": '{"cart.empty": "Nix"}\n',
+            "Cart.vue": "",
+        },
+        after={"locales/en.json": Replace('"empty"', '"blank"')},
+    ),
+    # No secret was added.
+    "a made-up password in a test": Case(
+        before=TESTED_CODE,
+        after={"tests/test_url.py": "URL = 'https://tom:pa55word-of-some-length@example.org'\n"},
+    ),
+    "an edit beside an old password": Case(
+        before={"run.sh": "SECRET_KEY=Qx7vTTm29LpzRw4 serve\n"},
+        after={"run.sh": "SECRET_KEY=Qx7vTTm29LpzRw4 serve --fast\n"},
+    ),
+    "a key for tests": Case(
+        before=TESTED_CODE,
+        after={"tests/certs/server.key": "Qx7vTTm29LpzRw4\n"},
+    ),
+    "a type and a member that look like secrets": Case(
+        before=TESTED_CODE,
+        after={
+            "a.rs": dedent("""\
+                fn a(
+                    encryption_key: &PasetoV4Key,
+                ) {}
+            """),
+            "a.js": "const token = this.$parent.form.Chat360messengerAuthToken;\n",
+        },
+    ),
+    "a variable's name beside a secret's": Case(
+        before=TESTED_CODE,
+        after={"a.ts": 'oauth(Auth0Provider, "AUTH0_CLIENT_ID", "AUTH0_CLIENT_SECRET");\n'},
+    ),
+    # Nothing is wrong, or there is only a hint.
+    "a whole rename": Case(
+        before=ENVIRONMENT_VARIABLE,
+        after={
+            "app/settings.py": Replace("SIGNUP", "JOINING"),
+            "compose.yml": Replace("SIGNUP", "JOINING"),
+            ".github/workflows/ci.yml": Replace("SIGNUP", "JOINING"),
+            "AGENTS.md": Replace("SIGNUP", "JOINING"),
+        },
+    ),
+    "new code without tests": Case(
+        before=TESTED_CODE,
+        after={
+            "errors.py": dedent("""\
+                class Refused(Exception):
+                    pass
+            """),
+            "migrations/0002_a.py": dedent("""\
+                def up():
+                    pass
+            """),
+        },
+    ),
+    "a skip with a condition": Case(
+        before=TESTED_CODE,
+        after={"tests/test_money.py": Replace("def test", "@pytest.mark.skipif(WINDOWS)\ndef test")},
+    ),
+    "a request to another server": Case(
+        before=HTTP_ROUTE,
+        after={"sms.ts": "fetch(`${gateway}/api/sessions/${id}/text`);\n"},
+    ),
+    "a key in a dictionary with an unusual name": Case(
+        before=TRANSLATIONS
+        | {
+            "locales/en.words.ts": dedent("""\
+                export default {
+                  'cart.full': 'Full',
+                };
+            """),
+        },
+        after={"a.ts": "t('cart.full');\n"},
+    ),
+    "a feature of one copy": Case(
+        before=COPIED_FUNCTIONS,
+        after={
+            "air.py": dedent("""\
+                FUEL = 2
+                def by_air(parcel):
+                    price = parcel.weight * RATE * FUEL
+                    price += insurance(parcel.value)
+                    return round(price, 2)
+            """),
+        },
+    ),
+    "a common line of markup": Case(
+        before={
+            "views/a.html": '<div class="flex row">\n',
+            "pages/a.html": '<div class="flex row">\n',
+            "components/a.html": '<div class="flex row">\n',
+        },
+        after={
+            "views/a.html": '<div class="flex wide row">\n',
+            "pages/a.html": '<div class="flex wide row">\n',
+        },
+    ),
+    # The finding is silenced.
+    "a silenced line": Case(
+        before=CLI_FLAG
+        | {
+            "README.md": dedent("""\
+                <!-- cf:ignore -->
+                Try `tool --dry-run`.
+            """),
+            "a.sh": "tool --dry-run # cf:ignore\n",
+        },
+        after={"cli.py": Replace("dry-run", "preview")},
+    ),
+    "a check that is turned off": Case(
+        before=CLI_FLAG | {".cadre.toml": 'review_skip = ["left-behind"]\n'},
+        after={"cli.py": Replace("dry-run", "preview")},
+    ),
+}
