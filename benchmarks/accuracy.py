@@ -24,7 +24,7 @@ from cadre.route.task import read_task
 from cadre.route.weights import Weights, shipped
 from cadre.tools.replay.cases import Case
 from cadre.tools.replay.measures import BUDGETS
-from cadre.tools.replay.past import briefed, judged, workspaces_at_bases
+from cadre.tools.replay.past import briefing_answer, score_answer, workspaces_at_bases
 from tasks import by_repository
 
 
@@ -36,12 +36,12 @@ def shown(workspace, task: dict, text: str) -> float:
 
 
 def measured(workspace, task: dict, case: Case, ranking: Ranking) -> dict[str, float]:
-    answer = briefed(workspace, case.query, ranking)
+    answer = briefing_answer(workspace, case.query, ranking)
     text = answer.texts[BUDGETS[-1]]
     if "kind" in task:
         return {"Shown": 100 * shown(workspace, task, text), "tokens": tokens.count(text)}
-    deep = judged(workspace, case, briefed(workspace, case.query, ranking, is_deep=True))
-    hits = judged(workspace, case, answer) | {"Sites with 8,000 named": deep["Sites@8000"]}
+    deep = score_answer(workspace, case, briefing_answer(workspace, case.query, ranking, is_deep=True))
+    hits = score_answer(workspace, case, answer) | {"Sites with 8,000 named": deep["Sites@8000"]}
     speaks = is_sure(workspace, ranking)
     hits |= {"hook speaks": speaks, "and is right": speaks and ranking.files[0].path in case.edits}
     return {name: 100 * hit for name, hit in hits.items()} | {"tokens": tokens.count(text)}

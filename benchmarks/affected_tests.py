@@ -81,7 +81,7 @@ def replay(clone: Path, first: int, last: int, with_signals: bool) -> Iterator[R
             if with_signals:
                 with Workspace(Caller(root)) as workspace:
                     found = evidence_for(workspace.view, suite_of(workspace.view), read_change(workspace))
-                row["signals"] = {test: each.signals for test, each in found.items() if each.speaks}
+                row["signals"] = {test: each.signals for test, each in found.items() if each.is_affected}
             yield row
 
 

@@ -30,7 +30,7 @@ def passage_groups(task: dict, signals: Signals) -> list[Group]:
             here = signals.passage_file == signals.paths.index(path)
             start, end = signals.start[here], signals.end[here]
             # A single line is often an insertion, which is measured together with the line above.
-            above = not signals.task.question
+            above = not signals.task.is_question
             right = np.any(
                 [(start <= last) & (end >= first - above * (first == last)) for first, last in runs], axis=0
             )

@@ -2,7 +2,7 @@ import os
 import sys
 
 from cadre.base import programs
-from cadre.setup.clients.parts import is_ours
+from cadre.setup.clients.parts import is_cf_entry
 
 
 def test_on_windows_a_program_is_found_by_its_ending_and_never_in_the_current_folder(tmp_path, monkeypatch):
@@ -21,4 +21,4 @@ def test_under_uvx_the_command_does_not_name_the_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("UV", "/bin/uv")
     program, *arguments = programs.our_command()
     assert (program, arguments[:2]) == ("/bin/uv", ["tool", "run"])
-    assert is_ours({"command": program, "args": [*arguments, "serve"]})
+    assert is_cf_entry({"command": program, "args": [*arguments, "serve"]})

@@ -83,7 +83,7 @@ def test_the_kind_of_file_that_is_wanted(text, wanted):
 )
 def test_questions_are_told_from_changes(text, question, precise):
     task = read_task(text)
-    assert (task.question, task.form == "where") == (question, precise)
+    assert (task.is_question, task.form == "where") == (question, precise)
 
 
 @given(st.lists(st.sampled_from(REPORT.split(" ")) | st.text(max_size=6)).map(" ".join))

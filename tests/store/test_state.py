@@ -135,7 +135,7 @@ def test_salvage_keeps_every_decision_whose_bytes_survive(path, damage):
     damaged = path.read_bytes()
     result = salvage(path)
     assert (stored(path), result.decisions, result.lost) == (before, len(before), [])
-    assert result.aside.read_bytes() == damaged
+    assert result.damaged_copy.read_bytes() == damaged
     with closing(open_durable(path)) as db:
         assert db.value("PRAGMA journal_mode") == "wal"
 
@@ -180,7 +180,7 @@ def test_salvage_of_pure_garbage_starts_afresh_and_says_so(path):
     assert "Rows may be missing from: " in str(first := salvage(path))
     assert stored(path) == []
     path.write_bytes(b"again" * 999)
-    assert salvage(path).aside != first.aside
+    assert salvage(path).damaged_copy != first.damaged_copy
 
 
 def writer(project, name, count):

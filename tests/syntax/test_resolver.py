@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cadre.base.model import Import
-from cadre.syntax.imports.resolver import Resolver, affects_resolution
+from cadre.syntax.imports.repository_paths import is_manifest
+from cadre.syntax.imports.resolver import Resolver
 from cadre.syntax.languages import LANGUAGES, language_of
 from cadre.syntax.parse import parse
 
@@ -117,7 +118,7 @@ CASES = [
 
 def resolver_with(manifests):
     def read(path):
-        assert affects_resolution(path)
+        assert is_manifest(path)
         return manifests[path]
 
     return Resolver([*manifests, *SOURCES], read)

@@ -141,7 +141,7 @@ def _release_worker(worker: _Worker, keep: bool) -> None:
 atexit.register(lambda: _acquire_worker().stop())
 
 
-def each(
+def map_unordered(
     function: Callable[[Item], Result], items: Sequence[Item], processes: int = 1
 ) -> Iterator[tuple[Item, Result | Crash]]:
     """Yield each item with its result, in no fixed order. The function and the items must be picklable."""
@@ -181,9 +181,9 @@ def each(
             running -= finished.get() is None
 
 
-def one(function: Callable[[Item], Result], item: Item) -> Result:
+def run_one(function: Callable[[Item], Result], item: Item) -> Result:
     """Runs the function on one item in a worker. A crash raises `CadreError`."""
-    ((_, result),) = each(function, [item])
+    ((_, result),) = map_unordered(function, [item])
     if isinstance(result, Crash):
         raise CadreError(f"Could not analyse the file: {result.reason}.")
     return result

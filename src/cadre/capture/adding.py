@@ -23,7 +23,8 @@ def analyse_files(
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     processes = min(cores, _MOST_WORKERS, 1 + len(jobs) // _FILES_PER_WORKER)
     retries = []
-    for job, result in workers.each(partial(analyse, repo, settings.encodings, secrets), jobs, processes):
+    analyse_job = partial(analyse, repo, settings.encodings, secrets)
+    for job, result in workers.map_unordered(analyse_job, jobs, processes):
         if not isinstance(result, workers.Crash):
             yield result
         elif job.problem:

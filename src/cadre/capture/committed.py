@@ -96,7 +96,7 @@ def _update_files(
     repo: Repo, settings: Settings, writer: IndexWriter, commit: str, progress: Progress, may_defer: bool
 ) -> tuple[Captured, set[str]]:
     """Brings the indexed files to a commit. Returns the counts, and the secret values known afterwards."""
-    from cadre.syntax.imports.resolver import affects_resolution
+    from cadre.syntax.imports.repository_paths import is_manifest
 
     tree = objects.tree(repo, commit) if commit else {}
     stored = writer.stored()
@@ -126,7 +126,7 @@ def _update_files(
     changed |= {path: tree[path] for path in masked_again}
     if changed or gone:
         indexed = writer.stored()
-        relink_all = stored.keys() != tree.keys() or any(map(affects_resolution, changed))
+        relink_all = stored.keys() != tree.keys() or any(map(is_manifest, changed))
 
         def read(path: str) -> bytes | None:
             blob, skip = indexed.get(path, ("", ""))

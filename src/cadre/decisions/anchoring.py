@@ -156,7 +156,8 @@ def _depended_on(graph: Graph, place: Place) -> Iterator[Place]:
         elif target.kind in CALLABLE_KINDS and edge.kind == "call":
             sites, unread, _ = uses.callers(graph, edge.target, _MOST_FILES)
             outside_tests = (site for site in sites if graph.modules.role(site.path) is not Role.TEST)
-            if not unread and all(graph.step_at(site.path, site.line) in anchored for site in outside_tests):
+            enclosing = (graph.enclosing_symbol(site.path, site.line) for site in outside_tests)
+            if not unread and all(symbol in anchored for symbol in enclosing):
                 yield Place(path, target.qualified)
 
 

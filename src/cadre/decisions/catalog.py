@@ -9,7 +9,7 @@ from cadre.decisions import local
 from cadre.decisions.model import ACTIVE, Decision
 from cadre.decisions.records import read_records
 from cadre.store.decisions import DecisionRows, give_numbers
-from cadre.store.locations import can_write, stand_in
+from cadre.store.locations import can_write, fallback_folder
 from cadre.workspace.workspace import Workspace
 
 _MOST_DIGITS = 15
@@ -39,7 +39,7 @@ class Catalog:
             return stored
         last_id = DecisionRows(workspace.state).last_id() if local.has_state(workspace) else 0
         return give_numbers(
-            folder if can_write(folder) else stand_in(folder), uids, stored, last_id, are_files
+            folder if can_write(folder) else fallback_folder(folder), uids, stored, last_id, are_files
         )
 
     @cached_property

@@ -89,7 +89,7 @@ class Code:
                 self._shapes[path] = known
             else:
                 new.append((path, self.text(Place(path))))
-        for (path, text), shapes in workers.each(_shapes_by_name, new):
+        for (path, text), shapes in workers.map_unordered(_shapes_by_name, new):
             self._shapes[path] = {"": _digest(text)} if isinstance(shapes, workers.Crash) else shapes
         self.past.memo.put((self._key(path), self._shapes[path]) for path, _ in new)
 
@@ -122,7 +122,7 @@ class Code:
 
         def renamed() -> str:
             text = whole_word(current_name).sub(lambda _: name, self.text(Place(place.path)))
-            return workers.one(_shapes_by_name, (place.path, text)).get(parent + dot + name, "")
+            return workers.run_one(_shapes_by_name, (place.path, text)).get(parent + dot + name, "")
 
         return self.past.memo.recall((*self._key(place.path), place.symbol, name), renamed) or None
 

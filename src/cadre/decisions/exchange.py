@@ -9,8 +9,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from cadre.base.atomic_write import write_atomically
 from cadre.base.errors import CadreError
-from cadre.base.files import write_atomically
 from cadre.base.model import Definition, Kind, Parsed
 from cadre.base.reply import Block, Reply
 from cadre.base.text import paths

@@ -40,7 +40,9 @@ def _anchor(workspace: Workspace, commit: Commit, path: str) -> Place | None:
     with suppress(CadreError):
         graph, blame = workspace.graph, authorship.blame(workspace.repo, path)
         lines = [number for number, revision in enumerate(blame, 1) if revision.id == commit.id]
-        owners = Counter(graph.step_at(path, line) for line in lines if graph.file(path).around(line))
+        owners = Counter(
+            graph.enclosing_symbol(path, line) for line in lines if graph.file(path).around(line)
+        )
         return next((Place(path, owner.definition.qualified) for owner, _ in owners.most_common(1)), None)
     return None
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from cadre.base.atomic_write import write_atomically
 from cadre.base.errors import CadreError
-from cadre.base.files import write_atomically
 from cadre.base.text import paths
 from cadre.base.text.decoding import decode, unix_newlines
 from cadre.decisions import markdown, yaml_edits

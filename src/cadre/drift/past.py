@@ -106,7 +106,8 @@ class Past:
         self, read: Callable[..., Value], versions: Collection[Version], on_crash: Value
     ) -> dict[Version, Value]:
         """`read(repo, encodings, version)` for each version. Pass many at once, as a worker is slow to start."""
-        results = workers.each(partial(read, self.repo, self.checkout.settings.encodings), list(versions))
+        read_version = partial(read, self.repo, self.checkout.settings.encodings)
+        results = workers.map_unordered(read_version, list(versions))
         return {
             version: on_crash if isinstance(value, workers.Crash) else value for version, value in results
         }

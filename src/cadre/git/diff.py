@@ -39,7 +39,7 @@ def ref_of(diff: str | bool) -> str:
     return "" if str(diff).strip().lower() in ("true", "false") else str(diff)
 
 
-def span(repo: Repo, ref: str) -> CommitRange:
+def resolve_range(repo: Repo, ref: str) -> CommitRange:
     """Resolves a caller's ref to a range of commits.
 
     An empty ref is the uncommitted work. `A` is everything since this branch left A, with the uncommitted work. `A..B`

@@ -73,7 +73,7 @@ class Graph:
         around = self.file(path).around(line)
         return Symbol(path, around[0]) if around else self.whole_file(path)
 
-    def step_at(self, path: str, line: int) -> Symbol:
+    def enclosing_symbol(self, path: str, line: int) -> Symbol:
         """The innermost definition around a line, where a local variable counts as part of its function."""
         around = self.file(path).around(line)
         for inner, outer in zip(around, [*around[1:], None], strict=False):

@@ -94,7 +94,7 @@ def parsed(checkout: Checkout, path: str) -> Parsed:
         raise CadreError(
             f"{paths.shown(path)} is over the {LARGEST_PARSE >> 20} MiB that are parsed. Search it, or read a range."
         )
-    return workers.one(parse_in_worker, (path, source.text))
+    return workers.run_one(parse_in_worker, (path, source.text))
 
 
 def everywhere(view: View, symbol: str) -> list[Symbol]:

@@ -39,7 +39,7 @@ class Site(NamedTuple):
     """False where the name is the only evidence, as with `anything.get()`."""
 
 
-class Found(NamedTuple):
+class Sites(NamedTuple):
     sites: list[Site]
     """The sure sites come first, and source comes before tests."""
     unread: int = 0
@@ -203,7 +203,7 @@ def _by_link(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> list
     return uses
 
 
-def unaccounted(graph: Graph, target: Symbol) -> list[Site]:
+def unresolved_mentions(graph: Graph, target: Symbol) -> list[Site]:
     """The lines that hold the target's name outside comments and prose, but not as a token that can be resolved.
 
     Such a name is in a string, as for `getattr` or a list of plugins, in a setting, or in code that did not parse.
@@ -233,27 +233,27 @@ def users_of_file(graph: Graph, path: str) -> list[str]:
     return sorted({site.path for site in sites if site.sure} - {path})
 
 
-def all_of(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> tuple[list[Use], int]:
+def all_uses(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> tuple[list[Use], int]:
     """The uses of a target with or without its name, and how many files were left unread."""
     named, unread = by_name(graph, target, most_files)
     return _by_link(graph, target, most_files) + named, unread
 
 
-def references(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Found:
-    uses, unread = all_of(graph, target, most_files)
-    return Found(in_order(graph.view, (use.site for use in uses)), unread)
+def references(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Sites:
+    uses, unread = all_uses(graph, target, most_files)
+    return Sites(in_order(graph.view, (use.site for use in uses)), unread)
 
 
-def callers(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Found:
+def callers(graph: Graph, target: Symbol, most_files: int = MOST_FILES) -> Sites:
     target = graph.called_as(target)
-    uses, unread = all_of(graph, target, most_files)
+    uses, unread = all_uses(graph, target, most_files)
     calls = [use.site for use in uses if use.kind in CALLS]
     is_function, lines = target.definition.kind in CALLABLE_KINDS, {site[:2] for site in calls}
     others = [use.site for use in uses if use.kind == "use" and is_function and use.site[:2] not in lines]
-    return Found(in_order(graph.view, calls), unread, in_order(graph.view, others))
+    return Sites(in_order(graph.view, calls), unread, in_order(graph.view, others))
 
 
-def callees(graph: Graph, source: Symbol) -> Found:
+def callees(graph: Graph, source: Symbol) -> Sites:
     """The definitions that a symbol calls. The calls of a class's methods count as the class's."""
     parts = graph.with_members(source)
     edges = (
@@ -267,10 +267,10 @@ def callees(graph: Graph, source: Symbol) -> Found:
         for edge in edges
         if edge.target not in parts
     )
-    return Found(in_order(graph.view, sites))
+    return Sites(in_order(graph.view, sites))
 
 
-def subtypes(graph: Graph, target: Symbol) -> Found:
+def subtypes(graph: Graph, target: Symbol) -> Sites:
     """The lines that name a type as a base. A Go type has no such line, so the line of its definition is given."""
     named, unread = by_name(graph, target)
     sites = [use.site for use in named if use.kind == "extends"]
@@ -280,4 +280,4 @@ def subtypes(graph: Graph, target: Symbol) -> Found:
         overrides = graph.hierarchy.overrides(Symbol(path, method)) if method else ()
         owners = filter(None, map(graph.hierarchy.owner, overrides))
         sites += [Site(owner_path, owner.line, owner) for owner_path, owner in owners]
-    return Found(in_order(graph.view, sites), unread)
+    return Sites(in_order(graph.view, sites), unread)

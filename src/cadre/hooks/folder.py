@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from cadre.base.files import write_atomically
+from cadre.base.atomic_write import write_atomically
 from cadre.hooks import scripts
 
 _LEGACY = ".legacy"

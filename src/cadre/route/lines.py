@@ -77,7 +77,8 @@ def best_settings(graph: Graph, ranking: Ranking) -> list[Symbol]:
     paths = [file.path for file in ranking.files[:_FILES_WITH_SETTINGS] if file.role is not Role.TEST]
     candidates = [Symbol(path, defined) for path in paths for defined in graph.file(path).definitions]
     for path, start, end, *_ in ranking.passages[:_USING_PASSAGES]:
-        candidates += [edge.target for edge in graph.outgoing(graph.step_at(path, (start + end) // 2))]
+        enclosing = graph.enclosing_symbol(path, (start + end) // 2)
+        candidates += [edge.target for edge in graph.outgoing(enclosing)]
     constants = [
         symbol
         for symbol in dict.fromkeys(candidates)

@@ -127,7 +127,7 @@ def build_query(task: Task, view: View, lookup: PathLookup) -> Query:
     in_opening = Counter((title + prose)[:_OPENING_TERMS])
     in_text = in_title + in_prose + Counter(code)
     in_names = Counter({term: number for name, number in task.names.items() for term in terms(name)[-1:]})
-    ignored = STOP_TERMS | (QUESTION_TERMS - in_names.keys() if task.question else set())
+    ignored = STOP_TERMS | (QUESTION_TERMS - in_names.keys() if task.is_question else set())
     guessed = _guessed_weights(task)
     frequencies = view.frequencies((in_text.keys() - ignored or set(title)) | guessed.keys())
     in_text = Counter({term: number for term, number in in_text.items() if term not in ignored}) or in_text

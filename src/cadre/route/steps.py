@@ -72,7 +72,8 @@ def _step_chances(graph: Graph, ranking: Ranking) -> dict[Symbol, float]:
     chances: dict[Symbol, float] = defaultdict(float)
     for passage in ranking.passages:
         if _may_be_a_step(graph, passage.path):
-            chances[graph.step_at(passage.path, (passage.start + passage.end) // 2)] += passage.chance
+            middle = (passage.start + passage.end) // 2
+            chances[graph.enclosing_symbol(passage.path, middle)] += passage.chance
     return chances
 
 
@@ -115,10 +116,10 @@ def _explore(
         for edge in filter(_continues_flow, graph.outgoing(symbol)):
             reach(edge, edge.target, priority[symbol] * (1 if edge.sure else 0.8))
         if len(done) <= _MOST_TRACED_BACK and symbol.definition.kind in CALLABLE_KINDS:
-            local_uses = [use for use in uses.all_of(graph, symbol, _FILES_TRACED)[0] if not use.is_remote]
+            local_uses = [use for use in uses.all_uses(graph, symbol, _FILES_TRACED)[0] if not use.is_remote]
             for use in local_uses[:_FILES_TRACED]:
                 if use.kind != "import":
-                    user = graph.step_at(use.site.path, use.site.line)
+                    user = graph.enclosing_symbol(use.site.path, use.site.line)
                     edge = Edge(user, symbol, use.kind, use.site.line, use.site.sure)
                     reach(edge, user, 0.8 * priority[symbol])
     return list(priority), list(edges.values())

@@ -139,7 +139,7 @@ class Task(NamedTuple):
         return [part for guess in self.guesses for part in _SEPARATOR.split(guess)]
 
     @property
-    def question(self) -> bool:
+    def is_question(self) -> bool:
         return self.form is not Form.CHANGE
 
     @property

@@ -13,7 +13,7 @@ from cadre.features.capturing.on_request import capture_and_report
 from cadre.hooks import install as hooks
 from cadre.hooks.notes import notes_in
 from cadre.setup.clients import install as clients
-from cadre.store.backup import SPARE_FILE, spare_of, spare_rows
+from cadre.store.backup import BACKUP_FILE, backup_path, backup_rows
 from cadre.store.database import Database, discard
 from cadre.store.locations import DRAFTS_FILE, FAILURE_FILE, INDEX_FILE, STATE_FILE
 from cadre.store.memo import MEMO_FILE
@@ -90,12 +90,12 @@ def _copy_before_purge(workspace: Workspace) -> str:
     with suppress(CadreError):  # If the database is damaged, its existing backup is still worth copying.
         if state.exists():
             open_state(state).close()
-    if not spare_rows(state):
+    if not backup_rows(state):
         return ""
     folder = config.user_data_dir() / "purged"
     folder.mkdir(parents=True, exist_ok=True)
-    copy = Path(tempfile.mkdtemp(prefix=f"{workspace.repo.root.name}-", dir=folder), SPARE_FILE)
-    with closing(Database(spare_of(state))) as backup:
+    copy = Path(tempfile.mkdtemp(prefix=f"{workspace.repo.root.name}-", dir=folder), BACKUP_FILE)
+    with closing(Database(backup_path(state))) as backup:
         backup.copy_to(copy)
     return (
         f" A copy of the decisions and checkpoints is in {copy}. To get them back, put it in "

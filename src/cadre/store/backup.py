@@ -11,7 +11,7 @@ from pathlib import Path
 from cadre.base.errors import DamagedError
 from cadre.store.database import Database, discard
 
-SPARE_FILE = "decisions-copy.db"
+BACKUP_FILE = "decisions-copy.db"
 _KEYS = {
     "decisions": ("id",),
     "decision_anchors": ("decision_id", "path", "symbol"),
@@ -24,8 +24,8 @@ COPIED_TABLES = _KEYS.keys()
 _SCHEMA = "CREATE TABLE IF NOT EXISTS spare.copies (source, key, row NOT NULL, PRIMARY KEY (source, key))"
 
 
-def spare_of(state: Path) -> Path:
-    return state.with_name(SPARE_FILE)
+def backup_path(state: Path) -> Path:
+    return state.with_name(BACKUP_FILE)
 
 
 def _key_sql(table: str, row: str) -> str:
@@ -56,14 +56,14 @@ def attach_backup(db: Database) -> None:
     """Makes this connection write every change to the copy too. A missing or damaged copy is rebuilt."""
     assert db.path
     try:
-        _attach(db, spare_of(db.path))
+        _attach(db, backup_path(db.path))
     except DamagedError:
         if db.value("SELECT 1 FROM pragma_database_list WHERE name = 'spare'"):
             db.run("DETACH spare")
         if problems := db.integrity_problems():
             raise DamagedError(db.path, problems[0]) from None
-        discard(spare_of(db.path))
-        _attach(db, spare_of(db.path))
+        discard(backup_path(db.path))
+        _attach(db, backup_path(db.path))
     # Without this, the row that INSERT OR REPLACE removes would stay in the copy.
     db.run("PRAGMA recursive_triggers = ON")
     for table in _KEYS:
@@ -73,12 +73,12 @@ def attach_backup(db: Database) -> None:
             db.run(f"CREATE TEMP TRIGGER copy_{table}_{event} AFTER {event} ON main.{table} BEGIN {body} END")
 
 
-def spare_rows(state: Path) -> list[tuple[str, dict[str, object]]]:
+def backup_rows(state: Path) -> list[tuple[str, dict[str, object]]]:
     """Returns the copy's (table, row) pairs in the order of writing, or none if the copy cannot be read."""
-    if not spare_of(state).exists():
+    if not backup_path(state).exists():
         return []
     try:
-        with closing(Database(spare_of(state))) as spare:
+        with closing(Database(backup_path(state))) as spare:
             return [
                 (table, json.loads(row))
                 for table, row in spare.rows("SELECT source, row FROM copies ORDER BY rowid")
@@ -91,4 +91,4 @@ def rows_lacking(db: Database) -> int:
     """Counts the decisions and checkpoints that are in the copy but missing from the database."""
     assert db.path
     ids = {table: {key for (key,) in db.rows(f"SELECT id FROM {table}")} for table in ("decisions", "tasks")}
-    return sum(table in ids and row["id"] not in ids[table] for table, row in spare_rows(db.path))
+    return sum(table in ids and row["id"] not in ids[table] for table, row in backup_rows(db.path))

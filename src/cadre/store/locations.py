@@ -58,13 +58,13 @@ def can_write(directory: Path) -> bool:
     return True
 
 
-def stand_in_path(directory: Path) -> Path:
+def fallback_path(directory: Path) -> Path:
     return Path(tempfile.gettempdir(), f"cadre-{_USER}", _folder_name(directory))
 
 
-def stand_in(directory: Path) -> Path:
+def fallback_folder(directory: Path) -> Path:
     """Creates and returns a private temporary folder to use in place of a read-only one."""
-    base = stand_in_path(directory).parent
+    base = fallback_path(directory).parent
     base.mkdir(mode=0o700, exist_ok=True)
     if base.is_symlink() or base.stat().st_uid != _USER:
         base = Path(tempfile.mkdtemp(prefix="cadre-"))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from cadre.base.errors import BusyError, CadreError
 from cadre.base.text.quoting import counted
-from cadre.store.backup import COPIED_TABLES, spare_rows
+from cadre.store.backup import COPIED_TABLES, backup_rows
 from cadre.store.database import Database, Row
 from cadre.store.decisions import numbers_of_files
 from cadre.store.state import migrate, migrations, refuse_newer
@@ -23,7 +23,7 @@ _MOST_IDS_LISTED = 20
 
 
 class Salvaged(NamedTuple):
-    aside: Path
+    damaged_copy: Path
     """Where the damaged file is kept, unchanged."""
     decisions: int
     lost: list[int]
@@ -37,8 +37,8 @@ class Salvaged(NamedTuple):
             ids += ", …"
         lost = f", lost {len(self.lost):,} ({ids}; those that have a file still count)" if ids else ""
         doubt = f" Rows may be missing from: {', '.join(self.incomplete)}." if self.incomplete else ""
-        aside = f" The damaged file is now {self.aside}" if self.aside.exists() else ""
-        return f"saved {counted(self.decisions, 'decision')}{lost}.{doubt}{aside}"
+        where = f" The damaged file is now {self.damaged_copy}" if self.damaged_copy.exists() else ""
+        return f"saved {counted(self.decisions, 'decision')}{lost}.{doubt}{where}"
 
 
 def _readable_rows(old: Database, table: str, columns: str) -> tuple[dict[int, Row], bool]:
@@ -148,7 +148,7 @@ def _rebuild(path: Path, folder: Path, main: bytes, wal: bytes) -> tuple[int, li
         refuse_newer(path, version, scripts)
         new.use_wal()
         migrate(new, {target: script for target, script in scripts.items() if target <= version})
-        copies = spare_rows(path)
+        copies = backup_rows(path)
         with new.writing():
             incomplete = _copy_rows(old, new, COPIED_TABLES if copies else ())
         migrate(new, scripts)
@@ -166,7 +166,7 @@ def salvage(path: Path) -> Salvaged:
     path.touch()
     wal_file = Path(f"{path}-wal")
     names = (f"{path.name}.corrupt-{time.strftime('%Y%m%d')}-{number}" for number in count(1))
-    aside = next(file for file in map(path.with_name, names) if not file.exists())
+    damaged_copy = next(file for file in map(path.with_name, names) if not file.exists())
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent)))
         # Closing any handle on the file would drop SQLite's lock, so this one outlives the lock.
@@ -177,8 +177,8 @@ def salvage(path: Path) -> Salvaged:
             stack.callback(connection.close)
             wal = wal_file.read_bytes() if wal_file.exists() else b""
         main = stream.read()
-        result = Salvaged(aside, *_rebuild(path, folder, main, wal))
-        _write_copy(aside, main, wal)
+        result = Salvaged(damaged_copy, *_rebuild(path, folder, main, wal))
+        _write_copy(damaged_copy, main, wal)
         if connection:
             # Written in place, so that a process which is waiting for the lock finds the new content.
             with closing(sqlite3.connect(folder / "new.db")) as new, suppress(sqlite3.DatabaseError):

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from cadre.base.errors import CadreError, DamagedError, ReadOnlyError
-from cadre.store.backup import attach_backup, spare_rows
+from cadre.store.backup import attach_backup, backup_rows
 from cadre.store.database import Database
 from cadre.store.locations import can_write
 
@@ -91,7 +91,7 @@ def open_durable(path: Path, folder: Path = MIGRATIONS) -> Database:
 def require_not_lost(path: Path) -> None:
     """Raises `DamagedError` if the database is missing or empty although its backup has rows."""
     is_empty = not path.exists() or not path.stat().st_size
-    if is_empty and spare_rows(path):
+    if is_empty and backup_rows(path):
         raise DamagedError(path, "it is missing or empty, though decisions or checkpoints were stored")
 
 

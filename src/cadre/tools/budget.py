@@ -8,7 +8,7 @@ from cadre.base.errors import CadreError, UsageError
 from cadre.base.reply import LARGEST_BUDGET, LEAST_BUDGET
 from cadre.base.text.quoting import one_line
 from cadre.store import budgets
-from cadre.store.locations import STATE_FILE, can_write, stand_in
+from cadre.store.locations import STATE_FILE, can_write, fallback_folder
 from cadre.store.state import open_durable
 from cadre.tools.arguments import coerce, snake_case
 from cadre.workspace.workspace import Workspace
@@ -65,7 +65,7 @@ class SharedBudget:
         if can_write(folder):
             self._db = workspace.state
         else:
-            self._db = workspace.enter_context(closing(open_durable(stand_in(folder) / STATE_FILE)))
+            self._db = workspace.enter_context(closing(open_durable(fallback_folder(folder) / STATE_FILE)))
 
     def left(self) -> int:
         return budgets.remaining(self._db, self._id, self._total)

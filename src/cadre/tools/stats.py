@@ -22,7 +22,7 @@ def _ledger(workspace: Workspace, window: Window, tool: str, session_id: str) ->
 
     ledger = read_ledger(workspace, window, tool, session_id, fixed_cost)
     if session_id and not ledger.calls:
-        matching.named(workspace, session_id)  # Raises if there is no such task.
+        matching.find_task(workspace, session_id)  # Raises if there is no such task.
     return ledger
 
 

@@ -31,7 +31,7 @@ def _start_task(workspace: Workspace, workflow: str, prompt: str, session_id: st
     is_continue = workflow == "continue"
     if is_continue and not session_id:
         candidates = matching.open_tasks_here(workspace)
-        session_id = next((task.id for task in matching.alike(prompt, candidates) or candidates), "")
+        session_id = next((task.id for task in matching.similar_tasks(prompt, candidates) or candidates), "")
         if not session_id:
             raise CadreError(
                 "There is no open task to continue on this branch. `cf status --all` lists the others."
@@ -39,7 +39,7 @@ def _start_task(workspace: Workspace, workflow: str, prompt: str, session_id: st
     data = turns.start(workspace, prompt, session_id, not is_continue, "" if is_continue else workflow).data
     if "sessionId" not in data:
         raise UsageError("There is no open task to go on with. Say in --prompt what is to be done.")
-    return matching.named(workspace, data["sessionId"]), data["continuity"] == "continued"
+    return matching.find_task(workspace, data["sessionId"]), data["continuity"] == "continued"
 
 
 def _gather_context(workspace: Workspace, workflow: str, subject: str, room: int) -> tuple[str, list[str]]:

@@ -35,8 +35,8 @@ def _describe_target(edge: Edge) -> str:
 def describe_neighbours(checkout: Checkout, symbol: Symbol, code: Sequence[Span]) -> str:
     """Name the symbol's routes, its users, what it uses outside the code that is shown, and its tests."""
     graph = checkout.graph
-    all_uses, unread = uses.all_of(graph, graph.called_as(symbol), _MOST_FILES)
-    sites = [use.site for use in all_uses if use.kind != "import" and not use.is_remote]
+    symbol_uses, unread = uses.all_uses(graph, graph.called_as(symbol), _MOST_FILES)
+    sites = [use.site for use in symbol_uses if use.kind != "import" and not use.is_remote]
     sites = [site for site in sites if site.sure] or sites
     users, tests = dict[object, str](), dict[object, str]()
     for site in sites:

@@ -68,7 +68,7 @@ def _no_match_notes(checkout: Checkout) -> list[str]:
 
 def _unknown_words(checkout: Checkout, ranking: Ranking) -> list[str]:
     """Return the words that no file contains, as likely typos. Parts of names and plain question words are skipped."""
-    words = [word for word in ranking.unknown if not ranking.task.question or word in ranking.task.names]
+    words = [word for word in ranking.unknown if not ranking.task.is_question or word in ranking.task.names]
     words = [word for word in words if not word.isdigit()]
     texts = [checkout.graph.modules.text(file.path).lower() for file in ranking.files[:10]] if words else []
     return [word for word in words if not any(word.lower() in text for text in texts)]

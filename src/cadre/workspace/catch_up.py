@@ -34,7 +34,7 @@ def index_folder(places: Locations, warn: Callable[[str], None]) -> Path:
     warn(
         f"{places.worktree} is read-only, so the index is kept in a temporary folder. CF_STATE_DIR moves it."
     )
-    return locations.stand_in(places.worktree)
+    return locations.fallback_folder(places.worktree)
 
 
 def _seed_from_sibling(path: Path, sources: Iterable[Path], wanted_format: str) -> None:

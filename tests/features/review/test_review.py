@@ -305,7 +305,7 @@ def test_a_parser_that_crashes_is_not_taken_for_an_unchanged_file(shop, monkeypa
     shop.write({"shop/money.py": "def other():\n    pass\n"})
     shop.ask("smart_review")
     monkeypatch.setattr(
-        workers, "each", lambda _, jobs, *more: [(job, workers.Crash("it crashed")) for job in jobs]
+        workers, "map_unordered", lambda _, jobs, *more: [(job, workers.Crash("it crashed")) for job in jobs]
     )
     assert "shop/money.py were not compared: it crashed" in shop.ask("smart_review").text
 

@@ -12,7 +12,7 @@ from cadre.base.text import tokens
 from cadre.features.shell import policy, words
 from cadre.features.shell.condense import verdict
 from cadre.features.shell.rules import rules
-from cadre.features.shell.run import clean
+from cadre.features.shell.run import sanitize
 from features.shell.recorded import RUNS, recorded, shown
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "4"))
@@ -125,7 +125,7 @@ def test_damaged_output_keeps_its_status_and_budget_and_never_grows(name, worksp
     output, original = recorded(name)
     for _ in range(ROUNDS):
         text, budget = (
-            clean(workspace, damaged(original, generator), output),
+            sanitize(workspace, damaged(original, generator), output),
             generator.choice([100, 300, 8000]),
         )
         result = shown(output, text, budget)

@@ -271,7 +271,7 @@ def test_diag_answers_inside_and_outside_a_repository(project, captured, home):
 def test_a_file_that_could_not_be_indexed_is_not_blamed_on_the_clone(project, monkeypatch):
     project.commit({"pay.py": "PAY = 1\n"})
     monkeypatch.setattr(
-        workers, "each", lambda _, jobs, *more: [(job, workers.Crash("no memory")) for job in jobs]
+        workers, "map_unordered", lambda _, jobs, *more: [(job, workers.Crash("no memory")) for job in jobs]
     )
     project.ask("cf_capture")
     text = doctor(project).text

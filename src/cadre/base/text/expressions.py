@@ -61,7 +61,7 @@ class Expression:
         self._candidate_line = re.compile(any_word if all(self.words) else any_line)
         self._limit = self._seconds_left = seconds or SECONDS
 
-    def promising(self, text: str) -> bool:
+    def may_match(self, text: str) -> bool:
         return any(word in text for word in self.words)
 
     def _candidate_spans(self, text: str) -> Iterator[tuple[int, str]]:
@@ -78,7 +78,7 @@ class Expression:
         """Yields (offset, match) pairs. A match's positions are relative to that offset in the text."""
         started = time.monotonic()
         try:
-            for offset, piece in self._candidate_spans(text) if self.promising(text) else ():
+            for offset, piece in self._candidate_spans(text) if self.may_match(text) else ():
                 left = self._seconds_left - (time.monotonic() - started)
                 if left <= 0:
                     raise TimeoutError

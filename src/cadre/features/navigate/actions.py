@@ -14,7 +14,7 @@ from cadre.features.navigate.listing import Listing
 from cadre.features.navigate.request import CodeRequest
 from cadre.graph import uses
 from cadre.graph.symbols import Symbol
-from cadre.graph.uses import Found
+from cadre.graph.uses import Sites
 from cadre.workspace.workspace import Workspace
 
 _DEFAULT_RESULTS = 50
@@ -27,7 +27,7 @@ _TITLES = {
 }
 
 
-def _find_sites(engines: Engines, action: str, target: Symbol) -> tuple[Engine, Found]:
+def _find_sites(engines: Engines, action: str, target: Symbol) -> tuple[Engine, Sites]:
     graph = engines.workspace.graph
     if action == "references":
         return engines.ask_about_uses(target, lambda engine: engine.references(target))

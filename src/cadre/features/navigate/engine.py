@@ -14,7 +14,7 @@ from cadre.graph import uses as graph_uses
 from cadre.graph.code_file import TYPE_KINDS, CodeFile
 from cadre.graph.source import LARGEST_READ
 from cadre.graph.symbols import Symbol
-from cadre.graph.uses import Found, Site, in_order, site_at
+from cadre.graph.uses import Site, Sites, in_order, site_at
 from cadre.syntax.languages import family, language_of
 from cadre.syntax.nesting import enclosing
 from cadre.syntax.scoping import can_see
@@ -143,24 +143,24 @@ class Engine(ABC):
 
         return list(filter(is_real_use, missed))
 
-    def references(self, target: Symbol) -> Found:
+    def references(self, target: Symbol) -> Sites:
         uses = self.uses(target)
         sites = [self.site(spot, spot in uses.sure) for spot in (*uses.sure, *uses.uncertain)]
-        return Found(in_order(self.workspace.view, sites), uses.unread)
+        return Sites(in_order(self.workspace.view, sites), uses.unread)
 
-    def implementations(self, target: Symbol) -> Found:
+    def implementations(self, target: Symbol) -> Sites:
         """The subtypes of a type, at any depth. For a member, the overrides in the subtypes of its owner."""
         if not self.is_member(target) or target.definition.kind in TYPE_KINDS:
             return self._subtypes(target)
         owners = self.graph.parents(target)
-        subtypes = self._subtypes(owners[0]) if owners else Found([])
+        subtypes = self._subtypes(owners[0]) if owners else Sites([])
         overrides = [
             Site(site.path, member.line, member, site.sure)
             for site in subtypes.sites
             if site.definition
             for member in self.members_named(Symbol(site.path, site.definition), target.definition.name)
         ]
-        return Found(overrides, subtypes.unread)
+        return Sites(overrides, subtypes.unread)
 
     def _base_names(self, types: Sequence[Symbol]) -> list[Spot]:
         return [
@@ -201,7 +201,7 @@ class Engine(ABC):
             and word.search((worktree.read(root, path, LARGEST_READ) or b"").decode(errors="replace"))
         ]
 
-    def _subtypes(self, target: Symbol) -> Found:
+    def _subtypes(self, target: Symbol) -> Sites:
         is_sure = {target: True}
         level = [target]
         unread = 0
@@ -216,7 +216,7 @@ class Engine(ABC):
                         level.append(child)
         del is_sure[target]
         sites = [Site(path, subtype.line, subtype, sure) for (path, subtype), sure in is_sure.items()]
-        return Found(in_order(self.workspace.view, sites), unread + len({child.path for child in level}))
+        return Sites(in_order(self.workspace.view, sites), unread + len({child.path for child in level}))
 
     def _declared_type(self, site: Site) -> Symbol | None:
         """The type that names a base on the site's line. The site's own definition may be a member on that line."""

@@ -13,10 +13,10 @@ from cadre.features.navigate.engines import Engines
 from cadre.features.navigate.listing import Listing
 from cadre.features.navigate.request import CodeRequest
 from cadre.graph import imports
-from cadre.graph.diffs.change import as_a_whole
+from cadre.graph.diffs.change import whole_file_change
 from cadre.graph.symbols import Symbol
 from cadre.graph.testing.affected import affected_tests
-from cadre.graph.uses import Found, in_order, users_of_file
+from cadre.graph.uses import Sites, in_order, users_of_file
 from cadre.workspace.workspace import Workspace
 
 _FILES_LISTED = 10
@@ -40,7 +40,7 @@ def _list_files(listing: Listing, title: str, group: str, remarks: Mapping[str, 
 
 def _tests_of(workspace: Workspace, path: str, direct: Mapping[str, str]) -> dict[str, str]:
     """Remarks by test file: first the `direct` users, then the tests that `test affected` would choose."""
-    likely = affected_tests(workspace, as_a_whole(workspace, path)).likely
+    likely = affected_tests(workspace, whole_file_change(workspace, path)).likely
     others = [test for test in likely if test.path not in direct and test.path != path]
     return dict(direct) | {test.path: f" ({test.reasons[0]})" for test in others}
 
@@ -75,7 +75,7 @@ def _list_indirect_impact(
     )
 
 
-def _uses_of(target: Symbol, engine: Engine) -> Found:
+def _uses_of(target: Symbol, engine: Engine) -> Sites:
     """The references to the target, without its own definition."""
     references = engine.references(target)
     sites = (site for site in references.sites if site[:2] != (target.path, target.definition.line))

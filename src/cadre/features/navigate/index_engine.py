@@ -6,7 +6,7 @@ from cadre.features.edit.writing.syntax_check import syntax_error_lines
 from cadre.features.navigate.engine import Engine, Problem, Renaming, Spot, Uses
 from cadre.graph import uses as graph_uses
 from cadre.graph.symbols import Symbol
-from cadre.graph.uses import Found, in_order
+from cadre.graph.uses import Sites, in_order
 from cadre.workspace.workspace import Workspace
 
 
@@ -43,15 +43,15 @@ class IndexEngine(Engine):
     def missed_uses(self, target: Symbol, seen: Collection[Spot]) -> list[graph_uses.Use]:
         return []
 
-    def references(self, target: Symbol) -> Found:
+    def references(self, target: Symbol) -> Sites:
         references = graph_uses.references(self.graph, target)
         sites = [self.site(self.spot_of(target)), *references.sites]
         return references._replace(sites=in_order(self.workspace.view, sites))
 
-    def implementations(self, target: Symbol) -> Found:
+    def implementations(self, target: Symbol) -> Sites:
         if self.graph.file(target.path).scoping.is_typed and target.definition.parent:
             overrides = self.graph.hierarchy.overrides(target)
-            return Found([graph_uses.Site(path, member.line, member) for path, member in overrides])
+            return Sites([graph_uses.Site(path, member.line, member) for path, member in overrides])
         return super().implementations(target)
 
     def renaming(self, target: Symbol, new_name: str) -> Renaming:

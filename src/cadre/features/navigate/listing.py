@@ -11,7 +11,7 @@ from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.navigate.engine import Engine, Spot
 from cadre.features.navigate.index_engine import IndexEngine
 from cadre.graph.symbols import Symbol
-from cadre.graph.uses import Found, Site, unaccounted
+from cadre.graph.uses import Site, Sites, unresolved_mentions
 from cadre.workspace.workspace import Workspace
 
 _WIDTH = 120
@@ -109,7 +109,7 @@ class Listing:
         self.facts["unexamined"] = self.facts.get("unexamined", 0) + unread + len(unindexed)
 
     def search_result(
-        self, title: str, engine: Engine, target: Symbol | None, result: Found, **facts: Any
+        self, title: str, engine: Engine, target: Symbol | None, result: Sites, **facts: Any
     ) -> None:
         """Lists the sites of a search, and what it may have missed. `target` is the symbol searched for by name."""
         kept = [site for site in result.sites if self.include_tests or not self.is_test(site.path)]
@@ -119,7 +119,7 @@ class Listing:
         unindexed = [path for path in engine.unindexed_files(target) if path not in seen] if target else []
         uncalled = [site for site in result.passed_on if self.include_tests or not self.is_test(site.path)]
         is_rarely_used = len({site[:2] for site in sure}) <= _FEW_USES
-        quoted = unaccounted(engine.graph, target) if target and is_rarely_used else []
+        quoted = unresolved_mentions(engine.graph, target) if target and is_rarely_used else []
         resolves_all = not (uncertain or result.unread or unindexed or uncalled or quoted)
         total = site_count(sure) if sure or resolves_all else "no certain one"
         self.note(f"{title}, {self.answered_by(engine, resolves_all)}: {total}{hidden}", 2)

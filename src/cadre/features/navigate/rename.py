@@ -23,7 +23,7 @@ from cadre.features.navigate.new_name import check_name, find_collisions
 from cadre.features.navigate.pytest_fixtures import has_fixture_decorator, is_fixture, requests_for
 from cadre.features.navigate.request import CodeRequest
 from cadre.graph.symbols import Symbol
-from cadre.graph.uses import Found, Site, in_order
+from cadre.graph.uses import Site, Sites, in_order
 from cadre.workspace.workspace import Workspace
 
 _TIME_SHARE_PER_CHECK = 0.3
@@ -152,7 +152,7 @@ def _mention_pattern(workspace: Workspace, target: Symbol, plan: Renaming) -> re
     return re.compile("|".join([quoted, *(whole_word(f"{owner}.{name}").pattern for owner in owners)]))
 
 
-def _remaining_mentions(engine: Engine, target: Symbol, plan: Renaming) -> Found:
+def _remaining_mentions(engine: Engine, target: Symbol, plan: Renaming) -> Sites:
     """Lines that keep the old name, and may still mean the symbol: comments, strings and docs."""
     workspace, name = engine.workspace, target.definition.name
     word, touched = _mention_pattern(workspace, target, plan), {spot.path for spot in plan.edits}
@@ -166,7 +166,7 @@ def _remaining_mentions(engine: Engine, target: Symbol, plan: Renaming) -> Found
         for number, line in enumerate(workspace.source(path).lines, 1)
         if word.search(line) and (path, number) not in handled
     ]
-    return Found(sites, len(files[_MOST_FILES_FOR_MENTIONS:]))
+    return Sites(sites, len(files[_MOST_FILES_FOR_MENTIONS:]))
 
 
 def _preview(listing: Listing, engine: Engine, plan: Renaming, changes: Sequence[Change]) -> None:

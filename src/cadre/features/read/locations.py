@@ -25,7 +25,7 @@ def _span_around(workspace: Workspace, given: str, line: int) -> tuple[int, int]
     """The range of the definition that holds the line. If that is long, a few lines on either side instead."""
     with suppress(CadreError):
         if (path := workspace.resolve(given)) in workspace.view.files:
-            owner = workspace.graph.step_at(path, line).definition
+            owner = workspace.graph.enclosing_symbol(path, line).definition
             longest = _LONGEST_CONTAINER if owner.kind in CONTAINERS else _LONGEST_DEFINITION
             if owner.end - owner.start < longest:
                 return min(owner.start, line), max(owner.end, line)

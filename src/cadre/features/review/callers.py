@@ -8,7 +8,7 @@ from cadre.features.review.change import Change
 from cadre.features.review.checks.removed_names import left_behind
 from cadre.features.review.removals import Removal
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.diffs.definitions import CALLABLES, ChangedDefinition, How
+from cadre.graph.diffs.definitions import CALLABLES, ChangedDefinition, ChangeKind
 from cadre.graph.diffs.signatures import is_compatible
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import Site, callers, site_at
@@ -31,9 +31,9 @@ class UsedDefinition(NamedTuple):
 
 
 def _is_breaking(file: FileChange, changed: ChangedDefinition) -> bool:
-    if changed.how is How.SIGNATURE and changed.definition.kind in CALLABLES:
+    if changed.how is ChangeKind.SIGNATURE and changed.definition.kind in CALLABLES:
         return not is_compatible(changed.old_signature, changed.definition, file.language)
-    return changed.how is How.REMOVED
+    return changed.how is ChangeKind.REMOVED
 
 
 def _is_touched(file: FileChange | None, site: Site) -> bool:
@@ -53,7 +53,7 @@ def _is_touched(file: FileChange | None, site: Site) -> bool:
 
 def _with_untouched_callers(change: Change, use: UsedDefinition) -> UsedDefinition:
     path, definition = use.changed.path, use.changed.definition
-    if use.changed.how is How.REMOVED:
+    if use.changed.how is ChangeKind.REMOVED:
         places = left_behind(change, Removal(change.by_path[path], definition))
         in_code = [place for place in places if change.is_named_in_code(place, definition.name)]
         return use._replace(untouched=[site_at(change.graph, *place) for place in in_code])
@@ -78,7 +78,7 @@ def used_definitions(change: Change) -> list[UsedDefinition]:
         change.workspace.warn(
             f"Callers were looked up for {_MOST_BREAKING} of {len(breaking)} removed or re-declared definitions."
         )
-    compatible = [use for use in uses if not use.breaking and use.changed.how is not How.ADDED]
+    compatible = [use for use in uses if not use.breaking and use.changed.how is not ChangeKind.ADDED]
     edited = [use for use in compatible if use.changed.definition.kind in _CALLED]
     if len(edited) > _MOST_EDITED:
         change.workspace.warn(
@@ -101,7 +101,7 @@ def use_data(use: UsedDefinition) -> dict[str, Any]:
         "line": changed.definition.line,
         "name": changed.definition.qualified,
         "change": str(changed.how),
-        "signature": "" if changed.how is How.REMOVED else changed.definition.signature,
+        "signature": "" if changed.how is ChangeKind.REMOVED else changed.definition.signature,
         "old_signature": changed.old_signature,
         "breaking": use.breaking,
         "untouched_callers": [

@@ -18,7 +18,7 @@ from cadre.features.review.finding import ALSO_LOOK_AT, BROKEN_RULE, DECISION_CH
 from cadre.features.review.pipeline import Review, run_checks
 from cadre.git import authorship
 from cadre.graph.diffs.change import Diff, FileChange, read_change
-from cadre.graph.diffs.definitions import ChangedDefinition, How
+from cadre.graph.diffs.definitions import ChangedDefinition, ChangeKind
 from cadre.graph.diffs.signatures import difference
 from cadre.graph.testing.affected import Affected, affected_tests, listed_names
 from cadre.graph.uses import Site
@@ -81,7 +81,7 @@ def _definition_label(file: FileChange, changed: ChangedDefinition) -> str:
     definition = changed.definition
     # The qualified name of a test includes the titles of its groups, which are long sentences.
     name = one_line(definition.name if file.role is Role.TEST else definition.qualified, 60)
-    return name if changed.how is How.REMOVED else f"{name}:{definition.line}"
+    return name if changed.how is ChangeKind.REMOVED else f"{name}:{definition.line}"
 
 
 def _file_block(file: FileChange) -> Block:
@@ -89,9 +89,9 @@ def _file_block(file: FileChange) -> Block:
     remark = ", only comments or blank lines" if file.only_comments else ""
     head = f"{shown(file.path)}{statuses.get(file.status, f' {file.status}')} {file.size}{remark}"
     rows: list[str] = []
-    for how in How:
+    for how in ChangeKind:
         group = [changed for changed in file.definitions if changed.how is how]
-        if how is How.SIGNATURE:
+        if how is ChangeKind.SIGNATURE:
             rows += map(_signature_change, group)
         elif labels := [_definition_label(file, changed) for changed in group]:
             most = _NAMED_DEFINITIONS if file.role is Role.SOURCE else 4
@@ -140,7 +140,7 @@ def _author_blocks(workspace: Workspace, files: Sequence[FileChange]) -> Iterato
     present = [file for file in committed if file.path in workspace.view.files]
     for file in present[:_BLAMED_FILES]:
         lines = authorship.blame(workspace.repo, file.path)
-        kept = [changed.definition for changed in file.definitions if changed.how is not How.REMOVED]
+        kept = [changed.definition for changed in file.definitions if changed.how is not ChangeKind.REMOVED]
         for definition in kept:
             if commits := [line for line in lines[definition.start - 1 : definition.end] if line.id]:
                 last = max(commits, key=lambda line: line.time)
@@ -168,7 +168,7 @@ def review(workspace: Workspace, ref: str, include_blame: bool = False) -> Reply
         "stale": list(_stale_entries(change, result.findings)),
     }
     if not diff.files:
-        return Reply.of(diff.nothing(), data)
+        return Reply.of(diff.empty_message(), data)
     verdict = f"{counted(len(result.certain), 'thing')} to fix" if result.certain else "Found nothing to fix"
     heading = f"{verdict} in the {diff.title} ({diff.size}){':' if result.certain else '.'}"
     reported = {tuple(place) for finding in result.certain for place in finding.places}

@@ -23,7 +23,8 @@ def bodies(workspace: Workspace, search: Search, results: Sequence[FileHits]) ->
     named = [(path, line) for path, line in hits if line.kind and line.symbol.endswith(search.query)]
     room = _MOST_CHARACTERS // (2 if search.is_one_of_many else 1)
     chosen = named[:2] or (hits if len(hits) <= _FEW_HITS else [])
-    for path, owner in dict.fromkeys(workspace.graph.step_at(path, line.number) for path, line in chosen):
+    enclosing = (workspace.graph.enclosing_symbol(path, line.number) for path, line in chosen)
+    for path, owner in dict.fromkeys(enclosing):
         if owner.kind in CALLABLE_KINDS and 1 < owner.end - owner.line < _MOST_LINES:
             text = numbered(workspace.source(path).lines[owner.line - 1 : owner.end], owner.line)
             if (room := room - len(text)) >= 0:

@@ -59,7 +59,7 @@ class LiteralMatcher:
             return data
         return data.lower() if self._query.isascii() else data.decode().lower().encode()
 
-    def promising(self, text: str) -> bool:
+    def may_match(self, text: str) -> bool:
         """False if the text cannot match, whether it is masked or not."""
         return self._query.lower() in text.lower() if self._fold_case else self._query in text
 
@@ -93,8 +93,8 @@ class RegexMatcher:
 
         self._expression = Expression(query)
 
-    def promising(self, text: str) -> bool:
-        return self._expression.promising(text)
+    def may_match(self, text: str) -> bool:
+        return self._expression.may_match(text)
 
     def tallies(self, texts: Iterable[Text]) -> Iterator[tuple[str, Tally]]:
         # A very long line comes in several pieces, and counts once.

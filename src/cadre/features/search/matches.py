@@ -51,7 +51,7 @@ class Matches:
 
     def _tallies(self, files: Sequence[FileInfo]) -> dict[str, Tally]:
         tallies: dict[str, Tally] = {}
-        for path, tally in self._matcher.tallies(self._texts.of(files, self._matcher.promising)):
+        for path, tally in self._matcher.tallies(self._texts.of(files, self._matcher.may_match)):
             tallies[path] = tallies.get(path, Tally()).plus(tally)
         return tallies
 
@@ -70,7 +70,7 @@ class Matches:
 
     def _hits(self, paths: Sequence[str]) -> Iterator[tuple[str, Hit]]:
         files = map(self._view.files.__getitem__, paths)
-        return self._matcher.hits(self._texts.of(files, self._matcher.promising))
+        return self._matcher.hits(self._texts.of(files, self._matcher.may_match))
 
     def _matching_lines(self, paths: Sequence[str]) -> dict[str, list[Line]]:
         files = self._view.files

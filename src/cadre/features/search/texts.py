@@ -72,8 +72,8 @@ class Texts:
         self.unsearched: dict[str, str] = {}
         """For each file that could not be read, the reason."""
 
-    def of(self, files: Iterable[FileInfo], promising: Callable[[str], bool] = bool) -> Iterator[Text]:
-        """The texts of these files. A piece of a large file that is not `promising` is dropped before it is masked."""
+    def of(self, files: Iterable[FileInfo], may_match: Callable[[str], bool] = bool) -> Iterator[Text]:
+        """The texts of these files. A piece of a large file that fails `may_match` is dropped before masking."""
         for info in files:
             if info.skip in _NO_TEXT:
                 continue
@@ -82,7 +82,7 @@ class Texts:
                 yield cached.text
                 continue
             try:
-                yield from self._read(info, cached, promising)
+                yield from self._read(info, cached, may_match)
             except OSError as error:
                 self.unsearched[info.path] = (
                     "not on disk" if isinstance(error, FileNotFoundError) else "unreadable"
@@ -105,7 +105,7 @@ class Texts:
         return f"{self._root}/{paths.to_os(path)}"
 
     def _read(
-        self, info: FileInfo, cached: _Entry | None, promising: Callable[[str], bool]
+        self, info: FileInfo, cached: _Entry | None, may_match: Callable[[str], bool]
     ) -> Iterator[Text]:
         location = self._location(info.path)
         details = os.lstat(location)
@@ -115,7 +115,7 @@ class Texts:
         if cached and cached.stamp == stamp:
             yield cached.text
         elif details.st_size > LARGEST_KEPT:
-            yield from _pieces(info.path, Path(location), self._encodings, promising, self._workspace.secrets)
+            yield from _pieces(info.path, Path(location), self._encodings, may_match, self._workspace.secrets)
         else:
             with open(location, "rb") as file:  # noqa: PTH123 (pathlib would double the time of a first search)
                 data = file.read()
@@ -134,7 +134,7 @@ def _pieces(
     path: str,
     location: Path,
     encodings: tuple[str, ...],
-    promising: Callable[[str], bool],
+    may_match: Callable[[str], bool],
     secrets: Collection[str],
 ) -> Iterator[Text]:
     with location.open("rb") as binary:
@@ -150,7 +150,7 @@ def _pieces(
             tail = file.readline(_PIECE)
             piece = (overlap + new + tail).replace("\r\n", "\n")
             ends_mid_line = len(tail) == _PIECE and not tail.endswith("\n")
-            if promising(piece):
+            if may_match(piece):
                 # A secret that is split at either end cannot be recognised, so the ends are dropped.
                 start, end = _MARGIN if overlap else 0, -_MARGIN if ends_mid_line else None
                 text = mask(piece, text_kind_of(path), secrets)[start:end]

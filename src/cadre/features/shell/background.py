@@ -124,7 +124,8 @@ def _supervise(
             caller.cancelled.set()
         elif polled_at - saved_at > _PROGRESS_SECONDS and clip.size > saved_size and not record.reader:
             with suppress(BusyError):
-                outputs.note_progress(workspace.state, output_id, run.clean(workspace, clip.recent(), record))
+                recent_text = run.sanitize(workspace, clip.recent(), record)
+                outputs.note_progress(workspace.state, output_id, recent_text)
                 saved_at, saved_size = polled_at, clip.size
 
     with Workspace(caller) as workspace:

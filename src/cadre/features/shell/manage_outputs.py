@@ -34,7 +34,7 @@ def save(workspace: Workspace, content: str | None, kind: str) -> Reply:
         raise UsageError("save needs content.")
     printed = content.encode()
     output = Output(kind=kind, worktree=workspace.worktree_key, size=len(printed))
-    output = run.store(workspace, output, run.clean(workspace, printed, output))
+    output = run.store(workspace, output, run.sanitize(workspace, printed, output))
     note = (
         " It is over the size limit: only its head, failures and tail were stored." if output.clipped else ""
     )

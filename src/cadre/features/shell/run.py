@@ -143,7 +143,7 @@ def execute_and_store(
         workspace.warn(f"The run changed {counted(len(changed), 'tracked file')}: {listed(changed, 20)}.")
         if watch:
             clip.write(f"Warning: {workspace.warnings[-1]}\n".encode())
-    text = clean(workspace, clip.finish(), output)
+    text = sanitize(workspace, clip.finish(), output)
     if report_folder and report_folder in text:
         text = "\n".join(line for line in text.split("\n") if report_folder not in line or is_failure(line))
     output = output._replace(
@@ -168,7 +168,7 @@ def readable(printed: bytes) -> str:
     return _ESCAPES.sub("", narrow.decode(errors="replace")).replace("\0", "␀")
 
 
-def clean(workspace: Workspace, printed: bytes, output: Output) -> str:
+def sanitize(workspace: Workspace, printed: bytes, output: Output) -> str:
     """The output as text that may be stored: withheld files are taken out, and secrets are masked."""
     text = readable(printed)
     if output.reader.startswith("git "):

@@ -93,7 +93,7 @@ def _by_definition(checkout: Checkout, pieces: Sequence[Piece]) -> list[tuple[Sy
     grouped: dict[Symbol, list[Piece]] = defaultdict(list)
     for piece in pieces:
         path, start, end = piece.span
-        grouped[checkout.graph.step_at(path, (start + end) // 2)].append(piece)
+        grouped[checkout.graph.enclosing_symbol(path, (start + end) // 2)].append(piece)
     rows = [(symbol, parts[0].span, sum(part.chance for part in parts)) for symbol, parts in grouped.items()]
     return sorted(rows, key=itemgetter(2), reverse=True)
 

@@ -52,7 +52,7 @@ class Version:
         """The lines with their comments and the insides of their strings blanked."""
         return NameTable(self.parsed.names).without_text("\n".join(self.lines)).split("\n")
 
-    def code(self, numbers: Collection[int]) -> list[int]:
+    def code_line_numbers(self, numbers: Collection[int]) -> list[int]:
         """Keeps the line numbers whose lines are neither blank nor comment."""
         comments = {line for first, last in self.parsed.comments for line in range(first, last + 1)}
         return [number for number in numbers if number not in comments and self.lines[number - 1].strip()]
@@ -78,7 +78,9 @@ class FileChange:
     def changed_code(self) -> list[str]:
         """The removed and the added lines, without comments."""
         sides = ((self.old, self.removed), (self.new, self.added))
-        return [side.lines[number - 1] for side, numbers in sides for number in side.code(numbers)]
+        return [
+            side.lines[number - 1] for side, numbers in sides for number in side.code_line_numbers(numbers)
+        ]
 
     @property
     def size(self) -> str:
@@ -94,7 +96,7 @@ class FileChange:
             return []
         old = [unclipped(definition, self.old.lines) for definition in self.old.parsed.definitions]
         new = [unclipped(definition, self.new.lines) for definition in self.new.parsed.definitions]
-        removed, added = self.old.code(self.removed), self.new.code(self.added)
+        removed, added = self.old.code_line_numbers(self.removed), self.new.code_line_numbers(self.added)
         return changed_definitions(self.path, old, new, removed, added)
 
 
@@ -116,7 +118,7 @@ class Diff(NamedTuple):
         added, removed = sum(len(f.added) for f in self.files), sum(len(f.removed) for f in self.files)
         return f"{counted(len(self.files), 'file')}, +{added:,} -{removed:,}"
 
-    def nothing(self) -> str:
+    def empty_message(self) -> str:
         """The reply for a diff without any files."""
         return f"There are no {self.title}. Name a ref to compare with, such as HEAD~1 or main."
 
@@ -125,7 +127,7 @@ def _parse_all(versions: Sequence[Version]) -> Iterator[str]:
     """Fills in `parsed` of the versions, and yields a sentence for each one that could not be parsed."""
     jobs = [(version.path, "".join(f"{line}\n" for line in version.lines)) for version in versions]
     wanted = [job for job, version in zip(jobs, versions, strict=True) if version.parsed.language and job[1]]
-    results = dict(workers.each(parse_in_worker, wanted))
+    results = dict(workers.map_unordered(parse_in_worker, wanted))
     for job, version in zip(jobs, versions, strict=True):
         if isinstance(parsed := results.get(job), Parsed):
             version.parsed = parsed
@@ -214,8 +216,8 @@ def _title(ref: str, span: diff.CommitRange) -> str:
 
 
 def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | None = None) -> Diff:
-    """The diff of the range that `git.diff.span` makes of `ref`. With `within`, only those files are compared."""
-    span, head = diff.span(checkout.repo, ref.strip()), checkout.repo.head()
+    """The diff of `ref`, as `git.diff.resolve_range` reads it. With `within`, only those files are compared."""
+    span, head = diff.resolve_range(checkout.repo, ref.strip()), checkout.repo.head()
     if span.target not in (None, head):
         checkout.warn("That range does not end at HEAD. Callers, tests and code are those of this checkout.")
     before = _Side(checkout, span.base)
@@ -287,7 +289,7 @@ def change_in(checkout: Checkout, given: Sequence[str], ref: str = "") -> Diff:
     return Diff(f"changes to {counted(len(named), 'named file')}", files, change.span)
 
 
-def as_a_whole(checkout: Checkout, path: str) -> Diff:
+def whole_file_change(checkout: Checkout, path: str) -> Diff:
     """A diff in which any part of one file may have changed."""
     version = Version(path, parsed=Parsed(checkout.view.files[path].language))
     return Diff(f"changes to {paths.shown(path)}", [FileChange(version, version)])

@@ -13,7 +13,7 @@ VALUES = (Kind.VARIABLE, Kind.FIELD, Kind.KEY)
 _LAYOUT = re.compile(r"\s+|,(?=\s*[)\]>])")
 
 
-class How(StrEnum):
+class ChangeKind(StrEnum):
     REMOVED = "removed"
     SIGNATURE = "signature changed"
     CHANGED = "changed"
@@ -22,7 +22,7 @@ class How(StrEnum):
 
 class ChangedDefinition(NamedTuple):
     path: str
-    how: How
+    how: ChangeKind
     definition: Definition
     """The definition after the change, or before the change if it was removed."""
     old_signature: str = ""
@@ -88,18 +88,18 @@ def changed_definitions(
     changes = []
     for definition in new:
         if (before := pairs.get(definition)) is None:
-            changes.append(ChangedDefinition(path, How.ADDED, definition, lines=gained[definition]))
+            changes.append(ChangedDefinition(path, ChangeKind.ADDED, definition, lines=gained[definition]))
         elif lines := lost[before] + gained[definition]:
             same = definition.kind in VALUES or _compact_signature(before) == _compact_signature(definition)
-            how = How.CHANGED if same else How.SIGNATURE
+            how = ChangeKind.CHANGED if same else ChangeKind.SIGNATURE
             changes.append(ChangedDefinition(path, how, definition, before.signature, lines))
     kept = set(pairs.values())
     for gone in old:
         if gone not in kept:
-            changes.append(ChangedDefinition(path, How.REMOVED, gone, gone.signature, lost[gone]))
+            changes.append(ChangedDefinition(path, ChangeKind.REMOVED, gone, gone.signature, lost[gone]))
     whole = {
         (change.how, change.definition.qualified)
         for change in changes
-        if change.how in (How.ADDED, How.REMOVED) and change.definition.kind != Kind.IMPL
+        if change.how in (ChangeKind.ADDED, ChangeKind.REMOVED) and change.definition.kind != Kind.IMPL
     }
     return [change for change in changes if (change.how, change.definition.parent) not in whole]

@@ -11,7 +11,7 @@ from cadre.base.text.quoting import listed
 from cadre.base.text.terms import whole_word
 from cadre.graph.checkout import Checkout
 from cadre.graph.diffs.change import Diff, FileChange
-from cadre.graph.diffs.definitions import How, lines_by_owner, without_locals
+from cadre.graph.diffs.definitions import ChangeKind, lines_by_owner, without_locals
 from cadre.graph.symbols import Symbol
 from cadre.graph.testing.evidence import Clues, gather
 from cadre.graph.testing.suite import suite_of
@@ -81,7 +81,7 @@ def _likelihoods(evidence: Mapping[str, Clues]) -> dict[str, float]:
     scores = {
         test: math.exp(sum(WEIGHTS[name] * value for name, value in clues.signals.items()))
         for test, clues in evidence.items()
-        if clues.speaks
+        if clues.is_affected
     }
     total = sum(scores.values())
     return {test: scores[test] / total for test in sorted(scores, key=lambda test: (-scores[test], test))}
@@ -127,7 +127,7 @@ def _requesting(checkout: Checkout, change: Diff, suite: Collection[str]) -> dic
         for file in change.files
         if file.role is Role.SOURCE and file.path in checkout.view.files
         for changed in file.definitions
-        if changed.how is not How.REMOVED
+        if changed.how is not ChangeKind.REMOVED
         for definition in graph.file(file.path).around(changed.definition.line)
     )
     for handler in list(handlers)[:_MOST_READ]:
@@ -145,7 +145,9 @@ def affected_tests(checkout: Checkout, change: Diff) -> Affected:
         if file.path in suite:
             # A Rust source file holds its own tests, and is still source.
             reason = f"itself {file.status}" if file.role is Role.TEST else "holds its own tests"
-            cases = [changed.definition for changed in file.definitions if changed.how is not How.REMOVED]
+            cases = [
+                changed.definition for changed in file.definitions if changed.how is not ChangeKind.REMOVED
+            ]
             likely.append(AffectedTest(file.path, [reason], cases=cases))
     requesting = _requesting(checkout, change, suite)
     likely += [AffectedTest(test, [reason]) for test, reason in requesting.items()]

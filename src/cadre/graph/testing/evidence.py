@@ -28,7 +28,7 @@ class Clues:
     """The changed definitions whose names the test file may hold."""
 
     @property
-    def speaks(self) -> bool:
+    def is_affected(self) -> bool:
         """Whether the test counts as affected. With signals alone, it only resembles the change."""
         return bool(self.reasons or self.names)
 

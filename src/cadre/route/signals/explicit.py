@@ -40,7 +40,7 @@ def _role_score(table: Table, path: str, role: Role) -> float:
         return -_ROLE_PENALTIES[role]
     # A question about "dependabot" is about `dependabot.yml`.
     name_terms = set(terms(path.rpartition("/")[2].lstrip(".").partition(".")[0]))
-    if task.question and role == Role.CONFIG and name_terms and name_terms <= set(terms(task.title)):
+    if task.is_question and role == Role.CONFIG and name_terms and name_terms <= set(terms(task.title)):
         return 0.0
     return _NEARLY_WANTED.get((task.wanted, role), _ROLE_PENALTIES.get(role, _DEFAULT_PENALTY))
 
@@ -62,7 +62,7 @@ def _inline_test_penalties(table: Table) -> Floats:
     is_module = corpus.kind == list(Kind).index(Kind.MODULE)
     holds_tests = (table.is_named(["tests"]) & is_module).astype(np.float32)
     inside: Floats = np.maximum(corpus.of_owner(holds_tests), corpus.of_class(holds_tests))
-    return inside * (_DEFAULT_PENALTY if task.question and task.wanted == Role.SOURCE else 0.0)
+    return inside * (_DEFAULT_PENALTY if task.is_question and task.wanted == Role.SOURCE else 0.0)
 
 
 def fixed_scores(table: Table) -> tuple[Columns, Columns]:

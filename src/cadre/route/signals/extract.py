@@ -46,7 +46,7 @@ class Signals(NamedTuple):
     @property
     def blend(self) -> tuple[float, float, float]:
         """The shares to which the task is a one-line request, an issue report and a question."""
-        return (0, 0, 1) if self.task.question else (1 - self.length, self.length, 0)
+        return (0, 0, 1) if self.task.is_question else (1 - self.length, self.length, 0)
 
 
 def extract(task: Task, view: View) -> Signals | None:

@@ -11,7 +11,7 @@ from cadre.base.errors import CadreError
 from cadre.git.repo import Repo
 from cadre.hooks.dialects import DIALECTS
 from cadre.setup.clients import jsonc, placement, table, user_files
-from cadre.setup.clients.parts import is_ours, serve_options
+from cadre.setup.clients.parts import is_cf_entry, serve_options
 from cadre.setup.clients.placement import TargetFile
 from cadre.setup.clients.receipt import Receipt
 from cadre.setup.clients.table import CLIENTS, Client
@@ -65,7 +65,7 @@ def _with_entry_details(status: ClientStatus, entry: Any, repo: Repo) -> ClientS
     command = tuple(map(str, [fields.get("command", fields.get("url", "")), *args]))
     turned_off = fields.get("disabled") is True or fields.get("enabled") is False
     status = status._replace(command=command, has_env=bool(fields.get("env")), turned_off=turned_off)
-    if not is_ours(entry):
+    if not is_cf_entry(entry):
         return status
     client, options = status.client, serve_options(list(command))
     expected = placement.server_entry(client, repo)

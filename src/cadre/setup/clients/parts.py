@@ -30,7 +30,7 @@ def remove_if_empty(text: str, key: str, keep: Collection[str]) -> str:
     return jsonc.remove(text, (key,)) if key not in keep and jsonc.is_bare(text, (key,)) else text
 
 
-def is_ours(entry: Any) -> bool:
+def is_cf_entry(entry: Any) -> bool:
     """Whether a server entry was written by `cf init`, on this machine or another."""
     args = entry["args"] if isinstance(entry, dict) and isinstance(entry.get("args"), list) else []
     # When uvx starts cf, six arguments for uv come first.
@@ -69,7 +69,7 @@ class ServerEntry:
         if not isinstance(entry, dict):
             return False
         is_identical = entry.get("command") == self.command and entry.get("args") == self.args
-        return is_ours(entry) or (self.is_tracked and is_identical)
+        return is_cf_entry(entry) or (self.is_tracked and is_identical)
 
     def read(self, text: str) -> Any:
         return jsonc.get(text, (self.key, self.name))

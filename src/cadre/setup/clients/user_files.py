@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from cadre.base.atomic_write import write_atomically
 from cadre.base.errors import CadreError
-from cadre.base.files import write_atomically
 
 _LARGEST_FILE = 1 << 20
 

@@ -19,6 +19,7 @@ _COMPILER_CONFIG = re.compile(r"(?:[tj]sconfig|typescript-config)[^/]*(?:/[^/]+)
 
 
 def is_manifest(path: str) -> bool:
+    """Whether a file's content, and not just its presence, can change what imports resolve to."""
     return (
         name_of(path) in _MANIFESTS
         or name_of(path) in BUNDLER_FILES

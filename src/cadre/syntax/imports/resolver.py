@@ -8,13 +8,8 @@ from cadre.syntax.imports import includes
 from cadre.syntax.imports.ecmascript import EcmascriptImports
 from cadre.syntax.imports.packages import PackageImports
 from cadre.syntax.imports.python import PythonImports
-from cadre.syntax.imports.repository_paths import Files, is_manifest
+from cadre.syntax.imports.repository_paths import Files
 from cadre.syntax.imports.rust import RustImports
-
-
-def affects_resolution(path: str) -> bool:
-    """Whether this file's content, and not just its presence, can change what imports resolve to."""
-    return is_manifest(path)
 
 
 class Resolver:

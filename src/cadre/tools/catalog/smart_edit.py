@@ -21,7 +21,7 @@ def smart_edit(
     """Replace every match of pattern in files, or apply patches, each by old (unique text), anchor or symbol.
     Changes all files or none; shows the diff."""
     from cadre.features.edit.replacing import replacements
-    from cadre.features.edit.writing.outcome import conclude, require_as_read
+    from cadre.features.edit.writing.outcome import apply_and_report, require_as_read
 
     if not dry_run:
         workspace.require_edits()
@@ -34,4 +34,4 @@ def smart_edit(
     expected_hashes = [(path, str(digest)) for path, digest in (hashes or {}).items()]
     expected_hashes += [(patch["path"], patch["hash"]) for patch in patches or () if "hash" in patch]
     require_as_read(workspace, changes, expected_hashes)
-    return conclude(workspace, changes, dry_run)
+    return apply_and_report(workspace, changes, dry_run)

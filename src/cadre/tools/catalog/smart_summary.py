@@ -44,7 +44,7 @@ def smart_summary(
             raise UsageError(f"{action} needs at least one of {', '.join(field_arguments)}.")
         case "update" | "append" | "checkpoint":
             saved = saving.save(workspace, session_id, fields, replace=action == "update")
-            return turns.saved(workspace, saved)
+            return turns.saved_reply(workspace, saved)
         case _ if fields:
             raise UsageError(f"{action} would not store {', '.join(fields)}. Use update or append.")
         case "get":

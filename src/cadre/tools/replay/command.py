@@ -14,7 +14,7 @@ from cadre.store import locations
 from cadre.tools.replay.baseline import Baseline
 from cadre.tools.replay.cases import COMMITS_SEARCHED, MAX_SOURCE_FILES, MIN_MESSAGE_WORDS, recent_cases
 from cadre.tools.replay.measures import BUDGETS, Hits, percentages
-from cadre.tools.replay.past import briefed, judged, workspaces_at_bases
+from cadre.tools.replay.past import briefing_answer, score_answer, workspaces_at_bases
 from cadre.workspace.workspace import Workspace
 
 _FEW_COMMITS = 20
@@ -46,9 +46,9 @@ def replay(workspace: Workspace, commits: int) -> Reply:
     sizes: dict[str, list[int]] = {"briefing": [], "bm25": []}
     progress("Replaying", 0, len(cases))
     for done, (case, past) in enumerate(workspaces_at_bases(repo, settings, cases), 1):
-        briefing = briefed(past, case.query, rank(past.view, case.query))
+        briefing = briefing_answer(past, case.query, rank(past.view, case.query))
         for method, answer in (("briefing", briefing), ("bm25", baseline.answer(past, case.query))):
-            hits[method].append(judged(past, case, answer))
+            hits[method].append(score_answer(past, case, answer))
             sizes[method].append(tokens.count(answer.texts[BUDGETS[-1]]))
         progress("Replaying", done, len(cases))
     scores = {method: percentages(hits[method]) for method in hits}

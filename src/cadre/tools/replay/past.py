@@ -30,7 +30,7 @@ def workspaces_at_bases(
                 yield case, workspace
 
 
-def briefed(workspace: Workspace, query: str, ranking: Ranking, is_deep: bool = False) -> Answer:
+def briefing_answer(workspace: Workspace, query: str, ranking: Ranking, is_deep: bool = False) -> Answer:
     """Brief a query at each budget. The default budget counts as named by the caller only if `is_deep`."""
     files, texts = [], {}
     for budget in BUDGETS:
@@ -40,7 +40,7 @@ def briefed(workspace: Workspace, query: str, ranking: Ranking, is_deep: bool = 
     return Answer(files, texts)
 
 
-def judged(workspace: Workspace, case: Case, answer: Answer) -> Hits:
+def score_answer(workspace: Workspace, case: Case, answer: Answer) -> Hits:
     try:
         lines = {path: workspace.source(path).lines for path in case.edits}
     except CadreError:

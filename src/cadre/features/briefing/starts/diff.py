@@ -10,7 +10,7 @@ from cadre.features.briefing.starts.leads import Leads, Lines, lines_around
 from cadre.features.review.callers import UsedDefinition, use_data, used_definitions
 from cadre.features.review.change import Change
 from cadre.graph.diffs.change import Diff, FileChange, read_change
-from cadre.graph.diffs.definitions import How
+from cadre.graph.diffs.definitions import ChangeKind
 from cadre.graph.diffs.signatures import difference
 from cadre.graph.testing.affected import Affected, affected_tests
 
@@ -34,9 +34,9 @@ def _changed_ranges(file: FileChange, margin: int, max_lines: int) -> list[Lines
 def _show_changed(leads: Leads, file: FileChange, use: UsedDefinition) -> None:
     """Show only a definition's changed lines. Their surroundings are added after all definitions have theirs."""
     definition = use.changed.definition
-    if use.changed.how is How.ADDED:
+    if use.changed.how is ChangeKind.ADDED:
         leads.show_definition(file.path, definition, 2 * _SHORT_DEFINITION_LINES)
-    elif use.changed.how is not How.REMOVED:
+    elif use.changed.how is not ChangeKind.REMOVED:
         ranges = _changed_ranges(file, 2, leads.limit(_SHORT_DEFINITION_LINES))
         leads.show(file.path, *_clip_to(definition, ranges))
 
@@ -60,7 +60,7 @@ def _clip_to(definition: Definition, ranges: Iterable[Lines]) -> list[Lines]:
 def _name_with_lines(file: FileChange, use: UsedDefinition) -> str:
     """Return a definition's name with its changed lines, as `run:3-5,9`, since excerpts do not mark changes."""
     definition = use.changed.definition
-    hunks = _changed_ranges(file, 0, len(file.new.lines)) if use.changed.how is How.CHANGED else []
+    hunks = _changed_ranges(file, 0, len(file.new.lines)) if use.changed.how is ChangeKind.CHANGED else []
     spans = [f"{first}-{last}" if last > first else str(first) for first, last in _clip_to(definition, hunks)]
     name = one_line(definition.name, 40)
     return f"{name}:{','.join(spans[:3])}{',…' if len(spans) > 3 else ''}" if spans else name
@@ -68,12 +68,12 @@ def _name_with_lines(file: FileChange, use: UsedDefinition) -> str:
 
 def _note_old_declarations(leads: Leads, used: Sequence[UsedDefinition]) -> None:
     """Note the removed definitions and the old signatures, which no excerpt of the current code can show."""
-    notable = [use for use in used if use.changed.how in (How.REMOVED, How.SIGNATURE)]
+    notable = [use for use in used if use.changed.how in (ChangeKind.REMOVED, ChangeKind.SIGNATURE)]
     limit = leads.limit_by_budget(_MAX_WARNINGS, 400)
     for use in notable[:limit]:
         changed, sure = use.changed, sum(site.sure for site in use.untouched)
         old_signature, _ = difference(changed.old_signature, changed.definition.signature)
-        what = "is removed" if changed.how is How.REMOVED else f"was `{one_line(old_signature, 160)}`"
+        what = "is removed" if changed.how is ChangeKind.REMOVED else f"was `{one_line(old_signature, 160)}`"
         untouched = f"; {counted(sure, 'use')} left untouched" if use.breaking and sure else ""
         leads.note(f"{changed.definition.qualified} {what}{untouched}.")
     if (more := len(notable) - limit) > 0:
@@ -92,7 +92,7 @@ def _add_callers(leads: Leads, used: Iterable[UsedDefinition]) -> None:
             leads.add(site.path, "still uses" if use.breaking else "calls", name)
             leads.show(site.path, lines_around(site.line, site.definition))
         if (more := len(sites) - leads.limit(_MAX_CALLERS)) > 0:
-            tool = advice("smart_review" if use.changed.how is How.REMOVED else "smart_code callers")
+            tool = advice("smart_review" if use.changed.how is ChangeKind.REMOVED else "smart_code callers")
             leads.note(f"[{name} has {counted(more, 'more use')}; {tool} lists them]")
         if sites:
             leads.note("Callers are matched by name.")
@@ -145,7 +145,7 @@ def add_diff(leads: Leads, ref: str) -> None:
     used = used_definitions(Change(leads.workspace, change))
     leads.data["definitions"] = list(map(use_data, used))
     if not change.files:
-        leads.note(change.nothing())
+        leads.note(change.empty_message())
         return
     leads.note(f"The {change.title}, by impact: {change.size}.")
     _note_old_declarations(leads, used)
@@ -164,7 +164,9 @@ def add_diff(leads: Leads, ref: str) -> None:
             leads.add(file.path, f"{status} {file.size}")
         if path in current:
             leads.show(path, *_changed_ranges(file, 1, leads.limit(_MAX_HUNK_LINES)))
-    for changed in (use.changed for use in used if use.changed.how in (How.CHANGED, How.SIGNATURE)):
+    for changed in (
+        use.changed for use in used if use.changed.how in (ChangeKind.CHANGED, ChangeKind.SIGNATURE)
+    ):
         if changed.path in current:
             _show_surroundings(leads, current[changed.path], changed.definition)
     _add_callers(leads, [use for use in used if use.untouched][: leads.limit(_MAX_DEFINITIONS_WITH_CALLERS)])

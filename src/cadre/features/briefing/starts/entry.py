@@ -12,7 +12,7 @@ from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.briefing.starts.diff import add_tests
 from cadre.features.briefing.starts.leads import Leads, file_name, good_matches, outermost
 from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
-from cadre.graph.diffs.change import as_a_whole
+from cadre.graph.diffs.change import whole_file_change
 from cadre.graph.diffs.definitions import VALUES, without_locals
 from cadre.graph.symbols import Symbol
 from cadre.graph.testing.affected import affected_tests
@@ -143,4 +143,4 @@ def add_entry(leads: Leads, given: str, ranking: Ranking | None) -> None:
             f"[It uses {counted(len(dependencies), 'file')} and is used by {len(users):,} outside the tests; "
             f"{advice('smart_read mode=map')} lists its imports and importers]"
         )
-    add_tests(leads, affected_tests(workspace, as_a_whole(workspace, path)))
+    add_tests(leads, affected_tests(workspace, whole_file_change(workspace, path)))

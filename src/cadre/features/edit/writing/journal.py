@@ -16,7 +16,7 @@ from cadre.base.errors import BusyError, CadreError
 from cadre.base.text import paths
 from cadre.base.text.quoting import counted, listed
 from cadre.git import worktree
-from cadre.store.locations import stand_in_path
+from cadre.store.locations import fallback_path
 from cadre.workspace.workspace import Workspace
 
 _JOURNAL, _DRAFT, _PROGRESS, _LOCK = "edit-journal.zip", "edit-journal.part", "edit-progress", "edit.lock"
@@ -137,7 +137,7 @@ def recover_edit(workspace: Workspace) -> None:
         usual_folder = workspace.locations.worktree
     except CadreError:
         return  # The call itself will say what is wrong, if it needs a repository.
-    for folder in (usual_folder, stand_in_path(usual_folder)):
+    for folder in (usual_folder, fallback_path(usual_folder)):
         has_journal = any(os.path.lexists(folder / name) for name in (_JOURNAL, _DRAFT))
         if has_journal and folder == workspace.cache_folder:
             with _locked(folder):

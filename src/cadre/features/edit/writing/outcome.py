@@ -101,7 +101,7 @@ def how_to_apply(workspace: Workspace) -> str:
     return "Editing is off (setting allow_edits)."
 
 
-def conclude(workspace: Workspace, changes: Sequence[Change], dry_run: bool) -> Reply:
+def apply_and_report(workspace: Workspace, changes: Sequence[Change], dry_run: bool) -> Reply:
     """Apply the changes unless this is a dry run, and reply with their diffs."""
     changes = [change for change in changes if change.before is None or change.data != change.before.data]
     if not changes:

@@ -13,5 +13,5 @@ def _errors(file: tuple[str, str]) -> tuple[int, ...]:
 
 def syntax_error_lines(files: Sequence[tuple[str, str]]) -> list[tuple[int, ...]]:
     """The lines with syntax errors in each (path, text). A text that crashes the parser is broken at line 1."""
-    results = dict(workers.each(_errors, files))
+    results = dict(workers.map_unordered(_errors, files))
     return [(1,) if isinstance(lines := results[file], workers.Crash) else lines for file in files]

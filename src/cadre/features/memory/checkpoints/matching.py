@@ -49,7 +49,7 @@ def open_tasks_here(workspace: Workspace) -> list[Task]:
     return [task for task in on_this_branch(workspace) if task.is_open]
 
 
-def named(workspace: Workspace, session_id: str) -> Task:
+def find_task(workspace: Workspace, session_id: str) -> Task:
     if task := tasks.find(workspace.state, session_id):
         return task
     known = ", ".join(task.id for task in tasks.latest(workspace.state, limit=5))
@@ -60,11 +60,11 @@ def named(workspace: Workspace, session_id: str) -> Task:
 def select(workspace: Workspace, session_id: str, include_completed: bool = False) -> Task | None:
     """The task with this id. Without an id, the current task of this branch, if there is one."""
     if session_id:
-        return named(workspace, session_id)
+        return find_task(workspace, session_id)
     return next(iter(on_this_branch(workspace) if include_completed else open_tasks_here(workspace)), None)
 
 
-def alike(text: str, candidates: Iterable[Task]) -> list[Task]:
+def similar_tasks(text: str, candidates: Iterable[Task]) -> list[Task]:
     """The tasks on the same subject as the text, the closest first."""
     asked = topic(text)
     scored = []
@@ -81,7 +81,8 @@ def files_of_similar_tasks(workspace: Workspace, text: str, limit: int = 10) -> 
     """(path, goal) for the files of earlier tasks on this subject, the likeliest first. A path may be gone by now."""
     weights: dict[str, float] = {}
     goals: dict[str, str] = {}
-    for rank, task in enumerate(alike(text, tasks.latest(workspace.state, limit=_EARLIER_TASKS))[:limit], 1):
+    earlier_tasks = tasks.latest(workspace.state, limit=_EARLIER_TASKS)
+    for rank, task in enumerate(similar_tasks(text, earlier_tasks)[:limit], 1):
         used = tasks.files(workspace.state, task.id)
         for path in used:
             # A sweeping change says little about each of its files.

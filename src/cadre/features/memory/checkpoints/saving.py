@@ -76,7 +76,7 @@ def _target(workspace: Workspace, session_id: str, update: Update) -> Task:
     candidates = [] if session_id else matching.open_tasks_here(workspace)
     if goal := update.get("goal"):
         # Another goal means another task, unless the current task's goal was only derived from a prompt.
-        same = [task for task in candidates if task.goal == goal] or matching.alike(goal, candidates)
+        same = [task for task in candidates if task.goal == goal] or matching.similar_tasks(goal, candidates)
         candidates = same or [task for task in candidates[:1] if not task.goal_stated]
     elif not (session_id or candidates):
         candidates = matching.just_begun_elsewhere(workspace)

@@ -33,7 +33,7 @@ def _task_to_continue(workspace: Workspace, prompt: str, session_id: str, is_vag
         same = [task for task in candidates if task.goal == prompts.headline(prompt)]
         subjects = prompts.topic(prompt)
         nearest = sorted(candidates, key=lambda task: not subjects & prompts.topic(task.goal))
-        candidates = same or matching.alike(prompt, candidates) or (nearest if is_vague else [])
+        candidates = same or matching.similar_tasks(prompt, candidates) or (nearest if is_vague else [])
     return candidates[0] if candidates else None
 
 
@@ -66,7 +66,7 @@ def start(
                 resume.show(workspace, task, "Continuing task", brief=is_brief), "continued"
             )
         if session_id and (is_continuation or not create):
-            matching.named(workspace, session_id)  # This raises for an unknown id.
+            matching.find_task(workspace, session_id)  # This raises for an unknown id.
         if is_continuation:
             return _with_continuity(resume.nothing_open(workspace), "none")
         if not create:
@@ -82,7 +82,7 @@ def start(
     return Reply.of("\n".join(lines), resume.task_data(task) | {"continuity": "new"})
 
 
-def saved(workspace: Workspace, task: Task) -> Reply:
+def saved_reply(workspace: Workspace, task: Task) -> Reply:
     """The reply that confirms a checkpoint."""
     files = len(tasks.files(workspace.state, task.id))
     text = f"Saved task {task.id} ({task.status}, {counted(files, 'file')}): {one_line(task.goal, 60)}"
@@ -98,7 +98,7 @@ def end(
     if not (event or summary is not None or update or session_id or matching.open_tasks_here(workspace)):
         return resume.nothing_open(workspace)
     if session_id and "goal" not in update:
-        matching.named(workspace, session_id)  # This raises for an unknown id.
+        matching.find_task(workspace, session_id)  # This raises for an unknown id.
     if event:
         update.setdefault("status", _STATUS_AFTER[event])
     if summary is not None:
@@ -106,4 +106,4 @@ def end(
             raise UsageError("summary is empty. Say what was done, or leave it out.")
         kind: Literal["blockers", "completed"] = "blockers" if event == "blocker" else "completed"
         update[kind] = [*update.get(kind, []), summary]
-    return saved(workspace, saving.save(workspace, session_id, update))
+    return saved_reply(workspace, saving.save(workspace, session_id, update))

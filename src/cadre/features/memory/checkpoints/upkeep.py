@@ -33,7 +33,7 @@ def compact(workspace: Workspace, session_id: str) -> Reply:
     oldest = time.time() - _KEEP_COMPLETED_DAYS * 86_400
     deleted = steps = 0
     with state.writing():
-        for task in [matching.named(workspace, session_id)] if session_id else tasks.latest(state):
+        for task in [matching.find_task(workspace, session_id)] if session_id else tasks.latest(state):
             if not task.is_open and task.used_at < oldest:
                 tasks.delete(state, task.id)
                 deleted += 1

@@ -11,7 +11,7 @@ from cadre.features.navigate.lsp.dialects import Dialect
 from cadre.features.navigate.lsp.session import Session
 from cadre.features.navigate.servers import DeclinedError
 from cadre.graph.symbols import Symbol
-from cadre.graph.uses import Found, files_holding, in_order
+from cadre.graph.uses import Sites, files_holding, in_order
 from cadre.workspace.workspace import Workspace
 
 _MOST_FILES = 500
@@ -106,7 +106,7 @@ class ServerEngine(Engine):
         missed = self._unlisted_uses(target, files, set(inside))
         return Uses(inside + missed.sure, missed.uncertain, unread + missed.unread)
 
-    def implementations(self, target: Symbol) -> Found:
+    def implementations(self, target: Symbol) -> Sites:
         """The declared subtypes, plus those that only the server can find, such as object literals."""
         declared = super().implementations(target)
         origin = self.spot_of(target)

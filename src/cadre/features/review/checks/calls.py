@@ -10,7 +10,7 @@ from cadre.base.text.quoting import counted, one_line
 from cadre.features.review.change import Change, Context, is_compound
 from cadre.features.review.finding import DOES_NOT_FIT, Finding, Location
 from cadre.graph.diffs.change import FileChange, Version
-from cadre.graph.diffs.definitions import How
+from cadre.graph.diffs.definitions import ChangeKind
 from cadre.graph.diffs.signatures import parameter_list, unclipped
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import MOST_FILES, by_name
@@ -223,7 +223,7 @@ def rejected_calls(change: Change) -> Iterator[Finding]:
         redeclared = {
             changed.definition.qualified: changed.definition
             for changed in file.definitions
-            if changed.how is How.SIGNATURE and changed.definition.kind in (Kind.FUNCTION, Kind.METHOD)
+            if changed.how is ChangeKind.SIGNATURE and changed.definition.kind in (Kind.FUNCTION, Kind.METHOD)
         }
         for definition in redeclared.values() if family(file.language) in _CHECKED_LANGUAGES else ():
             if finding := _finding(change, file, definition):

@@ -12,7 +12,7 @@ from cadre.features.review.finding import HALF_APPLIED, Finding, Location
 from cadre.git.diff import Hunk
 from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.diffs.definitions import How
+from cadre.graph.diffs.definitions import ChangeKind
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import locale_of
 
@@ -114,7 +114,7 @@ def _extends_one_copy(change: Change, file: FileChange, old: str, new: str) -> b
         changed.definition.name.rstrip("?!")
         for other in change.files
         for changed in other.definitions
-        if changed.how is How.ADDED
+        if changed.how is ChangeKind.ADDED
     }
     has_unseen_words = not new_words <= set(WORD.findall(file.old.plain))
     is_plain_insertion = not old and not _GUARD.match(new) and has_unseen_words

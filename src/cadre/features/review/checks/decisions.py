@@ -39,7 +39,7 @@ def _added_lines_under(anchor: AnchorCheck, file: FileChange) -> list[int] | Non
     (path, symbol), paths = anchor.place or anchor.anchor.place, [file.path, file.old.path]
     if not (globs.select(path, paths) if anchor.anchor.is_glob else path in paths):
         return None
-    added = file.new.code(file.added)
+    added = file.new.code_line_numbers(file.added)
     if not symbol:
         return added if file.changed_code or file.skip or file.status != "changed" else None
     anchored = [definition for definition in file.new.parsed.definitions if definition.qualified == symbol]

@@ -8,7 +8,7 @@ from cadre.base.model import Definition, Kind, Role
 from cadre.features.review.change import Change
 from cadre.features.review.equal_lines import TOKEN
 from cadre.features.review.finding import DUPLICATE, Finding, Location
-from cadre.graph.diffs.definitions import How
+from cadre.graph.diffs.definitions import ChangeKind
 from cadre.graph.symbols import Symbol
 
 _FUNCTIONS = (Kind.FUNCTION, Kind.METHOD)
@@ -58,7 +58,7 @@ def duplicates(change: Change) -> Iterator[Finding]:
         for file in change.files
         if file.role is Role.SOURCE and file.path in change.view.files
         for changed in file.definitions
-        if changed.how is How.ADDED and changed.definition.kind in _FUNCTIONS
+        if changed.how is ChangeKind.ADDED and changed.definition.kind in _FUNCTIONS
     ]
     if len(added) > _MOST_FUNCTIONS:
         change.unfinished.append(

@@ -10,7 +10,7 @@ from cadre.base.text.terms import terms
 from cadre.features.review.change import Change
 from cadre.features.review.finding import MISSING_TEST, Finding, Location
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.diffs.definitions import ChangedDefinition, How
+from cadre.graph.diffs.definitions import ChangedDefinition, ChangeKind
 from cadre.graph.testing.reach import unreached
 from cadre.graph.testing.suite import subject, suite_of
 from cadre.syntax.roles import is_migration
@@ -30,9 +30,9 @@ class Untested(NamedTuple):
 def _is_renamed(file: FileChange, changed: ChangedDefinition) -> bool:
     """Whether an added definition has the body of a removed one, and so needs no test that it did not need before."""
     body = file.new.lines[changed.definition.line : changed.definition.end]
-    removed = (other.definition for other in file.definitions if other.how is How.REMOVED)
+    removed = (other.definition for other in file.definitions if other.how is ChangeKind.REMOVED)
     old_bodies = (file.old.lines[old.line : old.end] for old in removed)
-    return changed.how is How.ADDED and bool(body) and body in old_bodies
+    return changed.how is ChangeKind.ADDED and bool(body) and body in old_bodies
 
 
 def untested(change: Change) -> list[Untested]:
@@ -42,7 +42,7 @@ def untested(change: Change) -> list[Untested]:
         for file in change.files
         if file.role is Role.SOURCE and file.path in view.files and not is_migration(file.path)
         for changed in file.definitions
-        if changed.how is not How.REMOVED and changed.definition.kind in _TESTABLE
+        if changed.how is not ChangeKind.REMOVED and changed.definition.kind in _TESTABLE
         if not _is_renamed(file, changed)
     )
     testable = list(islice(all_testable, _MOST_NAMES))
@@ -57,7 +57,7 @@ def untested(change: Change) -> list[Untested]:
     gaps: dict[str, Untested] = {}
     for path, how, definition, *_ in testable:
         is_reached = path not in unreached_paths
-        is_new = how is How.ADDED and definition.exported and not definition.name.startswith("_")
+        is_new = how is ChangeKind.ADDED and definition.exported and not definition.name.startswith("_")
         if is_reached and not is_new:
             continue
         holders = {info.path for info, _ in view.search(terms(definition.name)[-1:])}

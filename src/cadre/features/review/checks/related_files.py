@@ -15,7 +15,7 @@ from cadre.features.review.change import Change
 from cadre.features.review.checks.unknown_imports import lacking_imports
 from cadre.features.review.finding import ALSO_LOOK_AT, Finding, Location
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.diffs.definitions import How
+from cadre.graph.diffs.definitions import ChangeKind
 from cadre.syntax import name_table as table
 from cadre.syntax.roles import locale_of
 from cadre.syntax.scoping import is_distinctive
@@ -94,7 +94,8 @@ def _specific_names(lines: Sequence[str], numbers: Iterable[int]) -> list[str]:
 def _names_to_search(file: FileChange) -> Iterator[Evidence]:
     """For each name that the edit involves, the evidence that another file gains by containing that name."""
     path, old_names = shown(file.path), set(_NAME.findall(file.old.plain))
-    for name in (changed.definition.name for changed in file.definitions if changed.how is not How.ADDED):
+    names = [changed.definition.name for changed in file.definitions if changed.how is not ChangeKind.ADDED]
+    for name in names:
         yield Evidence("changed name", 1, f"`{name}` changed in {path}, and is named here.", name)
     for hunk in file.hunks:
         added = _specific_names(file.new.lines, hunk.added)

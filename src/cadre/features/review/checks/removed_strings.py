@@ -83,7 +83,7 @@ def _declared_on(kind: NamedByString, version: Version, numbers: list[int]) -> d
     """Maps each name that these lines declare or read to its line number."""
     return {
         match[match.lastindex or 0]: number
-        for number in version.code(numbers)
+        for number in version.code_line_numbers(numbers)
         for match in re.finditer(kind.declared, version.lines[number - 1][:500])
     }
 

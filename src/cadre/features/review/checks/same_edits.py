@@ -110,7 +110,8 @@ def _has_more_old_lines(change: Change, old: str, edited: Sequence[Location], pa
     """Whether a file also has other code that the change took out of several of the edited files."""
     taken_out = Counter[str]()
     for file in (change.by_path[edited_path] for edited_path in {place.path for place in edited}):
-        removed = {normalized(file.old.lines[number - 1]) for number in file.old.code(file.removed)}
+        numbers = file.old.code_line_numbers(file.removed)
+        removed = {normalized(file.old.lines[number - 1]) for number in numbers}
         taken_out.update(removed - set(map(normalized, file.new.lines)) - {old})
     return path not in change.by_path and any(
         taken_out[normalized(line)] > 1

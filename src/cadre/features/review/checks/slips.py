@@ -134,7 +134,7 @@ def _debug_prints(change: Change, file: FileChange, new_lines: Sequence[int]) ->
 def _debuggers_and_focused_tests(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
     debugger = _DEBUGGERS.get(family(file.language))
     focus = _FOCUS.get(family(file.language)) if file.role is Role.TEST else None
-    for number in file.new.code(new_lines):
+    for number in file.new.code_line_numbers(new_lines):
         code = file.new.code_lines[number - 1]
         if debugger and re.search(debugger, code):
             yield _slip(DEBUG_STATEMENT, file, [number])

@@ -92,7 +92,7 @@ def unknown_keys(change: Change) -> Iterator[Finding]:
     for file in change.files if catalogs else ():
         if file.role is Role.SOURCE and is_code(file.language):
             old_keys = {key for key, _ in _requested_keys(file.old, file.removed)}
-            for key, line in _requested_keys(file.new, file.new.code(file.added)):
+            for key, line in _requested_keys(file.new, file.new.code_line_numbers(file.added)):
                 if key in old_keys or _catalog_entry(change, key):
                     continue
                 if _reads_from_catalogs(change, file) and not _is_in_an_unusual_catalog(change, key):

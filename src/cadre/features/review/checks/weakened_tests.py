@@ -42,7 +42,7 @@ def _is_test(definition: Definition) -> bool:
 
 
 def _body(version: Version, test: Definition) -> list[tuple[int, str]]:
-    numbers = version.code(range(test.line + 1, test.end + 1))
+    numbers = version.code_line_numbers(range(test.line + 1, test.end + 1))
     return [(number, version.code_lines[number - 1]) for number in numbers]
 
 
@@ -75,7 +75,7 @@ def _weakened(file: FileChange, removed_names: set[str]) -> Iterator[tuple[str, 
             yield test.name, "no longer checks anything", test.line
     # A test marked with `xit` or the like is no longer parsed as a test, and `pytestmark` skips a whole file.
     lost = old_tests.keys() - {test.qualified for test in new_tests}
-    for number in file.new.code(file.added) if file.status == "changed" else ():
+    for number in file.new.code_line_numbers(file.added) if file.status == "changed" else ():
         if _SKIP_MARK.match(text := file.new.lines[number - 1]):
             names = [old_tests[name].name for name in sorted(lost) if old_tests[name].name in text]
             if names or text.startswith("pytestmark"):

@@ -63,7 +63,7 @@ def _change(workspace: Workspace, ref: str, files: Sequence[str]) -> Diff:
 
 def _why_none_affected(change: Diff, affected: Affected) -> str:
     if not change.files:
-        return change.nothing()
+        return change.empty_message()
     if not affected.suite:
         return "No test files were found in this repository."
     return f"No test imports, names or usually changes with the {change.title}."
