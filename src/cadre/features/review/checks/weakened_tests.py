@@ -34,7 +34,7 @@ _CHECKS_NOTHING = re.compile(
 
 
 def _is_test(definition: Definition) -> bool:
-    # The slice drops the tuple's punctuation, so that the text ends with the last decorator, such as `@Test`.
+    # The slice drops the punctuation of a tuple of one, so that a single decorator such as `@Test` ends the text.
     name_and_decorators = definition.name + str(definition.decorators)[2:-3]
     is_named_as_test = bool(re.search(r"(?i)^test|tests?$", name_and_decorators))
     may_be_test = definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
