@@ -240,6 +240,34 @@ GO_INTERFACE = {
 }
 
 HALF_DONE = {
+    "a disabled JUnit test": Case(
+        before={
+            "src/test/java/ATest.java": "class ATest {\n  @Test\n  void adds() {\n    assertTrue(a());\n  }\n}\n"
+        },
+        after={"src/test/java/ATest.java": Replace("  @Test\n", "  @Test\n  @Disabled\n")},
+        places=["src/test/java/ATest.java:3"],
+    ),
+    "a function of another crate": Case(
+        before={
+            "disk/src/a.rs": "pub fn init_locks() {}\n",
+            "app/src/b.rs": "fn b() { disk::init_locks(); }\n",
+        },
+        after={"disk/src/a.rs": ""},
+        places=["app/src/b.rs:1"],
+    ),
+    "a path in two of three imports": Case(
+        before={f"{name}.rs": "use term::tty::Screen;\n" for name in "abc"},
+        after={f"{name}.rs": Replace("term::tty", "tty") for name in "ab"},
+        places=["c.rs:1"],
+    ),
+    "a helper of Ruby specs": Case(
+        before={
+            "spec/support/waiting.rb": "module Waiting\n  def wait_for_report\n  end\nend\n",
+            "spec/a_spec.rb": "it 'waits' do\n  wait_for_report\nend\n",
+        },
+        after={"spec/support/waiting.rb": "module Waiting\nend\n"},
+        places=["spec/a_spec.rb:2"],
+    ),
     # Left behind: a definition.
     "a method": Case(
         before=METER_CLASS,
@@ -1168,6 +1196,27 @@ FINISHED = {
             "views/a.html": '<div class="flex wide row">\n',
             "pages/a.html": '<div class="flex wide row">\n',
         },
+    ),
+    "a method that a new trait supplies": Case(
+        before={
+            "a.rs": "struct Job;\nimpl Job {\n    fn percent(self) {}\n}\nfn a(job: Job) { job.percent(); }\n",
+            "b.rs": "trait Progress {\n    fn percent(self) {}\n}\n",
+        },
+        after={"a.rs": "struct Job;\nimpl Progress for Job {\n}\nfn a(job: Job) { job.percent(); }\n"},
+    ),
+    "a variable that the settings read": Case(
+        before={
+            "Kernel.php": "<?php\n$a = getenv('STORE_URL');\n",
+            "config.yml": 'url: "%env(STORE_URL)%"\n',
+        },
+        after={"Kernel.php": "<?php\n", "other.yml": 'secret: "%env(APP_SECRET)%"\n'},
+    ),
+    "a variable that was set for another program": Case(
+        before={
+            "build.rs": 'fn a() { cmd.env("ALLOC_PAGE_SIZE", "16"); }\n',
+            "ci.yml": "ALLOC_PAGE_SIZE: 16\n",
+        },
+        after={"build.rs": ""},
     ),
     # The finding is silenced.
     "a silenced line": Case(

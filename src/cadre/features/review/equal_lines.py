@@ -9,6 +9,7 @@ from cadre.syntax.name_table import Form
 
 WORD, TOKEN = re.compile(r"\w+"), re.compile(r"\w+|\S")
 _IMPORTED_MODULE = re.compile(r"""["'].*["']|^from \S+ """)
+_IMPORT_OF_ONE_PATH = re.compile(r"(pub )?(use|import|using) [\w.:\\]+;")
 _MOST_FILES = 300
 _MOST_WORDS_SEARCHED = 12
 
@@ -53,6 +54,9 @@ def _is_local(change: Change, name: str, place: Location) -> bool:
 def _import_edit_fits(change: Change, old: str, new: str) -> bool:
     """Whether an edit of an import concerns other files: only if a module moved or a name of the project changed."""
     old_words, new_words = set(WORD.findall(old)), set(WORD.findall(new))
+    if _IMPORT_OF_ONE_PATH.fullmatch(old) and _IMPORT_OF_ONE_PATH.fullmatch(new):
+        is_moved = WORD.findall(old)[-1] == WORD.findall(new)[-1]
+        return is_moved or not change.graph.modules.definers(WORD.findall(old)[-1])
     if (module := _IMPORTED_MODULE.search(old)) and module[0] in new:
         is_a_swap = not (old_words <= new_words or new_words <= old_words)
         return is_a_swap and any(map(change.graph.modules.definers, new_words - old_words))

@@ -20,6 +20,7 @@ from cadre.syntax.name_table import Form
 from cadre.syntax.scoping import can_see, is_distinctive
 
 _FILE_EXTENSION = re.compile(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css)\b")
+_STANDARD_MODULES = ("std", "env", "fs", "io", "mem", "process", "str", "thread")
 _MOST_FILES = 200
 _FEW_FILES, _MANY_FILES = 3, 8
 # In these languages, an object of unknown type may be a module that offers a top-level function.
@@ -90,6 +91,9 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
         return True
     if has_broken_uses:
         return False
+    # A test's support code often opens a library's module again, to patch it.
+    if _is_in_a_test(removal) and removal.definition.kind is Kind.MODULE and in_code:
+        return True
     # A name that several source files have as a whole string, such as an action's, lives on as that string.
     in_data = {mention.location.path for mention in mentions if mention.context is Context.DATA}
     quoted = re.compile(rf"[\"']{re.escape(removal.name)}[\"']")
@@ -132,7 +136,12 @@ def _may_be_the_removed_member(change: Change, user: CodeFile, receiver: str, re
     # Where types are declared, a value of a type that is gone would have to be named somewhere in the file.
     is_owner_gone = removal.owner and not change.graph.modules.definers(removal.owner)
     declares_types = user.family not in _MODULES_ARE_VALUES
-    if is_owner_gone and declares_types and user.path not in change.holders(removal.owner):
+    if (
+        is_owner_gone
+        and declares_types
+        and not _has_three_words(removal.name)
+        and user.path not in change.holders(removal.owner)
+    ):
         return False
     return not (removal.owner and _is_of_another_type(change, user, receiver, removal))
 
@@ -141,8 +150,8 @@ def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     """Whether a mention in code that did not resolve to the removed definition can still have meant that definition."""
     user, token = change.graph.file(mention.location.path), _token_of(change, mention)
     is_elsewhere = user.path != removal.file.path
-    # Other files reach a test's helper only by an import, which would have been resolved.
-    if is_elsewhere and _is_in_a_test(removal):
+    # Where other files reach a test's helper by an import, their uses would have been resolved.
+    if is_elsewhere and _is_in_a_test(removal) and user.scoping.imports_every_name:
         return False
     if token is None:
         return is_compound(removal.name)
@@ -160,6 +169,11 @@ def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
         receiver = receiver_name(user, token)
         is_on_its_owner = bool(receiver) and receiver == removal.owner
         is_possible = meaning.is_open or _has_three_words(removal.name)
+        # `shop::total` is a path through modules, which may be those of another crate of this project.
+        if not removal.is_member and mention.match.string[: mention.match.start()].endswith("::"):
+            return (
+                is_compound(removal.name) or receiver in ("crate", "super")
+            ) and receiver not in _STANDARD_MODULES
         return is_on_its_owner or (
             is_possible and _may_be_the_removed_member(change, user, receiver, removal)
         )
@@ -220,6 +234,10 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
     paths = change.files_with(removal.name)
     if removal.file.role in (Role.EXAMPLE, Role.TEST):
         paths = [path for path in paths if change.role(path) is not Role.SOURCE]
+    if len(paths) > _MOST_FILES and is_compound(removal.name) and is_distinctive(removal.name):
+        change.unfinished.append(
+            f"Mentions of `{removal.name}` were not listed, as {len(paths):,} files may have it."
+        )
     if len(paths) <= _MOST_FILES and is_distinctive(removal.name):
         mentions = list(change.occurrences(whole_word(removal.name), paths))
         if not _lives_on(change, removal, mentions, has_broken_uses):

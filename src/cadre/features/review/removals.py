@@ -57,7 +57,7 @@ class Removal:
 
     @property
     def old_code(self) -> str:
-        return "\n".join(self.file.old.lines[self.definition.start - 1 : self.definition.end])
+        return "\n".join(self.file.old.code_lines[self.definition.start - 1 : self.definition.end])
 
     @cached_property
     def successor(self) -> Definition | None:

@@ -100,7 +100,7 @@ def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
         return False
     outermost = functions[-1]
     signature = change.graph.statement(file.path, outermost.line)
-    last_of_signature = outermost.line + (0 if "=>" in signature else signature.count("\n"))
+    last_of_signature = outermost.line + signature.partition("=>")[0].count("\n")
     if line <= last_of_signature or file.new.lines[line - 1].lstrip().startswith("<"):
         return False
     in_function = [other for other in file.hunks if outermost.start <= other.added.start <= outermost.end]

@@ -16,6 +16,7 @@ from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.links import template_name
 from cadre.syntax.languages import is_code
+from cadre.syntax.roles import locale_of
 
 _PACKAGE_FILES = ("index", "__init__", "mod")
 _MOST_FILES = 400
@@ -113,7 +114,10 @@ class _PathMentions:
             path = mention.location.path
             is_test_string = change.role(path) is Role.TEST and mention.context is Context.STRING
             is_made_up = is_test_string and "/" not in mention.match.string
-            is_exempt = is_made_up or path.endswith("ignore") or change.is_deliberate(mention)
+            # A tool notes in a language file where it found each text, and will do so again.
+            is_exempt = (
+                is_made_up or path.endswith("ignore") or locale_of(path) or change.is_deliberate(mention)
+            )
             if not is_exempt and self._refers_to(mention, old, is_folder):
                 yield mention.location
         if old.endswith(".py") and "/" in old:
@@ -161,7 +165,12 @@ def moved_files(change: Change) -> Iterator[Finding]:
         places = [place for path in searched for place in _broken_imports(change, path, gone)]
         has_broken_imports = bool(places)
         for old in sorted(gone):
-            places += [*mentions.of(old, is_folder=False), *_template_uses(change, old)]
+            # The files of a test's sample project are named like those of any project.
+            is_sample = top != old and change.by_path[files[0].path].role is Role.DATA and "test" in top
+            places += [
+                *(() if is_sample else mentions.of(old, is_folder=False)),
+                *_template_uses(change, old),
+            ]
         places += mentions.of(top, is_folder=True) if top not in gone else ()
         if places := change.in_order(places):
             old = files[0].old.path if len(files) == 1 else top

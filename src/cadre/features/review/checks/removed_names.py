@@ -26,7 +26,7 @@ from cadre.syntax.scoping import is_distinctive
 
 _SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
 _CALLS_ITS_BASE = (
-    r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!(\([^()]*\))?\.)|\b[oO]verride\b"
+    r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)|\b[oO]verride\b"
 )
 # A spread, a derive macro, an annotation or a mixin gives a type members that no definition shows.
 _SUPPLIES_MEMBERS = re.compile(
@@ -52,10 +52,22 @@ def _owner_gained_members(change: Change, removal: Removal) -> bool:
     """Whether the change added a line to the member's type that may supply the member in another way."""
     file = removal.file
     blocks = [block for block in file.new.parsed.definitions if block.name == removal.owner]
+    names, added = change.graph.file(file.path).table, change.added_lines(file.path)
+    # A new base, such as a trait with default methods, can supply a name that is still defined somewhere.
+    if change.graph.modules.definers(removal.name) and any(
+        block.line in added and names.tokens_with(table.BASE, names.on_lines(block.line, block.line))
+        for block in blocks
+    ):
+        return True
+    # An attribute or an annotation inside the body belongs to another member.
+    lines = (
+        line
+        for block in blocks
+        for number, line in enumerate(file.new.lines[block.start - 1 : block.end], block.start)
+        if number in added and (number <= block.line or not line.lstrip().startswith(("#[", "@")))
+    )
     return removal.definition.kind not in TYPE_KINDS and any(
-        _may_supply(file.new.lines[number - 1], removal.name)
-        for number in change.added_lines(file.path)
-        if any(block.start <= number <= block.end for block in blocks)
+        _may_supply(line, removal.name) for line in lines
     )
 
 

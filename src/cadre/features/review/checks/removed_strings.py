@@ -67,6 +67,10 @@ _KINDS = (
     ),
 )
 _MOST_FILES = 100
+# Code that sets a variable does so for some other program.
+_SETS_A_VARIABLE = re.compile(
+    r"""(?i)(set_?env|putenv|set_var)\(|\.env\("\w+", |env\w*\[["']\w+["']\] *=[^=]"""
+)
 _READ_BY_OTHER_PROGRAMS = re.compile(
     r"(ANTHROPIC|AWS|AZURE|CARGO|DOCKER|GH|GIT|GITHUB|GOOGLE|LC|LD|NODE|NPM|OPENAI|OTEL|PIP|RUST|SSH|SSL|UV|XDG)_"
     r"|PYTHON|PG[A-Z]|\w+_PROXY$|(FORCE|NO)_COLOR$"
@@ -84,6 +88,7 @@ def _declared_on(kind: NamedByString, version: Version, numbers: list[int]) -> d
     return {
         match[match.lastindex or 0]: number
         for number in version.code_line_numbers(numbers)
+        if not _SETS_A_VARIABLE.search(version.lines[number - 1])
         for match in re.finditer(kind.declared, version.lines[number - 1][:500])
     }
 
@@ -131,7 +136,10 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
             for line in change.lines(path)
             for match in re.finditer(kind.declared, line)
         )
-    if _may_be_put_together(change, name):
+    read_by_settings = re.compile(rf"""(env\((\w+:)*["']?|ENV\[["']){re.escape(name)}\b""")
+    if _may_be_put_together(change, name) or any(
+        read_by_settings.search(mention.match.string) for mention in mentions
+    ):
         return True
     bare = name.lstrip("-").removeprefix("no-")
     quoted = re.compile(rf"{_QUOTE}-*{re.escape(bare)}{_QUOTE}")

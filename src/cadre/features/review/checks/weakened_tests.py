@@ -34,9 +34,9 @@ _CHECKS_NOTHING = re.compile(
 
 
 def _is_test(definition: Definition) -> bool:
-    # The slice drops the punctuation of a tuple of one, so that a single decorator such as `@Test` ends the text.
-    name_and_decorators = definition.name + str(definition.decorators)[2:-3]
-    is_named_as_test = bool(re.search(r"(?i)^test|tests?$", name_and_decorators))
+    is_named_as_test = any(
+        re.search(r"(?i)^test|tests?$", name) for name in (definition.name, *definition.decorators)
+    )
     may_be_test = definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
     return definition.kind is Kind.TEST or (may_be_test and is_named_as_test)
 
