@@ -65,7 +65,7 @@ def _read_text(file: Path) -> str:
 
 
 def _read_json(file: Path, keywords: Sequence[str]) -> Any:
-    """Parses a settings file. Returns None if it has none of the keywords, one of which a hiding rule needs."""
+    """Parses a client's settings file, if it has one of the `keywords` with which it could hide files."""
     # Most such files hide nothing. Decoding one would add a tenth of a second to every call.
     if not os.path.isfile(file):  # noqa: PTH113
         return None

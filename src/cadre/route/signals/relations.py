@@ -15,7 +15,7 @@ Key = TypeVar("Key")
 
 
 def _spread(matrix: Floats) -> Floats:
-    """Scale links so that a file with many passes less along each, and one that many point at receives less."""
+    """Weakens the links of files that have many, in either direction, so that they do not dominate the ranking."""
     np.fill_diagonal(matrix, 0)
     links = matrix > 0
     spread: Floats = matrix / np.sqrt(1 + links.sum(axis=1, keepdims=True)) / (1 + links.sum(axis=0)) ** 0.25

@@ -67,7 +67,7 @@ def get(text: str, key_path: Sequence[str]) -> Any:
 
 
 def is_bare(text: str, key_path: KeyPath) -> bool:
-    """Whether an object holds nothing, not even a comment."""
+    """Whether an object in a JSON settings file is empty, and holds not even a comment."""
     member = _find(plain_json(text), key_path)
     return not text[member.value_start + 1 : member.end - 1].strip()
 

@@ -68,7 +68,10 @@ def _paths_in_file(root: Path, path: str, pattern: str) -> list[str]:
 
 
 def require_self_contained(workspace: Workspace, launch: Launch) -> None:
-    """Raises if the repository can choose what the tool runs or, without a sandbox, names a path outside itself."""
+    """Refuses to start a language server if the repository's own settings could make it run a program.
+
+    Where there is no sandbox, it also refuses if those settings name a path outside the repository.
+    """
     root, dialect = workspace.repo.root, launch.dialect
     if launch.trusted:
         return

@@ -142,7 +142,7 @@ def _by_new_code(change: Change, file: FileChange) -> Iterator[tuple[str, Eviden
 
 
 def _by_lost_use(change: Change, file: FileChange) -> Iterator[tuple[str, Evidence]]:
-    """Evidence for the files that define something whose last use the edit removed."""
+    """The files that may need a look because the edit removed the last use of one of their definitions."""
     dropped = set(_specific_names(file.old.lines, file.removed)) - set(_NAME.findall(file.new.plain))
     for path, name in change.view.definers(sorted(dropped)[:_MOST_NAMES]):
         if not any(change.role(other) is Role.SOURCE for other in change.holders(name) - {path}):
