@@ -1218,6 +1218,31 @@ FINISHED = {
         },
         after={"build.rs": ""},
     ),
+    "properties that move into a parameter of several lines": Case(
+        before={
+            "a.ts": "type Sent = {\n  url: string;\n};\nexport function a({\n  url,\n}: Sent) {\n  return url;\n}\n"
+        },
+        after={"a.ts": "export function a({\n  url,\n}: { url: string }) {\n  return url;\n}\n"},
+    ),
+    "a route that moves into another file's table": Case(
+        before=HTTP_ROUTE,
+        after={"api.py": "", "table.py": 'register(receipt, path="/api/orders/{id}/receipt")\n'},
+    ),
+    "a function that shares its name with a translation key": Case(
+        before={
+            "a.ts": "export function uploadImage() {}\n",
+            "locales/en.json": '{"uploadImage": "Upload"}\n',
+        },
+        after={"a.ts": ""},
+    ),
+    "a type of another package with the same name": Case(
+        before={f"{name}/a.go": f"package {name}\n\ntype client struct {{\n}}\n" for name in "abc"},
+        after={f"{name}/a.go": Replace("client", "Client") for name in "ab"},
+    ),
+    "a made-up password in a translation": Case(
+        before=TRANSLATIONS,
+        after={"locales/es.json": '{"hint": "smtp://usuario:contrasena9@host:25"}\n'},
+    ),
     # The finding is silenced.
     "a silenced line": Case(
         before=CLI_FLAG

@@ -15,6 +15,7 @@ from cadre.syntax.languages import is_code
 from cadre.syntax.name_table import Form
 
 _MANY_FILES = 60
+_LONGEST_PATTERN = 15
 _MOST_FILES = 600
 
 
@@ -111,6 +112,17 @@ def _files_that_may_use(change: Change, name: str, path: str, owner: str) -> lis
     return sorted(filter(change.is_kept_current, paths))[:_MOST_FILES]
 
 
+def _is_unpacked_anew(change: Change, file: CodeFile, token: int) -> bool:
+    """Whether a bare name is a variable, as `url` is in `({ url }: Options)`, whose declaration the change touched."""
+    names, added = file.table, change.added_lines(file.path)
+    rows = () if names.roles[token] & table.MEMBER else names.visible(token, file.scoping.hoists)
+    return any(
+        row.form == Form.ALIAS
+        and not added.isdisjoint(range(names.line(row.token), names.line(row.token) + _LONGEST_PATTERN))
+        for row in rows
+    )
+
+
 def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> Iterator[Location]:
     """The places where `name` resolved to the old definition `gone`, and now resolves to nothing.
 
@@ -122,6 +134,8 @@ def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> 
         for token in file.table.tokens_named(name):
             if definition.kind is Kind.FIELD and file.table.roles[token] & table.IMPORTED:
                 continue  # No language imports a field.
+            if _is_unpacked_anew(change, file, token):
+                continue
             if _is_unresolved(change, file, token) and any(
                 not meaning.is_open and meaning.sure and gone in meaning.symbols
                 for meaning in _meanings_before(change, file, token)

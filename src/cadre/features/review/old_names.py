@@ -17,6 +17,7 @@ from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
 from cadre.syntax import name_table as table
 from cadre.syntax.languages import family, is_embedding
 from cadre.syntax.name_table import Form
+from cadre.syntax.roles import locale_of
 from cadre.syntax.scoping import can_see, is_distinctive
 
 _FILE_EXTENSION = re.compile(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css)\b")
@@ -98,7 +99,9 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
     in_data = {mention.location.path for mention in mentions if mention.context is Context.DATA}
     quoted = re.compile(rf"[\"']{re.escape(removal.name)}[\"']")
     quoting = {mention.location.path for mention in mentions if quoted.search(mention.match.string)}
-    is_an_identifier = sum(change.role(path) is Role.SOURCE for path in quoting) > 1
+    is_an_identifier = sum(change.role(path) is Role.SOURCE for path in quoting) > 1 or any(
+        map(locale_of, quoting)
+    )
     return (
         (is_an_identifier and removal.definition.kind in CALLABLE_KINDS)
         or any(_is_written_anew(change, mention) for mention in mentions)
@@ -199,8 +202,9 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     is_a_file_name = _FILE_EXTENSION.match(mention.match.string, mention.match.end())
     if is_a_file_name or change.is_deliberate(mention):
         return False
-    # `env::temp_dir` is a library's function, and no helper of a test.
-    if _is_in_a_test(removal) and mention.match.string[: mention.match.start()].endswith(("::", ".")):
+    # Nothing reaches a test's helper by a string or a key, and `env::temp_dir` is a library's function.
+    is_qualified = mention.match.string[: mention.match.start()].endswith(("::", "."))
+    if _is_in_a_test(removal) and (is_qualified or mention.context in (Context.STRING, Context.DATA)):
         return False
     return is_compound(removal.name) or _is_spelled_as_code(mention, removal)
 

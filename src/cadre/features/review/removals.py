@@ -84,10 +84,12 @@ def removals_in(file: FileChange) -> list[Removal]:
         return []
     kept = {definition.qualified for definition in file.new.parsed.definitions}
     removed_lines = set(file.removed)
-    # A member whose own line stays has not gone. Only the type around it has changed.
+    # A definition whose own line stays has not gone. The type around it has changed, or a syntax error hides it.
+    code = {line.strip() for line in file.new.code_lines}
     gone = {
         definition.qualified: definition
         for definition in _usable_by_name(file.old.parsed.definitions)
-        if definition.qualified not in kept and (definition.line in removed_lines or not definition.parent)
+        if definition.qualified not in kept
+        and (definition.line in removed_lines or file.old.code_lines[definition.line - 1].strip() not in code)
     }
     return [Removal(file, definition) for definition in gone.values()]

@@ -20,6 +20,7 @@ _LEAST_BLOCK_LINES, _LEAST_BLOCK_CHARACTERS = 6, 200
 _LEAST_BODY_LINES, _LEAST_BODY_CHARACTERS = 3, 60
 _MOST_COPIES = 2
 _LARGEST_FIX, _LARGEST_CHANGE_OF_FILE = 4, 12
+_MARKUP = re.compile(r"\s*(<|class(Name)?=)")
 _GUARD = re.compile(r"\s*(if|unless|guard|assert|return|raise|throw)\b")
 
 
@@ -101,7 +102,7 @@ def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
     outermost = functions[-1]
     signature = change.graph.statement(file.path, outermost.line)
     last_of_signature = outermost.line + signature.partition("=>")[0].count("\n")
-    if line <= last_of_signature or file.new.lines[line - 1].lstrip().startswith("<"):
+    if line <= last_of_signature or _MARKUP.match(file.new.lines[line - 1]):
         return False
     in_function = [other for other in file.hunks if outermost.start <= other.added.start <= outermost.end]
     return sum(max(len(other.added), len(other.removed)) for other in in_function) <= _LARGEST_FIX

@@ -142,6 +142,14 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
             places = [place for place in places if _needs_its_import(change, place.path, removal.name)]
     else:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))
+    if removal.definition.kind in CALLABLE_KINDS:
+        # In `check::Report`, the name is that of a module, which a function may share.
+        as_function = re.compile(rf"{re.escape(removal.name)}(?!::[^<])")
+        places = [
+            place
+            for place in places
+            if f"{removal.name}::" not in change.line(place) or as_function.search(change.line(place))
+        ]
     return change.in_order(places)
 
 

@@ -88,6 +88,19 @@ def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoin
     return _words(route.key) <= _words(added_text) and not has_a_longer_path
 
 
+def _has_moved_away(change: Change, file: FileChange, route: Endpoint) -> bool:
+    """Whether another source file now spells out the path, on a new line that is no request for it."""
+    path_literal = re.compile(rf"""["'`]/{re.escape(route.key).replace(re.escape("*"), "[^/]+")}["'`]""")
+    for other in change.files:
+        if other.role is Role.SOURCE and other.path != file.path and route.channel == "http":
+            requests = {request.line for request in change.view.endpoints(other.path) if not request.offers}
+            if any(
+                path_literal.search(other.new.lines[number - 1]) for number in set(other.added) - requests
+            ):
+                return True
+    return False
+
+
 def _fate(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> str:
     """What became of a route, for a message. It was renamed if exactly one route of its kind took its line."""
     lines = [line for hunk in file.hunks if route.line in hunk.removed for line in hunk.added] or [route.line]
@@ -105,7 +118,11 @@ def removed_routes(change: Change) -> Iterator[Finding]:
         kept = {(route.channel, route.key, route.method) for route in new}
         for route in (route for route in old if (route.channel, route.key, route.method) not in kept):
             request = route._replace(offers=False)
-            if _is_answered(change, request) or _is_declared_anew(file, route, added):
+            if (
+                _is_answered(change, request)
+                or _is_declared_anew(file, route, added)
+                or _has_moved_away(change, file, route)
+            ):
                 continue
             places = list(_lost_requests(change, file, route))
             if not _is_answered(change, request._replace(method="")):

@@ -19,8 +19,10 @@ from cadre.features.review.equal_lines import (
 )
 from cadre.features.review.finding import HALF_APPLIED, Finding, Location
 from cadre.git.diff import Hunk
+from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.symbols import Symbol
+from cadre.syntax.languages import is_code
 from cadre.syntax.roles import locale_of
 
 _CALL = re.compile(r"(?<!def )(?<!fn )(?<!function )\b\w+\(")
@@ -143,6 +145,21 @@ def _may_be_chance(change: Change, old: str, new: str, edited: Sequence[Location
     return _only_adds_words(old, new) and not called and not any(map(is_compound, WORD.findall(old)))
 
 
+def _is_its_own(change: Change, old: str, new: str, edited: Sequence[Location], place: Location) -> bool:
+    """Whether the line declares something of its own file, or is text that the edit only extended elsewhere."""
+    file = change.graph.file(place.path)
+    if not is_code(file.language):
+        return _only_adds_words(old, new)
+    declared = file.nesting.innermost(place.line)
+    declares = (
+        declared
+        and declared.line == place.line
+        and declared.kind in (*TYPE_KINDS, *CALLABLE_KINDS, Kind.FIELD)
+    )
+    is_beside_them = any(dirname(other.path) == dirname(place.path) for other in edited)
+    return bool(declares) and not is_beside_them and not _is_a_sibling_method(change, edited, place)
+
+
 def same_edits(change: Change) -> Iterator[Finding]:
     places_by_edit: dict[tuple[str, str], set[Location]] = defaultdict(set)
     for file in change.files:
@@ -157,5 +174,13 @@ def same_edits(change: Change) -> Iterator[Finding]:
         confirmed = [place for place in left if _has_more_old_lines(change, old, edited, place.path)]
         if left := confirmed or [place for place in left if _applies_at(change, old, new, edited, place)]:
             message = f"This line became `{one_line(new, 100)}` in {listed(list(map(str, edited)), 2)}, but not here."
-            is_hint = not confirmed and all(_may_be_chance(change, old, new, edited, place) for place in left)
+            is_chance = not confirmed and all(
+                _may_be_chance(change, old, new, edited, place) for place in left
+            )
+            # A line that stays in several files was more likely left on purpose than forgotten in each.
+            is_hint = (
+                is_chance
+                or len({place.path for place in left}) > 1
+                or _is_its_own(change, old, new, edited, left[0])
+            )
             yield Finding(HALF_APPLIED, message, change.in_order(left), not is_hint, cause=edited[0].path)

@@ -20,6 +20,7 @@ from cadre.features.review.change import Change
 from cadre.features.review.finding import DEBUG_STATEMENT, Finding, Location
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
+from cadre.syntax.roles import locale_of
 
 _CONFLICT = re.compile(r"(<{7}|>{7})( |$)")
 _DEBUGGERS = {
@@ -74,8 +75,8 @@ def _secrets(file: FileChange, new_lines: Sequence[int], known_secrets: Collecti
     text, plain = file.new.plain, split_lines(file.new.plain)
     if not (masked := [number for number in new_lines if file.new.lines[number - 1] != plain[number - 1]]):
         return
-    # Tests and docs are full of made-up passwords, so only a vendor's key or a private key counts there.
-    if file.role in (Role.SOURCE, Role.CONFIG):
+    # Tests, docs and translations are full of made-up passwords, so only a vendor's key or a private key counts there.
+    if file.role in (Role.SOURCE, Role.CONFIG) and not locale_of(file.path):
         spans = secrets_in(text, text_kind_of(file.path), only_certain=True)
     else:
         spans = vendor_keys(text, text.encode("ascii", "replace"))

@@ -70,7 +70,9 @@ def _uses(change: Change, key: str) -> list[Location]:
     return [
         mention.location
         for mention in change.occurrences(quoted, paths)
-        if mention.context in (Context.CODE, Context.STRING) or not change.is_deliberate(mention)
+        # In prose, a key without a dot may be any other name.
+        if mention.context in (Context.CODE, Context.STRING)
+        or (("." in key or mention.context is Context.DATA) and not change.is_deliberate(mention))
     ]
 
 
