@@ -277,7 +277,13 @@ class Graph:
             for (other, request), is_sure in self.links.asking(offer_path, offer):
                 source, label = self.at(other, request.line), _label(request, offer.method)
                 yield Edge(source, symbol, request.channel, request.line, is_sure, label)
-        name = (template_name(path) if symbol == self.whole_file(path) else definition.name).lower()
+        is_file = symbol == self.whole_file(path)
+        name = (template_name(path) if is_file else definition.name).lower()
+        # Only a remote call can name a function in a string. Most projects have none, which spares the search.
+        if definition.kind in CALLABLE_KINDS and not (
+            self.links.all("rpc", False) or self.links.all("procedure", False)
+        ):
+            return
         for other, request in self.view.asking_for(name):
             if request.channel in ("template", "rpc", "procedure", "key"):
                 edges = self.linked(self.at(other, request.line), request)

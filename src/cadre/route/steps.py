@@ -24,7 +24,7 @@ from cadre.syntax.roles import is_migration, locale_of
 _SEEDS = 40
 _MOST_EXPANDED = 100
 _MOST_TRACED_BACK = 12
-_FILES_TRACED = 14
+_FILES_TRACED, _USES_TRACED = 9, 14
 _GUESSED_PRIORITY = 0.7
 _MOST_METHODS = 4
 _INHERITED_SHARE = 0.55
@@ -117,7 +117,7 @@ def _explore(
             reach(edge, edge.target, priority[symbol] * (1 if edge.sure else 0.8))
         if len(done) <= _MOST_TRACED_BACK and symbol.definition.kind in CALLABLE_KINDS:
             local_uses = [use for use in uses.all_uses(graph, symbol, _FILES_TRACED)[0] if not use.is_remote]
-            for use in local_uses[:_FILES_TRACED]:
+            for use in local_uses[:_USES_TRACED]:
                 if use.kind != "import":
                     user = graph.enclosing_symbol(use.site.path, use.site.line)
                     edge = Edge(user, symbol, use.kind, use.site.line, use.site.sure)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,8 +35,10 @@ def unit(vectors: Floats) -> Floats:
 def table() -> Table:
     with np.load(_TABLE_FILE) as stored:
         known = stored["terms"].tobytes().decode().split(" ")
-        vectors = np.pad(unit(stored["vectors"].astype(np.float32)), ((0, 1), (0, 0)))
+        vectors = np.pad(stored["vectors"], ((0, 1), (0, 0))).astype(np.float32)
         rarity = np.append(stored["rarity"], stored["rarity"].max()).astype(np.float32)
-    rows = {term: row for row, term in enumerate(known)}
+    # In place, because `unit` would make two more copies of the whole table.
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + np.float32(1e-9)
+    rows = dict(zip(known, count()))
     vectors[[rows[term] for term in STOP_TERMS & rows.keys()]] = 0
     return Table(known, rows, vectors, rarity)

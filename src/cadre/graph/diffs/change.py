@@ -11,7 +11,7 @@ from cadre.base.errors import CadreError
 from cadre.base.model import Parsed, Role, Skip
 from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.masking import mask
-from cadre.base.text import paths
+from cadre.base.text import decoding, paths
 from cadre.base.text.decoding import decode, split_lines, unix_newlines
 from cadre.base.text.quoting import counted, one_line
 from cadre.git import diff, objects, worktree
@@ -220,6 +220,8 @@ def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | Non
     span, head = diff.resolve_range(checkout.repo, ref.strip()), checkout.repo.head()
     if span.target not in (None, head):
         checkout.warn("That range does not end at HEAD. Callers, tests and code are those of this checkout.")
+    if checkout.status.paths:
+        decoding.load_ahead()  # A worker parses the changed files in the meantime.
     before = _Side(checkout, span.base)
     after = _Side(checkout, span.target or head, on_disk=span.target is None)
     differing = _source_first(path for path in after.differing(before) if within is None or path in within)
