@@ -213,9 +213,10 @@ class Names:
         name, scoping = file.table.name(token), file.scoping
         if file.table.roles[token] & table.MEMBER:
             return self._value_of_member(file, token)
-        enclosing, local = self._enclosing_types(file, token)[:1], self._declarations(file, token)
+        enclosing = self._enclosing_types(file, token)[:1]
         if enclosing and name in scoping.own_object:
             return Meaning(tuple(enclosing))
+        local = self._declarations(file, token)
         if enclosing and name in scoping.own_base and not local:
             return Meaning(self._bases(enclosing[0]))
         if scoping.attribute_mark and name.startswith(scoping.attribute_mark):

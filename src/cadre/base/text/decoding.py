@@ -1,7 +1,6 @@
 """Decoding bytes to text, and handling line ends."""
 
 from collections.abc import Sequence
-from threading import Thread
 from typing import NamedTuple
 
 _ASCII = bytes(range(128))
@@ -46,11 +45,6 @@ def decode(data: bytes, encodings: Sequence[str] = ()) -> Decoded | None:
     is_sure = bool(encodings) or guess["confidence"] >= _SURE_CONFIDENCE
     # What is added to an ASCII file should be written as UTF-8.
     return Decoded(text, "utf-8" if encoding == "ascii" else encoding, is_sure)
-
-
-def load_ahead() -> None:
-    """Loads the detector's tables in a thread, for a caller that has to wait for something else first."""
-    Thread(target=decode, args=(b"text",)).start()
 
 
 def unix_newlines(text: str) -> str:

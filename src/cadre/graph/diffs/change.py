@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
+from threading import Thread
 from typing import NamedTuple
 
 from cadre.base import workers
@@ -215,13 +216,19 @@ def _title(ref: str, span: diff.CommitRange) -> str:
     return f"changes {'in' if span.target else 'since'} {one_line(ref, 90)}"
 
 
+def _load_libraries() -> None:
+    """The first decoding and the first comparison load much, which can be done while a worker parses the changes."""
+    decoding.decode(b"text")
+    diff.hunks(["old"], ["new"])
+
+
 def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | None = None) -> Diff:
     """The diff of `ref`, as `git.diff.resolve_range` reads it. With `within`, only those files are compared."""
     span, head = diff.resolve_range(checkout.repo, ref.strip()), checkout.repo.head()
     if span.target not in (None, head):
         checkout.warn("That range does not end at HEAD. Callers, tests and code are those of this checkout.")
     if checkout.status.paths:
-        decoding.load_ahead()  # A worker parses the changed files in the meantime.
+        Thread(target=_load_libraries).start()
     before = _Side(checkout, span.base)
     after = _Side(checkout, span.target or head, on_disk=span.target is None)
     differing = _source_first(path for path in after.differing(before) if within is None or path in within)

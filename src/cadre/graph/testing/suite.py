@@ -29,6 +29,10 @@ def _holds_tests(view: View, path: str) -> bool:
 
 def suite_of(view: View) -> set[str]:
     """The files that a runner would run; in Rust, also source files with a `tests` module."""
+    return view.remember("suite", lambda: _find_suite(view))
+
+
+def _find_suite(view: View) -> set[str]:
     files = {
         path
         for path, info in view.files.items()
