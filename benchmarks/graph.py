@@ -113,12 +113,18 @@ def callers(checkout, language):
                 (target.path, other.line) for other in namesakes if other.parent == target.definition.parent
             }
             for spot in calls_by_name(graph, target):
-                if reference.in_import(spot) or spot[:2] in overloads or reference.symbol_at(spot):
+                if (
+                    graph.file(spot.path).in_import(spot.line)
+                    or spot[:2] in overloads
+                    or reference.symbol_at(spot)
+                ):
                     continue
                 # Where it cannot find a package, the reference points to the import.
                 if not (
                     meant := [
-                        place for place in reference.definitions(spot) if not reference.in_import(place)
+                        place
+                        for place in reference.definitions(spot)
+                        if not graph.file(place.path).in_import(place.line)
                     ]
                 ):
                     counts["unresolved by the reference"] += 1

@@ -24,6 +24,7 @@ from cadre.cli.main import main
 from cadre.features.edit.writing import journal
 number, left, put = int(sys.argv.pop(1)), [int(sys.argv.pop(1))], journal._put
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup it would be ignored.
 def interrupted(root, path, data):
     left[0] -= 1
     if left[0] == 0:

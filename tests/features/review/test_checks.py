@@ -46,6 +46,12 @@ def test_a_finished_change_is_quiet_and_says_what_was_checked(project, case):
     assert "Nothing was built or run." in outcome.text
 
 
+def test_a_renamed_function_is_not_called_a_new_copy(project):
+    project.commit(COPIED_FUNCTIONS)
+    project.write({"air.py": COPIED_FUNCTIONS["air.py"].replace("by_air", "by_plane")})
+    assert "duplicate" not in {finding["kind"] for finding in project.ask("smart_review").data["findings"]}
+
+
 def test_a_copied_function_and_a_new_field_are_hints(project):
     before = COPIED_FUNCTIONS | {
         "model.py": "class Cart:\n    coupon_code = ''\n",

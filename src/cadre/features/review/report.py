@@ -116,7 +116,13 @@ def _status_block(change: Change, result: Review) -> Block:
     """Says what was and was not checked, so that a review without findings does not read as approval."""
     checked = ", ".join(name.replace("-", " ") for name in result.checked if name != "also-look-at")
     summary = f"Checked: {checked or 'nothing'}."
-    if unread := sum(info.skip in _UNREAD_TEXT for info in change.view.files.values()):
+    # The skills that `cf init` has just written are no part of the project yet.
+    files = (
+        info
+        for path, info in change.view.files.items()
+        if "/skills/cadre-" not in path or path in change.workspace.index.files
+    )
+    if unread := sum(info.skip in _UNREAD_TEXT for info in files):
         summary += (
             f" {counted(unread, 'hidden, generated or large file')} went unread (`cf doctor` lists them)."
         )

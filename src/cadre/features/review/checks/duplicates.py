@@ -8,6 +8,7 @@ from cadre.base.model import Definition, Kind, Role
 from cadre.features.review.change import Change
 from cadre.features.review.equal_lines import TOKEN
 from cadre.features.review.finding import DUPLICATE, Finding, Location
+from cadre.features.review.removals import removals_in
 from cadre.graph.diffs.definitions import ChangeKind
 from cadre.graph.symbols import Symbol
 
@@ -53,12 +54,19 @@ def _original(change: Change, path: str, function: Definition, tokens: Sequence[
 
 
 def duplicates(change: Change) -> Iterator[Finding]:
+    renamed = {
+        (file.path, removal.successor.qualified)
+        for file in change.files
+        for removal in removals_in(file)
+        if removal.successor
+    }
     added = [
         (file.path, changed.definition)
         for file in change.files
         if file.role is Role.SOURCE and file.path in change.view.files
         for changed in file.definitions
         if changed.how is ChangeKind.ADDED and changed.definition.kind in _FUNCTIONS
+        if (file.path, changed.definition.qualified) not in renamed
     ]
     if len(added) > _MOST_FUNCTIONS:
         change.unfinished.append(
