@@ -1243,6 +1243,16 @@ FINISHED = {
         before=TRANSLATIONS,
         after={"locales/es.json": '{"hint": "smtp://usuario:contrasena9@host:25"}\n'},
     ),
+    "a function that was named like its module": Case(
+        before={
+            "shop/by_name.py": "def by_name():\n    pass\n",
+            "a.py": "from shop.by_name import by_name\n",
+        },
+        after={
+            "shop/by_name.py": Replace("by_name", "find"),
+            "a.py": Replace("import by_name", "import find"),
+        },
+    ),
     # The finding is silenced.
     "a silenced line": Case(
         before=CLI_FLAG

@@ -131,6 +131,14 @@ def _is_defined_elsewhere(change: Change, name: str) -> bool:
     )
 
 
+def _names_a_module(change: Change, place: Location, name: str) -> bool:
+    """Whether a line has the name only as that of a module, as in `from shop.total import Sum` or `total::Sum`."""
+    line, word = change.line(place), re.escape(name)
+    return bool(re.search(rf"\b{word}\b", line)) and not re.search(
+        rf"\b{word}\b(?!::[^<]|[\w.]* import )", line
+    )
+
+
 def left_behind(change: Change, removal: Removal) -> list[Location]:
     """The remaining uses and mentions of a removed definition."""
     if _may_still_exist(change, removal):
@@ -143,13 +151,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
     else:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))
     if removal.definition.kind in CALLABLE_KINDS:
-        # In `check::Report`, the name is that of a module, which a function may share.
-        as_function = re.compile(rf"{re.escape(removal.name)}(?!::[^<])")
-        places = [
-            place
-            for place in places
-            if f"{removal.name}::" not in change.line(place) or as_function.search(change.line(place))
-        ]
+        places = [place for place in places if not _names_a_module(change, place, removal.name)]
     return change.in_order(places)
 
 
