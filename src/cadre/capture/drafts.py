@@ -3,11 +3,8 @@
 import hashlib
 from collections.abc import Callable, Collection, Mapping
 
-from cadre.base import workers
 from cadre.base.config import Settings
 from cadre.base.model import Analysis, FileInfo, Fingerprint, Skip
-from cadre.capture.adding import analyse_files, link_imports
-from cadre.capture.analysis import Job
 from cadre.git.repo import Repo
 from cadre.store.index import Index, Marker
 from cadre.store.index_writer import IndexWriter
@@ -53,6 +50,9 @@ def sync_drafts(
 
     if drafts.marker()._replace(generation="") == wanted and not outdated():
         return
+    from cadre.capture.adding import analyse_files, link_imports
+    from cadre.capture.analysis import Job
+
     drafts.prepare_for_writing()
     with drafts.db.writing(_WAIT_SECONDS):
         if drafts.marker().format != wanted.format:
@@ -76,6 +76,8 @@ def sync_drafts(
 
 def prepare_worker() -> None:
     """Starts a worker early, for a call that is sure to parse uncommitted files."""
+    from cadre.base import workers
+
     workers.start_ahead(
         "cadre.capture.analysis",
         "cadre.syntax.parse",

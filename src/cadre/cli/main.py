@@ -5,7 +5,6 @@ import gc
 import importlib
 import io
 import os
-import pkgutil
 import re
 import sys
 from pathlib import Path
@@ -31,7 +30,7 @@ def _set_short_help(command: click.Command) -> None:
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(file.stem.replace("_", "-") for file in Path(commands.__path__[0]).glob("[!_]*.py"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

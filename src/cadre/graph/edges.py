@@ -26,6 +26,7 @@ from cadre.syntax.scoping import is_distinctive
 CALLS = ("call", "job", "http", "route", "rpc", "procedure", "event", "template")
 """The kinds of edge that make their target run."""
 _WITH_BODY = (*CALLABLE_KINDS, *TYPE_KINDS)
+_REMOTE_CALLS = ("rpc", "procedure")
 _MOST_GUESSES = 5
 _LONGEST_STATEMENT = 60
 _INLINE_FUNCTION = re.compile(r"=>|\bfunc(?:tion)?\b")
@@ -279,20 +280,16 @@ class Graph:
                 yield Edge(source, symbol, request.channel, request.line, is_sure, label)
         is_file = symbol == self.whole_file(path)
         name = (template_name(path) if is_file else definition.name).lower()
-        # Only a remote call can name a function in a string. Most projects have none, which spares the search.
-        if definition.kind in CALLABLE_KINDS and not (
-            self.links.all("rpc", False) or self.links.all("procedure", False)
-        ):
-            return
-        for other, request in self.view.asking_for(name):
-            if request.channel in ("template", "rpc", "procedure", "key"):
-                edges = self.linked(self.at(other, request.line), request)
-                yield from (edge for edge in edges if edge.target == symbol)
+        # Only a remote call can name a function in a string.
+        channels = _REMOTE_CALLS if definition.kind in CALLABLE_KINDS else (*_REMOTE_CALLS, "template", "key")
+        for other, request in self.view.asking_for(name, channels):
+            edges = self.linked(self.at(other, request.line), request)
+            yield from (edge for edge in edges if edge.target == symbol)
 
     def offers_of(self, symbol: Symbol) -> Iterable[Placed]:
         """The routes and events that a symbol handles."""
         (path, definition), name = symbol, symbol.definition.name
-        holders = {other for other in self.modules.holders(name) if self.modules.role(other) is not Role.TEST}
+        holders = self.modules.holders(name)
         for channel in ("http", "route", "event"):
             for other, offer in self.links.all(channel, True):
                 line = offer.line
@@ -301,6 +298,7 @@ class Graph:
                 elif other == path and definition.start <= line <= definition.end:
                     may_fit = True
                 else:
-                    may_fit = other in holders and name in self.file(other).table.names_on(line, line + 3)
+                    may_name_it = other in holders and self.modules.role(other) is not Role.TEST
+                    may_fit = may_name_it and name in self.file(other).table.names_on(line, line + 3)
                 if may_fit and symbol in self.handlers((other, offer)):
                     yield other, offer

@@ -5,7 +5,6 @@ or any of these followed by `:LINE`, which picks one of several with the same na
 """
 
 import difflib
-import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from cadre.base import workers
 from cadre.base.errors import CadreError
 from cadre.base.model import Definition, Parsed, Role
 from cadre.base.text import paths
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.quoting import one_line
 from cadre.graph.checkout import Checkout
 from cadre.store.view import View
@@ -22,9 +22,9 @@ from cadre.syntax.languages import language_of
 LARGEST_PARSE = 8 << 20
 _LONGEST_SYMBOL = 500
 _LISTED = 5
-_AT_LINE = re.compile(r"(.*[^:]):([0-9]{1,9})")
-_SEPARATOR = re.compile(r"\.prototype\.|::|->|(?<=\w)[#\\]")
-_DECORATION = re.compile(r"\(\)$|^\(\*?(?=\w+\)\.)|\)(?=\.)")
+_AT_LINE = lazy_pattern(r"(.*[^:]):([0-9]{1,9})")
+_SEPARATOR = lazy_pattern(r"\.prototype\.|::|->|(?<=\w)[#\\]")
+_DECORATION = lazy_pattern(r"\(\)$|^\(\*?(?=\w+\)\.)|\)(?=\.)")
 _ROLE_ORDER = {Role.SOURCE: 0, Role.EXAMPLE: 2, Role.TEST: 2, Role.VENDORED: 3}
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
+from functools import cache
 from typing import NamedTuple
 
 from cadre.base.model import Definition, Kind, Role
@@ -83,9 +84,8 @@ def _candidate_files(graph: Graph, path: str, name: str) -> list[str]:
         return other != path, not is_near, files[other].role is not Role.SOURCE, other
 
     holders = {path, *graph.modules.holders(name), *(importers if file.is_component else ())}
-    code = (other for other in holders if is_code(files[other].language))
-    users = (other for other in code if can_see(family(files[other].language), file.family))
-    return sorted(users, key=remoteness)
+    can_use = cache(lambda language: is_code(language) and can_see(family(language), file.family))
+    return sorted((other for other in holders if can_use(files[other].language)), key=remoteness)
 
 
 def files_holding(graph: Graph, path: str, name: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import count
+from itertools import chain, count, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -70,22 +70,27 @@ class Corpus:
 
     def _read_terms(self, documents: Sequence[Document]) -> None:
         first_passage = np.searchsorted(self.passage_file, np.arange(self.files + 1))
-        passage_slots = self.files + self.definitions + np.arange(self.passages)
-        lengths = self.end - self.start + 1
-        terms, slots = [], []
+        terms: tuple[list[Ints], ...] = ([], [], [])
+        lengths: tuple[list[Ints], ...] = ([], [], [])
         for file, document in enumerate(documents):
             vocabulary = np.fromiter(map(self.ids.__getitem__, document.vocabulary.split(" ")), np.intp)
             stream = np.frombuffer(document.stream, np.uint32)
-            rows = slice(first_passage[file], first_passage[file + 1])
-            names = self.files + np.arange(self._first_definition[file], self._first_definition[file + 1])
-            slot_of_line = np.concatenate(([file], names, np.repeat(passage_slots[rows], lengths[rows])))
-            words = np.flatnonzero(stream != 0)
-            terms.append(vocabulary[stream[words]])
-            # The stream holds only words and line breaks, so position minus earlier words is a word's line.
-            slots.append(slot_of_line[np.minimum(words - np.arange(len(words)), len(slot_of_line) - 1)])
-        self.term, self.slot = np.concatenate(terms), np.concatenate(slots)
-        size = self.files + self.definitions + self.passages
-        self.path_length, self.name_length, self.passage_length = self.split(totals(self.slot, size))
+            is_break = stream == 0
+            words, breaks = vocabulary.take(stream[~is_break]), np.append(is_break.nonzero(), len(stream))
+            # The stream has a line for the path, a line for each name, and then the text.
+            names = self._first_definition[file + 1] - self._first_definition[file]
+            passage_ends = self.end[first_passage[file] : first_passage[file + 1]]
+            last_lines = np.concatenate((np.arange(names + 1), names + passage_ends))
+            # A line break's position, less the line breaks before it, is the number of words up to there.
+            ends = np.append(0, breaks[last_lines] - last_lines)
+            for kind, (first, last) in enumerate(pairwise((0, 1, names + 1, len(ends) - 1))):
+                terms[kind].append(words[ends[first] : ends[last]])
+                lengths[kind].append(ends[first + 1 : last + 1] - ends[first:last])
+        length = np.concatenate([*chain(*lengths)])
+        size = len(length)
+        self.term, self.slot = np.concatenate([*chain(*terms)]), np.repeat(np.arange(size), length)
+        self.path_length, self.name_length, self.passage_length = self.split(length.astype(np.float32))
+        self._names_start, self._text_start = self.slot.searchsorted([self.files, size - self.passages])
         hits = np.flatnonzero(self.term <= self.width)
         cells = self.slot[hits] * self.width + self.term[hits] - 1
         counts = np.zeros(size * self.width, np.float32)
@@ -100,7 +105,7 @@ class Corpus:
     @cached_property
     def name_term(self) -> Ints:
         """For each definition, the term that stands for its whole name, or 0 if there is none."""
-        named = np.flatnonzero((self.slot >= self.files) & (self.slot < self.files + self.definitions))
+        named = slice(self._names_start, self._text_start)
         name_terms = np.zeros(self.definitions, np.intp)
         name_terms[self.slot[named] - self.files] = self.term[named]
         return name_terms
@@ -108,8 +113,7 @@ class Corpus:
     @cached_property
     def body(self) -> tuple[Ints, Ints]:
         """Two parallel arrays: every term in the files' text, and the passage in which it occurs."""
-        inside = self.slot >= self.files + self.definitions
-        return self.term[inside], self.slot[inside] - self.files - self.definitions
+        return self.term[self._text_start :], self.slot[self._text_start :] - (self.files + self.definitions)
 
     def of_owner(self, by_definition: NDArray[Value]) -> NDArray[Value]:
         """Give each passage the value of the definition that it belongs to, or 0."""

@@ -12,12 +12,14 @@ class Phrases:
         self._rarity = np.zeros(corpus.task_terms, np.float32)
         self._rarity[1 : corpus.width + 1] = query.rarity
         terms, passages = corpus.body
-        single = np.flatnonzero(~corpus.is_whole[terms])
-        terms = terms[single]
-        in_task = terms < corpus.task_terms
-        starts = np.flatnonzero(in_task[:-1] & in_task[1:])
-        self._pairs = terms[starts] * corpus.task_terms + terms[starts + 1]
-        self._passages = passages[single[starts]]
+        # A term for a whole name follows the name's words, and does not separate them from the next word.
+        is_task_term = np.arange(len(corpus.is_whole)) < corpus.task_terms
+        places = np.flatnonzero((is_task_term | corpus.is_whole)[terms])
+        order = np.flatnonzero(~corpus.is_whole[terms[places]])
+        words = places[order]
+        firsts = np.flatnonzero(np.diff(words) == np.diff(order))
+        self._pairs = terms[words[firsts]] * corpus.task_terms + terms[words[firsts + 1]]
+        self._passages = passages[words[firsts]]
 
     def scores(self, words: Ints) -> tuple[Floats, Floats]:
         """Score each passage and each file by the distinct word pairs that it shares with `words`."""

@@ -6,6 +6,7 @@ from collections import Counter
 
 from cadre.base.model import Role
 from cadre.base.secrets.values import MASK
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.quoting import one_line
 from cadre.base.text.terms import STOP_TERMS, WHOLE_MARK, terms
 from cadre.store.view import View
@@ -24,8 +25,8 @@ _CONTINUATION_WORDS = frozenset(
     )
 )
 _SOME_SUBJECTS, _MANY_SUBJECTS = 3, 8
-_REFERS_TO_CONVERSATION = re.compile(r"(?i)\b(?:i|me|my|we|us|our|you|that|those|again|still)\b")
-_WRITTEN_AS_CODE = re.compile(r"`|[a-z][A-Z]|\w_\w|\w[./]\w")
+_REFERS_TO_CONVERSATION = lazy_pattern(r"(?i)\b(?:i|me|my|we|us|our|you|that|those|again|still)\b")
+_WRITTEN_AS_CODE = lazy_pattern(r"`|[a-z][A-Z]|\w_\w|\w[./]\w")
 _CHANGE_VERBS = frozenset(
     terms("add change create fix implement improve make refactor remove review support update write")
 )
@@ -33,19 +34,19 @@ _CHANGE_VERBS = frozenset(
 _GENERIC_WORDS = _CHANGE_VERBS | frozenset(
     terms("bug code error feature file get help issue let look need new problem task test try use want work")
 )
-_CHORE = re.compile(
+_CHORE = lazy_pattern(
     r"\b(typos?|spelling|whitespace|indentation|rename (the |this |a )?(local )?variable|"
     r"(add|remove|delete) (a|the|this) (comment|blank line)|bump (the )?version)\b",
     re.IGNORECASE,
 )
-_POLITE_OPENING = re.compile(
+_POLITE_OPENING = lazy_pattern(
     r"(?:(?:hi|hello|hey|ok|okay|now|next|so|please|(?:can|could|would|will) you|help me(?: to)?|let'?s|"
     r"(?:i|we)(?: need| want| would like|'d like)(?: you)? to)\b[\s,.!:]*)*",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？\n]")
+_SENTENCE_END = lazy_pattern(r"[.!?](?:\s|$)|[。！？\n]")
 # Most paths of a project share their folders and extensions, so only a file's own name counts.
-_FOLDER_OR_EXTENSION = re.compile(r"(?<![\w-])[\w-]+/(?=[\w/-]{1,200}\.\w)|(?<=\w)\.[a-z]{1,4}\b")
+_FOLDER_OR_EXTENSION = lazy_pattern(r"(?<![\w-])[\w-]+/(?=[\w/-]{1,200}\.\w)|(?<=\w)\.[a-z]{1,4}\b")
 _FILLER = frozenset(("a", "an", "the", "please"))
 
 

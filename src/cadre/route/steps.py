@@ -16,6 +16,7 @@ from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS
 from cadre.graph.edges import Edge, Graph
 from cadre.graph.symbols import Symbol
 from cadre.route import vectors
+from cadre.route.corpus import maxima, totals
 from cadre.route.guesses import guessed_symbols
 from cadre.route.query import GUESSED, TITLE, Floats, Query, single_words
 from cadre.route.ranking import Ranking
@@ -174,31 +175,34 @@ def walk(graph: Graph, ranking: Ranking) -> Walk:
 def neighbours_columns(walked: Walk, probability: Floats) -> dict[str, Floats]:
     """Return the signals that come from neighbours: a flow is connected, so a step gains from likely ones near it."""
     position = {symbol: row for row, symbol in enumerate(walked.symbols)}
-    links, crossings = np.zeros((2, len(position), len(position)), np.float32)
-    for edge in walked.edges:
-        links[position[edge.source], position[edge.target]] = 1 if edge.sure else 0.7
-        crossings[position[edge.source], position[edge.target]] = edge.kind not in ("call", "use")
-    onward = links / np.sqrt(np.maximum(links.sum(axis=1, keepdims=True), 1))
-    backward = links.T / np.sqrt(np.maximum(links.sum(axis=0), 1))[:, None]
-    after_likely, before_likely = (
-        (probability[:, None] * links).max(axis=0),
-        (probability[:, None] * backward).max(axis=0),
-    )
-    after_few = (probability[:, None] * onward).max(axis=0)
-    paths = np.array([symbol.path for symbol in walked.symbols])
-    same_file = (paths[:, None] == paths) & ~np.eye(len(paths), dtype=bool)
+    size = len(position)
+    sources = np.array([position[edge.source] for edge in walked.edges], np.intp)
+    targets = np.array([position[edge.target] for edge in walked.edges], np.intp)
+    strength = np.array([1 if edge.sure else 0.7 for edge in walked.edges], np.float32)
+    crosses = np.array([edge.kind not in ("call", "use") for edge in walked.edges], bool)
+    outgoing, incoming = totals(sources, size, strength), totals(targets, size, strength)
+    onward = strength / np.sqrt(np.maximum(outgoing, 1))[sources]
+    backward = strength / np.sqrt(np.maximum(incoming, 1))[targets]
+    after_likely = maxima(targets, size, probability[sources] * strength)
+    before_likely = maxima(sources, size, probability[targets] * backward)
+    after_few = maxima(targets, size, probability[sources] * onward)
+    crossings = np.zeros((size, size), np.float32)
+    crossings[sources, targets] = crosses
+    files = np.unique([symbol.path for symbol in walked.symbols], return_inverse=True)[1]
+    same_file = files[:, None] == files
+    np.fill_diagonal(same_file, False)
     return {
         "after a likely step": np.sqrt(after_likely),
         "the few after a likely step": np.sqrt(after_few),
-        "two after a likely step": np.sqrt((after_few[:, None] * onward).max(axis=0)),
+        "two after a likely step": np.sqrt(maxima(targets, size, after_few[sources] * onward)),
         "before a likely step": np.sqrt(before_likely),
-        "before many likely steps": np.sqrt(probability @ backward),
-        "two before a likely step": np.sqrt((before_likely[:, None] * backward).max(axis=0)),
+        "before many likely steps": np.sqrt(totals(sources, size, probability[targets] * backward)),
+        "two before a likely step": np.sqrt(maxima(sources, size, before_likely[targets] * backward)),
         "between likely steps": np.sqrt(after_likely * before_likely),
         "across from a likely step": np.sqrt((probability[:, None] * (crossings + crossings.T)).max(axis=0)),
         "in a file of likely steps": np.sqrt((probability[:, None] * same_file).max(axis=0)),
-        "used by many": np.log1p(links.sum(axis=0)),
-        "uses many": np.log1p(links.sum(axis=1)),
+        "used by many": np.log1p(incoming),
+        "uses many": np.log1p(outgoing),
     }
 
 

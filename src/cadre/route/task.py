@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 from cadre.base.model import Role
 from cadre.base.text.decoding import unix_newlines
+from cadre.base.text.patterns import lazy_pattern
 from cadre.syntax.blocks import fenced_lines, is_fence
 
 _MOST_GUESSES = 40
 _LONGEST_TITLE = 300
 _WORDS_IN_A_SENTENCE = 14
 # Very long lines are read in parts, which bounds the work of every pattern in this module.
-_LINE = re.compile(".{1,2000}")
+_LINE = lazy_pattern(".{1,2000}")
 
-_HIDDEN_COMMENT = re.compile(r"<!--.{0,3000}?-->", re.DOTALL)
-_BOILERPLATE = re.compile(
+_HIDDEN_COMMENT = lazy_pattern(r"<!--.{0,3000}?-->", re.DOTALL)
+_BOILERPLATE = lazy_pattern(
     r"""^\W{0,8}(?:
         (?:bug\ |problem\ |issue\ )?(?:description|summary|report) | describe\ the\ [\w\ ']{1,40}
       | (?:expected|actual|current|observed)(?:\ \w+){0,2}
@@ -30,24 +31,24 @@ _BOILERPLATE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_URL = re.compile(r"https?://[^\s)>\]]+")
-_FILE_IN_URL = re.compile(r"/(?:blob|tree)/[^/]+/(\S+)|#([A-Za-z_][\w.]+)$")
-_CODE_LINE = re.compile(
+_URL = lazy_pattern(r"https?://[^\s)>\]]+")
+_FILE_IN_URL = lazy_pattern(r"/(?:blob|tree)/[^/]+/(\S+)|#([A-Za-z_][\w.]+)$")
+_CODE_LINE = lazy_pattern(
     r"^(?:\s{2,}|\t|>>>|\.\.\.|\$ |In \[|from \S+ import|import |def |class |@)|\S ?= ?\S|[;{}]\s*$"
 )
-_PATH = re.compile(
+_PATH = lazy_pattern(
     r"(?<![\w./\\-])([\w./\\$@-]{1,300}\.[A-Za-z]\w{0,9})(?:(?::|#L|\", line |, line |\()(\d{1,7}))?"
 )
-_FUNCTION_AFTER = re.compile(r"[,:]?(?:\d+)? in (?:[\w.<>]+\.)?([\w<>]+)")
-_FUNCTION_BEFORE = re.compile(r"\bat (?:async |new )?(?:[\w$.<>/]*\.)?([\w$<>]+) ?\($")
-_NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]{0,80}(?:(?:\.|::|#|->)[^\W\d][\w$]{0,80}){0,10}")
-_SEPARATOR = re.compile(r"\.|::|#|->")
-_COMPOUND = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
-_CITED = re.compile(
+_FUNCTION_AFTER = lazy_pattern(r"[,:]?(?:\d+)? in (?:[\w.<>]+\.)?([\w<>]+)")
+_FUNCTION_BEFORE = lazy_pattern(r"\bat (?:async |new )?(?:[\w$.<>/]*\.)?([\w$<>]+) ?\($")
+_NAME = lazy_pattern(r"(?<![\w$])[^\W\d][\w$]{0,80}(?:(?:\.|::|#|->)[^\W\d][\w$]{0,80}){0,10}")
+_SEPARATOR = lazy_pattern(r"\.|::|#|->")
+_COMPOUND = lazy_pattern(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
+_CITED = lazy_pattern(
     r"(?:#|/(?:pull|issues|ticket)/)(\d{2,7})\b|\b((?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[\da-f]{7,40})\b"
 )
 _MOST_CITED = 12
-_BACKTICKED = re.compile(r"`([^`\n]{1,200})`")
+_BACKTICKED = lazy_pattern(r"`([^`\n]{1,200})`")
 
 
 class Form(StrEnum):
@@ -73,16 +74,16 @@ _FORMS = {
         | ^\W*what(?:'s|\ is|\ are)?\ (?:the\ )?(?:default|max|limit|time-?out|threshold|file|function|class)
         | ^\W*(?:i'?m\ )?looking\ for | \bwhere\ (?:is|are|do|does)\b | どこ | 哪""",
 }
-_SURELY_A_FLOW = re.compile(
+_SURELY_A_FLOW = lazy_pattern(
     r"\bwhat happens\b|\b(?:walk|take|talk) me\b|^\W*trace\b|^\W*(?:after|when|once)\b.*\bhow\b"
 )
-_FLOW = re.compile(
+_FLOW = lazy_pattern(
     rf"""{_CLAUSE}(?:how|what|explain|trace|follow(?![-\ ]up)|describe)\b | [?？]\s*$
     | \ball\ the\ way\b | \bend.to.end\W*$ | \bstep\ by\ step\b | [,:]\ from\ .+\ (?:to|until)\b
     | ^\W*(?:the\ )?(?:path|journey|life\ ?cycle)\ of\b""",
     re.VERBOSE,
 )
-_FAULT_OR_CHANGE = re.compile(
+_FAULT_OR_CHANGE = lazy_pattern(
     r"\b(?:bug|broken|crash(?:es|ing)?|not work\w*|(?:is|are) failing|fails?(?=\W*$))\b"
     r"|^(?:[\w ]{1,30}: )?\W*(?:fix(?:e[ds])?|add(?:ed)?|write|updated?|removed?|document)\b"
 )

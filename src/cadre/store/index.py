@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ FILE_COLUMNS = ", ".join(FileInfo._fields)
 _DEFINITION_COLUMNS = ", ".join(f'd."{name}"' for name in Definition._fields)
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 _ROLES = {role.value: role for role in Role}
+_ROLE_COLUMN = FileInfo._fields.index("role")
 _KINDS = {kind.value: kind for kind in Kind}
 
 
@@ -83,9 +85,10 @@ class Index:
     @cached_property
     def _table(self) -> _FileTable:
         def read() -> _FileTable:
-            rows = self.db.rows(f"SELECT id, {FILE_COLUMNS} FROM files")
-            by_id = {row[0]: file_info(row[1:]) for row in rows}
-            return _FileTable({info.path: info for info in by_id.values()}, by_id)
+            ids, *columns = json.loads(self.db.value("SELECT columns FROM files_as_json"))
+            columns[_ROLE_COLUMN] = map(_ROLES.__getitem__, columns[_ROLE_COLUMN])
+            infos = list(map(tuple.__new__, repeat(FileInfo), zip(*columns, strict=True)))
+            return _FileTable(dict(zip(columns[0], infos, strict=True)), dict(zip(ids, infos, strict=True)))
 
         return self.remember("files", read)
 
@@ -138,9 +141,10 @@ class Index:
     def endpoints_on(self, channel: str, offers: bool) -> list[tuple[str, Endpoint]]:
         return self._endpoints("channel = ? AND offers = ?", channel, offers)
 
-    def asking_for(self, word: str) -> list[tuple[str, Endpoint]]:
-        """Returns the requesting endpoints whose key contains this lower-case word."""
-        return self._endpoints("NOT offers AND instr(lower(key), ?)", word)
+    def asking_for(self, word: str, channels: Collection[str]) -> list[tuple[str, Endpoint]]:
+        return self._endpoints(
+            f"channel {IN_LIST} AND offers = 0 AND instr(lower(key), ?)", as_json(channels), word
+        )
 
     def edges_from(self, paths: Collection[str]) -> list[tuple[str, str]]:
         return self.db.rows(f"SELECT importer, imported FROM edges WHERE importer {IN_LIST}", as_json(paths))
@@ -168,11 +172,12 @@ class Index:
         by_id = self._table.by_id
         return [(by_id[file_id], score) for file_id, score in self.db.rows(sql, any_of(sorted(terms)))]
 
-    def holders(self, term: str, in_names: bool) -> list[tuple[str]]:
+    def holders(self, term: str, in_names: bool) -> set[str]:
         """Returns the paths of the files that contain a term. It is much cheaper than `search`."""
         columns = "{path names}: " if in_names else ""
-        rows = self.db.rows("SELECT rowid FROM search WHERE search MATCH ?", columns + any_of([term]))
-        return [(self._table.by_id[file_id].path,) for (file_id,) in rows]
+        sql = "SELECT json_group_array(rowid) FROM search WHERE search MATCH ?"
+        ids = json.loads(self.db.value(sql, columns + any_of([term])))
+        return {info.path for info in map(self._table.by_id.__getitem__, ids)}
 
     def close(self) -> None:
         self.db.close()

@@ -17,6 +17,9 @@ CREATE TABLE files (
     secrets TEXT NOT NULL
 );
 
+-- A copy of `files`, as a JSON list of its columns. Every call reads all files, and this loads four times as fast.
+CREATE TABLE files_as_json (columns TEXT NOT NULL);
+
 CREATE TABLE documents (
     file_id INTEGER PRIMARY KEY,
     vocabulary TEXT NOT NULL,
@@ -95,3 +98,5 @@ CREATE TABLE changes (commit_id INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KE
 CREATE INDEX changes_by_path ON changes (path);
 CREATE VIRTUAL TABLE messages USING fts5(terms, tokenize="ascii tokenchars '_'");
 CREATE TABLE churn (path TEXT PRIMARY KEY, commits INTEGER NOT NULL, recent REAL NOT NULL, age INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX churn_by_recent ON churn (recent DESC, path);
+CREATE INDEX churn_by_age ON churn (age, path);

@@ -142,5 +142,8 @@ class IndexWriter:
 
     def finish(self, marker: Marker) -> None:
         self._write_terms()
+        columns = ", ".join(f"json_group_array({name})" for name in ("id", *FileInfo._fields))
+        self._db.run("DELETE FROM files_as_json")
+        self._db.run(f"INSERT INTO files_as_json SELECT json_array({columns}) FROM files")
         marker = marker._replace(generation=os.urandom(8).hex())
         self._db.run_many("INSERT OR REPLACE INTO meta VALUES (?, ?)", marker._asdict().items())

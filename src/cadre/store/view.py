@@ -92,13 +92,14 @@ class View:
             lambda: sorted(self._merged(lambda index: index.endpoints_on(channel, offers))),
         )
 
-    def asking_for(self, word: str) -> list[tuple[str, Endpoint]]:
-        """Returns the requesting endpoints whose key contains this lower-case word."""
-        return sorted(self._merged(lambda index: index.asking_for(word)))
+    def asking_for(self, word: str, channels: Collection[str]) -> list[tuple[str, Endpoint]]:
+        """Returns the requests on these channels whose key contains this lower-case word."""
+        return sorted(self._merged(lambda index: index.asking_for(word, channels)))
 
     def holders(self, term: str, in_names: bool = False) -> set[str]:
         """Returns the files that contain a term. With `in_names`, only paths and the names of definitions count."""
-        return {path for (path,) in self._merged(lambda index: index.holders(term, in_names))}
+        committed, (drafts, hidden) = self.committed.holders(term, in_names), self._overlay
+        return (committed - hidden) | drafts.holders(term, in_names) if drafts else committed - hidden
 
     def named(self, names: Collection[str]) -> list[tuple[str, Definition]]:
         """Returns (path, definition) for each definition with exactly one of these names."""

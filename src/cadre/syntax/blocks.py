@@ -1,10 +1,11 @@
 """Which lines of Markdown or reStructuredText are code."""
 
-import re
 from collections.abc import Sequence
 
-_FENCE = re.compile(r"\s*(?:(?:[-*+>]|\d+[.)])\s+)*(`{3,}+(?!.*`)|~{3,}+)(.*)")
-_LITERAL_START = re.compile(
+from cadre.base.text.patterns import lazy_pattern
+
+_FENCE = lazy_pattern(r"\s*(?:(?:[-*+>]|\d+[.)])\s+)*(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_LITERAL_START = lazy_pattern(
     r"\s*\.\. (?:code|code-block|sourcecode|testcode|doctest|console)::|(?!\s*\.\. ).*::$"
 )
 

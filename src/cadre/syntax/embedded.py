@@ -6,20 +6,21 @@ from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from cadre.base.text.patterns import lazy_pattern
 from cadre.syntax.languages import Language
 from cadre.syntax.name_table import blank, blank_matches
 
 Extent = tuple[int, int]
 
-_SCRIPT = re.compile(r"""<script\b((?:[^>"']|"[^"]*"|'[^']*'){0,2000})>(.*?)(?:</script>|\Z)""", re.DOTALL)
-_DATA_SCRIPT = re.compile(r"""\btype=["'](?!module|text/(?:java|type)script)""")
-_FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---", re.DOTALL)
-_STYLE = re.compile(r"<style\b.*?(?:</style>|\Z)", re.DOTALL)
-_MARKUP_COMMENT = re.compile(
+_SCRIPT = lazy_pattern(r"""<script\b((?:[^>"']|"[^"]*"|'[^']*'){0,2000})>(.*?)(?:</script>|\Z)""", re.DOTALL)
+_DATA_SCRIPT = lazy_pattern(r"""\btype=["'](?!module|text/(?:java|type)script)""")
+_FRONT_MATTER = lazy_pattern(r"\A\s*---\n(.*?)\n---", re.DOTALL)
+_STYLE = lazy_pattern(r"<style\b.*?(?:</style>|\Z)", re.DOTALL)
+_MARKUP_COMMENT = lazy_pattern(
     r"<!--.*?(?:-->|\Z)|\{\{--.*?(?:--\}\}|\Z)|\{#(?![a-z]).*?(?:#\}|\Z)|<%#.*?(?:%>|\Z)", re.DOTALL
 )
-_COMPONENT_TAG = re.compile(r"<([A-Z][\w.]*|[a-z][a-z\d]*(?:-[a-z\d]+)+)(?=[\s/>])")
-_CELL = re.compile(r'"cell_type": "(\w+)"|"source": \[\n((?:[ \t]*".*\n)*)')
+_COMPONENT_TAG = lazy_pattern(r"<([A-Z][\w.]*|[a-z][a-z\d]*(?:-[a-z\d]+)+)(?=[\s/>])")
+_CELL = lazy_pattern(r'"cell_type": "(\w+)"|"source": \[\n((?:[ \t]*".*\n)*)')
 
 
 def _blank_except(text: str, pieces: Iterable[tuple[int, str]]) -> str:

@@ -2,9 +2,11 @@
 
 import re
 
+from cadre.base.text.patterns import lazy_pattern
+
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|(?P<open>\Z))")
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+_COMMENT = lazy_pattern(rf"({_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|(?P<open>\Z))")
+_TRAILING_COMMA = lazy_pattern(rf"({_STRING})|,(?=\s*[}}\]])")
 
 
 def _blanked(match: re.Match[str]) -> str:

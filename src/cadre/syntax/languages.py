@@ -4,6 +4,8 @@ import re
 from functools import partial
 from typing import NamedTuple
 
+from cadre.base.text.patterns import lazy_pattern
+
 
 class Language(NamedTuple):
     name: str
@@ -189,13 +191,13 @@ LANGUAGES = {
 _BY_FILE = {file: row.name for row in LANGUAGES.values() for file in row.files.split()}
 _BY_INTERPRETER = {program: row.name for row in LANGUAGES.values() for program in row.interpreters.split()}
 _SNIFFED = 20_000
-_SHEBANG = re.compile(r"#! *\S*/(?:env +(?:-\S+ +|\w+=\S* +)*)?([a-z-]+)[\d.]*(?:\s|$)")
-_CPP = re.compile(
+_SHEBANG = lazy_pattern(r"#! *\S*/(?:env +(?:-\S+ +|\w+=\S* +)*)?([a-z-]+)[\d.]*(?:\s|$)")
+_CPP = lazy_pattern(
     r"^[ \t]*(?:namespace\b[\w: ]*(?:\{|$)|template ?<|class \w[\w ]*(?:[:{;]|$)|(?:public|private):"
     r"|using namespace |#include <\w+>)",
     re.MULTILINE,
 )
-_RST = re.compile(r"^\.\. (?:[\w:-]+::|_[^\n]+:)|^\S[^\n]*\n(?:={3,}|-{3,}|~{3,})\n\n", re.MULTILINE)
+_RST = lazy_pattern(r"^\.\. (?:[\w:-]+::|_[^\n]+:)|^\S[^\n]*\n(?:={3,}|-{3,}|~{3,})\n\n", re.MULTILINE)
 
 
 def language_of(path: str, text: str = "") -> str:

@@ -5,13 +5,14 @@ import re
 import tomllib
 from typing import Any
 
+from cadre.base.text.patterns import lazy_pattern
 from cadre.syntax.jsonc import plain_json
 
 TARGET, SCRIPT = "make target", "script"
 TASK_FILES = ("*makefile", "*.mk", "*package.json")
 PACKAGE_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "requirements.txt")
-MAKE_RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?![:=])(.*)")
-_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)")
+MAKE_RULE = lazy_pattern(r"([^\s:=#][^:=#]*)::?(?![:=])(.*)")
+_REQUIREMENT = lazy_pattern(r"\s*([A-Za-z0-9][\w.-]*)")
 
 
 def read_manifest(path: str, text: str) -> dict[str, Any]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cadre.base.model import Endpoint
+from cadre.base.text.patterns import lazy_pattern
 from cadre.syntax.urls import url_key
 
-_STATEMENT = re.compile(r"""( *)(\w+)[ (]*(?:[:"']([\w/:.*-]+))?(.*)""")
+_STATEMENT = lazy_pattern(r"""( *)(\w+)[ (]*(?:[:"']([\w/:.*-]+))?(.*)""")
 _VERBS = ("get", "post", "put", "patch", "delete", "match")
 _IRREGULAR = {"people": "person", "children": "child", "series": "series", "movies": "movie", "news": "news"}
 _WITH_ES = {f"{end}es": end for end in ("ss", "sh", "ch", "x", "status", "alias")}

@@ -6,62 +6,63 @@ from cadre.base.config import Settings
 from cadre.base.hidden import hidden_by
 from cadre.base.model import Kind, Parsed, Role, Skip
 from cadre.base.secrets.file_kinds import is_secret_path
+from cadre.base.text.patterns import lazy_pattern
 from cadre.syntax.languages import is_code, is_prose
 
-_VENDORED = re.compile(
+_VENDORED = lazy_pattern(
     r"(^|/)(_?vendor(ed)?|third[_-]?party|node_modules|extern(als?)?|cextern|site-packages)/", re.I
 )
-_TEST_FOLDER = re.compile(
+_TEST_FOLDER = lazy_pattern(
     r"(^|/)(tests|__tests__|specs?|testdata|test[_-]data|e2e|[\w.]+[.-]tests?|__mocks__)/", re.I
 )
 # A package may ship a `test` or `testing` module of helpers, so these count only near the root of a project.
-_ROOT_TEST_FOLDER = re.compile(
+_ROOT_TEST_FOLDER = lazy_pattern(
     r"^(test|testing)/|(^|/)src/(test([A-Z]\w*)?|[a-z]\w*Test)/|^(packages|crates|libs?|apps)/[^/]+/test/"
 )
-_TEST_NAME = re.compile(
+_TEST_NAME = lazy_pattern(
     r"^(test_.*|tests\.\w+|conftest\.py|.*[_.-](test|spec|unittest)\.\w+|.*[a-z]Tests?\.\w+)$"
 )
-_EXAMPLE = re.compile(
+_EXAMPLE = lazy_pattern(
     r"(^|/)(examples?|samples?|demos?|tutorials?|galler(y|ies)|\w*bench(es|marks?)?)/", re.I
 )
-_TEMPLATES = re.compile(
+_TEMPLATES = lazy_pattern(
     r"(?i)(^|/)(\w*templates?|views?|layouts?|partials?|components?|pages|src)/.*\.(?!ipynb)\w+$"
 )
-_PACKAGE_PATH = re.compile(r"/(java|kotlin)/.*")
-_DOC_FOLDER = re.compile(r"(^|/)(docs?|documentation|man)/", re.I)
-_DOC_NAME = re.compile(r"^(readme|contributing|install|faq|security)\b|\.(adoc|mdc|mdx|org|pod|tex)$", re.I)
-_CHANGELOG = re.compile(
+_PACKAGE_PATH = lazy_pattern(r"/(java|kotlin)/.*")
+_DOC_FOLDER = lazy_pattern(r"(^|/)(docs?|documentation|man)/", re.I)
+_DOC_NAME = lazy_pattern(r"^(readme|contributing|install|faq|security)\b|\.(adoc|mdc|mdx|org|pod|tex)$", re.I)
+_CHANGELOG = lazy_pattern(
     r"(^|/)(change_?logs?|changes|history|news|releases?|release[_-]?notes|whats_?-?new|\w+_(changes|whats_new))"
     r"(\.[\w.]+$|$|/|[_.-]\d)",
     re.I,
 )
-_CONFIG = re.compile(
+_CONFIG = lazy_pattern(
     r"\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|gradle|tf|tfvars|hcl|mod|cmake|mk|csproj|in|lock)$"
     r"|^(\.[^/]+|\w*(make|docker|container|just|gem|rake)file.*|requirements.*\.txt|cmakelists\.txt|pom\.xml|\w+rc)$",
     re.I,
 )
 # Code in languages that have no grammar here.
-_OTHER_CODE = re.compile(
+_OTHER_CODE = lazy_pattern(
     r"\.(pyx|pxd|sql|erl|hs|ml|clj|pl|pm|r|jl|mm?|zig|nim|graphql|f90|ps1"
     r"|fs|vb|groovy|sol|cu)$",
     re.I,
 )
-_GENERATED_NAME = re.compile(
+_GENERATED_NAME = lazy_pattern(
     r"([.-]min\.(js|css|mjs)|\.(js|css)\.map|[.-]lock(\.json|\.yaml|b)?|(^|/)(go\.sum|npm-shrinkwrap\.json))$"
     r"|/skills/cadre-\w+/SKILL\.md$"
 )
-_GENERATED_MARK = re.compile(
+_GENERATED_MARK = lazy_pattern(
     r"^\s*(//|#|/?\*|<!--|--|;).*(@generated\b|(?i:generated)\b.*DO NOT EDIT)|\Aversion https://git-lfs", re.M
 )
-_BINARY_NAME = re.compile(
+_BINARY_NAME = lazy_pattern(
     r"\.(png|jpe?g|gif|ico|webp|bmp|tiff?|pdf|woff2?|[ot]tf|eot|zip|gz|bz2|xz|jar|whl|mo|pyc|class|so|dll|dylib|exe"
     r"|wasm|mp[34]|wav|ogg|np[yz])$",
     re.I,
 )
-_LOCALE = re.compile(
+_LOCALE = lazy_pattern(
     r"(?:^|/)(?:locales?|langs?|i18n|l10n|translations?|messages)/(?:[\w-]+/)*?(?:\w+\.)?([a-z]{2})(?:[_-][\w-]+)?(?:/|\.\w+$)"
 )
-_MIGRATION = re.compile(r"(?:^|/)(?:migrations?|migrate|versions)/(?:.*/)?[^/]*\d{2}[^/]*$")
+_MIGRATION = lazy_pattern(r"(?:^|/)(?:migrations?|migrate|versions)/(?:.*/)?[^/]*\d{2}[^/]*$")
 _MINIFIED_LINE = 1_000
 _MINIFIED_SIZE = 10_000
 

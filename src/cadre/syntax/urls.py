@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterator
 
+from cadre.base.text.patterns import lazy_pattern
+
 _HOLE = r"\$\{(?:[^{}]|\{[^{}]*\})*\}"
-_PARAMETER = re.compile(rf"{_HOLE}|\(\?P?<[^/]*?>[^)]*\)|\{{+[^}}]*\}}+|<[^>]*>|\[[^\]]*\]+|:\w+\??|\*\w*")
+_PARAMETER = lazy_pattern(rf"{_HOLE}|\(\?P?<[^/]*?>[^)]*\)|\{{+[^}}]*\}}+|<[^>]*>|\[[^\]]*\]+|:\w+\??|\*\w*")
 _LITERAL = rf"""`(?:[^`$\s]|{_HOLE}){{1,200}}`|'[^'\s]{{1,200}}'|"[^"\s]{{1,200}}\""""
 _OPERAND = r"[\w$.]{1,80}(?:\([^()\n]{0,80}\))?"
-_CONCATENATION = re.compile(rf"(?:{_OPERAND} \+ )?(?:{_LITERAL})(?: \+ (?:{_LITERAL}|{_OPERAND}))*")
-_PART = re.compile(rf"({_LITERAL})|{_OPERAND}")
-_NAMED = re.compile(
+_CONCATENATION = lazy_pattern(rf"(?:{_OPERAND} \+ )?(?:{_LITERAL})(?: \+ (?:{_LITERAL}|{_OPERAND}))*")
+_PART = lazy_pattern(rf"({_LITERAL})|{_OPERAND}")
+_NAMED = lazy_pattern(
     rf"(?<![\w$])([\w$]+)(?::|(?:: string)? =)\s*(?:\([^()]{{0,200}}\)(?:: string)? =>\s*)?({_LITERAL})"
 )
-_CALL = re.compile(
+_CALL = lazy_pattern(
     r"(?i)\b(?:\w*(?:fetch|request|axios|swr|ajax|websocket|eventsource)\w*|api|(get|post|put|patch|delete|del)"
     r"|use(update|delete)query)(?:<[^()]{0,200}>)?\(\s*(?:\w+\((?=[`'\"]))?"
     r"|\b(?:url|endpoint|baseRoute|itemRoute)(?::| =)\s*"
 )
-_METHOD = re.compile(r"""\b(?:method|type): ["'](\w+)""")
+_METHOD = lazy_pattern(r"""\b(?:method|type): ["'](\w+)""")
 _VERBS = {"del": "DELETE", "update": "POST"}
 
 

@@ -196,6 +196,11 @@ class Workspace(ExitStack):
     def _status(self) -> Future[Status]:
         return self.enter_context(ThreadPoolExecutor(1)).submit(status, self.repo)
 
+    def start_git_status(self) -> None:
+        """Runs `git status` in the background, for a call that has other work to do before it needs the result."""
+        _ = self.locations  # A state folder in the work tree has to be hidden from git first.
+        _ = self._status
+
     @property
     def status(self) -> Status:
         return self._status.result()
@@ -203,8 +208,7 @@ class Workspace(ExitStack):
     @cached_property
     def view(self) -> View:
         """The index with uncommitted and untracked files laid over it. Tools look things up here."""
-        _ = self.locations  # A state folder in the work tree has to be hidden from git first.
-        _ = self._status  # Starts git status, which then runs during the first look-ups.
+        self.start_git_status()
         return View(self.index, self._overlay)
 
     def _changes(self) -> Changes:

@@ -3,7 +3,9 @@
 import re
 from enum import Enum, auto
 
-_SECRET_FILE = re.compile(
+from cadre.base.text.patterns import lazy_pattern
+
+_SECRET_FILE = lazy_pattern(
     r"""(?:^|/)(?:
       \.env(?:[._-][^/]*)? | [^/]+\.env | [._]netrc | \.(?:pgpass|pypirc|htpasswd|git-credentials|s3cfg)
     | id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)? | [^/]+\.(?:key|p12|pfx|jks|keystore|ppk|kdbx|tfstate(?:\.backup)?)
@@ -12,15 +14,17 @@ _SECRET_FILE = re.compile(
     )$""",
     re.VERBOSE,
 )
-_LOCAL_SETTINGS = re.compile(
+_LOCAL_SETTINGS = lazy_pattern(
     r"(?:^|/)(?:\.envrc(?:\.\w+)?|\.flaskenv|\.dev\.vars|\.npmrc|\.secrets?|local\.settings\.json|[^/]+\.tfvars)$"
 )
-_SAMPLE_FILE = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)(?:$|[._-])")
-_CODE_FILE = re.compile(
+_SAMPLE_FILE = lazy_pattern(
+    r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)(?:$|[._-])"
+)
+_CODE_FILE = lazy_pattern(
     r"\.(?:[cm]?[jt]sx?|py[iwx]?|rb|rake|erb|go|php|rs|java|kts?|groovy|gradle|scala|swift|dart|cs|fs|vb|c|h|cc|[ch]pp"
     r"|m|lua|exs?|pl|r|vue|svelte|astro|ipynb|tf|hcl|proto)$"
 )
-_TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|langs?|languages|translations?)/|\.pot?$")
+_TRANSLATIONS = lazy_pattern(r"(?:^|/)(?:locales?|i18n|l10n|langs?|languages|translations?)/|\.pot?$")
 
 
 class TextKind(Enum):

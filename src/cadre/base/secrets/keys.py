@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from cadre.base.secrets.values import WORDS, Extent, matches_after
+from cadre.base.text.patterns import lazy_pattern
 
-_VENDOR_KEY = re.compile(
+_VENDOR_KEY = lazy_pattern(
     r"""(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D)|(?<=\dm))(?:  # also after an escape or a colour code
       (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])        # AWS
     | (?: gh[pousr] | npm | hf | gsk | r8 | whsec | [sr]k_(?:live|test) | shp(?:at|ca|pa|ss) | do[opr]_v1
@@ -26,11 +27,11 @@ _VENDOR_KEY = re.compile(
 _WORD_SHAPE = bytes(ord("a" if re.match(r"[\w-]", chr(byte), re.ASCII) else " ") for byte in range(256))
 _LONG_WORD = b"a" * 20  # Every vendor's key contains a word this long.
 _REST_OF_WORD = re.compile(b"a*")
-_PLAIN_NAME = re.compile(
+_PLAIN_NAME = lazy_pattern(
     r"(?:[a-z]{0,19}+[_-]){1,20}[a-z]{0,19}+ | [a-z]{0,19}+(?:[A-Z][a-z]{2,19}+){1,20} | [A-Z_]+_[A-Z]{1,12}",
     re.VERBOSE,
 )
-_DOTTED = re.compile(r"[\w.-]*", re.ASCII)
+_DOTTED = lazy_pattern(r"[\w.-]*", re.ASCII)
 
 
 def vendor_keys(text: str, ascii_text: bytes) -> Iterator[Extent]:
@@ -47,9 +48,9 @@ def vendor_keys(text: str, ascii_text: bytes) -> Iterator[Extent]:
         yield from (key.span() for key in _VENDOR_KEY.finditer(text, start, end))
 
 
-_ARMOUR = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ]{1,40})(?:-----)?")
-_BASE64 = re.compile(r"\\[nr]|(?P<run>[A-Za-z0-9/][A-Za-z0-9+/=]{3,})")
-_BASE64_KEY_FILE = re.compile(
+_ARMOUR = lazy_pattern(r"-----(BEGIN|END) ([A-Z0-9 ]{1,40})(?:-----)?")
+_BASE64 = lazy_pattern(r"\\[nr]|(?P<run>[A-Za-z0-9/][A-Za-z0-9+/=]{3,})")
+_BASE64_KEY_FILE = lazy_pattern(
     r"LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|FQyBQUklWQVRF|QUklWQVRF|PUEVOU1NI)[A-Za-z0-9+/=]+"
 )
 _KEY_LINE = 32  # the shortest run that is taken for a full line of a key

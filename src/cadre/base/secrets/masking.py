@@ -26,19 +26,20 @@ from cadre.base.secrets.values import (
     is_random,
     line_before,
 )
+from cadre.base.text.patterns import lazy_pattern
 
 _SHORTEST_KNOWN = 8
 _SHORTEST_PART = 10
-_ANY_VALUE = re.compile(
+_ANY_VALUE = lazy_pattern(
     r"""(?:^|[=:])[ \t]*["']?([^\s"',]{8,4096})["']?,?[ \t]*(?:[ \t]#.*)?$|password[ \t]+(\S{8,256})""",
     re.MULTILINE,
 )
-_ADDRESS = re.compile(
+_ADDRESS = lazy_pattern(
     r"^[\w.-]+\.[a-z]{2,}(?::\d+)?$|^[\w.+-]+@[\w.-]+\.[a-z]{2,}$|^[.~]?/[a-z]|^[a-z]+(?:[_-][a-z]+)*[_-]?\d{1,2}$"
 )
-_NAME = re.compile(rf"{WORDS.pattern}(?:\d{{1,4}}(?:{WORDS.pattern})?)?")
-_COMMENT = re.compile(r"#|//|/\*|<!--|--\s|^\s*\*")
-_RUN = re.compile(rf"[\w+/-]{{{_SHORTEST_PART},}}", re.ASCII)
+_NAME = lazy_pattern(rf"{WORDS.pattern}(?:\d{{1,4}}(?:{WORDS.pattern})?)?")
+_COMMENT = lazy_pattern(r"#|//|/\*|<!--|--\s|^\s*\*")
+_RUN = lazy_pattern(rf"[\w+/-]{{{_SHORTEST_PART},}}", re.ASCII)
 
 
 def mask(text: str, context: TextKind = TextKind.MIXED, known: Collection[str] = ()) -> str:

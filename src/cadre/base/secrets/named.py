@@ -19,6 +19,7 @@ from cadre.base.secrets.values import (
     line_before,
     matches_after,
 )
+from cadre.base.text.patterns import lazy_pattern
 
 _NAME_WORDS = (
     b"pass",
@@ -33,7 +34,7 @@ _NAME_WORDS = (
     b"psk",
 )
 # Matches after one of `_NAME_WORDS`: the rest of the name, what links the name to its value, and the value.
-_NAME_AND_VALUE = re.compile(
+_NAME_AND_VALUE = lazy_pattern(
     rb"""(?:word|wd|d|phrase|code|orization|(?<=credential)s|(?<=key)s|(?<=token)s|(?<=secret)s)?
     (?:_?(?:base|prod|production|live|dev|value|string|hex|b64|base64|\d{1,2}))?
     (?:
@@ -60,26 +61,26 @@ _NAME_AND_VALUE = re.compile(
         (?<![.:?])) )""",
     re.VERBOSE,
 )
-_NAME_BACKWARDS = re.compile(r"[\w.-]*(?: (?:IPA|ipa)\b)?")  # "API key" is one name
-_REST_OF_LINE = re.compile(r"""(?:[^\s"'`\\]| (?![ #])){6,256}(?<![,;])(?="?\r?$| +#)""", re.MULTILINE)
-_WHOLE_WORD = re.compile(r"""[^\s"'`,\\]{6,256}(?![^\s"'`])""")
-_PASSWORD_NAME = re.compile(
+_NAME_BACKWARDS = lazy_pattern(r"[\w.-]*(?: (?:IPA|ipa)\b)?")  # "API key" is one name
+_REST_OF_LINE = lazy_pattern(r"""(?:[^\s"'`\\]| (?![ #])){6,256}(?<![,;])(?="?\r?$| +#)""", re.MULTILINE)
+_WHOLE_WORD = lazy_pattern(r"""[^\s"'`,\\]{6,256}(?![^\s"'`])""")
+_PASSWORD_NAME = lazy_pattern(
     r"pass(?:word|wd|phrase|code)|(?:[_.-]|db|sql|redis|ftp|smtp|mail|user|admin|root|require|store|key|ssh)pass$"
     r"|(?<!old)(?<!^)pwd|(?:[_.-]|root|bind|db)pw$|secret|psk$|masterauth"
 )
-_KEY_NAME = re.compile(
+_KEY_NAME = lazy_pattern(
     r"token|credential|pepper|(?:api|access|account|app|auth|client|crypt|encryption|hmac|jwt|licen[cs]e|master"
     r"|private|service|shared|sign|signing|subscription|session|cookie|admin|aes|cipher|deploy|write)[_. -]?key"
 )
-_PUBLIC_NAME = re.compile(
+_PUBLIC_NAME = lazy_pattern(
     r"(?:pub|public|publishable|site|cache|page|next|continuation|primary|foreign|sort|idempotency)[_.-]?(?:key|token)$"
     r"|(?:by|com|tres)pass$"
 )
-_SECURITY_SECTION = re.compile(r"(?i)(?:jwt|auth|crypt|sign|secur|api|token|secret)\w*[\"'\]]?\s?[:={\n]")
-_VARIABLE = re.compile(
+_SECURITY_SECTION = lazy_pattern(r"(?i)(?:jwt|auth|crypt|sign|secur|api|token|secret)\w*[\"'\]]?\s?[:={\n]")
+_VARIABLE = lazy_pattern(
     r"""(?:[*!@$]|&(?=[A-Z][a-z]{2}))?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*"""
 )
-_WORD_DIFF = re.compile(r"(?:\[-(\S{6,256}?)-\])?(?:\{\+(\S{6,256}?)\+\})?")
+_WORD_DIFF = lazy_pattern(r"(?:\[-(\S{6,256}?)-\])?(?:\{\+(\S{6,256}?)\+\})?")
 
 
 class _NameKind(Enum):

@@ -3,11 +3,11 @@
 This covers layouts that have no rule of their own: positional arguments, tables, device settings and notes.
 """
 
-import re
 from collections.abc import Iterator
 
 from cadre.base.secrets.file_kinds import TextKind
 from cadre.base.secrets.values import Extent, is_password_like, is_placeholder, is_random
+from cadre.base.text.patterns import lazy_pattern
 
 _KEYWORDS = (
     b"pass",
@@ -53,21 +53,21 @@ _KEYWORDS = (
     b"senha",
 )
 _REACH = 160  # how many characters after a keyword a secret may start
-_QUOTED_OR_IN_COMMENT = re.compile(
+_QUOTED_OR_IN_COMMENT = lazy_pattern(
     r"""["'`](?=[^\s"'`]{0,200}?[\d^%])(?:\w{1,32}:)?([^\s"'`\\]{8,256}+)(?:\\[rn]?)?["'`]"""
     r"""|(?://|\#) [^\n]{0,160} / ([^\s"'`]{8,40}+)"""
 )
-_BARE = re.compile(
+_BARE = lazy_pattern(
     r"""(?:[\s"'`>|=*](?:[a-z]{2,32}:)?|(?<=\s)-[pP])(?=[^\s"'`=]{0,200}?\d)([^\s"'`\\<>|=*-](?:[^\s"'`\\<>|=*]|\*(?=\w)){7,256}+={0,2})(?<![.,:;)])(?=[\s"'`<|*\\]|\Z)"""
 )
-_WEBHOOK_TOKEN = re.compile(r"(?://[^\s\"']*(?:hook|services|bot)[^\s\"']*/)([\w-]{20,})\Z")
-_HARMLESS_LABEL = re.compile(
+_WEBHOOK_TOKEN = lazy_pattern(r"(?://[^\s\"']*(?:hook|services|bot)[^\s\"']*/)([\w-]{20,})\Z")
+_HARMLESS_LABEL = lazy_pattern(
     r"(?i)(?:sha|hash|digest|checksum|md5|etag|integrity|commit|revision|version|nonce|fingerprint|public|uuid|guid"
     r"""|cache.?key|expect|assert|(?<![a-z])id|(?-i:Id)|name|site.?key|\bkid|\b[nxy]\b|\bpk)"""
     r"""\w{0,12}["']?[ \t]{0,4}[^\s\w,"'][^\w,]{0,5}\Z"""
 )
-_KEY = re.compile(r"[\w+/=-]{16,}|[\w.-]{50,}")
-_UUID_OR_NAME = re.compile(r"(?i)[\da-f]{8}-[\da-f-]{27}|.*[/_.-].*(?-i:[a-z]{7}).*")
+_KEY = lazy_pattern(r"[\w+/=-]{16,}|[\w.-]{50,}")
+_UUID_OR_NAME = lazy_pattern(r"(?i)[\da-f]{8}-[\da-f-]{27}|.*[/_.-].*(?-i:[a-z]{7}).*")
 
 
 def _ranges_after_keywords(lower: bytes) -> Iterator[Extent]:

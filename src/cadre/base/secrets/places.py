@@ -13,8 +13,9 @@ from cadre.base.secrets.values import (
     is_random,
     matches_after,
 )
+from cadre.base.text.patterns import lazy_pattern
 
-_URL_SECRET = re.compile(
+_URL_SECRET = lazy_pattern(
     rb"""(?P<user>[^\s/:@"'<>]{0,128}):(?P<password>[^\s/"'<>]{3,256})@[\w\[$-]
     | (?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)
       /(?P<hook>[\w/-]{24,})
@@ -45,17 +46,17 @@ _RULES = {
     (b"auth", b"credential", b"login", b"connect"): _USER_THEN_PASSWORD,
     (b"sqlplus", b"oracle:thin"): rb"""\w{0,12}[: ](?:-\w )?\w{1,32}/([^\s"'@]{6,128})@""",
 }
-_COMPILED = [(word, re.compile(pattern)) for words, pattern in _RULES.items() for word in words]
+_COMPILED = [(word, lazy_pattern(pattern)) for words, pattern in _RULES.items() for word in words]
 _DSN = re.compile(rb"""[\w.-]:([^\s"'`]{5,128})@(?:tcp|unix)\(\Z""")
-_ADDRESS_OR_ERROR = re.compile(
+_ADDRESS_OR_ERROR = lazy_pattern(
     r"@[\w.-]+\.[a-z]{2,}$|^(?i:invalid)|^[A-Z]{2}\d{3}$|@\d+\.|^[\d.:]+$|^\w+\.\w+:\d+$"
 )
-_OPTION_OR_PATH = re.compile(
+_OPTION_OR_PATH = lazy_pattern(
     r"=.*[^=]|/.*[./]|^[A-Z]+ ?\d$|^[a-z]+[-/][a-z]*\d{1,3}$|^[a-z]+[/_.-][a-z/_.-]+\d$"
 )
-_KUBERNETES_SECRET = re.compile(r"^kind: *[\"']?Secret\b", re.MULTILINE)
-_SECRET_DATA = re.compile(r"^(?:data|stringData): *\n((?:[ \t#].*\n?|\n)+)", re.MULTILINE)
-_ENTRY = re.compile(r"""^ +[\w.-]+: +["']?([^\s"'#|>][^\n"'#]{3,}?)["']? *(?:#.*)?$""", re.MULTILINE)
+_KUBERNETES_SECRET = lazy_pattern(r"^kind: *[\"']?Secret\b", re.MULTILINE)
+_SECRET_DATA = lazy_pattern(r"^(?:data|stringData): *\n((?:[ \t#].*\n?|\n)+)", re.MULTILINE)
+_ENTRY = lazy_pattern(r"""^ +[\w.-]+: +["']?([^\s"'#|>][^\n"'#]{3,}?)["']? *(?:#.*)?$""", re.MULTILINE)
 
 
 def secrets_by_position(text: str, lower: bytes) -> Iterator[Extent]:

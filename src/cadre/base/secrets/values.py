@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from cadre.base.text.patterns import lazy_pattern
+
 MASK = "[REDACTED]"
 Extent = tuple[int, int]
 """The start and end offsets of a secret in a text."""
 
-SECRET_WORD = re.compile(r"pass|pwd|secret|token|key|cred|auth", re.IGNORECASE)
-WORDS = re.compile(r"(?>[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[_./:-]){1,32}")
-_PLACEHOLDER = re.compile(
+SECRET_WORD = lazy_pattern(r"pass|pwd|secret|token|key|cred|auth", re.IGNORECASE)
+WORDS = lazy_pattern(r"(?>[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[_./:-]){1,32}")
+_PLACEHOLDER = lazy_pattern(
     r"""^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)$ | ^[$%][({]?[A-Za-z_-]+[)}%$]?$ | ^<.*>$
     | \$\{ | \{\{ | \{[\w.]*\} | %\(\w+\) | ^[\^~>=v]*\d+\.\d+\. | ^0x[0-9a-fA-F]{1,16}$ | ^sha\d+- | ^%env\(
     | ^[a-z_]+_(?:password|secret|token|key)\d?$               # a field's name
@@ -21,23 +23,23 @@ _PLACEHOLDER = re.compile(
            [_-]?(?:\d|123)?$ )""",
     re.VERBOSE,
 )
-_NOTATION = re.compile(
+_NOTATION = lazy_pattern(
     r"[/:(){}\[\]<>,;|]|@[\w-]+\.[a-z]{2}|@[v^~]?\d(?:\.|$)|\d\.\d|\.[a-z]{2,4}$|%[\dA-F]{2}|^[#.@&-]|^0x|=.|(?i:test|example)"
 )
-_TECHNICAL = re.compile(
+_TECHNICAL = lazy_pattern(
     r"(?i)(?:base|sha|md|utf|u?int|float|aes|[hrep]s|ed|x|win|iso|rfc|cp|pkcs|pbkdf|argon|oauth|auth|http|ipv|tls|ssl|ec"
     r"|sqlite|python|latin|mb|secp|rsa|crc|amd|arm|route|psycopg|boto|jinja|urllib|html|es)[_-]?\d+(?![a-z]{2}(?-i:(?<=[a-z]{2})))"
     r"|[mo]2[mo]|int[48]|[il]1[08]n|k8s|a11y|e2e|2fa|(?-i:[a-z]2(?=[A-Z])|(?<![A-Za-z])[sSvVhH]\d|[SV]\d(?![a-z]))"
 )
-_WORDS_THEN_NUMBER = re.compile(
+_WORDS_THEN_NUMBER = lazy_pattern(
     r"(?:[a-z]{3,})?(?:[A-Z][a-z]{2,}[._-]?){1,3}\d{2,4}|[a-z]{3,}(?:[A-Z][a-z]+){3,}\d|[a-z]{6,}\d{2,4}"
 )
-_SYLLABLES = re.compile(r"[A-Z_](?=[a-z]{0,2}[aeiou])[a-z]{3,}")
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_JOINED = re.compile(r"[a-z]{16,}|[A-Z]{24,}|(?:[A-Z][a-z]{2,}){4,}")
-_PHRASE = re.compile(r"[A-Z]?[a-z]{2,}([ .-])[A-Z]?[a-z]{2,}(?:\1[A-Z]?[a-z]{2,}|[ .-]\d+){1,10}[!?]?")
-_SMALL_WORD = re.compile(r"(?i)\b(?:the|to|of|for|and|or|with|in|my|some|very)\b")
-_MESSAGE_WORD = re.compile(
+_SYLLABLES = lazy_pattern(r"[A-Z_](?=[a-z]{0,2}[aeiou])[a-z]{3,}")
+_PIECE = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_JOINED = lazy_pattern(r"[a-z]{16,}|[A-Z]{24,}|(?:[A-Z][a-z]{2,}){4,}")
+_PHRASE = lazy_pattern(r"[A-Z]?[a-z]{2,}([ .-])[A-Z]?[a-z]{2,}(?:\1[A-Z]?[a-z]{2,}|[ .-]\d+){1,10}[!?]?")
+_SMALL_WORD = lazy_pattern(r"(?i)\b(?:the|to|of|for|and|or|with|in|my|some|very)\b")
+_MESSAGE_WORD = lazy_pattern(
     r"(?i)\b(?:is|are|be|not|must|your?|enter|this|that|too|has|have|was|new|invalid"
     r"|required|wrong|missing|please|test|dev|local|user|data)\b"
 )

@@ -9,14 +9,16 @@ from itertools import chain
 
 import Stemmer
 
+from cadre.base.text.patterns import lazy_pattern
+
 LINE_BREAK = "\n"
 WHOLE_MARK = "_"
 """The suffix of the term for a whole compound name. `getUser` and `get_user` share that term."""
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_RUN = re.compile(rf"([{_CJK}]+)|[^\W{_CJK}]+")
-_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
-_ACCENT = re.compile("[\u0300-\u036f]")
+_RUN = lazy_pattern(rf"([{_CJK}]+)|[^\W{_CJK}]+")
+_PART = lazy_pattern(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_ACCENT = lazy_pattern("[\u0300-\u036f]")
 _BREAK_AT_PUNCTUATION = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte in b"_\n" else 32 for byte in range(256)
 )

@@ -21,6 +21,7 @@ def cf_query(
 ) -> Reply:
     """Call first, in place of grep. For a change: the likely functions, whole, with callers and tests.
     For "what happens when": the path across UI, HTTP and jobs. Also where, how do I, and why."""
+    workspace.start_git_status()
     from cadre.features.briefing.starts.compose import Starts, brief_from
     from cadre.route.request import BriefingRequest, check_task
 

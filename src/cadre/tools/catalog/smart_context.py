@@ -35,6 +35,7 @@ def smart_context(
 ) -> Reply:
     """A briefing with more ways in: a task, a diff with its callers and tests, an entry file, the route between
     two files or symbols, or an overview. A task that names a marker such as TODO gets the places that hold it."""
+    workspace.start_git_status()
     from cadre.features.briefing.starts.compose import Starts, brief_from
     from cadre.git.diff import ref_of
     from cadre.route.request import BriefingRequest

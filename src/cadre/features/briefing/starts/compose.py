@@ -1,11 +1,11 @@
 """Building a briefing from its starts. Each adds files and lines ahead of those that the task's words find."""
 
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from cadre.base.model import Role
 from cadre.base.reply import Reply
+from cadre.base.text.patterns import lazy_pattern
 from cadre.decisions.local import may_have_stored_decisions
 from cadre.features.briefing.compose import brief
 from cadre.features.briefing.starts import markers
@@ -17,7 +17,7 @@ from cadre.route.task import Form, read_task
 from cadre.syntax.roles import can_wait
 from cadre.workspace.workspace import Workspace
 
-_ONLY_ABOUT_THE_DIFF = re.compile(
+_ONLY_ABOUT_THE_DIFF = lazy_pattern(
     r"(?i)(?:\W*\b(?:please|review|check|show|explain|summari[sz]e|what|my|the|these"
     r"|recent|latest|uncommitted|changes?|changed|diff)\b)*\W*"
 )

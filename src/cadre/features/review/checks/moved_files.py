@@ -132,8 +132,8 @@ def _with_folders(path: str) -> Iterator[str]:
 
 
 def _template_uses(change: Change, old: str) -> Iterator[Location]:
-    for path, request in change.view.asking_for(template_name(old).lower()):
-        is_lost = request.channel == "template" and not change.graph.links.templates(path, request.key)
+    for path, request in change.view.asking_for(template_name(old).lower(), ["template"]):
+        is_lost = not change.graph.links.templates(path, request.key)
         if is_lost and change.earlier.links.templates(path, request.key) == [old]:
             yield Location(path, request.line)
 
