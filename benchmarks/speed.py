@@ -19,6 +19,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 import psutil
@@ -140,11 +141,15 @@ def against_peers(root: Path, reports: list[str], semble: str, codegraph: str | 
         (asyncio.run(until_listed(root)), seconds(root, sys.executable, "-c", "import mcp")) for _ in range(5)
     )
     row("Server start", *medians(starts), "s", "import mcp")
-    answer = statistics.median(seconds(root, *pair[0]) for pair in pairs)
-    flows = statistics.median(seconds(root, *CF, "query", question) for question in FLOWS * 2)
+    answer, flows, callers = medians(
+        [
+            seconds(root, *CF, *command)
+            for command in (("query", title), ("query", question), ("code", "callers", MUCH_CALLED))
+        ]
+        for title, question in zip(titles, cycle(FLOWS))
+    )
     row("A flow question", flows, answer, "s", "a query")
-    callers = (seconds(root, *CF, "code", "callers", MUCH_CALLED) for _ in range(5))
-    row("Callers of a method", statistics.median(callers), answer, "s", "a query")
+    row("Callers of a method", callers, answer, "s", "a query")
     whole = seconds(root, *CF, "capture", "--full")
     row("First drift", seconds(root, *CF, "drift"), whole, "s", "first capture")
     row(

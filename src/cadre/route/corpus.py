@@ -15,6 +15,10 @@ from cadre.route.query import Flags, Floats, Ints
 
 Value = TypeVar("Value", bound=np.generic)
 
+# Once glibc has freed a block this large, it reuses the memory of smaller ones. Otherwise it would get each of the
+# arrays below from the system anew, which takes a sixth of a query's time.
+np.empty(30 << 20, np.uint8)
+
 
 def _unpack_rows(blobs: Sequence[bytes], columns: int) -> tuple[Ints, Ints]:
     """Return the rows packed in the files' blobs as one array, and the file number of each row."""

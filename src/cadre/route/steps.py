@@ -101,7 +101,7 @@ def _explore(
         for symbol in [owner, *[method for method in methods if method.definition.exported][:_MOST_METHODS]]:
             priority[symbol] = max(priority.get(symbol, 0), _GUESSED_PRIORITY)
     edges: dict[tuple[Symbol, Symbol], Edge] = {}
-    done: set[Symbol] = set()
+    waiting, done = dict(priority), set[Symbol]()
 
     def reach(edge: Edge, other: Symbol, inherited: float) -> None:
         if _may_be_a_step(graph, other.path) and edge.source != edge.target:
@@ -110,9 +110,12 @@ def _explore(
             fit = match.share(name) + match.share(name, GUESSED) + match.likeness(other.definition.name) / 2
             share = min(_INHERITED_SHARE + fit / 2 + 0.3 * (edge.kind not in ("call", "use")), 0.95)
             priority[other] = max(priority.get(other, 0), inherited * share)
+            if other not in done:
+                waiting[other] = priority[other]
 
-    while len(done) < _MOST_EXPANDED and (waiting := [symbol for symbol in priority if symbol not in done]):
-        symbol = max(waiting, key=priority.__getitem__)
+    while len(done) < _MOST_EXPANDED and waiting:
+        symbol = max(waiting, key=waiting.__getitem__)
+        del waiting[symbol]
         done.add(symbol)
         for edge in filter(_continues_flow, graph.outgoing(symbol)):
             reach(edge, edge.target, priority[symbol] * (1 if edge.sure else 0.8))

@@ -70,7 +70,6 @@ class Index:
 
     def pin(self) -> None:
         """Makes all later reads see one snapshot, whatever a capture writes meanwhile."""
-        self.db.run("PRAGMA mmap_size = 268435456")
         self.db.run("BEGIN")
         self.marker()
 
