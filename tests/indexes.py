@@ -29,7 +29,7 @@ def contents(index: Index):
     owners = {"files": dict(db.rows("SELECT id, path FROM files"))}
     owners["commits"] = dict(db.rows("SELECT id, hash FROM commits"))
     tables = dict(db.rows("SELECT name, type FROM pragma_table_list WHERE schema = 'main'"))
-    result = {"marker": index.marker()._replace(generation="")}
+    result = {"marker": index.marker()._replace(generation=""), "files as read": dict(index.files)}
     for table in (name for name, kind in tables.items() if kind == "table" and not name.startswith("sqlite")):
         columns = [name for (name,) in db.rows("SELECT name FROM pragma_table_info(?)", table)]
         keys = {"file_id": owners["files"], "commit_id": owners["commits"], "id": owners.get(table)}
@@ -40,7 +40,7 @@ def contents(index: Index):
             )
             for row in db.rows(f'SELECT * FROM "{table}"')
         ]
-        if table != "meta":
+        if table not in ("meta", "files_as_json"):
             result[table] = sorted(rows)
     for table, owner in (("search", "files"), ("messages", "commits")):
         db.run(f"CREATE VIRTUAL TABLE temp.{table}_terms USING fts5vocab(main, {table}, instance)")

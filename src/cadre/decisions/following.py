@@ -4,9 +4,8 @@ from cadre.base.model import Definition
 from cadre.decisions.baselines import Baseline
 from cadre.decisions.code import Code
 from cadre.decisions.model import Anchor, Place
-from cadre.drift.renames import added_paths, path_after, renamed_definition, similar_to
+from cadre.graph.renames import renamed_definition, renamed_files, similar_to
 
-_MOST_RENAMES = 10
 _MOST_COMPARED = 30
 
 
@@ -17,7 +16,7 @@ def follow(code: Code, baseline: Baseline) -> Place | None:
         # What is left under the old name may be only an alias or a wrapper.
         is_rewritten = anchor.symbol and before and not similar_to(before, {place: code.text(place)})
         return (_moved_symbol(code, anchor, before) if is_rewritten else None) or place
-    path, added = _follow_git_renames(code, anchor)
+    path, added = code.past.follow_file(anchor.path, anchor.commit)
     renamed = Place(path, anchor.symbol)
     if code.is_hidden(path) or code.shape(renamed):
         return renamed
@@ -52,25 +51,6 @@ def _renamed_symbol(code: Code, anchor: Anchor, path: str) -> Place | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def _follow_git_renames(code: Code, anchor: Anchor) -> tuple[str, list[str]]:
-    """The last path that git knows for the anchor's file, and the files that were added when that path vanished."""
-    workspace, past, path = code.workspace, code.past, anchor.path
-    for _ in range(_MOST_RENAMES):
-        if path in workspace.view.files or path in workspace.index.files or not past.head:
-            break
-        if not (commit := past.last_change(path, anchor.commit)):
-            if not anchor.commit:
-                return path, list(workspace.view.files)
-            # The file was renamed before it was ever committed.
-            changes = past.changes(anchor.commit, workspace.index.marker().commit)
-            return path, [*added_paths(changes), *workspace.drift.untracked]
-        changes = past.changes(commit)
-        if not (renamed := path_after(changes, path)):
-            return path, added_paths(changes)
-        path = renamed
-    return path, list(workspace.drift.untracked)
-
-
 def _moved_file(code: Code, anchor: Anchor, before: str, added: list[str]) -> Place | None:
     """Of the added files, one that is identical to the anchored file, or else the most similar one."""
     files = code.workspace.view.files
@@ -78,9 +58,10 @@ def _moved_file(code: Code, anchor: Anchor, before: str, added: list[str]) -> Pl
     nearest = sorted(
         present, key=lambda path: (code.version(path) != anchor.version, abs(files[path].size - len(before)))
     )
-    texts = {Place(path): code.text(Place(path)) for path in nearest[:_MOST_COMPARED]}
-    identical = [place for place in texts if code.version(place.path) == anchor.version]
-    return next(iter(identical or similar_to(before, texts)), None)
+    if nearest and code.version(nearest[0]) == anchor.version:
+        return Place(nearest[0])
+    lines = {path: code.text(Place(path)).split("\n") for path in nearest[:_MOST_COMPARED]}
+    return next(map(Place, renamed_files({anchor.path: before.split("\n")}, lines).values()), None)
 
 
 def _moved_symbol(code: Code, anchor: Anchor, before: str) -> Place | None:

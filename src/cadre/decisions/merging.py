@@ -6,9 +6,9 @@ looked for in HEAD's history.
 
 from cadre.decisions.code import Code
 from cadre.decisions.model import Anchor, Decision
-from cadre.drift.renames import WORD
 from cadre.git import lineage
 from cadre.git.repo import Repo
+from cadre.graph.renames import WORD
 from cadre.store.decisions import DecisionRows
 
 _MOST_FILES_COMPARED = 100

@@ -19,7 +19,8 @@ from cadre.store.memo import MEMO_FILE, Memo
 from cadre.syntax.manifests import task_kind, tasks
 
 # Raise this number with any change to what is cached, or to how docs and history are read.
-_MEMO_FORMAT = 8
+_MEMO_FORMAT = 9
+MOST_RENAMES = 10
 _LARGEST_FILE = 2 << 20
 
 Item = TypeVar("Item")
@@ -129,6 +130,27 @@ class Past:
         """The newest commit after `since` that changed the path. Empty if there is none."""
         key = ("last change", self.head, path, since)
         return self.memo.recall(key, lambda: "".join(lineage.commits_touching(self.repo, [path], since, 1)))
+
+    def follow_file(self, path: str, since: str) -> tuple[str, list[str]]:
+        """Follows a file of the commit `since` through the renames that git sees.
+
+        Returns its last path, and the files that appeared when that path vanished, as it may be one of them.
+        """
+        checkout = self.checkout
+        for _ in range(MOST_RENAMES):
+            if path in checkout.view.files or path in checkout.index.files or not self.head:
+                break
+            if commit := self.last_change(path, since):
+                changes, untracked = self.changes(commit), list[str]()
+            elif since:  # The file was renamed before it was ever committed.
+                changes = self.changes(since, checkout.index.marker().commit)
+                untracked = list(checkout.drift.untracked)
+            else:
+                return path, list(checkout.view.files)
+            if not (renamed := dict(changes).get(path)):
+                return path, [after for before, after in changes if not before] + untracked
+            path = renamed
+        return path, list(checkout.drift.untracked)
 
     def outside_head(self, commits: Collection[str]) -> set[str]:
         """The commits, of those given, that are only on other branches."""

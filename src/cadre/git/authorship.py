@@ -85,19 +85,3 @@ def log(repo: Repo, path: str = "", since: int = 0, ids: Sequence[str] = ()) -> 
         commit, author, email, time, subject = header.split("\n", 4)
         revisions.append(Revision(commit, author, email, int(time or 0), subject, changed))
     return revisions
-
-
-def renames(repo: Repo, since: int) -> dict[str, str]:
-    """Maps the old path of each file that was renamed after the time `since` to its latest path."""
-    output = ("--no-show-signature", "--format=", "--name-status", "-z")
-    options = (*output, "--diff-filter=R", f"--max-age={since}")
-    try:
-        listing = repo.run("log", *options, "-M", "HEAD", "--")
-    except GitError:
-        # A partial clone lacks the blobs to compare, but can still see that a file has moved unchanged.
-        listing = repo.run("log", *options, "-M100%", "HEAD", "--")
-    fields = [paths.from_bytes(field) for field in listing.split(b"\0")]
-    moved: dict[str, str] = {}
-    for old, new in zip(fields[1::3], fields[2::3], strict=False):
-        moved.setdefault(old, moved.get(new, new))
-    return moved

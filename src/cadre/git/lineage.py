@@ -17,14 +17,14 @@ class PathChange(NamedTuple):
     """Empty for a deleted file."""
 
 
-def file_changes(repo: Repo, *commits: str) -> list[PathChange]:
-    """The files that one commit changed, or that differ between two commits. git pairs the names of a renamed file."""
-    command = ("diff-tree", "-r", "-z", "--no-commit-id", "--name-status")
+def _path_changes(repo: Repo, command: Sequence[str], revisions: Sequence[str]) -> list[PathChange]:
+    """Runs a git command that lists changed files, and has git pair the names of each renamed file."""
+    options, revisions = (*command, "-z", "--name-status"), ("--end-of-options", *revisions, "--")
     try:
-        listing = repo.run(*command, "-M40%", "--end-of-options", *commits, "--")
+        listing = repo.run(*options, "-M40%", *revisions)
     except GitError:
         # A partial clone lacks the blobs to compare, but can still see that a file has moved unchanged.
-        listing = repo.run(*command, "-M100%", "--end-of-options", *commits, "--", ok=(0, 128))
+        listing = repo.run(*options, "-M100%", *revisions, ok=(0, 128))
     fields = iter(map(paths.from_bytes, listing.split(b"\0")[:-1]))
     changes = []
     for status, path in zip(fields, fields, strict=False):
@@ -33,6 +33,20 @@ def file_changes(repo: Repo, *commits: str) -> list[PathChange]:
         else:
             changes.append(PathChange("" if status == "A" else path, "" if status == "D" else path))
     return changes
+
+
+def file_changes(repo: Repo, *commits: str) -> list[PathChange]:
+    """The files that one commit changed, or that differ between two commits."""
+    return _path_changes(repo, ("diff-tree", "-r", "--no-commit-id"), commits)
+
+
+def renames_since(repo: Repo, since: int) -> dict[str, str]:
+    """Maps the old path of each file that was renamed after the time `since` to its latest path."""
+    command = ("log", "--no-show-signature", "--format=", "--diff-filter=R", f"--max-age={since}")
+    moved: dict[str, str] = {}
+    for old, new in _path_changes(repo, command, ["HEAD"]):
+        moved.setdefault(old, moved.get(new, new))
+    return moved
 
 
 def commits_touching(repo: Repo, names: Collection[str], since: str, limit: int) -> list[str]:

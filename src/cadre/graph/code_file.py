@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cadre.base.model import Definition, Import, Kind
 from cadre.store.view import View
 from cadre.syntax.languages import family, is_embedding
-from cadre.syntax.name_table import NameTable
+from cadre.syntax.name_table import BASE, NameTable
 from cadre.syntax.nesting import Nesting
 from cadre.syntax.scoping import scoping_of
 
@@ -26,6 +26,15 @@ class Binding(NamedTuple):
 def spelling(definition: Definition) -> str:
     """A definition's name as a token spells it."""
     return unicodedata.normalize("NFC", definition.name.rpartition("::")[2])
+
+
+def base_tokens(names: NameTable, nesting: Nesting, definition: Definition) -> Iterator[int]:
+    """The tokens that name a type's base types, without those of the types inside it."""
+    for token in names.tokens_with(BASE, names.on_lines(definition.line, definition.end)):
+        line = names.line(token)
+        inner = next((outer for outer in nesting.around(line) if outer.kind in OWNER_KINDS), definition)
+        if inner == definition or line == definition.line:
+            yield token
 
 
 class CodeFile:

@@ -82,6 +82,7 @@ class Modules:
         # Callers share these cached lists, and must not change them.
         self.lines = cache(lambda path: self.text(path).split("\n"))
         self.code_lines = cache(lambda path: self.code(path).split("\n"))
+        self.uncommented_lines = cache(lambda path: self.code(path, keep_strings=True).split("\n"))
 
     def _holders(self, name: str) -> set[str]:
         """The indexed files that hold a name's search term, or all files if it is too short or long to have one."""
@@ -95,9 +96,9 @@ class Modules:
             return self._read(path)
         return ""
 
-    def code(self, path: str) -> str:
-        """The file's text with its comments and the insides of its strings blanked."""
-        return self.file(path).table.without_text(self.text(path))
+    def code(self, path: str, keep_strings: bool = False) -> str:
+        """The file's text with its comments blanked, and the insides of its strings unless `keep_strings`."""
+        return self.file(path).table.without_text(self.text(path), strings_too=not keep_strings)
 
     def role(self, path: str) -> Role:
         return self._view.files[path].role

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 
 from cadre.base.model import Definition, Kind
-from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile, spelling
+from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile, base_tokens, spelling
 from cadre.graph.modules import BUILT_IN, ELSEWHERE, OPEN, Meaning, Modules, either, meaning_of
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
@@ -302,13 +302,8 @@ class Names:
 
     def base_tokens(self, symbol: Symbol) -> Iterator[int]:
         """The tokens that name a type's base types."""
-        file, definition = self._file(symbol.path), symbol.definition
-        span = file.table.on_lines(definition.line, definition.end)
-        for token in file.table.tokens_with(table.BASE, span):
-            line = file.table.line(token)
-            inner = next((outer for outer in file.around(line) if outer.kind in OWNER_KINDS), definition)
-            if inner == definition or line == definition.line:
-                yield token
+        file = self._file(symbol.path)
+        return base_tokens(file.table, file.nesting, symbol.definition)
 
     def _bases(self, symbol: Symbol) -> tuple[Symbol, ...]:
         meanings = (self.meaning(self._file(symbol.path), token) for token in self.base_tokens(symbol))

@@ -213,9 +213,9 @@ def unresolved_mentions(graph: Graph, target: Symbol) -> list[Site]:
     in_prose = re.compile(rf"[^\W\d]\w*,? +{re.escape(name)}(?![\w(])|(?<![\w.]){re.escape(name)},? +[^\W\d]")
     for path in sorted(graph.modules.holders(name))[:MOST_FILES]:
         if graph.modules.role(path) in (Role.SOURCE, Role.CONFIG, Role.TEST, Role.EXAMPLE):
-            names, text = graph.file(path).table, graph.modules.text(path)
+            names = graph.file(path).table
             tokens = Counter(map(names.line, names.tokens_named(name)))
-            for number, line in enumerate(names.without_text(text, strings_too=False).split("\n"), 1):
+            for number, line in enumerate(graph.modules.uncommented_lines(path), 1):
                 count = len(word.findall(line)) if name in line else 0
                 if count and count > max(tokens[number], len(in_prose.findall(line))):
                     sites.append(site_at(graph, path, number, False))

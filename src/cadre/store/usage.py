@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cadre.base.errors import CadreError
 from cadre.store import tasks
 from cadre.store.database import Database
 
@@ -59,17 +60,22 @@ def spool_server(folder: Path, server: ServerStart) -> None:
     _append(folder, {"server": server})
 
 
-def _take_entries(folder: Path) -> Iterator[dict[str, Any]]:
-    taken = folder / f"{SPOOL_FILE}.taken"
+@contextmanager
+def _taking_entries(folder: Path) -> Iterator[list[dict[str, Any]]]:
+    """Empties the spool for a block, and puts the entries back if the block fails."""
+    taken, entries = folder / f"{SPOOL_FILE}.taken", []
+    # Windows does not move a file that is being written.
+    with suppress(FileNotFoundError, PermissionError):
+        for line in (folder / SPOOL_FILE).replace(taken).read_bytes().splitlines():
+            with suppress(ValueError):
+                entries.append(json.loads(line))
+        taken.unlink()
     try:
-        (folder / SPOOL_FILE).replace(taken)
-    except (FileNotFoundError, PermissionError):  # Windows does not move a file that is being written.
-        return
-    lines = taken.read_bytes().splitlines()
-    taken.unlink()
-    for line in lines:
-        with suppress(ValueError):
-            yield json.loads(line)
+        yield entries
+    except CadreError:
+        for entry in entries:
+            _append(folder, entry)
+        raise
 
 
 def _task_at(recent_tasks: list[tasks.Task], branch: str, at: float) -> str:
@@ -90,10 +96,11 @@ def _was_claimed_earlier(state: Database, call: Call, fetches: list[str]) -> boo
 def fold(state: Database, folder: Path, wait: float | None = None) -> None:
     if not (folder / SPOOL_FILE).exists():
         return
-    with state.writing(wait):
+    # The spool is taken under the lock, and is put back even if only the commit fails.
+    with ExitStack() as after_commit, state.writing(wait):
         recent_tasks = tasks.latest(state, limit=500)
         workflows = {task.id: task.workflow for task in recent_tasks}
-        for entry in _take_entries(folder):
+        for entry in after_commit.enter_context(_taking_entries(folder)):
             if "server" in entry:
                 state.run("INSERT OR IGNORE INTO servers VALUES (?, ?, ?)", *entry["server"])
                 continue

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,20 +12,27 @@ from cadre.drift.docs.present import Present
 from cadre.drift.docs.scan import FOLDER
 from cadre.drift.docs.suspects import Suspect
 from cadre.drift.mentions import BLOCK, PATH, SPAN, SYMBOL, is_compound
-from cadre.drift.past import Past, Version
+from cadre.drift.past import Past, Version, text_at
 from cadre.git import lineage
+from cadre.git.repo import Repo
+from cadre.graph.code_file import TYPE_KINDS, base_tokens
 from cadre.store.memo import Removal
 from cadre.syntax.manifests import task_kind
+from cadre.syntax.name_table import NameTable
+from cadre.syntax.nesting import Nesting
 
-_CLASS_HEADER = re.compile(r"\bclass \w+([^{\n]*)")
 _JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".ts")
 _MOST_TRIED = 6
-_TYPES = (Kind.CLASS, Kind.INTERFACE, Kind.STRUCT, Kind.ENUM, Kind.TYPE)
 
 
-def _bases(code: str) -> set[str]:
-    header = _CLASS_HEADER.search(code)
-    return set(re.findall(r"\b_?[A-Z]\w*", header[1])) if header else set()
+def _bases_at(class_name: str, repo: Repo, encodings: Sequence[str], version: Version) -> set[str]:
+    """The names of a class's base types in a commit. This parses the file, so call it in a worker."""
+    from cadre.syntax.parse import parse
+
+    parsed = parse(version[1], text_at(repo, encodings, version))
+    names, nesting = NameTable(parsed.names), Nesting(parsed.definitions)
+    classes = (definition for definition in parsed.definitions if definition.qualified == class_name)
+    return {names.name(token) for definition in classes for token in base_tokens(names, nesting, definition)}
 
 
 class Gone(NamedTuple):
@@ -92,7 +100,7 @@ class RemovalFinder:
             if kind == Kind.VARIABLE and mention.setting == BLOCK and name[0].islower():
                 return False
             # An ordinary word counts only as the name of a type or of a function.
-            return is_compound(name) or kind in _TYPES or (mention.name == name and kind == Kind.FUNCTION)
+            return is_compound(name) or kind in TYPE_KINDS or (mention.name == name and kind == Kind.FUNCTION)
         if owner == (class_name := parent.rpartition(".")[2]):
             return True
         if suspect.needs_owner:
@@ -145,8 +153,9 @@ class RemovalFinder:
             return False
 
         def gained_a_base() -> bool:
-            code = self._past.code(versions := self._versions(removal))
-            before, after = (_bases(code[version].get(class_name, "")) for version in versions)
+            versions = self._versions(removal)
+            bases = self._past.in_worker(partial(_bases_at, class_name), versions, set[str]())
+            before, after = (bases[version] for version in versions)
             return any(not self._present.definitions(base) or base == class_name for base in after - before)
 
         key = ("inherited", self._past.head, removal.commit, removal.path, class_name)

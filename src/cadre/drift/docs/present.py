@@ -6,25 +6,18 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 
-from cadre.base.errors import CadreError
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text import paths
 from cadre.base.text.terms import terms
 from cadre.graph.checkout import Checkout
+from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import is_code
 from cadre.syntax.manifests import PACKAGE_FILES, packages, task_kind, tasks
 
 _PROSE = (Role.DOC, Role.ADR, Role.CHANGELOG)
 _ANY_CODE = (Role.SOURCE, Role.CONFIG, Role.VENDORED)
-_COMMENT = re.compile(r"^\s*(?:/?\*|\"\"\"|''')|(?:^|\s)(?://|#(?![\[a-z])|--\s)")
-# The second branch passes over other long strings, so that their closing quotes open nothing.
-_LONG_STRING = re.compile(r'''(?ms)^[ \t]*r?("""|\'\'\').*?\1|("""|\'\'\').*?\2''')
 _MOST_FILES_READ = 50
 _ALL = slice(None)
-
-
-def _without_docstrings(text: str) -> str:
-    return _LONG_STRING.sub(lambda match: "\n" * match[0].count("\n") if match[1] else match[0], text)
 
 
 class Present:
@@ -35,13 +28,8 @@ class Present:
         self.definitions, self.uses = cache(self._definitions), cache(self._uses)
         self.is_our_module, self.has_lost_member = cache(self._is_our_module), cache(self._has_lost_member)
         self._files_with = cache(self._find_files_with)
-        self._code = cache(lambda path: _without_docstrings(self.text(path)))
-
-    def text(self, path: str) -> str:
-        try:
-            return self._checkout.source(path).text
-        except CadreError:
-            return ""
+        self._graph = checkout.graph
+        self.text = self._graph.modules.text
 
     @cached_property
     def _by_last_part(self) -> dict[str, list[str]]:
@@ -111,7 +99,7 @@ class Present:
             bool(classes)
             and all(
                 definition.kind == Kind.CLASS
-                and re.search(rf"\b{owner}(\(\)|<[^<>]*>)?\W*$", definition.signature)
+                and not list(self._graph.names.base_tokens(Symbol(path, definition)))
                 and not self.in_code(path, name, slice(definition.start - 1, definition.end))
                 for path, definition in classes
             )
@@ -133,9 +121,7 @@ class Present:
         start = "" if word.startswith(".") else r"(?<![\w`])"
         use = re.compile(rf"{start}{re.escape(word)}(?![\w`])")
         return any(
-            (match := use.search(line)) and not _COMMENT.search(line, 0, match.start())
-            for line in self._code(path).split("\n")[lines]
-            if word in line
+            use.search(line) for line in self._graph.modules.uncommented_lines(path)[lines] if word in line
         )
 
     def _uses(self, word: str, roles: tuple[Role, ...]) -> bool:

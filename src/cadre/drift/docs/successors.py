@@ -3,20 +3,21 @@
 import difflib
 import posixpath
 from collections import Counter
+from functools import cached_property
 
 from cadre.drift.docs.evidence import Gone, RemovalFinder
 from cadre.drift.docs.present import Present
 from cadre.drift.docs.scan import FOLDER
 from cadre.drift.docs.suspects import Suspect
 from cadre.drift.mentions import PATH, SYMBOL
-from cadre.drift.past import Past, named_code
-from cadre.drift.renames import added_paths, path_after, renamed_definition, similar_to
+from cadre.drift.past import MOST_RENAMES, Past, named_code
 from cadre.git.lineage import PathChange
+from cadre.graph.diffs.change import Diff, read_change
+from cadre.graph.renames import renamed_definition
 from cadre.store.memo import Removal
 from cadre.syntax.languages import language_of
 from cadre.syntax.manifests import task_kind
 
-_MOST_RENAMES = 5
 _MOST_FILES = 12
 
 
@@ -30,7 +31,7 @@ class Successors:
     def of(self, suspect: Suspect, gone: Gone) -> str:
         """The name that the removed thing has now, after any number of renames. Empty if it has none."""
         kind = gone.removal.kind
-        for _ in range(_MOST_RENAMES):
+        for _ in range(MOST_RENAMES):
             if not (new := self._next_name(gone)) or self._exists(kind, new):
                 return new
             name = new.rpartition({PATH: "/", FOLDER: "/", SYMBOL: "."}.get(kind, " "))[2]
@@ -68,29 +69,22 @@ class Successors:
     def _changes(self, removal: Removal) -> list[PathChange]:
         if removal.commit:
             return self._past.changes(removal.commit)
-        drift = self._checkout.drift
-        changed = [
-            PathChange(file.path, "" if file.current_sha is None else file.path) for file in drift.stale
+        return [
+            PathChange(
+                "" if file.status == "added" else file.old.path, "" if file.status == "deleted" else file.path
+            )
+            for file in self._uncommitted.files
         ]
-        return changed + [PathChange("", path) for path in drift.untracked]
 
-    def _uncommitted_renames(self, removal: Removal, changes: list[PathChange]) -> list[PathChange]:
-        """Pair deleted files with untracked ones, which git does not do: by base name, or else by content."""
-        added = {posixpath.basename(path): path for path in added_paths(changes)}
-        if removal.kind == PATH and removal.name not in added:
-            old_text = self._past.text((self._finder.commit_before(removal), removal.path))
-            texts = {path: self._present.text(path) for path in list(added.values())[:_MOST_FILES]}
-            return [PathChange(removal.path, path) for path in similar_to(old_text, texts)[:1]]
-        deleted = [before for before, after in changes if not after]
-        return [PathChange(path, added.get(posixpath.basename(path), "")) for path in deleted]
+    @cached_property
+    def _uncommitted(self) -> Diff:
+        return read_change(self._checkout)
 
     def _renamed_path(self, gone: Gone) -> str:
         removal = gone.removal
         changes = self._changes(removal)
-        if not removal.commit:
-            changes = self._uncommitted_renames(removal, changes)
         if removal.kind == PATH:
-            return path_after(changes, removal.path)
+            return dict(changes).get(removal.path, "")
         # A folder was renamed to wherever at least half of its files went.
         moved = [
             (before.removeprefix(removal.path), after)

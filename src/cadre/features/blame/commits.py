@@ -13,7 +13,7 @@ from cadre.base.text.calls import advice
 from cadre.base.text.quoting import counted, listed, one_line
 from cadre.features.blame.lines import blamed
 from cadre.features.blame.listing import commit_facts, commit_line, day, heading, limited, reply
-from cadre.git import authorship
+from cadre.git import authorship, lineage
 from cadre.git.authorship import Revision
 from cadre.syntax.languages import is_code
 from cadre.syntax.nesting import Nesting
@@ -79,7 +79,7 @@ def _by_file(workspace: Workspace, commits: Sequence[Revision], path: str) -> di
     times_of_old_paths = [
         commit.time for commit in detailed if any(file not in files for file in commit.paths)
     ]
-    moved = authorship.renames(workspace.repo, min(times_of_old_paths)) if times_of_old_paths else {}
+    moved = lineage.renames_since(workspace.repo, min(times_of_old_paths)) if times_of_old_paths else {}
     by_file: dict[str, list[Revision]] = {}
     for commit in detailed:
         present_paths = (file if file in files else moved.get(file, file) for file in commit.paths)

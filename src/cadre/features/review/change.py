@@ -55,7 +55,7 @@ class Change:
         """A sentence for each piece of work that a check could not do."""
         modules = self.graph.modules
         self.text, self.lines, self.code_lines = modules.text, modules.lines, modules.code_lines
-        self.uncommented_lines = cache(self._uncommented_lines)
+        self.uncommented_lines = modules.uncommented_lines
         self.added_lines = cache(lambda path: set(self.by_path[path].added if path in self.by_path else ()))
         self.is_kept_current = cache(lambda path: is_kept_current(self.view.files[path], self.text))
         self._results: dict[object, Any] = {}
@@ -95,10 +95,6 @@ class Change:
 
     def is_added(self, location: Location) -> bool:
         return location.line in self.added_lines(location.path)
-
-    def _uncommented_lines(self, path: str) -> list[str]:
-        table = self.graph.file(path).table
-        return table.without_text(self.text(path), strings_too=False).split("\n")
 
     def holders(self, text: str) -> set[str]:
         """The indexed files that may contain a text: every file that does, and a few that do not."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cadre.base.model import Definition, Kind
-from cadre.drift.renames import renamed_definition
 from cadre.graph.code_file import spelling
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.diffs.definitions import without_locals
+from cadre.graph.renames import renamed_definition
 from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration

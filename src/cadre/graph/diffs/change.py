@@ -20,6 +20,7 @@ from cadre.git.objects import TreeEntry
 from cadre.graph.checkout import Checkout
 from cadre.graph.diffs.definitions import ChangedDefinition, changed_definitions
 from cadre.graph.diffs.signatures import unclipped
+from cadre.graph.renames import renamed_files
 from cadre.graph.symbols import parse_in_worker
 from cadre.syntax.languages import language_of
 from cadre.syntax.name_table import NameTable
@@ -191,15 +192,9 @@ def _skipped(path: str, reason: str) -> Version:
 
 
 def _renames(gone: Sequence[Version], new: Sequence[Version]) -> dict[str, str]:
-    """Maps the new path of each renamed file to its old one. The two must share more than half of their lines."""
-    old_lines = {version.path: set(version.lines) for version in gone if version.plain.strip()}
-    renames = {}
-    for version in new:
-        lines = set(version.lines)
-        shares = {path: len(lines & earlier) / len(lines | earlier) for path, earlier in old_lines.items()}
-        if shares and shares[best := max(shares, key=shares.__getitem__)] > 0.5:
-            renames[version.path] = best
-            del old_lines[best]
+    """Maps the new path of each renamed file to its old one."""
+    old_lines, new_lines = ({version.path: version.lines for version in side} for side in (gone, new))
+    renames = {new_path: old_path for old_path, new_path in renamed_files(old_lines, new_lines).items()}
     # A file that was not read can only be paired by its name.
     names = Counter(version.path.rpartition("/")[2] for version in (*gone, *new))
     unpaired = {old.path.rpartition("/")[2]: old for old in gone if old.path not in renames.values()}

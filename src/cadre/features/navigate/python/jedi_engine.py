@@ -214,7 +214,11 @@ class JediEngine(Engine):
         def in_protocol(spot: Spot) -> bool:
             member = self.symbol_at(spot)
             owners = self.graph.parents(member) if member else []
-            return any("Protocol" in owner.signature.partition("(")[2] for _, owner in owners)
+            return any(
+                self.graph.file(owner.path).table.name(token) == "Protocol"
+                for owner in owners
+                for token in self.graph.names.base_tokens(owner)
+            )
 
         members = [spot for spot, occurrence in search.occurrences.items() if occurrence.overrides]
         renamed = {spot for spot in members if search.is_target(search.occurrences[spot])}

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from cadre.base.model import Endpoint, Role
 from cadre.base.text.paths import shown
 from cadre.features.review.change import Change
+from cadre.features.review.dangling import old_line_numbers
 from cadre.features.review.finding import DOES_NOT_FIT, LEFT_BEHIND, Finding, Location
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.links import route_fit
@@ -103,9 +104,8 @@ def _has_moved_away(change: Change, file: FileChange, route: Endpoint) -> bool:
 
 def _fate(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> str:
     """What became of a route, for a message. It was renamed if exactly one route of its kind took its line."""
-    lines = [line for hunk in file.hunks if route.line in hunk.removed for line in hunk.added] or [route.line]
     same_kind = [new for new in added if (new.channel, new.method) == (route.channel, route.method)]
-    successors = [new for new in same_kind if new.line in lines]
+    successors = [new for new in same_kind if route.line in old_line_numbers(file, new.line)]
     return f"became `{_label(successors[0])}` in" if len(successors) == 1 else "was removed from"
 
 

@@ -66,7 +66,7 @@ def _why_none_affected(change: Diff, affected: Affected) -> str:
         return change.empty_message()
     if not affected.suite:
         return "No test files were found in this repository."
-    return f"No test imports, names or usually changes with the {change.title}."
+    return f"No test is linked to the {change.title} by an import, a name or past commits."
 
 
 def list_affected(workspace: Workspace, ref: str, files: Sequence[str], everything: bool) -> Reply:
