@@ -134,8 +134,8 @@ def test_five_findings_and_a_count_fit_in_500_tokens(shop):
     shop.commit(
         {
             "rates.py": "".join(f"def {name}():\n    pass\n" for name in names),
-            "a.py": "".join(f"from rates import {name}\n" for name in names),
         }
+        | {f"user{number}.py": f"from rates import {name}\n" for number, name in enumerate(names)}
     )
     agent = Agent(shop).prompt()
     agent.edit({"rates.py": ""})

@@ -48,7 +48,7 @@ def _path(outer: _Scope, word: str, options: str) -> str:
 def _url_and_name(line: int, method: str, path: str, name: str, handler: str) -> Iterator[Endpoint]:
     """The two endpoints of one route: code can ask for it by its URL or by its name."""
     yield Endpoint("http", True, url_key(path), line, method, handler)
-    yield Endpoint("route", True, re.sub(r"[_/]+", "_", name).strip("_"), line, method, handler)
+    yield Endpoint("route", True, re.sub(r"[_/-]+", "_", name).strip("_"), line, method, handler)
 
 
 def _singular(word: str) -> str:

@@ -603,7 +603,33 @@ HALF_DONE = {
         after={"lib/money.ts": Replace("a: number", "a: number, b: Map<A, B>")},
         places=["app.ts:2"],
     ),
+    "several names that one file lost and another still has": Case(
+        before={
+            "rates.py": "def air_rate():\n    pass\n\n\ndef sea_rate():\n    pass\n\n\nKEPT = 1\n",
+            "README.md": "Call `air_rate`.\n\nOr call `sea_rate`.\n",
+        },
+        after={"rates.py": "KEPT = 1\n"},
+        places=["README.md:1", "README.md:3"],
+        says="The same goes for `sea_rate`.",
+    ),
+    "a Ruby method that goes while its class gains a validation and a mixin": Case(
+        before={
+            "app/models/token.rb": "module Token\nend\n",
+            "app/models/story.rb": "class Story\n  def self.title_minimum_length\n    3\n  end\nend\n",
+            "app/views/form.html.erb": "<%= Story.title_minimum_length %>\n",
+        },
+        after={"app/models/story.rb": "class Story\n  include Token\n  validates :title\nend\n"},
+        places=["app/views/form.html.erb:1"],
+    ),
     # Half applied.
+    "a value that changed twice in one file, and not in another": Case(
+        before={
+            "a.py": "def a():\n    return get(url, timeout=30)\n\n\ndef b():\n    return get(url, timeout=30)\n",
+            "c.py": "def c():\n    return get(url, timeout=30)\n",
+        },
+        after={"a.py": Replace("30", "60")},
+        places=["c.py:2"],
+    ),
     "one of two copies": Case(
         before=COPIED_FUNCTIONS,
         after={"air.py": Replace("price, 2", "price, 3")},
@@ -1252,6 +1278,76 @@ FINISHED = {
             "shop/by_name.py": Replace("by_name", "find"),
             "a.py": Replace("import by_name", "import find"),
         },
+    ),
+    # What is left has another meaning, or stays on purpose.
+    "a member whose short name another package uses as a key": Case(
+        before={
+            "cache/entry.go": "package cache\n\ntype slot struct {\n\tkey string\n\tcreatedAt int\n}\n",
+            "api/post.go": 'package api\n\nvar fields = []string{"createdAt"}\n',
+        },
+        after={"cache/entry.go": Replace("\tcreatedAt int\n", "")},
+    ),
+    "a column that a query now computes": Case(
+        before={
+            "db/schema.sql": "CREATE TABLE visits (\n  id int,\n  load_median float\n);\n",
+            "report.py": 'QUERY = "select avg(load) as load_median from visits"\n',
+        },
+        after={"db/schema.sql": Replace(",\n  load_median float", "")},
+    ),
+    "a script's variable that is now set in branches": Case(
+        before={"log.sh": 'COMMIT_LIST=$(git log)\necho "$COMMIT_LIST"\n'},
+        after={"log.sh": Replace("COMMIT_LIST=$(git log)", "if true; then\n  COMMIT_LIST=$(git log)\nfi")},
+    ),
+    "a patch of a library's module": Case(
+        before={"config/initializers/js.rb": "module JsRoutes\n  ALL = 1\nend\nJsRoutes.configure\n"},
+        after={"config/initializers/js.rb": "JsRoutes.configure\n"},
+    ),
+    "a file that is read only if it exists": Case(
+        before={
+            "state/pre.json": "{}\n",
+            "state/a": "",
+            "ci.sh": "[ -f state/pre.json ] &&\n  cat state/pre.json\n",
+        },
+        after={"state/pre.json": None},
+    ),
+    "the last file of a folder that a generator fills": Case(
+        before={"app/listeners/mail.py": "A = 1\n", "app/main.py": 'GENERATE_INTO = "app/listeners"\n'},
+        after={"app/listeners/mail.py": None},
+    ),
+    "a new key with a default on the next line": Case(
+        before=TRANSLATIONS,
+        after={"bar.ts": "t('cart.count', {\n  count,\n  defaultValue: 'Some',\n});\n"},
+    ),
+    "an edit of one file's declarations, with an equal line in another file": Case(
+        before={
+            "a.go": "package c\n\nvar a = Cmd{\n\tArgs: cobra.AtLeast(2),\n}\nvar b = Cmd{\n\tArgs: cobra.AtLeast(2),\n}\n",
+            "c.go": "package c\n\nvar c = Cmd{\n\tArgs: cobra.AtLeast(2),\n}\n",
+        },
+        after={"a.go": Replace("AtLeast(2)", "Between(2, 3)")},
+    ),
+    "a function that some callers swap for another, while many keep it": Case(
+        before={"times.py": "def short_time(t):\n    pass\n\n\ndef long_time(t):\n    pass\n"}
+        | {f"chart{n}.py": "def label():\n    return times.short_time(total)\n" for n in range(3)}
+        | {f"other{n}.py": f"A = times.short_time({n})\n" for n in range(9)},
+        after={f"chart{n}.py": Replace("short_time", "long_time") for n in range(2)},
+    ),
+    "a sentence that is printed for users": Case(
+        before={"shop/update.py": "def update():\n    pass\n"},
+        after={"shop/update.py": Replace("pass", 'print("Update complete.")')},
+    ),
+    "a message and a variable that only stand beside a word for secrets": Case(
+        before={"a.ts": "export {};\n"},
+        after={
+            "a.ts": "throw toAuthError(error, 'Session refresh failed');\n",
+            "b.go": "package b\n\nfunc f() {\n\treq.IsSecret = &templateVarsUpdateSecret\n}\n",
+        },
+    ),
+    "a Rails route with a dash in its path": Case(
+        before={
+            "config/routes.rb": 'Rails.application.routes.draw do\n  get "setup/step-two", to: "users#two"\nend\n',
+            "app/controllers/users_controller.rb": "class UsersController\n  def one\n    nil\n  end\nend\n",
+        },
+        after={"app/controllers/users_controller.rb": Replace("nil", "redirect_to setup_step_two_path")},
     ),
     # The finding is silenced.
     "a silenced line": Case(

@@ -8,6 +8,7 @@ from cadre.features.review.finding import Location
 from cadre.syntax.name_table import Form
 
 WORD, TOKEN = re.compile(r"\w+"), re.compile(r"\w+|\S")
+MARKUP = re.compile(r"\s*(<|class(Name)?=)")
 _IMPORTED_MODULE = re.compile(r"""["'].*["']|^from \S+ """)
 _IMPORT_OF_ONE_PATH = re.compile(r"(pub )?(use|import|using) [\w.:\\]+;")
 _MOST_FILES = 300

@@ -34,6 +34,8 @@ class Finding(NamedTuple):
     """The changed file that caused the finding, if that is not the file of the first place."""
     quote: str = ""
     """The offending line, for a finding of the check `slips`."""
+    subject: str = ""
+    """The name that is gone or unknown, if it has no successor. Findings that differ only in this are joined."""
 
     def text(self, most_files: int) -> str:
         """The first place, the message, and then the other places grouped by file, as in `a.py:3,17`."""

@@ -34,6 +34,8 @@ _TRANSLATIONS_FOLDER = re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations
 _ACCOUNT_OF_WORK = re.compile(
     r"\s*(?:[-*+]|\d+\.) +(?:\[[xX]\]|\**(?:Added|Created|Deleted|Fixed|Implemented|Moved|Removed|Renamed|Replaced)\b)"
 )
+_TASK_BOX = re.compile(r"(?m)^ *[-*] \[[ xX]\] ")
+_MANY_TASKS = 15
 _WRITTEN_BY_THE_BUILD = ("auto-imports.d.ts", "components.d.ts", "typed-router.d.ts", "routeTree.gen.ts")
 _HEAD_CHARACTERS = 2_000
 
@@ -54,7 +56,10 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     if info.role is not Role.DOC:
         return True
     text = read(info.path)
-    return not (intent.is_about_the_past(info.path, text) or _TICKET_STATUS.search(text, 0, _HEAD_CHARACTERS))
+    is_a_ticket = (
+        _TICKET_STATUS.search(text, 0, _HEAD_CHARACTERS) or len(_TASK_BOX.findall(text)) >= _MANY_TASKS
+    )
+    return not (is_a_ticket or intent.is_about_the_past(info.path, text))
 
 
 def is_account_of_work(line: str) -> bool:

@@ -6,6 +6,7 @@ spelling. So the first question is whether the name lives on with another meanin
 
 import re
 from collections.abc import Sequence
+from posixpath import dirname
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.terms import whole_word
@@ -37,7 +38,8 @@ def _token_of(change: Change, mention: Mention) -> int | None:
 def _has_another_meaning_in(change: Change, file: CodeFile, removal: Removal) -> bool:
     """Whether a file declares the name for itself, or imports it from a library."""
     # `const { save } = cart` does use a member named save.
-    may_be_unpacked = removal.file.role is not Role.TEST and not is_embedding(removal.file.language)
+    is_local_to_its_file = removal.file.role is Role.TEST or is_embedding(removal.file.language)
+    may_be_unpacked = not is_local_to_its_file and (removal.definition.exported or bool(removal.owner))
     forms = (Form.LOCAL, Form.ATTRIBUTE) if may_be_unpacked else (Form.LOCAL, Form.ATTRIBUTE, Form.ALIAS)
     is_declared = any(row.form in forms for row in file.table.declarations(removal.name))
     return is_declared or is_from_a_library(change, file, removal.name)
@@ -227,6 +229,14 @@ def _mentions_in_other_case(change: Change, old_name: str, new_name: str) -> lis
     return [mention.location for mention in mentions if not change.is_deliberate(mention)]
 
 
+def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
+    """The files that name a member's type, import its file or stand in its folder."""
+    path = removal.file.old.path
+    importers = {importer for importer, _ in change.view.edges_to([path])}
+    beside = {other for other in change.holders(removal.name) if dirname(other) == dirname(path)}
+    return importers | beside | change.holders(removal.owner)
+
+
 def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) -> list[Location]:
     """The places that still spell a removed name.
 
@@ -244,6 +254,11 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
         )
     if len(paths) <= _MOST_FILES and is_distinctive(removal.name):
         mentions = list(change.occurrences(whole_word(removal.name), paths))
-        if not _lives_on(change, removal, mentions, has_broken_uses):
-            places += [mention.location for mention in mentions if _is_left_behind(change, mention, removal)]
+        if _lives_on(change, removal, mentions, has_broken_uses):
+            return places
+        # Libraries and other types have members called `set_port` or `createdAt` too.
+        if removal.owner and not (has_broken_uses or removal.successor or _has_three_words(removal.name)):
+            related = _files_that_know_the_owner(change, removal)
+            mentions = [mention for mention in mentions if mention.location.path in related]
+        places += [mention.location for mention in mentions if _is_left_behind(change, mention, removal)]
     return places

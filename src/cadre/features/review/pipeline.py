@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from cadre.base.errors import CadreError, DamagedError
+from cadre.base.text.quoting import listed
 from cadre.drift.docs.intent import MARK
 from cadre.features.review.change import Change
 from cadre.features.review.checks.calls import rejected_calls
@@ -32,6 +33,8 @@ from cadre.features.review.finding import (
     Finding,
     Location,
 )
+
+_MOST_JOINED_NAMES = 12
 
 
 class Check(NamedTuple):
@@ -115,6 +118,22 @@ def _without_repeats(findings: Iterable[Finding], deleted_paths: set[str]) -> It
             yield finding._replace(places=places)
 
 
+def _joined(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Joins the findings about names that one file lost and that one other file still has, as they take one fix."""
+    groups: dict[object, list[Finding]] = {}
+    for number, finding in enumerate(findings):
+        cause = (finding.kind, finding.certain, finding.cause, finding.places[0].path)
+        groups.setdefault(cause if finding.subject else number, []).append(finding)
+    for first, *others in groups.values():
+        names = listed([f"`{other.subject}`" for other in others], _MOST_JOINED_NAMES)
+        places = list(dict.fromkeys(place for finding in (first, *others) for place in finding.places))
+        yield (
+            first._replace(message=f"{first.message} The same goes for {names}.", places=places)
+            if others
+            else first
+        )
+
+
 def run_checks(change: Change, with_hints: bool = True) -> Review:
     skipped, names = change.workspace.settings.review_skip, [check.name for check in CHECKS]
     if unknown := ", ".join(sorted(set(skipped) - set(names))):
@@ -133,7 +152,7 @@ def run_checks(change: Change, with_hints: bool = True) -> Review:
                 change.unfinished.append(f"The check {check.name} stopped: {cause}")
     findings.sort(key=lambda finding: not finding.certain)
     deleted_paths = {file.path for file in change.diff.files if file.status == "deleted"}
-    findings = list(_without_repeats(without_silenced(change, findings), deleted_paths))
+    findings = list(_joined(_without_repeats(without_silenced(change, findings), deleted_paths)))
     problems = [finding for finding in findings if finding.kind != ALSO_LOOK_AT]
     paths_to_fix = {place.path for finding in problems if finding.certain for place in finding.places}
     related = [finding for finding in findings if finding.kind == ALSO_LOOK_AT]

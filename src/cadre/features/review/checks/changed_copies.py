@@ -7,20 +7,28 @@ from typing import NamedTuple
 
 from cadre.base.model import Role
 from cadre.features.review.change import Change
-from cadre.features.review.equal_lines import WORD, edit_fits, is_substantial, lines_equal_to, normalized
+from cadre.features.review.equal_lines import (
+    MARKUP,
+    WORD,
+    edit_fits,
+    is_substantial,
+    lines_equal_to,
+    normalized,
+)
 from cadre.features.review.finding import HALF_APPLIED, Finding, Location
 from cadre.git.diff import Hunk
 from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import ChangeKind
 from cadre.syntax.languages import is_code
+from cadre.syntax.nesting import enclosing
 from cadre.syntax.roles import locale_of
 
 _LEAST_BLOCK_LINES, _LEAST_BLOCK_CHARACTERS = 6, 200
 _LEAST_BODY_LINES, _LEAST_BODY_CHARACTERS = 3, 60
 _MOST_COPIES = 2
+_LEAST_SHARE_OF_A_TWIN = 0.4
 _LARGEST_FIX, _LARGEST_CHANGE_OF_FILE = 4, 12
-_MARKUP = re.compile(r"\s*(<|class(Name)?=)")
 _GUARD = re.compile(r"\s*(if|unless|guard|assert|return|raise|throw)\b")
 
 
@@ -67,8 +75,21 @@ def _is_a_block(file: FileChange, old: _Rows, shared: range) -> bool:
     return len(texts) >= _LEAST_BLOCK_LINES and size >= _LEAST_BLOCK_CHARACTERS
 
 
-def _copies(change: Change, file: FileChange, hunk: Hunk, old: _Rows) -> Iterator[Location]:
-    """The places in unchanged source that have the hunk's old lines, with the block around them."""
+def _share_of_function(file: FileChange, old: _Rows, shared: range, edited: range) -> float:
+    """How much of the innermost function around an edit the shared rows make up."""
+    functions = [function for function in file.old.parsed.definitions if function.kind in CALLABLE_KINDS]
+    function = enclosing(functions, old.numbers[edited.start])
+    first, last = (function.line, function.end) if function else (1, len(file.old.lines))
+    rows = [
+        row
+        for row, number in enumerate(old.numbers)
+        if first <= number <= last and is_substantial(old.texts[row])
+    ]
+    return sum(row in shared for row in rows) / max(len(rows), 1)
+
+
+def _copies(change: Change, file: FileChange, hunk: Hunk, old: _Rows) -> Iterator[tuple[Location, float]]:
+    """The places in unchanged source that have the hunk's old lines, each with how much of the function it copies."""
     if not (edited := _edited_rows(old, hunk)):
         return
     # The search goes by the longest edited row, or by a neighbour where the edited rows say too little.
@@ -86,7 +107,7 @@ def _copies(change: Change, file: FileChange, hunk: Hunk, old: _Rows) -> Iterato
             is_the_edit_itself = path == file.path and hunk.added.start - 1 <= start <= hunk.added.stop
             is_untouched = change.added_lines(path).isdisjoint(other.numbers[row + shift] for row in shared)
             if is_untouched and not is_the_edit_itself:
-                yield Location(path, start)
+                yield Location(path, start), _share_of_function(file, old, shared, edited)
 
 
 def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
@@ -102,7 +123,7 @@ def _is_a_fix(change: Change, file: FileChange, hunk: Hunk) -> bool:
     outermost = functions[-1]
     signature = change.graph.statement(file.path, outermost.line)
     last_of_signature = outermost.line + signature.partition("=>")[0].count("\n")
-    if line <= last_of_signature or _MARKUP.match(file.new.lines[line - 1]):
+    if line <= last_of_signature or MARKUP.match(file.new.lines[line - 1]):
         return False
     in_function = [other for other in file.hunks if outermost.start <= other.added.start <= outermost.end]
     return sum(max(len(other.added), len(other.removed)) for other in in_function) <= _LARGEST_FIX
@@ -130,13 +151,15 @@ def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
         is_rewrapped = WORD.findall(old) == WORD.findall(new) and len(hunk.added) != len(hunk.removed)
         if is_rewrapped or not _is_a_fix(change, file, hunk):
             continue
-        edited, copies = Location(file.path, hunk.added.start), list(_copies(change, file, hunk, rows))
+        edited, copies = Location(file.path, hunk.added.start), dict(_copies(change, file, hunk, rows))
         unreported = [copy for copy in copies if copy.path not in reported]
         places = [copy for copy in unreported if edit_fits(change, old, new, edited, copy)]
         if places and len(copies) <= _MOST_COPIES:
             reported |= {place.path for place in places}
             message = f"This is a copy of the lines that were changed in {edited}, without the change."
-            is_certain = not _extends_one_copy(change, file, old, new)
+            # Functions that share only a few of their lines have different jobs, and need different fixes.
+            is_a_twin = len(copies) == 1 and copies[places[0]] >= _LEAST_SHARE_OF_A_TWIN
+            is_certain = is_a_twin and not _extends_one_copy(change, file, old, new)
             yield Finding(HALF_APPLIED, message, places, is_certain, cause=file.path)
 
 

@@ -16,9 +16,10 @@ from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.links import template_name
 from cadre.syntax.languages import is_code
-from cadre.syntax.roles import locale_of
+from cadre.syntax.roles import is_migration, locale_of
 
 _PACKAGE_FILES = ("index", "__init__", "mod")
+_ASKS_IF_IT_EXISTS = re.compile(r"(\[|\btest) +(! +)?-[def] |\b(?i:exists?|existsSync|is_?file|is_?dir)[?(]")
 _MOST_FILES = 400
 
 
@@ -110,7 +111,11 @@ class _PathMentions:
         candidates = change.files_with(name)
         if len(candidates) > _MOST_FILES:
             candidates = change.files_with("/".join(old.split("/")[-2:]))
-        for mention in change.occurrences(pattern, candidates):
+        mentions = list(change.occurrences(pattern, candidates))
+        # Code that first asks whether a file exists is written for the time when it does not.
+        if any(_ASKS_IF_IT_EXISTS.search(mention.match.string) for mention in mentions):
+            mentions = [mention for mention in mentions if mention.context is Context.DOC]
+        for mention in mentions:
             path = mention.location.path
             is_test_string = change.role(path) is Role.TEST and mention.context is Context.STRING
             is_made_up = is_test_string and "/" not in mention.match.string
@@ -171,7 +176,9 @@ def moved_files(change: Change) -> Iterator[Finding]:
                 *(() if is_sample else mentions.of(old, is_folder=False)),
                 *_template_uses(change, old),
             ]
-        places += mentions.of(top, is_folder=True) if top not in gone else ()
+        # A folder that only lost its last file, or that a generator fills, is still the place for new ones.
+        may_return = files[0].status == "deleted" and (len(files) == 1 or is_migration(files[0].path))
+        places += () if top in gone or may_return else mentions.of(top, is_folder=True)
         if places := change.in_order(places):
             old = files[0].old.path if len(files) == 1 else top
             is_import = has_broken_imports and change.graph.file(places[0].path).in_import(places[0].line)

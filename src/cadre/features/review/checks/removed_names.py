@@ -16,7 +16,7 @@ from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.interfaces import unmatched_members
 from cadre.features.review.old_names import remaining_mentions
 from cadre.features.review.removals import Removal, removals_in
-from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
+from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
 from cadre.syntax.languages import is_code
@@ -25,6 +25,7 @@ from cadre.syntax.roles import is_migration
 from cadre.syntax.scoping import is_distinctive
 
 _SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
+_PATCHES = re.compile(r"(^|/)(initializers|\w*patch\w*|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)|\b[oO]verride\b"
 )
@@ -36,15 +37,21 @@ _SUPPLIES_MEMBERS = re.compile(
     | (?: extend | include | prepend ) \ + [A-Z]
     )"""
 )
+_MIXIN = re.compile(r"\s*(?:extend|include|prepend) +(?:\w+::)*(\w+)$")
+_CALLBACKS = ("validate", "before_", "after_", "around_", "skip_")
 _STANDARD_DERIVES = re.compile(
     r"#\[derive\(((Clone|Copy|Debug|Default|(Des|S)erialize|Display|(Partial)?(Eq|Ord)|Hash),? ?)+\)\]"
 )
 
 
-def _may_supply(line: str, name: str) -> bool:
+def _may_supply(change: Change, line: str, name: str) -> bool:
     """Whether a line in a type's body may give the type a member, as `belongs_to :author` gives it `author_id`."""
-    if re.match(r"\s*\w+[ (]+:\w", line):
-        return any(symbol in name for symbol in re.findall(r":(\w{3,})", line))
+    if macro := re.match(r"\s*(\w+)[ (]+:\w", line):
+        symbols = () if macro[1].startswith(_CALLBACKS) else re.findall(r":(\w{3,})", line)
+        return any(symbol in name for symbol in symbols)
+    # The project's own mixin can only supply a name that it spells.
+    if (mixin := _MIXIN.match(line)) and (definers := change.graph.modules.definers(mixin[1])):
+        return not change.holders(name).isdisjoint(definers)
     return bool(_SUPPLIES_MEMBERS.match(line)) and not _STANDARD_DERIVES.fullmatch(line.strip())
 
 
@@ -67,7 +74,7 @@ def _owner_gained_members(change: Change, removal: Removal) -> bool:
         if number in added and (number <= block.line or not line.lstrip().startswith(("#[", "@")))
     )
     return removal.definition.kind not in TYPE_KINDS and any(
-        _may_supply(line, removal.name) for line in lines
+        _may_supply(change, line, removal.name) for line in lines
     )
 
 
@@ -110,8 +117,14 @@ def _needs_its_import(change: Change, path: str, name: str) -> bool:
 
 def _may_still_exist(change: Change, removal: Removal) -> bool:
     """Whether the name may still work though its definition is gone."""
+    file = change.graph.file(removal.file.path)
+    # A patch opens a library's module again, and the module is there without the patch.
+    if removal.definition.kind in OWNER_KINDS and file.family == "ruby" and _PATCHES.search(file.path):
+        return True
+    # A script's variable is only a definition while it is set outside any branch or loop.
+    if file.family == "shell" and re.search(rf"\b{re.escape(removal.name)}=", removal.file.new.plain):
+        return True
     if not removal.definition.parent:
-        file = change.graph.file(removal.file.path)
         is_imported = file.family == "rust" and removal.name in file.bindings
         is_declared_at_top_level = any(row.first < 0 for row in file.table.declarations(removal.name))
         return is_declared_at_top_level or bool(is_imported and _new_path_of(change, removal.definition))
@@ -179,4 +192,5 @@ def removed_names(change: Change) -> Iterator[Finding]:
                 verb = "used" if change.is_named_in_code(places[0], removal.name) else "named"
                 fate = _fate(change, removal)
                 message = f"`{removal.definition.qualified}` {fate}, and is still {verb} here."
-                yield Finding(LEFT_BEHIND, message, places, cause=file.path)
+                subject = "" if removal.successor else removal.definition.qualified
+                yield Finding(LEFT_BEHIND, message, places, cause=file.path, subject=subject)

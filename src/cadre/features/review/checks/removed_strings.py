@@ -129,6 +129,11 @@ def _may_be_put_together(change: Change, name: str) -> bool:
 def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions: list[Mention]) -> bool:
     """Whether the project still declares or reads the name somewhere, perhaps in another way."""
     if kind.files and kind.files != _GO_FILES:
+        # A query can give the name to a value that it computes.
+        if any(
+            re.search(r"(?i)\bas $", mention.match.string[: mention.match.start()]) for mention in mentions
+        ):
+            return True
         declarers = (path for path in change.holders(name) if re.search(kind.files, path))
         return any(
             name in match.groups()
@@ -175,7 +180,7 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     message = (
         f"{kind.noun} `{name}` {fate} {shown(file.path)}, and is still {'set' if is_set else 'named'} here."
     )
-    return Finding(LEFT_BEHIND, message, places, cause=file.path)
+    return Finding(LEFT_BEHIND, message, places, cause=file.path, subject="" if successor else name)
 
 
 def removed_strings(change: Change) -> Iterator[Finding]:

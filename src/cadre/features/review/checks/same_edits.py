@@ -10,6 +10,7 @@ from cadre.base.model import Kind, Role
 from cadre.base.text.quoting import listed, one_line
 from cadre.features.review.change import Change, is_compound
 from cadre.features.review.equal_lines import (
+    MARKUP,
     TOKEN,
     WORD,
     edit_fits,
@@ -27,6 +28,8 @@ from cadre.syntax.roles import locale_of
 
 _CALL = re.compile(r"(?<!def )(?<!fn )(?<!function )\b\w+\(")
 _TYPED_FIELD = re.compile(r"(\w+ )?\w+\??: [\w<>\[\]|.& ]+[,;]?")
+_VALUE = re.compile(r"""-?\b\d[\d._]*|"[^"]*"|'[^']*'|\b(?i:true|false)\b""")
+_MANY_USERS = 8
 _OPERATORS = ("||", "&&", "+", "=", "?", " or", " and")
 _SIMILAR, _VERY_SIMILAR = 0.5, 0.7
 _COMPARED_CHARACTERS = 400
@@ -115,11 +118,16 @@ def _has_more_old_lines(change: Change, old: str, edited: Sequence[Location], pa
         numbers = file.old.code_line_numbers(file.removed)
         removed = {normalized(file.old.lines[number - 1]) for number in numbers}
         taken_out.update(removed - set(map(normalized, file.new.lines)) - {old})
-    return path not in change.by_path and any(
-        taken_out[normalized(line)] > 1
-        and is_substantial(line.strip())
-        and not change.graph.file(path).in_import(number)
-        for number, line in enumerate(change.lines(path), 1)
+    has_peers = change.role(path) in {change.role(place.path) for place in edited}
+    return (
+        has_peers
+        and path not in change.by_path
+        and any(
+            taken_out[normalized(line)] > 1
+            and is_substantial(line.strip())
+            and not change.graph.file(path).in_import(number)
+            for number, line in enumerate(change.lines(path), 1)
+        )
     )
 
 
@@ -160,6 +168,26 @@ def _is_its_own(change: Change, old: str, new: str, edited: Sequence[Location], 
     return bool(declares) and not is_beside_them and not _is_a_sibling_method(change, edited, place)
 
 
+def _is_particular_to_its_file(old: str, new: str, edited: Sequence[Location], place: Location) -> bool:
+    """Whether an edit that was made in only one file says little about the line that is left.
+
+    A changed value concerns an equal line anywhere. Other small edits concern only the equal lines of their own file.
+    """
+    if len({other.path for other in edited}) > 1:
+        return False
+    if place.path != edited[0].path:
+        return _VALUE.sub("", old) != _VALUE.sub("", new)
+    return _similarity(old, new) < _SIMILAR or bool(MARKUP.match(old))
+
+
+def _is_a_choice(change: Change, old: str, new: str) -> bool:
+    """Whether the edit drops a name of the project that many files go on using, so that either line may be right."""
+    dropped = filter(is_compound, set(WORD.findall(old)) - set(WORD.findall(new)))
+    return any(
+        change.graph.modules.definers(name) and len(change.holders(name)) > _MANY_USERS for name in dropped
+    )
+
+
 def same_edits(change: Change) -> Iterator[Finding]:
     places_by_edit: dict[tuple[str, str], set[Location]] = defaultdict(set)
     for file in change.files:
@@ -172,6 +200,10 @@ def same_edits(change: Change) -> Iterator[Finding]:
         left = _few_places_left(change, old, new, edited) if len(edited) > 1 else []
         # A second line that was missed in the same file settles any doubt about the first.
         confirmed = [place for place in left if _has_more_old_lines(change, old, edited, place.path)]
+        if _only_adds_words(old, new):  # A file needs no import for a name that it does not use.
+            confirmed = [
+                place for place in confirmed if not change.graph.file(place.path).in_import(place.line)
+            ]
         if left := confirmed or [place for place in left if _applies_at(change, old, new, edited, place)]:
             message = f"This line became `{one_line(new, 100)}` in {listed(list(map(str, edited)), 2)}, but not here."
             is_chance = not confirmed and all(
@@ -182,5 +214,7 @@ def same_edits(change: Change) -> Iterator[Finding]:
                 is_chance
                 or len({place.path for place in left}) > 1
                 or _is_its_own(change, old, new, edited, left[0])
+                or _is_particular_to_its_file(old, new, edited, left[0])
+                or _is_a_choice(change, old, new)
             )
             yield Finding(HALF_APPLIED, message, change.in_order(left), not is_hint, cause=edited[0].path)

@@ -12,7 +12,7 @@ from cadre.base.model import Role, Skip
 from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.keys import private_keys, vendor_keys
 from cadre.base.secrets.masking import replace, secrets_in
-from cadre.base.secrets.values import MASK, is_mixed
+from cadre.base.secrets.values import MASK, is_mixed, is_passphrase, line_before
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
 from cadre.capture.secrets import values_on_disk
@@ -49,6 +49,10 @@ _SCRIPT_PATH = re.compile(
 )
 _FOR_TESTS = re.compile(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
 _ALWAYS_PRIVATE = re.compile(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
+_COUNTS_UP = re.compile(r"123456789|abcdefgh")
+_PRINTS_FOR_USERS = re.compile(
+    r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]"""
+)
 _MANY_PRINTS = 4
 _SHORTEST_SECRET = 7
 _MOST_FILES_READ = 60
@@ -65,6 +69,13 @@ def _slip(kind: str, file: FileChange, numbers: Sequence[int]) -> Finding:
 def _hard_to_guess(values: Collection[str]) -> list[str]:
     """The values that no code would hold by chance, as it may hold `sqlite3` or `postgres`."""
     return [value for value in values if len(value) >= (8 if is_mixed(value) else 12)]
+
+
+def _guards_nothing(file: FileChange, start: int, end: int) -> bool:
+    """Whether a masked value is a made-up example, or is only words that nothing calls a password."""
+    value, line = file.new.plain[start:end], line_before(file.new.plain, start)
+    is_made_up = file.role not in (Role.SOURCE, Role.CONFIG) and _COUNTS_UP.search(value)
+    return bool(is_made_up or (is_passphrase(value) and not re.search(r"(?i)pass|secret", line)))
 
 
 def _secrets(file: FileChange, new_lines: Sequence[int], known_secrets: Collection[str]) -> Iterator[Finding]:
@@ -86,7 +97,11 @@ def _secrets(file: FileChange, new_lines: Sequence[int], known_secrets: Collecti
         else:
             spans = chain(spans, private_keys(text))
     long_spans = [(start, end) for start, end in spans if end - start >= _SHORTEST_SECRET]
-    new_spans = [(start, end) for start, end in long_spans if text[start:end] not in file.old.plain]
+    new_spans = [
+        (start, end)
+        for start, end in long_spans
+        if text[start:end] not in file.old.plain and not _guards_nothing(file, start, end)
+    ]
     harmless = set(split_lines(replace(text, new_spans)))
     leaking = [
         number
@@ -129,7 +144,9 @@ def _debug_prints(change: Change, file: FileChange, new_lines: Sequence[int]) ->
         prints_at_top_level = not all(map(change.graph.file(file.path).around, printing))
         is_a_program = file.status == "added" and (len(printing) >= _MANY_PRINTS or prints_at_top_level)
         if printing and not is_a_program:
-            yield _slip(DEBUG_STATEMENT, file, printing)
+            # A whole sentence, or text with a layout and colours, may be meant for the program's users.
+            is_certain = not all(_PRINTS_FOR_USERS.search(file.new.lines[number - 1]) for number in printing)
+            yield _slip(DEBUG_STATEMENT, file, printing)._replace(certain=is_certain)
 
 
 def _debuggers_and_focused_tests(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:

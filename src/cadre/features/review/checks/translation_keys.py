@@ -19,7 +19,8 @@ from cadre.syntax.roles import locale_of
 _TRANSLATION = re.compile(
     r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=)\s*(["'])\.?([\w-][\w.:-]*\w)\1(?!\s*[+.~])"""
 )
-_HAS_A_DEFAULT = re.compile(r"""\s*,\s*["'`]|.*\bdefault""")
+_HAS_A_DEFAULT = re.compile(r"""\s*,\s*["'`]|.*\bdefault|,[^()]*\bdefault""")
+_LONGEST_CALL = 6
 _PLURAL = re.compile(r"_(?:zero|one|two|few|many|other|plural)$")
 _KEY_FILE = re.compile(r"\.(json5?|ya?ml|toml|properties|php|[jt]s|ini)$")
 
@@ -60,7 +61,9 @@ def _requested_keys(version: Version, numbers: Iterable[int]) -> Iterator[tuple[
     """Yields each translation key that these lines ask for without a default, with its line number."""
     for number in numbers:
         for match in _TRANSLATION.finditer(version.lines[number - 1]):
-            if not _HAS_A_DEFAULT.match(match.string, match.end()):
+            if not _HAS_A_DEFAULT.match(
+                "\n".join(version.lines[number - 1 : number + _LONGEST_CALL]), match.end()
+            ):
                 yield match[2], number
 
 
@@ -107,7 +110,7 @@ def unknown_keys(change: Change) -> Iterator[Finding]:
         return
     for key, places in missing.items():
         if re.search(r"[._-]|[a-z][A-Z]", key) or key.islower():
-            yield Finding(DOES_NOT_FIT, f"No language file has the key `{key}`.", places)
+            yield Finding(DOES_NOT_FIT, f"No language file has the key `{key}`.", places, subject=key)
 
 
 def _renamed_in_code(change: Change, file: FileChange) -> Iterator[Finding]:
@@ -148,7 +151,7 @@ def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
         if is_lost and (places := change.in_order(_uses(change, key))):
             fate = f"was renamed to `{successor}` in" if successor else "was removed from"
             message = f"The key `{key}` {fate} {shown(file.path)}, and is still used here."
-            yield Finding(LEFT_BEHIND, message, places, cause=file.path)
+            yield Finding(LEFT_BEHIND, message, places, cause=file.path, subject="" if successor else key)
 
 
 def removed_keys(change: Change) -> Iterator[Finding]:
