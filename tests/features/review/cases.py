@@ -1349,6 +1349,49 @@ FINISHED = {
         },
         after={"app/controllers/users_controller.rb": Replace("nil", "redirect_to setup_step_two_path")},
     ),
+    "placeholders, limits and made-up keys": Case(
+        before={"a.py": "A = 1\n"},
+        after={
+            "a.py": 'LIMITS = {"change_password": "5/m/user"}\nHINT = "ghp_' + "x" * 36 + '"\n',
+            "tests/test_a.py": 'KEY = "sk-or-v1-deadbeefdeadbeef"\n',
+        },
+    ),
+    "a module's own constant, whose name is also a key elsewhere": Case(
+        before={
+            "grid.ts": "import a from 'a';\nconst gridColumns = 2;\nexport const B = a;\n",
+            "form.ts": "export const label = 'field.gridColumns';\n",
+        },
+        after={"grid.ts": Replace("const gridColumns = 2;\n", "")},
+    ),
+    "a Svelte variable that is now declared by its assignment": Case(
+        before={
+            "Page.svelte": "<script>\n  let dayEvents = [];\n  $: dayEvents = load();\n</script>\n{dayEvents}\n"
+        },
+        after={"Page.svelte": Replace("  let dayEvents = [];\n", "")},
+    ),
+    "a function whose parameters now come from its variable's type": Case(
+        before={"a.ts": "const get = (url: string, more?: More) => fetch(url, more);\nget('a');\n"},
+        after={"a.ts": Replace("get = (url: string, more?: More)", "get: typeof fetch = (url, more)")},
+    ),
+    "a renamed method whose old name is another service's parameter": Case(
+        before={
+            "agent.rb": "class Agent\n  def safety_identifier\n    @user\n  end\nend\n",
+            "api.rb": "# Sends safety_identifier.\ndef payload(user)\n  { safety_identifier: user }\nend\n",
+        },
+        after={"agent.rb": Replace("safety_identifier", "end_user")},
+    ),
+    "a name in a plan, and in a rule that forbids it": Case(
+        before={
+            "a.py": "def extract_step():\n    pass\n\n\nA = 1\n",
+            "TODO_steps.md": "Call `extract_step`.\n",
+            "AGENTS.md": "Steps are a table, never an `extract_step` call.\n",
+        },
+        after={"a.py": "A = 1\n"},
+    ),
+    "a test's compose file, whose name every project has": Case(
+        before={"e2e/docker-compose.yml": "services: {}\n", "docs/run.md": "Edit your docker-compose.yml.\n"},
+        after={"e2e/docker-compose.yml": None, "e2e/compose.yaml": "services: {}\n"},
+    ),
     # The finding is silenced.
     "a silenced line": Case(
         before=CLI_FLAG

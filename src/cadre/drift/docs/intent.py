@@ -32,7 +32,7 @@ _FORBIDS = re.compile(
     r"(?:use|call|import|add|create|re-?(?:add|introduce|create)|bring\s+back|restore|reference)"
     r"|avoid(?:\s+(?:using|calling))?|instead\s+of|rather\s+than)\s+(?:the\s+)?(?:old\s+|legacy\s+)?"
     r"((?:(?:`[^`\n]{1,200}`|[\w./]+(?:\(\))?)(?:,\s+|,?\s+n?or\s+)?){1,8})"
-    r"|, not (?:[\w'’]+ ){0,3}(`[^`\n]{1,200}`)"
+    r"|, n(?:ot|ever) (?:[\w'’]+ ){0,3}(`[^`\n]{1,200}`)"
     r"|(`[^`\n]{1,200}`)\s+(?:is|are)\s+(?:banned|forbidden|gone|not\s+allowed|obsolete)",
     re.IGNORECASE,
 )

@@ -16,7 +16,8 @@ _HISTORICAL_PATH = re.compile(
     r"""(?ix)
       (^|/)( \.?plann?(s|ing) | plan | todos? | backlog | completed | done | tickets | issues | sessions | journal
            | research | reports? | retros?\w* | postmortems? | prds? | brainstorms? | handoffs? | openspec
-           | __snapshots__ | cassettes | \.changeset )/
+           | __snapshots__ | cassettes | \.changeset | old )/
+    | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)specs/\d{3}-
     | (review|audit|analysis|report|plan|handoff|summary)s?\.md$

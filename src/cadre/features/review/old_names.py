@@ -56,6 +56,13 @@ def _is_written_anew(change: Change, mention: Mention) -> bool:
     return token is not None and bool(roles[token] & (table.MEMBER | table.LABEL))
 
 
+def _is_a_key_in_source(change: Change, mention: Mention) -> bool:
+    line, token = mention.match.string, _token_of(change, mention)
+    roles = change.graph.file(mention.location.path).table.roles
+    is_a_key = token is not None and roles[token] & table.LABEL and line.startswith(": ", mention.match.end())
+    return bool(is_a_key) and change.role(mention.location.path) is Role.SOURCE
+
+
 def _describes_outside_data(removal: Removal, mentions: Sequence[Mention]) -> bool:
     """Whether a dropped field of an interface only described objects, which may well keep their key."""
     owners = (
@@ -90,6 +97,11 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
     in_code = {mention.location.path for mention in mentions if mention.context is Context.CODE}
     if _describes_outside_data(removal, mentions) or any(
         _has_another_meaning_in(change, change.graph.file(path), removal) for path in in_code
+    ):
+        return True
+    # A function's name that the source also uses as a key is likely to be the parameter of another service.
+    if removal.definition.kind in CALLABLE_KINDS and any(
+        _is_a_key_in_source(change, mention) for mention in mentions
     ):
         return True
     if has_broken_uses:
@@ -237,6 +249,13 @@ def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
     return importers | beside | change.holders(removal.owner)
 
 
+def _is_a_private_value(removal: Removal) -> bool:
+    """Whether a variable belonged to its own module, component or script."""
+    language, definition = removal.file.language, removal.definition
+    is_private = not definition.exported or is_embedding(language) or family(language) == "shell"
+    return definition.kind is Kind.VARIABLE and not removal.owner and is_private
+
+
 def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) -> list[Location]:
     """The places that still spell a removed name.
 
@@ -256,6 +275,13 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
         mentions = list(change.occurrences(whole_word(removal.name), paths))
         if _lives_on(change, removal, mentions, has_broken_uses):
             return places
+        if _is_a_private_value(removal):
+            users = {removal.file.path, *(user for user, _ in change.view.edges_to([removal.file.old.path]))}
+            mentions = [
+                mention
+                for mention in mentions
+                if mention.location.path in users or mention.context in (Context.DOC, Context.COMMENT)
+            ]
         # Libraries and other types have members called `set_port` or `createdAt` too.
         if removal.owner and not (has_broken_uses or removal.successor or _has_three_words(removal.name)):
             related = _files_that_know_the_owner(change, removal)

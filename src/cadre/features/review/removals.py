@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 
 from cadre.base.model import Definition, Kind
@@ -74,6 +75,8 @@ class Removal:
             and (gone.line < gone.end or new.line in replacing)
         ]
         nearest = sorted(candidates, key=lambda new: abs(new.line - gone.line))[:_COMPARED_CANDIDATES]
+        # Between definitions with equal code, such as the methods of an interface, the more similar name wins.
+        nearest.sort(key=lambda new: -SequenceMatcher(None, gone.name, new.name).ratio())
         codes = {new: (new.name, _opening_lines(file.new, new)) for new in nearest}
         return renamed_definition(gone.name, _opening_lines(file.old, gone), codes)
 

@@ -74,6 +74,8 @@ def _parameter_name(parameter: str, language: str) -> str:
 
 def _read_signature(definition: Definition, language: str) -> Signature | None:
     written = parameter_list(definition.signature, definition.name)
+    if re.search(rf"\b{re.escape(definition.name)}: [^=]*= ", definition.signature):
+        return None  # The declared type of the variable says which arguments may be left out.
     if written is None:
         is_bare = "(" not in definition.signature and definition.signature.endswith(definition.name)
         return Signature((), False, False) if language == "ruby" and is_bare else None

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import basename, dirname, join, normpath
 
-from cadre.base.model import Role
+from cadre.base.model import Role, Skip
 from cadre.base.text import paths
 from cadre.base.text.paths import shown
 from cadre.features.review.change import Change, Context, Mention, is_compound
@@ -19,7 +19,11 @@ from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration, locale_of
 
 _PACKAGE_FILES = ("index", "__init__", "mod")
-_ASKS_IF_IT_EXISTS = re.compile(r"(\[|\btest) +(! +)?-[def] |\b(?i:exists?|existsSync|is_?file|is_?dir)[?(]")
+_EXPECTS_ITS_ABSENCE = re.compile(
+    r"(\[|\btest) +(! +)?-[def] |\b(?i:exists?|existsSync|is_?file|is_?dir)[?(]|\bthe legacy "
+)
+_IN_ANY_PROJECT = re.compile(r"docker-compose|\w+-lock\.|\w+\.config\.|[tj]sconfig\.")
+_NAME_PATTERN = re.compile(r"\*\.\w")
 _MOST_FILES = 400
 
 
@@ -89,7 +93,10 @@ class _PathMentions:
         if self.exists(as_relative) or any(f"/{path}".endswith(f"/{tail}") for path in namesakes):
             return False
         if "/" not in written:
-            is_specific = is_compound(name.rpartition(".")[0]) or as_relative == old
+            is_unique = is_compound(name.rpartition(".")[0]) and not (
+                "/" in old and _IN_ANY_PROJECT.match(name)
+            )
+            is_specific = is_unique or as_relative == old
             # Code that names a dot file without a folder most often writes that file.
             is_written_by_code = name.startswith(".") and mention.context is Context.STRING
             return not is_folder and "." in name and is_specific and not is_written_by_code
@@ -112,17 +119,17 @@ class _PathMentions:
         if len(candidates) > _MOST_FILES:
             candidates = change.files_with("/".join(old.split("/")[-2:]))
         mentions = list(change.occurrences(pattern, candidates))
-        # Code that first asks whether a file exists is written for the time when it does not.
-        if any(_ASKS_IF_IT_EXISTS.search(mention.match.string) for mention in mentions):
+        # Code that asks whether a file exists, or calls it legacy, is written for the time when it is gone.
+        if any(_EXPECTS_ITS_ABSENCE.search(mention.match.string) for mention in mentions):
             mentions = [mention for mention in mentions if mention.context is Context.DOC]
         for mention in mentions:
             path = mention.location.path
             is_test_string = change.role(path) is Role.TEST and mention.context is Context.STRING
             is_made_up = is_test_string and "/" not in mention.match.string
             # A tool notes in a language file where it found each text, and will do so again.
-            is_exempt = (
-                is_made_up or path.endswith("ignore") or locale_of(path) or change.is_deliberate(mention)
-            )
+            # A list of files to skip does no harm by naming one that is gone.
+            is_skipped = path.endswith("ignore") or _NAME_PATTERN.search(mention.match.string)
+            is_exempt = is_made_up or is_skipped or locale_of(path) or change.is_deliberate(mention)
             if not is_exempt and self._refers_to(mention, old, is_folder):
                 yield mention.location
         if old.endswith(".py") and "/" in old:
@@ -172,8 +179,9 @@ def moved_files(change: Change) -> Iterator[Finding]:
         for old in sorted(gone):
             # The files of a test's sample project are named like those of any project.
             is_sample = top != old and change.by_path[files[0].path].role is Role.DATA and "test" in top
+            is_built = files[0].old.skip == Skip.GENERATED  # The next build may write it again.
             places += [
-                *(() if is_sample else mentions.of(old, is_folder=False)),
+                *(() if is_sample or is_built else mentions.of(old, is_folder=False)),
                 *_template_uses(change, old),
             ]
         # A folder that only lost its last file, or that a generator fills, is still the place for new ones.

@@ -105,6 +105,16 @@ def _may_be_inherited(change: Change, removal: Removal) -> bool:
     return has_library_base and (is_conventional or is_owner_gone)
 
 
+def _may_come_from_its_includer(change: Change, removal: Removal) -> bool:
+    """Whether a mixin lost a method that other types have, so that the class which includes it may supply it."""
+    file = change.graph.file(removal.file.path)
+    is_in_a_mixin = file.scoping.modules_are_mixed_in and removal.definition.kind in CALLABLE_KINDS
+    is_in_a_mixin = is_in_a_mixin and any(
+        owner.kind is Kind.MODULE for owner in file.owners(removal.definition)
+    )
+    return is_in_a_mixin and not removal.successor and len(change.graph.modules.definers(removal.name)) > 1
+
+
 def _has_auto_imports(change: Change) -> bool:
     """Whether the project's build adds imports, as Nuxt does, so that a function can be used from any file."""
     return any(path.endswith(_SIGNS_OF_AUTO_IMPORTS) for path in change.view.files)
@@ -121,8 +131,9 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
     # A patch opens a library's module again, and the module is there without the patch.
     if removal.definition.kind in OWNER_KINDS and file.family == "ruby" and _PATCHES.search(file.path):
         return True
-    # A script's variable is only a definition while it is set outside any branch or loop.
-    if file.family == "shell" and re.search(rf"\b{re.escape(removal.name)}=", removal.file.new.plain):
+    # In a shell script, and after Svelte's `$:`, setting a variable is enough to define it.
+    assignment = r"\bNAME=" if file.family == "shell" else r"\$: *NAME *="
+    if re.search(assignment.replace("NAME", re.escape(removal.name)), removal.file.new.plain):
         return True
     if not removal.definition.parent:
         is_imported = file.family == "rust" and removal.name in file.bindings
@@ -132,6 +143,7 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
         _is_declared_anew(change, removal)
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
+        or _may_come_from_its_includer(change, removal)
     )
 
 
@@ -163,7 +175,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
             places = [place for place in places if _needs_its_import(change, place.path, removal.name)]
     else:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))
-    if removal.definition.kind in CALLABLE_KINDS:
+    if removal.definition.kind not in OWNER_KINDS:
         places = [place for place in places if not _names_a_module(change, place, removal.name)]
     return change.in_order(places)
 

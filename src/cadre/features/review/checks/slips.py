@@ -12,7 +12,15 @@ from cadre.base.model import Role, Skip
 from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.keys import private_keys, vendor_keys
 from cadre.base.secrets.masking import replace, secrets_in
-from cadre.base.secrets.values import MASK, is_mixed, is_passphrase, line_before
+from cadre.base.secrets.values import (
+    MASK,
+    is_mixed,
+    is_passphrase,
+    is_password_like,
+    is_placeholder,
+    is_random,
+    line_before,
+)
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.quoting import one_line
 from cadre.capture.secrets import values_on_disk
@@ -44,12 +52,13 @@ _FOCUS = {
 }
 _PROGRAM = re.compile(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.argv|\bargparse\b")
 _SCRIPT_PATH = re.compile(
-    r"(^|[/_.-])(tests?|e2e|scripts?|tools?|bin|build|release|cli|cmd|commands?|ci|main|log\w*|debug\w*)[/_.-]",
+    r"(^|[/_.-])(tests?|e2e|scripts?|tools?|bin|build|release|cli|cmd|commands?|ci|main|log\w*|debug\w*"
+    r"|examples?|demos?|stories)[/_.-]",
     re.I,
 )
 _FOR_TESTS = re.compile(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
 _ALWAYS_PRIVATE = re.compile(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
-_COUNTS_UP = re.compile(r"123456789|abcdefgh")
+_MADE_UP = re.compile(r"123456789|abcdefgh|(.)\1{5}")
 _PRINTS_FOR_USERS = re.compile(
     r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]"""
 )
@@ -71,11 +80,17 @@ def _hard_to_guess(values: Collection[str]) -> list[str]:
     return [value for value in values if len(value) >= (8 if is_mixed(value) else 12)]
 
 
-def _guards_nothing(file: FileChange, start: int, end: int) -> bool:
-    """Whether a masked value is a made-up example, or is only words that nothing calls a password."""
-    value, line = file.new.plain[start:end], line_before(file.new.plain, start)
-    is_made_up = file.role not in (Role.SOURCE, Role.CONFIG) and _COUNTS_UP.search(value)
-    return bool(is_made_up or (is_passphrase(value) and not re.search(r"(?i)pass|secret", line)))
+def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
+    """Whether a masked value looks generated or chosen as a secret. Masking also hides much that only may be one."""
+    value = file.new.plain[start:end]
+    if is_placeholder(value):
+        return False
+    if file.role not in (Role.SOURCE, Role.CONFIG):
+        return is_random(value) and not _MADE_UP.search(value)
+    is_named = re.search(r"(?i)pass|secret", line_before(file.new.plain, start))
+    is_chosen = is_passphrase(value) or (is_mixed(value) and "/" not in value)
+    is_a_key = any(vendor_keys(value, value.encode("ascii", "replace")))
+    return is_a_key or is_random(value) or is_password_like(value) or bool(is_named and is_chosen)
 
 
 def _secrets(file: FileChange, new_lines: Sequence[int], known_secrets: Collection[str]) -> Iterator[Finding]:
@@ -100,7 +115,7 @@ def _secrets(file: FileChange, new_lines: Sequence[int], known_secrets: Collecti
     new_spans = [
         (start, end)
         for start, end in long_spans
-        if text[start:end] not in file.old.plain and not _guards_nothing(file, start, end)
+        if text[start:end] not in file.old.plain and _is_surely_a_secret(file, start, end)
     ]
     harmless = set(split_lines(replace(text, new_spans)))
     leaking = [
