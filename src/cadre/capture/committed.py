@@ -12,14 +12,13 @@ from cadre.capture.history import mask_stored_messages, read_window, write_windo
 from cadre.capture.secrets import masked_values, values_in_hidden_files, values_in_secret_files
 from cadre.capture.version import Captured, checksum_of, is_current, wanted_marker
 from cadre.git import listing, objects
-from cadre.git.objects import TreeEntry
+from cadre.git.objects import SKIP_BY_MODE, TreeEntry
 from cadre.git.repo import Repo
 from cadre.store.history import History
 from cadre.store.index import Index
 from cadre.store.index_writer import IndexWriter
 from cadre.syntax.roles import can_wait, skip_unread
 
-_SKIP_BY_MODE = {objects.SYMLINK_MODE: Skip.SYMLINK, objects.SUBMODULE_MODE: Skip.SUBMODULE}
 _WORTH_RETRYING = (Skip.MISSING_BLOB, Skip.UNREADABLE, Skip.PENDING)
 LEAST_DEFERRED_BYTES = 6 << 20
 """Fewer bytes than this take only a few seconds to index, so they are never deferred."""
@@ -30,7 +29,7 @@ def _is_stored(entry: TreeEntry, stored: tuple[str, str] | None) -> bool:
     if blob != entry.blob or skip in _WORTH_RETRYING:
         return False
     # A file can become a symlink and keep its blob.
-    return skip == _SKIP_BY_MODE[entry.mode] if entry.mode in _SKIP_BY_MODE else skip != Skip.SYMLINK
+    return skip == SKIP_BY_MODE[entry.mode] if entry.mode in SKIP_BY_MODE else skip != Skip.SYMLINK
 
 
 def _add_skipped_files(
@@ -39,8 +38,8 @@ def _add_skipped_files(
     """Adds the files that are skipped without being read, and returns a job for each of the others."""
     jobs = []
     for path, (mode, blob) in entries.items():
-        size = 0 if mode in _SKIP_BY_MODE else sizes.get(blob, 0)
-        skip = _SKIP_BY_MODE.get(mode) or skip_unread(path, size, settings)
+        size = 0 if mode in SKIP_BY_MODE else sizes.get(blob, 0)
+        skip = SKIP_BY_MODE.get(mode) or skip_unread(path, size, settings)
         if skip or blob not in sizes:
             writer.add(Analysis(FileInfo(path, blob, size=size, skip=skip or Skip.MISSING_BLOB)))
         else:
@@ -101,7 +100,7 @@ def _update_files(
     tree = objects.tree(repo, commit) if commit else {}
     stored = writer.stored()
     changed = {path: entry for path, entry in tree.items() if not _is_stored(entry, stored.get(path))}
-    blobs = {entry.blob for entry in changed.values() if entry.mode not in _SKIP_BY_MODE}
+    blobs = {entry.blob for entry in changed.values() if entry.mode not in SKIP_BY_MODE}
     sizes = objects.blob_sizes(repo, commit, blobs) if blobs else {}
     changed = {
         path: entry

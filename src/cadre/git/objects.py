@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, finalize
 
+from cadre.base.model import Skip
 from cadre.base.text import paths
 from cadre.git.repo import GitError, Repo
 
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
+SKIP_BY_MODE = {SYMLINK_MODE: Skip.SYMLINK, SUBMODULE_MODE: Skip.SUBMODULE}
 
 
 class TreeEntry(NamedTuple):

@@ -55,7 +55,7 @@ def _block_end(text: str, at: int) -> int:
 
 
 def _actions(row: dict[str, Any], groups: dict[str, str]) -> Iterator[tuple[str, str, str]]:
-    """The method, the end of the path and the handler's member: of one route, or of each action of a resource."""
+    """The HTTP method, the end of the path and the handler's name, for one route or each action of a resource."""
     if "actions" not in row:
         yield groups.get("method") or groups.get("verb", ""), "", groups.get("member", "")
     for action, route in row.get("actions", {}).items():

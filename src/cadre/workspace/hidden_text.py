@@ -39,7 +39,7 @@ class HiddenText:
         return {line for lines in self._lines_by_file for line in lines if len(line) >= DISTINCTIVE_LENGTH}
 
     def holds_most_of(self, lines: Iterable[str]) -> bool:
-        """Whether one hidden file contains most of these lines, as it does when a file was renamed to a hidden name."""
+        """Whether a file that the user hides from cf has most of these lines, as it does after a rename."""
         wanted = set(map(str.strip, lines)) - {""}
         wanted = {line for line in wanted if len(line) >= DISTINCTIVE_LENGTH} or wanted
         return bool(wanted) and any(2 * len(wanted & hidden) > len(wanted) for hidden in self._lines_by_file)

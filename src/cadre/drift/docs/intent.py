@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from cadre.base.text.patterns import lazy_pattern
 from cadre.syntax.blocks import block_lines
 
 MARK = "cf:ignore"
 
-_ABOUT_THE_PAST = re.compile(
+_ABOUT_THE_PAST = lazy_pattern(
     r"(^|[/_.-])(migrati(ng|on)([_-]?guides?)?|upgrad(e|ing)([_-]?guides?)?|deprecat(ions?|ed)|breaking[_-]?changes"
     r"|porting|announce(ments?)?|blog|_posts|changelogs?|changes|release[_-]?notes|changeset"
     r"|rfcs?|proposals?|[a-z]{1,2}ep-?\d+)([_-][^/]*)?(\.\w+$|/)"
@@ -16,18 +17,18 @@ _ABOUT_THE_PAST = re.compile(
     r"|(^|/)(versioned[_-]docs|archived?|version-\d[\w.-]*|v?\d+\.(\d+|x)(\.[\dx]+)?)/",
     re.IGNORECASE,
 )
-_PAST_HEADING = re.compile(
+_PAST_HEADING = lazy_pattern(
     r"(change ?log|release (notes|history)|version history|what.s new|breaking changes)\b"
     r"|(migrating|upgrading) (from|to)\b|(changes|history|releases)$",
     re.IGNORECASE,
 )
-_PAST_WORDS = re.compile(
+_PAST_WORDS = lazy_pattern(
     r"\b(?:(?:was|were|been|now|got|we)\s+(?:\w+\s+)?(?:removed|renamed|replaced|dropped|deleted|moved|superseded)"
     r"|(?:removed|renamed|dropped)\s+(?:in\s+\S*\s*v?\d|from\s+`|to\s+`)"
     r"|no\s+longer|formerly|previously|used\s+to\s+(?:be|live|have)|(?:older|earlier|previous)\s+versions?)\b",
     re.IGNORECASE,
 )
-_FORBIDS = re.compile(
+_FORBIDS = lazy_pattern(
     r"\b(?:(?:never|do\s+not|don.t|must\s+not|should\s+not)\s+(?:ever\s+)?"
     r"(?:use|call|import|add|create|re-?(?:add|introduce|create)|bring\s+back|restore|reference)"
     r"|avoid(?:\s+(?:using|calling))?|instead\s+of|rather\s+than)\s+(?:the\s+)?(?:old\s+|legacy\s+)?"
@@ -36,16 +37,16 @@ _FORBIDS = re.compile(
     r"|(`[^`\n]{1,200}`)\s+(?:is|are)\s+(?:banned|forbidden|gone|not\s+allowed|obsolete)",
     re.IGNORECASE,
 )
-_PAST_DIRECTIVE = re.compile(r"\s*\.\. (?:version(?:changed|removed|added)|deprecated)::")
-_COMMENTED_OUT = re.compile(r"\s*\.\.(?:\s*$| +(?![_\[|\s])(?![\w:+.-]+ ?::))")
-_CLOSED_RECORD = re.compile(
+_PAST_DIRECTIVE = lazy_pattern(r"\s*\.\. (?:version(?:changed|removed|added)|deprecated)::")
+_COMMENTED_OUT = lazy_pattern(r"\s*\.\.(?:\s*$| +(?![_\[|\s])(?![\w:+.-]+ ?::))")
+_CLOSED_RECORD = lazy_pattern(
     r"^(?:[*-] +)?[#* ]*status\b[*:\s-]*[\"']?(?:superseded|deprecated|rejected|obsolete)",
     re.IGNORECASE | re.MULTILINE,
 )
-_MARK_ALONE = re.compile(rf"\W*{MARK}\b")
-_PROMPT = re.compile(r"\s*(\$|>>>) ")
-_HEADING = re.compile(r"(#{1,6}) +(.*)")
-_NEW_ITEM = re.compile(r"\s*(?:[-*+|]|(?:\d+|#)[.)]|#+) ")
+_MARK_ALONE = lazy_pattern(rf"\W*{MARK}\b")
+_PROMPT = lazy_pattern(r"\s*(\$|>>>) ")
+_HEADING = lazy_pattern(r"(#{1,6}) +(.*)")
+_NEW_ITEM = lazy_pattern(r"\s*(?:[-*+|]|(?:\d+|#)[.)]|#+) ")
 
 
 def is_about_the_past(path: str, text: str) -> bool:

@@ -144,7 +144,7 @@ def _bodies(checkout: Checkout, chances: Mapping[Symbol, float], tokens: float) 
 
 
 def _likely_steps(walk: steps.Walk, ranking: Ranking, limits: _FlowLimits) -> dict[Symbol, float]:
-    """Return the steps with their probabilities, likeliest first, without the fragments of other flows."""
+    """Return the functions on the call path that was asked about, with their probabilities, likeliest first."""
     probability = steps.probabilities(walk, ranking.step_weights).tolist()
     best = sorted(zip(walk.symbols, probability, strict=True), key=lambda pair: -pair[1])[: limits.steps]
     least = min(_STEP_SHARE_OF_BEST * best[0][1], _LEAST_CHANCE) if best else 0

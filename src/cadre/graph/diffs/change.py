@@ -16,7 +16,6 @@ from cadre.base.text import decoding, paths
 from cadre.base.text.decoding import decode, split_lines, unix_newlines
 from cadre.base.text.quoting import counted, one_line
 from cadre.git import diff, objects, worktree
-from cadre.git.objects import TreeEntry
 from cadre.graph.checkout import Checkout
 from cadre.graph.diffs.definitions import ChangedDefinition, changed_definitions
 from cadre.graph.diffs.signatures import unclipped
@@ -29,7 +28,6 @@ from cadre.syntax.roles import looks_generated, role_of, skip_unread
 MOST_FILES = 300
 """At most this many files are compared line by line. In the others, any part may have changed."""
 _UNREAD = f"past the first {MOST_FILES} files"
-_SKIPPED_MODES = {objects.SYMLINK_MODE: Skip.SYMLINK, objects.SUBMODULE_MODE: Skip.SUBMODULE}
 
 
 @dataclass
@@ -137,15 +135,31 @@ def _parse_all(versions: Sequence[Version]) -> Iterator[str]:
             yield f"The definitions of {paths.shown(version.path)} were not compared: {parsed.reason}."
 
 
+class _Entry(NamedTuple):
+    blob: str
+    skip: str
+    """Says so if the entry is a symlink or a submodule, and is empty for a file."""
+
+
+def _tree(checkout: Checkout, commit: str) -> dict[str, _Entry]:
+    """The files of a commit. Those of the captured commit come from the index, which is quicker than asking git."""
+    if commit == checkout.index.marker().commit:
+        skips, files = set(objects.SKIP_BY_MODE.values()), checkout.index.files
+        return {
+            path: _Entry(info.blob, info.skip if info.skip in skips else "") for path, info in files.items()
+        }
+    entries = objects.tree(checkout.repo, commit)
+    return {path: _Entry(blob, objects.SKIP_BY_MODE.get(mode, "")) for path, (mode, blob) in entries.items()}
+
+
 class _Side:
     """The files of a commit, or of the work tree."""
 
     def __init__(self, checkout: Checkout, commit: str | None, on_disk: bool = False) -> None:
         self._checkout, self._commit = checkout, commit
-        self.entries: Mapping[str, TreeEntry] = {}
+        self.entries: Mapping[str, _Entry] = {}
         if commit:  # Both sides of a diff often start from one commit, so its tree is remembered.
-            read_tree = partial(objects.tree, checkout.repo, commit)
-            self.entries = checkout.view.remember(("tree", commit), read_tree)
+            self.entries = checkout.index.remember(("tree", commit), partial(_tree, checkout, commit))
         self._drafts = set(filter(checkout.view.is_draft, checkout.status.paths)) if on_disk else set()
 
     def differing(self, base: "_Side") -> set[str]:
@@ -170,9 +184,8 @@ class _Side:
             skip = (on_disk.skip or skip_unread(path, on_disk.size, settings)) if on_disk else Skip.UNREADABLE
             data = None if skip else worktree.read(repo.root, path, settings.max_file_bytes)
         else:
-            mode, blob = self.entries[path]
-            skip = skip_unread(path, sizes[blob], settings) if blob in sizes else Skip.MISSING_BLOB
-            skip = _SKIPPED_MODES.get(mode, skip)
+            blob, skip = self.entries[path]
+            skip = skip or (skip_unread(path, sizes[blob], settings) if blob in sizes else Skip.MISSING_BLOB)
             data = None if skip else objects.read_blob(repo, blob)
         return _version_of(self._checkout, path, data, skip)
 

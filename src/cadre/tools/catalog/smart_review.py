@@ -17,7 +17,9 @@ def smart_review(
     half-applied edits, weakened tests, broken rules and slips. Also lists changed definitions and affected tests."""
     from cadre.capture.drafts import prepare_worker
 
-    prepare_worker()  # The worker process starts while the slow import below runs.
+    # The worker process and git both work while the slow import below runs.
+    prepare_worker()
+    workspace.start_git_status()
     from cadre.features.review.report import review
 
     return review(workspace, ref, include_blame)

@@ -31,7 +31,7 @@ def workspaces_at_bases(
 
 
 def briefing_answer(workspace: Workspace, query: str, ranking: Ranking, is_deep: bool = False) -> Answer:
-    """Brief a query at each budget. The default budget counts as named by the caller only if `is_deep`."""
+    """Brief a query at each budget. At the default budget a briefing stays short, unless `is_deep` has it filled."""
     files, texts = [], {}
     for budget in BUDGETS:
         workspace.named_budget = budget if is_deep or budget < DEFAULT_BUDGET else None

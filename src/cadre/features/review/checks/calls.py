@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.quoting import counted, one_line
 from cadre.features.review.change import Change, Context, is_compound
 from cadre.features.review.finding import DOES_NOT_FIT, Finding, Location
@@ -17,15 +18,15 @@ from cadre.graph.uses import MOST_FILES, by_name
 from cadre.syntax.languages import family
 
 _LONGEST_CALL = 200
-_MEANT_TO_FAIL = re.compile(r"type: ignore\[call-arg|@ts-expect-error")
-_SELF_PARAMETER = re.compile(r"(&('\w+ )?)?(mut )?(self|cls|this)\b")
-_VARIADIC = re.compile(r"^\*(?!\*)\w|\.\.\.|^(vararg|params)\b")
-_HAS_DEFAULT = re.compile(r"(?<![=!<>])=(?![=>])|^(\w+ )*[\w$]+\?")
+_MEANT_TO_FAIL = lazy_pattern(r"type: ignore\[call-arg|@ts-expect-error")
+_SELF_PARAMETER = lazy_pattern(r"(&('\w+ )?)?(mut )?(self|cls|this)\b")
+_VARIADIC = lazy_pattern(r"^\*(?!\*)\w|\.\.\.|^(vararg|params)\b")
+_HAS_DEFAULT = lazy_pattern(r"(?<![=!<>])=(?![=>])|^(\w+ )*[\w$]+\?")
 _KEYWORD_ARGUMENT = {"python": "=(?!=)", "kotlin": r"\s*=(?!=)"} | dict.fromkeys(
     ("ruby", "php", "csharp", "swift"), ":(?!:)"
 )
 # A spread argument, or the start of an argument whose commas no bracket encloses, such as `lambda a, b: a`.
-_UNCOUNTABLE_ARGUMENT = re.compile(r"^\*|\.\.\.|\blambda \w+$|\w<[\w ]+$|^(move )?\|\w+$|\bfor \w+$")
+_UNCOUNTABLE_ARGUMENT = lazy_pattern(r"^\*|\.\.\.|\blambda \w+$|\w<[\w ]+$|^(move )?\|\w+$|\bfor \w+$")
 _IGNORES_EXTRA_ARGUMENTS = ("php", "javascript")
 _CHECKED_LANGUAGES = (
     "python",

@@ -10,6 +10,7 @@ from posixpath import basename, dirname, join, normpath
 from cadre.base.model import Role, Skip
 from cadre.base.text import paths
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.graph.code_file import Binding
@@ -19,11 +20,11 @@ from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration, locale_of
 
 _PACKAGE_FILES = ("index", "__init__", "mod")
-_EXPECTS_ITS_ABSENCE = re.compile(
+_EXPECTS_ITS_ABSENCE = lazy_pattern(
     r"(\[|\btest) +(! +)?-[def] |\b(?i:exists?|existsSync|is_?file|is_?dir)[?(]|\bthe legacy "
 )
-_IN_ANY_PROJECT = re.compile(r"docker-compose|\w+-lock\.|\w+\.config\.|[tj]sconfig\.")
-_NAME_PATTERN = re.compile(r"\*\.\w")
+_IN_ANY_PROJECT = lazy_pattern(r"docker-compose|\w+-lock\.|\w+\.config\.|[tj]sconfig\.")
+_NAME_PATTERN = lazy_pattern(r"\*\.\w")
 _MOST_FILES = 400
 
 

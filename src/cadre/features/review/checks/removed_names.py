@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from cadre.base.model import Definition, Kind
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import dangling_uses
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
@@ -25,21 +26,21 @@ from cadre.syntax.roles import is_migration
 from cadre.syntax.scoping import is_distinctive
 
 _SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
-_PATCHES = re.compile(r"(^|/)(initializers|\w*patch\w*|\w+_ext(ensions?)?)[/.]")
+_PATCHES = lazy_pattern(r"(^|/)(initializers|\w*patch\w*|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)|\b[oO]verride\b"
 )
 # A spread, a derive macro, an annotation or a mixin gives a type members that no definition shows.
-_SUPPLIES_MEMBERS = re.compile(
+_SUPPLIES_MEMBERS = lazy_pattern(
     r"""(?x) \s* (?: \.\.\.\w
     | \#\[ (?!allow|cfg|doc|inline|must_use|serde|test)
     | @ (?: Builder | Data | Getter | Setter | Value | \w*Constructor | total_ordering ) \b
     | (?: extend | include | prepend ) \ + [A-Z]
     )"""
 )
-_MIXIN = re.compile(r"\s*(?:extend|include|prepend) +(?:\w+::)*(\w+)$")
+_MIXIN = lazy_pattern(r"\s*(?:extend|include|prepend) +(?:\w+::)*(\w+)$")
 _CALLBACKS = ("validate", "before_", "after_", "around_", "skip_")
-_STANDARD_DERIVES = re.compile(
+_STANDARD_DERIVES = lazy_pattern(
     r"#\[derive\(((Clone|Copy|Debug|Default|(Des|S)erialize|Display|(Partial)?(Eq|Ord)|Hash),? ?)+\)\]"
 )
 

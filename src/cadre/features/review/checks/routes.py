@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cadre.base.model import Endpoint, Role
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import old_line_numbers
 from cadre.features.review.finding import DOES_NOT_FIT, LEFT_BEHIND, Finding, Location
@@ -16,12 +17,14 @@ from cadre.syntax.endpoints import endpoints
 _CHANNELS = ("http", "route")
 # The second argument of `links.all`, which selects one end of the links.
 _ROUTES, _REQUESTS = True, False
-_ROUTES_OF_A_LIBRARY = re.compile(r"^\s*(use_\w+|\w+_for|\w+(\.|::)routes\()|\binclude\([\"']", re.MULTILINE)
-_LINK = re.compile(r"link_to|redirect_to|url:|href|button_to")
-_ASSET_HELPER = re.compile(r"(image|asset|font)_(path|url)")
+_ROUTES_OF_A_LIBRARY = lazy_pattern(
+    r"^\s*(use_\w+|\w+_for|\w+(\.|::)routes\()|\binclude\([\"']", re.MULTILINE
+)
+_LINK = lazy_pattern(r"link_to|redirect_to|url:|href|button_to")
+_ASSET_HELPER = lazy_pattern(r"(image|asset|font)_(path|url)")
 _ANY_SEGMENT = r"[^/\s\"'`]+"
 # Routers and libraries make up such names, so no line of the project declares them.
-_MADE_BY_A_LIBRARY = re.compile(
+_MADE_BY_A_LIBRARY = lazy_pattern(
     r"-(list|detail)$|\.(index|show|create|store|edit|update|destroy)$|^(rails_|password|log(in|out)$|account_)|_(changelist|change|add|index)$"
 )
 

@@ -22,6 +22,7 @@ from cadre.base.secrets.values import (
     line_before,
 )
 from cadre.base.text.decoding import split_lines
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.quoting import one_line
 from cadre.capture.secrets import values_on_disk
 from cadre.features.review.change import Change
@@ -30,7 +31,7 @@ from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
 from cadre.syntax.roles import locale_of
 
-_CONFLICT = re.compile(r"(<{7}|>{7})( |$)")
+_CONFLICT = lazy_pattern(r"(<{7}|>{7})( |$)")
 _DEBUGGERS = {
     "python": r"^\s*(import i?pu?db\b|breakpoint\(\))|\b(i?pdb|pudb)\.set_trace\(\)",
     "typescript": r"^\s*debugger\s*;?\s*$",
@@ -50,16 +51,16 @@ _FOCUS = {
     "typescript": r"^\s*((describe|it|test|suite|context)\.only\b|f(it|describe)\()",
     "ruby": r"^\s*f(it|describe) ",
 }
-_PROGRAM = re.compile(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.argv|\bargparse\b")
-_SCRIPT_PATH = re.compile(
+_PROGRAM = lazy_pattern(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.argv|\bargparse\b")
+_SCRIPT_PATH = lazy_pattern(
     r"(^|[/_.-])(tests?|e2e|scripts?|tools?|bin|build|release|cli|cmd|commands?|ci|main|log\w*|debug\w*"
     r"|examples?|demos?|stories)[/_.-]",
     re.I,
 )
-_FOR_TESTS = re.compile(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
-_ALWAYS_PRIVATE = re.compile(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
-_MADE_UP = re.compile(r"123456789|abcdefgh|(.)\1{5}")
-_PRINTS_FOR_USERS = re.compile(
+_FOR_TESTS = lazy_pattern(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
+_ALWAYS_PRIVATE = lazy_pattern(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
+_MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
+_PRINTS_FOR_USERS = lazy_pattern(
     r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]"""
 )
 _MANY_PRINTS = 4

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from cadre.base.model import Definition, Kind, Role
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.quoting import one_line
 from cadre.features.review.change import Change
 from cadre.features.review.equal_lines import WORD
@@ -13,20 +14,20 @@ from cadre.features.review.removals import removals_in
 from cadre.graph.diffs.change import FileChange, Version
 
 # These patterns do not match a skip that has a condition, such as the platform.
-_SKIP_MARK = re.compile(
+_SKIP_MARK = lazy_pattern(
     r"^\s*(?:@(?:\w+\.)*(?:skip|xfail|expectedFailure|Disabled|Ignore)\b(?!\w)|@(?:\w+\.)*skip[iI]f\(True\b|#\[ignore\b|\[Ignore\b"
     r"|\[(?:Fact|Theory)\(Skip\b|(?:it|test|describe|suite|context)(?:\.\w+)?\.(?:skip|todo|fixme)\(\s*[\"'`]"
     r"|x(?:it|test|describe|context|specify)\b"
     r"|pytestmark = pytest\.mark\.skip\b)"
 )
-_SKIP_STATEMENT = re.compile(
+_SKIP_STATEMENT = lazy_pattern(
     r"^\s*(?:(?:pytest\.(?:skip|xfail)|self\.skipTest|[tb]\.Skip(?:f|Now)?|this\.skip|\$this->markTest(?:Skipped|Incomplete))\("
     r"|(?:skip|pending)\b(?! *=)(?!.*\b(?:if|unless)\b)|return;?\s*$)"
 )
-_CHECK = re.compile(
+_CHECK = lazy_pattern(
     r"(?i)assert|expect|should|\brequire\.|\bt\.(Error|Fatal|Fail|is|true|deep)|raises|verify|refute|\bmust_"
 )
-_CHECKS_NOTHING = re.compile(
+_CHECKS_NOTHING = lazy_pattern(
     r"\s*(?:pass|\.\.\.|return;?|end|[})\];]*"
     r"|assert\(? ?(?:[Tt]rue|1)\)?;?|(?:\S+(?:\.|->))?assertTrue\([Tt]rue\);?"
     r"|expect\(true\)\.\w+\((?:true)?\);?)\s*"
