@@ -49,6 +49,7 @@ _OTHER_CODE = lazy_pattern(
 )
 _GENERATED_NAME = lazy_pattern(
     r"([.-]min\.(js|css|mjs)|\.(js|css)\.map|[.-]lock(\.json|\.yaml|b)?|(^|/)(go\.sum|npm-shrinkwrap\.json))$"
+    r"|(^|/)(dist|build)/(assets|static|chunks)/.*[-.][\w-]{8,}\.(js|css)$"
     r"|/skills/cadre-\w+/SKILL\.md$"
 )
 _GENERATED_MARK = lazy_pattern(
@@ -106,7 +107,8 @@ def looks_generated(text: str, language: str) -> bool:
     """Whether a text is marked as generated, or is minified. Only prose may have very long lines."""
     if _GENERATED_MARK.search("\n".join(text[:1_000].split("\n")[:10])):
         return True
-    is_minified = len(text) > _MINIFIED_SIZE and len(text) > _MINIFIED_LINE * (text.count("\n") + 1)
+    is_large = len(text) > _MINIFIED_SIZE or language == "javascript"  # A bundler writes small files too.
+    is_minified = is_large and len(text) > _MINIFIED_LINE * (text.count("\n") + 1)
     return is_minified and not is_prose(language)
 
 

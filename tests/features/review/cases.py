@@ -1392,6 +1392,17 @@ FINISHED = {
         before={"e2e/docker-compose.yml": "services: {}\n", "docs/run.md": "Edit your docker-compose.yml.\n"},
         after={"e2e/docker-compose.yml": None, "e2e/compose.yaml": "services: {}\n"},
     ),
+    "a small bundle": Case(
+        before={"a.js": "export {};\n"},
+        after={"out/page.js": "var a=1;" * 200 + 'var b={password:"Xk9mQ2vLp8wRt5zN"};'},
+    ),
+    "a Vue value that is now only a prop": Case(
+        before={
+            "View.vue": "<template><p>{{ libraryId }}</p></template>\n<script>\nexport default {\n"
+            "  props: { libraryId: { type: String } },\n  computed: {\n    libraryId() {\n      return 1;\n    },\n  },\n};\n</script>\n"
+        },
+        after={"View.vue": Replace("    libraryId() {\n      return 1;\n    },\n", "")},
+    ),
     # The finding is silenced.
     "a silenced line": Case(
         before=CLI_FLAG

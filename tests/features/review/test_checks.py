@@ -46,6 +46,17 @@ def test_a_finished_change_is_quiet_and_says_what_was_checked(project, case):
     assert "Nothing was built or run." in outcome.text
 
 
+@pytest.mark.parametrize(("author", "expected"), [("docs[bot]", []), ("Ada", [["docs/api/rates.md:1"]])])
+def test_docs_that_a_bot_writes_are_left_to_it(project, author, expected):
+    project.commit({"rates.py": "def air_rate():\n    pass\n\n\nKEPT = 1\n"})
+    for version in range(3):
+        project.write({"docs/api/rates.md": f"`air_rate`, edition {version}\n"})
+        project.git("add", "-A")
+        project.git("commit", "-m", "Write the reference", f"--author={author} <a@example.com>")
+    project.write({"rates.py": "KEPT = 1\n"})
+    assert list(map(places, certain(project.ask("smart_review")))) == expected
+
+
 def test_a_renamed_function_is_not_called_a_new_copy(project):
     project.commit(COPIED_FUNCTIONS)
     project.write({"air.py": COPIED_FUNCTIONS["air.py"].replace("by_air", "by_plane")})

@@ -5,9 +5,12 @@ A changelog, a plan or a finished ticket is right to name code that is gone, so 
 
 import re
 from collections.abc import Callable
+from posixpath import dirname
 
 from cadre.base.model import FileInfo, Role
 from cadre.drift.docs import intent
+from cadre.git import authorship
+from cadre.graph.checkout import Checkout
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration, locale_of
 
@@ -39,6 +42,7 @@ _TASK_BOX = re.compile(r"(?m)^ *[-*] \[[ xX]\] ")
 _MANY_TASKS = 15
 _WRITTEN_BY_THE_BUILD = ("auto-imports.d.ts", "components.d.ts", "typed-router.d.ts", "routeTree.gen.ts")
 _HEAD_CHARACTERS = 2_000
+_RECENT_COMMITS = 10
 
 
 def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
@@ -61,6 +65,14 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
         _TICKET_STATUS.search(text, 0, _HEAD_CHARACTERS) or len(_TASK_BOX.findall(text)) >= _MANY_TASKS
     )
     return not (is_a_ticket or intent.is_about_the_past(info.path, text))
+
+
+def is_kept_by_a_bot(checkout: Checkout, folder: str) -> bool:
+    """Whether most recent commits to a folder are a bot's, as they are where CI writes the reference manual."""
+    files = [path for path in checkout.view.files if dirname(path) == folder]
+    commits = checkout.view.history.hashes_of(files, _RECENT_COMMITS) if folder else []
+    authors = [commit.author for commit in authorship.log(checkout.repo, ids=commits)] if commits else []
+    return 2 * sum(author.endswith("[bot]") for author in authors) > max(len(authors), 2)
 
 
 def is_account_of_work(line: str) -> bool:

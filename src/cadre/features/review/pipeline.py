@@ -1,9 +1,12 @@
 """Runs the checks of the review, and merges their findings into one list."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from posixpath import dirname
 from typing import NamedTuple
 
 from cadre.base.errors import CadreError, DamagedError
+from cadre.base.model import Role
 from cadre.base.text.quoting import listed
 from cadre.drift.docs.intent import MARK
 from cadre.features.review.change import Change
@@ -33,7 +36,9 @@ from cadre.features.review.finding import (
     Finding,
     Location,
 )
+from cadre.features.review.historical_files import is_kept_by_a_bot
 
+_LEFTOVERS = (LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED)
 _MOST_JOINED_NAMES = 12
 
 
@@ -92,6 +97,22 @@ def without_silenced(change: Change, findings: Iterable[Finding]) -> list[Findin
     return [finding for finding in kept if finding.places]
 
 
+def _without_generated_docs(change: Change, findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Drops the places in docs that a bot will write again. This asks git, so it is left until there is a finding."""
+    by_a_bot = cache(partial(is_kept_by_a_bot, change.workspace))
+
+    def is_generated(path: str) -> bool:
+        is_an_unchanged_doc = (
+            path not in change.by_path and path in change.view.files and change.role(path) is Role.DOC
+        )
+        return is_an_unchanged_doc and by_a_bot(dirname(path))
+
+    for finding in findings:
+        is_a_leftover = finding.kind in _LEFTOVERS
+        if places := [place for place in finding.places if not (is_a_leftover and is_generated(place.path))]:
+            yield finding._replace(places=places)
+
+
 def _without_repeats(findings: Iterable[Finding], deleted_paths: set[str]) -> Iterator[Finding]:
     """Drops the places that an earlier finding has reported, so that a line is reported for its first cause only.
 
@@ -105,7 +126,7 @@ def _without_repeats(findings: Iterable[Finding], deleted_paths: set[str]) -> It
             reported.update(places)
         elif finding.kind == DEBUG_STATEMENT:
             places = [place for place in places if place not in reported]
-        elif finding.kind in (LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED):
+        elif finding.kind in _LEFTOVERS:
             is_once_per_file = finding.kind == HALF_APPLIED or finding.cause in deleted_paths
             if is_once_per_file:
                 places = [place for place in places if (finding.cause, place.path) not in causes_and_files]
@@ -152,7 +173,8 @@ def run_checks(change: Change, with_hints: bool = True) -> Review:
                 change.unfinished.append(f"The check {check.name} stopped: {cause}")
     findings.sort(key=lambda finding: not finding.certain)
     deleted_paths = {file.path for file in change.diff.files if file.status == "deleted"}
-    findings = list(_joined(_without_repeats(without_silenced(change, findings), deleted_paths)))
+    wanted = _without_generated_docs(change, without_silenced(change, findings))
+    findings = list(_joined(_without_repeats(wanted, deleted_paths)))
     problems = [finding for finding in findings if finding.kind != ALSO_LOOK_AT]
     paths_to_fix = {place.path for finding in problems if finding.certain for place in finding.places}
     related = [finding for finding in findings if finding.kind == ALSO_LOOK_AT]

@@ -26,6 +26,8 @@ from cadre.syntax.roles import is_migration
 from cadre.syntax.scoping import is_distinctive
 
 _SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
+# The ways to declare a variable that the index does not list as definitions.
+_DECLARED_IN_PASSING = {"shell": r"\bNAME=", "svelte": r"\$: *NAME *=", "vue": r"\bNAME: \{\s*type:"}
 _PATCHES = lazy_pattern(r"(^|/)(initializers|\w*patch\w*|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)|\b[oO]verride\b"
@@ -132,9 +134,8 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
     # A patch opens a library's module again, and the module is there without the patch.
     if removal.definition.kind in OWNER_KINDS and file.family == "ruby" and _PATCHES.search(file.path):
         return True
-    # In a shell script, and after Svelte's `$:`, setting a variable is enough to define it.
-    assignment = r"\bNAME=" if file.family == "shell" else r"\$: *NAME *="
-    if re.search(assignment.replace("NAME", re.escape(removal.name)), removal.file.new.plain):
+    declaration = _DECLARED_IN_PASSING.get(removal.file.language, "").replace("NAME", re.escape(removal.name))
+    if declaration and re.search(declaration, removal.file.new.plain):
         return True
     if not removal.definition.parent:
         is_imported = file.family == "rust" and removal.name in file.bindings

@@ -177,7 +177,7 @@ def _is_particular_to_its_file(old: str, new: str, edited: Sequence[Location], p
         return False
     if place.path != edited[0].path:
         return _VALUE.sub("", old) != _VALUE.sub("", new)
-    return _similarity(old, new) < _SIMILAR or bool(MARKUP.match(old))
+    return _similarity(old, new) < _SIMILAR or bool(MARKUP.match(old)) or old.startswith("assert")
 
 
 def _is_a_choice(change: Change, old: str, new: str) -> bool:
