@@ -19,7 +19,7 @@ from cadre.store.memo import MEMO_FILE, Memo
 from cadre.syntax.manifests import task_kind, tasks
 
 # Raise this number with any change to what is cached, or to how docs and history are read.
-_MEMO_FORMAT = 9
+_MEMO_FORMAT = 10
 MOST_RENAMES = 10
 _LARGEST_FILE = 2 << 20
 

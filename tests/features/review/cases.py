@@ -1403,6 +1403,64 @@ FINISHED = {
         },
         after={"View.vue": Replace("    libraryId() {\n      return 1;\n    },\n", "")},
     ),
+    "a class that now comes from a library, through the project's index": Case(
+        before={
+            "utils/lock.ts": "export class FileLock {}\n",
+            "outside/index.ts": "export {};\n",
+            "app.ts": "import { FileLock } from './utils/lock';\nnew FileLock();\n",
+        },
+        after={
+            "utils/lock.ts": None,
+            "outside/index.ts": "export { FileLock } from 'locks';\n",
+            "app.ts": Replace("utils/lock", "outside/index"),
+        },
+    ),
+    "a link to another project's file of the same name": Case(
+        before={"build_all.mjs": "// From https://example.com/other/blob/main/build_all.mjs\nrun();\n"},
+        after={
+            "build_all.mjs": None,
+            "build_all.js": "// From https://example.com/other/blob/main/build_all.mjs\nrun();\n",
+        },
+    ),
+    "a new key that has only plural forms": Case(
+        before=TRANSLATIONS,
+        after={
+            "locales/en.json": Replace(
+                '"empty"', '"someLeft_one": "One",\n    "someLeft_other": "Some",\n    "empty"'
+            ),
+            "bar.ts": "t('cart.someLeft', { count });\n",
+        },
+    ),
+    "a function that is commented out, like its use": Case(
+        before={"a.go": "package a\n\n// get(showArchive)\nvar A = 1\n\nfunc showArchive() {}\n"},
+        after={"a.go": Replace("func show", "// func show")},
+    ),
+    "docs that define the name for themselves, or show the old code": Case(
+        before={
+            "a.py": "def api_client():\n    pass\n\n\nA = 1\n",
+            "docs/testing.md": "```python\ndef api_client():\n    yield 1\n```\n",
+            "docs/usage.md": "**Before:**\n```python\napi_client()\n```\n",
+        },
+        after={"a.py": "A = 1\n"},
+    ),
+    "a new test that a module is gone": Case(
+        before={"shop/__init__.py": "", "shop/upgrade_tool.py": "A = 1\n"},
+        after={
+            "shop/upgrade_tool.py": None,
+            "tests/test_gone.py": "def test_gone():\n    with pytest.raises(ImportError):\n        import shop.upgrade_tool\n",
+        },
+    ),
+    "one command's flag, while another has the same": Case(
+        before={
+            "sheets.go": 'package c\n\nfunc a() {\n\tcmd.Flags().String("json", "", "")\n}\n',
+            "root.go": 'package c\n\nfunc b() {\n\troot.Flags().Bool("json", false, "")\n}\n',
+            "README.md": "Run `tool --json`.\n",
+        },
+        after={"sheets.go": Replace('"json"', '"values-json"')},
+    ),
+    "a test of whether there is a password": Case(
+        before={"a.ts": "export {};\n"}, after={"a.ts": "this.hasPassword = !!password;\n"}
+    ),
     # The finding is silenced.
     "a silenced line": Case(
         before=CLI_FLAG

@@ -78,7 +78,7 @@ _PUBLIC_NAME = lazy_pattern(
 )
 _SECURITY_SECTION = lazy_pattern(r"(?i)(?:jwt|auth|crypt|sign|secur|api|token|secret)\w*[\"'\]]?\s?[:={\n]")
 _VARIABLE = lazy_pattern(
-    r"""(?:[*!@$]|&(?=[A-Za-z][a-z]{2}))?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*"""
+    r"""(?:!!|[*!@$]|&(?=[A-Za-z][a-z]{2}))?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*"""
 )
 _WORD_DIFF = lazy_pattern(r"(?:\[-(\S{6,256}?)-\])?(?:\{\+(\S{6,256}?)\+\})?")
 

@@ -11,6 +11,7 @@ from cadre.base.model import Role
 from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.decisions.relevance import decisions_on
 from cadre.drift.docs import intent
+from cadre.drift.docs.declarations import examples_names
 from cadre.features.review.earlier_view import earlier_graph
 from cadre.features.review.finding import Finding, Location
 from cadre.features.review.historical_files import is_account_of_work, is_kept_current
@@ -26,6 +27,7 @@ Result = TypeVar("Result")
 
 _LONGEST_LINE = 1_000
 _MOST_TERMS = 4
+_EXPECTS_AN_ERROR = re.compile(r"\braises\(|assertRaises|toThrow|raise_error")
 _STARTS_A_COMMENT = re.compile(r"\s*(#|//|/?\*|<!--|--\s|;)")
 
 
@@ -58,6 +60,7 @@ class Change:
         self.uncommented_lines = modules.uncommented_lines
         self.added_lines = cache(lambda path: set(self.by_path[path].added if path in self.by_path else ()))
         self.is_kept_current = cache(lambda path: is_kept_current(self.view.files[path], self.text))
+        self.names_of_examples = cache(lambda path: examples_names(self.text(path)))
         self._results: dict[object, Any] = {}
         self._term_holders = cache(self.view.holders)
         self._lines_about_the_past = cache(lambda path: intent.exempt_lines(self.text(path)))
@@ -128,11 +131,16 @@ class Change:
                     location = Location(path, number)
                     yield Mention(location, self.context(location, match.start()), match)
 
+    def expects_an_error(self, location: Location) -> bool:
+        """Whether a line is part of a new test which checks that something is gone."""
+        with_line_above = " ".join(self.lines(location.path)[max(location.line - 2, 0) : location.line])
+        return self.is_added(location) and bool(_EXPECTS_AN_ERROR.search(with_line_above))
+
     def is_deliberate(self, mention: Mention) -> bool:
         """Whether a mention of something removed is on purpose: it is new, tells of the past, or forbids the name."""
         path, line = mention.location
         if mention.context is Context.CODE:
-            return False
+            return self.expects_an_error(mention.location)
         if self.is_added(mention.location):
             return True
         if mention.context is Context.DOC:

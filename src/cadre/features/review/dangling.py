@@ -81,6 +81,13 @@ def is_from_a_library(change: Change, file: CodeFile, name: str) -> bool:
     )
 
 
+def has_an_outside_meaning(change: Change, file: CodeFile, name: str) -> bool:
+    """Whether a file takes a name from a library, either itself or through one module of the project."""
+    resolve = change.graph.modules.resolve
+    modules = [path for binding in file.bindings.get(name, ()) for path in resolve(file.path, binding)]
+    return any(is_from_a_library(change, change.graph.file(path), name) for path in (file.path, *modules))
+
+
 def _is_unresolved(change: Change, file: CodeFile, token: int) -> bool:
     meaning = change.graph.names.meaning(file, token)
     if meaning.modules or (meaning.symbols and not meaning.is_open) or is_declared_locally(file, token):
@@ -89,7 +96,7 @@ def _is_unresolved(change: Change, file: CodeFile, token: int) -> bool:
         receiver = change.graph.names.value(file, file.table.receivers[token])
         # A member is known to be missing only if its receiver is surely a module or a type of the project.
         return bool(receiver.modules or (receiver.symbols and receiver.sure and not receiver.is_open))
-    return not meaning.symbols and not is_from_a_library(change, file, file.table.name(token))
+    return not meaning.symbols and not has_an_outside_meaning(change, file, file.table.name(token))
 
 
 def _files_that_may_use(change: Change, name: str, path: str, owner: str) -> list[str]:

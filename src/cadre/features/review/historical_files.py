@@ -19,11 +19,11 @@ _HISTORICAL_PATH = re.compile(
     r"""(?ix)
       (^|/)( \.?plann?(s|ing) | plan | todos? | backlog | completed | done | tickets | issues | sessions | journal
            | research | reports? | retros?\w* | postmortems? | prds? | brainstorms? | handoffs? | openspec
-           | __snapshots__ | cassettes | \.changeset | old )/
+           | __snapshots__ | cassettes | \.changeset | old | claudedocs | thoughts | scratch )/
     | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)specs/\d{3}-
-    | (review|audit|analysis|report|plan|handoff|summary)s?\.md$
+    | (implementation|review|audit|analysis|report|plan|handoff|summary)s?\.md$
     | baseline[^/]*$ | llms-full\.txt$
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
     """

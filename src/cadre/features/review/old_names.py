@@ -11,7 +11,12 @@ from posixpath import dirname
 from cadre.base.model import Kind, Role
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
-from cadre.features.review.dangling import is_declared_locally, is_from_a_library, receiver_name
+from cadre.features.review.dangling import (
+    has_an_outside_meaning,
+    is_declared_locally,
+    is_from_a_library,
+    receiver_name,
+)
 from cadre.features.review.finding import Location
 from cadre.features.review.removals import Removal
 from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
@@ -42,7 +47,7 @@ def _has_another_meaning_in(change: Change, file: CodeFile, removal: Removal) ->
     may_be_unpacked = not is_local_to_its_file and (removal.definition.exported or bool(removal.owner))
     forms = (Form.LOCAL, Form.ATTRIBUTE) if may_be_unpacked else (Form.LOCAL, Form.ATTRIBUTE, Form.ALIAS)
     is_declared = any(row.form in forms for row in file.table.declarations(removal.name))
-    return is_declared or is_from_a_library(change, file, removal.name)
+    return is_declared or has_an_outside_meaning(change, file, removal.name)
 
 
 def _is_written_anew(change: Change, mention: Mention) -> bool:
@@ -57,10 +62,18 @@ def _is_written_anew(change: Change, mention: Mention) -> bool:
 
 
 def _is_a_key_in_source(change: Change, mention: Mention) -> bool:
-    line, token = mention.match.string, _token_of(change, mention)
-    roles = change.graph.file(mention.location.path).table.roles
-    is_a_key = token is not None and roles[token] & table.LABEL and line.startswith(": ", mention.match.end())
+    """Whether the source gives a value to the name, as in `name: 1` or `config.name = 1`."""
+    after, token = mention.match.string[mention.match.end() :], _token_of(change, mention)
+    roles = 0 if token is None else change.graph.file(mention.location.path).table.roles[token]
+    is_a_key = (roles & table.LABEL and after.startswith(": ")) or (
+        roles & table.MEMBER and after.startswith(" = ")
+    )
     return bool(is_a_key) and change.role(mention.location.path) is Role.SOURCE
+
+
+def _is_the_definition(change: Change, mention: Mention, removal: Removal) -> bool:
+    first_line = removal.file.old.lines[removal.definition.line - 1].strip()
+    return change.is_added(mention.location) and first_line in mention.match.string
 
 
 def _describes_outside_data(removal: Removal, mentions: Sequence[Mention]) -> bool:
@@ -106,6 +119,9 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
         return True
     if has_broken_uses:
         return False
+    # A definition that was only commented out is expected back, as are its uses in comments.
+    if not in_code and any(_is_the_definition(change, mention, removal) for mention in mentions):
+        return True
     # A test's support code often opens a library's module again, to patch it.
     if _is_in_a_test(removal) and removal.definition.kind is Kind.MODULE and in_code:
         return True
@@ -215,6 +231,14 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
         return _may_be_a_use(change, mention, removal)
     is_a_file_name = _FILE_EXTENSION.match(mention.match.string, mention.match.end())
     if is_a_file_name or change.is_deliberate(mention):
+        return False
+    # An example that defines the name for itself does not speak of the project's definition.
+    is_in_a_doc = mention.context is Context.DOC
+    if (
+        is_in_a_doc
+        and not removal.successor
+        and change.names_of_examples(mention.location.path).get(removal.name) == ""
+    ):
         return False
     # Nothing reaches a test's helper by a string or a key, and `env::temp_dir` is a library's function.
     is_qualified = mention.match.string[: mention.match.start()].endswith(("::", "."))

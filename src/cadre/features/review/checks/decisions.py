@@ -111,10 +111,13 @@ def missing_companions(change: Change) -> Iterator[Finding]:
                 yield Finding(BROKEN_RULE, message + quoted(checked.decision), _places(touches))
 
 
-def _is_edit_of_something_large(touch: _Touch) -> bool:
-    """Whether the anchor is a whole file or class, which says little about any one edit inside it."""
+def _may_leave_it_intact(touch: _Touch) -> bool:
+    """Whether an edit only adds to the anchored code, or is one of many that a whole file or class has room for."""
     types = [outer.qualified for outer in touch.file.new.parsed.definitions if outer.kind in OWNER_KINDS]
-    return touch.anchor.state == CHANGED and touch.anchor.anchor.symbol in ("", *types)
+    symbol, removed = touch.anchor.anchor.symbol, set(touch.file.removed)
+    old_code = (old for old in touch.file.old.parsed.definitions if old.qualified == symbol)
+    only_adds = all(removed.isdisjoint(range(old.line, old.end + 1)) for old in old_code)
+    return touch.anchor.state == CHANGED and (only_adds or symbol in ("", *types))
 
 
 def changed_decisions(change: Change) -> Iterator[Finding]:
@@ -135,7 +138,7 @@ def changed_decisions(change: Change) -> Iterator[Finding]:
                 f"must change: if it still holds, run `cf decision confirm {decision.id}`."
             )
             is_implied = len(decision.history) == 1 and decision.history[0].note.startswith("From ")
-            is_hint = is_implied and all(map(_is_edit_of_something_large, stale))
+            is_hint = is_implied and all(map(_may_leave_it_intact, stale))
             yield Finding(DECISION_CHANGED, message, _places(stale), certain=not is_hint)
         elif not has_pattern and (by_glob := [touch for touch in touches if touch.anchor.anchor.is_glob]):
             message = f"Not checked, as it has no pattern: rule {quoted(decision)}"

@@ -84,8 +84,10 @@ class _PathMentions:
         line, name = mention.match.string, mention.match[0]
         prefix = re.search(r"[\w./@~$:{}-]*$", line[: mention.match.start()])
         written = (prefix[0] if prefix else "") + name
-        if "://" in written:
+        if "://" in written and mention.context is Context.DOC:  # Code links to other projects' files.
             written = re.sub(r".*?/(?:blob|tree)/(?:main|master|develop)/", "", written)
+        if "://" in written:
+            return False
         as_relative = normpath(join(dirname(mention.location.path), written))
         # The tail is the path without a leading variable, alias or `../`.
         tail = re.sub(r"^.*[:}]|^[@~$]\w*(?=/)", "", written).lstrip("/")
@@ -175,7 +177,8 @@ def moved_files(change: Change) -> Iterator[Finding]:
             *(change.holders(_module_word(file.old.path)) for file in files if is_code(file.language))
         )
         searched = sorted(filter(change.is_kept_current, importers))
-        places = [place for path in searched for place in _broken_imports(change, path, gone)]
+        imports = (place for path in searched for place in _broken_imports(change, path, gone))
+        places = [place for place in imports if not change.expects_an_error(place)]
         has_broken_imports = bool(places)
         for old in sorted(gone):
             # The files of a test's sample project are named like those of any project.

@@ -79,7 +79,7 @@ _READ_BY_OTHER_PROGRAMS = re.compile(
 
 def _may_declare(kind: NamedByString, file: FileChange) -> bool:
     if kind.files:
-        return bool(re.search(kind.files, file.old.path))
+        return bool(re.search(kind.files, file.old.path)) and file.role is not Role.TEST
     return file.role is Role.SOURCE and is_code(file.language)
 
 
@@ -165,7 +165,9 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     successor = _successor(change, kind, file, name, line)
     # A removed flag or variable of one word may be any other program's.
     is_specific = kind.files or is_compound(name)
-    if not successor and (not is_specific or _is_still_declared(change, kind, name, mentions)):
+    # Another command may have a flag of the same name, whereas a variable means one thing in the whole program.
+    may_live_on = not successor or (kind.noun == "The flag" and not is_compound(name))
+    if not (successor or is_specific) or (may_live_on and _is_still_declared(change, kind, name, mentions)):
         return None
     assignment = rf"""^\W*{re.escape(name)}["']?\s*[:=]"""
     # A name that is a plain word counts only where it is assigned or quoted.

@@ -31,7 +31,7 @@ _TYPED_FIELD = re.compile(r"(\w+ )?\w+\??: [\w<>\[\]|.& ]+[,;]?")
 _VALUE = re.compile(r"""-?\b\d[\d._]*|"[^"]*"|'[^']*'|\b(?i:true|false)\b""")
 _MANY_USERS = 8
 _OPERATORS = ("||", "&&", "+", "=", "?", " or", " and")
-_SIMILAR, _VERY_SIMILAR = 0.5, 0.7
+_UNRELATED, _SIMILAR, _VERY_SIMILAR = 0.25, 0.5, 0.7
 _COMPARED_CHARACTERS = 400
 
 
@@ -165,7 +165,12 @@ def _is_its_own(change: Change, old: str, new: str, edited: Sequence[Location], 
         and declared.kind in (*TYPE_KINDS, *CALLABLE_KINDS, Kind.FIELD)
     )
     is_beside_them = any(dirname(other.path) == dirname(place.path) for other in edited)
-    return bool(declares) and not is_beside_them and not _is_a_sibling_method(change, edited, place)
+    is_widespread = len({other.path for other in edited}) > 2
+    return (
+        bool(declares)
+        and not (is_beside_them or is_widespread)
+        and not _is_a_sibling_method(change, edited, place)
+    )
 
 
 def _is_particular_to_its_file(old: str, new: str, edited: Sequence[Location], place: Location) -> bool:
@@ -194,7 +199,9 @@ def same_edits(change: Change) -> Iterator[Finding]:
         if file.path in change.view.files and change.is_kept_current(file.path) and not locale_of(file.path):
             for hunk in file.hunks:
                 for old, new, line in _replaced_lines(file, hunk):
-                    places_by_edit[old, new].add(Location(file.path, line))
+                    # A file that moves has to adjust its relative paths, and the files that stay do not.
+                    if file.status != "renamed" or "./" not in old:
+                        places_by_edit[old, new].add(Location(file.path, line))
     for (old, new), places in places_by_edit.items():
         edited = sorted(places)
         left = _few_places_left(change, old, new, edited) if len(edited) > 1 else []
@@ -216,5 +223,6 @@ def same_edits(change: Change) -> Iterator[Finding]:
                 or _is_its_own(change, old, new, edited, left[0])
                 or _is_particular_to_its_file(old, new, edited, left[0])
                 or _is_a_choice(change, old, new)
+                or _similarity(old, new) < _UNRELATED
             )
             yield Finding(HALF_APPLIED, message, change.in_order(left), not is_hint, cause=edited[0].path)

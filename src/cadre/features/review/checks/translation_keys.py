@@ -47,7 +47,8 @@ def _is_catalog(path: str) -> bool:
 def _catalog_entry(change: Change, key: str, only_english: bool = False) -> Location | None:
     """Where a catalog declares a key. Code may omit the key's start, which a namespace or a template's path gives."""
     key = key.rpartition(":")[2]
-    paths = [path for path in change.holders(key.rpartition(".")[2]) if _is_catalog(path)]
+    last_part = key.rpartition(".")[2]
+    paths = list(filter(_is_catalog, change.holders(last_part) | change.holders(f"{last_part}_other")))
     for path in sorted(paths, key=lambda path: (locale_of(path) != "en", path)):
         if not only_english or locale_of(path) == "en":
             stem = basename(path).partition(".")[0]
