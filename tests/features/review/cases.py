@@ -1461,6 +1461,36 @@ FINISHED = {
     "a test of whether there is a password": Case(
         before={"a.ts": "export {};\n"}, after={"a.ts": "this.hasPassword = !!password;\n"}
     ),
+    "a Svelte variable that moved into the markup": Case(
+        before={
+            "List.svelte": "<script>\n  const sortedItems = load();\n</script>\n{#if ok}\n{sortedItems}\n{/if}\n"
+        },
+        after={
+            "List.svelte": "<script>\n</script>\n{#if ok}\n{@const sortedItems = load()}\n{sortedItems}\n{/if}\n"
+        },
+    ),
+    "a removed route that only ends like a request": Case(
+        before={
+            "server.js": "const app = express();\napp.get('/api/users/:id/groups', list);\napp.get('/up', up);\n",
+            "client.js": "fetch('/api/groups');\n",
+        },
+        after={"server.js": Replace("app.get('/api/users/:id/groups', list);\n", "")},
+    ),
+    "routes whose file no longer names its framework": Case(
+        before={"keys.ts": "import { Router } from 'express';\napp.get('/v1/access-keys/:id', show);\n"},
+        after={"keys.ts": Replace("import { Router } from 'express';\n", "")},
+    ),
+    "a key that is read from the environment": Case(
+        before={"a.ts": "export {};\n"},
+        after={"a.ts": "const a = {\n  secretKey: process.env.S3_SECRET_KEY!,\n};\n"},
+    ),
+    "a short line that stands elsewhere by chance": Case(
+        before={
+            f"{name}/page.js": f"function {name}() {{\n  var lines = []\n  show{name}(lines)\n}}\n"
+            for name in ("one", "two", "chart")
+        },
+        after={f"{name}/page.js": Replace("var", "const") for name in ("one", "two")},
+    ),
     # The finding is silenced.
     "a silenced line": Case(
         before=CLI_FLAG

@@ -179,7 +179,7 @@ def _end_of_setting(text: str, start: int, end: int, shares_line: bool) -> int:
 def _is_code(text: str, line: str, link: str, start: int, end: int) -> bool:
     """Whether a bare value is an expression. Inside a string, a comment or a sentence it cannot be one."""
     value = text[start:end]
-    if text[end : end + 1] in ("(", "[", "{"):
+    if text[end : end + 1] in ("(", "[", "{") or re.fullmatch(r"(?:\w+\.)+env\.\w+!", value):
         return True
     if link.strip(" :").isalpha():
         return bool(re.search(r"-[a-z]+$", value))

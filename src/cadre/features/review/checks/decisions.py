@@ -1,5 +1,6 @@
 """Finds the rules that a change breaks, and the decisions whose code it changes."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from cadre.base.text.quoting import one_line
 from cadre.decisions.model import Decision, as_glob, quoted
 from cadre.decisions.states import CHANGED, GONE, AnchorCheck, Checked
 from cadre.features.review.change import Change
+from cadre.features.review.equal_lines import WORD
 from cadre.features.review.finding import BROKEN_RULE, DECISION_CHANGED, RULE_IN_FORCE, Finding, Location
 from cadre.graph.code_file import OWNER_KINDS
 from cadre.graph.diffs.change import FileChange
@@ -114,9 +116,17 @@ def missing_companions(change: Change) -> Iterator[Finding]:
 def _may_leave_it_intact(touch: _Touch) -> bool:
     """Whether an edit only adds to the anchored code, or is one of many that a whole file or class has room for."""
     types = [outer.qualified for outer in touch.file.new.parsed.definitions if outer.kind in OWNER_KINDS]
-    symbol, removed = touch.anchor.anchor.symbol, set(touch.file.removed)
-    old_code = (old for old in touch.file.old.parsed.definitions if old.qualified == symbol)
-    only_adds = all(removed.isdisjoint(range(old.line, old.end + 1)) for old in old_code)
+    symbol = touch.anchor.anchor.symbol
+    old_words, new_words = (
+        Counter(
+            word
+            for definition in side.parsed.definitions
+            if definition.qualified == symbol
+            for word in WORD.findall("\n".join(side.lines[definition.line - 1 : definition.end]))
+        )
+        for side in (touch.file.old, touch.file.new)
+    )
+    only_adds = old_words < new_words
     return touch.anchor.state == CHANGED and (only_adds or symbol in ("", *types))
 
 

@@ -27,7 +27,11 @@ from cadre.syntax.scoping import is_distinctive
 
 _SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
 # The ways to declare a variable that the index does not list as definitions.
-_DECLARED_IN_PASSING = {"shell": r"\bNAME=", "svelte": r"\$: *NAME *=", "vue": r"\bNAME: \{\s*type:"}
+_DECLARED_IN_PASSING = {
+    "shell": r"\bNAME=",
+    "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
+    "vue": r"\bNAME: \{\s*type:",
+}
 _PATCHES = lazy_pattern(r"(^|/)(initializers|\w*patch\w*|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)|\b[oO]verride\b"

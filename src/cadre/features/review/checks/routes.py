@@ -43,10 +43,18 @@ def _is_answered(change: Change, request: Endpoint) -> bool:
     return any(route_fit(request, route, path) for path, route in routes)
 
 
+def _was_meant_for(request: Endpoint, route: Endpoint, path: str) -> bool:
+    """Whether a request fits a route. A shorter URL with the route's own first segment is another route's."""
+    asked, declared = request.key.split("/"), route.key.split("/")
+    return bool(route_fit(request, route, path)) and not (
+        asked[0] == declared[0] != "*" and len(asked) < len(declared)
+    )
+
+
 def _lost_requests(change: Change, file: FileChange, route: Endpoint) -> Iterator[Location]:
     """The requests that a removed route answered, and that no route answers now."""
     for path, request in change.graph.links.all(route.channel, _REQUESTS):
-        if route_fit(request, route, file.old.path) and not _is_answered(change, request):
+        if _was_meant_for(request, route, file.old.path) and not _is_answered(change, request):
             place = Location(path, request.line)
             # A new test may check that the route is gone.
             is_new_test = change.role(path) is Role.TEST and change.is_added(place)
@@ -117,6 +125,8 @@ def removed_routes(change: Change) -> Iterator[Finding]:
         if file.role is not Role.SOURCE or not file.removed or not (old := _declared_routes(file.old)):
             continue
         new = _declared_routes(file.new)
+        if not new and not any(route.line in file.removed for route in old):
+            continue  # The routes are all still there. Only the import by which cf knew the framework has gone.
         added = [route for route in new if route.key not in {before.key for before in old}]
         kept = {(route.channel, route.key, route.method) for route in new}
         for route in (route for route in old if (route.channel, route.key, route.method) not in kept):

@@ -30,6 +30,7 @@ _CALL = re.compile(r"(?<!def )(?<!fn )(?<!function )\b\w+\(")
 _TYPED_FIELD = re.compile(r"(\w+ )?\w+\??: [\w<>\[\]|.& ]+[,;]?")
 _VALUE = re.compile(r"""-?\b\d[\d._]*|"[^"]*"|'[^']*'|\b(?i:true|false)\b""")
 _MANY_USERS = 8
+_FEW_WORDS = 3
 _OPERATORS = ("||", "&&", "+", "=", "?", " or", " and")
 _UNRELATED, _SIMILAR, _VERY_SIMILAR = 0.25, 0.5, 0.7
 _COMPARED_CHARACTERS = 400
@@ -148,7 +149,7 @@ def _may_be_chance(change: Change, old: str, new: str, edited: Sequence[Location
         return True
     if any(dirname(other.path) == dirname(place.path) for other in edited):
         return False
-    if _TYPED_FIELD.fullmatch(old):
+    if _TYPED_FIELD.fullmatch(old) or (len(WORD.findall(old)) <= _FEW_WORDS and not called):
         return all(_neighbours(change, place).isdisjoint(_neighbours(change, other)) for other in edited)
     return _only_adds_words(old, new) and not called and not any(map(is_compound, WORD.findall(old)))
 
