@@ -192,13 +192,10 @@ class Answers:
                 notes.inside("sent").remove(key)
 
     def at_finish(self, may_continue: bool) -> dict[str, Any]:
-        from cadre.capture.drafts import prepare_worker
-
-        prepare_worker()
         conversation, sent = self._conversation, self._conversation.notes.inside("sent")
 
         def action(workspace: Workspace) -> Reply:
-            workspace.start_git_status()  # git and the worker both work while the slow imports below run.
+            workspace.start_git_status()  # git works while the slow imports below run.
             from cadre.agent_hooks.own_work import own_work
             from cadre.features.review.change import Change
             from cadre.features.review.pipeline import run_checks

@@ -34,10 +34,13 @@ class Hook:
 
     def load_answers(self) -> "Answers":
         """Start the timeout, leave a note in case the hook is killed, and import the answers that need the index."""
+        import atexit
         import gc
         import threading
 
+        # Garbage collection while modules load, and again at exit, would take a good part of the hook's time.
         gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         if not self._stop_timer:
             self.shared_notes.inside("running").write(str(os.getpid()), self.event.moment)
             seconds = SECONDS[self.event.moment] - _MARGIN_SECONDS
@@ -151,6 +154,9 @@ class Hook:
         needs_check = notes.has("raised") or (may_continue and tree != tree_at_start)
         if not needs_check or list(tree) == notes.read("checked"):
             return {}
+        from cadre.capture.preparing import prepare_worker
+
+        prepare_worker()  # The worker starts up while the answers are imported.
         answer = self.load_answers().at_finish(may_continue)
         notes.write("checked", tree)
         return answer

@@ -17,7 +17,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from importlib import import_module
 from typing import IO, Any, NamedTuple, TypeVar
 
 from cadre.base.errors import CadreError
@@ -100,25 +99,21 @@ _idle_worker: queue.Queue[_Worker] = queue.Queue(maxsize=1)
 _starting = threading.Lock()
 
 
-def start_ahead(*modules: str) -> None:
-    """Starts an idle worker in the background and has it import these modules, so that the next job starts sooner."""
+def start_ahead(prepare: Callable[[None], None]) -> None:
+    """Starts an idle worker in the background and has it run `prepare`, so that the next job starts sooner."""
 
     def start() -> None:
         worker = _Worker()
         # If the worker cannot start, the job that needs it will report the error.
         try:
             with suppress(CadreError, OSError):
-                list(worker.run(pickle.dumps(_import), list(modules)))
+                list(worker.run(pickle.dumps(prepare), [None]))
             _release_worker(worker, keep=True)
         finally:
             _starting.release()
 
     if _idle_worker.empty() and _starting.acquire(blocking=False):
         threading.Thread(target=start, daemon=True).start()
-
-
-def _import(module: str) -> None:
-    import_module(module)
 
 
 def _acquire_worker() -> _Worker:

@@ -72,16 +72,3 @@ def sync_drafts(
         link_imports(writer, all_paths(), planned, read)
         writer.finish(wanted)
     drafts.db.truncate_wal()
-
-
-def prepare_worker() -> None:
-    """Starts a worker early, for a call that is sure to parse uncommitted files."""
-    from cadre.base import workers
-
-    workers.start_ahead(
-        "cadre.capture.analysis",
-        "cadre.syntax.parse",
-        "cadre.syntax.endpoints",
-        "cadre.graph.symbols",
-        "chardet",
-    )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from cadre.base.text.patterns import lazy_pattern
 from cadre.syntax.blocks import block_lines
 from cadre.syntax.manifests import SCRIPT, TARGET
 
@@ -12,32 +13,32 @@ PATH, SYMBOL = "path", "symbol"
 PROSE, SPAN, BLOCK, LINK = "prose", "span", "block", "link"
 
 _LONGEST_LINE = 5_000
-_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)(.{1,300}?)(?<!`)\1(?![`_])|<code>([^<]{1,300})</code>")
-_LINK = re.compile(
+_SPAN = lazy_pattern(r"(?<!`)(`{1,2})(?!`)(.{1,300}?)(?<!`)\1(?![`_])|<code>([^<]{1,300})</code>")
+_LINK = lazy_pattern(
     r"\]\(<?([^\s()<>]{1,300})>?(?: \"[^\"]*\")?\)|^\s*\[[^\]^]{1,200}\]:\s+(\S+)\s*$|\b(?:href|src)=\"([^\"]{1,300})\""
     r"|^\s*\.\. (?:literalinclude|include|image|figure):: +(\S+)"
 )
-_PERMALINK = re.compile(r"\[[^\[\]]{1,300}\]\(\S*/(?:blob|tree)/(?:[0-9a-f]{7,}|v?\d[\d.]+)/[^)]*\)")
-_URL = re.compile(r"\b[a-z]{2,10}://\S+")
-_LABEL = re.compile(
+_PERMALINK = lazy_pattern(r"\[[^\[\]]{1,300}\]\(\S*/(?:blob|tree)/(?:[0-9a-f]{7,}|v?\d[\d.]+)/[^)]*\)")
+_URL = lazy_pattern(r"\b[a-z]{2,10}://\S+")
+_LABEL = lazy_pattern(
     r":(?:std:)?(?:ref|doc|term|pep|rfc|pypi|issue|pr|user|option|envvar|command|program|guilabel|kbd):`[^`]*`"
     r"|:file:`\w+`|^\s*\.\. _[^:]+:"
 )
-_AUTODOC = re.compile(r"\s*\.\. auto(?:class|function|method|data|exception|attribute|module):: +(\S+)")
-_ROLE_TARGET = re.compile(r"[^<>]* <([^<>]+)>$")
-_WORD = re.compile(r"[\w./\\-]+(?:(?:::|#|->)[\w.]+)*\(?")
-_FILE_NAME = re.compile(r"[\w.-]*\.[A-Za-z]\w{0,9}|[A-Z][a-z]+file")
-_IDENTIFIER = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
-_SEPARATOR = re.compile(r"::|#|->")
-_COMPOUND = re.compile(r"[^\W_]_+[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^_+[^\W_]")
-_LONE_NAME = re.compile(r"[~@.!&*]*(?:new |await )?[\w./\\:#>-]+(?:\(.*\))?[!;]?")
-_MAKE = re.compile(
+_AUTODOC = lazy_pattern(r"\s*\.\. auto(?:class|function|method|data|exception|attribute|module):: +(\S+)")
+_ROLE_TARGET = lazy_pattern(r"[^<>]* <([^<>]+)>$")
+_WORD = lazy_pattern(r"[\w./\\-]+(?:(?:::|#|->)[\w.]+)*\(?")
+_FILE_NAME = lazy_pattern(r"[\w.-]*\.[A-Za-z]\w{0,9}|[A-Z][a-z]+file")
+_IDENTIFIER = lazy_pattern(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
+_SEPARATOR = lazy_pattern(r"::|#|->")
+_COMPOUND = lazy_pattern(r"[^\W_]_+[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^_+[^\W_]")
+_LONE_NAME = lazy_pattern(r"[~@.!&*]*(?:new |await )?[\w./\\:#>-]+(?:\(.*\))?[!;]?")
+_MAKE = lazy_pattern(
     r"(?<![\w./-])g?make((?: +(?:-C +\S+|-\S+|\w+=\S*))*)((?: +[A-Za-z][\w./-]*(?![\w=./-]))+)"
 )
-_RUN = re.compile(
+_RUN = lazy_pattern(
     r"\b(?:(?:npm|pnpm|yarn|bun) +run(?:-script)?(?: +-\S+)*|yarn|pnpm|npm(?= +(?:test|start)\b)) +([A-Za-z][\w:.-]*)"
 )
-_COMMAND_START = re.compile(r"(?:^|[$>;&|(]|\bsudo|\w=\S+)\s*$")
+_COMMAND_START = lazy_pattern(r"(?:^|[$>;&|(]|\bsudo|\w=\S+)\s*$")
 
 
 class Mention(NamedTuple):

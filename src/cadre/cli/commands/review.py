@@ -15,6 +15,9 @@ def review(ref: str | None, check: bool, output_format: str) -> None:
     Without REF, the uncommitted changes. With a branch or commit, all since this branch left it. A..B is a range,
     and A^! one commit.
     """
+    from cadre.capture.preparing import prepare_worker
+
+    prepare_worker()  # The worker starts up while the gateway is imported.
     outcome = outcome_of_tool("smart_review", ref=ref)
     if check and not outcome.error and outcome.data["concerns"]:
         outcome = outcome._replace(exit_code=1)

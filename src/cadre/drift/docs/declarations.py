@@ -3,36 +3,37 @@
 import re
 from collections.abc import Callable, Iterable
 
+from cadre.base.text.patterns import lazy_pattern
 from cadre.drift.mentions import SYMBOL
 from cadre.syntax.blocks import block_lines
 from cadre.syntax.manifests import MAKE_RULE, SCRIPT, TARGET
 
-_AFTER_KEYWORD = re.compile(
+_AFTER_KEYWORD = lazy_pattern(
     r"(?<![\w.])(?:def|class|function\*?|func|fn|fun|struct|enum|trait|interface|type|typealias|union|record|object"
     r"|protocol|module|mod|namespace|macro_rules!|define)(?: +(?:class|struct|interface))?"
     r" +(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+(?:<[^<>]*>)?\.)?&?([^\W\d]\w*)"
 )
 # The last of a line's opening words: `public static int size(`, `MAX =`, `res.cookie =`, `timeout:`.
-_OPENING = re.compile(
+_OPENING = lazy_pattern(
     r"\s*(?!(?:return|if|else|elif|for|while|assert|raise|throw|new|await|yield|import|from|case|with)\b)"
     r"((?:(?:[\w@*&\[\]?.,]|::)++(?:<[^()=]*>)?(?:\((?:crate|super)\))?[ *&]++)*)((?:\w+(?:\.|::))*)[#$]?([^\W\d]\w*+)"
     r"\??(?:<[^()=]*>)? *(\(|=(?![=>])|:(?![:=])|[;,{]|$)"
 )
-_TWO_WORDS = re.compile(r"\t([A-Z]\w*) +\S")
-_IMPORT = re.compile(
+_TWO_WORDS = lazy_pattern(r"\t([A-Z]\w*) +\S")
+_IMPORT = lazy_pattern(
     r"\bfrom (?P<python>[\w.]+) import (?P<names>\([^()]{1,500}\)|.+)"
     r"|\b(?:import|const|let|var) (?P<bound>[\w\s{},*]{1,500})(?: from |= *require\()['\"](?P<script>[^'\"\n]+)"
     r"|^[ \t>]*(?:import|use|using) (?:static )?(?P<whole>\w[\w.:]*)(?P<rest>.*)",
     re.MULTILINE,
 )
-_FULL_REFERENCE = re.compile(
+_FULL_REFERENCE = lazy_pattern(
     r"(?::(?:class|meth|func|attr|data|exc|obj):`~?|\.\. auto\w+:: +)([a-z]\w*(?:\.\w+){2,})"
 )
-_MODULE_DIRECTIVE = re.compile(r"\s*\.\. (?:py:)?(?:current)?module:: +([\w.]+)")
-_ASSIGNED = re.compile(
+_MODULE_DIRECTIVE = lazy_pattern(r"\s*\.\. (?:py:)?(?:current)?module:: +([\w.]+)")
+_ASSIGNED = lazy_pattern(
     r"^[ \t>]*(?:(?:export )?(?:const|let|var|val) (?=\w)|(?=\w+ :?= ))(\w+)", re.MULTILINE
 )
-_JSON_KEY = re.compile(r'"([^"\\]+)"\s*:\s*"')
+_JSON_KEY = lazy_pattern(r'"([^"\\]+)"\s*:\s*"')
 
 
 def _symbols(line: str) -> list[str]:

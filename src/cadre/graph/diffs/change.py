@@ -232,7 +232,8 @@ def _load_libraries() -> None:
 
 def read_change(checkout: Checkout, ref: str = "", within: Collection[str] | None = None) -> Diff:
     """The diff of `ref`, as `git.diff.resolve_range` reads it. With `within`, only those files are compared."""
-    span, head = diff.resolve_range(checkout.repo, ref.strip()), checkout.repo.head()
+    span = diff.resolve_range(checkout.repo, ref.strip())
+    head = checkout.repo.head() if ref.strip() else span.base
     if span.target not in (None, head):
         checkout.warn("That range does not end at HEAD. Callers, tests and code are those of this checkout.")
     if checkout.status.paths:
@@ -278,6 +279,7 @@ class Earlier(NamedTuple):
 
 def change_since(checkout: Checkout, earlier: Mapping[str, Earlier]) -> Diff:
     """The diff from these earlier versions to the work tree."""
+    Thread(target=_load_libraries).start()
     differing, side = _source_first(earlier), cache(partial(_Side, checkout))
     old: dict[str, Version] = {}
     for commit in {version.commit for version in earlier.values()} - {""}:

@@ -15,7 +15,7 @@ def smart_review(
 ) -> Reply:
     """Check a change before you finish: old names, routes and keys that it left behind, calls that no longer fit,
     half-applied edits, weakened tests, broken rules and slips. Also lists changed definitions and affected tests."""
-    from cadre.capture.drafts import prepare_worker
+    from cadre.capture.preparing import prepare_worker
 
     # The worker process and git both work while the slow import below runs.
     prepare_worker()

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cadre.base.errors import UsageError
 from cadre.base.model import Skip
 from cadre.base.text import globs
-from cadre.base.text.expressions import Expression
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import one_line
 from cadre.decisions.model import Decision, as_glob, quoted
@@ -19,6 +18,9 @@ from cadre.graph.code_file import OWNER_KINDS
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import is_code, is_prose
 from cadre.syntax.name_table import NameTable
+
+if TYPE_CHECKING:
+    from cadre.base.text.expressions import Expression
 
 _SECONDS_FOR_A_PATTERN = 2.0
 
@@ -65,7 +67,7 @@ def _places(touches: Sequence[_Touch]) -> list[Location]:
     return list(dict.fromkeys(touch.place for touch in touches))
 
 
-def _added_matches(file: FileChange, lines: Sequence[int], pattern: Expression) -> Iterator[Location]:
+def _added_matches(file: FileChange, lines: Sequence[int], pattern: "Expression") -> Iterator[Location]:
     """The lines that match a pattern outside their comments, except those that only moved or were indented."""
     table = NameTable(file.new.parsed.names)
     code = table.without_text("\n".join(file.new.lines), strings_too=False).split("\n")
@@ -80,6 +82,8 @@ def touched_decisions(change: Change) -> list[Decision]:
 
 
 def _matching_lines(change: Change, checked: Checked) -> Iterator[Location]:
+    from cadre.base.text.expressions import Expression
+
     for pattern in checked.decision.forbid:
         expression = Expression(pattern, _SECONDS_FOR_A_PATTERN)
         for file, anchor, lines in _touches(change, checked, watched_too=False):
