@@ -138,7 +138,7 @@ def test_where_wal_fails_it_works_or_the_error_names_the_way_out(project, tmp_pa
     assert found(project, "alpha") == ["a.py"]
 
 
-@pytest.mark.parametrize("table", ["files", "documents", "terms", "search_data"])
+@pytest.mark.parametrize("table", ["files_as_json", "documents", "terms", "search_data"])
 def test_damage_deep_in_the_index_is_mended_by_the_query_that_meets_it(project, state, table, monkeypatch):
     snapshots._values_of.cache_clear()
     with closing(sqlite3.connect(state / "index.db")) as db:

@@ -621,6 +621,14 @@ HALF_DONE = {
         after={"app/models/story.rb": "class Story\n  include Token\n  validates :title\nend\n"},
         places=["app/views/form.html.erb:1"],
     ),
+    "a short member in a template that does not name its type": Case(
+        before={
+            "shop/models.py": "class Cart:\n    total = 0\n    gift_note = ''\n",
+            "templates/detail.html": "<p>{{ object.gift_note }}</p>\n",
+        },
+        after={"shop/models.py": Replace("    gift_note = ''\n", "")},
+        places=["templates/detail.html:1"],
+    ),
     # Half applied.
     "a value that changed twice in one file, and not in another": Case(
         before={

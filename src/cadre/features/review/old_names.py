@@ -266,11 +266,13 @@ def _mentions_in_other_case(change: Change, old_name: str, new_name: str) -> lis
 
 
 def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
-    """The files that name a member's type, import its file or stand in its folder."""
+    """The files that name a member's type, import its file or stand in its folder, and templates, which need not."""
     path = removal.file.old.path
     importers = {importer for importer, _ in change.view.edges_to([path])}
-    beside = {other for other in change.holders(removal.name) if dirname(other) == dirname(path)}
-    return importers | beside | change.holders(removal.owner)
+    holders = change.holders(removal.name)
+    beside = {other for other in holders if dirname(other) == dirname(path)}
+    templates = {other for other in holders if change.graph.file(other).scoping.is_template}
+    return importers | beside | templates | change.holders(removal.owner)
 
 
 def _is_a_private_value(removal: Removal) -> bool:
@@ -307,7 +309,8 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
                 if mention.location.path in users or mention.context in (Context.DOC, Context.COMMENT)
             ]
         # Libraries and other types have members called `set_port` or `createdAt` too.
-        if removal.owner and not (has_broken_uses or removal.successor or _has_three_words(removal.name)):
+        is_of_a_type = removal.owner and removal.definition.kind in (Kind.METHOD, Kind.FIELD)
+        if is_of_a_type and not (has_broken_uses or removal.successor or _has_three_words(removal.name)):
             related = _files_that_know_the_owner(change, removal)
             mentions = [mention for mention in mentions if mention.location.path in related]
         places += [mention.location for mention in mentions if _is_left_behind(change, mention, removal)]
