@@ -23,6 +23,10 @@ class Hunk(NamedTuple):
     removed: range
     added: range
 
+    @property
+    def is_line_for_line(self) -> bool:
+        return len(self.removed) == len(self.added)
+
 
 def _require_commit(repo: Repo, ref: str) -> str:
     commit = None if "\0" in ref or len(ref) > 1024 else repo.find_commit(ref or "HEAD")

@@ -53,7 +53,9 @@ _GENERATED_NAME = lazy_pattern(
     r"|/skills/cadre-\w+/SKILL\.md$"
 )
 _GENERATED_MARK = lazy_pattern(
-    r"^\s*(//|#|/?\*|<!--|--|;).*(@generated\b|(?i:generated)\b.*DO NOT EDIT)|\Aversion https://git-lfs", re.M
+    r"^\s*(//|#|/?\*|<!--|--|;).*(@generated\b|(?i:generated)\b.*DO NOT EDIT)|\Aversion https://git-lfs"
+    r'|^\.\\" .*(?i:generated) (by|from)\b',  # A man page that a tool wrote.
+    re.M,
 )
 _BINARY_NAME = lazy_pattern(
     r"\.(png|jpe?g|gif|ico|webp|bmp|tiff?|pdf|woff2?|[ot]tf|eot|zip|gz|bz2|xz|jar|whl|mo|pyc|class|so|dll|dylib|exe"
@@ -63,7 +65,7 @@ _BINARY_NAME = lazy_pattern(
 _LOCALE = lazy_pattern(
     r"(?:^|/)(?:locales?|langs?|i18n|l10n|translations?|messages)/(?:[\w-]+/)*?(?:\w+\.)?([a-z]{2})(?:[_-][\w-]+)?(?:/|\.\w+$)"
 )
-_MIGRATION = lazy_pattern(r"(?:^|/)(?:migrations?|migrate|versions)/(?:.*/)?[^/]*\d{2}[^/]*$")
+_MIGRATION = lazy_pattern(r"(?:^|/)(?:(?:\w+_)?migrations?|migrate|versions)/(?:.*/)?[^/]*\d{2}[^/]*$")
 _MINIFIED_LINE = 1_000
 _MINIFIED_SIZE = 10_000
 

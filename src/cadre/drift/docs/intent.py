@@ -26,6 +26,7 @@ _PAST_WORDS = lazy_pattern(
     r"\b(?:(?:was|were|been|now|got|we)\s+(?:\w+\s+)?(?:removed|renamed|replaced|dropped|deleted|moved|superseded)"
     r"|(?:removed|renamed|dropped)\s+(?:in\s+\S*\s*v?\d|from\s+`|to\s+`)"
     r"|no\s+longer|formerly|previously|used\s+to\s+(?:be|live|have)|(?:older|earlier|previous)\s+versions?)\b"
+    r"|\b(?:replaces:|(?:ported|migrated|consolidated)\s+from\b)"
     r"|^\W*before\W*$",  # The label of an example that shows old code.
     re.IGNORECASE,
 )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from cadre.base.model import Role
@@ -17,6 +18,7 @@ from cadre.features.review.finding import Finding, Location
 from cadre.features.review.historical_files import is_account_of_work, is_kept_current
 from cadre.graph.diffs.change import Diff
 from cadre.graph.edges import Graph
+from cadre.graph.renames import WORD
 from cadre.syntax.languages import is_code, is_prose
 from cadre.workspace.workspace import Workspace
 
@@ -27,6 +29,8 @@ Result = TypeVar("Result")
 
 _LONGEST_LINE = 1_000
 _MOST_TERMS = 4
+_LONGEST_REMARK = 5
+_KEPT_FOR_OLD_USERS = re.compile(r"(?i)\b(alias(es)?|legacy|deprecated|backwards?.compat\w*)\b")
 _EXPECTS_AN_ERROR = re.compile(r"\braises\(|assertRaises|toThrow|raise_error")
 _STARTS_A_COMMENT = re.compile(r"\s*(#|//|/?\*|<!--|--\s|;)")
 
@@ -93,6 +97,11 @@ class Change:
     def role(self, path: str) -> Role:
         return self.view.files[path].role
 
+    def can_reach(self, user: str, definer: str) -> bool:
+        """Whether code in one file can use what another defines. Only tests use the code of tests."""
+        role = self.by_path[definer].role if definer in self.by_path else self.role(definer)
+        return role is not Role.TEST or self.role(user) is not Role.SOURCE
+
     def old_path(self, path: str) -> str:
         return self.by_path[path].old.path if path in self.by_path else path
 
@@ -141,14 +150,16 @@ class Change:
         path, line = mention.location
         if mention.context is Context.CODE:
             return self.expects_an_error(mention.location)
-        if self.is_added(mention.location):
+        other_words = mention.match.string.replace(mention.match[0], "")
+        if self.is_added(mention.location) or _KEPT_FOR_OLD_USERS.search(other_words):
             return True
         if mention.context is Context.DOC:
             is_forbidden = mention.match[0] in self._forbidden_names(path).get(line, "")
             is_past = line in self._lines_about_the_past(path) or is_account_of_work(mention.match.string)
             return is_forbidden or is_past
-        nearby = " ".join(self.lines(path)[max(line - 2, 0) : line + 1])
-        return mention.context is Context.COMMENT and intent.tells_of_the_past(nearby)
+        above = takewhile(WORD.search, reversed(self.lines(path)[max(line - _LONGEST_REMARK, 0) : line - 1]))
+        remark = " ".join([*reversed(list(above)), *self.lines(path)[line - 1 : line + 1]])
+        return mention.context is Context.COMMENT and intent.tells_of_the_past(remark)
 
     def in_order(self, locations: Iterable[Location]) -> list[Location]:
         """Sorts locations and drops repeats. Source comes first, then settings, tests and docs."""

@@ -130,6 +130,14 @@ def _is_unpacked_anew(change: Change, file: CodeFile, token: int) -> bool:
     )
 
 
+def _has_another_receiver(change: Change, file: CodeFile, token: int, owner: str) -> bool:
+    """Whether a member's type is gone and its receiver now has an interface, which may be joined with a library's."""
+    if not (owner and file.table.roles[token] & table.MEMBER) or change.graph.modules.definers(owner):
+        return False
+    receiver = change.graph.names.value(file, file.table.receivers[token])
+    return any(symbol.definition.kind is Kind.INTERFACE for symbol in receiver.symbols)
+
+
 def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> Iterator[Location]:
     """The places where `name` resolved to the old definition `gone`, and now resolves to nothing.
 
@@ -141,8 +149,10 @@ def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> 
         for token in file.table.tokens_named(name):
             if definition.kind is Kind.FIELD and file.table.roles[token] & table.IMPORTED:
                 continue  # No language imports a field.
-            if _is_unpacked_anew(change, file, token):
+            if _is_unpacked_anew(change, file, token) or _has_another_receiver(change, file, token, owner):
                 continue
+            if file.table.roles[token] & table.QUOTED and file.path != path:
+                continue  # Outside the class's own file, a Ruby symbol may name any object's method.
             if _is_unresolved(change, file, token) and any(
                 not meaning.is_open and meaning.sure and gone in meaning.symbols
                 for meaning in _meanings_before(change, file, token)

@@ -11,6 +11,7 @@ WEAKENED, BROKEN_RULE, DECISION_CHANGED = "weakened test", "broken rule", "decis
 DUPLICATE, MISSING_TEST, RULE_IN_FORCE, ALSO_LOOK_AT = "duplicate", "missing test", "rule", "also look at"
 DEBUG_STATEMENT = "debug statement"
 _MOST_LINES = 5
+_MOST_NAMES = 12
 
 
 class Location(NamedTuple):
@@ -59,3 +60,8 @@ class Finding(NamedTuple):
             "places": [place._asdict() for place in self.places],
             "quote": self.quote,
         }
+
+
+def same_goes_for(names: Sequence[str]) -> str:
+    """The sentence that adds further names to a message, with a space before it. Empty if there are none."""
+    return f" The same goes for {listed([f'`{name}`' for name in names], _MOST_NAMES)}." if names else ""

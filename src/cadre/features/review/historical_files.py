@@ -17,14 +17,14 @@ from cadre.syntax.roles import is_migration, locale_of
 _HISTORICAL_ROLES = (Role.CHANGELOG, Role.VENDORED, Role.ADR)
 _HISTORICAL_PATH = re.compile(
     r"""(?ix)
-      (^|/)( \.?plann?(s|ing) | plan | todos? | backlog | completed | done | tickets | issues | sessions | journal
+      (^|/)( \.?plan(s|ning)? | todos? | backlog | completed | done | tickets | issues | sessions | journal
            | research | reports? | retros?\w* | postmortems? | prds? | brainstorms? | handoffs? | openspec
-           | __snapshots__ | cassettes | \.changeset | old | claudedocs | thoughts | scratch )/
+           | __snapshots__ | cassettes | \.changeset | old | claudedocs | thoughts | scratch | issue_template )/
     | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)specs/\d{3}-
     | (implementation|review|audit|analysis|report|plan|handoff|summary)s?\.md$
-    | baseline[^/]*$ | llms-full\.txt$
+    | baseline[^/]*$ | (^|/)\.\w+ignore$ | llms-full\.txt$
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
     """
 )
@@ -37,6 +37,7 @@ _TICKET_STATUS = re.compile(
 _TRANSLATIONS_FOLDER = re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/")
 _ACCOUNT_OF_WORK = re.compile(
     r"\s*(?:[-*+]|\d+\.) +(?:\[[xX]\]|\**(?:Added|Created|Deleted|Fixed|Implemented|Moved|Removed|Renamed|Replaced)\b)"
+    r"|\| *(?i:done|fixed|removed) *\|"
 )
 _TASK_BOX = re.compile(r"(?m)^ *[-*] \[[ xX]\] ")
 _MANY_TASKS = 15

@@ -29,6 +29,7 @@ from cadre.syntax.scoping import can_see, is_distinctive
 _FILE_EXTENSION = re.compile(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css)\b")
 _STANDARD_MODULES = ("std", "env", "fs", "io", "mem", "process", "str", "thread")
 _MOST_FILES = 200
+_SHORTEST_WORD = 4
 _FEW_FILES, _MANY_FILES = 3, 8
 # In these languages, an object of unknown type may be a module that offers a top-level function.
 _MODULES_ARE_VALUES = ("python", "typescript", "ruby", "php", "lua", "html")
@@ -119,6 +120,10 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
         return True
     if has_broken_uses:
         return False
+    # Where types are declared, a field's uses resolve. Those that did not are about a type that cf does not know.
+    is_in_typed_code = any(change.graph.file(path).scoping.is_typed for path in in_code)
+    if is_in_typed_code and removal.definition.kind is Kind.FIELD:
+        return True
     # A definition that was only commented out is expected back, as are its uses in comments.
     if not in_code and any(_is_the_definition(change, mention, removal) for mention in mentions):
         return True
@@ -140,7 +145,7 @@ def _lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has
 
 
 def _is_in_a_test(removal: Removal) -> bool:
-    return removal.file.role is Role.TEST or removal.definition.parent.startswith("tests")
+    return removal.file.role is Role.TEST or bool(re.match(r"tests?\b", removal.definition.qualified))
 
 
 def _needs_an_object(change: Change, removal: Removal) -> bool:
@@ -179,6 +184,26 @@ def _may_be_the_removed_member(change: Change, user: CodeFile, receiver: str, re
     return not (removal.owner and _is_of_another_type(change, user, receiver, removal))
 
 
+def _is_part_of_a_longer_name(mention: Mention) -> bool:
+    """Whether a sign makes another name of it, as in `#total` or `save!`."""
+    line, (start, end) = mention.match.string, mention.match.span()
+    return line[:start].endswith("#") or bool(re.match(r"[!?](?![=.?])", line[end:]))
+
+
+def _may_be_on_its_module(change: Change, user: CodeFile, token: int, removal: Removal) -> bool:
+    """Whether the receiver of a top-level name may stand for the module, and is not just some object."""
+    receiver = user.table.receivers[token]
+    if user.path == removal.file.path:
+        return receiver_name(user, token) in (*user.scoping.own_object, "exports")
+    is_a_variable = receiver >= 0 and is_declared_locally(user, receiver)
+    is_unmistakable = _has_three_words(removal.name) and removal.definition.exported
+    return not is_a_variable or is_unmistakable or user.path in _importers(change, removal)
+
+
+def _importers(change: Change, removal: Removal) -> set[str]:
+    return {importer for importer, _ in change.view.edges_to([removal.file.old.path])}
+
+
 def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     """Whether a mention in code that did not resolve to the removed definition can still have meant that definition."""
     user, token = change.graph.file(mention.location.path), _token_of(change, mention)
@@ -187,7 +212,7 @@ def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     if is_elsewhere and _is_in_a_test(removal) and user.scoping.imports_every_name:
         return False
     if token is None:
-        return is_compound(removal.name)
+        return is_compound(removal.name) and not _is_part_of_a_longer_name(mention)
     meaning, roles = change.graph.names.meaning(user, token), user.table.roles[token]
     if meaning.symbols or meaning.modules or is_declared_locally(user, token):
         return False
@@ -207,14 +232,25 @@ def _may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
             return (
                 is_compound(removal.name) or receiver in ("crate", "super")
             ) and receiver not in _STANDARD_MODULES
+        if not (removal.is_member or _may_be_on_its_module(change, user, token, removal)):
+            return False
         return is_on_its_owner or (
             is_possible and _may_be_the_removed_member(change, user, receiver, removal)
         )
     if roles & table.LABEL:
         return meaning.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
-    if is_elsewhere and user.scoping.imports_every_name and not is_compound(removal.name):
+    if is_elsewhere and not is_compound(removal.name) and not _may_see_a_plain_word(change, user, removal):
         return False
     return not removal.is_member or user.scoping.implicit_self or user.is_embedding
+
+
+def _may_see_a_plain_word(change: Change, user: CodeFile, removal: Removal) -> bool:
+    """Whether a bare name of one word may be the removed one, and not a framework's, such as `capture` or `lock!`."""
+    if user.scoping.imports_every_name:
+        return False
+    is_a_helper = user.scoping.is_template and re.search(r"helper|controller", removal.file.path)
+    is_a_method = removal.owner and removal.definition.kind in CALLABLE_KINDS
+    return not is_a_method or bool(is_a_helper) or user.path in change.holders(removal.owner)
 
 
 def _is_spelled_as_code(mention: Mention, removal: Removal) -> bool:
@@ -223,7 +259,7 @@ def _is_spelled_as_code(mention: Mention, removal: Removal) -> bool:
     is_qualified = removal.owner and re.search(rf"\b{re.escape(removal.owner)}(\.|::|#)$", before)
     is_called = removal.definition.kind in CALLABLE_KINDS and after.startswith("()")
     is_in_backticks = before.endswith("`") and after.startswith(("`", "(")) and not removal.owner
-    return bool(is_qualified or is_called or is_in_backticks)
+    return bool(is_qualified or is_called or (is_in_backticks and len(removal.name) >= _SHORTEST_WORD))
 
 
 def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
@@ -268,11 +304,10 @@ def _mentions_in_other_case(change: Change, old_name: str, new_name: str) -> lis
 def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
     """The files that name a member's type, import its file or stand in its folder, and templates, which need not."""
     path = removal.file.old.path
-    importers = {importer for importer, _ in change.view.edges_to([path])}
     holders = change.holders(removal.name)
     beside = {other for other in holders if dirname(other) == dirname(path)}
     templates = {other for other in holders if change.graph.file(other).scoping.is_template}
-    return importers | beside | templates | change.holders(removal.owner)
+    return _importers(change, removal) | beside | templates | change.holders(removal.owner)
 
 
 def _is_a_private_value(removal: Removal) -> bool:
@@ -291,8 +326,9 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
     if removal.definition.kind is Kind.FIELD and removal.successor:
         places += _mentions_in_other_case(change, removal.name, removal.successor.name)
     paths = change.files_with(removal.name)
-    if removal.file.role in (Role.EXAMPLE, Role.TEST):
-        paths = [path for path in paths if change.role(path) is not Role.SOURCE]
+    if removal.file.role is Role.EXAMPLE or _is_in_a_test(removal):
+        other_roles = (Role.SOURCE, Role.CONFIG)
+        paths = [path for path in paths if change.role(path) not in other_roles or path == removal.file.path]
     if len(paths) > _MOST_FILES and is_compound(removal.name) and is_distinctive(removal.name):
         change.unfinished.append(
             f"Mentions of `{removal.name}` were not listed, as {len(paths):,} files may have it."
@@ -302,7 +338,7 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
         if _lives_on(change, removal, mentions, has_broken_uses):
             return places
         if _is_a_private_value(removal):
-            users = {removal.file.path, *(user for user, _ in change.view.edges_to([removal.file.old.path]))}
+            users = {removal.file.path, *_importers(change, removal)}
             mentions = [
                 mention
                 for mention in mentions
@@ -313,5 +349,9 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
         if is_of_a_type and not (has_broken_uses or removal.successor or _has_three_words(removal.name)):
             related = _files_that_know_the_owner(change, removal)
             mentions = [mention for mention in mentions if mention.location.path in related]
-        places += [mention.location for mention in mentions if _is_left_behind(change, mention, removal)]
+        left = [mention for mention in mentions if _is_left_behind(change, mention, removal)]
+        # Text may be about any code that has the name, and some of that code has another meaning for it.
+        if any(mention.context is Context.CODE and mention not in left for mention in mentions):
+            left = [mention for mention in left if mention.context is Context.CODE]
+        places += [mention.location for mention in left]
     return places

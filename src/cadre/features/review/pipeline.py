@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from cadre.base.errors import CadreError, DamagedError
 from cadre.base.model import Role
-from cadre.base.text.quoting import listed
 from cadre.drift.docs.intent import MARK
 from cadre.features.review.change import Change
 from cadre.features.review.checks.calls import rejected_calls
@@ -35,11 +34,11 @@ from cadre.features.review.finding import (
     LEFT_BEHIND,
     Finding,
     Location,
+    same_goes_for,
 )
 from cadre.features.review.historical_files import is_kept_by_a_bot
 
 _LEFTOVERS = (LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED)
-_MOST_JOINED_NAMES = 12
 
 
 class Check(NamedTuple):
@@ -146,13 +145,9 @@ def _joined(findings: Iterable[Finding]) -> Iterator[Finding]:
         cause = (finding.kind, finding.certain, finding.cause, finding.places[0].path)
         groups.setdefault(cause if finding.subject else number, []).append(finding)
     for first, *others in groups.values():
-        names = listed([f"`{other.subject}`" for other in others], _MOST_JOINED_NAMES)
+        message = first.message + same_goes_for([other.subject for other in others])
         places = list(dict.fromkeys(place for finding in (first, *others) for place in finding.places))
-        yield (
-            first._replace(message=f"{first.message} The same goes for {names}.", places=places)
-            if others
-            else first
-        )
+        yield first._replace(message=message, places=places)
 
 
 def run_checks(change: Change, with_hints: bool = True) -> Review:

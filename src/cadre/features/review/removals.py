@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from cadre.base.model import Definition, Kind
+from cadre.base.text.terms import terms
 from cadre.graph.code_file import spelling
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.diffs.definitions import without_locals
@@ -31,6 +32,19 @@ def _usable_by_name(definitions: Sequence[Definition]) -> list[Definition]:
 
 def _opening_lines(version: Version, definition: Definition) -> str:
     return "\n".join(version.lines[definition.line - 1 : definition.end][:_COMPARED_LINES])
+
+
+def _takes_the_place_of(file: FileChange, gone: Definition, new: Definition) -> bool:
+    """Whether a definition stands where one of a single line did, which says too little to be recognised elsewhere.
+
+    Among other replaced lines, the two must also share a word of their names or have the same position.
+    """
+    hunks = [hunk for hunk in file.hunks if gone.line in hunk.removed and new.line in hunk.added]
+    is_in_its_row = any(
+        (gone.line, new.line) in zip(*hunk, strict=True) for hunk in hunks if hunk.is_line_for_line
+    )
+    shares_a_word = not set(terms(gone.name)).isdisjoint(terms(new.name))
+    return bool(hunks) and ((is_in_its_row and gone.parent == new.parent) or shares_a_word)
 
 
 @dataclass(frozen=True)
@@ -65,14 +79,12 @@ class Removal:
         """The new definition in the same file that is the removed one under another name, if there is one."""
         file, gone = self.file, self.definition
         old_names = {definition.name for definition in file.old.parsed.definitions}
-        replacing = {number for hunk in file.hunks if gone.line in hunk.removed for number in hunk.added}
-        # A definition of one line says too little to be recognised anywhere but in its old place.
         candidates = [
             new
             for new in _usable_by_name(file.new.parsed.definitions)
             if new.name not in old_names
             and new.kind is gone.kind
-            and (gone.line < gone.end or new.line in replacing)
+            and (gone.line < gone.end or _takes_the_place_of(file, gone, new))
         ]
         nearest = sorted(candidates, key=lambda new: abs(new.line - gone.line))[:_COMPARED_CANDIDATES]
         # Between definitions with equal code, such as the methods of an interface, the more similar name wins.
@@ -95,4 +107,11 @@ def removals_in(file: FileChange) -> list[Removal]:
         if definition.qualified not in kept
         and (definition.line in removed_lines or file.old.code_lines[definition.line - 1].strip() not in code)
     }
-    return [Removal(file, definition) for definition in gone.values()]
+    # Where the parser lost its way, a definition is still written, but on a line that seems to define nothing.
+    read_lines = {definition.line for definition in file.new.parsed.definitions}
+    unread = {line.strip() for number, line in enumerate(file.new.lines, 1) if number not in read_lines}
+    return [
+        Removal(file, definition)
+        for definition in gone.values()
+        if definition.line == definition.end or file.old.lines[definition.line - 1].strip() not in unread
+    ]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cadre.base.model import Definition
 
 _UNTYPED = ("python", "javascript", "ruby")
-_OPTIONAL = re.compile(r"=(?!>)|^\w+\?|\.\.\.|^\*|^/$|^vararg\b|^params\b")
+_OPTIONAL = re.compile(r"=(?!>)|^\w+\?|\.\.\.|^\*|^/$|^vararg \w|^params \S+ \w")
 _PIECE = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|= ?'(?:\\.|[^'\\])*'|[-=]>|.""")
 _COMMENT = re.compile(
     r""" ("(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*') | (?:^|\s)(?:\#\s|//).* | /\*.*?\*/ """, re.VERBOSE

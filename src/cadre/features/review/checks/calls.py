@@ -20,7 +20,7 @@ from cadre.syntax.languages import family
 _LONGEST_CALL = 200
 _MEANT_TO_FAIL = lazy_pattern(r"type: ignore\[call-arg|@ts-expect-error")
 _SELF_PARAMETER = lazy_pattern(r"(&('\w+ )?)?(mut )?(self|cls|this)\b")
-_VARIADIC = lazy_pattern(r"^\*(?!\*)\w|\.\.\.|^(vararg|params)\b")
+_VARIADIC = lazy_pattern(r"^\*(?!\*)\w|\.\.\.|^vararg \w|^params \S+ \w")
 _HAS_DEFAULT = lazy_pattern(r"(?<![=!<>])=(?![=>])|^(\w+ )*[\w$]+\?")
 _KEYWORD_ARGUMENT = {"python": "=(?!=)", "kotlin": r"\s*=(?!=)"} | dict.fromkeys(
     ("ruby", "php", "csharp", "swift"), ":(?!:)"
@@ -77,6 +77,8 @@ def _read_signature(definition: Definition, language: str) -> Signature | None:
     written = parameter_list(definition.signature, definition.name)
     if re.search(rf"\b{re.escape(definition.name)}: [^=]*= ", definition.signature):
         return None  # The declared type of the variable says which arguments may be left out.
+    if language == "ruby" and not re.search(r"\bdef\b", definition.signature):
+        return None  # A macro such as `scope` declares the method, and its brackets hold no parameters.
     if written is None:
         is_bare = "(" not in definition.signature and definition.signature.endswith(definition.name)
         return Signature((), False, False) if language == "ruby" and is_bare else None
@@ -161,7 +163,8 @@ def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Loca
         )
     for use in uses:
         path, line = use.site.path, use.site.line
-        if use.site.sure and use.kind == "call" and use.column >= 0 and change.is_kept_current(path):
+        is_a_call = use.site.sure and use.kind == "call" and use.column >= 0
+        if is_a_call and change.is_kept_current(path) and change.can_reach(path, target.path):
             start = use.column + len(use.name)
             code, text = (
                 "\n".join(lines(path)[line - 1 : line + _LONGEST_CALL])[start:]
@@ -204,10 +207,14 @@ def _finding(change: Change, file: FileChange, new: Definition) -> Finding | Non
         return None
     if old_overloads[0].decorators != new_overloads[0].decorators:
         return None  # A decorator may supply arguments.
+    is_in_an_object = any(owner.kind is Kind.VARIABLE for owner in change.graph.file(file.path).owners(new))
+    old_count, new_count = (len(side[0].parameters) if side[0] else 0 for side in (before, after))
+    if language == "typescript" and is_in_an_object and new_count < old_count:
+        return None  # The method of an object may take fewer parameters than the object's type declares.
     indexed = [other for other in change.view.definitions(file.path) if other.qualified == new.qualified]
     rejected: dict[Location, str] = {}
     for place, call in _calls(change, Symbol(file.path, indexed[0]), language) if indexed else ():
-        if call and not _MEANT_TO_FAIL.search(change.line(place)):
+        if call and not (_MEANT_TO_FAIL.search(change.line(place)) or change.expects_an_error(place)):
             # If the old signature seems to reject the call too, the call is more likely misread than wrong.
             was_rejected = all(_objection(signature, call, language) for signature in before if signature)
             objections = [_objection(signature, call, language) for signature in after if signature]

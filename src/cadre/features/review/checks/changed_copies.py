@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cadre.base.model import Role
+from cadre.base.text.terms import terms
 from cadre.features.review.change import Change
 from cadre.features.review.equal_lines import (
     MARKUP,
@@ -143,6 +144,17 @@ def _extends_one_copy(change: Change, file: FileChange, old: str, new: str) -> b
     return is_plain_insertion or not new_names.isdisjoint(new_words)
 
 
+def _suits_the_copy(change: Change, old: str, new: str, edited: Location, copy: Location) -> bool:
+    """Whether the edit drops a word that names the other copy, as the fix of a slip in copying does."""
+
+    def own_terms(place: Location) -> set[str]:
+        around = change.graph.file(place.path).around(place.line)
+        return set(terms(" ".join([place.path, *(definition.name for definition in around)])))
+
+    dropped = set(terms(old)) - set(terms(new))
+    return not dropped.isdisjoint(own_terms(copy) - own_terms(edited))
+
+
 def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
     rows, reported = _Rows.of(file.old.lines), set[str]()
     for hunk in file.hunks:
@@ -159,7 +171,10 @@ def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
             message = f"This is a copy of the lines that were changed in {edited}, without the change."
             # Functions that share only a few of their lines have different jobs, and need different fixes.
             is_a_twin = len(copies) == 1 and copies[places[0]] >= _LEAST_SHARE_OF_A_TWIN
-            is_certain = is_a_twin and not _extends_one_copy(change, file, old, new)
+            is_a_feature = _extends_one_copy(change, file, old, new)
+            is_certain = is_a_twin and not (
+                is_a_feature or _suits_the_copy(change, old, new, edited, places[0])
+            )
             yield Finding(HALF_APPLIED, message, places, is_certain, cause=file.path)
 
 

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, dirname, join, normpath, splitext
 
 from cadre.base.model import Role, Skip
 from cadre.base.text import paths
@@ -13,6 +13,7 @@ from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
+from cadre.git import lineage
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.links import template_name
@@ -115,6 +116,13 @@ class _PathMentions:
             mentions = change.occurrences(pattern, change.files_with(dotted))
             yield from (mention.location for mention in mentions if not change.is_deliberate(mention))
 
+    def _means_the_folder(self, mention: Mention, old: str) -> bool:
+        """Whether a path ends in the folder or in something that was in it, and is no module of the same name."""
+        below = re.match(r"/([\w.-]*\w)(?![\w*{$<-])", mention.match.string[mention.match.end() :])
+        if below:
+            return any(path.startswith(f"{old}/{below[1]}") for path in self._change.diff.paths)
+        return not any(splitext(path)[0] == old for path in self._change.view.files)
+
     def of(self, old: str, is_folder: bool) -> Iterator[Location]:
         change, name = self._change, basename(old)
         pattern = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
@@ -131,9 +139,10 @@ class _PathMentions:
             is_made_up = is_test_string and "/" not in mention.match.string
             # A tool notes in a language file where it found each text, and will do so again.
             # A list of files to skip does no harm by naming one that is gone.
-            is_skipped = path.endswith("ignore") or _NAME_PATTERN.search(mention.match.string)
+            is_skipped = _NAME_PATTERN.search(mention.match.string)
             is_exempt = is_made_up or is_skipped or locale_of(path) or change.is_deliberate(mention)
-            if not is_exempt and self._refers_to(mention, old, is_folder):
+            is_named = not is_exempt and self._refers_to(mention, old, is_folder)
+            if is_named and (not is_folder or self._means_the_folder(mention, old)):
                 yield mention.location
         if old.endswith(".py") and "/" in old:
             yield from self._as_python_module(old)
@@ -154,11 +163,19 @@ def _template_uses(change: Change, old: str) -> Iterator[Location]:
 
 
 def _fate(old: str, files: Sequence[FileChange]) -> str:
-    moved = [file for file in files if file.status == "renamed"]
-    new_paths = {file.path.removesuffix(file.old.path.removeprefix(old)) for file in moved}
+    tails = {file.path: file.old.path.removeprefix(old) for file in files if file.status == "renamed"}
+    new_paths = {path.removesuffix(tail) for path, tail in tails.items()}
     if not new_paths:
         return "was deleted"
-    return f"moved to {shown(new_paths.pop())}" if len(new_paths) == 1 else "is gone, as its files moved"
+    if len(new_paths) == 1 and all(path.endswith(tail) for path, tail in tails.items()):
+        return f"moved to {shown(new_paths.pop())}"
+    return "is gone, as its files moved"
+
+
+def _is_written_again(change: Change, files: Sequence[FileChange]) -> bool:
+    """Whether git ignores the deleted files, which shows that the build or the program makes them."""
+    deleted = {file.old.path for file in files if file.status == "deleted"}
+    return len(deleted) == len(files) and lineage.ignored(change.workspace.repo, deleted) == deleted
 
 
 def moved_files(change: Change) -> Iterator[Finding]:
@@ -191,8 +208,8 @@ def moved_files(change: Change) -> Iterator[Finding]:
         # A folder that only lost its last file, or that a generator fills, is still the place for new ones.
         may_return = files[0].status == "deleted" and (len(files) == 1 or is_migration(files[0].path))
         places += () if top in gone or may_return else mentions.of(top, is_folder=True)
-        if places := change.in_order(places):
-            old = files[0].old.path if len(files) == 1 else top
+        old = files[0].old.path if len(files) == 1 else top
+        if (places := change.in_order(places)) and not _is_written_again(change, files):
             is_import = has_broken_imports and change.graph.file(places[0].path).in_import(places[0].line)
             message = (
                 f"{shown(old)} {_fate(old, files)}, and is still {'imported' if is_import else 'named'} here."

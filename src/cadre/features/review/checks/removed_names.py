@@ -45,6 +45,7 @@ _SUPPLIES_MEMBERS = lazy_pattern(
     )"""
 )
 _MIXIN = lazy_pattern(r"\s*(?:extend|include|prepend) +(?:\w+::)*(\w+)$")
+_GIVEN_TO_EVERY_MODEL = ("id", "objects", "pk")
 _CALLBACKS = ("validate", "before_", "after_", "around_", "skip_")
 _STANDARD_DERIVES = lazy_pattern(
     r"#\[derive\(((Clone|Copy|Debug|Default|(Des|S)erialize|Display|(Partial)?(Eq|Ord)|Hash),? ?)+\)\]"
@@ -95,21 +96,31 @@ def _is_declared_anew(change: Change, removal: Removal) -> bool:
     )
 
 
-def _may_be_inherited(change: Change, removal: Removal) -> bool:
-    """Whether a method was an override, so that its callers now reach the method of a base class."""
-    if re.search(_CALLS_ITS_BASE.replace("NAME", re.escape(removal.name)), removal.old_code):
-        return True
+def _has_library_base(change: Change, removal: Removal) -> bool:
+    """Whether the member's type had a base type from outside the repository."""
     earlier = change.earlier.file(removal.file.old.path)
-    has_library_base = any(
+    return any(
         not change.earlier.names.meaning(earlier, token).symbols
         for owner in earlier.owners(removal.definition)
         if owner.kind in TYPE_KINDS
         for token in change.earlier.names.base_tokens(Symbol(earlier.path, owner))
     )
+
+
+def _is_a_gem(change: Change, name: str) -> bool:
+    """Whether a Ruby module is named after a library that the project depends on, as `FactoryBot` is."""
+    gem = re.compile(rf"""gem ["']{"[_-]?".join(name)}(["']|[_-]rails)""", re.IGNORECASE)
+    return "Gemfile" in change.view.files and bool(gem.search(change.text("Gemfile")))
+
+
+def _may_be_inherited(change: Change, removal: Removal) -> bool:
+    """Whether a method was an override, so that its callers now reach the method of a base class."""
+    if re.search(_CALLS_ITS_BASE.replace("NAME", re.escape(removal.name)), removal.old_code):
+        return True
     # A common name, or one that other classes have too, is likely to be the base class's.
     is_conventional = not is_distinctive(removal.name) or len(change.graph.modules.definers(removal.name)) > 1
     is_owner_gone = not any(change.graph.file(removal.file.path).owners(removal.definition))
-    return has_library_base and (is_conventional or is_owner_gone)
+    return _has_library_base(change, removal) and (is_conventional or is_owner_gone)
 
 
 def _may_come_from_its_includer(change: Change, removal: Removal) -> bool:
@@ -136,7 +147,10 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
     """Whether the name may still work though its definition is gone."""
     file = change.graph.file(removal.file.path)
     # A patch opens a library's module again, and the module is there without the patch.
-    if removal.definition.kind in OWNER_KINDS and file.family == "ruby" and _PATCHES.search(file.path):
+    is_a_ruby_module = removal.definition.kind in OWNER_KINDS and file.family == "ruby"
+    if is_a_ruby_module and (_PATCHES.search(file.path) or _is_a_gem(change, removal.name)):
+        return True
+    if removal.name in _GIVEN_TO_EVERY_MODEL and _has_library_base(change, removal):
         return True
     declaration = _DECLARED_IN_PASSING.get(removal.file.language, "").replace("NAME", re.escape(removal.name))
     if declaration and re.search(declaration, removal.file.new.plain):
@@ -177,7 +191,8 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
     places = list(dangling_uses(change, removal.symbol, removal.name))
     if _is_defined_elsewhere(change, removal.name):
         places += unmatched_members(change, removal)
-        if places and not removal.is_member and _has_auto_imports(change):
+        is_a_component = removal.definition.kind is Kind.COMPONENT
+        if places and not removal.is_member and (is_a_component or _has_auto_imports(change)):
             places = [place for place in places if _needs_its_import(change, place.path, removal.name)]
     else:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))

@@ -154,6 +154,15 @@ def _may_come_from_a_library(change: Change, request: Endpoint) -> bool:
     return has_macro and not any(noun in re.split(r"s?(?:[_.-]|$)", route.key) for _, route in routes)
 
 
+def _may_be_nested(change: Change, path: str, request: Endpoint) -> bool:
+    """Whether Rails may build a route's name from a resource and a quoted action inside it, as in `story_hide`."""
+    action = re.compile(
+        rf"""\b(get|post|put|patch|delete) ["':]{re.escape(request.key.rpartition("_")[2])}\b"""
+    )
+    route_files = {route_file for route_file, _ in change.graph.links.all("route", _ROUTES)}
+    return change.graph.file(path).family == "ruby" and any(change.occurrences(action, route_files))
+
+
 def _is_for_this_project(change: Change, path: str, request: Endpoint) -> bool:
     """Whether a request seems meant for a route of this project, and not for another server or a library."""
     links, line = change.graph.links, change.line(Location(path, request.line))
@@ -168,7 +177,7 @@ def _is_for_this_project(change: Change, path: str, request: Endpoint) -> bool:
         return False
     if change.graph.file(path).family == "ruby" and (not _LINK.search(line) or _ASSET_HELPER.search(line)):
         return False
-    return not _may_come_from_a_library(change, request)
+    return not (_may_come_from_a_library(change, request) or _may_be_nested(change, path, request))
 
 
 def _is_unknown(change: Change, path: str, request: Endpoint) -> bool:

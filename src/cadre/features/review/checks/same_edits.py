@@ -22,6 +22,7 @@ from cadre.features.review.finding import HALF_APPLIED, Finding, Location
 from cadre.git.diff import Hunk
 from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.diffs.change import FileChange
+from cadre.graph.diffs.definitions import ChangeKind
 from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import locale_of
@@ -31,6 +32,7 @@ _TYPED_FIELD = re.compile(r"(\w+ )?\w+\??: [\w<>\[\]|.& ]+[,;]?")
 _VALUE = re.compile(r"""-?\b\d[\d._]*|"[^"]*"|'[^']*'|\b(?i:true|false)\b""")
 _MANY_USERS = 8
 _FEW_WORDS = 3
+_FEW_OTHER_LINES = 10
 _OPERATORS = ("||", "&&", "+", "=", "?", " or", " and")
 _UNRELATED, _SIMILAR, _VERY_SIMILAR = 0.25, 0.5, 0.7
 _COMPARED_CHARACTERS = 400
@@ -191,6 +193,44 @@ def _is_a_choice(change: Change, old: str, new: str) -> bool:
     dropped = filter(is_compound, set(WORD.findall(old)) - set(WORD.findall(new)))
     return any(
         change.graph.modules.definers(name) and len(change.holders(name)) > _MANY_USERS for name in dropped
+    )
+
+
+def _other_changed_lines(file: FileChange, old: str, new: str) -> int:
+    """How many lines of a file changed for a reason other than this edit, going by the words that the edit swaps."""
+    swapped = set(WORD.findall(old)) ^ set(WORD.findall(new))
+    sides = ((file.old, file.removed), (file.new, file.added))
+    lines = (normalized(side.lines[number - 1]) for side, numbers in sides for number in numbers)
+    return sum(
+        line not in (old, new) and bool(words := WORD.findall(line)) and swapped.isdisjoint(words)
+        for line in lines
+    )
+
+
+def _redeclared_names(change: Change) -> set[str]:
+    """The names of the types and functions that the change removed, or gave another signature."""
+    return {
+        changed.definition.name
+        for file in change.files
+        for changed in file.definitions
+        if changed.how in (ChangeKind.REMOVED, ChangeKind.SIGNATURE)
+        and changed.definition.kind in (*TYPE_KINDS, *CALLABLE_KINDS)
+    }
+
+
+def _replaces_line_for_line(change: Change, edited: Sequence[Location]) -> bool:
+    hunks = (hunk for path, line in edited for hunk in change.by_path[path].hunks if line in hunk.added)
+    return all(hunk.is_line_for_line for hunk in hunks)
+
+
+def _stands_alone(change: Change, old: str, new: str, edited: Sequence[Location]) -> bool:
+    """Whether the edit was made for its own sake, as in a search and replace.
+
+    Where every edited file was reworked, the edit is more likely a part of that work, which the other file needs not.
+    """
+    files = (change.by_path[path] for path in {place.path for place in edited})
+    return _replaces_line_for_line(change, edited) and any(
+        _other_changed_lines(file, old, new) <= _FEW_OTHER_LINES for file in files
     )
 
 

@@ -59,10 +59,17 @@ _SCRIPT_PATH = lazy_pattern(
 )
 _FOR_TESTS = lazy_pattern(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
 _ALWAYS_PRIVATE = lazy_pattern(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
+_LABEL_OF_A_SAMPLE = lazy_pattern(r"(?i)(\b|_)(test|demo|dummy|example|fake|mock|sample)_?(user|admin|pass)")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _PRINTS_FOR_USERS = lazy_pattern(
     r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]"""
+    r"""|["'`](?:\[\w+\] )?[A-Z][a-z]+(?: [A-Za-z]+){2} [\w"'$]"""
 )
+_REPORTS_AN_ERROR = lazy_pattern(
+    r"(?i)\b(e|err|error|exc?|exception|fail\w*|unable|cannot|could not|warning)\b"
+)
+_ONLY_WHEN_ASKED = lazy_pattern(r"(?i)\bif\b.*(debug|verbose|\bdev)|eslint-disable|noqa|nolint")
+_NAME_OF_A_LOGGER = lazy_pattern(r"[Ll]ogger|\b(log|print|debug|dump|trace)(\b|[A-Z_])")
 _MANY_PRINTS = 4
 _SHORTEST_SECRET = 7
 _MOST_FILES_READ = 60
@@ -86,9 +93,11 @@ def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     value = file.new.plain[start:end]
     if is_placeholder(value):
         return False
-    if file.role not in (Role.SOURCE, Role.CONFIG):
-        return is_random(value) and not _MADE_UP.search(value)
-    is_named = re.search(r"(?i)pass|secret", line_before(file.new.plain, start))
+    label = line_before(file.new.plain, start)
+    if file.role not in (Role.SOURCE, Role.CONFIG) or _LABEL_OF_A_SAMPLE.search(label):
+        # A signed token in a test has long expired, or was signed with the test's own key.
+        return is_random(value) and not _MADE_UP.search(value) and not value.startswith("eyJ")
+    is_named = re.search(r"(?i)pass|secret", label)
     is_chosen = is_passphrase(value) or (is_mixed(value) and "/" not in value)
     is_a_key = any(vendor_keys(value, value.encode("ascii", "replace")))
     return is_a_key or is_random(value) or is_password_like(value) or bool(is_named and is_chosen)
@@ -151,6 +160,16 @@ def _is_printing_unusual(change: Change, file: FileChange, pattern: str) -> bool
     return is_rare and dirname(file.path) not in map(dirname, printing)
 
 
+def _may_be_meant_to_stay(change: Change, file: FileChange, number: int) -> bool:
+    """Whether a print is a message for users, a report of an error, or a part of the program's own logging."""
+    line, above = file.new.lines[number - 1], "".join(file.new.lines[max(number - 2, 0) : number - 1])
+    functions = " ".join(outer.name for outer in change.graph.file(file.path).around(number))
+    if _ONLY_WHEN_ASKED.search(f"{above} {line}") or _NAME_OF_A_LOGGER.search(functions):
+        return True
+    is_a_message = _PRINTS_FOR_USERS.search(line) or _REPORTS_AN_ERROR.search(line)
+    return bool(is_a_message) and "debug" not in line.lower()
+
+
 def _debug_prints(change: Change, file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
     pattern = _PRINTS.get(family(file.language))
     if pattern and _is_printing_unusual(change, file, pattern):
@@ -160,8 +179,7 @@ def _debug_prints(change: Change, file: FileChange, new_lines: Sequence[int]) ->
         prints_at_top_level = not all(map(change.graph.file(file.path).around, printing))
         is_a_program = file.status == "added" and (len(printing) >= _MANY_PRINTS or prints_at_top_level)
         if printing and not is_a_program:
-            # A whole sentence, or text with a layout and colours, may be meant for the program's users.
-            is_certain = not all(_PRINTS_FOR_USERS.search(file.new.lines[number - 1]) for number in printing)
+            is_certain = not all(_may_be_meant_to_stay(change, file, number) for number in printing)
             yield _slip(DEBUG_STATEMENT, file, printing)._replace(certain=is_certain)
 
 

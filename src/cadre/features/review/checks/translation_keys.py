@@ -10,7 +10,7 @@ from posixpath import basename
 from cadre.base.model import Role
 from cadre.base.text.paths import shown
 from cadre.features.review.change import Change, Context, is_compound
-from cadre.features.review.finding import DOES_NOT_FIT, LEFT_BEHIND, Finding, Location
+from cadre.features.review.finding import DOES_NOT_FIT, LEFT_BEHIND, Finding, Location, same_goes_for
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.syntax.keys import keys_of
 from cadre.syntax.languages import is_code
@@ -45,7 +45,7 @@ def _is_catalog(path: str) -> bool:
 
 
 def _catalog_entry(change: Change, key: str, only_english: bool = False) -> Location | None:
-    """Where a catalog declares a key. Code may omit the key's start, which a namespace or a template's path gives."""
+    """Where a catalog declares a key. Code may omit the key's start, or add a namespace that the loader gives."""
     key = key.rpartition(":")[2]
     last_part = key.rpartition(".")[2]
     paths = list(filter(_is_catalog, change.holders(last_part) | change.holders(f"{last_part}_other")))
@@ -53,7 +53,9 @@ def _catalog_entry(change: Change, key: str, only_english: bool = False) -> Loca
         if not only_english or locale_of(path) == "en":
             stem = basename(path).partition(".")[0]
             for declared, line in _keys_now(change, path).items():
-                if f".{stem}.{declared}".endswith(f".{key}"):
+                if f".{stem}.{declared}".endswith(f".{key}") or (
+                    "." in declared and key.endswith(f".{declared}")
+                ):
                     return Location(path, line)
     return None
 
@@ -109,9 +111,11 @@ def unknown_keys(change: Change) -> Iterator[Finding]:
             f"New translation keys were not checked, as {shown(unread[0])} is not indexed."
         )
         return
-    for key, places in missing.items():
-        if re.search(r"[._-]|[a-z][A-Z]", key) or key.islower():
-            yield Finding(DOES_NOT_FIT, f"No language file has the key `{key}`.", places, subject=key)
+    if keys := [key for key in missing if re.search(r"[._-]|[a-z][A-Z]", key) or key.islower()]:
+        message = f"No language file has the key `{keys[0]}`.{same_goes_for(keys[1:])}"
+        yield Finding(
+            DOES_NOT_FIT, message, list(dict.fromkeys(place for key in keys for place in missing[key]))
+        )
 
 
 def _renamed_in_code(change: Change, file: FileChange) -> Iterator[Finding]:
@@ -139,7 +143,7 @@ def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
     """Findings for the keys that a catalog or a file of settings lost, and that are still used."""
     old, new = (_keys(side.path, "\n".join(side.lines)) for side in (file.old, file.new))
     added = {line: key for key, line in new.items() if key not in old}
-    paired = [hunk for hunk in file.hunks if len(hunk.added) == len(hunk.removed)]
+    paired = [hunk for hunk in file.hunks if hunk.is_line_for_line]
     new_line_of = {
         before: after for hunk in paired for before, after in zip(hunk.removed, hunk.added, strict=True)
     }
