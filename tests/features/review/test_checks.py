@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from cadre.features.review import pipeline
 from cadre.features.review.dangling import old_line_numbers
 from cadre.graph.diffs.change import FileChange, Version
-from features.review.cases import COPIED_FUNCTIONS, FINISHED, HALF_DONE
+from features.review.cases import COPIED_FUNCTIONS, FINISHED, HALF_DONE, TRANSLATIONS
+from features.review.look_alikes import LOOK_ALIKES
 
 
 def review(project, before, after):
@@ -38,7 +39,7 @@ def test_a_half_done_change_is_one_finding_with_its_places(project, case):
     assert certain(project.ask("smart_review", ref="HEAD^!")) == certain(outcome)
 
 
-@pytest.mark.parametrize("case", FINISHED.values(), ids=FINISHED)
+@pytest.mark.parametrize("case", (FINISHED | LOOK_ALIKES).values(), ids=FINISHED | LOOK_ALIKES)
 def test_a_finished_change_is_quiet_and_says_what_was_checked(project, case):
     outcome = review(project, case.before, case.changed_files())
     assert certain(outcome) == []
@@ -55,6 +56,34 @@ def test_docs_that_a_bot_writes_are_left_to_it(project, author, expected):
         project.git("commit", "-m", "Write the reference", f"--author={author} <a@example.com>")
     project.write({"rates.py": "KEPT = 1\n"})
     assert list(map(places, certain(project.ask("smart_review")))) == expected
+
+
+def test_a_dropped_field_is_not_called_a_rename_of_its_new_neighbour(project):
+    cart = "class Cart:\n    gift_note = ''\n    coupon_code = ''\n"
+    before = {"cart.py": cart, "README.md": "Set `gift_note`.\n"}
+    (finding,) = certain(review(project, before, {"cart.py": "class Cart:\n    max_items = ''\n"}))
+    assert "`Cart.gift_note` was removed" in finding["message"]
+
+
+def test_a_folder_is_not_said_to_have_moved_into_one_file(project):
+    before = {
+        "lib/sdk/a.py": "A = 1\n",
+        "lib/sdk/b.py": "B = 2\n",
+        "lib/c.py": "",
+        "README.md": "See lib/sdk.\n",
+    }
+    after = {"lib/sdk/a.py": None, "lib/sdk/b.py": None, "lib/first.py": "A = 1\n"}
+    (finding,) = certain(review(project, before, after))
+    assert finding["message"].startswith("lib/sdk is gone, as its files moved")
+
+
+def test_unknown_keys_in_several_files_are_one_finding(project):
+    after = {
+        f"{name}.vue": f"<template>{{{{ $t('cart.{name}') }}}}</template>\n" for name in ("full", "paid")
+    }
+    (finding,) = certain(review(project, TRANSLATIONS, after))
+    assert finding["message"] == "No language file has the key `cart.full`. The same goes for `cart.paid`."
+    assert places(finding) == ["full.vue:1", "paid.vue:1"]
 
 
 def test_a_renamed_function_is_not_called_a_new_copy(project):

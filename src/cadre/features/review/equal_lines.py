@@ -59,6 +59,8 @@ def _import_edit_fits(change: Change, old: str, new: str) -> bool:
         is_moved = WORD.findall(old)[-1] == WORD.findall(new)[-1]
         return is_moved or not change.graph.modules.definers(WORD.findall(old)[-1])
     if (module := _IMPORTED_MODULE.search(old)) and module[0] in new:
+        if old_words ^ new_words <= {"as"}:
+            return True  # The same names are imported in another form.
         is_a_swap = not (old_words <= new_words or new_words <= old_words)
         return is_a_swap and any(map(change.graph.modules.definers, new_words - old_words))
     return not old.startswith("}") and _IMPORTED_MODULE.sub("", old) == _IMPORTED_MODULE.sub("", new)

@@ -17,6 +17,7 @@ from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration
 
 _NOT_NAMED_IN_CODE = (Kind.TEST, Kind.IMPL, Kind.HEADING, Kind.KEY, Kind.BLOCK)
+_MODULES_OF_TESTS = ("test", "tests")
 _NAME = re.compile(r"[\w$]{2,}[?!]?")
 _COMPARED_LINES = 40
 _COMPARED_CANDIDATES = 8
@@ -27,6 +28,7 @@ def _usable_by_name(definitions: Sequence[Definition]) -> list[Definition]:
         definition
         for definition in without_locals(definitions)
         if definition.kind not in _NOT_NAMED_IN_CODE and _NAME.fullmatch(spelling(definition))
+        if not (definition.kind is Kind.MODULE and definition.name in _MODULES_OF_TESTS)
     ]
 
 

@@ -20,6 +20,7 @@ from cadre.graph.links import template_name
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration, locale_of
 
+_WRITTEN_AT_RUN_TIME = (".log", ".pid", ".db", ".sqlite", ".sqlite3")
 _PACKAGE_FILES = ("index", "__init__", "mod")
 _EXPECTS_ITS_ABSENCE = lazy_pattern(
     r"(\[|\btest) +(! +)?-[def] |\b(?i:exists?|existsSync|is_?file|is_?dir)[?(]|\bthe legacy "
@@ -173,9 +174,11 @@ def _fate(old: str, files: Sequence[FileChange]) -> str:
 
 
 def _is_written_again(change: Change, files: Sequence[FileChange]) -> bool:
-    """Whether git ignores the deleted files, which shows that the build or the program makes them."""
-    deleted = {file.old.path for file in files if file.status == "deleted"}
-    return len(deleted) == len(files) and lineage.ignored(change.workspace.repo, deleted) == deleted
+    """Whether the build or the program makes the deleted files, as their names or git's ignore rules show."""
+    if any(file.status != "deleted" for file in files):
+        return False
+    others = {file.old.path for file in files if not file.old.path.endswith(_WRITTEN_AT_RUN_TIME)}
+    return not others or lineage.ignored(change.workspace.repo, others) == others
 
 
 def moved_files(change: Change) -> Iterator[Finding]:

@@ -17,7 +17,8 @@ from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.interfaces import unmatched_members
 from cadre.features.review.old_names import remaining_mentions
 from cadre.features.review.removals import Removal, removals_in
-from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS
+from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
+from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
 from cadre.syntax.languages import is_code
@@ -96,14 +97,13 @@ def _is_declared_anew(change: Change, removal: Removal) -> bool:
     )
 
 
-def _has_library_base(change: Change, removal: Removal) -> bool:
-    """Whether the member's type had a base type from outside the repository."""
-    earlier = change.earlier.file(removal.file.old.path)
+def _has_a_base(graph: Graph, file: CodeFile, removal: Removal, only_from_a_library: bool = False) -> bool:
+    """Whether a member's type has a base type."""
     return any(
-        not change.earlier.names.meaning(earlier, token).symbols
-        for owner in earlier.owners(removal.definition)
+        not (only_from_a_library and graph.names.meaning(file, token).symbols)
+        for owner in file.owners(removal.definition)
         if owner.kind in TYPE_KINDS
-        for token in change.earlier.names.base_tokens(Symbol(earlier.path, owner))
+        for token in graph.names.base_tokens(Symbol(file.path, owner))
     )
 
 
@@ -120,7 +120,9 @@ def _may_be_inherited(change: Change, removal: Removal) -> bool:
     # A common name, or one that other classes have too, is likely to be the base class's.
     is_conventional = not is_distinctive(removal.name) or len(change.graph.modules.definers(removal.name)) > 1
     is_owner_gone = not any(change.graph.file(removal.file.path).owners(removal.definition))
-    return _has_library_base(change, removal) and (is_conventional or is_owner_gone)
+    earlier = change.earlier.file(removal.file.old.path)
+    has_library_base = _has_a_base(change.earlier, earlier, removal, only_from_a_library=True)
+    return has_library_base and (is_conventional or is_owner_gone)
 
 
 def _may_come_from_its_includer(change: Change, removal: Removal) -> bool:
@@ -150,7 +152,11 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
     is_a_ruby_module = removal.definition.kind in OWNER_KINDS and file.family == "ruby"
     if is_a_ruby_module and (_PATCHES.search(file.path) or _is_a_gem(change, removal.name)):
         return True
-    if removal.name in _GIVEN_TO_EVERY_MODEL and _has_library_base(change, removal):
+    if (
+        removal.name in _GIVEN_TO_EVERY_MODEL
+        and file.family == "python"
+        and _has_a_base(change.graph, file, removal)
+    ):
         return True
     declaration = _DECLARED_IN_PASSING.get(removal.file.language, "").replace("NAME", re.escape(removal.name))
     if declaration and re.search(declaration, removal.file.new.plain):

@@ -1,0 +1,244 @@
+"""Finished changes that leave something which only looks like a leftover or a slip. None gets a certain finding."""
+
+from textwrap import dedent
+
+from features.review.cases import TRANSLATIONS, Case, Replace
+
+_UNRELATED_WORK = "".join(f"step_{number} = compute({number})\n" for number in range(12))
+
+
+def _handler(name):
+    return dedent(f"""\
+        def delete_{name}(target):
+            check_permission(target.owner)
+            record(Operation.DeleteRepo, target)
+            return notify_watchers(target.id)
+    """)
+
+
+def _new_print(statement, function="save"):
+    return Case(
+        before={"src/cart.ts": f"export function {function}(cart) {{\n  store(cart);\n}}\n"},
+        after={"src/cart.ts": Replace("  store(cart);\n", f"  store(cart);\n  {statement}\n")},
+    )
+
+
+LOOK_ALIKES = {
+    # Names.
+    "a manager that the framework supplies again": Case(
+        before={
+            "models.py": dedent("""\
+                from django.db import models
+
+
+                class Order(models.Model):
+                    objects = OrderManager()
+                    total = models.IntegerField()
+            """),
+            "views.py": "from models import Order\n\nOrder.objects.all()\n",
+        },
+        after={"models.py": Replace("    objects = OrderManager()\n", "")},
+    ),
+    "a script's helper that is named like a library's method": Case(
+        before={
+            "a.js": "async function waitForNavigation() {\n  return 1;\n}\nrun();\n",
+            "b.js": "async function open(page) {\n  await page.waitForNavigation();\n}\n",
+        },
+        after={"a.js": "run();\n"},
+    ),
+    "a method that is named like a view helper": Case(
+        before={
+            "app/services/tracker.rb": "class Tracker\n  def capture(event)\n    event\n  end\nend\n",
+            "app/views/shared/_modal.html.erb": "<% body = capture do %>x<% end %>\n",
+        },
+        after={"app/services/tracker.rb": "class Tracker\nend\n"},
+    ),
+    "a stub of another class's method": Case(
+        before={
+            "app/fetch.rb": "class Fetch\n  def self.call\n    1\n  end\nend\n",
+            "app/find.rb": "class Find\n  def self.call\n    2\n  end\nend\n",
+            "spec/fetch_spec.rb": dedent("""\
+                RSpec.describe Fetch do
+                  it "finds" do
+                    allow(Find).to receive(:call)
+                  end
+                end
+            """),
+        },
+        after={"app/fetch.rb": "class Fetch\nend\n"},
+    ),
+    "a name with a sign that makes another name of it": Case(
+        before={
+            "syncer.rb": "class Syncer\n  def sync_holdings\n    1\n  end\nend\n",
+            "plaid.rb": "class Plaid\n  def run\n    sync_holdings!\n  end\n\n  def sync_holdings!\n  end\nend\n",
+        },
+        after={"syncer.rb": Replace("sync_holdings", "store_holdings")},
+    ),
+    "a gem's module that a test opened": Case(
+        before={
+            "Gemfile": 'gem "factory_bot"\n',
+            "spec/support/setup.rb": "module FactoryBot\n  LIMIT = 1\nend\n",
+            "spec/factories/feeds.rb": "FactoryBot.define do\nend\n",
+        },
+        after={"spec/support/setup.rb": "LIMIT = 1\n"},
+    ),
+    "a Go field that a library's struct has too": Case(
+        before={
+            "go.mod": "module shop\n",
+            "wire/folder.go": "package wire\n\ntype Folder struct {\n\tID string\n\tReadOnly bool\n}\n",
+            "db/open.go": "package db\n\nfunc open() {\n\toptions := load()\n\toptions.ReadOnly = true\n}\n",
+        },
+        after={"wire/folder.go": Replace("ReadOnly bool", "ReadMode bool")},
+    ),
+    "props that now come from a library's type": Case(
+        before={
+            "Item.tsx": dedent("""\
+                interface ItemProps {
+                  margin: string;
+                  index: number;
+                }
+                export const Item = (props: ItemProps) => draw(props.margin, props.index);
+            """)
+        },
+        after={
+            "Item.tsx": dedent("""\
+                import { ImageProps } from 'gallery';
+                interface ExtraProps {
+                  maxHeight: number;
+                }
+                export const Item = (props: ImageProps & ExtraProps) => draw(props.margin, props.index);
+            """)
+        },
+    ),
+    "a comment about a variable of the same name": Case(
+        before={
+            "params.ts": "export interface Params {\n  tagsFromData: boolean;\n}\n",
+            "cards.ts": "const { useTags: tagsFromData } = useList();\n// tagsFromData is the server's state.\n",
+        },
+        after={"params.ts": Replace("tagsFromData", "tagsAllowed")},
+    ),
+    "a short name that is a word in a table": Case(
+        before={"a.js": "function tr() {\n  return 1;\n}\n", "README.md": "| `tr` | Turkish |\n"},
+        after={"a.js": Replace("tr()", "lr()")},
+    ),
+    "Rust's test attribute, after a module of that name went": Case(
+        before={"src/lib.rs": "#[cfg(test)]\nmod test {\n    #[test]\n    fn adds() {}\n}\n"},
+        after={"src/lib.rs": "#[test]\nfn adds() {}\n"},
+    ),
+    "an old name that is kept as an alias": Case(
+        before={
+            "search.py": "SEARCH_TIMEOUT = 3\nKEPT = 1\n",
+            "config.json": '{"aliases": ["SEARCH_TIMEOUT"]}\n',
+        },
+        after={"search.py": "KEPT = 1\n"},
+    ),
+    "a comment that lists what its function replaces": Case(
+        before={
+            "pid_utils.py": "KEPT = 1\n",
+            "process.py": "# Replaces:\n# - the shell script\n# - pid_utils.py\nRUNNING = 1\n",
+        },
+        after={"pid_utils.py": None},
+    ),
+    "a man page that a tool wrote, an old migration and a hidden plan": Case(
+        before={
+            "app.py": "def read_only_mode():\n    pass\n\n\nKEPT = 1\n",
+            "man/app.7": '.\\" Man page generated from reStructuredText.\nread_only_mode\n',
+            "db/old_migrations/20120704_mode.py": "read_only_mode()\n",
+            ".plan/modes.md": "Call `read_only_mode()`.\n",
+        },
+        after={"app.py": "KEPT = 1\n"},
+    ),
+    # Files.
+    "a file that the build writes, and git now ignores": Case(
+        before={"next-env.d.ts": "export {};\n", "tsconfig.json": '{"include": ["next-env.d.ts"]}\n'},
+        after={"next-env.d.ts": None, ".gitignore": "next-env.d.ts\n"},
+    ),
+    "a folder whose name lives on as a module": Case(
+        before={
+            "pages/Admin/Merger.svelte": "<p>Merge</p>\n",
+            "pages/Admin/Merger/One.svelte": "<p>One</p>\n",
+            "pages/Admin/Merger/Two.svelte": "<b>Two</b>\n",
+            "merger.rb": 'render(inertia: "Admin/Merger")\n',
+        },
+        after={"pages/Admin/Merger/One.svelte": None, "pages/Admin/Merger/Two.svelte": None},
+    ),
+    "a path below a folder, which was wrong before": Case(
+        before={
+            "src/sdk/grok/a.js": "one();\n",
+            "src/sdk/grok/b.js": "two();\n",
+            "src/main.js": "// See src/sdk/mcp/errors.js\n",
+        },
+        after={"src/sdk/grok/a.js": None, "src/sdk/grok/b.js": None},
+    ),
+    # Calls, keys and routes.
+    "a parameter that is called params": Case(
+        before={"a.rb": "def render(file, params: {}, **rest)\nend\n\nrender(1, params: 2)\n"},
+        after={"a.rb": Replace("**rest", "prompt: nil")},
+    ),
+    "a Rails scope that gets another body": Case(
+        before={
+            "sync.rb": dedent("""\
+                class Sync < ApplicationRecord
+                  scope :incomplete, -> { where(status: 1) }
+                  scope :visible, -> { incomplete.limit(3) }
+                end
+            """)
+        },
+        after={"sync.rb": Replace("where(status: 1)", 'where("status IN (?)", OPEN)')},
+    ),
+    "a new test that a call is rejected": Case(
+        before={"chat.py": "def with_headers(headers=None):\n    pass\n"},
+        after={
+            "chat.py": Replace("=None", ""),
+            "tests/test_chat.py": dedent("""\
+                from chat import with_headers
+
+
+                def test_needs_headers():
+                    with pytest.raises(TypeError):
+                        with_headers()
+            """),
+        },
+    ),
+    "a handler that ignores its last argument": Case(
+        before={
+            "tool.ts": "export const tool = define({\n  handler: async (request, context) => request,\n});\n",
+            "run.ts": "import { tool } from './tool';\ntool.handler(1, 2);\n",
+        },
+        after={"tool.ts": Replace(", context", "")},
+    ),
+    "a key in a namespace that the loader adds": Case(
+        before=TRANSLATIONS,
+        after={"Alert.vue": "<template>\n  <p>{{ $t('ui.cart.empty') }}</p>\n</template>\n"},
+    ),
+    "a Rails action inside a resource": Case(
+        before={
+            "config/routes.rb": dedent("""\
+                Rails.application.routes.draw do
+                  resources :stories do
+                    post "unhide"
+                  end
+                end
+            """)
+        },
+        after={"app/views/stories/show.html.erb": "<%= form_with url: story_unhide_path(1) %>\n"},
+    ),
+    # Half-applied edits.
+    "an edit that is a part of reworking two files": Case(
+        before={f"{name}.py": "rows = fetch(url, timeout=30)\n" for name in "abc"},
+        after={f"{name}.py": f"rows = fetch(url, timeout=60)\n\n{_UNRELATED_WORK}" for name in "ab"},
+    ),
+    "the fix of a slip in copying": Case(
+        before={"repo.py": _handler("repo"), "sync.py": _handler("sync")},
+        after={"sync.py": Replace("DeleteRepo", "DeleteSync")},
+    ),
+    # Slips.
+    "a print that reports an error": _new_print('console.log("Unable to save", e);'),
+    "a print of a status": _new_print("console.log('Web Push notifications configured');"),
+    "a print that a flag turns on": _new_print("if (debug) console.log(cart);"),
+    "a print in a logger": _new_print("console.log(cart);", function="consoleLogger"),
+    "a test user's password": Case(
+        before={"a.ts": "export {};\n"},
+        after={"playwright/config.ts": "export const TEST_USER_PASSWORD = 'amazingpassword123';\n"},
+    ),
+}
