@@ -131,6 +131,15 @@ class Change:
     def is_named_in_code(self, location: Location, name: str) -> bool:
         return any(True for _ in self.graph.file(location.path).tokens_at(location.line, name))
 
+    def token_of(self, mention: Mention) -> int | None:
+        """The mention's token in its file's table of names. None if the parser saw no name there."""
+        file = self.graph.file(mention.location.path)
+        tokens = file.tokens_at(mention.location.line, mention.match[0])
+        return next((token for token in tokens if file.table.column(token) == mention.match.start()), None)
+
+    def importers(self, *paths: str) -> set[str]:
+        return {importer for importer, _ in self.view.edges_to(paths)}
+
     def occurrences(self, pattern: re.Pattern[str], paths: Iterable[str]) -> Iterator[Mention]:
         for path in paths:
             if not pattern.search(self.text(path)):

@@ -109,9 +109,8 @@ def _files_that_may_use(change: Change, name: str, path: str, owner: str) -> lis
         folder, _, file_name = path.rpartition("/")
         module = basename(folder) if file_name.startswith(("index.", "__init__.")) else file_name
         siblings = {other for other in paths if dirname(other) == folder}
-        importers = {importer for importer, _ in change.view.edges_to([path])}
         qualifiers = [owner] if owner else [module.partition(".")[0], basename(folder)]
-        paths &= siblings.union(importers, *map(change.holders, qualifiers))
+        paths &= siblings.union(change.importers(path), *map(change.holders, qualifiers))
     if len(paths) > _MOST_FILES:
         change.unfinished.append(
             f"Uses of `{name}` were looked for in {_MOST_FILES} of {len(paths):,} files."

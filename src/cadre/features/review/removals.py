@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from cadre.base.model import Definition, Kind
+from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.terms import terms
 from cadre.graph.code_file import spelling
 from cadre.graph.diffs.change import FileChange, Version
@@ -67,6 +67,15 @@ class Removal:
     @property
     def is_member(self) -> bool:
         return self.definition.kind in (Kind.METHOD, Kind.FIELD) or bool(self.owner)
+
+    @property
+    def is_in_a_test(self) -> bool:
+        return self.file.role is Role.TEST or self.definition.parent.partition(".")[0] in _MODULES_OF_TESTS
+
+    @property
+    def has_a_long_name(self) -> bool:
+        """Whether the name has three words or more. Two authors seldom choose the same name of that length."""
+        return len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", self.name)) > 2
 
     @property
     def symbol(self) -> Symbol:

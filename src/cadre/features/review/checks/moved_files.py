@@ -192,7 +192,7 @@ def moved_files(change: Change) -> Iterator[Finding]:
             groups[missing[-1]].append(file)
     for top, files in groups.items():
         gone = {file.old.path for file in files}
-        importers = {importer for importer, _ in change.view.edges_to(gone)}
+        importers = change.importers(*gone)
         importers.update(
             *(change.holders(_module_word(file.old.path)) for file in files if is_code(file.language))
         )

@@ -1,0 +1,120 @@
+"""Judges whether the name of a removed definition lives on with another meaning.
+
+A library, a local variable, a key or a plain word can have the same spelling, and what remains may be about that.
+"""
+
+import re
+from collections.abc import Sequence
+
+from cadre.base.model import Kind, Role
+from cadre.base.text.terms import whole_word
+from cadre.features.review.change import Change, Context, Mention, is_compound
+from cadre.features.review.dangling import (
+    has_an_outside_meaning,
+)
+from cadre.features.review.removals import Removal
+from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
+from cadre.syntax import name_table as table
+from cadre.syntax.languages import is_embedding
+from cadre.syntax.name_table import Form
+from cadre.syntax.roles import locale_of
+
+_FEW_FILES, _MANY_FILES = 3, 8
+
+
+def _has_another_meaning_in(change: Change, file: CodeFile, removal: Removal) -> bool:
+    """Whether a file declares the name for itself, or imports it from a library."""
+    # `const { save } = cart` does use a member named save.
+    is_local_to_its_file = removal.file.role is Role.TEST or is_embedding(removal.file.language)
+    may_be_unpacked = not is_local_to_its_file and (removal.definition.exported or bool(removal.owner))
+    forms = (Form.LOCAL, Form.ATTRIBUTE) if may_be_unpacked else (Form.LOCAL, Form.ATTRIBUTE, Form.ALIAS)
+    is_declared = any(row.form in forms for row in file.table.declarations(removal.name))
+    return is_declared or has_an_outside_meaning(change, file, removal.name)
+
+
+def _is_written_anew(change: Change, mention: Mention) -> bool:
+    """Whether the change itself wrote the name as a member, a key or a string, and so kept it on purpose."""
+    if not change.is_added(mention.location):
+        return False
+    if mention.context is Context.STRING:
+        return change.role(mention.location.path) is Role.SOURCE
+    token = change.token_of(mention) if mention.context is Context.CODE else None
+    roles = change.graph.file(mention.location.path).table.roles
+    return token is not None and bool(roles[token] & (table.MEMBER | table.LABEL))
+
+
+def _is_a_key_in_source(change: Change, mention: Mention) -> bool:
+    """Whether the source gives a value to the name, as in `name: 1` or `config.name = 1`."""
+    after, token = mention.match.string[mention.match.end() :], change.token_of(mention)
+    roles = 0 if token is None else change.graph.file(mention.location.path).table.roles[token]
+    is_a_key = (roles & table.LABEL and after.startswith(": ")) or (
+        roles & table.MEMBER and after.startswith(" = ")
+    )
+    return bool(is_a_key) and change.role(mention.location.path) is Role.SOURCE
+
+
+def _is_the_definition(change: Change, mention: Mention, removal: Removal) -> bool:
+    first_line = removal.file.old.lines[removal.definition.line - 1].strip()
+    return change.is_added(mention.location) and first_line in mention.match.string
+
+
+def _describes_outside_data(removal: Removal, mentions: Sequence[Mention]) -> bool:
+    """Whether a dropped field of an interface only described objects, which may well keep their key."""
+    owners = (
+        old for old in removal.file.old.parsed.definitions if old.qualified == removal.definition.parent
+    )
+    return (
+        removal.definition.kind is Kind.FIELD
+        and not removal.successor
+        and any(owner.kind in (Kind.INTERFACE, Kind.TYPE, Kind.VARIABLE) for owner in owners)
+        and any(mention.context not in (Context.DOC, Context.COMMENT) for mention in mentions)
+    )
+
+
+def _is_too_widespread(change: Change, removal: Removal, files_using: int) -> bool:
+    """Whether many files still use the name and the change took it out of few, which suggests a library's name."""
+    word = whole_word(removal.name)
+    files_cleaned = sum(
+        bool(word.search(file.old.plain) and not word.search(file.new.plain)) for file in change.files
+    )
+    is_specific = removal.successor or removal.has_a_long_name
+    is_plain_member = removal.is_member or not is_compound(removal.name)
+    return is_plain_member and files_using > max(_MANY_FILES if is_specific else _FEW_FILES, files_cleaned)
+
+
+def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_broken_uses: bool) -> bool:
+    """Whether the name seems to have another meaning, which the remaining mentions may be about."""
+    in_code = {mention.location.path for mention in mentions if mention.context is Context.CODE}
+    if _describes_outside_data(removal, mentions) or any(
+        _has_another_meaning_in(change, change.graph.file(path), removal) for path in in_code
+    ):
+        return True
+    # A function's name that the source also uses as a key is likely to be the parameter of another service.
+    if removal.definition.kind in CALLABLE_KINDS and any(
+        _is_a_key_in_source(change, mention) for mention in mentions
+    ):
+        return True
+    if has_broken_uses:
+        return False
+    # Where types are declared, a field's uses resolve. Those that did not are about a type that cf does not know.
+    is_in_typed_code = any(change.graph.file(path).scoping.is_typed for path in in_code)
+    if is_in_typed_code and removal.definition.kind is Kind.FIELD:
+        return True
+    # A definition that was only commented out is expected back, as are its uses in comments.
+    if not in_code and any(_is_the_definition(change, mention, removal) for mention in mentions):
+        return True
+    # A test's support code often opens a library's module again, to patch it.
+    if removal.is_in_a_test and removal.definition.kind is Kind.MODULE and in_code:
+        return True
+    # A name that several source files have as a whole string, such as an action's, lives on as that string.
+    in_data = {mention.location.path for mention in mentions if mention.context is Context.DATA}
+    quoted = re.compile(rf"[\"']{re.escape(removal.name)}[\"']")
+    quoting = {mention.location.path for mention in mentions if quoted.search(mention.match.string)}
+    is_an_identifier = sum(change.role(path) is Role.SOURCE for path in quoting) > 1 or any(
+        map(locale_of, quoting)
+    )
+    return (
+        (is_an_identifier and removal.definition.kind in CALLABLE_KINDS)
+        or any(_is_written_anew(change, mention) for mention in mentions)
+        or _is_too_widespread(change, removal, len(in_code if removal.successor else in_code | in_data))
+    )

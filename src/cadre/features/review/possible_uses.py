@@ -1,0 +1,121 @@
+"""Judges whether a name in code can mean a removed definition, though it did not surely resolve to that before."""
+
+import re
+
+from cadre.base.model import Kind
+from cadre.features.review.change import Change, Mention, is_compound
+from cadre.features.review.dangling import (
+    is_declared_locally,
+    is_from_a_library,
+    receiver_name,
+)
+from cadre.features.review.removals import Removal
+from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
+from cadre.syntax import name_table as table
+from cadre.syntax.languages import family, is_embedding
+from cadre.syntax.scoping import can_see
+
+_STANDARD_MODULES = ("std", "env", "fs", "io", "mem", "process", "str", "thread")
+# In these languages, an object of unknown type may be a module that offers a top-level function.
+_MODULES_ARE_VALUES = ("python", "typescript", "ruby", "php", "lua", "html")
+
+
+def _needs_an_object(change: Change, removal: Removal) -> bool:
+    """Whether other files can reach the name only as a member, because its component or module does not export it."""
+    old, definition = change.earlier.file(removal.file.old.path), removal.definition
+    return old.is_embedding or (old.family == "typescript" and bool(old.imports) and not definition.exported)
+
+
+def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
+    """Whether the receiver seems to be a library's class, or an object of a type other than the removed member's.
+
+    `order.total` is taken for a member of `Order`, if `Order` has a base class that may supply it, as a model has.
+    """
+    type_name = "".join(word[:1].upper() + word[1:] for word in receiver.lstrip("@$").split("_"))
+    types = change.graph.modules.types_named(type_name, user.family) if type_name else []
+    has_a_base = any(True for named in types for _ in change.graph.names.base_tokens(named))
+    is_from_outside = receiver[:1].isupper() and not change.graph.modules.definers(receiver)
+    return (has_a_base or is_from_outside) and type_name not in removal.owner
+
+
+def _may_be_the_removed_member(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
+    """Whether `receiver.name`, with a receiver of unknown type, can be a use of the removed definition."""
+    if not removal.is_member:
+        is_a_library = is_from_a_library(change, user, receiver)
+        return user.family in _MODULES_ARE_VALUES and is_compound(removal.name) and not is_a_library
+    # Where types are declared, a value of a type that is gone would have to be named somewhere in the file.
+    is_owner_gone = removal.owner and not change.graph.modules.definers(removal.owner)
+    declares_types = user.family not in _MODULES_ARE_VALUES
+    if (
+        is_owner_gone
+        and declares_types
+        and not removal.has_a_long_name
+        and user.path not in change.holders(removal.owner)
+    ):
+        return False
+    return not (removal.owner and _is_of_another_type(change, user, receiver, removal))
+
+
+def _is_part_of_a_longer_name(mention: Mention) -> bool:
+    """Whether a sign makes another name of it, as in `#total` or `save!`."""
+    line, (start, end) = mention.match.string, mention.match.span()
+    return line[:start].endswith("#") or bool(re.match(r"[!?](?![=.?])", line[end:]))
+
+
+def _may_be_on_its_module(change: Change, user: CodeFile, token: int, removal: Removal) -> bool:
+    """Whether the receiver of a top-level name may stand for the module, and is not just some object."""
+    receiver = user.table.receivers[token]
+    if user.path == removal.file.path:
+        return receiver_name(user, token) in (*user.scoping.own_object, "exports")
+    is_a_variable = receiver >= 0 and is_declared_locally(user, receiver)
+    is_unmistakable = removal.has_a_long_name and removal.definition.exported
+    return not is_a_variable or is_unmistakable or user.path in change.importers(removal.file.old.path)
+
+
+def _may_see_a_plain_word(change: Change, user: CodeFile, removal: Removal) -> bool:
+    """Whether a bare name of one word may be the removed one, and not a framework's, such as `capture` or `lock!`."""
+    if user.scoping.imports_every_name:
+        return False
+    is_a_helper = user.scoping.is_template and re.search(r"helper|controller", removal.file.path)
+    is_a_method = removal.owner and removal.definition.kind in CALLABLE_KINDS
+    return not is_a_method or bool(is_a_helper) or user.path in change.holders(removal.owner)
+
+
+def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
+    """Whether a mention in code that did not resolve to the removed definition can still have meant that definition."""
+    user, token = change.graph.file(mention.location.path), change.token_of(mention)
+    is_elsewhere = user.path != removal.file.path
+    # Where other files reach a test's helper by an import, their uses would have been resolved.
+    if is_elsewhere and removal.is_in_a_test and user.scoping.imports_every_name:
+        return False
+    if token is None:
+        return is_compound(removal.name) and not _is_part_of_a_longer_name(mention)
+    meaning, roles = change.graph.names.meaning(user, token), user.table.roles[token]
+    if meaning.symbols or meaning.modules or is_declared_locally(user, token):
+        return False
+    if is_elsewhere and is_embedding(removal.file.language) and removal.definition.kind is Kind.VARIABLE:
+        return False
+    if is_elsewhere and _needs_an_object(change, removal) and not roles & (table.MEMBER | table.LABEL):
+        return False
+    is_field = removal.definition.kind is Kind.FIELD
+    if not can_see(user.family, family(removal.file.language)):
+        return is_field and is_compound(removal.name)
+    if roles & table.MEMBER:
+        receiver = receiver_name(user, token)
+        is_on_its_owner = bool(receiver) and receiver == removal.owner
+        is_possible = meaning.is_open or removal.has_a_long_name
+        # `shop::total` is a path through modules, which may be those of another crate of this project.
+        if not removal.is_member and mention.match.string[: mention.match.start()].endswith("::"):
+            return (
+                is_compound(removal.name) or receiver in ("crate", "super")
+            ) and receiver not in _STANDARD_MODULES
+        if not (removal.is_member or _may_be_on_its_module(change, user, token, removal)):
+            return False
+        return is_on_its_owner or (
+            is_possible and _may_be_the_removed_member(change, user, receiver, removal)
+        )
+    if roles & table.LABEL:
+        return meaning.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
+    if is_elsewhere and not is_compound(removal.name) and not _may_see_a_plain_word(change, user, removal):
+        return False
+    return not removal.is_member or user.scoping.implicit_self or user.is_embedding
