@@ -649,6 +649,11 @@ HALF_DONE = {
         after={"air.py": Replace("    price +=", "    if not price:\n        return 0\n    price +=")},
         places=["sea.py:2"],
     ),
+    "another library in two of three imports": Case(
+        before={f"{name}.ts": f"import _debug from 'debug'\nexport const {name} = 1\n" for name in "abc"},
+        after={f"{name}.ts": Replace("_debug from 'debug'", "{ createDebug } from 'obug'") for name in "ab"},
+        places=["c.ts:1"],
+    ),
     "two of three places": Case(
         before={
             "a.py": dedent("""\

@@ -148,6 +148,40 @@ LOOK_ALIKES = {
         },
         after={"app.py": "KEPT = 1\n"},
     ),
+    "a method that Rust's strings have too": Case(
+        before={
+            "src/cli.rs": "pub struct Color;\n\nimpl Color {\n    pub fn as_str(&self) -> u8 {\n        1\n    }\n}\n",
+            "src/files.rs": "fn shell() {\n    let name = read();\n    name.as_str();\n}\n",
+        },
+        after={"src/cli.rs": "pub struct Color;\n"},
+    ),
+    "a static that moves into its function": Case(
+        before={"src/link.rs": "static HOST_NAME: u8 = 1;\n\nfn host() -> u8 {\n    HOST_NAME\n}\n"},
+        after={"src/link.rs": "fn host() -> u8 {\n    static HOST_NAME: u8 = 1;\n    HOST_NAME\n}\n"},
+    ),
+    "a type that is now passed on from a library": Case(
+        before={
+            "types/rules.ts": "export type MatchedRouteRules = string;\n",
+            "app.ts": "import type { MatchedRouteRules } from 'shop/types';\nlet a: MatchedRouteRules;\n",
+            "types/index.ts": "export * from './rules';\n",
+            "tsconfig.json": '{"compilerOptions": {"paths": {"shop/types": ["./types/index.ts"]}}}\n',
+        },
+        after={"types/rules.ts": "export type { MatchedRouteRules } from 'rules';\n"},
+    ),
+    "a field that only changes its case": Case(
+        before={
+            "client.ts": "export interface Client {\n  runId: string;\n}\n",
+            "protocol.md": "Send `run_id` first.\n",
+        },
+        after={"client.ts": Replace("runId", "runID")},
+    ),
+    "a field that lives on with a small initial": Case(
+        before={
+            "stub.go": "package a\n\ntype Stub struct {\n\tID int\n\tDrillFilter string\n}\n",
+            "state.go": "package a\n\n// DrillFilter narrows the list.\ntype state struct {\n\tdrillFilter string\n}\n",
+        },
+        after={"stub.go": Replace("\tDrillFilter string\n", "")},
+    ),
     # Files.
     "a file that the build writes, and git now ignores": Case(
         before={"next-env.d.ts": "export {};\n", "tsconfig.json": '{"include": ["next-env.d.ts"]}\n'},
@@ -211,6 +245,17 @@ LOOK_ALIKES = {
         before=TRANSLATIONS,
         after={"Alert.vue": "<template>\n  <p>{{ $t('ui.cart.empty') }}</p>\n</template>\n"},
     ),
+    "a key that is asked for with its plural ending": Case(
+        before=TRANSLATIONS,
+        after={"Count.vue": "<template>\n  <p>{{ $t('cart.items_one') }}</p>\n</template>\n"},
+    ),
+    "a renamed key that is also a column": Case(
+        before={
+            "locales/en.json": '{\n  "gift_note": "Note"\n}\n',
+            "repo.ts": "type Column = 'gift_note';\n",
+        },
+        after={"locales/en.json": Replace("gift_note", "note")},
+    ),
     "a Rails action inside a resource": Case(
         before={
             "config/routes.rb": dedent("""\
@@ -228,6 +273,17 @@ LOOK_ALIKES = {
         before={f"{name}.py": "rows = fetch(url, timeout=30)\n" for name in "abc"},
         after={f"{name}.py": f"rows = fetch(url, timeout=60)\n\n{_UNRELATED_WORK}" for name in "ab"},
     ),
+    "a version in the manifests of two of three packages": Case(
+        before={f"{name}/go.mod": f"module {name}\n\nrequire shop.io/text v2.3.0\n" for name in "abc"},
+        after={f"{name}/go.mod": Replace("2.3", "2.5") for name in "ab"},
+    ),
+    "two files that import another type of a library": Case(
+        before={
+            f"src/{name}.rs": f"use core::num::NonZeroUsize;\n\nstruct {name}(NonZeroUsize);\n"
+            for name in ("Cell", "Diff", "Cache")
+        },
+        after={f"src/{name}.rs": Replace("Usize", "U16") for name in ("Cell", "Diff")},
+    ),
     "the fix of a slip in copying": Case(
         before={"repo.py": _handler("repo"), "sync.py": _handler("sync")},
         after={"sync.py": Replace("DeleteRepo", "DeleteSync")},
@@ -237,6 +293,19 @@ LOOK_ALIKES = {
     "a print of a status": _new_print("console.log('Web Push notifications configured');"),
     "a print that a flag turns on": _new_print("if (debug) console.log(cart);"),
     "a print in a logger": _new_print("console.log(cart);", function="consoleLogger"),
+    "names of variables, and a made-up address in a Rust test": Case(
+        before={"a.py": "A = 1\n"},
+        after={
+            "a.py": 'keys = read("R2_ACCESS_KEY_ID", "R2_SECRET_ACCESS_KEY", "R2_BUCKET")\n',
+            "src/url.rs": dedent("""\
+                mod tests {
+                    fn hides() {
+                        let url = "https://user:password@shop.io/v1?api_key=secret#private";
+                    }
+                }
+            """),
+        },
+    ),
     "a test user's password": Case(
         before={"a.ts": "export {};\n"},
         after={"playwright/config.ts": "export const TEST_USER_PASSWORD = 'amazingpassword123';\n"},

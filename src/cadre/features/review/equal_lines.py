@@ -52,18 +52,14 @@ def _is_local(change: Change, name: str, place: Location) -> bool:
     )
 
 
-def _import_edit_fits(change: Change, old: str, new: str) -> bool:
-    """Whether an edit of an import concerns other files: only if a module moved or a name of the project changed."""
-    old_words, new_words = set(WORD.findall(old)), set(WORD.findall(new))
-    if _IMPORT_OF_ONE_PATH.fullmatch(old) and _IMPORT_OF_ONE_PATH.fullmatch(new):
-        is_moved = WORD.findall(old)[-1] == WORD.findall(new)[-1]
-        return is_moved or not change.graph.modules.definers(WORD.findall(old)[-1])
-    if (module := _IMPORTED_MODULE.search(old)) and module[0] in new:
-        if old_words ^ new_words <= {"as"}:
-            return True  # The same names are imported in another form.
-        is_a_swap = not (old_words <= new_words or new_words <= old_words)
-        return is_a_swap and any(map(change.graph.modules.definers, new_words - old_words))
-    return not old.startswith("}") and _IMPORTED_MODULE.sub("", old) == _IMPORTED_MODULE.sub("", new)
+def _import_edit_fits(old: str, new: str) -> bool:
+    """Whether an edit of an import concerns other files. One that only adds or drops names serves its own file."""
+    old_words, new_words = (set(WORD.findall(line)) - {"as"} for line in (old, new))
+    module = _IMPORTED_MODULE.search(old)
+    if module and module[0] not in new:
+        return not old.startswith("}")  # The names above this line may come from either module.
+    is_one_path = all(map(_IMPORT_OF_ONE_PATH.fullmatch, (old, new)))
+    return is_one_path or not (old_words < new_words or new_words < old_words)
 
 
 def edit_fits(change: Change, old: str, new: str, edited: Location, place: Location) -> bool:
@@ -72,7 +68,7 @@ def edit_fits(change: Change, old: str, new: str, edited: Location, place: Locat
     An edit does not fit if it is about the variables of its own function, or needs a private name of its own file.
     """
     if change.graph.file(place.path).in_import(place.line):
-        return _import_edit_fits(change, old, new)
+        return _import_edit_fits(old, new)
     old_words, new_words = set(WORD.findall(old)), set(WORD.findall(new))
     edited_file = change.graph.file(edited.path)
     for word in new_words - old_words:

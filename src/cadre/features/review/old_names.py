@@ -63,7 +63,9 @@ def _in_other_case(name: str) -> str:
 def _mentions_in_other_case(change: Change, old_name: str, new_name: str) -> list[Location]:
     """Where a renamed field is still spelled in the other case style, as a client often spells a server's field."""
     old, new = _in_other_case(old_name), _in_other_case(new_name)
-    mentions = list(change.occurrences(whole_word(old), change.files_with(old))) if old != old_name else []
+    if old == old_name or old_name.lower() == new_name.lower():
+        return []
+    mentions = list(change.occurrences(whole_word(old), change.files_with(old)))
     paths = {mention.location.path for mention in mentions}
     knows_both = any(whole_word(new).search(change.text(path)) for path in paths)
     if knows_both or any(change.is_added(mention.location) for mention in mentions):

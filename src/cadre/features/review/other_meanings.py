@@ -100,6 +100,14 @@ def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_
     is_in_typed_code = any(change.graph.file(path).scoping.is_typed for path in in_code)
     if is_in_typed_code and removal.definition.kind is Kind.FIELD:
         return True
+    # Text often capitalises a name, or writes a type's name as its variable's.
+    other_initial = removal.name[0].swapcase() + removal.name[1:]
+    if (
+        removal.is_member
+        and not (in_code or removal.successor)
+        and change.graph.modules.definers(other_initial)
+    ):
+        return True
     # A definition that was only commented out is expected back, as are its uses in comments.
     if not in_code and any(_is_the_definition(change, mention, removal) for mention in mentions):
         return True

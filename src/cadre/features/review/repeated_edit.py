@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from posixpath import dirname
+from posixpath import basename, dirname
 from typing import NamedTuple
 
 from cadre.features.review.change import Change, is_compound
@@ -20,6 +20,8 @@ from cadre.graph.diffs.definitions import ChangeKind
 
 SIMILAR = 0.5
 _VALUE = re.compile(r"""-?\b\d[\d._]*|"[^"]*"|'[^']*'|\b(?i:true|false)\b""")
+_VERSION = re.compile(r"\d\.\d")
+_MANIFESTS = ("go.mod", "package.json", "Cargo.toml", "pyproject.toml", "composer.json")
 _COMPARED_CHARACTERS = 400
 _MANY_USERS = 8
 _FEW_WORDS = 3
@@ -132,6 +134,13 @@ def _is_a_choice(change: Change, edit: RepeatedEdit) -> bool:
     )
 
 
+def _imports_something_else(change: Change, edit: RepeatedEdit, place: Location) -> bool:
+    """Whether the edited files now import another thing, while this file still has a use for the old one."""
+    file = change.graph.file(place.path)
+    imported = (binding.name for word in edit.dropped_words for binding in file.bindings.get(word, ()))
+    return file.in_import(place.line) and not edit.dropped_words.isdisjoint(imported)
+
+
 def _is_particular_to_its_file(edit: RepeatedEdit, place: Location) -> bool:
     """Whether an edit that was made in only one file says little about the line that is left.
 
@@ -149,6 +158,9 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
     # A line that stays in several files was more likely left on purpose than forgotten in each.
     if any(other.path != place.path for other in left):
         return False
+    # Each package has its own version, and its own tool to update those that it depends on.
+    if basename(place.path) in _MANIFESTS and _VERSION.search(edit.old):
+        return False
     if len(edit.paths) == 1:
         is_doubtful = _is_particular_to_its_file(edit, place) or _may_be_chance(change, edit, place)
         return _stands_alone(change, edit) and not is_doubtful
@@ -162,6 +174,8 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
         return False
     if has_more and _is_line_for_line(change, edit) and _shares_a_neighbour(change, edit, place):
         return True
-    needs_more = not (edit.is_widespread or has_more)
-    is_doubtful = needs_more and (_may_be_chance(change, edit, place) or _is_a_choice(change, edit))
+    if edit.is_widespread or has_more:
+        return _stands_alone(change, edit)
+    doubts = (_may_be_chance, _imports_something_else)
+    is_doubtful = _is_a_choice(change, edit) or any(doubt(change, edit, place) for doubt in doubts)
     return _stands_alone(change, edit) and not is_doubtful

@@ -29,10 +29,12 @@ from cadre.syntax.scoping import is_distinctive
 _SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
 # The ways to declare a variable that the index does not list as definitions.
 _DECLARED_IN_PASSING = {
+    "rust": r"(?m)^ +(static|const) NAME:",
     "shell": r"\bNAME=",
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
     "vue": r"\bNAME: \{\s*type:",
 }
+_PASSED_ON = r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
 _PATCHES = lazy_pattern(r"(^|/)(initializers|\w*patch\w*|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)|\b[oO]verride\b"
@@ -162,6 +164,8 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
     if declaration and re.search(declaration, removal.file.new.plain):
         return True
     if not removal.definition.parent:
+        if re.search(_PASSED_ON.replace("NAME", re.escape(removal.name)), removal.file.new.plain):
+            return True
         is_imported = file.family == "rust" and removal.name in file.bindings
         is_declared_at_top_level = any(row.first < 0 for row in file.table.declarations(removal.name))
         return is_declared_at_top_level or bool(is_imported and _new_path_of(change, removal.definition))

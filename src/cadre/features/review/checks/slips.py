@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from posixpath import dirname
 
-from cadre.base.model import Role, Skip
+from cadre.base.model import Kind, Role, Skip
 from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.keys import private_keys, vendor_keys
 from cadre.base.secrets.masking import replace, secrets_in
@@ -59,7 +59,10 @@ _SCRIPT_PATH = lazy_pattern(
 )
 _FOR_TESTS = lazy_pattern(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
 _ALWAYS_PRIVATE = lazy_pattern(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
-_LABEL_OF_A_SAMPLE = lazy_pattern(r"(?i)(\b|_)(test|demo|dummy|example|fake|mock|sample)_?(user|admin|pass)")
+_LABEL_OF_A_SAMPLE = lazy_pattern(
+    r"(?i)(\b|_)(test|demo|dummy|example|fake|mock|sample)_?(user|admin|pass)|@example\."
+)
+_NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _PRINTS_FOR_USERS = lazy_pattern(
     r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]"""
@@ -91,10 +94,12 @@ def _hard_to_guess(values: Collection[str]) -> list[str]:
 def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     """Whether a masked value looks generated or chosen as a secret. Masking also hides much that only may be one."""
     value = file.new.plain[start:end]
-    if is_placeholder(value):
+    if is_placeholder(value) or _NAME_OF_A_VARIABLE.fullmatch(value):
         return False
-    label = line_before(file.new.plain, start)
-    if file.role not in (Role.SOURCE, Role.CONFIG) or _LABEL_OF_A_SAMPLE.search(label):
+    label, line = line_before(file.new.plain, start), file.new.plain.count("\n", 0, start) + 1
+    tests = (test for test in file.new.parsed.definitions if test.kind is Kind.TEST or test.name == "tests")
+    is_a_sample = _LABEL_OF_A_SAMPLE.search(label) or any(test.start <= line <= test.end for test in tests)
+    if file.role not in (Role.SOURCE, Role.CONFIG) or is_a_sample:
         # A signed token in a test has long expired, or was signed with the test's own key.
         return is_random(value) and not _MADE_UP.search(value) and not value.startswith("eyJ")
     is_named = re.search(r"(?i)pass|secret", label)

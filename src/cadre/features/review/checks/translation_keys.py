@@ -46,7 +46,7 @@ def _is_catalog(path: str) -> bool:
 
 def _catalog_entry(change: Change, key: str, only_english: bool = False) -> Location | None:
     """Where a catalog declares a key. Code may omit the key's start, or add a namespace that the loader gives."""
-    key = key.rpartition(":")[2]
+    key = _PLURAL.sub("", key.rpartition(":")[2])
     last_part = key.rpartition(".")[2]
     paths = list(filter(_is_catalog, change.holders(last_part) | change.holders(f"{last_part}_other")))
     for path in sorted(paths, key=lambda path: (locale_of(path) != "en", path)):
@@ -153,7 +153,12 @@ def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
             is_lost = not _catalog_entry(change, key, only_english=True)
         else:  # A setting that is only left out has its default.
             is_lost = bool(successor) and not _is_in_other_settings(change, file, key)
-        if is_lost and (places := change.in_order(_uses(change, key))):
+        places = change.in_order(_uses(change, key)) if is_lost else []
+        if (
+            _is_catalog(file.old.path) and "." not in key
+        ):  # A column or a field may be spelled like such a key.
+            places = [place for place in places if _TRANSLATION.search(change.line(place))]
+        if places:
             fate = f"was renamed to `{successor}` in" if successor else "was removed from"
             message = f"The key `{key}` {fate} {shown(file.path)}, and is still used here."
             yield Finding(LEFT_BEHIND, message, places, cause=file.path, subject="" if successor else key)
