@@ -85,6 +85,11 @@ class CodeFile:
     def is_component(self) -> bool:
         return bool(self.definitions) and self.definitions[0].kind is Kind.COMPONENT
 
+    @property
+    def is_template(self) -> bool:
+        """Ruby code shares the rules of scope with Ruby's templates, but is no template."""
+        return self.scoping.is_template and not self.path.endswith((".rb", ".rake"))
+
     def in_import(self, line: int) -> bool:
         return any(imported.line <= line <= imported.end for imported in self.imports)
 

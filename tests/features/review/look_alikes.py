@@ -155,6 +155,48 @@ LOOK_ALIKES = {
         },
         after={"src/cli.rs": "pub struct Color;\n"},
     ),
+    "a controller's method that a library's response has too": Case(
+        before={
+            "app/controllers/bots.rb": "class Bots\n  def read_body\n    1\n  end\nend\n",
+            "app/models/fetch.rb": "class Fetch\n  def run(response)\n    response.read_body\n  end\nend\n",
+        },
+        after={"app/controllers/bots.rb": "class Bots\nend\n"},
+    ),
+    "a deleted patch of a framework": Case(
+        before={
+            "lib/rails_ext/json.rb": "module ActiveRecord\n  class Base\n    def self.has_json\n    end\n  end\nend\n",
+            "app/account.rb": "class Account < ActiveRecord::Base\n  has_json :settings\nend\n",
+        },
+        after={"lib/rails_ext/json.rb": None},
+    ),
+    "an association that is named like a renamed action": Case(
+        before={
+            "log.rb": "class Log\n  def notify_by_email\n  end\nend\n",
+            "pushes.rb": dedent("""\
+                class Pushes
+                  def notify_by_email
+                    head :ok
+                  end
+
+                  def find
+                    includes(:notify_by_email)
+                  end
+                end
+            """),
+        },
+        after={"pushes.rb": Replace("def notify_by_email", "def notify_emails")},
+    ),
+    "a constant that was named like its class": Case(
+        before={"tabs.rb": "module Tabs\n  Set = Set.new([Home, Busy, Dead])\nend\n"},
+        after={"tabs.rb": Replace("Set =", "All =")},
+    ),
+    "a long file that a tool saved": Case(
+        before={
+            "app.py": "def read_only_mode():\n    pass\n\n\nKEPT = 1\n",
+            "App.CodeCanvas": '"node"\n' * 2_100 + '"read_only_mode"\n',
+        },
+        after={"app.py": "KEPT = 1\n"},
+    ),
     "a static that moves into its function": Case(
         before={"src/link.rs": "static HOST_NAME: u8 = 1;\n\nfn host() -> u8 {\n    HOST_NAME\n}\n"},
         after={"src/link.rs": "fn host() -> u8 {\n    static HOST_NAME: u8 = 1;\n    HOST_NAME\n}\n"},
@@ -283,6 +325,10 @@ LOOK_ALIKES = {
             for name in ("Cell", "Diff", "Cache")
         },
         after={f"src/{name}.rs": Replace("Usize", "U16") for name in ("Cell", "Diff")},
+    ),
+    "two files that a formatter went over": Case(
+        before={f"{name}.py": _UNRELATED_WORK.replace(")", ", 'fast')") for name in "abc"},
+        after={f"{name}.py": Replace("'", '"') for name in "ab"},
     ),
     "the fix of a slip in copying": Case(
         before={"repo.py": _handler("repo"), "sync.py": _handler("sync")},

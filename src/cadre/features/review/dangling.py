@@ -6,7 +6,7 @@ from posixpath import basename, dirname
 from cadre.base.model import Kind
 from cadre.features.review.change import Change
 from cadre.features.review.finding import Location
-from cadre.graph.code_file import CodeFile
+from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.modules import Meaning
 from cadre.graph.symbols import Symbol
@@ -137,6 +137,13 @@ def _has_another_receiver(change: Change, file: CodeFile, token: int, owner: str
     return any(symbol.definition.kind is Kind.INTERFACE for symbol in receiver.symbols)
 
 
+def _is_a_callback(file: CodeFile, token: int, definer: str) -> bool:
+    """Whether a Ruby symbol stands in the body of the class that had the method. Elsewhere it may name anything."""
+    line = file.table.line(token)
+    is_in_a_method = any(outer.kind in CALLABLE_KINDS and outer.line < line for outer in file.around(line))
+    return file.path == definer and not is_in_a_method
+
+
 def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> Iterator[Location]:
     """The places where `name` resolved to the old definition `gone`, and now resolves to nothing.
 
@@ -150,8 +157,8 @@ def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> 
                 continue  # No language imports a field.
             if _is_unpacked_anew(change, file, token) or _has_another_receiver(change, file, token, owner):
                 continue
-            if file.table.roles[token] & table.QUOTED and file.path != path:
-                continue  # Outside the class's own file, a Ruby symbol may name any object's method.
+            if file.table.roles[token] & table.QUOTED and not _is_a_callback(file, token, path):
+                continue
             if _is_unresolved(change, file, token) and any(
                 not meaning.is_open and meaning.sure and gone in meaning.symbols
                 for meaning in _meanings_before(change, file, token)

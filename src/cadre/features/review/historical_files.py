@@ -41,6 +41,7 @@ _ACCOUNT_OF_WORK = re.compile(
 )
 _TASK_BOX = re.compile(r"(?m)^ *[-*] \[[ xX]\] ")
 _MANY_TASKS = 15
+_LONGEST_DATA_FILE = 2_000
 _WRITTEN_BY_THE_BUILD = ("auto-imports.d.ts", "components.d.ts", "typed-router.d.ts", "routeTree.gen.ts")
 _HEAD_CHARACTERS = 2_000
 _RECENT_COMMITS = 10
@@ -60,7 +61,8 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     if _HISTORICAL_PATH.search(info.path) or (is_translation and locale != "en"):
         return False
     if info.role is not Role.DOC:
-        return True
+        # A long file of data was saved by a tool.
+        return info.role is Role.CONFIG or bool(locale) or info.lines <= _LONGEST_DATA_FILE
     text = read(info.path)
     is_a_ticket = (
         _TICKET_STATUS.search(text, 0, _HEAD_CHARACTERS) or len(_TASK_BOX.findall(text)) >= _MANY_TASKS

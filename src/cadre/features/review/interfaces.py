@@ -29,7 +29,12 @@ def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
     for path, old in change.earlier.hierarchy.overrides(removal.symbol):
         file = change.graph.file(path)
         if not any(new.parent == old.parent for new in file.named(removal.successor.name)):
-            yield from (Symbol(path, kept) for kept in file.named(removal.name) if kept.parent == old.parent)
+            methods = (
+                kept
+                for kept in file.named(removal.name)
+                if kept.kind is not Kind.FIELD or file.family != "go"
+            )
+            yield from (Symbol(path, kept) for kept in methods if kept.parent == old.parent)
 
 
 def unmatched_members(change: Change, removal: Removal) -> list[Location]:

@@ -78,7 +78,7 @@ def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
     path = removal.file.old.path
     holders = change.holders(removal.name)
     beside = {other for other in holders if dirname(other) == dirname(path)}
-    templates = {other for other in holders if change.graph.file(other).scoping.is_template}
+    templates = {other for other in holders if change.graph.file(other).is_template}
     return change.importers(removal.file.old.path) | beside | templates | change.holders(removal.owner)
 
 

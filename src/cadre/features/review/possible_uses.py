@@ -76,7 +76,7 @@ def _may_see_a_plain_word(change: Change, user: CodeFile, removal: Removal) -> b
     """Whether a bare name of one word may be the removed one, and not a framework's, such as `capture` or `lock!`."""
     if user.scoping.imports_every_name:
         return False
-    is_a_helper = user.scoping.is_template and re.search(r"helper|controller", removal.file.path)
+    is_a_helper = user.is_template and re.search(r"helper|controller", removal.file.path)
     is_a_method = removal.owner and removal.definition.kind in CALLABLE_KINDS
     return not is_a_method or bool(is_a_helper) or user.path in change.holders(removal.owner)
 

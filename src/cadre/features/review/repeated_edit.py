@@ -172,7 +172,13 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
     has_peers = change.role(place.path) in map(change.role, edit.paths)
     if not (has_peers or change.graph.file(place.path).in_import(place.line)):
         return False
-    if has_more and _is_line_for_line(change, edit) and _shares_a_neighbour(change, edit, place):
+    changes_words = WORD.findall(edit.old) != WORD.findall(edit.new)  # A formatter changes only the signs.
+    if (
+        has_more
+        and changes_words
+        and _is_line_for_line(change, edit)
+        and _shares_a_neighbour(change, edit, place)
+    ):
         return True
     if edit.is_widespread or has_more:
         return _stands_alone(change, edit)

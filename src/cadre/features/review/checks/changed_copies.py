@@ -181,5 +181,6 @@ def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
 def changed_copies(change: Change) -> Iterator[Finding]:
     for file in change.files:
         is_edited_code = file.role is Role.SOURCE and file.status == "changed" and is_code(file.language)
-        if is_edited_code and len(file.added) <= _LARGEST_CHANGE_OF_FILE and not locale_of(file.path):
+        size = max(len(file.added), len(file.removed))
+        if is_edited_code and size <= _LARGEST_CHANGE_OF_FILE and not locale_of(file.path):
             yield from _findings_in(change, file)

@@ -21,7 +21,7 @@ from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeF
 from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
-from cadre.syntax.languages import is_code
+from cadre.syntax.languages import family, is_code
 from cadre.syntax.name_table import Form
 from cadre.syntax.roles import is_migration
 from cadre.syntax.scoping import is_distinctive
@@ -150,9 +150,10 @@ def _needs_its_import(change: Change, path: str, name: str) -> bool:
 def _may_still_exist(change: Change, removal: Removal) -> bool:
     """Whether the name may still work though its definition is gone."""
     file = change.graph.file(removal.file.path)
-    # A patch opens a library's module again, and the module is there without the patch.
-    is_a_ruby_module = removal.definition.kind in OWNER_KINDS and file.family == "ruby"
-    if is_a_ruby_module and (_PATCHES.search(file.path) or _is_a_gem(change, removal.name)):
+    # A patch opens a library's module again, and the library may do without the patch what that did.
+    is_in_a_module = removal.definition.kind in OWNER_KINDS or removal.owner
+    is_a_patch = _PATCHES.search(file.path) or _is_a_gem(change, removal.name)
+    if family(removal.file.language) == "ruby" and is_in_a_module and is_a_patch:
         return True
     if (
         removal.name in _GIVEN_TO_EVERY_MODEL
@@ -199,6 +200,8 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
     if _may_still_exist(change, removal):
         return []
     places = list(dangling_uses(change, removal.symbol, removal.name))
+    if removal.successor:  # In `All = Set.new`, which was `Set = Set.new`, the old name is a library's.
+        places = [place for place in places if place != (removal.file.path, removal.successor.line)]
     if _is_defined_elsewhere(change, removal.name):
         places += unmatched_members(change, removal)
         is_a_component = removal.definition.kind is Kind.COMPONENT
