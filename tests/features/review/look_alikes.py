@@ -197,6 +197,21 @@ LOOK_ALIKES = {
         },
         after={"app.py": "KEPT = 1\n"},
     ),
+    "an interface that now spells a column in camel case": Case(
+        before={
+            "audit.ts": "export interface Entry {\n  entity_type: string;\n}\n",
+            "schema.ts": "export const log = table({ kind: text('entity_type') });\n",
+        },
+        after={"audit.ts": Replace("entity_type", "entityType")},
+    ),
+    "numbered SQL files and their snapshot": Case(
+        before={
+            "cart.py": "class Cart:\n    gift_note = ''\n    total = 0\n",
+            "drizzle/0001_cart.sql": "ALTER TABLE cart ADD gift_note text;\n",
+            "drizzle/meta/0001_snapshot.json": '{"gift_note": {}}\n',
+        },
+        after={"cart.py": Replace("gift_note", "gift_text")},
+    ),
     "a static that moves into its function": Case(
         before={"src/link.rs": "static HOST_NAME: u8 = 1;\n\nfn host() -> u8 {\n    HOST_NAME\n}\n"},
         after={"src/link.rs": "fn host() -> u8 {\n    static HOST_NAME: u8 = 1;\n    HOST_NAME\n}\n"},

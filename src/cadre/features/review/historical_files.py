@@ -24,6 +24,7 @@ _HISTORICAL_PATH = re.compile(
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)specs/\d{3}-
     | (implementation|review|audit|analysis|report|plan|handoff|summary)s?\.md$
+    | (^|/)\d{3,}[_-][^/]*\.sql$ | snapshot\.json$
     | baseline[^/]*$ | (^|/)\.\w+ignore$ | llms-full\.txt$
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
     """

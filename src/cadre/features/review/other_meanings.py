@@ -59,13 +59,15 @@ def _is_the_definition(change: Change, mention: Mention, removal: Removal) -> bo
 
 
 def _describes_outside_data(removal: Removal, mentions: Sequence[Mention]) -> bool:
-    """Whether a dropped field of an interface only described objects, which may well keep their key."""
+    """Whether an interface dropped or respelled a field that only described objects, which may well keep their key."""
+    new_name = removal.successor.name if removal.successor else removal.name
+    is_the_same_word = new_name.replace("_", "").lower() == removal.name.replace("_", "").lower()
     owners = (
         old for old in removal.file.old.parsed.definitions if old.qualified == removal.definition.parent
     )
     return (
         removal.definition.kind is Kind.FIELD
-        and not removal.successor
+        and is_the_same_word
         and any(owner.kind in (Kind.INTERFACE, Kind.TYPE, Kind.VARIABLE) for owner in owners)
         and any(mention.context not in (Context.DOC, Context.COMMENT) for mention in mentions)
     )
@@ -115,14 +117,15 @@ def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_
     if removal.is_in_a_test and removal.definition.kind is Kind.MODULE and in_code:
         return True
     # A name that several source files have as a whole string, such as an action's, lives on as that string.
-    in_data = {mention.location.path for mention in mentions if mention.context is Context.DATA}
     quoted = re.compile(rf"[\"']{re.escape(removal.name)}[\"']")
     quoting = {mention.location.path for mention in mentions if quoted.search(mention.match.string)}
+    in_prose = (Context.DOC, Context.COMMENT)
+    outside_prose = {mention.location.path for mention in mentions if mention.context not in in_prose}
     is_an_identifier = sum(change.role(path) is Role.SOURCE for path in quoting) > 1 or any(
         map(locale_of, quoting)
     )
     return (
         (is_an_identifier and removal.definition.kind in CALLABLE_KINDS)
         or any(_is_written_anew(change, mention) for mention in mentions)
-        or _is_too_widespread(change, removal, len(in_code if removal.successor else in_code | in_data))
+        or _is_too_widespread(change, removal, len(outside_prose))
     )
