@@ -212,6 +212,30 @@ LOOK_ALIKES = {
         },
         after={"cart.py": Replace("gift_note", "gift_text")},
     ),
+    "a method that moves into the subclasses": Case(
+        before={
+            "base.py": "class Base:\n    def run(self):\n        self.stop_all()\n\n    def stop_all(self):\n        pass\n",
+            "fork.py": "from base import Base\n\n\nclass Fork(Base):\n    pass\n",
+        },
+        after={
+            "base.py": Replace("\n    def stop_all(self):\n        pass\n", ""),
+            "fork.py": Replace("    pass", "    def stop_all(self):\n        pass"),
+        },
+    ),
+    "a deleted class whose method sockets have too": Case(
+        before={
+            "util/net.py": "class Connection:\n    def sendall(self):\n        pass\n",
+            "plugins/mpd.py": "# Connection to the player.\ndef play(sock):\n    sock.sendall()\n",
+        },
+        after={"util/net.py": None},
+    ),
+    "a Rust type that is named like an imported folder": Case(
+        before={
+            "src/voice.rs": "pub struct AudioRecorder;\npub struct Kept;\n",
+            "web/dialog.ts": "import record from '../AudioRecorder/hook';\n",
+        },
+        after={"src/voice.rs": "pub struct Kept;\n"},
+    ),
     "a static that moves into its function": Case(
         before={"src/link.rs": "static HOST_NAME: u8 = 1;\n\nfn host() -> u8 {\n    HOST_NAME\n}\n"},
         after={"src/link.rs": "fn host() -> u8 {\n    static HOST_NAME: u8 = 1;\n    HOST_NAME\n}\n"},
@@ -265,6 +289,10 @@ LOOK_ALIKES = {
     "a parameter that is called params": Case(
         before={"a.rb": "def render(file, params: {}, **rest)\nend\n\nrender(1, params: 2)\n"},
         after={"a.rb": Replace("**rest", "prompt: nil")},
+    ),
+    "a script's parameter that is called self": Case(
+        before={"a.ts": "function glob(a: string, b: string, c: string) {}\nglob('1', '2', '3');\n"},
+        after={"a.ts": Replace("a: string", "self: string")},
     ),
     "a Rails scope that gets another body": Case(
         before={
@@ -344,6 +372,11 @@ LOOK_ALIKES = {
     "two files that a formatter went over": Case(
         before={f"{name}.py": _UNRELATED_WORK.replace(")", ", 'fast')") for name in "abc"},
         after={f"{name}.py": Replace("'", '"') for name in "ab"},
+    ),
+    "an edit within one package, with an equal line in another": Case(
+        before={f"{name}/package.json": "{}\n" for name in ("web", "site")}
+        | {f"{name}.ts": "show(user.name.charAt(0));\n" for name in ("web/a", "web/b", "site/a")},
+        after={f"web/{name}.ts": Replace("user.name.charAt(0)", "initials(user)") for name in "ab"},
     ),
     "the fix of a slip in copying": Case(
         before={"repo.py": _handler("repo"), "sync.py": _handler("sync")},

@@ -36,7 +36,9 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     if mention.context is Context.CODE:
         return may_be_a_use(change, mention, removal)
     is_a_file_name = _FILE_EXTENSION.match(mention.match.string, mention.match.end())
-    if is_a_file_name or change.is_deliberate(mention):
+    is_in_an_import = change.graph.file(mention.location.path).in_import(mention.location.line)
+    is_an_imported_path = is_in_an_import and mention.context is Context.STRING
+    if is_a_file_name or is_an_imported_path or change.is_deliberate(mention):
         return False
     # An example that defines the name for itself does not speak of the project's definition.
     is_in_a_doc = mention.context is Context.DOC
@@ -79,7 +81,10 @@ def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
     holders = change.holders(removal.name)
     beside = {other for other in holders if dirname(other) == dirname(path)}
     templates = {other for other in holders if change.graph.file(other).is_template}
-    return change.importers(removal.file.old.path) | beside | templates | change.holders(removal.owner)
+    if not (is_compound(removal.name) or change.graph.file(removal.file.path).named(removal.owner)):
+        # The type is gone too, and names such as `Connection` and `recv` are any library's.
+        return change.importers(path) | {removal.file.path} | beside | templates
+    return change.importers(path) | beside | templates | change.holders(removal.owner)
 
 
 def _is_a_private_value(removal: Removal) -> bool:

@@ -82,6 +82,29 @@ def _redeclared_names(change: Change) -> set[str]:
     }
 
 
+def _package_of(change: Change, path: str) -> str:
+    """The nearest folder above a file that has a manifest."""
+    folder = dirname(path)
+    while folder and not any(f"{folder}/{name}" in change.view.files for name in _MANIFESTS):
+        folder = dirname(folder)
+    return folder
+
+
+def _is_in_another_package(change: Change, edit: RepeatedEdit, place: Location) -> bool:
+    """Whether the edit stayed within one package, and the line is in another one and is no import."""
+    packages = {_package_of(change, path) for path in edit.paths}
+    is_an_import = change.graph.file(place.path).in_import(place.line)
+    return len(packages) == 1 and _package_of(change, place.path) not in packages and not is_an_import
+
+
+def _uses_what_was_redeclared(change: Change, edit: RepeatedEdit, place: Location) -> bool:
+    """Whether the line names something that the change redeclared, and that its own package has no namesake of."""
+    package = _package_of(change, place.path)
+    names = change.once(_redeclared_names).intersection(WORD.findall(edit.old))
+    unchanged = (set(change.graph.modules.definers(name)) - change.by_path.keys() for name in names)
+    return any(all(_package_of(change, path) != package for path in paths) for paths in unchanged)
+
+
 def _other_changed_lines(file: FileChange, edit: RepeatedEdit) -> int:
     """How many lines of a file changed for another reason, as they have none of the words that the edit swaps."""
     swapped = set(WORD.findall(edit.old)) ^ set(WORD.findall(edit.new))
@@ -164,10 +187,10 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
     if len(edit.paths) == 1:
         is_doubtful = _is_particular_to_its_file(edit, place) or _may_be_chance(change, edit, place)
         return _stands_alone(change, edit) and not is_doubtful
-    # A line that uses what the change redeclared must follow, unless its file has a definition of that name.
-    own_names = {definition.name for definition in change.graph.file(place.path).definitions}
-    if not (change.once(_redeclared_names) - own_names).isdisjoint(WORD.findall(edit.old)):
+    if _uses_what_was_redeclared(change, edit, place):
         return True
+    if _is_in_another_package(change, edit, place):
+        return False
     # A test may merely repeat a line of the source, for a purpose of its own.
     has_peers = change.role(place.path) in map(change.role, edit.paths)
     if not (has_peers or change.graph.file(place.path).in_import(place.line)):

@@ -19,7 +19,12 @@ from cadre.syntax.languages import family
 
 _LONGEST_CALL = 200
 _MEANT_TO_FAIL = lazy_pattern(r"type: ignore\[call-arg|@ts-expect-error")
-_SELF_PARAMETER = lazy_pattern(r"(&('\w+ )?)?(mut )?(self|cls|this)\b")
+_SELF_PARAMETERS = {
+    "python": r"(self|cls)\b",
+    "rust": r"(&('\w+ )?)?(mut )?self\b",
+    "typescript": r"this\b",
+    "csharp": r"this\b",
+}
 _VARIADIC = lazy_pattern(r"^\*(?!\*)\w|\.\.\.|^vararg \w|^params \S+ \w")
 _HAS_DEFAULT = lazy_pattern(r"(?<![=!<>])=(?![=>])|^(\w+ )*[\w$]+\?")
 _KEYWORD_ARGUMENT = {"python": "=(?!=)", "kotlin": r"\s*=(?!=)"} | dict.fromkeys(
@@ -86,7 +91,8 @@ def _read_signature(definition: Definition, language: str) -> Signature | None:
     is_bound = language == "python" and definition.kind is Kind.METHOD and not is_static
     parameters, is_variadic, takes_any_keyword, is_past_star = [], False, False, False
     for position, text in enumerate(written):
-        if text in ("/", "void") or (not position and (is_bound or _SELF_PARAMETER.match(text))):
+        is_self = is_bound or (language in _SELF_PARAMETERS and re.match(_SELF_PARAMETERS[language], text))
+        if text in ("/", "void") or (is_self and not position):
             continue
         if text.startswith("**"):
             takes_any_keyword = True
@@ -154,6 +160,13 @@ def _objection(signature: Signature, call: Call, language: str) -> str:
     return ""
 
 
+def _passes_it_on(change: Change, method: Symbol, place: Location, column: int) -> bool:
+    """Whether a method calls another object's method of the same name, as the wrapper of a library's client does."""
+    is_inside = place.path == method.path and method.definition.line <= place.line <= method.definition.end
+    before = change.line(place)[:column]
+    return is_inside and before.endswith(".") and not before.endswith(("self.", "this."))
+
+
 def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Location, Call | None]]:
     callee = change.graph.called_as(target)
     uses, unread = by_name(change.graph, callee)
@@ -164,6 +177,7 @@ def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Loca
     for use in uses:
         path, line = use.site.path, use.site.line
         is_a_call = use.site.sure and use.kind == "call" and use.column >= 0
+        is_a_call = is_a_call and not _passes_it_on(change, target, Location(path, line), use.column)
         if is_a_call and change.is_kept_current(path) and change.can_reach(path, target.path):
             start = use.column + len(use.name)
             code, text = (

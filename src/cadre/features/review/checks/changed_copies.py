@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from posixpath import dirname
 from typing import NamedTuple
 
 from cadre.base.model import Role
@@ -151,6 +152,8 @@ def _suits_the_copy(change: Change, old: str, new: str, edited: Location, copy: 
         around = change.graph.file(place.path).around(place.line)
         return set(terms(" ".join([place.path, *(definition.name for definition in around)])))
 
+    if ".." in old and ".." not in new and dirname(copy.path) != dirname(edited.path):
+        return True  # A relative path depends on its file's folder.
     dropped = set(terms(old)) - set(terms(new))
     return not dropped.isdisjoint(own_terms(copy) - own_terms(edited))
 

@@ -137,6 +137,20 @@ def _may_come_from_its_includer(change: Change, removal: Removal) -> bool:
     return is_in_a_mixin and not removal.successor and len(change.graph.modules.definers(removal.name)) > 1
 
 
+def _has_moved_into_subclasses(change: Change, removal: Removal) -> bool:
+    """Whether the change gave the method to a subclass, in a language where a base class can still call it."""
+    file, graph = change.graph.file(removal.file.path), change.graph
+    if file.family not in ("python", "ruby", "php") or removal.definition.kind is not Kind.METHOD:
+        return False
+    namesakes = graph.names.members_named(removal.name, file.family)
+    new = (member for member in namesakes if member.definition.line in change.added_lines(member.path))
+    return any(
+        base.definition.qualified == removal.definition.parent
+        for owner in filter(None, map(graph.hierarchy.owner, new))
+        for base in graph.names.ancestors(owner)
+    )
+
+
 def _has_auto_imports(change: Change) -> bool:
     """Whether the project's build adds imports, as Nuxt does, so that a function can be used from any file."""
     return any(path.endswith(_SIGNS_OF_AUTO_IMPORTS) for path in change.view.files)
@@ -175,6 +189,7 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)
+        or _has_moved_into_subclasses(change, removal)
     )
 
 

@@ -74,6 +74,7 @@ _REPORTS_AN_ERROR = lazy_pattern(
 _ONLY_WHEN_ASKED = lazy_pattern(r"(?i)\bif\b.*(debug|verbose|\bdev)|eslint-disable|noqa|nolint")
 _NAME_OF_A_LOGGER = lazy_pattern(r"[Ll]ogger|\b(log|print|debug|dump|trace)(\b|[A-Z_])")
 _MANY_PRINTS = 4
+_LONGEST_WARNING = 6
 _SHORTEST_SECRET = 7
 _MOST_FILES_READ = 60
 _USUAL_SHARE = 0.08
@@ -169,7 +170,8 @@ def _may_be_meant_to_stay(change: Change, file: FileChange, number: int) -> bool
     """Whether a print is a message for users, a report of an error, or a part of the program's own logging."""
     line, above = file.new.lines[number - 1], "".join(file.new.lines[max(number - 2, 0) : number - 1])
     functions = " ".join(outer.name for outer in change.graph.file(file.path).around(number))
-    if _ONLY_WHEN_ASKED.search(f"{above} {line}") or _NAME_OF_A_LOGGER.search(functions):
+    follows_a_warning = "console.warn(" in "".join(file.new.lines[max(number - _LONGEST_WARNING, 0) : number])
+    if follows_a_warning or _ONLY_WHEN_ASKED.search(f"{above} {line}") or _NAME_OF_A_LOGGER.search(functions):
         return True
     is_a_message = _PRINTS_FOR_USERS.search(line) or _REPORTS_AN_ERROR.search(line)
     return bool(is_a_message) and "debug" not in line.lower()
