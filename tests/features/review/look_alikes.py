@@ -236,6 +236,13 @@ LOOK_ALIKES = {
         },
         after={"src/voice.rs": "pub struct Kept;\n"},
     ),
+    "a test's inner helper that is named like a key in the docs": Case(
+        before={
+            "tests/test_auth.py": "class TestAuth:\n    def httpGet(self):\n        pass\n\n    KEPT = 1\n",
+            "docs/probes.md": "Set `httpGet:` in the probe.\n",
+        },
+        after={"tests/test_auth.py": "class TestAuth:\n    KEPT = 1\n"},
+    ),
     "a static that moves into its function": Case(
         before={"src/link.rs": "static HOST_NAME: u8 = 1;\n\nfn host() -> u8 {\n    HOST_NAME\n}\n"},
         after={"src/link.rs": "fn host() -> u8 {\n    static HOST_NAME: u8 = 1;\n    HOST_NAME\n}\n"},
@@ -378,6 +385,18 @@ LOOK_ALIKES = {
         | {f"{name}.ts": "show(user.name.charAt(0));\n" for name in ("web/a", "web/b", "site/a")},
         after={f"web/{name}.ts": Replace("user.name.charAt(0)", "initials(user)") for name in "ab"},
     ),
+    "two lines of one file that choose another member, while a third keeps its own": Case(
+        before={
+            "modes.py": "class Header:\n    Spaced = 1\n    Tight = 2\n",
+            "grep.py": "".join(f"def {name}():\n    return draw(Header.Spaced)\n\n\n" for name in "abc"),
+        },
+        after={
+            "grep.py": "".join(
+                f"def {name}():\n    return draw(Header.{member})\n\n\n"
+                for name, member in zip("abc", ("Tight", "Tight", "Spaced"), strict=True)
+            )
+        },
+    ),
     "the fix of a slip in copying": Case(
         before={"repo.py": _handler("repo"), "sync.py": _handler("sync")},
         after={"sync.py": Replace("DeleteRepo", "DeleteSync")},
@@ -399,6 +418,10 @@ LOOK_ALIKES = {
                 }
             """),
         },
+    ),
+    "the type of a password in a schema": Case(
+        before={"a.py": "A = 1\n"},
+        after={"workflow_schema.json": '{\n  "password": "non-empty-string"\n}\n'},
     ),
     "a test user's password": Case(
         before={"a.ts": "export {};\n"},

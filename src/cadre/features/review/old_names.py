@@ -104,7 +104,9 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
         places += _mentions_in_other_case(change, removal.name, removal.successor.name)
     paths = change.files_with(removal.name)
     if removal.file.role is Role.EXAMPLE or removal.is_in_a_test:
-        other_roles = (Role.SOURCE, Role.CONFIG)
+        # Docs name tests and their shared helpers, but not the short helpers inside those.
+        is_inner = removal.is_in_a_test and removal.owner and not removal.has_a_long_name
+        other_roles = (Role.SOURCE, Role.CONFIG, Role.DOC) if is_inner else (Role.SOURCE, Role.CONFIG)
         paths = [path for path in paths if change.role(path) not in other_roles or path == removal.file.path]
     if len(paths) > _MOST_FILES and is_compound(removal.name) and is_distinctive(removal.name):
         change.unfinished.append(

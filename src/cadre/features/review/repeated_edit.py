@@ -186,7 +186,9 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
         return False
     if len(edit.paths) == 1:
         is_doubtful = _is_particular_to_its_file(edit, place) or _may_be_chance(change, edit, place)
-        return _stands_alone(change, edit) and not is_doubtful
+        # Where one name of the project gave way to another, the line that is left is likely to need the first.
+        is_a_swap = any(map(change.graph.modules.definers, edit.dropped_words))
+        return _stands_alone(change, edit) and not (is_doubtful or is_a_swap)
     if _uses_what_was_redeclared(change, edit, place):
         return True
     if _is_in_another_package(change, edit, place):

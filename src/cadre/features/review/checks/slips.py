@@ -100,7 +100,7 @@ def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     label, line = line_before(file.new.plain, start), file.new.plain.count("\n", 0, start) + 1
     tests = (test for test in file.new.parsed.definitions if test.kind is Kind.TEST or test.name == "tests")
     is_a_sample = _LABEL_OF_A_SAMPLE.search(label) or any(test.start <= line <= test.end for test in tests)
-    if file.role not in (Role.SOURCE, Role.CONFIG) or is_a_sample:
+    if file.role not in (Role.SOURCE, Role.CONFIG) or is_a_sample or file.path.endswith("schema.json"):
         # A signed token in a test has long expired, or was signed with the test's own key.
         return is_random(value) and not _MADE_UP.search(value) and not value.startswith("eyJ")
     is_named = re.search(r"(?i)pass|secret", label)
