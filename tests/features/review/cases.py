@@ -654,6 +654,22 @@ HALF_DONE = {
         after={f"{name}.ts": Replace("_debug from 'debug'", "{ createDebug } from 'obug'") for name in "ab"},
         places=["c.ts:1"],
     ),
+    "a method of a dispatcher, which is named like a gem": Case(
+        before={
+            "Gemfile": 'gem "redis"\n',
+            "lib/dispatcher.rb": "class Dispatcher\n  def run\n    redis.ping\n  end\n\n  def redis\n  end\nend\n",
+        },
+        after={"lib/dispatcher.rb": Replace("\n  def redis\n  end\n", "")},
+        places=["lib/dispatcher.rb:3"],
+    ),
+    "a moved file in a bundler's alias": Case(
+        before={
+            "src/shop/money.js": "export const total = 1;\n",
+            "vite.config.js": "export default { alias: { money: './src/shop/money.js' } };\n",
+        },
+        after={"src/shop/money.js": None, "src/shop/cash.js": "export const total = 1;\n"},
+        places=["vite.config.js:1"],
+    ),
     "two of three places": Case(
         before={
             "a.py": dedent("""\

@@ -30,7 +30,9 @@ Result = TypeVar("Result")
 _LONGEST_LINE = 1_000
 _MOST_TERMS = 4
 _LONGEST_REMARK = 5
-_KEPT_FOR_OLD_USERS = re.compile(r"(?i)\b(alias(es)?|legacy|deprecated|backwards?.compat\w*)\b")
+_KEPT_FOR_OLD_USERS = re.compile(
+    r"(?i)\b(aliases|an alias|alias (for|of)|legacy|deprecated|backwards?.compat\w*)\b"
+)
 _EXPECTS_AN_ERROR = re.compile(r"\braises\(|assertRaises|toThrow|raise_error")
 _STARTS_A_COMMENT = re.compile(r"\s*(#|//|/?\*|<!--|--\s|;)")
 

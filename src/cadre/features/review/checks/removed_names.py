@@ -35,7 +35,7 @@ _DECLARED_IN_PASSING = {
     "vue": r"\bNAME: \{\s*type:",
 }
 _PASSED_ON = r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
-_PATCHES = lazy_pattern(r"(^|/)(initializers|\w*patch\w*|\w+_ext(ensions?)?)[/.]")
+_PATCHES = lazy_pattern(r"(^|/)(initializers|(\w+_|monkey)?patch(es)?(_\w+)?|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)|\b[oO]verride\b"
 )
@@ -48,7 +48,6 @@ _SUPPLIES_MEMBERS = lazy_pattern(
     )"""
 )
 _MIXIN = lazy_pattern(r"\s*(?:extend|include|prepend) +(?:\w+::)*(\w+)$")
-_GIVEN_TO_EVERY_MODEL = ("id", "objects", "pk")
 _CALLBACKS = ("validate", "before_", "after_", "around_", "skip_")
 _STANDARD_DERIVES = lazy_pattern(
     r"#\[derive\(((Clone|Copy|Debug|Default|(Des|S)erialize|Display|(Partial)?(Eq|Ord)|Hash),? ?)+\)\]"
@@ -109,10 +108,22 @@ def _has_a_base(graph: Graph, file: CodeFile, removal: Removal, only_from_a_libr
     )
 
 
-def _is_a_gem(change: Change, name: str) -> bool:
-    """Whether a Ruby module is named after a library that the project depends on, as `FactoryBot` is."""
-    gem = re.compile(rf"""gem ["']{"[_-]?".join(name)}(["']|[_-]rails)""", re.IGNORECASE)
-    return "Gemfile" in change.view.files and bool(gem.search(change.text("Gemfile")))
+def _is_a_patch(change: Change, removal: Removal) -> bool:
+    """Whether Ruby code had opened a library's module again. The library may well work without that patch."""
+    is_a_module = removal.definition.kind in OWNER_KINDS
+    if family(removal.file.language) != "ruby" or not (is_a_module or removal.owner):
+        return False
+    # The module `FactoryBot` belongs to the gem `factory_bot`.
+    gem = rf"""(?i)gem ["']{"[_-]?".join(map(re.escape, removal.name))}(["']|[_-]rails)"""
+    is_a_gem = is_a_module and "Gemfile" in change.view.files and re.search(gem, change.text("Gemfile"))
+    return bool(is_a_gem or _PATCHES.search(removal.file.path))
+
+
+def _is_given_to_every_model(change: Change, removal: Removal) -> bool:
+    """Whether a Python class lost a member that Django's base class supplies."""
+    file = change.graph.file(removal.file.path)
+    is_supplied = removal.name in ("id", "objects", "pk") and file.family == "python"
+    return is_supplied and _has_a_base(change.graph, file, removal)
 
 
 def _may_be_inherited(change: Change, removal: Removal) -> bool:
@@ -164,16 +175,7 @@ def _needs_its_import(change: Change, path: str, name: str) -> bool:
 def _may_still_exist(change: Change, removal: Removal) -> bool:
     """Whether the name may still work though its definition is gone."""
     file = change.graph.file(removal.file.path)
-    # A patch opens a library's module again, and the library may do without the patch what that did.
-    is_in_a_module = removal.definition.kind in OWNER_KINDS or removal.owner
-    is_a_patch = _PATCHES.search(file.path) or _is_a_gem(change, removal.name)
-    if family(removal.file.language) == "ruby" and is_in_a_module and is_a_patch:
-        return True
-    if (
-        removal.name in _GIVEN_TO_EVERY_MODEL
-        and file.family == "python"
-        and _has_a_base(change.graph, file, removal)
-    ):
+    if _is_a_patch(change, removal) or _is_given_to_every_model(change, removal):
         return True
     declaration = _DECLARED_IN_PASSING.get(removal.file.language, "").replace("NAME", re.escape(removal.name))
     if declaration and re.search(declaration, removal.file.new.plain):
