@@ -98,7 +98,10 @@ def _is_in_another_package(change: Change, edit: RepeatedEdit, place: Location) 
 
 
 def _uses_what_was_redeclared(change: Change, edit: RepeatedEdit, place: Location) -> bool:
-    """Whether the line names something that the change redeclared, and that its own package has no namesake of."""
+    """Whether the line names a type or function that the change removed or gave another signature.
+
+    That does not count if an unchanged file of the line's own package defines the same name.
+    """
     package = _package_of(change, place.path)
     names = change.once(_redeclared_names).intersection(WORD.findall(edit.old))
     unchanged = (set(change.graph.modules.definers(name)) - change.by_path.keys() for name in names)
@@ -176,7 +179,10 @@ def _is_particular_to_its_file(edit: RepeatedEdit, place: Location) -> bool:
 
 
 def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location], has_more: bool) -> bool:
-    """Whether the lines that are left need the edit too. `has_more` is the answer of `has_more_old_lines` for them."""
+    """Whether the lines that are left need the edit too.
+
+    `has_more` says that their file also has other code which the change took out of the edited files.
+    """
     place = left[0]
     # A line that stays in several files was more likely left on purpose than forgotten in each.
     if any(other.path != place.path for other in left):
@@ -197,7 +203,7 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
     has_peers = change.role(place.path) in map(change.role, edit.paths)
     if not (has_peers or change.graph.file(place.path).in_import(place.line)):
         return False
-    changes_words = WORD.findall(edit.old) != WORD.findall(edit.new)  # A formatter changes only the signs.
+    changes_words = WORD.findall(edit.old) != WORD.findall(edit.new)  # A formatter changes no word.
     if (
         has_more
         and changes_words
@@ -207,6 +213,9 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
         return True
     if edit.is_widespread or has_more:
         return _stands_alone(change, edit)
-    doubts = (_may_be_chance, _imports_something_else)
-    is_doubtful = _is_a_choice(change, edit) or any(doubt(change, edit, place) for doubt in doubts)
+    is_doubtful = (
+        _is_a_choice(change, edit)
+        or _may_be_chance(change, edit, place)
+        or _imports_something_else(change, edit, place)
+    )
     return _stands_alone(change, edit) and not is_doubtful

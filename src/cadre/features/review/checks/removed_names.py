@@ -34,7 +34,8 @@ _DECLARED_IN_PASSING = {
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
     "vue": r"\bNAME: \{\s*type:",
 }
-_PASSED_ON = r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
+# A statement that exports a library's definition under the name.
+_EXPORTED_FROM_A_LIBRARY = r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
 _PATCHES = lazy_pattern(r"(^|/)(initializers|(\w+_|monkey)?patch(es)?(_\w+)?|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)|\b[oO]verride\b"
@@ -181,7 +182,9 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
     if declaration and re.search(declaration, removal.file.new.plain):
         return True
     if not removal.definition.parent:
-        if re.search(_PASSED_ON.replace("NAME", re.escape(removal.name)), removal.file.new.plain):
+        if re.search(
+            _EXPORTED_FROM_A_LIBRARY.replace("NAME", re.escape(removal.name)), removal.file.new.plain
+        ):
             return True
         is_imported = file.family == "rust" and removal.name in file.bindings
         is_declared_at_top_level = any(row.first < 0 for row in file.table.declarations(removal.name))
