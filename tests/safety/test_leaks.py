@@ -62,6 +62,22 @@ def test_a_value_from_env_is_in_no_reply_store_or_export(project, home, monkeypa
     assert value not in json.dumps(review)
 
 
+@pytest.mark.parametrize("line", ["SALT={}", 'SALT="{}"', "export SALT={}", "SALT = {}"])
+def test_a_value_from_env_is_masked_whatever_its_name(project, line):
+    value = "k9#Lm2!xQ-77zz"
+    project.write({".env": f"EMPTY=\n{line.format(value)}\n", ".gitignore": ".env\n"})
+    project.commit({"notes.md": f"It is {value} for now.\n"})
+    assert f"It is {MASK} for now." in project.ask("smart_read", filePath="notes.md", mode="raw").text
+
+
+def test_ordinary_settings_from_env_are_neither_masked_nor_reported(project):
+    settings = "PORT=3000\nAPI_VERSION=v1\nLANG=en_US.UTF-8\nTZ=Etc/GMT+3\nJAVA_OPTS=-Xmx2048m\n"
+    project.commit({".gitignore": ".env\n"})
+    project.write({".env": settings, "run.sh": settings})
+    assert MASK not in project.ask("smart_read", filePath="run.sh", mode="raw").text
+    assert project.ask("smart_review").data["concerns"] == 0
+
+
 def test_a_value_that_becomes_known_later_is_masked_from_then_on(project):
     value = VALUES[0]
     project.commit({".gitignore": ".env\n"})

@@ -30,9 +30,15 @@ from cadre.base.text.patterns import lazy_pattern
 
 _SHORTEST_KNOWN = 8
 _SHORTEST_PART = 10
+# A whole line is a value, unless it has the form `NAME=value`.
 _ANY_VALUE = lazy_pattern(
-    r"""(?:^|[=:])[ \t]*["']?([^\s"',]{8,4096})["']?,?[ \t]*(?:[ \t]#.*)?$|password[ \t]+(\S{8,256})""",
+    r"""(?:^(?![ \t]*[\w.]+=(?!=*$))|[=:])[ \t]*["']?([^\s"',]{8,4096})["']?,?[ \t]*(?:[ \t]#.*)?$"""
+    r"|password[ \t]+(\S{8,256})",
     re.MULTILINE,
+)
+# Words and numbers with signs between them, such as `en_US.UTF-8`, `Etc/GMT+3` or `-Xmx2048m`.
+_ORDINARY_SETTING = lazy_pattern(
+    r"(?=.*\d)(?=.*[-_./+=])(?>[-_./+=]*(?>[A-Z]+[a-z]*|[a-z]*)\d*[A-Za-z]?(?![^-_./+=])){1,12}"
 )
 _ADDRESS = lazy_pattern(
     r"^[\w.-]+\.[a-z]{2,}(?::\d+)?$|^[\w.+-]+@[\w.-]+\.[a-z]{2,}$|^[.~]?/[a-z]|^[a-z]+(?:[_-][a-z]+)*[_-]?\d{1,2}$"
@@ -114,12 +120,16 @@ def is_distinctive(value: str) -> bool:
     )
 
 
+def _is_ordinary(value: str) -> bool:
+    return bool(re.fullmatch(r"[a-z\d_.:/-]+", value) or _ORDINARY_SETTING.fullmatch(value))
+
+
 def values_in_secret_file(text: str) -> set[str]:
     """The secret values in a file such as `.env`, where a value counts as secret whatever its name."""
     by_rule = {text[start:end] for start, end in secrets_in(text, TextKind.SETTINGS)}
     all_values = {match[1] or match[2] for match in _ANY_VALUE.finditer(text)}
     long_words = {value for value in by_rule if len(value) >= 12 and not SECRET_WORD.search(value)}
-    unusual = {value for value in all_values if is_random(value) or not re.fullmatch(r"[a-z\d_.:/-]+", value)}
+    unusual = {value for value in all_values if is_random(value) or not _is_ordinary(value)}
     return long_words | set(filter(is_distinctive, by_rule | unusual))
 
 
