@@ -19,7 +19,7 @@ def _word_pairs(text: str) -> Counter[tuple[str, str]]:
     return Counter(pairwise(["", *WORD.findall(text)]))
 
 
-def _similarity(first: str, second: str) -> float:
+def similarity(first: str, second: str) -> float:
     """The share of pairs of neighbouring words that two texts have in common, from 0 to 1. Layout does not count."""
     first_pairs, second_pairs = _word_pairs(first), _word_pairs(second)
     return 2 * (first_pairs & second_pairs).total() / (first_pairs.total() + second_pairs.total() or 1)
@@ -31,7 +31,7 @@ def _most_similar_first(scores: Mapping[Key, float]) -> list[Key]:
 
 def similar_to(text: str, candidates: Mapping[Key, str]) -> list[Key]:
     """The keys of the candidates that resemble the text, the most similar first. Ties keep their order."""
-    return _most_similar_first({key: _similarity(text, candidate) for key, candidate in candidates.items()})
+    return _most_similar_first({key: similarity(text, candidate) for key, candidate in candidates.items()})
 
 
 def renamed_definition(old_name: str, old_code: str, candidates: Mapping[Key, tuple[str, str]]) -> Key | None:

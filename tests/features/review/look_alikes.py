@@ -23,8 +23,49 @@ def _new_print(statement, function="save"):
     )
 
 
+def _comment_on_a_removed_class(comment):
+    return Case(
+        before={
+            "tabs.ts": "export class TabStore {}\nexport const A = 1;\n",
+            "view.ts": f"{comment}\nrun();\n",
+        },
+        after={"tabs.ts": "export const A = 1;\n"},
+    )
+
+
 LOOK_ALIKES = {
     # Names.
+    "a comment that names a predecessor": _comment_on_a_removed_class("// Replaces TabStore."),
+    "a comment on legacy behaviour": _comment_on_a_removed_class("// As the legacy code did\n// (TabStore)."),
+    "code that was commented out": _comment_on_a_removed_class("// const tabs = new TabStore();"),
+    "a class that a library now supplies": Case(
+        before={
+            "ui.py": "class LiveView:\n    def print_intro_text(self):\n        pass\n",
+            "run.py": "def run(view):\n    view.print_intro_text()\n",
+        },
+        after={"ui.py": "from termkit import LiveView\n"},
+    ),
+    "a private function that is named like a library's matcher": Case(
+        before={
+            "a.ts": "import x from 'x';\nfunction toFuzzy(item) {\n  return item;\n}\nexport const A = x;\n",
+            "b.test.ts": "expect(name).not.toFuzzy('a');\n",
+        },
+        after={"a.ts": "import x from 'x';\nexport const A = x;\n"},
+    ),
+    "a method of one word that a library's object has too": Case(
+        before={
+            "src/channel.rs": "pub struct Channel;\nimpl Channel {\n    pub fn wobble(&self) {}\n}\n",
+            "src/app.rs": "fn run() {\n    let timer = clock::every(5);\n    timer.wobble();\n}\n",
+        },
+        after={"src/channel.rs": "pub struct Channel;\n"},
+    ),
+    "a migration with a short number": Case(
+        before={
+            "db/migration/V3__notes.sql": "-- For `gift_note`.\n",
+            "cart.py": "class Cart:\n    gift_note = ''\n    total = 0\n",
+        },
+        after={"cart.py": Replace("    gift_note = ''\n", "")},
+    ),
     "a manager that the framework supplies again": Case(
         before={
             "models.py": dedent("""\
@@ -404,6 +445,12 @@ LOOK_ALIKES = {
     # Slips.
     "a print that reports an error": _new_print('console.log("Unable to save", e);'),
     "a print of a status": _new_print("console.log('Web Push notifications configured');"),
+    "a print of a result": _new_print("console.log('Peer added successfully:', cart.id);"),
+    "a print with a component's tag": _new_print("console.log('[Cart] saved', cart.id);"),
+    "a password for the developer's own database": Case(
+        before={"a.py": "A = 1\n"},
+        after={"setup.sh": "DATABASE_URL=postgres://app:Tr0ub4dor77@db:5432/app_development\n"},
+    ),
     "a print that a flag turns on": _new_print("if (debug) console.log(cart);"),
     "a print in a logger": _new_print("console.log(cart);", function="consoleLogger"),
     "names of variables, and a made-up address in a Rust test": Case(

@@ -48,8 +48,11 @@ def test_a_finished_change_is_quiet_and_says_what_was_checked(project, case):
 
 
 @pytest.mark.parametrize(("author", "expected"), [("docs[bot]", []), ("Ada", [["docs/api/rates.md:1"]])])
-def test_docs_that_a_bot_writes_are_left_to_it(project, author, expected):
+@pytest.mark.parametrize("other_commits", [0, 4])
+def test_docs_that_a_bot_writes_are_left_to_it(project, author, expected, other_commits):
     project.commit({"rates.py": "def air_rate():\n    pass\n\n\nKEPT = 1\n"})
+    for version in range(other_commits):
+        project.commit({"docs/api/intro.md": f"Edition {version}\n"})
     for version in range(3):
         project.write({"docs/api/rates.md": f"`air_rate`, edition {version}\n"})
         project.git("add", "-A")
@@ -63,6 +66,48 @@ def test_a_dropped_field_is_not_called_a_rename_of_its_new_neighbour(project):
     before = {"cart.py": cart, "README.md": "Set `gift_note`.\n"}
     (finding,) = certain(review(project, before, {"cart.py": "class Cart:\n    max_items = ''\n"}))
     assert "`Cart.gift_note` was removed" in finding["message"]
+
+
+def _client(**calls):
+    function = (
+        "export async function {}() {{\n  try {{\n    return await invoke('{}');\n  }} catch (error) {{\n"
+    )
+    rest = "    logger.error(error);\n    throw error;\n  }\n}\n"
+    return "".join(function.format(*call) + rest for call in calls.items())
+
+
+def test_shared_boilerplate_does_not_make_a_rename(project):
+    before = {"api.ts": _client(getShares="load goal shares"), "README.md": "Call `getShares`.\n"}
+    (finding,) = certain(review(project, before, {"api.ts": _client(deleteOldPlan="drop that plan")}))
+    assert "`getShares` was removed" in finding["message"]
+
+
+def test_only_one_of_two_removed_functions_was_renamed(project):
+    before = {
+        "api.ts": _client(runTrial="run", runTrialGrid="run grid"),
+        "one.md": "Call `runTrial`.\n",
+        "two.md": "Call `runTrialGrid`.\n",
+    }
+    removed, renamed = certain(review(project, before, {"api.ts": _client(runTrialMap="run grid")}))
+    assert "`runTrial` was removed" in removed["message"]
+    assert "`runTrialGrid` was renamed to `runTrialMap`" in renamed["message"]
+
+
+def test_a_short_call_lacks_the_new_parameter_and_not_the_last(project):
+    before = {
+        "reply.ts": "export function reply({ data, status }: Body) {\n  return data;\n}\n",
+        "cart.ts": "import { reply } from './reply';\nreply({ data: 1, status: 200 });\n",
+    }
+    after = {"reply.ts": before["reply.ts"].replace("reply({", "reply(res: Response, {")}
+    (finding,) = certain(review(project, before, after))
+    assert finding["message"].endswith("this call lacks `res`.")
+
+
+def test_a_decision_on_removed_code_is_reported_where_that_code_was(project):
+    project.commit({"rates.py": "import os\n\nA = 1\nB = 2\n\n\ndef air_rate():\n    return 3\n"})
+    project.cf_json("decision", "add", "Air is flat", "Agreed.", "--anchor", "rates.py::air_rate")
+    project.write({"rates.py": "import re\n\nA = 1\nB = 2\n"})
+    assert list(map(places, certain(project.ask("smart_review")))) == [["rates.py:4"]]
 
 
 def test_a_folder_is_not_said_to_have_moved_into_one_file(project):

@@ -33,6 +33,13 @@ _LONGEST_REMARK = 5
 _KEPT_FOR_OLD_USERS = re.compile(
     r"(?i)\b(aliases|an alias|alias (for|of)|legacy|deprecated|backwards?.compat\w*)\b"
 )
+_NAMES_A_PREDECESSOR = re.compile(
+    r"(?i)\b(replac(es|ing|ement for)|supersedes|successor (of|to)|(the )?(old|former)) (the )?\W?[\w./]*$"
+)
+# Nobody keeps such code up to date. A doc comment's example, after `///` or `*`, is kept up to date.
+_COMMENTED_OUT_CODE = re.compile(
+    r"\s*(//|#) +(.*[;{]|(await |return |(const|let|var) )?[\w.]+ :?= .*[)\]])\s*"
+)
 _EXPECTS_AN_ERROR = re.compile(r"\braises\(|assertRaises|toThrow|raise_error")
 _STARTS_A_COMMENT = re.compile(r"\s*(#|//|/?\*|<!--|--\s|;)")
 
@@ -168,9 +175,16 @@ class Change:
             is_forbidden = mention.match[0] in self._forbidden_names(path).get(line, "")
             is_past = line in self._lines_about_the_past(path) or is_account_of_work(mention.match.string)
             return is_forbidden or is_past
-        above = takewhile(WORD.search, reversed(self.lines(path)[max(line - _LONGEST_REMARK, 0) : line - 1]))
-        remark = " ".join([*reversed(list(above)), *self.lines(path)[line - 1 : line + 1]])
-        return mention.context is Context.COMMENT and intent.tells_of_the_past(remark)
+        above = list(
+            takewhile(WORD.search, self.lines(path)[max(line - _LONGEST_REMARK, 0) : line - 1][::-1])
+        )
+        remark = " ".join([*reversed(above), *self.lines(path)[line - 1 : line + 1]])
+        return mention.context is Context.COMMENT and bool(
+            intent.tells_of_the_past(remark)
+            or _KEPT_FOR_OLD_USERS.search(" ".join(filter(_STARTS_A_COMMENT.match, above)))
+            or _NAMES_A_PREDECESSOR.search(mention.match.string[: mention.match.start()])
+            or _COMMENTED_OUT_CODE.fullmatch(mention.match.string)
+        )
 
     def in_order(self, locations: Iterable[Location]) -> list[Location]:
         """Sorts locations and drops repeats. Source comes first, then settings, tests and docs."""

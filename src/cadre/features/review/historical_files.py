@@ -71,10 +71,10 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     return not (is_a_ticket or intent.is_about_the_past(info.path, text))
 
 
-def is_kept_by_a_bot(checkout: Checkout, folder: str) -> bool:
-    """Whether most recent commits to a folder are a bot's, as they are where CI writes the reference manual."""
-    files = [path for path in checkout.view.files if dirname(path) == folder]
-    commits = checkout.view.history.hashes_of(files, _RECENT_COMMITS) if folder else []
+def is_kept_by_a_bot(checkout: Checkout, doc_or_folder: str) -> bool:
+    """Whether most recent commits to a doc or a folder are a bot's, as they are where CI writes a manual."""
+    files = [path for path in checkout.view.files if doc_or_folder in (path, dirname(path))]
+    commits = checkout.view.history.hashes_of(files, _RECENT_COMMITS) if doc_or_folder else []
     authors = [commit.author for commit in authorship.log(checkout.repo, ids=commits)] if commits else []
     return 2 * sum(author.endswith("[bot]") for author in authors) > max(len(authors), 2)
 

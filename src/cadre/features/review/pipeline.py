@@ -104,7 +104,7 @@ def _without_generated_docs(change: Change, findings: Iterable[Finding]) -> Iter
         is_an_unchanged_doc = (
             path not in change.by_path and path in change.view.files and change.role(path) is Role.DOC
         )
-        return is_an_unchanged_doc and by_a_bot(dirname(path))
+        return is_an_unchanged_doc and (by_a_bot(dirname(path)) or ("/" in path and by_a_bot(path)))
 
     for finding in findings:
         is_a_leftover = finding.kind in _LEFTOVERS

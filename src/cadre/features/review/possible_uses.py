@@ -3,6 +3,7 @@
 import re
 
 from cadre.base.model import Kind
+from cadre.base.text.terms import terms
 from cadre.features.review.change import Change, Mention, is_compound
 from cadre.features.review.dangling import (
     is_declared_locally,
@@ -53,6 +54,13 @@ def _may_be_the_removed_member(change: Change, user: CodeFile, receiver: str, re
         and user.path not in change.holders(removal.owner)
     ):
         return False
+    # Many of a library's types have a member called `tick` or `flush`, so the receiver must be named after the type.
+    if (
+        declares_types
+        and not is_compound(removal.name)
+        and set(terms(receiver)).isdisjoint(terms(removal.owner))
+    ):
+        return False
     return not (removal.owner and _is_of_another_type(change, user, receiver, removal))
 
 
@@ -67,9 +75,12 @@ def _may_be_on_its_module(change: Change, user: CodeFile, token: int, removal: R
     receiver = user.table.receivers[token]
     if user.path == removal.file.path:
         return receiver_name(user, token) in (*user.scoping.own_object, "exports")
-    is_a_variable = receiver >= 0 and is_declared_locally(user, receiver)
+    # Only a bare name that the file does not declare can be a module, as `Shop` and `window` can.
+    is_a_global = receiver >= 0 and not (
+        is_declared_locally(user, receiver) or user.table.roles[receiver] & (table.MEMBER | table.CALLED)
+    )
     is_unmistakable = removal.has_a_long_name and removal.definition.exported
-    return not is_a_variable or is_unmistakable or user.path in change.importers(removal.file.old.path)
+    return is_a_global or is_unmistakable or user.path in change.importers(removal.file.old.path)
 
 
 def _may_see_a_plain_word(change: Change, user: CodeFile, removal: Removal) -> bool:

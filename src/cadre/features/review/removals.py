@@ -3,15 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cached_property
 
 from cadre.base.model import Definition, Kind, Role
-from cadre.base.text.terms import terms
+from cadre.features.review.successors import successor_of
 from cadre.graph.code_file import spelling
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.diffs.definitions import without_locals
-from cadre.graph.renames import renamed_definition
 from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration
@@ -19,8 +17,6 @@ from cadre.syntax.roles import is_migration
 _NOT_NAMED_IN_CODE = (Kind.TEST, Kind.IMPL, Kind.HEADING, Kind.KEY, Kind.BLOCK)
 _MODULES_OF_TESTS = ("test", "tests")
 _NAME = re.compile(r"[\w$]{2,}[?!]?")
-_COMPARED_LINES = 40
-_COMPARED_CANDIDATES = 8
 
 
 def _usable_by_name(definitions: Sequence[Definition]) -> list[Definition]:
@@ -32,21 +28,10 @@ def _usable_by_name(definitions: Sequence[Definition]) -> list[Definition]:
     ]
 
 
-def _opening_lines(version: Version, definition: Definition) -> str:
-    return "\n".join(version.lines[definition.line - 1 : definition.end][:_COMPARED_LINES])
-
-
-def _takes_the_place_of(file: FileChange, gone: Definition, new: Definition) -> bool:
-    """Whether a definition stands where one of a single line did, which says too little to be recognised elsewhere.
-
-    Among other replaced lines, the two must also share a word of their names or have the same position.
-    """
-    hunks = [hunk for hunk in file.hunks if gone.line in hunk.removed and new.line in hunk.added]
-    is_in_its_row = any(
-        (gone.line, new.line) in zip(*hunk, strict=True) for hunk in hunks if hunk.is_line_for_line
-    )
-    shares_a_word = not set(terms(gone.name)).isdisjoint(terms(new.name))
-    return bool(hunks) and ((is_in_its_row and gone.parent == new.parent) or shares_a_word)
+def _only_in(version: Version, other: Version) -> list[Definition]:
+    """The definitions of one version of a file whose names the other version does not have."""
+    other_names = {definition.name for definition in other.parsed.definitions}
+    return [own for own in _usable_by_name(version.parsed.definitions) if own.name not in other_names]
 
 
 @dataclass(frozen=True)
@@ -88,20 +73,8 @@ class Removal:
     @cached_property
     def successor(self) -> Definition | None:
         """The new definition in the same file that is the removed one under another name, if there is one."""
-        file, gone = self.file, self.definition
-        old_names = {definition.name for definition in file.old.parsed.definitions}
-        candidates = [
-            new
-            for new in _usable_by_name(file.new.parsed.definitions)
-            if new.name not in old_names
-            and new.kind is gone.kind
-            and (gone.line < gone.end or _takes_the_place_of(file, gone, new))
-        ]
-        nearest = sorted(candidates, key=lambda new: abs(new.line - gone.line))[:_COMPARED_CANDIDATES]
-        # Between definitions with equal code, such as the methods of an interface, the more similar name wins.
-        nearest.sort(key=lambda new: -SequenceMatcher(None, gone.name, new.name).ratio())
-        codes = {new: (new.name, _opening_lines(file.new, new)) for new in nearest}
-        return renamed_definition(gone.name, _opening_lines(file.old, gone), codes)
+        old, new = self.file.old, self.file.new
+        return successor_of(self.file, self.definition, _only_in(old, new), _only_in(new, old))
 
 
 def removals_in(file: FileChange) -> list[Removal]:

@@ -1,7 +1,7 @@
 """Does not fit: a call that the old signature accepted and the new one rejects."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from cadre.base.model import Definition, Kind, Role
@@ -73,6 +73,8 @@ def _outside_brackets(text: str) -> str:
 
 
 def _parameter_name(parameter: str, language: str) -> str:
+    if parameter.startswith("{"):
+        return "{…}"  # An object that is unpacked has no name.
     declared = re.split(r"=|(?<!:):(?!:)", parameter)[0]
     words = re.findall(r"[^\W\d]\w*", declared) or [one_line(declared, 30)]
     return str(words[0] if family(language) in ("go", "swift") else words[-1])
@@ -140,8 +142,11 @@ def _read_call(code: str, with_strings: str, language: str) -> Call | None:
     return Call(len(arguments) - len(keywords), keywords)
 
 
-def _objection(signature: Signature, call: Call, language: str) -> str:
-    """Why a signature rejects a call, as the end of a sentence. Empty if the signature accepts the call."""
+def _objection(signature: Signature, call: Call, language: str, old_names: Collection[str] = ()) -> str:
+    """Why a signature rejects a call, as the end of a sentence. Empty if the signature accepts the call.
+
+    `old_names` are the parameters that the function had before. A call that is too short lacks a new one, if any.
+    """
     parameters = signature.parameters
     by_position = [parameter for parameter in parameters if not parameter.is_keyword_only]
     keywords = [parameter.name for parameter in parameters if parameter.is_keyword_only or language != "ruby"]
@@ -156,7 +161,9 @@ def _objection(signature: Signature, call: Call, language: str) -> str:
     for parameter in parameters if language != "javascript" else ():
         is_given_by_position = any(parameter is filled for filled in by_position[: call.positional])
         if parameter.is_required and parameter.name not in call.keywords and not is_given_by_position:
-            return f"lacks `{parameter.name}`"
+            new = (other for other in by_position if other.is_required and other.name not in old_names)
+            is_shifted = parameter.name in old_names and not parameter.is_keyword_only and not call.keywords
+            return f"lacks `{(next(new, parameter) if is_shifted else parameter).name}`"
     return ""
 
 
@@ -226,12 +233,15 @@ def _finding(change: Change, file: FileChange, new: Definition) -> Finding | Non
     if language == "typescript" and is_in_an_object and new_count < old_count:
         return None  # The method of an object may take fewer parameters than the object's type declares.
     indexed = [other for other in change.view.definitions(file.path) if other.qualified == new.qualified]
+    old_names = {parameter.name for signature in before if signature for parameter in signature.parameters}
     rejected: dict[Location, str] = {}
     for place, call in _calls(change, Symbol(file.path, indexed[0]), language) if indexed else ():
         if call and not (_MEANT_TO_FAIL.search(change.line(place)) or change.expects_an_error(place)):
             # If the old signature seems to reject the call too, the call is more likely misread than wrong.
             was_rejected = all(_objection(signature, call, language) for signature in before if signature)
-            objections = [_objection(signature, call, language) for signature in after if signature]
+            objections = [
+                _objection(signature, call, language, old_names) for signature in after if signature
+            ]
             if not was_rejected and all(objections):
                 rejected[place] = objections[0]
     if not rejected:

@@ -34,7 +34,15 @@ class _Touch(NamedTuple):
 
     @property
     def place(self) -> Location:
-        lines = self.added_lines or [hunk.added.start for hunk in self.file.hunks] or [1]
+        """The first added line of the anchored code, or else the line where some of that code was taken out."""
+        symbol, hunks = (self.anchor.place or self.anchor.anchor.place).symbol, self.file.hunks
+        was_at = [
+            range(old.start, old.end + 1)
+            for old in self.file.old.parsed.definitions
+            if old.qualified == symbol
+        ]
+        inside = [hunk for hunk in hunks if any(line in lines for line in hunk.removed for lines in was_at)]
+        lines = self.added_lines or [hunk.added.start for hunk in inside or hunks] or [1]
         return Location(self.file.path, max(lines[0], 1))
 
 

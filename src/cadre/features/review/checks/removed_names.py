@@ -12,7 +12,7 @@ from cadre.base.model import Definition, Kind
 from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
-from cadre.features.review.dangling import dangling_uses
+from cadre.features.review.dangling import dangling_uses, is_from_a_library
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.interfaces import unmatched_members
 from cadre.features.review.old_names import remaining_mentions
@@ -163,6 +163,14 @@ def _has_moved_into_subclasses(change: Change, removal: Removal) -> bool:
     )
 
 
+def _has_its_type_from_a_library(change: Change, removal: Removal) -> bool:
+    """Whether the change replaced a member's type by a library's type of the same name."""
+    paths = (file.path for file in change.files if file.path in change.view.files)
+    return not change.graph.modules.definers(removal.owner) and any(
+        is_from_a_library(change, change.graph.file(path), removal.owner) for path in paths
+    )
+
+
 def _has_auto_imports(change: Change) -> bool:
     """Whether the project's build adds imports, as Nuxt does, so that a function can be used from any file."""
     return any(path.endswith(_SIGNS_OF_AUTO_IMPORTS) for path in change.view.files)
@@ -191,6 +199,7 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
         return is_declared_at_top_level or bool(is_imported and _new_path_of(change, removal.definition))
     return (
         _is_declared_anew(change, removal)
+        or _has_its_type_from_a_library(change, removal)
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)

@@ -62,11 +62,14 @@ _ALWAYS_PRIVATE = lazy_pattern(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pf
 _LABEL_OF_A_SAMPLE = lazy_pattern(
     r"(?i)(\b|_)(test|demo|dummy|example|fake|mock|sample)_?(user|admin|pass)|@example\."
 )
+_FOR_DEVELOPMENT = lazy_pattern(
+    r"(?i)(?<![a-z])(dev(elopment|container)?|dummy|demo|e2e|fake|mock|seeds?|localhost|127\.0\.0\.1)(?![a-z])"
+)
 _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _PRINTS_FOR_USERS = lazy_pattern(
     r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]"""
-    r"""|["'`](?:\[\w+\] )?[A-Z][a-z]+(?: [A-Za-z]+){2} [\w"'$]"""
+    r"""|["'`](?:\[[\w -]+\]|[^"'`a-zA-Z]*[A-Z][A-Za-z]+(?: [A-Za-z]+){2})"""
 )
 _REPORTS_AN_ERROR = lazy_pattern(
     r"(?i)\b(e|err|error|exc?|exception|fail\w*|unable|cannot|could not|warning)\b"
@@ -106,7 +109,10 @@ def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     is_named = re.search(r"(?i)pass|secret", label)
     is_chosen = is_passphrase(value) or (is_mixed(value) and "/" not in value)
     is_a_key = any(vendor_keys(value, value.encode("ascii", "replace")))
-    return is_a_key or is_random(value) or is_password_like(value) or bool(is_named and is_chosen)
+    # A password that somebody chose for a developer's own machine guards nothing.
+    is_for_development = _FOR_DEVELOPMENT.search(f"{file.path} {file.new.lines[line - 1]}")
+    is_a_password = is_password_like(value) or bool(is_named and is_chosen)
+    return is_a_key or is_random(value) or (is_a_password and not is_for_development)
 
 
 def _secrets(file: FileChange, new_lines: Sequence[int], known_secrets: Collection[str]) -> Iterator[Finding]:

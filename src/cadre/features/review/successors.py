@@ -1,0 +1,76 @@
+"""Finds the new name of a definition that was only renamed.
+
+A wrong name misleads more than no name does, so a doubtful pair counts as a removal.
+"""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from cadre.base.model import Definition
+from cadre.base.text.terms import terms
+from cadre.graph.diffs.change import FileChange, Version
+from cadre.graph.renames import WORD, renamed_definition, similarity
+
+_COMPARED_LINES = 40
+_COMPARED_CANDIDATES = 8
+_NEARLY_EQUAL, _ALIKE_IN_CODE_AND_NAME = 0.85, 1.2
+_WORDS_OF_A_LONG_DEFINITION = 60
+
+
+def _opening_lines(version: Version, definition: Definition) -> str:
+    return "\n".join(version.lines[definition.line - 1 : definition.end][:_COMPARED_LINES])
+
+
+def _name_similarity(first: Definition, second: Definition) -> float:
+    return SequenceMatcher(None, first.name.lower(), second.name.lower()).ratio()
+
+
+def _takes_the_place_of(file: FileChange, gone: Definition, new: Definition) -> bool:
+    """Whether a definition stands where one of a single line did, which says too little to be recognised elsewhere.
+
+    Among other replaced lines, the two must also share a word of their names or have the same position.
+    """
+    hunks = [hunk for hunk in file.hunks if gone.line in hunk.removed and new.line in hunk.added]
+    is_in_its_row = any(
+        (gone.line, new.line) in zip(*hunk, strict=True) for hunk in hunks if hunk.is_line_for_line
+    )
+    shares_a_word = not set(terms(gone.name)).isdisjoint(terms(new.name))
+    return bool(hunks) and ((is_in_its_row and gone.parent == new.parent) or shares_a_word)
+
+
+def _may_succeed(file: FileChange, gone: Definition, new: Definition) -> bool:
+    return new.kind is gone.kind and (gone.line < gone.end or _takes_the_place_of(file, gone, new))
+
+
+def _most_alike(
+    version: Version, definition: Definition, other_version: Version, others: Sequence[Definition]
+) -> Definition | None:
+    """The definition of the other version whose code is most like this one's, apart from their names."""
+    nearest = sorted(others, key=lambda other: abs(other.line - definition.line))[:_COMPARED_CANDIDATES]
+    # Between definitions with equal code, such as the methods of an interface, the more similar name wins.
+    nearest.sort(key=lambda other: -_name_similarity(definition, other))
+    codes = {other: (other.name, _opening_lines(other_version, other)) for other in nearest}
+    return renamed_definition(definition.name, _opening_lines(version, definition), codes)
+
+
+def _is_convincing(file: FileChange, gone: Definition, new: Definition) -> bool:
+    """Whether two definitions have more in common than the boilerplate that any two short ones share."""
+    old_code = _opening_lines(file.old, gone)
+    likeness = similarity(old_code, _opening_lines(file.new, new).replace(new.name, gone.name))
+    return (
+        likeness >= _NEARLY_EQUAL
+        or likeness + _name_similarity(gone, new) >= _ALIKE_IN_CODE_AND_NAME
+        or len(WORD.findall(old_code)) >= _WORDS_OF_A_LONG_DEFINITION
+    )
+
+
+def successor_of(
+    file: FileChange, gone: Definition, lost: Sequence[Definition], gained: Sequence[Definition]
+) -> Definition | None:
+    """The definition that `gone` was renamed to, if any. `lost` and `gained` have names that only one version has."""
+    new = _most_alike(file.old, gone, file.new, [new for new in gained if _may_succeed(file, gone, new)])
+    if not (new and _is_convincing(file, gone, new)):
+        return None
+    # Of several removed definitions that resemble the new one, only one was renamed to it.
+    rivals = [old for old in lost if old.name != gone.name and _may_succeed(file, old, new)]
+    return new if _most_alike(file.new, new, file.old, [gone, *rivals]) in (gone, None) else None
