@@ -83,9 +83,11 @@ class Names:
         rows = file.table.visible(token, file.scoping.hoists)
         if not rows or (rows[0].first < 0 and (file.named(name) or name in file.bindings)):
             return []
-        # A field of a class that stands inside a function is no local of that function.
-        fields = (field for field in file.named(name) if field.kind is Kind.FIELD)
-        return [] if rows[0].token in map(file.token_of, fields) else rows
+        # A field of a class that stands inside a function is no local of that function. Nor is a method of Go
+        # a local of its own body.
+        kinds = (Kind.FIELD, Kind.METHOD) if file.scoping.members_elsewhere else (Kind.FIELD,)
+        members = (member for member in file.named(name) if member.kind in kinds)
+        return [] if rows[0].token in map(file.token_of, members) else rows
 
     def aliased(self, file: CodeFile, alias: Declaration) -> Meaning:
         return self.value(file, alias.value) if alias.value < 0 else self.meaning(file, alias.value)

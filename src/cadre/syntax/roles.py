@@ -66,7 +66,7 @@ _LOCALE = lazy_pattern(
     r"(?:^|/)(?:locales?|langs?|i18n|l10n|translations?|messages)/(?:[\w-]+/)*?(?:\w+\.)?([a-z]{2})(?:[_-][\w-]+)?(?:/|\.\w+$)"
 )
 _MIGRATION = lazy_pattern(
-    r"(?:^|/)(?:(?:\w+_)?migrations?|migrate|versions)/(?:.*/)?(?:[^/]*\d{2}|[Vv]?\d+_)[^/]*$"
+    r"(?:^|/)(?:(?:\w+_)?(?:migrations?|migrate)|versions)/(?:.*/)?(?:[^/]*\d{2}|[Vv]?\d+_)[^/]*$"
 )
 _MINIFIED_LINE = 1_000
 _MINIFIED_SIZE = 10_000

@@ -5,6 +5,7 @@ from textwrap import dedent
 from features.review.cases import TRANSLATIONS, Case, Replace
 
 _UNRELATED_WORK = "".join(f"step_{number} = compute({number})\n" for number in range(12))
+_MANY_PARAMETERS = "".join(f"  option_number_{number}?: string,\n" for number in range(30))
 
 
 def _handler(name):
@@ -58,6 +59,82 @@ LOOK_ALIKES = {
             "src/app.rs": "fn run() {\n    let timer = clock::every(5);\n    timer.wobble();\n}\n",
         },
         after={"src/channel.rs": "pub struct Channel;\n"},
+    ),
+    "a method that is named like a function of Go": Case(
+        before={
+            "index.go": dedent("""\
+                package shop
+
+                type index struct{ items []int }
+
+                func (i *index) len() (n int) {
+                \treturn len(i.items)
+                }
+            """)
+        },
+        after={"index.go": Replace("func (i *index) len() (n int)", "func (i *index) size() (n int)")},
+    ),
+    "a variable of a template's loop": Case(
+        before={
+            "List.vue": dedent("""\
+                <script setup>
+                const user = useUser()
+                </script>
+                <template><p v-for="user in users">{{ user.name }}</p></template>
+            """)
+        },
+        after={"List.vue": Replace("const user = useUser()", "")},
+    ),
+    "a method that is now derived": Case(
+        before={
+            "src/lib.rs": dedent("""\
+                pub struct Mode;
+                impl Default for Mode {
+                    fn default() -> Self { Mode }
+                }
+                fn mode() -> Mode { Mode::default() }
+            """)
+        },
+        after={"src/lib.rs": "#[derive(Default)]\npub struct Mode;\nfn mode() -> Mode { Mode::default() }\n"},
+    ),
+    "a monkey patch of a library's module": Case(
+        before={
+            "spec/support/browser.rb": "# Monkeypatch.\nmodule ActionDispatch\n  A = 1\nend\n",
+            "README.md": "Use `ActionDispatch::Flash`.\n",
+        },
+        after={"spec/support/browser.rb": None},
+    ),
+    "the alias of a table": Case(
+        before={
+            "shop.py": "def kit_items():\n    pass\n\n\nA = 1\n",
+            "report.py": 'SQL = "SELECT kit_items.id FROM items AS kit_items"\n',
+        },
+        after={"shop.py": "A = 1\n"},
+    ),
+    "a proposal that is known only by its headings": Case(
+        before={
+            "rates.py": "def air_rate():\n    pass\n\n\nA = 1\n",
+            "docs/shipping.md": "# Shipping\n\nAdd `air_rate`.\n\n## Non-goals\n\nRail.\n",
+        },
+        after={"rates.py": "A = 1\n"},
+    ),
+    "a client's page with the path of a removed route": Case(
+        before={
+            "urls.py": "from django.urls import path\n\nurlpatterns = [\n    path('guide/', guide),\n]\n",
+            "App.jsx": 'export const page = <Route path="/guide" element={<Guide />} />;\n',
+        },
+        after={"urls.py": None},
+    ),
+    "a comment with commas among many parameters": Case(
+        before={
+            "run.ts": f"export function run(\n{_MANY_PARAMETERS}) {{}}\n",
+            "use.ts": "import { run } from './run';\nrun();\n",
+        },
+        after={
+            "run.ts": Replace(
+                ") {}", "  /**\n   * Kept, from before, for resuming.\n   */\n  last?: string,\n) {}"
+            )
+        },
     ),
     "a migration with a short number": Case(
         before={
@@ -450,6 +527,13 @@ LOOK_ALIKES = {
     "a password for the developer's own database": Case(
         before={"a.py": "A = 1\n"},
         after={"setup.sh": "DATABASE_URL=postgres://app:Tr0ub4dor77@db:5432/app_development\n"},
+    ),
+    "a print of progress": _new_print("console.log('getting latest version...');"),
+    "a rule and a field's name for a password": Case(
+        before={"a.ts": "export {};\n"},
+        after={
+            "a.ts": "export const a = { password: 'required|string|min:8', socks5_password: 'socks5Password' };\n"
+        },
     ),
     "a print that a flag turns on": _new_print("if (debug) console.log(cart);"),
     "a print in a logger": _new_print("console.log(cart);", function="consoleLogger"),

@@ -93,6 +93,12 @@ def test_only_one_of_two_removed_functions_was_renamed(project):
     assert "`runTrialGrid` was renamed to `runTrialMap`" in renamed["message"]
 
 
+def test_a_reworked_function_is_only_named_as_the_closest(project):
+    before = {"api.ts": _client(runTrial="one trial"), "README.md": "Call `runTrial`.\n"}
+    (finding,) = certain(review(project, before, {"api.ts": _client(runTrialSeries="many runs")}))
+    assert "was removed from api.ts (the new `runTrialSeries` is most like it)" in finding["message"]
+
+
 def test_a_short_call_lacks_the_new_parameter_and_not_the_last(project):
     before = {
         "reply.ts": "export function reply({ data, status }: Body) {\n  return data;\n}\n",

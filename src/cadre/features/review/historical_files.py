@@ -29,10 +29,19 @@ _HISTORICAL_PATH = re.compile(
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
     """
 )
+_READ_BY_EVERYONE = re.compile(
+    r"(?i)(^|/)(readme|agents|claude|gemini|contributing|architecture|skill)\.\w+$|/rules/"
+)
 _TICKET_STATUS = re.compile(
     r"""(?imx) ^(?:[*-]\ +)? [#*\ ]* status\b [*:\s-]* \W{0,3}
     (?: done | completed? | closed | resolved | implemented | shipped
       | to\ ?do | in[\ _-]progress | draft | proposed )\b
+    """
+)
+_HEADING_OF_A_PLAN = re.compile(
+    r"""(?imx) \A\s* \#\ .* \b(?: (?:implementation|refactor\w*|migration)\ plan | proposal | prd | rfc )\b
+    | ^\#{1,3}\ [\d.\ ]* (?: non.?goals | proposed\ \w+ | (?:success|acceptance)\ criteria | open\ questions
+                         | (?:implementation|test|rollout)\ (?:plan|phases) )\b
     """
 )
 _TRANSLATIONS_FOLDER = re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/")
@@ -68,7 +77,8 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     is_a_ticket = (
         _TICKET_STATUS.search(text, 0, _HEAD_CHARACTERS) or len(_TASK_BOX.findall(text)) >= _MANY_TASKS
     )
-    return not (is_a_ticket or intent.is_about_the_past(info.path, text))
+    is_a_plan = _HEADING_OF_A_PLAN.search(text) and not _READ_BY_EVERYONE.search(info.path)
+    return not (is_a_ticket or is_a_plan or intent.is_about_the_past(info.path, text))
 
 
 def is_kept_by_a_bot(checkout: Checkout, doc_or_folder: str) -> bool:

@@ -96,6 +96,10 @@ def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_
         _is_a_key_in_source(change, mention) for mention in mentions
     ):
         return True
+    # A query can give the name to a table or a value of its own.
+    in_strings = (mention.match for mention in mentions if mention.context is Context.STRING)
+    if any(match.string[: match.start()].endswith(" AS ") for match in in_strings):
+        return True
     if has_broken_uses:
         return False
     # Where types are declared, a field's uses resolve. Those that did not are about a type that cf does not know.

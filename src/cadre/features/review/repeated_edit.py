@@ -21,7 +21,7 @@ from cadre.graph.diffs.definitions import ChangeKind
 SIMILAR = 0.5
 _VALUE = re.compile(r"""-?\b\d[\d._]*|"[^"]*"|'[^']*'|\b(?i:true|false)\b""")
 _VERSION = re.compile(r"\d\.\d")
-_MANIFESTS = ("go.mod", "package.json", "Cargo.toml", "pyproject.toml", "composer.json")
+_MANIFESTS = ("go.mod", "package.json", "Cargo.toml", "pyproject.toml", "composer.json", "manifest.json")
 _COMPARED_CHARACTERS = 400
 _MANY_USERS = 8
 _FEW_WORDS = 3

@@ -53,14 +53,22 @@ def _most_alike(
     return renamed_definition(definition.name, _opening_lines(version, definition), codes)
 
 
+def _likeness(file: FileChange, gone: Definition, new: Definition) -> float:
+    new_code = _opening_lines(file.new, new).replace(new.name, gone.name)
+    return similarity(_opening_lines(file.old, gone), new_code)
+
+
+def is_surely_a_rename(file: FileChange, gone: Definition, new: Definition) -> bool:
+    """Whether a definition and its successor have nearly the same code, or nearly the same name."""
+    return max(_likeness(file, gone, new), _name_similarity(gone, new)) >= _NEARLY_EQUAL
+
+
 def _is_convincing(file: FileChange, gone: Definition, new: Definition) -> bool:
     """Whether two definitions have more in common than the boilerplate that any two short ones share."""
-    old_code = _opening_lines(file.old, gone)
-    likeness = similarity(old_code, _opening_lines(file.new, new).replace(new.name, gone.name))
     return (
-        likeness >= _NEARLY_EQUAL
-        or likeness + _name_similarity(gone, new) >= _ALIKE_IN_CODE_AND_NAME
-        or len(WORD.findall(old_code)) >= _WORDS_OF_A_LONG_DEFINITION
+        is_surely_a_rename(file, gone, new)
+        or _likeness(file, gone, new) + _name_similarity(gone, new) >= _ALIKE_IN_CODE_AND_NAME
+        or len(WORD.findall(_opening_lines(file.old, gone))) >= _WORDS_OF_A_LONG_DEFINITION
     )
 
 

@@ -12,7 +12,8 @@ _UNTYPED = ("python", "javascript", "ruby")
 _OPTIONAL = re.compile(r"=(?!>)|^\w+\?|\.\.\.|^\*|^/$|^vararg \w|^params \S+ \w")
 _PIECE = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|= ?'(?:\\.|[^'\\])*'|[-=]>|.""")
 _COMMENT = re.compile(
-    r""" ("(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*') | (?:^|\s)(?:\#\s|//).* | /\*.*?\*/ """, re.VERBOSE
+    r""" ("(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*') | (?:^|[ \t])(?:\#[ \t]|//).* | /\*(?s:.*?)(?:\*/|\Z) """,
+    re.VERBOSE | re.MULTILINE,
 )
 _LONGEST_DECLARATION = 200
 _LONG_SIGNATURE = 120
@@ -53,7 +54,8 @@ def unclipped(definition: Definition, lines: Sequence[str]) -> Definition:
     if not definition.signature.endswith("…") or _split(definition.signature, definition.name):
         return definition
     declaration = lines[definition.line - 1 : min(definition.end, definition.line + _LONGEST_DECLARATION)]
-    text = " ".join(_COMMENT.sub(r"\1", line[:_LONGEST_LINE]).strip() for line in declaration)
+    code = _COMMENT.sub(r"\1", "\n".join(line[:_LONGEST_LINE] for line in declaration))
+    text = " ".join(line.strip() for line in code.split("\n"))
     if (parts := _split(text, definition.name)) is None:
         return definition
     return definition._replace(signature=f"{parts.before}{definition.name}({', '.join(parts.parameters)})")

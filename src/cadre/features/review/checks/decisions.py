@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cadre.base.errors import UsageError
-from cadre.base.model import Skip
+from cadre.base.model import Role, Skip
 from cadre.base.text import globs
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import one_line
@@ -126,7 +126,7 @@ def missing_companions(change: Change) -> Iterator[Finding]:
 
 
 def _may_leave_it_intact(touch: _Touch) -> bool:
-    """Whether an edit only adds to the anchored code, or is one of many that a whole file or class has room for."""
+    """Whether an edit only adds to the anchored code, or is one of many that a test, a file or a class has room for."""
     types = [outer.qualified for outer in touch.file.new.parsed.definitions if outer.kind in OWNER_KINDS]
     symbol = touch.anchor.anchor.symbol
     old_words, new_words = (
@@ -139,7 +139,8 @@ def _may_leave_it_intact(touch: _Touch) -> bool:
         for side in (touch.file.old, touch.file.new)
     )
     only_adds = old_words < new_words
-    return touch.anchor.state == CHANGED and (only_adds or symbol in ("", *types))
+    is_a_test = touch.file.role is Role.TEST
+    return touch.anchor.state == CHANGED and (only_adds or is_a_test or symbol in ("", *types))
 
 
 def changed_decisions(change: Change) -> Iterator[Finding]:

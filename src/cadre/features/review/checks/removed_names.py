@@ -17,6 +17,7 @@ from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.interfaces import unmatched_members
 from cadre.features.review.old_names import remaining_mentions
 from cadre.features.review.removals import Removal, removals_in
+from cadre.features.review.successors import is_surely_a_rename
 from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
 from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol
@@ -32,7 +33,7 @@ _DECLARED_IN_PASSING = {
     "rust": r"(?m)^ +(static|const) NAME:",
     "shell": r"\bNAME=",
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
-    "vue": r"\bNAME: \{\s*type:",
+    "vue": r"""\bNAME: \{\s*type:|v-for="[^"]*\bNAME\b[^"]* (in|of) |(v-slot|#)[\w:.-]*="[^"]*\bNAME\b""",
 }
 # A statement that exports a library's definition under the name.
 _EXPORTED_FROM_A_LIBRARY = r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
@@ -53,6 +54,7 @@ _CALLBACKS = ("validate", "before_", "after_", "around_", "skip_")
 _STANDARD_DERIVES = lazy_pattern(
     r"#\[derive\(((Clone|Copy|Debug|Default|(Des|S)erialize|Display|(Partial)?(Eq|Ord)|Hash),? ?)+\)\]"
 )
+_DERIVED_METHODS = ("clone", "cmp", "default", "deserialize", "eq", "fmt", "hash", "serialize")
 
 
 def _may_supply(change: Change, line: str, name: str) -> bool:
@@ -117,7 +119,8 @@ def _is_a_patch(change: Change, removal: Removal) -> bool:
     # The module `FactoryBot` belongs to the gem `factory_bot`.
     gem = rf"""(?i)gem ["']{"[_-]?".join(map(re.escape, removal.name))}(["']|[_-]rails)"""
     is_a_gem = is_a_module and "Gemfile" in change.view.files and re.search(gem, change.text("Gemfile"))
-    return bool(is_a_gem or _PATCHES.search(removal.file.path))
+    says_so = re.search(r"(?i)monkey.?patch", removal.file.old.plain)
+    return bool(is_a_gem or says_so or _PATCHES.search(removal.file.path))
 
 
 def _is_given_to_every_model(change: Change, removal: Removal) -> bool:
@@ -199,6 +202,7 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
         return is_declared_at_top_level or bool(is_imported and _new_path_of(change, removal.definition))
     return (
         _is_declared_anew(change, removal)
+        or (removal.name in _DERIVED_METHODS and "#[derive(" in removal.file.new.plain)
         or _has_its_type_from_a_library(change, removal)
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
@@ -253,11 +257,13 @@ def _new_path_of(change: Change, gone: Definition) -> str:
 
 
 def _fate(change: Change, removal: Removal) -> str:
-    if removal.successor:
-        return f"was renamed to `{removal.successor.name}` in {shown(removal.file.path)}"
+    new = removal.successor
+    if new and is_surely_a_rename(removal.file, removal.definition, new):
+        return f"was renamed to `{new.name}` in {shown(removal.file.path)}"
     if new_path := _new_path_of(change, removal.definition):
         return f"moved from {shown(removal.file.old.path)} to {shown(new_path)}"
-    return f"was removed from {shown(removal.file.old.path)}"
+    closest = f" (the new `{new.name}` is most like it)" if new else ""
+    return f"was removed from {shown(removal.file.old.path)}{closest}"
 
 
 def removed_names(change: Change) -> Iterator[Finding]:

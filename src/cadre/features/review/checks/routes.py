@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from cadre.base.model import Endpoint, Role
 from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
-from cadre.features.review.change import Change
+from cadre.features.review.change import Change, Mention
 from cadre.features.review.dangling import old_line_numbers
 from cadre.features.review.finding import DOES_NOT_FIT, LEFT_BEHIND, Finding, Location
 from cadre.graph.diffs.change import FileChange, Version
@@ -22,6 +22,7 @@ _ROUTES_OF_A_LIBRARY = lazy_pattern(
 )
 _LINK = lazy_pattern(r"link_to|redirect_to|url:|href|button_to")
 _ASSET_HELPER = lazy_pattern(r"(image|asset|font)_(path|url)")
+_ROUTER_OF_A_CLIENT = lazy_pattern(r"<Route\b|\b(component|element): ")
 _ANY_SEGMENT = r"[^/\s\"'`]+"
 # Routers and libraries make up such names, so no line of the project declares them.
 _MADE_BY_A_LIBRARY = lazy_pattern(
@@ -70,6 +71,12 @@ def _is_ruby_name(change: Change, path: str, request: Endpoint) -> bool:
     )
 
 
+def _declares_a_page(change: Change, mention: Mention) -> bool:
+    """Whether the router of a web client has a page at the path, so that other text may be about that page."""
+    is_a_path = re.search(r"""\bpath(=|: )["']$""", mention.match.string[: mention.match.start()])
+    return bool(is_a_path and _ROUTER_OF_A_CLIENT.search(change.text(mention.location.path)))
+
+
 def _mentions(change: Change, route: Endpoint) -> Iterator[Location]:
     """The places where text spells out the path of a route."""
     segments = route.key.split("/")
@@ -80,9 +87,9 @@ def _mentions(change: Change, route: Endpoint) -> Iterator[Location]:
     # The path must not be the end of a file's path, or of another site's address.
     start = r"(?:(?<![\w./~*}-])|(?<=/api)|(?<=/v\d)|(?<=:\d{4})|(?<=localhost)|(?<=\}))"
     pattern = re.compile(rf"{start}/{spelled}(?![\w-]|[./][\w{{:$*<\[])")
-    for mention in change.occurrences(pattern, change.files_with(" ".join(words))):
-        if not change.is_deliberate(mention):
-            yield mention.location
+    mentions = list(change.occurrences(pattern, change.files_with(" ".join(words))))
+    if not any(_declares_a_page(change, mention) for mention in mentions):
+        yield from (mention.location for mention in mentions if not change.is_deliberate(mention))
 
 
 def _words(text: str) -> set[str]:

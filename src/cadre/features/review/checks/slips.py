@@ -14,6 +14,7 @@ from cadre.base.secrets.keys import private_keys, vendor_keys
 from cadre.base.secrets.masking import replace, secrets_in
 from cadre.base.secrets.values import (
     MASK,
+    SECRET_WORD,
     is_mixed,
     is_passphrase,
     is_password_like,
@@ -68,7 +69,7 @@ _FOR_DEVELOPMENT = lazy_pattern(
 _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _PRINTS_FOR_USERS = lazy_pattern(
-    r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]"""
+    r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]|[a-z] \w+\.\.\.["'`]"""
     r"""|["'`](?:\[[\w -]+\]|[^"'`a-zA-Z]*[A-Z][A-Za-z]+(?: [A-Za-z]+){2})"""
 )
 _REPORTS_AN_ERROR = lazy_pattern(
@@ -107,7 +108,9 @@ def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
         # A signed token in a test has long expired, or was signed with the test's own key.
         return is_random(value) and not _MADE_UP.search(value) and not value.startswith("eyJ")
     is_named = re.search(r"(?i)pass|secret", label)
-    is_chosen = is_passphrase(value) or (is_mixed(value) and "/" not in value)
+    # A rule such as `required|min:8`, or a name such as `socks5Password`, also mixes letters and digits.
+    is_one_word = re.fullmatch(r"[A-Za-z\d!@#$%^&*]{,24}", value) and not SECRET_WORD.search(value)
+    is_chosen = is_passphrase(value) or (is_mixed(value) and is_one_word)
     is_a_key = any(vendor_keys(value, value.encode("ascii", "replace")))
     # A password that somebody chose for a developer's own machine guards nothing.
     is_for_development = _FOR_DEVELOPMENT.search(f"{file.path} {file.new.lines[line - 1]}")
