@@ -515,6 +515,22 @@ LOOK_ALIKES = {
             )
         },
     ),
+    "an option that some tests add to a shared fixture": Case(
+        before={f"tests/test_{name}.py": "member = create_member(project, user)\n" for name in "abcd"},
+        after={f"tests/test_{name}.py": Replace("user)", "user, accepted=True)") for name in "abc"},
+    ),
+    "an addition in two of many changed files": Case(
+        before={f"{name}.py": "settings = load_settings(folder)\n" for name in "abc"},
+        after={f"{name}.py": Replace("(folder)", "(folder, strict=True)") for name in "ab"}
+        | {f"notes/{number}.txt": "New.\n" for number in range(12)},
+    ),
+    "a margin that goes with other work on two pages": Case(
+        before={f"{name}.html": '<main>\n<h1 class="page-title mb-6">\n</main>\n' for name in "abc"},
+        after={
+            f"{name}.html": '<main>\n<h1 class="page-title">\n</main>\n<p>More</p>\n<p>And</p>\n<p>So</p>\n'
+            for name in "ab"
+        },
+    ),
     "the fix of a slip in copying": Case(
         before={"repo.py": _handler("repo"), "sync.py": _handler("sync")},
         after={"sync.py": Replace("DeleteRepo", "DeleteSync")},

@@ -99,6 +99,16 @@ def test_a_reworked_function_is_only_named_as_the_closest(project):
     assert "was removed from api.ts (the new `runTrialSeries` is most like it)" in finding["message"]
 
 
+def test_one_implementation_that_lacks_a_new_parameter_is_named(project):
+    reader = "class {}:\n    def read_bytes(self, path):\n        return fetch(path)\n"
+    before = {f"{name}.py": reader.format(name.title()) for name in ("local", "remote", "cached")}
+    after = {
+        path: before[path].replace("self, path", "self, path, limit=None")
+        for path in ("local.py", "remote.py")
+    }
+    assert list(map(places, certain(review(project, before, after)))) == [["cached.py:2"]]
+
+
 def test_a_short_call_lacks_the_new_parameter_and_not_the_last(project):
     before = {
         "reply.ts": "export function reply({ data, status }: Body) {\n  return data;\n}\n",

@@ -5,6 +5,7 @@ import re
 from cadre.base.model import Kind
 from cadre.features.review.change import Change
 from cadre.features.review.finding import Location
+from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.syntax.name_table import Form
 
 WORD, TOKEN = re.compile(r"\w+"), re.compile(r"\w+|\S")
@@ -52,6 +53,11 @@ def _is_local(change: Change, name: str, place: Location) -> bool:
     )
 
 
+def declares_a_function(change: Change, place: Location) -> bool:
+    definitions = change.graph.file(place.path).definitions
+    return any(own.line == place.line and own.kind in CALLABLE_KINDS for own in definitions)
+
+
 def _import_edit_fits(old: str, new: str) -> bool:
     """Whether an edit of an import concerns other files. One that only adds or drops names serves its own file."""
     old_words, new_words = (set(WORD.findall(line)) - {"as"} for line in (old, new))
@@ -71,7 +77,8 @@ def edit_fits(change: Change, old: str, new: str, edited: Location, place: Locat
         return _import_edit_fits(old, new)
     old_words, new_words = set(WORD.findall(old)), set(WORD.findall(new))
     edited_file = change.graph.file(edited.path)
-    for word in new_words - old_words:
+    # The new words of a signature are parameters, which it declares itself.
+    for word in () if declares_a_function(change, edited) else new_words - old_words:
         is_private = any(known.kind is Kind.FIELD or not known.exported for known in edited_file.named(word))
         if is_private and place.path not in change.holders(word):
             return False

@@ -11,20 +11,30 @@ from difflib import SequenceMatcher
 from posixpath import basename, dirname
 from typing import NamedTuple
 
+from cadre.base.model import Kind, Role
 from cadre.features.review.change import Change, is_compound
-from cadre.features.review.equal_lines import MARKUP, TOKEN, WORD, is_substantial, normalized
+from cadre.features.review.equal_lines import (
+    MARKUP,
+    TOKEN,
+    WORD,
+    declares_a_function,
+    is_substantial,
+    normalized,
+)
 from cadre.features.review.finding import Location
 from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import ChangeKind
+from cadre.graph.symbols import Symbol
 
 SIMILAR = 0.5
-_VALUE = re.compile(r"""-?\b\d[\d._]*|"[^"]*"|'[^']*'|\b(?i:true|false)\b""")
+_VALUE = re.compile(r"""-?\b\d[\d._]*|"[^"{]*"|'[^'{]*'|\b(?i:true|false)\b""")
 _VERSION = re.compile(r"\d\.\d")
 _MANIFESTS = ("go.mod", "package.json", "Cargo.toml", "pyproject.toml", "composer.json", "manifest.json")
 _COMPARED_CHARACTERS = 400
 _MANY_USERS = 8
 _FEW_WORDS = 3
+_FILES_FOR_EACH_EDITED = 6
 _FEW_OTHER_LINES, _HARDLY_ANY_OTHER_LINES = 10, 2
 
 
@@ -108,6 +118,18 @@ def _uses_what_was_redeclared(change: Change, edit: RepeatedEdit, place: Locatio
     return any(all(_package_of(change, path) != package for path in paths) for paths in unchanged)
 
 
+def is_a_sibling_method(change: Change, edit: RepeatedEdit, place: Location) -> bool:
+    """Whether the line declares a method whose signature was changed in its base class or in sibling classes."""
+
+    def types_of(location: Location) -> set[Symbol]:
+        method = change.graph.at(*location)
+        owner = change.graph.hierarchy.owner(method) if method.definition.line == location.line else None
+        is_overridable = method.definition.kind is Kind.METHOD and change.graph.called_as(method) == method
+        return set(change.graph.names.ancestors(owner)) if owner and is_overridable else set()
+
+    return any(types_of(place) & types_of(other) for other in edit.places)
+
+
 def _other_changed_lines(file: FileChange, edit: RepeatedEdit) -> int:
     """How many lines of a file changed for another reason, as they have none of the words that the edit swaps."""
     swapped = set(WORD.findall(edit.old)) ^ set(WORD.findall(edit.new))
@@ -122,9 +144,13 @@ def _is_line_for_line(change: Change, edit: RepeatedEdit) -> bool:
     return all(hunk.is_line_for_line for hunk in hunks)
 
 
+def _fewest_other_lines(change: Change, edit: RepeatedEdit) -> int:
+    return min(_other_changed_lines(change.by_path[path], edit) for path in edit.paths)
+
+
 def _stands_alone(change: Change, edit: RepeatedEdit) -> bool:
     """Whether the edit was made for its own sake, as in a search and replace: some file changed in little else."""
-    other_lines = min(_other_changed_lines(change.by_path[path], edit) for path in edit.paths)
+    other_lines = _fewest_other_lines(change, edit)
     if _is_line_for_line(change, edit):
         return other_lines <= _FEW_OTHER_LINES
     return edit.is_widespread and other_lines <= _HARDLY_ANY_OTHER_LINES
@@ -167,6 +193,22 @@ def _imports_something_else(change: Change, edit: RepeatedEdit, place: Location)
     return file.in_import(place.line) and not edit.dropped_words.isdisjoint(imported)
 
 
+def _may_be_optional(change: Change, edit: RepeatedEdit, place: Location) -> bool:
+    """Whether the edit only adds to a line or restyles it, in a few places that have their own reasons for that.
+
+    The old line still works then, unlike one that has a wrong value or an outdated name.
+    """
+    only_adds = set(WORD.findall(edit.old)) < set(WORD.findall(edit.new))
+    if change.graph.file(place.path).in_import(place.line) or not (only_adds or MARKUP.match(edit.old)):
+        return False
+    if declares_a_function(change, place) and edit.old.partition("(")[2] != edit.new.partition("(")[2]:
+        return False  # Functions with one signature mostly have the same callers, which now pass more.
+    if not edit.is_widespread and _fewest_other_lines(change, edit) > _HARDLY_ANY_OTHER_LINES:
+        return True
+    is_a_sideline = len(change.files) > _FILES_FOR_EACH_EDITED * len(edit.paths)
+    return only_adds and (is_a_sideline or change.role(place.path) is Role.TEST)
+
+
 def _is_particular_to_its_file(edit: RepeatedEdit, place: Location) -> bool:
     """Whether an edit that was made in only one file says little about the line that is left.
 
@@ -195,9 +237,11 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
         # Where one name of the project gave way to another, the line that is left is likely to need the first.
         is_a_swap = any(map(change.graph.modules.definers, edit.dropped_words))
         return _stands_alone(change, edit) and not (is_doubtful or is_a_swap)
-    if _uses_what_was_redeclared(change, edit, place):
+    if _uses_what_was_redeclared(change, edit, place) or is_a_sibling_method(change, edit, place):
         return True
-    if _is_in_another_package(change, edit, place):
+    if _is_in_another_package(change, edit, place) or _may_be_optional(change, edit, place):
+        return False
+    if not edit.is_widespread and _imports_something_else(change, edit, place):
         return False
     # A test may merely repeat a line of the source, for a purpose of its own.
     has_peers = change.role(place.path) in map(change.role, edit.paths)
@@ -213,9 +257,5 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
         return True
     if edit.is_widespread or has_more:
         return _stands_alone(change, edit)
-    is_doubtful = (
-        _is_a_choice(change, edit)
-        or _may_be_chance(change, edit, place)
-        or _imports_something_else(change, edit, place)
-    )
+    is_doubtful = _is_a_choice(change, edit) or _may_be_chance(change, edit, place)
     return _stands_alone(change, edit) and not is_doubtful

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from cadre.base.model import Kind, Role
+from cadre.base.model import Role
 from cadre.base.text.quoting import listed, one_line
 from cadre.features.review.change import Change
 from cadre.features.review.equal_lines import (
@@ -17,12 +17,12 @@ from cadre.features.review.repeated_edit import (
     SIMILAR,
     RepeatedEdit,
     has_more_old_lines,
+    is_a_sibling_method,
     is_surely_missed,
     similarity,
 )
 from cadre.git.diff import Hunk
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.symbols import Symbol
 from cadre.syntax.roles import locale_of
 
 _OPERATORS = ("||", "&&", "+", "=", "?", " or", " and")
@@ -74,21 +74,9 @@ def _few_places_left(change: Change, edit: RepeatedEdit) -> list[Location]:
     return left if is_one_source_line and edit.dropped_words else []
 
 
-def _is_a_sibling_method(change: Change, edit: RepeatedEdit, place: Location) -> bool:
-    """Whether the line declares a method whose signature was changed in its base class or in sibling classes."""
-
-    def types_of(location: Location) -> set[Symbol]:
-        method = change.graph.at(*location)
-        owner = change.graph.hierarchy.owner(method) if method.definition.line == location.line else None
-        is_overridable = method.definition.kind is Kind.METHOD and change.graph.called_as(method) == method
-        return set(change.graph.names.ancestors(owner)) if owner and is_overridable else set()
-
-    return any(types_of(place) & types_of(other) for other in edit.places)
-
-
 def _applies_at(change: Change, edit: RepeatedEdit, place: Location) -> bool:
     """Whether the edit of this one line could be made at the place just as it was made elsewhere."""
-    if _is_a_sibling_method(change, edit, place):
+    if is_a_sibling_method(change, edit, place):
         return True
     # Only edits in files of the same role count, as a test may merely repeat a line of the source.
     has_peers = sum(change.role(other.path) is change.role(place.path) for other in edit.places) > 1
