@@ -86,6 +86,21 @@ def lines_changed_since(repo: Repo, since: str, names: Collection[str]) -> set[s
     return changed_lines(repo, commits_touching(repo, names, since, -1)[-_MOST_COMMITS_COMPARED:], names)
 
 
+def first_to_write(repo: Repo, commits: Sequence[str], path: str, text: str) -> str:
+    """Of these commits, which are newest first, the oldest that added or removed the text in a file, or else ''."""
+    command = (
+        "diff-tree",
+        "--stdin",
+        "-r",
+        "-s",
+        "--no-textconv",
+        f"-S{paths.to_os(text)}",
+        "--",
+        paths.to_os(path),
+    )
+    return "".join(repo.run(*command, stdin=as_input(commits), ok=(0, 128)).decode().split()[-1:])
+
+
 def subjects(repo: Repo, commits: Collection[str]) -> dict[str, str]:
     """The subject line of each commit. A commit that this clone lacks is left out."""
     command = ("rev-list", "--ignore-missing", "--no-walk", "--no-commit-header", "--format=%H %s", "--stdin")

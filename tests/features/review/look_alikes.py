@@ -136,6 +136,48 @@ LOOK_ALIKES = {
             )
         },
     ),
+    "a function that moves into a script that is a template": Case(
+        before={
+            "map.js": "function isDarkTheme() {\n  return 1;\n}\nstart();\n",
+            "page.js": "draw(OSM.isDarkTheme());\n",
+            "osm.js.erb": "OSM = {\n};\n",
+        },
+        after={"map.js": "start();\n", "osm.js.erb": "OSM = {\n  isDarkTheme: function () {},\n};\n"},
+    ),
+    "a variable that a makefile has too": Case(
+        before={
+            "lint.sh": "LINT_BASE=main\nlint\n",
+            "Makefile": "# Compares with LINT_BASE.\nLINT_BASE ?= main\n",
+        },
+        after={"lint.sh": "lint\n"},
+    ),
+    "a private variable whose name is also prose": Case(
+        before={"main.go": "package main\n\nvar redirectURIs = 1\n", "README.md": "Add the redirectURIs.\n"},
+        after={"main.go": "package main\n"},
+    ),
+    "the key of a hash": Case(
+        before={
+            "app/note.rb": "class Note\n  def short_note_text\n    1\n  end\nend\n",
+            "app/views/_note.html.erb": '<%= t("a", :short_note_text => 1) %>\n',
+        },
+        after={"app/note.rb": "class Note\nend\n"},
+    ),
+    "a program that is named like its old folder": Case(
+        before={"shop/a.txt": "A\n", "shop/b.txt": "B\n", "README.md": "Run `./shop add`.\n"},
+        after={"shop/a.txt": None, "shop/b.txt": None, "a.txt": "A\n", "b.txt": "B\n"},
+    ),
+    "a route that moves into a named scope": Case(
+        before={
+            "config/routes.rb": "Rails.application.routes.draw do\n  get '/auth/failure' => 'users#fail'\nend\n",
+            "app/views/a.html.erb": "<%= link_to 'Back', auth_failure_path %>\n",
+        },
+        after={
+            "config/routes.rb": Replace(
+                "get '/auth/failure' => 'users#fail'",
+                "scope '/auth', as: :auth do\n    get '/failure' => 'users#fail'\n  end",
+            )
+        },
+    ),
     "a migration with a short number": Case(
         before={
             "db/migration/V3__notes.sql": "-- For `gift_note`.\n",
@@ -550,6 +592,10 @@ LOOK_ALIKES = {
         after={
             "a.ts": "export const a = { password: 'required|string|min:8', socks5_password: 'socks5Password' };\n"
         },
+    ),
+    "a key that is already committed": Case(
+        before={"a.py": 'CLIENT_SECRET = "Qx7vTTm29LpzRw4Hk81b"\n'},
+        after={"b.yml": "client_secret: Qx7vTTm29LpzRw4Hk81b\n"},
     ),
     "a print that a flag turns on": _new_print("if (debug) console.log(cart);"),
     "a print in a logger": _new_print("console.log(cart);", function="consoleLogger"),

@@ -109,6 +109,16 @@ def test_one_implementation_that_lacks_a_new_parameter_is_named(project):
     assert list(map(places, certain(review(project, before, after)))) == [["cached.py:2"]]
 
 
+@pytest.mark.parametrize(("was_defined_before", "expected"), [(False, []), (True, [["view.py:2"]])])
+def test_a_name_that_is_older_than_its_definition_means_something_else(project, was_defined_before, expected):
+    note = "class Note:\n    def to_partial_path(self):\n        return 1\n"
+    view = "def show(record):\n    return record.to_partial_path()\n"
+    project.commit({"view.py": view, "old.py": note if was_defined_before else "", "note.py": "A = 1\n"})
+    project.commit({"old.py": "", "note.py": f"A = 1\n{note}"})
+    project.write({"note.py": "A = 1\nclass Note:\n    pass\n"})
+    assert list(map(places, certain(project.ask("smart_review")))) == expected
+
+
 def test_a_short_call_lacks_the_new_parameter_and_not_the_last(project):
     before = {
         "reply.ts": "export function reply({ data, status }: Body) {\n  return data;\n}\n",

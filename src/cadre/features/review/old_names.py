@@ -11,7 +11,7 @@ from cadre.base.model import Kind, Role
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import Location
-from cadre.features.review.other_meanings import lives_on
+from cadre.features.review.other_meanings import is_older_than_its_definition, lives_on
 from cadre.features.review.possible_uses import may_be_a_use
 from cadre.features.review.removals import Removal
 from cadre.graph.code_file import CALLABLE_KINDS
@@ -33,6 +33,8 @@ def _is_spelled_as_code(mention: Mention, removal: Removal) -> bool:
 
 
 def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
+    if mention.match.string.startswith(f":{removal.name} =>", max(mention.match.start() - 1, 0)):
+        return False  # This is the key of a hash in Ruby.
     if mention.context is Context.CODE:
         return may_be_a_use(change, mention, removal)
     is_a_file_name = _FILE_EXTENSION.match(mention.match.string, mention.match.end())
@@ -121,7 +123,9 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
             mentions = [
                 mention
                 for mention in mentions
-                if mention.location.path in users or mention.context in (Context.DOC, Context.COMMENT)
+                if mention.location.path in users
+                or mention.context is Context.COMMENT
+                or (mention.context is Context.DOC and "`" in mention.match.string)
             ]
         # Libraries and other types have members called `set_port` or `createdAt` too.
         is_of_a_type = removal.owner and removal.definition.kind in (Kind.METHOD, Kind.FIELD)
@@ -132,5 +136,7 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
         # Text may be about any code that has the name, and some of that code has another meaning for it.
         if any(mention.context is Context.CODE and mention not in left for mention in mentions):
             left = [mention for mention in left if mention.context is Context.CODE]
-        places += [mention.location for mention in left]
+        left_in = {mention.location.path for mention in left}
+        if left and (has_broken_uses or not is_older_than_its_definition(change, removal, left_in)):
+            places += [mention.location for mention in left]
     return places

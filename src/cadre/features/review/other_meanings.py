@@ -4,7 +4,7 @@ A library, a local variable, a key or a plain word can have the same spelling, a
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.terms import whole_word
@@ -13,6 +13,7 @@ from cadre.features.review.dangling import (
     has_an_outside_meaning,
 )
 from cadre.features.review.removals import Removal
+from cadre.git import lineage
 from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
 from cadre.syntax import name_table as table
 from cadre.syntax.languages import is_embedding
@@ -20,6 +21,7 @@ from cadre.syntax.name_table import Form
 from cadre.syntax.roles import locale_of
 
 _FEW_FILES, _MANY_FILES = 3, 8
+_MOST_COMMITS = 100
 
 
 def _has_another_meaning_in(change: Change, file: CodeFile, removal: Removal) -> bool:
@@ -39,6 +41,11 @@ def _is_written_anew(change: Change, mention: Mention) -> bool:
     if mention.context is Context.STRING:
         return change.role(mention.location.path) is Role.SOURCE
     token = change.token_of(mention) if mention.context is Context.CODE else None
+    # A definition can move into code that cf does not parse, such as a script that is a template.
+    if token is None and re.match(
+        r"( =|:) (async )?(function\b|\()", mention.match.string[mention.match.end() :]
+    ):
+        return True
     roles = change.graph.file(mention.location.path).table.roles
     return token is not None and bool(roles[token] & (table.MEMBER | table.LABEL))
 
@@ -84,6 +91,22 @@ def _is_too_widespread(change: Change, removal: Removal, files_using: int) -> bo
     return is_plain_member and files_using > max(_MANY_FILES if is_specific else _FEW_FILES, files_cleaned)
 
 
+def is_older_than_its_definition(change: Change, removal: Removal, paths: Collection[str]) -> bool:
+    """Whether one of these files had the name before the definition was written, and so means something else by it."""
+    repo, definer, word = change.workspace.repo, removal.file.old.path, whole_word(removal.name)
+    commits = change.view.history.hashes_of([definer], _MOST_COMMITS)
+    if not (first := lineage.first_to_write(repo, commits, definer, removal.name)):
+        return False
+
+    def had_it_before(path: str) -> bool:
+        return bool(word.search(lineage.content_at(repo, f"{first}^", path).decode(errors="replace")))
+
+    if had_it_before(definer) or not any(map(had_it_before, sorted(paths)[:_MANY_FILES])):
+        return False
+    # If that commit took the name out of another file, the definition only moved then.
+    return not any(line[0] == "-" and word.search(line) for line in lineage.changed_lines(repo, [first], ()))
+
+
 def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_broken_uses: bool) -> bool:
     """Whether the name seems to have another meaning, which the remaining mentions may be about."""
     in_code = {mention.location.path for mention in mentions if mention.context is Context.CODE}
@@ -99,6 +122,10 @@ def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_
     # A query can give the name to a table or a value of its own.
     in_strings = (mention.match for mention in mentions if mention.context is Context.STRING)
     if any(match.string[: match.start()].endswith(" AS ") for match in in_strings):
+        return True
+    # Each script and each makefile has variables of its own.
+    assigned = re.compile(rf"\s*(export )?{re.escape(removal.name)} *[?:]?=")
+    if removal.file.language == "shell" and any(assigned.match(mention.match.string) for mention in mentions):
         return True
     if has_broken_uses:
         return False

@@ -145,7 +145,8 @@ def _joined(findings: Iterable[Finding]) -> Iterator[Finding]:
         cause = (finding.kind, finding.certain, finding.cause, finding.places[0].path)
         groups.setdefault(cause if finding.subject else number, []).append(finding)
     for first, *others in groups.values():
-        message = first.message + same_goes_for([other.subject for other in others])
+        subjects = dict.fromkeys(finding.subject for finding in (first, *others))
+        message = first.message + same_goes_for(list(subjects)[1:])
         places = list(dict.fromkeys(place for finding in (first, *others) for place in finding.places))
         yield first._replace(message=message, places=places)
 

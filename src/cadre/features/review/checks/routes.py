@@ -97,12 +97,13 @@ def _words(text: str) -> set[str]:
 
 
 def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> bool:
-    """Whether a path has only changed its case, or has moved into a table that is not read as routes."""
+    """Whether a route has only changed its case, or has moved into a scope or a table that cf does not read."""
+    added_text = " ".join(file.new.lines[number - 1] for number in file.added)
     if route.channel != "http":
-        return False
+        scopes = re.findall(r"""\bscope\b[^=]*?\bas(?::| =>) [:"'](\w+)""", added_text)
+        return route.key in scopes or any(route.key.startswith(f"{scope}_") for scope in scopes)
     if any(new.key.lower() == route.key.lower() for new in added):
         return True
-    added_text = " ".join(file.new.lines[number - 1] for number in file.added)
     has_a_longer_path = any(_words(route.key) <= _words(new.key) for new in added)
     return _words(route.key) <= _words(added_text) and not has_a_longer_path
 

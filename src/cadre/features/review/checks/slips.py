@@ -25,7 +25,7 @@ from cadre.base.secrets.values import (
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.quoting import one_line
-from cadre.capture.secrets import values_on_disk
+from cadre.capture.secrets import masked_values, values_on_disk
 from cadre.features.review.change import Change
 from cadre.features.review.finding import DEBUG_STATEMENT, Finding, Location
 from cadre.graph.diffs.change import FileChange
@@ -118,7 +118,16 @@ def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     return is_a_key or is_random(value) or (is_a_password and not is_for_development)
 
 
-def _secrets(file: FileChange, new_lines: Sequence[int], known_secrets: Collection[str]) -> Iterator[Finding]:
+def _is_already_committed(change: Change, value: str) -> bool:
+    """Whether the repository held a value before the change, so that repeating it gives nothing away."""
+    unchanged = (info for path, info in change.workspace.index.files.items() if path not in change.by_path)
+    in_changed_files = any(value in file.old.plain for file in change.diff.files)
+    return in_changed_files or value in masked_values(change.workspace.repo, unchanged)
+
+
+def _secrets(
+    change: Change, file: FileChange, new_lines: Sequence[int], known_secrets: Collection[str]
+) -> Iterator[Finding]:
     """A finding for the new lines that surely hold a secret.
 
     Being masked proves too little: a line may only look like a secret, or hold a word that is a password elsewhere.
@@ -140,7 +149,7 @@ def _secrets(file: FileChange, new_lines: Sequence[int], known_secrets: Collecti
     new_spans = [
         (start, end)
         for start, end in long_spans
-        if text[start:end] not in file.old.plain and _is_surely_a_secret(file, start, end)
+        if _is_surely_a_secret(file, start, end) and not _is_already_committed(change, text[start:end])
     ]
     harmless = set(split_lines(replace(text, new_spans)))
     leaking = [
@@ -244,7 +253,7 @@ def slips(change: Change) -> list[Finding]:
         elif file.role is not Role.VENDORED:
             plain = split_lines(file.new.plain)
             new_lines = [number for number in file.added if plain[number - 1].strip() not in removed]
-            in_file = [*_conflict_markers(file), *_secrets(file, new_lines, known_secrets)]
+            in_file = [*_conflict_markers(file), *_secrets(change, file, new_lines, known_secrets)]
             in_file += [
                 *_debug_prints(change, file, new_lines),
                 *_debuggers_and_focused_tests(file, new_lines),
