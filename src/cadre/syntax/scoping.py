@@ -18,6 +18,8 @@ class Scoping(NamedTuple):
     """Generic types that stand for their argument, such as `Optional`."""
     collections: Words
     builtin_types: Words
+    predefined: Words
+    """Names that need no import, and that projects often define for themselves too."""
     vague_types: Words
     """Library types that can hold any of the project's objects."""
     transparent: Words

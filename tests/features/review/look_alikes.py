@@ -178,6 +178,20 @@ LOOK_ALIKES = {
             )
         },
     ),
+    "a dropped import of a name that Rust has itself": Case(
+        before={
+            "Cargo.toml": '[package]\nname = "shop"\n',
+            "src/lib.rs": "mod cart;\npub type Result<T, E = ()> = std::result::Result<T, E>;\n",
+            "src/cart.rs": "use crate::Result;\n\nfn total() -> Result<u32, ()> {\n    Ok(1)\n}\n",
+        },
+        after={"src/cart.rs": Replace("use crate::Result;\n", "")},
+    ),
+    "a helper that Go now has itself": Case(
+        before={
+            "a.go": "package a\n\nfunc min(a, b int) int { return a }\n\nfunc f() int { return min(1, 2) }\n"
+        },
+        after={"a.go": Replace("func min(a, b int) int { return a }\n", "")},
+    ),
     "a migration with a short number": Case(
         before={
             "db/migration/V3__notes.sql": "-- For `gift_note`.\n",

@@ -55,6 +55,7 @@ def _meanings_before(change: Change, file: CodeFile, token: int) -> list[Meaning
         for line in old_line_numbers(changed, file.table.line(token))
         for old_token in old.tokens_at(line, file.table.name(token))
         if _access_of(old, old_token) == _access_of(file, token)
+        and not old.table.roles[old_token] & table.DEFINES
     ]
 
 
@@ -96,7 +97,10 @@ def _is_unresolved(change: Change, file: CodeFile, token: int) -> bool:
         receiver = change.graph.names.value(file, file.table.receivers[token])
         # A member is known to be missing only if its receiver is surely a module or a type of the project.
         return bool(receiver.modules or (receiver.symbols and receiver.sure and not receiver.is_open))
-    return not meaning.symbols and not has_an_outside_meaning(change, file, file.table.name(token))
+    name = file.table.name(token)
+    # Without its import, a name such as Rust's `Result` means the language's own.
+    is_predefined = name in file.scoping.predefined and not file.table.roles[token] & table.IMPORTED
+    return not (meaning.symbols or is_predefined or has_an_outside_meaning(change, file, name))
 
 
 def _files_that_may_use(change: Change, name: str, path: str, owner: str) -> list[str]:

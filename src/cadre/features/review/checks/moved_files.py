@@ -122,8 +122,8 @@ class _PathMentions:
         below = re.match(r"/([\w.-]*\w)(?![\w*{$<-])", mention.match.string[mention.match.end() :])
         if below:
             return any(path.startswith(f"{old}/{below[1]}") for path in self._change.diff.paths)
-        if mention.match.string[: mention.match.start()].endswith("./") and "/" not in old:
-            return mention.match.string[mention.match.end() :].startswith("/")  # `./shop` runs a program.
+        if "/" not in old and not is_compound(old):  # `./shop` and `/usr/bin/shop` are a program.
+            return mention.match.string[mention.match.end() :].startswith("/")
         return not any(splitext(path)[0] == old for path in self._change.view.files)
 
     def of(self, old: str, is_folder: bool) -> Iterator[Location]:

@@ -67,6 +67,7 @@ _FOR_DEVELOPMENT = lazy_pattern(
     r"(?i)(?<![a-z])(dev(elopment|container)?|dummy|demo|e2e|fake|mock|seeds?|localhost|127\.0\.0\.1)(?![a-z])"
 )
 _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
+_DESCRIBES_ITSELF = lazy_pattern(r"(?i)random|character|replace")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _PRINTS_FOR_USERS = lazy_pattern(
     r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]|[a-z] \w+\.\.\.["'`]"""
@@ -99,7 +100,7 @@ def _hard_to_guess(values: Collection[str]) -> list[str]:
 def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     """Whether a masked value looks generated or chosen as a secret. Masking also hides much that only may be one."""
     value = file.new.plain[start:end]
-    if is_placeholder(value) or _NAME_OF_A_VARIABLE.fullmatch(value):
+    if is_placeholder(value) or _NAME_OF_A_VARIABLE.fullmatch(value) or _DESCRIBES_ITSELF.search(value):
         return False
     label, line = line_before(file.new.plain, start), file.new.plain.count("\n", 0, start) + 1
     tests = (test for test in file.new.parsed.definitions if test.kind is Kind.TEST or test.name == "tests")
@@ -204,7 +205,12 @@ def _debug_prints(change: Change, file: FileChange, new_lines: Sequence[int]) ->
         prints_at_top_level = not all(map(change.graph.file(file.path).around, printing))
         is_a_program = file.status == "added" and (len(printing) >= _MANY_PRINTS or prints_at_top_level)
         if printing and not is_a_program:
-            is_certain = not all(_may_be_meant_to_stay(change, file, number) for number in printing)
+            # A file that now prints for its users has more such lines, which need not all read as messages.
+            says_debug = any(
+                "debug" in file.new.lines[number - 1].lower().partition("(")[2] for number in printing
+            )
+            staying = [_may_be_meant_to_stay(change, file, number) for number in printing]
+            is_certain = not (all(staying) if says_debug else any(staying))
             yield _slip(DEBUG_STATEMENT, file, printing)._replace(certain=is_certain)
 
 
