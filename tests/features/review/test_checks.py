@@ -119,6 +119,13 @@ def test_a_name_that_is_older_than_its_definition_means_something_else(project, 
     assert list(map(places, certain(project.ask("smart_review")))) == expected
 
 
+def test_a_member_that_is_spelled_like_a_variable_does_not_hide_a_missed_line(project):
+    view = "def show(profile, key):\n    found = profile.pdf_set.get(id=key)\n"
+    before = {"a.py": f"{view}    pdfs = [found]\n", "b.py": view, "c.py": view}
+    after = {path: before[path].replace("pdf_set", "pdfs") for path in ("a.py", "b.py")}
+    assert list(map(places, certain(review(project, before, after)))) == [["c.py:2"]]
+
+
 def test_a_short_call_lacks_the_new_parameter_and_not_the_last(project):
     before = {
         "reply.ts": "export function reply({ data, status }: Body) {\n  return data;\n}\n",

@@ -10,6 +10,8 @@ from cadre.syntax.name_table import Form
 
 WORD, TOKEN = re.compile(r"\w+"), re.compile(r"\w+|\S")
 MARKUP = re.compile(r"\s*(<|class(Name)?=)")
+# A plain string, a member, Ruby's symbol and the blank `_` may be spelled like a variable.
+_NO_VARIABLE = re.compile(r""""[^"{$]*"|'[^'{$]*'|(?<!\.)\.\w+|(?<=[( ]):\w+|\b_\b""")
 _IMPORTED_MODULE = re.compile(r"""["'].*["']|^from \S+ """)
 _IMPORT_OF_ONE_PATH = re.compile(r"(pub )?(use|import|using) [\w.:\\]+;")
 _MOST_FILES = 300
@@ -76,12 +78,13 @@ def edit_fits(change: Change, old: str, new: str, edited: Location, place: Locat
     if change.graph.file(place.path).in_import(place.line):
         return _import_edit_fits(old, new)
     old_words, new_words = set(WORD.findall(old)), set(WORD.findall(new))
+    old_variables, new_variables = (set(WORD.findall(_NO_VARIABLE.sub(" ", line))) for line in (old, new))
     edited_file = change.graph.file(edited.path)
     # The new words of a signature are parameters, which it declares itself.
     for word in () if declares_a_function(change, edited) else new_words - old_words:
         is_private = any(known.kind is Kind.FIELD or not known.exported for known in edited_file.named(word))
         if is_private and place.path not in change.holders(word):
             return False
-        if _is_local(change, word, edited) and not _is_local(change, word, place):
+        if word in new_variables and _is_local(change, word, edited) and not _is_local(change, word, place):
             return False
-    return not any(_is_local(change, word, place) for word in old_words - new_words)
+    return not any(_is_local(change, word, place) for word in old_variables - new_words)

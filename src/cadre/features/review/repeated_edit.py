@@ -107,7 +107,7 @@ def _is_in_another_package(change: Change, edit: RepeatedEdit, place: Location) 
     return len(packages) == 1 and _package_of(change, place.path) not in packages and not is_an_import
 
 
-def _uses_what_was_redeclared(change: Change, edit: RepeatedEdit, place: Location) -> bool:
+def uses_what_was_redeclared(change: Change, edit: RepeatedEdit, place: Location) -> bool:
     """Whether the line names a type or function that the change removed or gave another signature.
 
     That does not count if an unchanged file of the line's own package defines the same name.
@@ -182,7 +182,9 @@ def _is_a_choice(change: Change, edit: RepeatedEdit) -> bool:
     """Whether the edit drops a name of the project that many files go on using, so that either line may be right."""
     return any(
         change.graph.modules.definers(name) and len(change.holders(name)) > _MANY_USERS
-        for name in filter(is_compound, edit.dropped_words)
+        for name in filter(
+            is_compound, edit.dropped_words.intersection(WORD.findall(_VALUE.sub(" ", edit.old)))
+        )
     )
 
 
@@ -198,7 +200,7 @@ def _may_be_optional(change: Change, edit: RepeatedEdit, place: Location) -> boo
 
     The old line still works then, unlike one that has a wrong value or an outdated name.
     """
-    only_adds = set(WORD.findall(edit.old)) < set(WORD.findall(edit.new))
+    only_adds = Counter(WORD.findall(edit.old)) < Counter(WORD.findall(edit.new))
     if change.graph.file(place.path).in_import(place.line) or not (only_adds or MARKUP.match(edit.old)):
         return False
     if declares_a_function(change, place) and edit.old.partition("(")[2] != edit.new.partition("(")[2]:
@@ -237,7 +239,7 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
         # Where one name of the project gave way to another, the line that is left is likely to need the first.
         is_a_swap = any(map(change.graph.modules.definers, edit.dropped_words))
         return _stands_alone(change, edit) and not (is_doubtful or is_a_swap)
-    if _uses_what_was_redeclared(change, edit, place) or is_a_sibling_method(change, edit, place):
+    if uses_what_was_redeclared(change, edit, place) or is_a_sibling_method(change, edit, place):
         return True
     if _is_in_another_package(change, edit, place) or _may_be_optional(change, edit, place):
         return False

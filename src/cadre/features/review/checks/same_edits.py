@@ -20,6 +20,7 @@ from cadre.features.review.repeated_edit import (
     is_a_sibling_method,
     is_surely_missed,
     similarity,
+    uses_what_was_redeclared,
 )
 from cadre.git.diff import Hunk
 from cadre.graph.diffs.change import FileChange
@@ -83,9 +84,11 @@ def _applies_at(change: Change, edit: RepeatedEdit, place: Location) -> bool:
     is_an_import = change.graph.file(place.path).in_import(place.line)
     if not (edit.is_widespread or has_peers or is_an_import) or _spans_more_lines(edit.old, edit.new):
         return False
-    # An edit that suited many files does not depend on the variables of one of them.
-    is_general = len(edit.paths) >= _MANY_FILES and not is_an_import
-    return is_general or edit_fits(change, edit.old, edit.new, edit.places[0], place)
+    # An edit that suited many files, or follows from a new signature, does not depend on the variables of one file.
+    is_general = len(edit.paths) >= _MANY_FILES or (
+        len(edit.paths) > 1 and uses_what_was_redeclared(change, edit, place)
+    )
+    return (is_general and not is_an_import) or edit_fits(change, edit.old, edit.new, edit.places[0], place)
 
 
 def _repeated_edits(change: Change) -> Iterator[RepeatedEdit]:
