@@ -7,6 +7,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
+from cadre.base.errors import DamagedError
 from cadre.base.model import Definition, Document, Endpoint, FileInfo, Import, Kind, PackedNames, Role
 from cadre.store.database import Database, Row, any_of
 from cadre.store.snapshots import Value, remembered
@@ -168,15 +169,24 @@ class Index:
         if not terms:
             return []
         sql = "SELECT rowid, -bm25(search, 6.0, 2.0, 1.0) FROM search WHERE search MATCH ?"
-        by_id = self._table.by_id
-        return [(by_id[file_id], score) for file_id, score in self.db.rows(sql, any_of(sorted(terms)))]
+        rows = self.db.rows(sql, any_of(sorted(terms)))
+        return list(
+            zip(self._found_files(file_id for file_id, _ in rows), (score for _, score in rows), strict=True)
+        )
 
     def holders(self, term: str, in_names: bool) -> set[str]:
         """Returns the paths of the files that contain a term. It is much cheaper than `search`."""
         columns = "{path names}: " if in_names else ""
         sql = "SELECT json_group_array(rowid) FROM search WHERE search MATCH ?"
         ids = json.loads(self.db.value(sql, columns + any_of([term])))
-        return {info.path for info in map(self._table.by_id.__getitem__, ids)}
+        return {info.path for info in self._found_files(ids)}
+
+    def _found_files(self, ids: Iterable[int]) -> list[FileInfo]:
+        """The files that the full-text index gave. One that does not exist shows that the index must be rebuilt."""
+        try:
+            return list(map(self._table.by_id.__getitem__, ids))
+        except KeyError as error:
+            raise DamagedError(self.db.path or Path(), "its search finds a file that was removed") from error
 
     def close(self) -> None:
         self.db.close()

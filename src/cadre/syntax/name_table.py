@@ -8,13 +8,15 @@ lower number for a `Step`.
 import re
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from cadre.base.model import PackedNames
+from cadre.base.secrets.values import MASK
 
 UNKNOWN = -1
 # A token's roles are these bits.
@@ -160,9 +162,22 @@ class NameTable:
                     return earlier[::-1] + later
         return []
 
+    def _realigned(self, offsets: Iterable[int], text: str) -> "array[int]":
+        """The offsets in a text whose lines may have changed in length, as a secret was masked after it was parsed."""
+        lengths = [len(line) for line in text.split("\n")]
+        starts, moved = list(accumulate((length + 1 for length in lengths), initial=0)), array("i")
+        for offset in offsets:
+            row = min(bisect_right(self._line_starts, offset), len(lengths)) - 1
+            moved.append(
+                starts[row] + min(offset - self._line_starts[row], lengths[row]) if row >= 0 else offset
+            )
+        return moved
+
     def without_text(self, text: str, strings_too: bool = True) -> str:
         """The file's text with its comments blanked, and the insides of its strings. Lines and columns stay."""
         extents = array("i", self._packed.comments + (self._packed.strings if strings_too else b""))
+        if MASK in text:
+            extents = self._realigned(extents, text)
         parts, done = list[str](), 0
         for start, end in sorted(zip(extents[::2], extents[1::2], strict=True)):
             if end > (start := max(start, done)):
