@@ -192,6 +192,36 @@ LOOK_ALIKES = {
         },
         after={"a.go": Replace("func min(a, b int) int { return a }\n", "")},
     ),
+    "a module that moves into a file of its own": Case(
+        before={"src/lib.rs": "pub use self::utf8::*;\nmod utf8 {\n    pub fn check() {}\n}\n"},
+        after={"src/lib.rs": "pub use self::utf8::*;\nmod utf8;\n", "src/utf8.rs": "pub fn check() {}\n"},
+    ),
+    "a variable that is named like its package": Case(
+        before={"actions/a.go": "package actions\n\nvar actions = 1\n"},
+        after={"actions/a.go": "package actions\n"},
+    ),
+    "a key that is only no longer declared": Case(
+        before={
+            "config.py": "class Profile(TypedDict):\n    display_rows: int\n    theme: str\n",
+            "cli.py": 'rows = values.pop("display_rows")\n',
+        },
+        after={"config.py": Replace("    display_rows: int\n", "")},
+    ),
+    "a function that is named like a part of an address": Case(
+        before={
+            "a.py": "def oauth_callback():\n    pass\n\n\nA = 1\n",
+            "b.py": 'URL = "http://a.io/oauth_callback"\n',
+        },
+        after={"a.py": "A = 1\n"},
+    ),
+    "a placeholder of a test that is removed": Case(
+        before={"spec/a_spec.rb": 'RSpec.describe Cart do\n  pending "add some examples"\nend\n'},
+        after={"spec/a_spec.rb": "RSpec.describe Cart do\nend\n"},
+    ),
+    "a formatter's comma in one copy": Case(
+        before={"repo.py": _handler("repo"), "sync.py": _handler("sync")},
+        after={"sync.py": Replace("(target.id)", "(target.id,)")},
+    ),
     "a migration with a short number": Case(
         before={
             "db/migration/V3__notes.sql": "-- For `gift_note`.\n",
@@ -571,21 +601,10 @@ LOOK_ALIKES = {
             )
         },
     ),
-    "an option that some tests add to a shared fixture": Case(
-        before={f"tests/test_{name}.py": "member = create_member(project, user)\n" for name in "abcd"},
-        after={f"tests/test_{name}.py": Replace("user)", "user, accepted=True)") for name in "abc"},
-    ),
     "an addition in two of many changed files": Case(
         before={f"{name}.py": "settings = load_settings(folder)\n" for name in "abc"},
         after={f"{name}.py": Replace("(folder)", "(folder, strict=True)") for name in "ab"}
         | {f"notes/{number}.txt": "New.\n" for number in range(12)},
-    ),
-    "a margin that goes with other work on two pages": Case(
-        before={f"{name}.html": '<main>\n<h1 class="page-title mb-6">\n</main>\n' for name in "abc"},
-        after={
-            f"{name}.html": '<main>\n<h1 class="page-title">\n</main>\n<p>More</p>\n<p>And</p>\n<p>So</p>\n'
-            for name in "ab"
-        },
     ),
     "the fix of a slip in copying": Case(
         before={"repo.py": _handler("repo"), "sync.py": _handler("sync")},

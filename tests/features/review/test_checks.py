@@ -1,14 +1,19 @@
 """The review names what a half-done change left, and is silent on a finished one. The changes are in cases.py."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cadre.base.text.terms import terms
 from cadre.features.review import pipeline
 from cadre.features.review.dangling import old_line_numbers
 from cadre.graph.diffs.change import FileChange, Version
+from cadre.workspace.caller import Caller
+from cadre.workspace.workspace import Workspace
 from features.review.cases import COPIED_FUNCTIONS, FINISHED, HALF_DONE, TRANSLATIONS
 from features.review.look_alikes import LOOK_ALIKES
 
@@ -295,3 +300,26 @@ def test_an_unchanged_line_is_traced_to_its_old_self(old, new):
         new[number - 1] for number in kept
     ]
     assert not {old_line_numbers(file, number)[0] for number in kept} & set(file.removed)
+
+
+def test_a_secret_that_is_masked_after_parsing_does_not_shift_the_code_below_it(project):
+    key = "Qx7vTTm29LpzRw4Hk81bVc3n"
+    calls = (
+        f'from mail import send\n# {key}\n\n\ndef run():\n    send("a, b", None)  # c, d, e and the rest\n'
+    )
+    project.commit({"mail.py": "def send(to):\n    pass\n", "old.py": "from mail import send\nsend(1)\n"})
+    project.write(
+        {"mail.py": "def send(to, copy):\n    pass\n", "run.py": calls, "keys.py": f'TOKEN = "{key}"\n'}
+    )
+    with Workspace(Caller(project.root)) as workspace:
+        assert workspace.graph.modules.code_lines("run.py")[5].rstrip() == '    send("    ", None)'
+
+
+def test_an_index_that_finds_a_removed_file_is_rebuilt(project):
+    project.commit({"rates.py": "def air_rate():\n    pass\n\n\nA = 1\n", "README.md": "`air_rate`\n"})
+    project.ask("cf_capture")
+    with closing(sqlite3.connect(project.root / ".git/cadre/index.db")) as index, index:
+        index.execute("INSERT INTO search (rowid, body) VALUES (999, ?)", [" ".join(terms("air_rate"))])
+    project.write({"rates.py": "A = 1\n"})
+    outcome = project.ask("smart_review")
+    assert list(map(places, certain(outcome))) == [["README.md:1"]]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from posixpath import basename, dirname
 
-from cadre.base.model import Kind
+from cadre.base.model import Kind, Role
 from cadre.features.review.change import Change
 from cadre.features.review.finding import Location
 from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
@@ -119,6 +119,9 @@ def _files_that_may_use(change: Change, name: str, path: str, owner: str) -> lis
         change.unfinished.append(
             f"Uses of `{name}` were looked for in {_MOST_FILES} of {len(paths):,} files."
         )
+    # Only tests use the code of tests.
+    if any(file.old.path == path and file.role is Role.TEST for file in change.files):
+        paths = {other for other in paths if change.role(other) is not Role.SOURCE}
     return sorted(filter(change.is_kept_current, paths))[:_MOST_FILES]
 
 

@@ -40,6 +40,13 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     is_a_file_name = _FILE_EXTENSION.match(mention.match.string, mention.match.end())
     is_in_an_import = change.graph.file(mention.location.path).in_import(mention.location.line)
     is_an_imported_path = is_in_an_import and mention.context is Context.STRING
+    is_in_a_url = re.search(r"""(://\S*|["'` ])/$""", mention.match.string[: mention.match.start()])
+    # In a component's own markup, an attribute belongs to another component.
+    is_an_attribute = mention.location.path == removal.file.path and mention.match.string.startswith(
+        ("={", '="'), mention.match.end()
+    )
+    if is_in_a_url or (is_an_attribute and is_embedding(removal.file.language)):
+        return False
     if is_a_file_name or is_an_imported_path or change.is_deliberate(mention):
         return False
     # An example that defines the name for itself does not speak of the project's definition.

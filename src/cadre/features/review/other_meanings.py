@@ -75,7 +75,10 @@ def _describes_outside_data(removal: Removal, mentions: Sequence[Mention]) -> bo
     return (
         removal.definition.kind is Kind.FIELD
         and is_the_same_word
-        and any(owner.kind in (Kind.INTERFACE, Kind.TYPE, Kind.VARIABLE) for owner in owners)
+        and any(
+            owner.kind in (Kind.INTERFACE, Kind.TYPE, Kind.VARIABLE) or "TypedDict" in owner.signature
+            for owner in owners
+        )
         and any(mention.context not in (Context.DOC, Context.COMMENT) for mention in mentions)
     )
 

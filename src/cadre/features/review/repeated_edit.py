@@ -196,19 +196,19 @@ def _imports_something_else(change: Change, edit: RepeatedEdit, place: Location)
 
 
 def _may_be_optional(change: Change, edit: RepeatedEdit, place: Location) -> bool:
-    """Whether the edit only adds to a line or restyles it, in a few places that have their own reasons for that.
+    """Whether the edit only adds to a line, in a few places that have their own reasons for that.
 
     The old line still works then, unlike one that has a wrong value or an outdated name.
     """
     only_adds = Counter(WORD.findall(edit.old)) < Counter(WORD.findall(edit.new))
-    if change.graph.file(place.path).in_import(place.line) or not (only_adds or MARKUP.match(edit.old)):
+    if not only_adds or change.graph.file(place.path).in_import(place.line):
         return False
     if declares_a_function(change, place) and edit.old.partition("(")[2] != edit.new.partition("(")[2]:
         return False  # Functions with one signature mostly have the same callers, which now pass more.
-    if not edit.is_widespread and _fewest_other_lines(change, edit) > _HARDLY_ANY_OTHER_LINES:
-        return True
     is_a_sideline = len(change.files) > _FILES_FOR_EACH_EDITED * len(edit.paths)
-    return only_adds and (is_a_sideline or change.role(place.path) is Role.TEST)
+    return is_a_sideline or (
+        not edit.is_widespread and _fewest_other_lines(change, edit) > _HARDLY_ANY_OTHER_LINES
+    )
 
 
 def _is_particular_to_its_file(edit: RepeatedEdit, place: Location) -> bool:
@@ -232,7 +232,9 @@ def is_surely_missed(change: Change, edit: RepeatedEdit, left: Sequence[Location
     if any(other.path != place.path for other in left):
         return False
     # Each package has its own version, and its own tool to update those that it depends on.
-    if basename(place.path) in _MANIFESTS and _VERSION.search(edit.old):
+    if (basename(place.path) in _MANIFESTS or change.role(place.path) is Role.DATA) and _VERSION.search(
+        edit.old
+    ):
         return False
     if len(edit.paths) == 1:
         is_doubtful = _is_particular_to_its_file(edit, place) or _may_be_chance(change, edit, place)

@@ -84,6 +84,8 @@ def _read_signature(definition: Definition, language: str) -> Signature | None:
     written = parameter_list(definition.signature, definition.name)
     if re.search(rf"\b{re.escape(definition.name)}: [^=]*= ", definition.signature):
         return None  # The declared type of the variable says which arguments may be left out.
+    if "#[cfg(" in definition.signature:
+        return None  # Which parameters there are depends on the build.
     if language == "ruby" and not re.search(r"\bdef\b", definition.signature):
         return None  # A macro such as `scope` declares the method, and its brackets hold no parameters.
     if written is None:
@@ -185,6 +187,10 @@ def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Loca
         path, line = use.site.path, use.site.line
         is_a_call = use.site.sure and use.kind == "call" and use.column >= 0
         is_a_call = is_a_call and not _passes_it_on(change, target, Location(path, line), use.column)
+        # Rust chains many calls on a library's values, whose methods may be named like one of the project's.
+        owner = target.definition.parent.rpartition(".")[2]
+        if language == "rust" and change.line(Location(path, line))[: use.column].strip() == ".":
+            is_a_call = is_a_call and path in change.holders(owner)
         if is_a_call and change.is_kept_current(path) and change.can_reach(path, target.path):
             start = use.column + len(use.name)
             code, text = (

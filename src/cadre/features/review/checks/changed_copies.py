@@ -31,6 +31,7 @@ _LEAST_BODY_LINES, _LEAST_BODY_CHARACTERS = 3, 60
 _MOST_COPIES = 2
 _LEAST_SHARE_OF_A_TWIN = 0.4
 _LARGEST_FIX, _LARGEST_CHANGE_OF_FILE = 4, 12
+_LEFT_TO_A_FORMATTER = re.compile(r"""[\s,;"']""")
 _GUARD = re.compile(r"\s*(if|unless|guard|assert|return|raise|throw)\b")
 
 
@@ -164,7 +165,8 @@ def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
         old = " ".join(file.old.lines[number - 1] for number in hunk.removed)
         new = " ".join(file.new.lines[number - 1] for number in hunk.added)
         is_rewrapped = WORD.findall(old) == WORD.findall(new) and len(hunk.added) != len(hunk.removed)
-        if is_rewrapped or not _is_a_fix(change, file, hunk):
+        is_formatted = is_rewrapped or _LEFT_TO_A_FORMATTER.sub("", old) == _LEFT_TO_A_FORMATTER.sub("", new)
+        if is_formatted or not _is_a_fix(change, file, hunk):
             continue
         edited, copies = Location(file.path, hunk.added.start), dict(_copies(change, file, hunk, rows))
         unreported = [copy for copy in copies if copy.path not in reported]

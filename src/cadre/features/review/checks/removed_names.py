@@ -30,7 +30,7 @@ from cadre.syntax.scoping import is_distinctive
 _SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
 # The ways to declare a variable that the index does not list as definitions.
 _DECLARED_IN_PASSING = {
-    "rust": r"(?m)^ +(static|const) NAME:",
+    "rust": r"(?m)^ +(static|const) NAME:|\bmod NAME;",
     "shell": r"\bNAME=",
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
     "vue": r"""\bNAME: \{\s*type:|v-for="[^"]*\bNAME\b[^"]* (in|of) |(v-slot|#)[\w:.-]*="[^"]*\bNAME\b""",
@@ -114,7 +114,8 @@ def _has_a_base(graph: Graph, file: CodeFile, removal: Removal, only_from_a_libr
 def _is_a_patch(change: Change, removal: Removal) -> bool:
     """Whether Ruby code had opened a library's module again. The library may well work without that patch."""
     is_a_module = removal.definition.kind in OWNER_KINDS
-    if family(removal.file.language) != "ruby" or not (is_a_module or removal.owner):
+    is_in_a_module = is_a_module or removal.owner or "class_eval" in removal.file.old.plain
+    if family(removal.file.language) != "ruby" or not is_in_a_module:
         return False
     # The module `FactoryBot` belongs to the gem `factory_bot`.
     gem = rf"""(?i)gem ["']{"[_-]?".join(map(re.escape, removal.name))}(["']|[_-]rails)"""
@@ -153,9 +154,12 @@ def _may_come_from_its_includer(change: Change, removal: Removal) -> bool:
 
 
 def _has_moved_into_subclasses(change: Change, removal: Removal) -> bool:
-    """Whether the change gave the method to a subclass, in a language where a base class can still call it."""
+    """Whether the change gave the member to a subclass, in a language where a base class can still use it."""
     file, graph = change.graph.file(removal.file.path), change.graph
-    if file.family not in ("python", "ruby", "php") or removal.definition.kind is not Kind.METHOD:
+    if file.family not in ("python", "ruby", "php") or removal.definition.kind not in (
+        Kind.METHOD,
+        Kind.FIELD,
+    ):
         return False
     namesakes = graph.names.members_named(removal.name, file.family)
     new = (member for member in namesakes if member.definition.line in change.added_lines(member.path))
@@ -223,9 +227,8 @@ def _is_defined_elsewhere(change: Change, name: str) -> bool:
 def _names_a_module(change: Change, place: Location, name: str) -> bool:
     """Whether a line has the name only as that of a module, as in `from shop.total import Sum` or `total::Sum`."""
     line, word = change.line(place), re.escape(name)
-    return bool(re.search(rf"\b{word}\b", line)) and not re.search(
-        rf"\b{word}\b(?!::[^<]|[\w.]* import )", line
-    )
+    in_other_ways = re.search(rf"(?<!^package )\b{word}\b(?!::[^<]|[\w.]* import )", line)
+    return bool(re.search(rf"\b{word}\b", line)) and not in_other_ways
 
 
 def left_behind(change: Change, removal: Removal) -> list[Location]:

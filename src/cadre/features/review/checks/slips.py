@@ -67,7 +67,8 @@ _FOR_DEVELOPMENT = lazy_pattern(
     r"(?i)(?<![a-z])(dev(elopment|container)?|dummy|demo|e2e|fake|mock|seeds?|localhost|127\.0\.0\.1)(?![a-z])"
 )
 _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
-_DESCRIBES_ITSELF = lazy_pattern(r"(?i)random|character|replace")
+# A value that describes itself is a placeholder, and a key with one of these prefixes is meant to be published.
+_NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _PRINTS_FOR_USERS = lazy_pattern(
     r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]|[a-z] \w+\.\.\.["'`]"""
@@ -100,11 +101,14 @@ def _hard_to_guess(values: Collection[str]) -> list[str]:
 def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     """Whether a masked value looks generated or chosen as a secret. Masking also hides much that only may be one."""
     value = file.new.plain[start:end]
-    if is_placeholder(value) or _NAME_OF_A_VARIABLE.fullmatch(value) or _DESCRIBES_ITSELF.search(value):
+    if is_placeholder(value) or _NAME_OF_A_VARIABLE.fullmatch(value) or _NO_SECRET.search(value):
         return False
     label, line = line_before(file.new.plain, start), file.new.plain.count("\n", 0, start) + 1
     tests = (test for test in file.new.parsed.definitions if test.kind is Kind.TEST or test.name == "tests")
-    is_a_sample = _LABEL_OF_A_SAMPLE.search(label) or any(test.start <= line <= test.end for test in tests)
+    is_a_key = any(vendor_keys(value, value.encode("ascii", "replace")))
+    if any(test.start <= line <= test.end for test in tests) and not is_a_key:
+        return False
+    is_a_sample = _LABEL_OF_A_SAMPLE.search(label)
     if file.role not in (Role.SOURCE, Role.CONFIG) or is_a_sample or file.path.endswith("schema.json"):
         # A signed token in a test has long expired, or was signed with the test's own key.
         return is_random(value) and not _MADE_UP.search(value) and not value.startswith("eyJ")
@@ -112,7 +116,6 @@ def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     # A rule such as `required|min:8`, or a name such as `socks5Password`, also mixes letters and digits.
     is_one_word = re.fullmatch(r"[A-Za-z\d!@#$%^&*]{,24}", value) and not SECRET_WORD.search(value)
     is_chosen = is_passphrase(value) or (is_mixed(value) and is_one_word)
-    is_a_key = any(vendor_keys(value, value.encode("ascii", "replace")))
     # A password that somebody chose for a developer's own machine guards nothing.
     is_for_development = _FOR_DEVELOPMENT.search(f"{file.path} {file.new.lines[line - 1]}")
     is_a_password = is_password_like(value) or bool(is_named and is_chosen)
@@ -144,7 +147,7 @@ def _secrets(
         # A test of TLS needs keys of its own, which guard nothing.
         if file.role is Role.DATA and _FOR_TESTS.search(file.path):
             known_secrets = ()
-        else:
+        elif file.role is not Role.TEST:
             spans = chain(spans, private_keys(text))
     long_spans = [(start, end) for start, end in spans if end - start >= _SHORTEST_SECRET]
     new_spans = [

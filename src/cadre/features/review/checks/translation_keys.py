@@ -120,13 +120,14 @@ def unknown_keys(change: Change) -> Iterator[Finding]:
 
 def _renamed_in_code(change: Change, file: FileChange) -> Iterator[Finding]:
     """Findings for the keys that code renamed, while a catalog still has only the old key."""
+    still_requested = {key for key, _ in _requested_keys(file.new, file.added)}
     for hunk in file.hunks:
         pairs = zip(
             _requested_keys(file.old, hunk.removed), _requested_keys(file.new, hunk.added), strict=False
         )
         for (old, old_line), (new, new_line) in pairs:
             renamed_line = file.old.lines[old_line - 1].replace(old, new).strip()
-            is_renamed = old != new and renamed_line == file.new.lines[new_line - 1].strip()
+            is_renamed = old not in still_requested and renamed_line == file.new.lines[new_line - 1].strip()
             if is_renamed and not _catalog_entry(change, new) and (entry := _catalog_entry(change, old)):
                 edited = Location(file.path, new_line)
                 message = f"The key `{old}` became `{new}` in {edited}, but not in this file."

@@ -28,7 +28,7 @@ _CHECK = lazy_pattern(
     r"(?i)assert|expect|should|\brequire\.|\bt\.(Error|Fatal|Fail|is|true|deep)|raises|verify|refute|\bmust_"
 )
 _CHECKS_NOTHING = lazy_pattern(
-    r"\s*(?:pass|\.\.\.|return;?|end|[})\];]*"
+    r"\s*(?:pass|\.\.\.|return;?|end|pending .*|[})\];]*"
     r"|assert\(? ?(?:[Tt]rue|1)\)?;?|(?:\S+(?:\.|->))?assertTrue\([Tt]rue\);?"
     r"|expect\(true\)\.\w+\((?:true)?\);?)\s*"
 )
@@ -70,7 +70,7 @@ def _weakened(file: FileChange, removed_names: set[str]) -> Iterator[tuple[str, 
         old = old_tests.get(test.qualified)
         if not old or removed_names & set(WORD.findall("\n".join(file.old.lines[old.line : old.end]))):
             continue
-        if (line := _skipping_line(file.new, test)) and not _skipping_line(file.old, old):
+        if (line := _skipping_line(file.new, test)) in file.added and not _skipping_line(file.old, old):
             yield test.name, "is now skipped", line
         elif _checks_nothing(file.new, test) and not _checks_nothing(file.old, old):
             yield test.name, "no longer checks anything", test.line
