@@ -323,3 +323,14 @@ def test_an_index_that_finds_a_removed_file_is_rebuilt(project):
     project.write({"rates.py": "A = 1\n"})
     outcome = project.ask("smart_review")
     assert list(map(places, certain(outcome))) == [["README.md:1"]]
+
+
+def test_a_ruby_class_that_changes_its_namespace_is_named_where_the_old_one_stays(project):
+    before = {
+        "app/destroy.rb": "class DevEnvironments::Destroy\n  def self.run\n    1\n  end\nend\n",
+        "app/job.rb": "class Job\n  def perform\n    DevEnvironments::Destroy.run\n  end\nend\n",
+    }
+    after = {"app/destroy.rb": before["app/destroy.rb"].replace("DevEnvironments", "Workbenches")}
+    (finding,) = certain(review(project, before, after))
+    assert places(finding) == ["app/job.rb:3"]
+    assert "was renamed to `Workbenches::Destroy`" in finding["message"]

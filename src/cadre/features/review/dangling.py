@@ -119,9 +119,9 @@ def _files_that_may_use(change: Change, name: str, path: str, owner: str) -> lis
         change.unfinished.append(
             f"Uses of `{name}` were looked for in {_MOST_FILES} of {len(paths):,} files."
         )
-    # Only tests use the code of tests.
+    # A template calls helpers without importing them, but never those of a test.
     if any(file.old.path == path and file.role is Role.TEST for file in change.files):
-        paths = {other for other in paths if change.role(other) is not Role.SOURCE}
+        paths = {other for other in paths if not change.graph.file(other).is_template}
     return sorted(filter(change.is_kept_current, paths))[:_MOST_FILES]
 
 

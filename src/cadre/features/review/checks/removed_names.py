@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from cadre.base.model import Definition, Kind
 from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
+from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import dangling_uses, is_from_a_library
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
@@ -231,8 +232,28 @@ def _names_a_module(change: Change, place: Location, name: str) -> bool:
     return bool(re.search(rf"\b{word}\b", line)) and not in_other_ways
 
 
+def _new_full_name(removal: Removal) -> str:
+    """The new full name of a Ruby class that only changed its namespace, as in `class Shop::Cart`. Otherwise empty."""
+    gone = removal.definition
+    if family(removal.file.language) != "ruby" or gone.kind not in OWNER_KINDS or "::" not in gone.signature:
+        return ""
+    namesakes = [new for new in removal.file.new.parsed.definitions if new.name == gone.name]
+    return namesakes[0].qualified.replace(".", "::") if len(namesakes) == 1 else ""
+
+
+def _uses_of_the_old_full_name(change: Change, removal: Removal) -> list[Location]:
+    """Rails makes up a namespace from a folder's name, so such uses never resolved to a definition."""
+    old = removal.definition.qualified.replace(".", "::")
+    if any(kept.qualified.replace(".", "::").endswith(old) for _, kept in change.view.named([removal.name])):
+        return []
+    mentions = change.occurrences(whole_word(old), change.files_with(old))
+    return [mention.location for mention in mentions if not change.is_deliberate(mention)]
+
+
 def left_behind(change: Change, removal: Removal) -> list[Location]:
     """The remaining uses and mentions of a removed definition."""
+    if _new_full_name(removal):
+        return change.in_order(_uses_of_the_old_full_name(change, removal))
     if _may_still_exist(change, removal):
         return []
     places = list(dangling_uses(change, removal.symbol, removal.name))
@@ -260,6 +281,8 @@ def _new_path_of(change: Change, gone: Definition) -> str:
 
 
 def _fate(change: Change, removal: Removal) -> str:
+    if full_name := _new_full_name(removal):
+        return f"was renamed to `{full_name}` in {shown(removal.file.path)}"
     new = removal.successor
     if new and is_surely_a_rename(removal.file, removal.definition, new):
         return f"was renamed to `{new.name}` in {shown(removal.file.path)}"
@@ -275,6 +298,8 @@ def removed_names(change: Change) -> Iterator[Finding]:
             if places := left_behind(change, removal):
                 verb = "used" if change.is_named_in_code(places[0], removal.name) else "named"
                 fate = _fate(change, removal)
-                message = f"`{removal.definition.qualified}` {fate}, and is still {verb} here."
-                subject = "" if removal.successor else removal.definition.qualified
+                qualified = removal.definition.qualified
+                name = qualified.replace(".", "::") if _new_full_name(removal) else qualified
+                message = f"`{name}` {fate}, and is still {verb} here."
+                subject = "" if removal.successor else name
                 yield Finding(LEFT_BEHIND, message, places, cause=file.path, subject=subject)
