@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from cadre.base.model import Role
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.decisions.relevance import decisions_on
 from cadre.drift.docs import intent
@@ -30,18 +31,18 @@ Result = TypeVar("Result")
 _LONGEST_LINE = 1_000
 _MOST_TERMS = 4
 _LONGEST_REMARK = 5
-_KEPT_FOR_OLD_USERS = re.compile(
+_KEPT_FOR_OLD_USERS = lazy_pattern(
     r"(?i)\b(aliases|an alias|alias (for|of)|legacy|deprecated|backwards?.compat\w*)\b"
 )
-_NAMES_A_PREDECESSOR = re.compile(
+_NAMES_A_PREDECESSOR = lazy_pattern(
     r"(?i)\b(replac(es|ing|ement for)|supersedes|successor (of|to)|(the )?(old|former)) (the )?\W?[\w./]*$"
 )
 # Nobody keeps such code up to date. A doc comment's example, after `///` or `*`, is kept up to date.
-_COMMENTED_OUT_CODE = re.compile(
+_COMMENTED_OUT_CODE = lazy_pattern(
     r"\s*(//|#) +(.*[;{]|(await |return |(const|let|var) )?[\w.]+ :?= .*[)\]])\s*"
 )
-_EXPECTS_AN_ERROR = re.compile(r"\braises\(|assertRaises|toThrow|raise_error")
-_STARTS_A_COMMENT = re.compile(r"\s*(#|//|/?\*|<!--|--\s|;)")
+_EXPECTS_AN_ERROR = lazy_pattern(r"\braises\(|assertRaises|toThrow|raise_error")
+_STARTS_A_COMMENT = lazy_pattern(r"\s*(#|//|/?\*|<!--|--\s|;)")
 
 
 class Context(Enum):

@@ -3,6 +3,7 @@
 import re
 
 from cadre.base.model import Kind
+from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
 from cadre.features.review.finding import Location
 from cadre.graph.code_file import CALLABLE_KINDS
@@ -11,9 +12,9 @@ from cadre.syntax.name_table import Form
 WORD, TOKEN = re.compile(r"\w+"), re.compile(r"\w+|\S")
 MARKUP = re.compile(r"\s*(<|class(Name)?=)")
 # A plain string, a member, Ruby's symbol and the blank `_` may be spelled like a variable.
-_NO_VARIABLE = re.compile(r""""[^"{$]*"|'[^'{$]*'|(?<!\.)\.\w+|(?<=[( ]):\w+|\b_\b""")
-_IMPORTED_MODULE = re.compile(r"""["'].*["']|^from \S+ """)
-_IMPORT_OF_ONE_PATH = re.compile(r"(pub )?(use|import|using) [\w.:\\]+;")
+_NO_VARIABLE = lazy_pattern(r""""[^"{$]*"|'[^'{$]*'|(?<!\.)\.\w+|(?<=[( ]):\w+|\b_\b""")
+_IMPORTED_MODULE = lazy_pattern(r"""["'].*["']|^from \S+ """)
+_IMPORT_OF_ONE_PATH = lazy_pattern(r"(pub )?(use|import|using) [\w.:\\]+;")
 _MOST_FILES = 300
 _MOST_WORDS_SEARCHED = 12
 

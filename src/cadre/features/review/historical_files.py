@@ -3,11 +3,11 @@
 A changelog, a plan or a finished ticket is right to name code that is gone, so the review does not look there.
 """
 
-import re
 from collections.abc import Callable
 from posixpath import dirname
 
 from cadre.base.model import FileInfo, Role
+from cadre.base.text.patterns import lazy_pattern
 from cadre.drift.docs import intent
 from cadre.git import authorship
 from cadre.graph.checkout import Checkout
@@ -15,7 +15,7 @@ from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration, locale_of
 
 _HISTORICAL_ROLES = (Role.CHANGELOG, Role.VENDORED, Role.ADR)
-_HISTORICAL_PATH = re.compile(
+_HISTORICAL_PATH = lazy_pattern(
     r"""(?ix)
       (^|/)( \.?plan(s|ning)? | todos? | backlog | completed | done | tickets | issues | sessions | journal
            | research | reports? | retros?\w* | postmortems? | prds? | brainstorms? | handoffs? | openspec
@@ -29,27 +29,27 @@ _HISTORICAL_PATH = re.compile(
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
     """
 )
-_READ_BY_EVERYONE = re.compile(
+_READ_BY_EVERYONE = lazy_pattern(
     r"(?i)(^|/)(readme|agents|claude|gemini|contributing|architecture|skill)\.\w+$|/rules/"
 )
-_TICKET_STATUS = re.compile(
+_TICKET_STATUS = lazy_pattern(
     r"""(?imx) ^(?:[*-]\ +)? [#*\ ]* status\b [*:\s-]* \W{0,3}
     (?: done | completed? | closed | resolved | implemented | shipped
       | to\ ?do | in[\ _-]progress | draft | proposed )\b
     """
 )
-_HEADING_OF_A_PLAN = re.compile(
+_HEADING_OF_A_PLAN = lazy_pattern(
     r"""(?imx) \A\s* \#\ .* \b(?: (?:implementation|refactor\w*|migration)\ plan | proposal | prd | rfc )\b
     | ^\#{1,3}\ [\d.\ ]* (?: non.?goals | proposed\ \w+ | (?:success|acceptance)\ criteria | open\ questions
                          | (?:implementation|test|rollout)\ (?:plan|phases) )\b
     """
 )
-_TRANSLATIONS_FOLDER = re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/")
-_ACCOUNT_OF_WORK = re.compile(
+_TRANSLATIONS_FOLDER = lazy_pattern(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/")
+_ACCOUNT_OF_WORK = lazy_pattern(
     r"\s*(?:[-*+]|\d+\.) +(?:\[[xX]\]|\**(?:Added|Created|Deleted|Fixed|Implemented|Moved|Removed|Renamed|Replaced)\b)"
     r"|\| *(?i:done|fixed|removed) *\|"
 )
-_TASK_BOX = re.compile(r"(?m)^ *[-*] \[[ xX]\] ")
+_TASK_BOX = lazy_pattern(r"(?m)^ *[-*] \[[ xX]\] ")
 _MANY_TASKS = 15
 _LONGEST_DATA_FILE = 2_000
 _WRITTEN_BY_THE_BUILD = ("auto-imports.d.ts", "components.d.ts", "typed-router.d.ts", "routeTree.gen.ts")

@@ -1,12 +1,12 @@
 """Half applied: a small fix was made in one of two copies of a block."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from posixpath import dirname
 from typing import NamedTuple
 
 from cadre.base.model import Role
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import terms
 from cadre.features.review.change import Change
 from cadre.features.review.equal_lines import (
@@ -31,8 +31,8 @@ _LEAST_BODY_LINES, _LEAST_BODY_CHARACTERS = 3, 60
 _MOST_COPIES = 2
 _LEAST_SHARE_OF_A_TWIN = 0.4
 _LARGEST_FIX, _LARGEST_CHANGE_OF_FILE = 4, 12
-_LEFT_TO_A_FORMATTER = re.compile(r"""[\s,;"']""")
-_GUARD = re.compile(r"\s*(if|unless|guard|assert|return|raise|throw)\b")
+_LEFT_TO_A_FORMATTER = lazy_pattern(r"""[\s,;"']""")
+_GUARD = lazy_pattern(r"\s*(if|unless|guard|assert|return|raise|throw)\b")
 
 
 class _Rows(NamedTuple):
