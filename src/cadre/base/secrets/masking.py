@@ -120,7 +120,8 @@ def is_distinctive(value: str) -> bool:
     )
 
 
-def _is_ordinary(value: str) -> bool:
+def _is_an_ordinary_setting(value: str) -> bool:
+    """Whether a value reads as a name, a number or an option, and so needs no mask unless its name suggests one."""
     return bool(re.fullmatch(r"[a-z\d_.:/-]+", value) or _ORDINARY_SETTING.fullmatch(value))
 
 
@@ -129,7 +130,7 @@ def values_in_secret_file(text: str) -> set[str]:
     by_rule = {text[start:end] for start, end in secrets_in(text, TextKind.SETTINGS)}
     all_values = {match[1] or match[2] for match in _ANY_VALUE.finditer(text)}
     long_words = {value for value in by_rule if len(value) >= 12 and not SECRET_WORD.search(value)}
-    unusual = {value for value in all_values if is_random(value) or not _is_ordinary(value)}
+    unusual = {value for value in all_values if is_random(value) or not _is_an_ordinary_setting(value)}
     return long_words | set(filter(is_distinctive, by_rule | unusual))
 
 

@@ -122,11 +122,15 @@ def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     return is_a_key or is_random(value) or (is_a_password and not is_for_development)
 
 
+def _secrets_in_unchanged_files(change: Change) -> set[str]:
+    unchanged = (info for path, info in change.workspace.index.files.items() if path not in change.by_path)
+    return masked_values(change.workspace.repo, unchanged)
+
+
 def _is_already_committed(change: Change, value: str) -> bool:
     """Whether the repository held a value before the change, so that repeating it gives nothing away."""
-    unchanged = (info for path, info in change.workspace.index.files.items() if path not in change.by_path)
     in_changed_files = any(value in file.old.plain for file in change.diff.files)
-    return in_changed_files or value in masked_values(change.workspace.repo, unchanged)
+    return in_changed_files or value in change.once(_secrets_in_unchanged_files)
 
 
 def _secrets(
