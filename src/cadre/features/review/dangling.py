@@ -14,6 +14,7 @@ from cadre.syntax import name_table as table
 from cadre.syntax.languages import is_code
 from cadre.syntax.name_table import Form
 
+_SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
 _MANY_FILES = 60
 _LONGEST_PATTERN = 15
 _MOST_FILES = 600
@@ -42,21 +43,31 @@ def _access_of(file: CodeFile, token: int) -> tuple[int, str]:
     return file.table.roles[token] & (table.MEMBER | table.LABEL), receiver_name(file, token)
 
 
-def _meanings_before(change: Change, file: CodeFile, token: int) -> list[Meaning]:
-    """What a name meant on its line before the change, or on the lines that its line replaced."""
-    earlier, changed = change.earlier, change.by_path.get(file.path)
+def earlier_tokens(change: Change, file: CodeFile, token: int) -> list[int]:
+    """The old version's tokens for a use of a name: on the same line, or on the lines that its line replaced."""
+    changed = change.by_path.get(file.path)
     if changed is None:
-        return [earlier.names.meaning(earlier.file(file.path), token)]
+        return [token]
     if changed.status == "added":
         return []
-    old = earlier.file(changed.old.path)
+    old = change.earlier.file(changed.old.path)
     return [
-        earlier.names.meaning(old, old_token)
+        old_token
         for line in old_line_numbers(changed, file.table.line(token))
         for old_token in old.tokens_at(line, file.table.name(token))
         if _access_of(old, old_token) == _access_of(file, token)
         and not old.table.roles[old_token] & table.DEFINES
     ]
+
+
+def _meanings_before(change: Change, file: CodeFile, token: int) -> list[Meaning]:
+    old = change.earlier.file(change.old_path(file.path))
+    return [change.earlier.names.meaning(old, old_token) for old_token in earlier_tokens(change, file, token)]
+
+
+def has_auto_imports(change: Change) -> bool:
+    """Whether the project's build adds imports, as Nuxt does, so that a function can be used from any file."""
+    return any(path.endswith(_SIGNS_OF_AUTO_IMPORTS) for path in change.view.files)
 
 
 def is_declared_locally(file: CodeFile, token: int) -> bool:

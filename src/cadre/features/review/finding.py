@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cadre.base.text.paths import shown
-from cadre.base.text.quoting import listed
+from cadre.base.text.quoting import listed, one_line
+from cadre.graph.diffs.change import FileChange
 
 LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED = "left behind", "does not fit", "half applied"
 WEAKENED, BROKEN_RULE, DECISION_CHANGED = "weakened test", "broken rule", "decision changed"
@@ -65,3 +66,10 @@ class Finding(NamedTuple):
 def same_goes_for(names: Sequence[str]) -> str:
     """The sentence that adds further names to a message, with a space before it. Empty if there are none."""
     return f" The same goes for {listed([f'`{name}`' for name in names], _MOST_NAMES)}." if names else ""
+
+
+def quoting_finding(kind: str, file: FileChange, numbers: Sequence[int]) -> Finding:
+    """A finding at these lines of a file, which quotes the first of them."""
+    quote = one_line(file.new.lines[numbers[0] - 1], 100)
+    places = [Location(file.path, number) for number in numbers]
+    return Finding(kind, f"{kind.capitalize()}: {quote}", places, quote=quote)

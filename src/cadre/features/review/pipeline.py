@@ -19,10 +19,12 @@ from cadre.features.review.checks.related_files import MOST_TO_LOOK_AT, related_
 from cadre.features.review.checks.removed_exports import removed_exports
 from cadre.features.review.checks.removed_names import removed_names
 from cadre.features.review.checks.removed_strings import removed_strings
+from cadre.features.review.checks.renamed_headings import renamed_headings
 from cadre.features.review.checks.routes import removed_routes, unknown_routes
 from cadre.features.review.checks.same_edits import same_edits
 from cadre.features.review.checks.slips import slips
 from cadre.features.review.checks.translation_keys import removed_keys, unknown_keys
+from cadre.features.review.checks.unbound_names import unbound_names
 from cadre.features.review.checks.unknown_imports import unknown_imports
 from cadre.features.review.checks.weakened_tests import weakened_tests
 from cadre.features.review.finding import (
@@ -54,7 +56,16 @@ CHECKS = (
     Check("slips", (slips,)),
     Check(
         "left-behind",
-        (moved_files, removed_names, removed_exports, removed_strings, removed_keys, removed_routes),
+        (
+            moved_files,
+            removed_names,
+            removed_exports,
+            unbound_names,
+            removed_strings,
+            removed_keys,
+            removed_routes,
+            renamed_headings,
+        ),
     ),
     Check("does-not-fit", (rejected_calls, unknown_imports, unknown_keys, unknown_routes)),
     Check("weakened-tests", (weakened_tests,)),

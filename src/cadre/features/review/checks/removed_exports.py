@@ -40,10 +40,9 @@ def _dropped_imports(change: Change, file: FileChange) -> Iterator[Finding]:
             # If the definition itself is gone, `removed_names` reports its uses.
             if any(kept.qualified == definition.qualified for kept in change.view.definitions(path)):
                 places = change.in_order(dangling_uses(change, Symbol(path, definition), name, file.path))
-                if places:
-                    is_used_only_here = all(place.path == file.path for place in places)
-                    verb = "imports" if is_used_only_here else "passes on"
-                    message = f"{shown(file.path)} no longer {verb} `{name}`, which is still used here."
+                # If only the file itself uses the name, `unbound_names` reports that.
+                if any(place.path != file.path for place in places):
+                    message = f"{shown(file.path)} no longer passes on `{name}`, which is still used here."
                     yield Finding(LEFT_BEHIND, message, places, cause=file.path)
 
 

@@ -13,7 +13,7 @@ from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
-from cadre.features.review.dangling import dangling_uses, is_from_a_library
+from cadre.features.review.dangling import dangling_uses, has_auto_imports, is_from_a_library
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.interfaces import unmatched_members
 from cadre.features.review.old_names import remaining_mentions
@@ -28,7 +28,6 @@ from cadre.syntax.name_table import Form
 from cadre.syntax.roles import is_migration
 from cadre.syntax.scoping import is_distinctive
 
-_SIGNS_OF_AUTO_IMPORTS = ("auto-imports.d.ts", "nuxt.config.ts", "nuxt.config.js")
 # The ways to declare a variable that the index does not list as definitions.
 _DECLARED_IN_PASSING = {
     "rust": r"(?m)^ +(static|const) NAME:|\bmod NAME;",
@@ -179,11 +178,6 @@ def _has_its_type_from_a_library(change: Change, removal: Removal) -> bool:
     )
 
 
-def _has_auto_imports(change: Change) -> bool:
-    """Whether the project's build adds imports, as Nuxt does, so that a function can be used from any file."""
-    return any(path.endswith(_SIGNS_OF_AUTO_IMPORTS) for path in change.view.files)
-
-
 def _needs_its_import(change: Change, path: str, name: str) -> bool:
     file = change.graph.file(path)
     return file.family != "typescript" or name in file.bindings
@@ -262,7 +256,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
     if _is_defined_elsewhere(change, removal.name):
         places += unmatched_members(change, removal)
         is_a_component = removal.definition.kind is Kind.COMPONENT
-        if places and not removal.is_member and (is_a_component or _has_auto_imports(change)):
+        if places and not removal.is_member and (is_a_component or has_auto_imports(change)):
             places = [place for place in places if _needs_its_import(change, place.path, removal.name)]
     else:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))

@@ -6,7 +6,6 @@ There are few patterns, because each must be right nearly every time.
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
-from posixpath import dirname
 
 from cadre.base.model import Kind, Role, Skip
 from cadre.base.secrets.file_kinds import text_kind_of
@@ -24,10 +23,10 @@ from cadre.base.secrets.values import (
 )
 from cadre.base.text.decoding import split_lines
 from cadre.base.text.patterns import lazy_pattern
-from cadre.base.text.quoting import one_line
 from cadre.capture.secrets import masked_values, values_on_disk
 from cadre.features.review.change import Change
-from cadre.features.review.finding import DEBUG_STATEMENT, Finding, Location
+from cadre.features.review.checks.debug_prints import debug_prints
+from cadre.features.review.finding import DEBUG_STATEMENT, Finding, Location, quoting_finding
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
 from cadre.syntax.roles import locale_of
@@ -42,22 +41,10 @@ _DEBUGGERS = {
     "go": r"^\s*(spew\.Dump|runtime\.Breakpoint)\(",
     "csharp": r"\bDebugger\.(Break|Launch)\(",
 }
-_PRINTS = {
-    "python": r"^\s*p?print\((?!.*\b(file|flush)=)",
-    "typescript": r"\bconsole\.(log|dir|trace)\(",
-    "go": r"^\s*(fmt\.Print(ln|f)?|println)\(",
-    "java": r"\bSystem\.(out|err)\.print|\.printStackTrace\(\)",
-}
 _FOCUS = {
     "typescript": r"^\s*((describe|it|test|suite|context)\.only\b|f(it|describe)\()",
     "ruby": r"^\s*f(it|describe) ",
 }
-_PROGRAM = lazy_pattern(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.argv|\bargparse\b")
-_SCRIPT_PATH = lazy_pattern(
-    r"(^|[/_.-])(tests?|e2e|scripts?|tools?|bin|build|release|cli|cmd|commands?|ci|main|log\w*|debug\w*"
-    r"|examples?|demos?|stories)[/_.-]",
-    re.I,
-)
 _FOR_TESTS = lazy_pattern(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
 _ALWAYS_PRIVATE = lazy_pattern(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
 _LABEL_OF_A_SAMPLE = lazy_pattern(
@@ -70,27 +57,7 @@ _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 # A value that describes itself is a placeholder, and a key with one of these prefixes is meant to be published.
 _NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
-_PRINTS_FOR_USERS = lazy_pattern(
-    r"""\($|\(\s*(?:chalk|colors?|pc|boxen)\b|\(["'`][A-Z][a-z]+ [^:="'`]*[.!…](?:\\n)?["'`]|[a-z] \w+\.\.\.["'`]"""
-    r"""|["'`](?:\[[\w -]+\]|[^"'`a-zA-Z]*[A-Z][A-Za-z]+(?: [A-Za-z]+){2})"""
-)
-_REPORTS_AN_ERROR = lazy_pattern(
-    r"(?i)\b(e|err|error|exc?|exception|fail\w*|unable|cannot|could not|warning)\b"
-)
-_ONLY_WHEN_ASKED = lazy_pattern(r"(?i)\bif\b.*(debug|verbose|\bdev)|eslint-disable|noqa|nolint")
-_NAME_OF_A_LOGGER = lazy_pattern(r"[Ll]ogger|\b(log|print|debug|dump|trace)(\b|[A-Z_])")
-_MANY_PRINTS = 4
-_LONGEST_WARNING = 6
 _SHORTEST_SECRET = 7
-_MOST_FILES_READ = 60
-_USUAL_SHARE = 0.08
-
-
-def _slip(kind: str, file: FileChange, numbers: Sequence[int]) -> Finding:
-    """A finding at these lines of a file, which quotes the first of them."""
-    quote = one_line(file.new.lines[numbers[0] - 1], 100)
-    places = [Location(file.path, number) for number in numbers]
-    return Finding(kind, f"{kind.capitalize()}: {quote}", places, quote=quote)
 
 
 def _hard_to_guess(values: Collection[str]) -> list[str]:
@@ -175,61 +142,15 @@ def _secrets(
         yield Finding("possible secret", "Possible secret.", places)
 
 
-def _is_printing_unusual(change: Change, file: FileChange, pattern: str) -> bool:
-    """Whether a file starts to print, though it is no script and the files around it do not print."""
-    prints, language = re.compile(pattern, re.MULTILINE), family(file.language)
-    if file.role is not Role.SOURCE or _SCRIPT_PATH.search(file.path) or _PROGRAM.search(file.new.plain):
-        return False
-    first_print = prints.search("\n".join(file.new.code_lines))
-    if not first_print or prints.search("\n".join(file.old.code_lines)):
-        return False
-    in_language = (path for path, info in change.view.files.items() if family(info.language) == language)
-    sources = {path for path in in_language if change.role(path) is Role.SOURCE}
-    word = max(re.findall(r"\w+", first_print[0]), key=len)
-    others = sorted((sources & change.holders(word)) - change.by_path.keys())
-    printing = [path for path in others[:_MOST_FILES_READ] if prints.search(change.graph.modules.code(path))]
-    is_rare = len(printing) < max(_USUAL_SHARE * len(sources), 3)
-    return is_rare and dirname(file.path) not in map(dirname, printing)
-
-
-def _may_be_meant_to_stay(change: Change, file: FileChange, number: int) -> bool:
-    """Whether a print is a message for users, a report of an error, or a part of the program's own logging."""
-    line, above = file.new.lines[number - 1], "".join(file.new.lines[max(number - 2, 0) : number - 1])
-    functions = " ".join(outer.name for outer in change.graph.file(file.path).around(number))
-    follows_a_warning = "console.warn(" in "".join(file.new.lines[max(number - _LONGEST_WARNING, 0) : number])
-    if follows_a_warning or _ONLY_WHEN_ASKED.search(f"{above} {line}") or _NAME_OF_A_LOGGER.search(functions):
-        return True
-    is_a_message = _PRINTS_FOR_USERS.search(line) or _REPORTS_AN_ERROR.search(line)
-    return bool(is_a_message) and "debug" not in line.lower()
-
-
-def _debug_prints(change: Change, file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
-    pattern = _PRINTS.get(family(file.language))
-    if pattern and _is_printing_unusual(change, file, pattern):
-        code = file.new.code_lines
-        printing = [number for number in new_lines if re.search(pattern, "".join(code[number - 1 : number]))]
-        # A new file that prints a lot, or that prints outside its functions, is a program of its own.
-        prints_at_top_level = not all(map(change.graph.file(file.path).around, printing))
-        is_a_program = file.status == "added" and (len(printing) >= _MANY_PRINTS or prints_at_top_level)
-        if printing and not is_a_program:
-            # A file that now prints for its users has more such lines, which need not all read as messages.
-            says_debug = any(
-                "debug" in file.new.lines[number - 1].lower().partition("(")[2] for number in printing
-            )
-            staying = [_may_be_meant_to_stay(change, file, number) for number in printing]
-            is_certain = not (all(staying) if says_debug else any(staying))
-            yield _slip(DEBUG_STATEMENT, file, printing)._replace(certain=is_certain)
-
-
 def _debuggers_and_focused_tests(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
     debugger = _DEBUGGERS.get(family(file.language))
     focus = _FOCUS.get(family(file.language)) if file.role is Role.TEST else None
     for number in file.new.code_line_numbers(new_lines):
         code = file.new.code_lines[number - 1]
         if debugger and re.search(debugger, code):
-            yield _slip(DEBUG_STATEMENT, file, [number])
+            yield quoting_finding(DEBUG_STATEMENT, file, [number])
         elif focus and re.search(focus, code):
-            yield _slip("focused test, which skips the others", file, [number])
+            yield quoting_finding("focused test, which skips the others", file, [number])
 
 
 def _conflict_markers(file: FileChange) -> Iterator[Finding]:
@@ -239,7 +160,7 @@ def _conflict_markers(file: FileChange) -> Iterator[Finding]:
         if marker := _CONFLICT.match(file.new.lines[number - 1]):
             opens = marker[0].startswith("<")
             if opens or not is_open:
-                yield _slip("conflict marker", file, [number])
+                yield quoting_finding("conflict marker", file, [number])
             is_open = opens
 
 
@@ -268,7 +189,7 @@ def slips(change: Change) -> list[Finding]:
             new_lines = [number for number in file.added if plain[number - 1].strip() not in removed]
             in_file = [*_conflict_markers(file), *_secrets(change, file, new_lines, known_secrets)]
             in_file += [
-                *_debug_prints(change, file, new_lines),
+                *debug_prints(change, file, new_lines),
                 *_debuggers_and_focused_tests(file, new_lines),
             ]
             findings += sorted(in_file, key=lambda slip: slip.places[0])
