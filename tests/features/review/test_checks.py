@@ -334,3 +334,15 @@ def test_a_ruby_class_that_changes_its_namespace_is_named_where_the_old_one_stay
     (finding,) = certain(review(project, before, after))
     assert places(finding) == ["app/job.rb:3"]
     assert "was renamed to `Workbenches::Destroy`" in finding["message"]
+
+
+def test_names_that_several_files_lost_are_one_finding_in_the_file_that_still_has_them(project):
+    before = {
+        "air.py": "def air_rate():\n    pass\n\n\nA = 1\n",
+        "sea.py": "def sea_rate():\n    pass\n\n\nB = 1\n",
+        "README.md": "Call `air_rate`.\nOr call `sea_rate`.\n",
+    }
+    (finding,) = certain(review(project, before, {"air.py": "A = 1\n", "sea.py": "B = 1\n"}))
+    assert places(finding) == ["README.md:1", "README.md:2"]
+    assert finding["message"].startswith("`air_rate` was removed from air.py")
+    assert finding["message"].endswith("This file also has `sea_rate`, which the change removed elsewhere.")

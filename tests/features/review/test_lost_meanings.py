@@ -80,6 +80,12 @@ QUIET = {
     ),
     "a package that is not named after its path": edit("a.go", GO, '"os"', '"example.com/go-os"'),
     "a name of Rust's prelude": edit("a.rs", RUST, "use std::convert::TryFrom;\n", ""),
+    "a field of an inline type": edit(
+        "a.ts",
+        "function f(e) {\n  const out = 1;\n  return e as { out?: string };\n}\n",
+        "  const out = 1;\n",
+        "",
+    ),
     "a crate": edit("a.rs", RUST, "use serde_json;\n", ""),
     "a parameter that may now be a column": edit(
         "cart.rb", RUBY, "total(tax_rate)", "total", others={"db/schema.rb": 't.decimal "tax_rate"\n'}

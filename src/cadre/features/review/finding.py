@@ -63,9 +63,13 @@ class Finding(NamedTuple):
         }
 
 
+def names_listed(names: Sequence[str]) -> str:
+    return listed([f"`{name}`" for name in names], _MOST_NAMES)
+
+
 def same_goes_for(names: Sequence[str]) -> str:
     """The sentence that adds further names to a message, with a space before it. Empty if there are none."""
-    return f" The same goes for {listed([f'`{name}`' for name in names], _MOST_NAMES)}." if names else ""
+    return f" The same goes for {names_listed(names)}." if names else ""
 
 
 def quoting_finding(kind: str, file: FileChange, numbers: Sequence[int]) -> Finding:

@@ -17,13 +17,14 @@ from cadre.syntax.roles import is_migration, locale_of
 _HISTORICAL_ROLES = (Role.CHANGELOG, Role.VENDORED, Role.ADR)
 _HISTORICAL_PATH = lazy_pattern(
     r"""(?ix)
-      (^|/)( \.?plan(s|ning)? | todos? | backlog | completed | done | tickets | issues | sessions | journal
-           | research | reports? | retros?\w* | postmortems? | prds? | brainstorms? | handoffs? | openspec
-           | __snapshots__ | cassettes | \.changeset | old | claudedocs | thoughts | scratch | issue_template )/
+      (^|/)( \.?plan(s|ning)? | \w+[_-]plans | todos? | backlog | completed | done | tickets | issues
+           | sessions | journal | research | reports? | retros?\w* | postmortems? | prds? | brainstorms?
+           | handoffs? | openspec | __snapshots__ | cassettes | \.changeset | old | claudedocs
+           | thoughts | scratch | issue_template )/
     | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)specs/\d{3}-
-    | (implementation|review|audit|analysis|report|plan|handoff|summary)s?\.md$
+    | (implementation|review|audit|analysis|report|plan|handoff|summary|todo)s?\.md$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | snapshot\.json$
     | baseline[^/]*$ | (^|/)\.\w+ignore$ | llms-full\.txt$
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
@@ -41,7 +42,7 @@ _TICKET_STATUS = lazy_pattern(
 _HEADING_OF_A_PLAN = lazy_pattern(
     r"""(?imx) \A\s* \#\ .* \b(?: (?:implementation|refactor\w*|migration)\ plan | proposal | prd | rfc )\b
     | ^\#{1,3}\ [\d.\ ]* (?: non.?goals | proposed\ \w+ | (?:success|acceptance)\ criteria | open\ questions
-                         | (?:implementation|test|rollout)\ (?:plan|phases) )\b
+                         | (?:implementation|test|rollout)\ (?:plan|phases) | (?:phase|milestone)\ \d+ )\b
     """
 )
 _TRANSLATIONS_FOLDER = lazy_pattern(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/")

@@ -14,7 +14,7 @@ from cadre.features.review.finding import Location
 from cadre.features.review.other_meanings import is_older_than_its_definition, lives_on
 from cadre.features.review.possible_uses import may_be_a_use
 from cadre.features.review.removals import Removal
-from cadre.graph.code_file import CALLABLE_KINDS
+from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.syntax.languages import family, is_embedding
 from cadre.syntax.scoping import is_distinctive
 
@@ -32,6 +32,16 @@ def _is_spelled_as_code(mention: Mention, removal: Removal) -> bool:
     return bool(is_qualified or is_called or (is_in_backticks and len(removal.name) >= _SHORTEST_WORD))
 
 
+def _is_only_a_value(mention: Mention, removal: Removal) -> bool:
+    """Whether a whole string spells a type or a constant, in a language that does not look those up by name."""
+    line, (start, end) = mention.match.string, mention.match.span()
+    is_a_whole_string = line[:start].endswith(("'", '"')) and line[end:].startswith(line[start - 1])
+    is_looked_up = removal.definition.kind not in (*TYPE_KINDS, Kind.VARIABLE) or (
+        family(removal.file.language) not in ("go", "rust", "typescript")
+    )
+    return mention.context is Context.STRING and is_a_whole_string and not is_looked_up
+
+
 def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     if mention.match.string.startswith(f":{removal.name} =>", max(mention.match.start() - 1, 0)):
         return False  # This is the key of a hash in Ruby.
@@ -46,6 +56,8 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
         ("={", '="'), mention.match.end()
     )
     if is_in_a_url or (is_an_attribute and is_embedding(removal.file.language)):
+        return False
+    if _is_only_a_value(mention, removal) and change.role(mention.location.path) is Role.SOURCE:
         return False
     if is_a_file_name or is_an_imported_path or change.is_deliberate(mention):
         return False

@@ -36,6 +36,7 @@ from cadre.features.review.finding import (
     LEFT_BEHIND,
     Finding,
     Location,
+    names_listed,
     same_goes_for,
 )
 from cadre.features.review.historical_files import is_kept_by_a_bot
@@ -150,15 +151,19 @@ def _without_repeats(findings: Iterable[Finding], deleted_paths: set[str]) -> It
 
 
 def _joined(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """Joins the findings about names that one file lost and that one other file still has, as they take one fix."""
+    """Joins the findings about lost names that one file still has, as they take one visit to that file."""
     groups: dict[object, list[Finding]] = {}
     for number, finding in enumerate(findings):
-        cause = (finding.kind, finding.certain, finding.cause, finding.places[0].path)
-        groups.setdefault(cause if finding.subject else number, []).append(finding)
-    for first, *others in groups.values():
-        subjects = dict.fromkeys(finding.subject for finding in (first, *others))
-        message = first.message + same_goes_for(list(subjects)[1:])
-        places = list(dict.fromkeys(place for finding in (first, *others) for place in finding.places))
+        visit = (finding.kind, finding.certain, finding.places[0].path)
+        groups.setdefault(visit if finding.subject else number, []).append(finding)
+    for group in groups.values():
+        first = group[0]
+        causes = {finding.subject: finding.cause for finding in reversed(group)}
+        subjects = list(dict.fromkeys(finding.subject for finding in group))[1:]
+        message = first.message + same_goes_for([name for name in subjects if causes[name] == first.cause])
+        if others := [name for name in subjects if causes[name] != first.cause]:
+            message += f" This file also has {names_listed(others)}, which the change removed elsewhere."
+        places = list(dict.fromkeys(place for finding in group for place in finding.places))
         yield first._replace(message=message, places=places)
 
 

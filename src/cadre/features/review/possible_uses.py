@@ -1,6 +1,7 @@
 """Judges whether a name in code can mean a removed definition, though it did not surely resolve to that before."""
 
 import re
+from posixpath import dirname
 
 from cadre.base.model import Kind
 from cadre.base.text.terms import terms
@@ -92,6 +93,15 @@ def _may_see_a_plain_word(change: Change, user: CodeFile, removal: Removal) -> b
     return not is_a_method or bool(is_a_helper) or user.path in change.holders(removal.owner)
 
 
+def _may_be_the_bare_name(change: Change, user: CodeFile, removal: Removal) -> bool:
+    if user.scoping.folder_is_package and user.folder != dirname(removal.file.old.path):
+        return False  # The name is one of its own package, perhaps from a generated file.
+    is_a_plain_word = user.path != removal.file.path and not is_compound(removal.name)
+    if is_a_plain_word and not _may_see_a_plain_word(change, user, removal):
+        return False
+    return not removal.is_member or user.scoping.implicit_self or user.is_embedding
+
+
 def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     """Whether a mention in code that did not resolve to the removed definition can still have meant that definition."""
     user, token = change.graph.file(mention.location.path), change.token_of(mention)
@@ -127,6 +137,4 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
         )
     if roles & table.LABEL:
         return meaning.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
-    if is_elsewhere and not is_compound(removal.name) and not _may_see_a_plain_word(change, user, removal):
-        return False
-    return not removal.is_member or user.scoping.implicit_self or user.is_embedding
+    return _may_be_the_bare_name(change, user, removal)

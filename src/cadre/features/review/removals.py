@@ -77,6 +77,18 @@ class Removal:
         return successor_of(self.file, self.definition, _only_in(old, new), _only_in(new, old))
 
 
+def _is_only_unread(file: FileChange, gone: Definition) -> bool:
+    """Whether a definition is still written, on a line where the parser lost its way and saw none."""
+    line = file.old.lines[gone.line - 1]
+    keywords, name, _ = line.partition(gone.name)
+    # Without a keyword, the start of the line may as well be a use of the name.
+    if not (name and keywords.strip()) and gone.line == gone.end:
+        return False
+    start = re.compile(rf"{re.escape(keywords + name)}\b" if keywords.strip() else rf"{re.escape(line)}$")
+    read = {definition.line for definition in file.new.parsed.definitions}
+    return any(start.match(text) for number, text in enumerate(file.new.lines, 1) if number not in read)
+
+
 def removals_in(file: FileChange) -> list[Removal]:
     """The definitions of a file's old version that its new version lacks, including the members of a removed type."""
     if file.skip or not is_code(file.language) or is_migration(file.old.path):
@@ -91,11 +103,6 @@ def removals_in(file: FileChange) -> list[Removal]:
         if definition.qualified not in kept
         and (definition.line in removed_lines or file.old.code_lines[definition.line - 1].strip() not in code)
     }
-    # Where the parser lost its way, a definition is still written, but on a line that seems to define nothing.
-    read_lines = {definition.line for definition in file.new.parsed.definitions}
-    unread = {line.strip() for number, line in enumerate(file.new.lines, 1) if number not in read_lines}
     return [
-        Removal(file, definition)
-        for definition in gone.values()
-        if definition.line == definition.end or file.old.lines[definition.line - 1].strip() not in unread
+        Removal(file, definition) for definition in gone.values() if not _is_only_unread(file, definition)
     ]

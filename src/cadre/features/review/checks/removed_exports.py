@@ -31,6 +31,11 @@ def _names_no_longer_imported(change: Change, file: FileChange) -> set[str]:
     return {name for name in names if name not in new.bindings and not new.table.declarations(name)}
 
 
+def _dropped_it_too(change: Change, file: FileChange, user: str, name: str) -> bool:
+    other = change.by_path.get(user)
+    return other is not None and other is not file and name in _names_no_longer_imported(change, other)
+
+
 def _dropped_imports(change: Change, file: FileChange) -> Iterator[Finding]:
     for name in sorted(_names_no_longer_imported(change, file)):
         if change.graph.modules.exported((file.path,), name):
@@ -39,8 +44,11 @@ def _dropped_imports(change: Change, file: FileChange) -> Iterator[Finding]:
         for path, definition in old_meaning.symbols[:1]:
             # If the definition itself is gone, `removed_names` reports its uses.
             if any(kept.qualified == definition.qualified for kept in change.view.definitions(path)):
-                places = change.in_order(dangling_uses(change, Symbol(path, definition), name, file.path))
-                # If only the file itself uses the name, `unbound_names` reports that.
+                uses = dangling_uses(change, Symbol(path, definition), name, file.path)
+                # `unbound_names` reports the files that dropped their own import of the name.
+                places = change.in_order(
+                    use for use in uses if not _dropped_it_too(change, file, use.path, name)
+                )
                 if any(place.path != file.path for place in places):
                     message = f"{shown(file.path)} no longer passes on `{name}`, which is still used here."
                     yield Finding(LEFT_BEHIND, message, places, cause=file.path)

@@ -74,9 +74,12 @@ def _owner_gained_members(change: Change, removal: Removal) -> bool:
     blocks = [block for block in file.new.parsed.definitions if block.name == removal.owner]
     names, added = change.graph.file(file.path).table, change.added_lines(file.path)
     # A new base, such as a trait with default methods, can supply a name that is still defined somewhere.
-    if change.graph.modules.definers(removal.name) and any(
-        block.line in added and names.tokens_with(table.BASE, names.on_lines(block.line, block.line))
-        for block in blocks
+    # A library's base that is new to the file can supply any name.
+    headers = (names.on_lines(block.line, block.line) for block in blocks if block.line in added)
+    bases = {names.name(token) for header in headers for token in names.tokens_with(table.BASE, header)}
+    definers = change.graph.modules.definers
+    if (bases and definers(removal.name)) or any(
+        not definers(base) and not whole_word(base).search(file.old.plain) for base in bases
     ):
         return True
     # An attribute or an annotation inside the body belongs to another member.
@@ -192,6 +195,11 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
     if declaration and re.search(declaration, removal.file.new.plain):
         return True
     if not removal.definition.parent:
+        # `declare` only describes a global, and a page's own script makes one.
+        if removal.old_code.startswith("declare ") or _new_path_of(change, removal.definition).endswith(
+            ".html"
+        ):
+            return True
         if re.search(
             _EXPORTED_FROM_A_LIBRARY.replace("NAME", re.escape(removal.name)), removal.file.new.plain
         ):

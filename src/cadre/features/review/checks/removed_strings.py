@@ -141,9 +141,13 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
             for line in change.lines(path)
             for match in re.finditer(kind.declared, line)
         )
-    read_by_settings = re.compile(rf"""(env\((\w+:)*["']?|ENV\[["']|\$\(){re.escape(name)}\b""")
+    read_by_settings = re.compile(
+        rf"""(env\((\w+:)*["']?|ENV\[["']|\$\(|process\.env\.){re.escape(name)}\b"""
+    )
     if _may_be_put_together(change, name) or any(
-        read_by_settings.search(mention.match.string) for mention in mentions
+        read_by_settings.search(mention.match.string)
+        for mention in mentions
+        if change.role(mention.location.path) is Role.CONFIG or "process.env." not in mention.match.string
     ):
         return True
     bare = name.lstrip("-").removeprefix("no-")

@@ -59,6 +59,8 @@ def _lost_requests(change: Change, file: FileChange, route: Endpoint) -> Iterato
             place = Location(path, request.line)
             # A new test may check that the route is gone.
             is_new_test = change.role(path) is Role.TEST and change.is_added(place)
+            if change.line(place).lstrip().startswith(("{#", "<%#", "<!--")):
+                continue  # The request is commented out.
             if not is_new_test and change.is_kept_current(path) and not _is_ruby_name(change, path, request):
                 yield place
 
@@ -121,6 +123,18 @@ def _has_moved_away(change: Change, file: FileChange, route: Endpoint) -> bool:
     return False
 
 
+def _are_served_elsewhere(change: Change, file: FileChange, routes: Sequence[Endpoint]) -> bool:
+    """Whether a deleted file was one of two that served these paths. The other may list them in a plain table."""
+    literals = {f'"/{route.key}",' for route in routes if route.channel == "http" and route.key}
+    return file.status == "deleted" and any(
+        line.strip() in literals
+        for literal in literals
+        for path in change.files_with(literal)
+        if change.role(path) is Role.SOURCE and change.view.files[path].language == file.language
+        for line in change.lines(path)
+    )
+
+
 def _fate(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> str:
     """What became of a route, for a message. It was renamed if exactly one route of its kind took its line."""
     same_kind = [new for new in added if (new.channel, new.method) == (route.channel, route.method)]
@@ -131,6 +145,8 @@ def _fate(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> str:
 def removed_routes(change: Change) -> Iterator[Finding]:
     for file in change.files:
         if file.role is not Role.SOURCE or not file.removed or not (old := _declared_routes(file.old)):
+            continue
+        if _are_served_elsewhere(change, file, old):
             continue
         new = _declared_routes(file.new)
         if not new and not any(route.line in file.removed for route in old):

@@ -46,6 +46,7 @@ _FOCUS = {
     "ruby": r"^\s*f(it|describe) ",
 }
 _FOR_TESTS = lazy_pattern(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
+_FIXTURES = lazy_pattern(r"(?i)(^|/)_*(fixtures?|tests?|test_?(data|files|resources))_*/")
 _ALWAYS_PRIVATE = lazy_pattern(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
 _LABEL_OF_A_SAMPLE = lazy_pattern(
     r"(?i)(\b|_)(test|demo|dummy|example|fake|mock|sample)_?(user|admin|pass)|@example\."
@@ -111,12 +112,13 @@ def _secrets(
     if not (masked := [number for number in new_lines if file.new.lines[number - 1] != plain[number - 1]]):
         return
     # Tests, docs and translations are full of made-up passwords, so only a vendor's key or a private key counts there.
-    if file.role in (Role.SOURCE, Role.CONFIG) and not locale_of(file.path):
+    is_a_fixture = file.role in (Role.DATA, Role.CONFIG) and _FIXTURES.search(file.path)
+    if file.role in (Role.SOURCE, Role.CONFIG) and not (is_a_fixture or locale_of(file.path)):
         spans = secrets_in(text, text_kind_of(file.path), only_certain=True)
     else:
         spans = vendor_keys(text, text.encode("ascii", "replace"))
         # A test of TLS needs keys of its own, which guard nothing.
-        if file.role is Role.DATA and _FOR_TESTS.search(file.path):
+        if is_a_fixture or (file.role is Role.DATA and _FOR_TESTS.search(file.path)):
             known_secrets = ()
         elif file.role is not Role.TEST:
             spans = chain(spans, private_keys(text))

@@ -28,6 +28,12 @@ def _bare_uses(file: CodeFile, name: str) -> list[int]:
     return [token for token in tokens if not file.in_import(file.table.line(token))]
 
 
+def _is_a_key(change: Change, file: CodeFile, token: int) -> bool:
+    """Whether a name stands before a colon in braces, as the field of an inline type does."""
+    line, column = change.line(Location(file.path, file.table.line(token))), file.table.column(token)
+    return line[:column].rstrip()[-1:] in "{;," and bool(re.match(r"[\w$]+\??: ", line[column:]))
+
+
 def _is_bound(file: CodeFile, token: int) -> bool:
     """Whether the file itself gives a bare name its meaning, by an import, a variable or a definition."""
     name = file.table.name(token)
@@ -41,7 +47,11 @@ def _unbound_uses(change: Change, file: CodeFile, name: str) -> list[int]:
     # A star may bring in any name. Rust's tests take only the names of their own file with `super::*`.
     if any(binding.imported.module != "super" for binding in file.bindings.get("*", ())):
         return []
-    tokens = [token for token in _bare_uses(file, name) if not _is_bound(file, token)]
+    tokens = [
+        token
+        for token in _bare_uses(file, name)
+        if not (_is_bound(file, token) or _is_a_key(change, file, token))
+    ]
     meanings = ((token, change.graph.names.meaning(file, token)) for token in tokens)
     return [token for token, meaning in meanings if not (meaning.symbols or meaning.modules)]
 
@@ -96,7 +106,10 @@ def _dropped_imports(change: Change, file: FileChange) -> Iterator[Finding]:
     uses = {}
     for name in sorted(dropped) if new.scoping.imports_every_name or new.family == "java" else ():
         # Rust reaches a crate by its name, with or without a line such as `use serde;`.
-        is_a_crate = new.scoping.bare_modules and old.bindings[name][0].imported.module in (name, "")
+        is_a_crate = new.scoping.bare_modules and (
+            old.bindings[name][0].imported.module in (name, "")
+            or (name.islower() and any(path.endswith("Cargo.toml") for path in change.holders(name)))
+        )
         tokens = [] if is_a_crate else _uses_left(change, file, name)
         if tokens and not _needs_no_import(change, new, name):
             uses[name] = tokens
