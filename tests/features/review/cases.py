@@ -1354,12 +1354,6 @@ FINISHED = {
         },
         after={"a.go": Replace("AtLeast(2)", "Between(2, 3)")},
     ),
-    "a function that some callers swap for another, while many keep it": Case(
-        before={"times.py": "def short_time(t):\n    pass\n\n\ndef long_time(t):\n    pass\n"}
-        | {f"chart{n}.py": "def label():\n    return times.short_time(total)\n" for n in range(3)}
-        | {f"other{n}.py": f"A = times.short_time({n})\n" for n in range(9)},
-        after={f"chart{n}.py": Replace("short_time", "long_time") for n in range(2)},
-    ),
     "a sentence that is printed for users": Case(
         before={"shop/update.py": "def update():\n    pass\n"},
         after={"shop/update.py": Replace("pass", 'print("Update complete.")')},

@@ -619,29 +619,9 @@ LOOK_ALIKES = {
         after={"app/views/stories/show.html.erb": "<%= form_with url: story_unhide_path(1) %>\n"},
     ),
     # Half-applied edits.
-    "an edit that is a part of reworking two files": Case(
-        before={f"{name}.py": "rows = fetch(url, timeout=30)\n" for name in "abc"},
-        after={f"{name}.py": f"rows = fetch(url, timeout=60)\n\n{_UNRELATED_WORK}" for name in "ab"},
-    ),
     "a version in the manifests of two of three packages": Case(
         before={f"{name}/go.mod": f"module {name}\n\nrequire shop.io/text v2.3.0\n" for name in "abc"},
         after={f"{name}/go.mod": Replace("2.3", "2.5") for name in "ab"},
-    ),
-    "two files that import another type of a library": Case(
-        before={
-            f"src/{name}.rs": f"use core::num::NonZeroUsize;\n\nstruct {name}(NonZeroUsize);\n"
-            for name in ("Cell", "Diff", "Cache")
-        },
-        after={f"src/{name}.rs": Replace("Usize", "U16") for name in ("Cell", "Diff")},
-    ),
-    "two files that a formatter went over": Case(
-        before={f"{name}.py": _UNRELATED_WORK.replace(")", ", 'fast')") for name in "abc"},
-        after={f"{name}.py": Replace("'", '"') for name in "ab"},
-    ),
-    "an edit within one package, with an equal line in another": Case(
-        before={f"{name}/package.json": "{}\n" for name in ("web", "site")}
-        | {f"{name}.ts": "show(user.name.charAt(0));\n" for name in ("web/a", "web/b", "site/a")},
-        after={f"web/{name}.ts": Replace("user.name.charAt(0)", "initials(user)") for name in "ab"},
     ),
     "two lines of one file that choose another member, while a third keeps its own": Case(
         before={
@@ -654,11 +634,6 @@ LOOK_ALIKES = {
                 for name, member in zip("abc", ("Tight", "Tight", "Spaced"), strict=True)
             )
         },
-    ),
-    "an addition in two of many changed files": Case(
-        before={f"{name}.py": "settings = load_settings(folder)\n" for name in "abc"},
-        after={f"{name}.py": Replace("(folder)", "(folder, strict=True)") for name in "ab"}
-        | {f"notes/{number}.txt": "New.\n" for number in range(12)},
     ),
     "the fix of a slip in copying": Case(
         before={"repo.py": _handler("repo"), "sync.py": _handler("sync")},

@@ -2,7 +2,7 @@
 
 import pytest
 
-from features.review.cases import Case, Replace
+from features.review.cases import METER_CLASS, Case, Replace
 from features.review.test_checks import certain, places, review
 
 PYTHON = "import json\n\n\ndef dump(cart, indent):\n    rows = list(cart)\n    return json.dumps(rows, indent=indent)\n"
@@ -17,6 +17,7 @@ GUIDE = {
     "README.md": "[a](docs/guide.md#install-it)\n[b](https://shop.example/guide/#install-it)\n[c](other.md#install-it)\n",
     "other.md": "## Install it\n\n[Here](#install-it)\n",
 }
+_AIR_RATE = "def air_rate():\n    return 3\n"
 _DUMP = "def dump(cart):\n    return json.dumps(cart)\n"
 
 
@@ -50,6 +51,21 @@ REPORTED = {
         {"a.py": Replace(_DUMP, ""), "b.py": _DUMP},
         ["b.py:2"],
         "came from a.py and uses `json`",
+    ),
+    "a doc that gives a shared name with its type": Case(
+        METER_CLASS | {"README.md": "Call `Clock.reset`.\nOr `Meter.reset`.\nOr any `reset`.\n"},
+        {"clock.py": "class Clock:\n    pass\n"},
+        ["README.md:1"],
+        "`Clock.reset` was removed",
+    ),
+    "a doc that gives a moved function with its old file": Case(
+        {
+            "a.py": f"A = 1\n\n\n{_AIR_RATE}",
+            "README.md": "See `air_rate()` in `a.py`.\n`air_rate` is cheap.\n",
+        },
+        {"a.py": "A = 1\n", "b.py": _AIR_RATE},
+        ["README.md:1"],
+        "moved from a.py to b.py",
     ),
     "a renamed heading": Case(
         GUIDE,

@@ -1,7 +1,8 @@
 """Left behind: a definition was removed, renamed or moved, and its old name is still used or mentioned.
 
-There are three kinds of evidence, from the strongest to the weakest. A reference led to the definition before the
+There are four kinds of evidence, from the strongest to the weakest. A reference led to the definition before the
 change and leads nowhere now (`dangling.py`). An interface and its implementation no longer agree (`interfaces.py`).
+Prose gives the name with its old type or file (`located_mentions.py`).
 Or nothing has the name any more, and some text still spells it (`old_names.py`).
 """
 
@@ -16,6 +17,7 @@ from cadre.features.review.change import Change
 from cadre.features.review.dangling import dangling_uses, has_auto_imports, is_from_a_library
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.interfaces import unmatched_members
+from cadre.features.review.located_mentions import located_mentions
 from cadre.features.review.old_names import remaining_mentions
 from cadre.features.review.removals import Removal, removals_in
 from cadre.features.review.successors import is_surely_a_rename
@@ -268,6 +270,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
             places = [place for place in places if _needs_its_import(change, place.path, removal.name)]
     else:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))
+    places += located_mentions(change, removal, _new_path_of(change, removal.definition))
     if removal.definition.kind not in OWNER_KINDS:
         places = [place for place in places if not _names_a_module(change, place, removal.name)]
     return change.in_order(places)

@@ -1,13 +1,13 @@
 """Half applied: one edit was made on several equal lines, and not on another."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from cadre.base.model import Role
 from cadre.base.text.quoting import listed, one_line
 from cadre.features.review.change import Change
+from cadre.features.review.edit_signals import CERTAIN_SCORE, score_of, signals_of
 from cadre.features.review.equal_lines import (
-    edit_fits,
     is_substantial,
     lines_equal_to,
     normalized,
@@ -16,19 +16,19 @@ from cadre.features.review.finding import HALF_APPLIED, Finding, Location
 from cadre.features.review.repeated_edit import (
     SIMILAR,
     RepeatedEdit,
-    has_more_old_lines,
+    applies_at,
     is_a_sibling_method,
-    is_surely_missed,
+    is_a_version_of_its_own,
+    is_missed_beside_one_file,
+    may_be_chance,
+    other_changed_lines,
     similarity,
-    uses_what_was_redeclared,
 )
 from cadre.git.diff import Hunk
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.roles import locale_of
 
-_OPERATORS = ("||", "&&", "+", "=", "?", " or", " and")
 _VERY_SIMILAR = 0.7
-_MANY_FILES = 4
 
 
 def _replaced_lines(file: FileChange, hunk: Hunk) -> Iterator[tuple[str, str, int]]:
@@ -49,17 +49,6 @@ def _replaced_lines(file: FileChange, hunk: Hunk) -> Iterator[tuple[str, str, in
                 yield old, added[best], hunk.added[best]
 
 
-def _open_brackets(line: str) -> int:
-    return sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-
-
-def _spans_more_lines(old: str, new: str) -> bool:
-    """Whether the line is only a part of a larger edit, or was merely wrapped in another way."""
-    is_unwrapped = "{" in old and "{" not in new and new.rstrip(",") in old
-    goes_on_below = old.endswith(_OPERATORS) != new.endswith(_OPERATORS)
-    return new.endswith(old) or is_unwrapped or goes_on_below or _open_brackets(old) != _open_brackets(new)
-
-
 def _few_places_left(change: Change, edit: RepeatedEdit) -> list[Location]:
     """The places that still have the old line, if they are so few that they look forgotten."""
     left = lines_equal_to(change, edit.old)
@@ -73,22 +62,6 @@ def _few_places_left(change: Change, edit: RepeatedEdit) -> list[Location]:
     # Within one file, equal lines are common. Only a replacement in the source, with one line left, stands out.
     is_one_source_line = len(left) == 1 and change.role(left[0].path) is Role.SOURCE
     return left if is_one_source_line and edit.dropped_words else []
-
-
-def _applies_at(change: Change, edit: RepeatedEdit, place: Location) -> bool:
-    """Whether the edit of this one line could be made at the place just as it was made elsewhere."""
-    if is_a_sibling_method(change, edit, place):
-        return True
-    # Only edits in files of the same role count, as a test may merely repeat a line of the source.
-    has_peers = sum(change.role(other.path) is change.role(place.path) for other in edit.places) > 1
-    is_an_import = change.graph.file(place.path).in_import(place.line)
-    if not (edit.is_widespread or has_peers or is_an_import) or _spans_more_lines(edit.old, edit.new):
-        return False
-    # An edit that suited many files, or follows from a new signature, does not depend on the variables of one file.
-    is_general = len(edit.paths) >= _MANY_FILES or (
-        len(edit.paths) > 1 and uses_what_was_redeclared(change, edit, place)
-    )
-    return (is_general and not is_an_import) or edit_fits(change, edit.old, edit.new, edit.places[0], place)
 
 
 def _repeated_edits(change: Change) -> Iterator[RepeatedEdit]:
@@ -105,17 +78,47 @@ def _repeated_edits(change: Change) -> Iterator[RepeatedEdit]:
             yield RepeatedEdit(old, new, sorted(places))
 
 
+def edits_with_lines_left(change: Change) -> list[tuple[RepeatedEdit, list[Location], int]]:
+    """Each repeated edit that left a few equal lines, those lines, and the number of edits that their file missed."""
+    edits = [(edit, left) for edit in _repeated_edits(change) if (left := _few_places_left(change, edit))]
+    missed = Counter(path for edit, left in edits if len(edit.paths) > 1 for path in {at.path for at in left})
+    return [(edit, left, missed[left[0].path]) for edit, left in edits]
+
+
+def _is_the_whole_change(change: Change, edit: RepeatedEdit) -> bool:
+    return all(file.path in edit.paths and not other_changed_lines(file, edit) for file in change.files)
+
+
+def _is_commented_out(change: Change, edit: RepeatedEdit, place: Location) -> bool:
+    left, edited = (
+        change.uncommented_lines(path)[line - 1].strip() for path, line in (place, edit.places[0])
+    )
+    return bool(edited) and not left
+
+
+def _is_surely_missed(change: Change, edit: RepeatedEdit, left: list[Location], missed_edits: int) -> bool:
+    place = left[0]
+    # A line that stays in several files was more likely left on purpose than forgotten in each.
+    if any(other.path != place.path for other in left) or is_a_version_of_its_own(change, edit, place):
+        return False
+    if _is_commented_out(change, edit, place):
+        return False
+    if len(edit.paths) == 1:
+        return applies_at(change, edit, place) and is_missed_beside_one_file(change, edit, place)
+    if is_a_sibling_method(change, edit, place):
+        return True
+    if not edit.is_widespread and may_be_chance(change, edit, place):
+        return False
+    is_a_plain_replacement = _is_the_whole_change(change, edit) and applies_at(change, edit, place)
+    return is_a_plain_replacement or score_of(signals_of(change, edit, place, missed_edits)) >= CERTAIN_SCORE
+
+
 def same_edits(change: Change) -> Iterator[Finding]:
-    for edit in _repeated_edits(change):
-        left = _few_places_left(change, edit)
-        # A second line that was missed in the same file shows that the edit applies to the first.
-        confirmed = [place for place in left if has_more_old_lines(change, edit, place.path)]
-        if not edit.dropped_words:  # A file needs no import for a name that it does not use.
-            confirmed = [
-                place for place in confirmed if not change.graph.file(place.path).in_import(place.line)
-            ]
-        if left := confirmed or [place for place in left if _applies_at(change, edit, place)]:
+    for edit, left, missed_edits in edits_with_lines_left(change):
+        is_certain = _is_surely_missed(change, edit, left, missed_edits)
+        if places := left if is_certain else [place for place in left if applies_at(change, edit, place)]:
             edited = listed(list(map(str, edit.places)), 2)
             message = f"This line became `{one_line(edit.new, 100)}` in {edited}, but not here."
-            is_certain = is_surely_missed(change, edit, left, has_more=bool(confirmed))
-            yield Finding(HALF_APPLIED, message, change.in_order(left), is_certain, cause=edit.places[0].path)
+            yield Finding(
+                HALF_APPLIED, message, change.in_order(places), is_certain, cause=edit.places[0].path
+            )

@@ -1,0 +1,57 @@
+"""Finds prose that names a removed definition together with its old type or its old file.
+
+Such text can mean nothing else, so it is reported even if other code has the same name.
+"""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+
+from cadre.base.text.terms import whole_word
+from cadre.features.review.change import Change, Context, Mention, is_compound
+from cadre.features.review.finding import Location
+from cadre.features.review.removals import Removal
+from cadre.syntax.languages import family
+
+
+def _in_prose(change: Change, pattern: re.Pattern[str], *words: str) -> Iterator[Mention]:
+    """The matches in the comments and docs of the files that have all of these words."""
+    paths = sorted(filter(change.is_kept_current, set.intersection(*map(change.holders, words))))
+    for mention in change.occurrences(pattern, paths):
+        if mention.context in (Context.DOC, Context.COMMENT) and not change.is_deliberate(mention):
+            yield mention
+
+
+def _with_its_type(change: Change, removal: Removal) -> Iterator[Mention]:
+    """The mentions such as `Cart.total`, if the type stays and no longer has that member."""
+    graph, owner, name = change.graph, removal.owner, removal.name
+    types = graph.modules.types_named(owner, family(removal.file.language)) if owner else []
+    if not types or any(graph.names.member(named, name) for named in types):
+        return
+    if any(kept.parent.rpartition(".")[2] == owner for _, kept in change.view.named([name])):
+        return
+    pattern = re.compile(rf"(?<![\w$]){re.escape(owner)}(?:\.|::|#){re.escape(name)}(?![\w?!])")
+    yield from _in_prose(change, pattern, owner, name)
+
+
+def _with_its_file(change: Change, removal: Removal, new_path: str) -> Iterator[Mention]:
+    """The mentions on a line that also has the name of the file which the definition left."""
+    file, name = removal.file, removal.name
+    old_name = basename(file.old.path)
+    if file.status != "changed" or not is_compound(name) or old_name == basename(new_path):
+        return
+    if old_name in map(basename, change.graph.modules.definers(name)):
+        return  # Another file of that name may be the one that is meant.
+    in_the_file = re.compile(
+        rf"(?<![\w-]){re.escape(old_name)}\W{{1,4}}(?:s )?\W?{re.escape(name)}\b"
+        rf"|\b{re.escape(name)}\W{{1,5}}(?:in |from )?\W?[\w./-]*(?<![\w-]){re.escape(old_name)}\b"
+    )
+    for mention in _in_prose(change, whole_word(name), name, old_name):
+        if in_the_file.search(mention.match.string):
+            yield mention
+
+
+def located_mentions(change: Change, removal: Removal, new_path: str) -> list[Location]:
+    """`new_path` is the file that the definition moved to, or empty if it did not move."""
+    mentions = (*_with_its_type(change, removal), *_with_its_file(change, removal, new_path))
+    return [mention.location for mention in mentions]
