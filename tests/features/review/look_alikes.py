@@ -4,7 +4,6 @@ from textwrap import dedent
 
 from features.review.cases import TRANSLATIONS, Case, Replace
 
-_UNRELATED_WORK = "".join(f"step_{number} = compute({number})\n" for number in range(12))
 _MANY_PARAMETERS = "".join(f"  option_number_{number}?: string,\n" for number in range(30))
 
 
@@ -67,6 +66,28 @@ LOOK_ALIKES = {
             "a.ts": "interface Options {\n  box: string;\n}\n\nexport const f = (o: Options) => o.box;\n"
         },
         after={"a.ts": Replace("Options {\n  box: string;\n", "Options extends ResizeObserverOptions {\n")},
+    ),
+    "the schema of a released version": Case(
+        before={"tabs.ts": "export class TabStore {}\n", "schema/v0.9/app.json": '{"TabStore": 1}\n'},
+        after={"tabs.ts": "export const A = 1;\n"},
+    ),
+    "a test's helper that is named like something in the manual": Case(
+        before={"e2e/a.ts": "export class KeepAlive {}\n", "docs/a.md": "Wrap it in `KeepAlive`.\n"},
+        after={"e2e/a.ts": "export const A = 1;\n"},
+    ),
+    "a comment on a library's function of the same name": Case(
+        before={
+            "a.go": "package a\n\nfunc ListenAndWait() {}\n",
+            "b.go": 'package a\n\nimport "net/http"\n\n// Give this to http.ListenAndWait.\nvar H http.Handler\n',
+        },
+        after={"a.go": "package a\n"},
+    ),
+    "a script of another package": Case(
+        before={
+            "web/package.json": '{"scripts": {\n  "watch": "tsc -w"\n}}\n',
+            "README.md": "npm run watch\n",
+        },
+        after={"web/package.json": '{"scripts": {\n}}\n'},
     ),
     "a plan in phases": Case(
         before={"tabs.ts": "export class TabStore {}\n", "docs/tabs.md": "## Phase 1\n\nAdd `TabStore`.\n"},

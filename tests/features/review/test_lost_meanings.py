@@ -67,6 +67,23 @@ REPORTED = {
         ["README.md:1"],
         "moved from a.py to b.py",
     ),
+    "a method whose class gains a reader with a part of its name": Case(
+        {
+            "plan.rb": "class Plan\n  attr_reader :id\n  def update_due_tasks\n  end\nend\n",
+            "run.rb": "def run(plan)\n  plan.update_due_tasks\nend\n",
+        },
+        {"plan.rb": "class Plan\n  attr_reader :id, :tasks\nend\n"},
+        ["run.rb:2"],
+    ),
+    "a private method that a test calls on an unknown object": Case(
+        {
+            "shop/plan.py": "class Plan:\n    def _is_due(self):\n        pass\n",
+            "shop/trial.py": "class Trial:\n    def _is_due(self):\n        pass\n",
+            "tests/test_a.py": "def test_it(item):\n    assert item._is_due()\n",
+        },
+        {"shop/plan.py": "class Plan:\n    pass\n", "shop/trial.py": "class Trial:\n    pass\n"},
+        ["tests/test_a.py:2"],
+    ),
     "a renamed heading": Case(
         GUIDE,
         {"docs/guide.md": Replace("## Install it", "## Set `cf` up")},

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 from posixpath import dirname
-from statistics import fmean
 
 from cadre.base.text.terms import terms
 from cadre.features.review.change import Change
@@ -54,8 +53,8 @@ def _likeness(traits: Mapping[str, set[str]], path: str) -> float:
         return len(traits[first] & traits[second]) / max(len(traits[first] | traits[second]), 1)
 
     edited = [other for other in traits if other != path]
-    among_them = fmean(overlap(*pair) for pair in combinations(edited, 2))
-    return max(overlap(path, other) for other in edited) - among_them
+    among_them = [overlap(*pair) for pair in combinations(edited, 2)]
+    return max(overlap(path, other) for other in edited) - sum(among_them) / len(among_them)
 
 
 def _words_around(lines: list[str], line: str) -> set[str]:

@@ -19,11 +19,11 @@ _HISTORICAL_PATH = lazy_pattern(
     r"""(?ix)
       (^|/)( \.?plan(s|ning)? | \w+[_-]plans | todos? | backlog | completed | done | tickets | issues
            | sessions | journal | research | reports? | retros?\w* | postmortems? | prds? | brainstorms?
-           | handoffs? | openspec | __snapshots__ | cassettes | \.changeset | old | claudedocs
+           | handoffs? | openspec | cassettes | \.changeset | old | claudedocs
            | thoughts | scratch | issue_template )/
     | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
-    | (^|/)specs/\d{3}-
+    | (^|/)specs/\d{3}- | (^|/)(v|version-)\d+\.\d[\w.]*/
     | (implementation|review|audit|analysis|report|plan|handoff|summary|todo)s?\.md$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | snapshot\.json$
     | baseline[^/]*$ | (^|/)\.\w+ignore$ | llms-full\.txt$
@@ -62,7 +62,7 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     """Whether a file is expected to keep up with the code. `read` gives the text of a path."""
     if info.skip or info.role in _HISTORICAL_ROLES or is_migration(info.path):
         return False
-    if info.path.endswith(_WRITTEN_BY_THE_BUILD):
+    if info.path.endswith(_WRITTEN_BY_THE_BUILD) or "__snapshots__/" in info.path:
         return False
     if is_code(info.language) and info.role is not Role.DATA:
         return True
@@ -73,7 +73,8 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
         return False
     if info.role is not Role.DOC:
         # A long file of data was saved by a tool.
-        return info.role is Role.CONFIG or bool(locale) or info.lines <= _LONGEST_DATA_FILE
+        is_settings = info.role is Role.CONFIG and "data" not in info.path.split("/")
+        return is_settings or bool(locale) or info.lines <= _LONGEST_DATA_FILE
     text = read(info.path)
     is_a_ticket = (
         _TICKET_STATUS.search(text, 0, _HEAD_CHARACTERS) or len(_TASK_BOX.findall(text)) >= _MANY_TASKS

@@ -8,8 +8,10 @@ import re
 from posixpath import dirname
 
 from cadre.base.model import Kind, Role
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
+from cadre.features.review.dangling import is_from_a_library
 from cadre.features.review.finding import Location
 from cadre.features.review.other_meanings import is_older_than_its_definition, lives_on
 from cadre.features.review.possible_uses import may_be_a_use
@@ -19,6 +21,9 @@ from cadre.syntax.languages import family, is_embedding
 from cadre.syntax.scoping import is_distinctive
 
 _FILE_EXTENSION = re.compile(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css)\b")
+_TESTING = lazy_pattern(
+    r"(?i)test|spec|mock|fake|fixture|assert|helper|agents\.md|claude\.md|contributing|rules/"
+)
 _MOST_FILES = 200
 _SHORTEST_WORD = 4
 
@@ -42,6 +47,19 @@ def _is_only_a_value(mention: Mention, removal: Removal) -> bool:
     return mention.context is Context.STRING and is_a_whole_string and not is_looked_up
 
 
+def _is_on_a_library(change: Change, mention: Mention) -> bool:
+    """Whether text gives the name after that of a library which its file imports, as in `http.Serve`."""
+    qualifier = re.search(r"(\w+)(\.|::)$", mention.match.string[: mention.match.start()])
+    return bool(
+        qualifier and is_from_a_library(change, change.graph.file(mention.location.path), qualifier[1])
+    )
+
+
+def _is_about_tests(mention: Mention) -> bool:
+    """Whether a line of a doc may speak of the code of tests, and not of the product."""
+    return bool(_TESTING.search(f"{mention.location.path} {mention.match.string}"))
+
+
 def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     if mention.match.string.startswith(f":{removal.name} =>", max(mention.match.start() - 1, 0)):
         return False  # This is the key of a hash in Ruby.
@@ -61,6 +79,8 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
         return False
     if is_a_file_name or is_an_imported_path or change.is_deliberate(mention):
         return False
+    if _is_on_a_library(change, mention):
+        return False
     # An example that defines the name for itself does not speak of the project's definition.
     is_in_a_doc = mention.context is Context.DOC
     if (
@@ -72,6 +92,8 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     # Nothing reaches a test's helper by a string or a key, and `env::temp_dir` is a library's function.
     is_qualified = mention.match.string[: mention.match.start()].endswith(("::", "."))
     if removal.is_in_a_test and (is_qualified or mention.context in (Context.STRING, Context.DATA)):
+        return False
+    if removal.is_in_a_test and is_in_a_doc and not _is_about_tests(mention):
         return False
     return is_compound(removal.name) or _is_spelled_as_code(mention, removal)
 
@@ -148,7 +170,8 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
             ]
         # Libraries and other types have members called `set_port` or `createdAt` too.
         is_of_a_type = removal.owner and removal.definition.kind in (Kind.METHOD, Kind.FIELD)
-        if is_of_a_type and not (has_broken_uses or removal.successor or removal.has_a_long_name):
+        is_unmistakable = removal.has_a_long_name or (removal.name[0] == "_" and is_compound(removal.name))
+        if is_of_a_type and not (has_broken_uses or removal.successor or is_unmistakable):
             related = _files_that_know_the_owner(change, removal)
             mentions = [mention for mention in mentions if mention.location.path in related]
         left = [mention for mention in mentions if _is_left_behind(change, mention, removal)]

@@ -144,6 +144,9 @@ def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_
         and change.graph.modules.definers(other_initial)
     ):
         return True
+    # Compiled code does not look a field up by a string. If it has such a string, that is the key of a setting.
+    if removal.file.language in ("go", "rust") and f'["{removal.name}"]' in removal.file.new.plain:
+        return True
     # A definition that was only commented out is expected back, as are its uses in comments.
     if not in_code and any(_is_the_definition(change, mention, removal) for mention in mentions):
         return True

@@ -29,6 +29,7 @@ from cadre.syntax.roles import locale_of
 _LEAST_BLOCK_LINES, _LEAST_BLOCK_CHARACTERS = 6, 200
 _LEAST_BODY_LINES, _LEAST_BODY_CHARACTERS = 3, 60
 _MOST_COPIES = 2
+_MOST_FILES_OF_A_FIX = 5
 _LEAST_SHARE_OF_A_TWIN = 0.4
 _LARGEST_FIX, _LARGEST_CHANGE_OF_FILE = 4, 12
 _LEFT_TO_A_FORMATTER = lazy_pattern(r"""[\s,;"']""")
@@ -151,7 +152,7 @@ def _suits_the_copy(change: Change, old: str, new: str, edited: Location, copy: 
 
     def own_terms(place: Location) -> set[str]:
         around = change.graph.file(place.path).around(place.line)
-        return set(terms(" ".join([place.path, *(definition.name for definition in around)])))
+        return set(terms(" ".join([place.path, *(definition.signature for definition in around)])))
 
     if ".." in old and ".." not in new and dirname(copy.path) != dirname(edited.path):
         return True  # A relative path depends on its file's folder.
@@ -177,7 +178,9 @@ def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
             # Functions that share only a few of their lines have different jobs, and need different fixes.
             is_a_twin = len(copies) == 1 and copies[places[0]] >= _LEAST_SHARE_OF_A_TWIN
             is_a_feature = _extends_one_copy(change, file, old, new)
-            is_certain = is_a_twin and not (
+            # Within a larger piece of work, an edit mostly serves that work, which does not concern the copy.
+            is_a_fix_by_itself = len(change.files) <= _MOST_FILES_OF_A_FIX
+            is_certain = (is_a_twin and is_a_fix_by_itself) and not (
                 is_a_feature or _suits_the_copy(change, old, new, edited, places[0])
             )
             yield Finding(HALF_APPLIED, message, places, is_certain, cause=file.path)

@@ -20,7 +20,7 @@ _PRINTS = {
 _PROGRAM = lazy_pattern(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.argv|\bargparse\b")
 _SCRIPT_PATH = lazy_pattern(
     r"(^|[/_.-])(tests?|e2e|scripts?|tools?|bin|build|release|cli|cmd|commands?|ci|main|log\w*|debug\w*"
-    r"|examples?|demos?|stories)[/_.-]",
+    r"|examples?|demos?|playgrounds?|sandbox|stories)[/_.-]",
     re.I,
 )
 _PRINTS_FOR_USERS = lazy_pattern(
@@ -30,7 +30,7 @@ _PRINTS_FOR_USERS = lazy_pattern(
 _REPORTS_AN_ERROR = lazy_pattern(
     r"(?i)\b(e|err|error|exc?|exception|fail\w*|unable|cannot|could not|warning)\b"
 )
-_ONLY_WHEN_ASKED = lazy_pattern(r"(?i)\bif\b.*(debug|verbose|\bdev)|eslint-disable|noqa|nolint")
+_ONLY_WHEN_ASKED = lazy_pattern(r"(?i)\bif\b.*(debug|verbose|\bdev)|eslint-disable|noqa|nolint|\bTODO\b")
 _NAME_OF_A_LOGGER = lazy_pattern(r"[Ll]ogger|\b(log|print|debug|dump|trace)(\b|[A-Z_])")
 _MANY_PRINTS = 4
 _LONGEST_WARNING = 6

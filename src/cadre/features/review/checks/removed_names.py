@@ -63,6 +63,8 @@ def _may_supply(change: Change, line: str, name: str) -> bool:
     """Whether a line in a type's body may give the type a member, as `belongs_to :author` gives it `author_id`."""
     if macro := re.match(r"\s*(\w+)[ (]+:\w", line):
         symbols = () if macro[1].startswith(_CALLBACKS) else re.findall(r":(\w{3,})", line)
+        if macro[1].startswith("attr_"):
+            return name in symbols
         return any(symbol in name for symbol in symbols)
     # The project's own mixin can only supply a name that it spells.
     if (mixin := _MIXIN.match(line)) and (definers := change.graph.modules.definers(mixin[1])):

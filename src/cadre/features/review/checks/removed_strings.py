@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from posixpath import basename, dirname
 from typing import NamedTuple
 
 from cadre.base.model import Role
@@ -66,6 +67,7 @@ _KINDS = (
         r"\b(?:npm run|(?:yarn|pnpm|bun)(?: run)?) +NAME(?![\w:-])",
     ),
 )
+_TASKS = ("The make target", "The script")
 _MOST_FILES = 100
 # Code that sets a variable does so for some other program.
 _SETS_A_VARIABLE = re.compile(
@@ -160,6 +162,12 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
     )
 
 
+def _may_run_in(change: Change, mention: Mention, folder: str) -> bool:
+    """Whether a command may be meant for the tasks of a folder: it stands there, or its file names that folder."""
+    path = mention.location.path
+    return not folder or path.startswith(f"{folder}/") or basename(folder) in change.text(path)
+
+
 def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, line: int) -> Finding | None:
     if not kind.files and (len(change.holders(name)) > _MOST_FILES or _READ_BY_OTHER_PROGRAMS.match(name)):
         return None
@@ -178,6 +186,8 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     if not is_specific and not name.isupper() and not name.startswith("--"):
         assigned_or_quoted = re.compile(rf"{assignment}|{_QUOTE}{re.escape(name)}{_QUOTE}")
         mentions = [mention for mention in mentions if assigned_or_quoted.search(mention.match.string)]
+    if kind.noun in _TASKS:
+        mentions = [mention for mention in mentions if _may_run_in(change, mention, dirname(file.path))]
     places = change.in_order(mention.location for mention in mentions if not change.is_deliberate(mention))
     if not places:
         return None

@@ -53,10 +53,10 @@ def _leads_to(change: Change, link: Mention, doc: str) -> bool:
 def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
     headings = file.new.parsed.definitions
     kept = {_letters(_fragment_of(file.new, heading)) for heading in headings}
+    kept.update(map(_letters, re.findall(r"""\b(?:id|name)=["']?([\w-]+)""", file.new.plain)))
     for gone in file.old.parsed.definitions:
         fragment = _fragment_of(file.old, gone)
-        has_an_anchor = re.search(rf"""(id|name)=["']?{re.escape(fragment)}\b""", file.new.plain)
-        if not _letters(fragment) or _letters(fragment) in kept or has_an_anchor:
+        if not _letters(fragment) or _letters(fragment) in kept:
             continue
         links = change.occurrences(
             re.compile(rf"#{re.escape(fragment)}(?![\w-])"), change.files_with(fragment)
