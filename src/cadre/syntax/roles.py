@@ -67,6 +67,7 @@ _LOCALE = lazy_pattern(
 )
 _MIGRATION = lazy_pattern(
     r"(?:^|/)(?:(?:\w+_)?(?:migrations?|migrate)|versions)/(?:.*/)?(?:[^/]*\d{2}|[Vv]?\d+_)[^/]*$"
+    r"|(?:^|/)(?:migrations|alembic)/versions/"
 )
 _MINIFIED_LINE = 1_000
 _MINIFIED_SIZE = 10_000

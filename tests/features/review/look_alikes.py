@@ -89,6 +89,33 @@ LOOK_ALIKES = {
         },
         after={"web/package.json": '{"scripts": {\n}}\n'},
     ),
+    "a class that now inherits from a library's class of its own name": Case(
+        before={"span.rb": "class Span\n  def trace_id\n  end\n\n  def log\n    puts trace_id\n  end\nend\n"},
+        after={"span.rb": "class Span < Tracing::Span\n  def log\n    puts trace_id\n  end\nend\n"},
+    ),
+    "a method that a macro now writes": Case(
+        before={
+            "src/a.rs": "trait Client {\n    fn on_cancel(&self) {}\n    fn run(&self) {\n        self.on_cancel()\n    }\n}\n"
+        },
+        after={
+            "src/a.rs": "macro_rules! hooks {\n    () => {\n        fn on_cancel(&self) {}\n    };\n}\n"
+            "trait Client {\n    hooks!();\n    fn run(&self) {\n        self.on_cancel()\n    }\n}\n"
+        },
+    ),
+    "a definition in a file that the build now writes": Case(
+        before={
+            "version.ts": "export const appVersion = 1;\n",
+            "a.ts": "import { appVersion } from './version';\n",
+        },
+        after={"version.ts": None, ".gitignore": "version.ts\n"},
+    ),
+    "a diary": Case(
+        before={
+            "tabs.ts": "export class TabStore {}\n",
+            "notes.md": "".join(f"[2025-01-0{day}] Work on `TabStore`.\n" for day in (1, 2, 3)),
+        },
+        after={"tabs.ts": "export const A = 1;\n"},
+    ),
     "a plan in phases": Case(
         before={"tabs.ts": "export class TabStore {}\n", "docs/tabs.md": "## Phase 1\n\nAdd `TabStore`.\n"},
         after={"tabs.ts": "export const A = 1;\n"},

@@ -119,6 +119,16 @@ QUIET = {
         "  const out = 1;\n",
         "",
     ),
+    "Go's blank name": edit(
+        "a.go", "package a\n\nfunc f() {\n\t_, err := g()\n\t_, err = h()\n}\n", "_, err := g()", "err := g()"
+    ),
+    "a module that takes its parent's names": Case(
+        {"src/app.rs": "use ui::Color;\n\nfn shade(dark: Color) {}\n"},
+        {
+            "src/app.rs": "use ui::Color;\nmod init;\n",
+            "src/app/init.rs": "use super::*;\n\nfn shade(dark: Color) {}\n",
+        },
+    ),
     "a crate": edit("a.rs", RUST, "use serde_json;\n", ""),
     "a parameter that may now be a column": edit(
         "cart.rb", RUBY, "total(tax_rate)", "total", others={"db/schema.rb": 't.decimal "tax_rate"\n'}

@@ -3,14 +3,15 @@
 A changelog, a plan or a finished ticket is right to name code that is gone, so the review does not look there.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from posixpath import dirname
 
 from cadre.base.model import FileInfo, Role
 from cadre.base.text.patterns import lazy_pattern
 from cadre.drift.docs import intent
-from cadre.git import authorship
+from cadre.git import authorship, lineage
 from cadre.graph.checkout import Checkout
+from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration, locale_of
 
@@ -20,7 +21,7 @@ _HISTORICAL_PATH = lazy_pattern(
       (^|/)( \.?plan(s|ning)? | \w+[_-]plans | todos? | backlog | completed | done | tickets | issues
            | sessions | journal | research | reports? | retros?\w* | postmortems? | prds? | brainstorms?
            | handoffs? | openspec | cassettes | \.changeset | old | claudedocs
-           | thoughts | scratch | issue_template )/
+           | thoughts | investigations? | scratch | issue_template )/
     | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)specs/\d{3}- | (^|/)(v|version-)\d+\.\d[\w.]*/
@@ -51,9 +52,11 @@ _ACCOUNT_OF_WORK = lazy_pattern(
     r"|\| *(?i:done|fixed|removed) *\|"
 )
 _TASK_BOX = lazy_pattern(r"(?m)^ *[-*] \[[ xX]\] ")
-_MANY_TASKS = 15
+_DATED_ENTRY = lazy_pattern(r"(?m)^(#+ .*|[^\w\n]*)\b20\d\d-\d\d-\d\d\b")
+_MANY_TASKS, _MANY_ENTRIES = 15, 3
 _LONGEST_DATA_FILE = 2_000
 _WRITTEN_BY_THE_BUILD = ("auto-imports.d.ts", "components.d.ts", "typed-router.d.ts", "routeTree.gen.ts")
+_WRITTEN_AT_RUN_TIME = (".log", ".pid", ".db", ".sqlite", ".sqlite3")
 _HEAD_CHARACTERS = 2_000
 _RECENT_COMMITS = 10
 
@@ -79,8 +82,10 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     is_a_ticket = (
         _TICKET_STATUS.search(text, 0, _HEAD_CHARACTERS) or len(_TASK_BOX.findall(text)) >= _MANY_TASKS
     )
-    is_a_plan = _HEADING_OF_A_PLAN.search(text) and not _READ_BY_EVERYONE.search(info.path)
-    return not (is_a_ticket or is_a_plan or intent.is_about_the_past(info.path, text))
+    is_a_plan_or_a_diary = not _READ_BY_EVERYONE.search(info.path) and (
+        _HEADING_OF_A_PLAN.search(text) or len(_DATED_ENTRY.findall(text)) >= _MANY_ENTRIES
+    )
+    return not (is_a_ticket or is_a_plan_or_a_diary or intent.is_about_the_past(info.path, text))
 
 
 def is_kept_by_a_bot(checkout: Checkout, doc_or_folder: str) -> bool:
@@ -89,6 +94,14 @@ def is_kept_by_a_bot(checkout: Checkout, doc_or_folder: str) -> bool:
     commits = checkout.view.history.hashes_of(files, _RECENT_COMMITS) if doc_or_folder else []
     authors = [commit.author for commit in authorship.log(checkout.repo, ids=commits)] if commits else []
     return 2 * sum(author.endswith("[bot]") for author in authors) > max(len(authors), 2)
+
+
+def is_written_again(checkout: Checkout, files: Sequence[FileChange]) -> bool:
+    """Whether the build or the program makes the deleted files, as their names or git's ignore rules show."""
+    if any(file.status != "deleted" for file in files):
+        return False
+    others = {file.old.path for file in files if not file.old.path.endswith(_WRITTEN_AT_RUN_TIME)}
+    return not others or lineage.ignored(checkout.repo, others) == others
 
 
 def is_account_of_work(line: str) -> bool:

@@ -13,14 +13,13 @@ from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
-from cadre.git import lineage
+from cadre.features.review.historical_files import is_written_again
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.links import template_name
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration, locale_of
 
-_WRITTEN_AT_RUN_TIME = (".log", ".pid", ".db", ".sqlite", ".sqlite3")
 _PACKAGE_FILES = ("index", "__init__", "mod")
 _EXPECTS_ITS_ABSENCE = lazy_pattern(
     r"(\[|\btest) +(! +)?-[def] |\b(?i:exists?|existsSync|is_?file|is_?dir)[?(]|\bthe legacy "
@@ -175,14 +174,6 @@ def _fate(old: str, files: Sequence[FileChange]) -> str:
     return "is gone, as its files moved"
 
 
-def _is_written_again(change: Change, files: Sequence[FileChange]) -> bool:
-    """Whether the build or the program makes the deleted files, as their names or git's ignore rules show."""
-    if any(file.status != "deleted" for file in files):
-        return False
-    others = {file.old.path for file in files if not file.old.path.endswith(_WRITTEN_AT_RUN_TIME)}
-    return not others or lineage.ignored(change.workspace.repo, others) == others
-
-
 def moved_files(change: Change) -> Iterator[Finding]:
     # The files are grouped by the topmost folder that went with them, so that a whole folder is one finding.
     mentions, groups = _PathMentions(change), defaultdict[str, list[FileChange]](list)
@@ -214,7 +205,7 @@ def moved_files(change: Change) -> Iterator[Finding]:
         may_return = files[0].status == "deleted" and (len(files) == 1 or is_migration(files[0].path))
         places += () if top in gone or may_return else mentions.of(top, is_folder=True)
         old = files[0].old.path if len(files) == 1 else top
-        if (places := change.in_order(places)) and not _is_written_again(change, files):
+        if (places := change.in_order(places)) and not is_written_again(change.workspace, files):
             is_import = has_broken_imports and change.graph.file(places[0].path).in_import(places[0].line)
             message = (
                 f"{shown(old)} {_fate(old, files)}, and is still {'imported' if is_import else 'named'} here."

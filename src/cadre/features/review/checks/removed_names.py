@@ -14,8 +14,9 @@ from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
-from cadre.features.review.dangling import dangling_uses, has_auto_imports, is_from_a_library
+from cadre.features.review.dangling import dangling_uses, earlier_tokens, has_auto_imports, is_from_a_library
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
+from cadre.features.review.historical_files import is_written_again
 from cadre.features.review.interfaces import unmatched_members
 from cadre.features.review.located_mentions import located_mentions
 from cadre.features.review.old_names import remaining_mentions
@@ -32,7 +33,7 @@ from cadre.syntax.scoping import is_distinctive
 
 # The ways to declare a variable that the index does not list as definitions.
 _DECLARED_IN_PASSING = {
-    "rust": r"(?m)^ +(static|const) NAME:|\bmod NAME;",
+    "rust": r"(?m)^ +(static|const) NAME:|\bmod NAME;|\bmacro_rules! \w+ \{\n( .*\n|\n)*? +(async )?fn NAME\b",
     "shell": r"\bNAME=",
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
     "vue": r"""\bNAME: \{\s*type:|v-for="[^"]*\bNAME\b[^"]* (in|of) |(v-slot|#)[\w:.-]*="[^"]*\bNAME\b""",
@@ -72,19 +73,47 @@ def _may_supply(change: Change, line: str, name: str) -> bool:
     return bool(_SUPPLIES_MEMBERS.match(line)) and not _STANDARD_DERIVES.fullmatch(line.strip())
 
 
+def _gained_a_base(change: Change, removal: Removal, owner: Definition) -> bool:
+    """Whether a type has a new base that may supply the member: a library's, or any if the name is still defined."""
+    file, names = change.graph.file(removal.file.path), change.graph.names
+    if owner.line not in change.added_lines(file.path):
+        return False
+    bases = file.table.tokens_with(table.BASE, file.table.on_lines(owner.line, owner.line))
+    old_headers = " ".join(
+        old.signature for old in removal.file.old.parsed.definitions if old.name == owner.name
+    )
+    return any(
+        change.graph.modules.definers(removal.name)
+        or (
+            all(symbol.definition == owner for symbol in names.meaning(file, base).symbols)
+            and not whole_word(file.table.name(base)).search(old_headers.replace(owner.name, "", 1))
+        )
+        for base in bases
+    )
+
+
+def _has_a_new_use(change: Change, removal: Removal) -> bool:
+    """Whether the name's own file has gained a use of it, which shows that a base or a mixin now supplies it."""
+    new = change.graph.file(removal.file.path)
+    added = change.added_lines(new.path)
+    return (
+        new.scoping.modules_are_mixed_in
+        and not removal.successor
+        and any(
+            new.table.line(token) in added
+            and not earlier_tokens(change, new, token)
+            and new.table.roles[token] in (0, table.CALLED)
+            for token in new.table.tokens_named(removal.name)
+        )
+    )
+
+
 def _owner_gained_members(change: Change, removal: Removal) -> bool:
     """Whether the change added a line to the member's type that may supply the member in another way."""
     file = removal.file
     blocks = [block for block in file.new.parsed.definitions if block.name == removal.owner]
-    names, added = change.graph.file(file.path).table, change.added_lines(file.path)
-    # A new base, such as a trait with default methods, can supply a name that is still defined somewhere.
-    # A library's base that is new to the file can supply any name.
-    headers = (names.on_lines(block.line, block.line) for block in blocks if block.line in added)
-    bases = {names.name(token) for header in headers for token in names.tokens_with(table.BASE, header)}
-    definers = change.graph.modules.definers
-    if (bases and definers(removal.name)) or any(
-        not definers(base) and not whole_word(base).search(file.old.plain) for base in bases
-    ):
+    added = change.added_lines(file.path)
+    if any(_gained_a_base(change, removal, block) for block in blocks):
         return True
     # An attribute or an annotation inside the body belongs to another member.
     lines = (
@@ -193,7 +222,11 @@ def _needs_its_import(change: Change, path: str, name: str) -> bool:
 def _may_still_exist(change: Change, removal: Removal) -> bool:
     """Whether the name may still work though its definition is gone."""
     file = change.graph.file(removal.file.path)
-    if _is_a_patch(change, removal) or _is_given_to_every_model(change, removal):
+    if (
+        _is_a_patch(change, removal)
+        or _is_given_to_every_model(change, removal)
+        or _has_a_new_use(change, removal)
+    ):
         return True
     declaration = _DECLARED_IN_PASSING.get(removal.file.language, "").replace("NAME", re.escape(removal.name))
     if declaration and re.search(declaration, removal.file.new.plain):
@@ -210,7 +243,15 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
             return True
         is_imported = file.family == "rust" and removal.name in file.bindings
         is_declared_at_top_level = any(row.first < 0 for row in file.table.declarations(removal.name))
-        return is_declared_at_top_level or bool(is_imported and _new_path_of(change, removal.definition))
+        # Python passes on whatever a module imports, so the old name may now stand for a renamed definition.
+        is_an_alias = file.family == "python" and any(
+            binding.name != removal.name for binding in file.bindings.get(removal.name, ())
+        )
+        return (
+            is_declared_at_top_level
+            or is_an_alias
+            or bool(is_imported and _new_path_of(change, removal.definition))
+        )
     return (
         _is_declared_anew(change, removal)
         or (removal.name in _DERIVED_METHODS and "#[derive(" in removal.file.new.plain)
@@ -302,7 +343,7 @@ def _fate(change: Change, removal: Removal) -> str:
 def removed_names(change: Change) -> Iterator[Finding]:
     for file in change.files:
         for removal in removals_in(file):
-            if places := left_behind(change, removal):
+            if (places := left_behind(change, removal)) and not is_written_again(change.workspace, [file]):
                 verb = "used" if change.is_named_in_code(places[0], removal.name) else "named"
                 fate = _fate(change, removal)
                 qualified = removal.definition.qualified

@@ -90,6 +90,10 @@ def _mentions(change: Change, route: Endpoint) -> Iterator[Location]:
     start = r"(?:(?<![\w./~*}-])|(?<=/api)|(?<=/v\d)|(?<=:\d{4})|(?<=localhost)|(?<=\}))"
     pattern = re.compile(rf"{start}/{spelled}(?![\w-]|[./][\w{{:$*<\[])")
     mentions = list(change.occurrences(pattern, change.files_with(" ".join(words))))
+    # A link in a doc leads to another page of the docs.
+    mentions = [
+        mention for mention in mentions if not mention.match.string.endswith("](", 0, mention.match.start())
+    ]
     if not any(_declares_a_page(change, mention) for mention in mentions):
         yield from (mention.location for mention in mentions if not change.is_deliberate(mention))
 

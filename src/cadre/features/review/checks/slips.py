@@ -56,7 +56,9 @@ _FOR_DEVELOPMENT = lazy_pattern(
 )
 _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 # A value that describes itself is a placeholder, and a key with one of these prefixes is meant to be published.
-_NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_")
+_NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_|^[a-z_]+(\.[a-z_]+){2,}$")
+# The key in the address to which a program sends its error reports is public.
+_ADDRESS_FOR_REPORTS = lazy_pattern(r"@[\w.]*sentry\.io/")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _SHORTEST_SECRET = 7
 
@@ -70,6 +72,8 @@ def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     """Whether a masked value looks generated or chosen as a secret. Masking also hides much that only may be one."""
     value = file.new.plain[start:end]
     if is_placeholder(value) or _NAME_OF_A_VARIABLE.fullmatch(value) or _NO_SECRET.search(value):
+        return False
+    if _ADDRESS_FOR_REPORTS.match(file.new.plain, end):
         return False
     label, line = line_before(file.new.plain, start), file.new.plain.count("\n", 0, start) + 1
     tests = (test for test in file.new.parsed.definitions if test.kind is Kind.TEST or test.name == "tests")

@@ -64,7 +64,9 @@ def _requested_keys(version: Version, numbers: Iterable[int]) -> Iterator[tuple[
     """Yields each translation key that these lines ask for without a default, with its line number."""
     for number in numbers:
         for match in _TRANSLATION.finditer(version.lines[number - 1]):
-            if not _HAS_A_DEFAULT.match(
+            # Qt's `translate` takes the name of a class first, and then the text.
+            is_a_context = match[0].startswith("translate") and match[2][0].isupper() and match[2].isalnum()
+            if not is_a_context and not _HAS_A_DEFAULT.match(
                 "\n".join(version.lines[number - 1 : number + _LONGEST_CALL]), match.end()
             ):
                 yield match[2], number
@@ -140,6 +142,16 @@ def _is_in_other_settings(change: Change, file: FileChange, key: str) -> bool:
     return any(key in _keys_now(change, path) for path in data_files)
 
 
+def _has_the_same_value(file: FileChange, old_line: int, new_line: int) -> bool:
+    """Whether one key took the place of another, and does not just stand in its row among other new lines."""
+    is_alone = any(list(hunk.removed) == [old_line] for hunk in file.hunks)
+    old, new = (
+        re.split("[:=]", line, maxsplit=1)[-1]
+        for line in (file.old.lines[old_line - 1], file.new.lines[new_line - 1])
+    )
+    return is_alone or old == new
+
+
 def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
     """Findings for the keys that a catalog or a file of settings lost, and that are still used."""
     old, new = (_keys(side.path, "\n".join(side.lines)) for side in (file.old, file.new))
@@ -150,6 +162,8 @@ def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
     }
     for key in sorted(key for key in old.keys() - new.keys() if "." in key or is_compound(key)):
         successor = added.get(new_line_of[old[key]]) if old[key] in new_line_of else None
+        if successor and not _has_the_same_value(file, old[key], new[successor]):
+            successor = None
         if _is_catalog(file.old.path):
             is_lost = not _catalog_entry(change, key, only_english=True)
         else:  # A setting that is only left out has its default.

@@ -42,10 +42,15 @@ def _is_bound(file: CodeFile, token: int) -> bool:
 
 def _unbound_uses(change: Change, file: CodeFile, name: str) -> list[int]:
     """The uses of a name to which neither their file, nor the language, nor another file gives a meaning."""
-    if name in file.scoping.predefined or (file.family == "python" and hasattr(builtins, name)):
+    if (
+        name == "_"
+        or name in file.scoping.predefined
+        or (file.family == "python" and hasattr(builtins, name))
+    ):
         return []
     # A star may bring in any name. Rust's tests take only the names of their own file with `super::*`.
-    if any(binding.imported.module != "super" for binding in file.bindings.get("*", ())):
+    stars = (binding.imported for binding in file.bindings.get("*", ()))
+    if any(star.module != "super" or not file.around(star.line) for star in stars):
         return []
     tokens = [
         token
