@@ -84,6 +84,22 @@ REPORTED = {
         {"shop/plan.py": "class Plan:\n    pass\n", "shop/trial.py": "class Trial:\n    pass\n"},
         ["tests/test_a.py:2"],
     ),
+    "a method with a parameter called override": Case(
+        {
+            "flags.rb": "class Flags\n  def self.new_page_enabled?(override)\n    override\n  end\nend\n",
+            "run.rb": "Flags.new_page_enabled?(true)\n",
+        },
+        {"flags.rb": "class Flags\nend\n"},
+        ["run.rb:1"],
+    ),
+    "a method of a model's mixin": Case(
+        {
+            "app/models/concerns/statuses.rb": "module Statuses\n  def in_stock?\n  end\nend\n",
+            "app/helpers/items_helper.rb": "def label(item)\n  item.in_stock?\nend\n",
+        },
+        {"app/models/concerns/statuses.rb": "module Statuses\nend\n"},
+        ["app/helpers/items_helper.rb:2"],
+    ),
     "a renamed heading": Case(
         GUIDE,
         {"docs/guide.md": Replace("## Install it", "## Set `cf` up")},

@@ -86,6 +86,7 @@ def is_from_a_library(change: Change, file: CodeFile, name: str) -> bool:
     """Whether a file imports a name from a module that is outside the repository both before and after the change."""
     return any(
         name in (local, binding.name)
+        and not binding.imported.module.startswith(".")
         and not change.graph.modules.resolve(file.path, binding)
         and not change.earlier.modules.resolve(change.old_path(file.path), binding)
         for local, bindings in file.bindings.items()

@@ -124,6 +124,8 @@ def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
     holders = change.holders(removal.name)
     beside = {other for other in holders if dirname(other) == dirname(path)}
     templates = {other for other in holders if change.graph.file(other).is_template}
+    if is_compound(removal.name) and "/concerns/" in path:
+        return holders  # Code uses the methods of a model's mixin without naming the mixin.
     if not (is_compound(removal.name) or change.graph.file(removal.file.path).named(removal.owner)):
         # The type is gone too, and names such as `Connection` and `recv` are any library's.
         return change.importers(path) | {removal.file.path} | beside | templates
