@@ -116,6 +116,10 @@ LOOK_ALIKES = {
         },
         after={"tabs.ts": "export const A = 1;\n"},
     ),
+    "docs of an interpreter's built-in function": Case(
+        before={"src/ffi.rs": "pub fn str_length(args: Args) {}\n", "book/a.md": "Write str_length(text).\n"},
+        after={"src/ffi.rs": Replace("(args", "(context: Context, args")},
+    ),
     "a plan in phases": Case(
         before={"tabs.ts": "export class TabStore {}\n", "docs/tabs.md": "## Phase 1\n\nAdd `TabStore`.\n"},
         after={"tabs.ts": "export const A = 1;\n"},

@@ -346,3 +346,9 @@ def test_names_that_several_files_lost_are_one_finding_in_the_file_that_still_ha
     assert places(finding) == ["README.md:1", "README.md:2"]
     assert finding["message"].startswith("`air_rate` was removed from air.py")
     assert finding["message"].endswith("This file also has `sea_rate`, which the change removed elsewhere.")
+
+
+def test_a_secret_on_equal_lines_of_several_files_is_one_finding(project):
+    after = {f"{name}.py": f"API_TOKEN = 'Zk3vQ9xT2mLp{name}RwY5nBc7HsJ4dGa'\n" for name in "ab"}
+    (finding,) = certain(review(project, {"c.py": "A = 1\n"}, after))
+    assert places(finding) == ["a.py:1", "b.py:1"]

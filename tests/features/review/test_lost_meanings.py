@@ -145,6 +145,9 @@ QUIET = {
             "src/app/init.rs": "use super::*;\n\nfn shade(dark: Color) {}\n",
         },
     ),
+    "the name of the file's own package": edit(
+        "a.go", 'package cursor\n\nimport "example.com/cursor"\n', 'import "example.com/cursor"\n', ""
+    ),
     "a crate": edit("a.rs", RUST, "use serde_json;\n", ""),
     "a parameter that may now be a column": edit(
         "cart.rb", RUBY, "total(tax_rate)", "total", others={"db/schema.rb": 't.decimal "tax_rate"\n'}

@@ -20,13 +20,14 @@ _HISTORICAL_PATH = lazy_pattern(
     r"""(?ix)
       (^|/)( \.?plan(s|ning)? | \w+[_-]plans | todos? | backlog | completed | done | tickets | issues
            | sessions | journal | research | reports? | retros?\w* | postmortems? | prds? | brainstorms?
-           | handoffs? | openspec | cassettes | \.changeset | old | claudedocs
+           | handoffs? | openspec | \w*cassettes | \.changeset | old | claudedocs
            | thoughts | investigations? | scratch | issue_template )/
     | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)specs/\d{3}- | (^|/)(v|version-)\d+\.\d[\w.]*/
     | (implementation|review|audit|analysis|report|plan|handoff|summary|todo)s?\.md$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | snapshot\.json$
+    | (^|/)testdata/.*\.(txt|golden)$
     | baseline[^/]*$ | (^|/)\.\w+ignore$ | llms-full\.txt$
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
     """

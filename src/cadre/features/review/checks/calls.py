@@ -204,7 +204,10 @@ def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Loca
                 code, text = code.removeprefix(".new"), text.removeprefix(".new")
             is_bare = language == "ruby" and re.match(r" *($|\n|[.)\]},]|%>)", text)
             yield Location(path, line), Call(0, ()) if is_bare else _read_call(code, text, language)
-    yield from _calls_in_docs(change, callee.definition.name, language)
+    # Compiled code that never calls a function only registers it, as an interpreter does with its built-ins.
+    # The docs then show how the interpreted language calls it.
+    if language not in ("go", "rust") or any(use.kind == "call" for use in uses):
+        yield from _calls_in_docs(change, callee.definition.name, language)
 
 
 def _calls_in_docs(change: Change, name: str, language: str) -> Iterator[tuple[Location, Call | None]]:

@@ -31,6 +31,7 @@ from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
 from cadre.syntax.roles import locale_of
 
+_POSSIBLE_SECRET = "possible secret"
 _CONFLICT = lazy_pattern(r"(<{7}|>{7})( |$)")
 _DEBUGGERS = {
     "python": r"^\s*(import i?pu?db\b|breakpoint\(\))|\b(i?pdb|pudb)\.set_trace\(\)",
@@ -145,7 +146,7 @@ def _secrets(
         if not continues_a_key and not file.new.lines[number - 1].endswith(f"{MASK}..."):
             places.append(Location(file.path, number))
     if places:
-        yield Finding("possible secret", "Possible secret.", places)
+        yield Finding(_POSSIBLE_SECRET, "Possible secret.", places)
 
 
 def _debuggers_and_focused_tests(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
@@ -179,6 +180,19 @@ def _file_for_secrets(change: Change, file: FileChange) -> Finding:
     return Finding(kind, f"{kind.capitalize()}.", [Location(path, 1)], is_certain)
 
 
+def _with_equal_secrets_joined(change: Change, findings: Sequence[Finding]) -> list[Finding]:
+    """Joins the secrets of several files whose lines are equal once masked, as they have one cause."""
+    joined: dict[object, Finding] = {}
+    for number, finding in enumerate(findings):
+        path, line = finding.places[0]
+        cause = (
+            change.by_path[path].new.lines[line - 1].strip() if finding.kind == _POSSIBLE_SECRET else number
+        )
+        first = joined.get(cause)
+        joined[cause] = first._replace(places=[*first.places, *finding.places]) if first else finding
+    return list(joined.values())
+
+
 def slips(change: Change) -> list[Finding]:
     files, known_secrets = change.diff.files, _hard_to_guess(change.workspace.secret_file_values)
     # A line that only moved, within a file or between files, is not new.
@@ -199,4 +213,4 @@ def slips(change: Change) -> list[Finding]:
                 *_debuggers_and_focused_tests(file, new_lines),
             ]
             findings += sorted(in_file, key=lambda slip: slip.places[0])
-    return findings
+    return _with_equal_secrets_joined(change, findings)

@@ -28,10 +28,11 @@ def _bare_uses(file: CodeFile, name: str) -> list[int]:
     return [token for token in tokens if not file.in_import(file.table.line(token))]
 
 
-def _is_a_key(change: Change, file: CodeFile, token: int) -> bool:
-    """Whether a name stands before a colon in braces, as the field of an inline type does."""
+def _is_a_label(change: Change, file: CodeFile, token: int) -> bool:
+    """Whether a name is that of the file's package, or of a field in an inline type such as `{ id: string }`."""
     line, column = change.line(Location(file.path, file.table.line(token))), file.table.column(token)
-    return line[:column].rstrip()[-1:] in "{;," and bool(re.match(r"[\w$]+\??: ", line[column:]))
+    is_a_key = line[:column].rstrip()[-1:] in "{;," and re.match(r"[\w$]+\??: ", line[column:])
+    return bool(is_a_key) or line.startswith("package ")
 
 
 def _is_bound(file: CodeFile, token: int) -> bool:
@@ -55,7 +56,7 @@ def _unbound_uses(change: Change, file: CodeFile, name: str) -> list[int]:
     tokens = [
         token
         for token in _bare_uses(file, name)
-        if not (_is_bound(file, token) or _is_a_key(change, file, token))
+        if not (_is_bound(file, token) or _is_a_label(change, file, token))
     ]
     meanings = ((token, change.graph.names.meaning(file, token)) for token in tokens)
     return [token for token, meaning in meanings if not (meaning.symbols or meaning.modules)]
