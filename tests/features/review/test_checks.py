@@ -352,3 +352,11 @@ def test_a_secret_on_equal_lines_of_several_files_is_one_finding(project):
     after = {f"{name}.py": f"API_TOKEN = 'Zk3vQ9xT2mLp{name}RwY5nBc7HsJ4dGa'\n" for name in "ab"}
     (finding,) = certain(review(project, {"c.py": "A = 1\n"}, after))
     assert places(finding) == ["a.py:1", "b.py:1"]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("USUAL_SHARE", ["b.py"]), ("_USUAL_SHARE", [])])
+def test_a_private_constant_is_no_reason_to_look_at_its_namesake(project, name, expected):
+    project.commit({"b.py": f"{name} = 2\n"})
+    before = {"a.py": f"{name} = 1\n\n\ndef rate():\n    return 1\n"}
+    outcome = review(project, before, {"a.py": f"{name} = 3\n\n\ndef rate():\n    return {name}\n"})
+    assert [hint["path"] for hint in outcome.data["findings"] if name in hint["message"]] == expected

@@ -88,6 +88,8 @@ def companions(change: Change) -> list[Companion]:
 def _specific_names(lines: Sequence[str], numbers: Iterable[int]) -> list[str]:
     """The names on these lines that are specific enough to search for: those in capitals or of several words."""
     names = [name for number in numbers for name in _NAME.findall(lines[number - 1][:300])]
+    # A module's private constant, such as `_MOST_FILES`, has nothing to do with its namesakes in other modules.
+    names = [name for name in names if not (name.startswith("_") and name.isupper())]
     return [name for name in names if name.isupper() or "".join(terms(name)[-1:]).endswith(WHOLE_MARK)]
 
 

@@ -2,8 +2,8 @@
 
 There are four kinds of evidence, from the strongest to the weakest. A reference led to the definition before the
 change and leads nowhere now (`dangling.py`). An interface and its implementation no longer agree (`interfaces.py`).
-Prose gives the name with its old type or file (`located_mentions.py`).
-Or nothing has the name any more, and some text still spells it (`old_names.py`).
+A comment or a doc gives the name together with its old type or file (`located_mentions.py`). Or nothing has the name
+any more, and some text still spells it (`old_names.py`).
 """
 
 import re
