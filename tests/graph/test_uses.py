@@ -488,3 +488,32 @@ def test_a_list_of_exports_refers_to_what_was_imported(project):
     with project.workspace() as workspace:
         found = uses.references(workspace.graph, find_one(workspace, "roundCents"))
     assert places(found) == ["index.ts:1", "index.ts:3"]
+
+
+# In each of these, the last lines spell `total` for something of their own.
+_TOTAL = {
+    "ts": "export function total() {}\n",
+    "rs": "pub fn total() {}\n",
+    "py": "def total():\n    pass\n",
+}
+NAMESAKES = {
+    "a member of an inline type": ("ts", "function f(a: { total: number; b: { total(): void } }) {}"),
+    "a tuple's label": ("ts", "type Row = [total: number];\ntype Other = [total?: number];"),
+    "an index signature": ("ts", "type Row = { [total: string]: number };"),
+    "a var of an inner block": ("ts", "function f(a) {\n  if (a) { var total = a; }\n  return total;\n}"),
+    "a constant inside its own value": ("ts", "function f() {\n  const total = later(() => stop(total));\n}"),
+    "a mutable pattern": ("rs", "fn f() {\n    let (mut total, _) = g();\n    h(total);\n}"),
+    "a slice pattern": ("rs", "fn f() {\n    let [total] = g();\n    h(total);\n}"),
+    "an arm that binds": ("rs", "fn f() {\n    match g() {\n        total => h(total),\n    }\n}"),
+    "a lifetime": ("rs", "fn f<'total>(a: &'total str) {}"),
+    "a tuple after as": ("py", "def f():\n    with g() as (total, b):\n        return total"),
+    "a keyword in a pattern": ("py", "def f(a):\n    match a:\n        case Row(total=1):\n            pass"),
+}
+
+
+@pytest.mark.parametrize(("extension", "code"), NAMESAKES.values(), ids=NAMESAKES)
+def test_a_name_that_other_code_declares_is_no_sure_use(project, extension, code):
+    project.commit({f"a.{extension}": f"{_TOTAL[extension]}{code}\n"})
+    with project.workspace() as workspace:
+        function = Symbol(f"a.{extension}", workspace.view.definitions(f"a.{extension}")[0])
+        assert [use for use in uses.by_name(workspace.graph, function)[0] if use.site.sure] == []

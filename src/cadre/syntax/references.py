@@ -25,7 +25,7 @@ _FORMS = {
 }
 _OPERATIONS = {operation.name.lower(): operation for operation in Operation}
 _LISTED = ("reference", "ignored", "scope", "routine", "returned", "base", "callee", "string")
-CAPTURES = frozenset((*_ROLES, *_FORMS, *_OPERATIONS, *_LISTED, "same", "call"))
+CAPTURES = frozenset((*_ROLES, *_FORMS, *_OPERATIONS, *_LISTED, "same", "call", "hoisted", "recursive"))
 """A pattern with any of these is about names, and not about definitions."""
 _DECLARATION_PARTS = ("annotation", "value", "items", "initial")
 _DEEPEST = 30
@@ -134,16 +134,19 @@ class TableBuilder:
 
     def _declarations(self, name_ids: Sequence[int]) -> Iterator[table.Declaration]:
         rows = sorted((span, form) for span, form in self._declared if span in self._tokens)
-        scopes = _innermost([span for span, _ in rows], self._listed["scope"] + self._listed["routine"])
-        for (span, form), scope in zip(rows, scopes, strict=True):
+        spans, routines = [span for span, _ in rows], self._listed["routine"]
+        blocks = _innermost(spans, self._listed["scope"] + routines)
+        for (span, form), block, routine in zip(rows, blocks, _innermost(spans, routines), strict=True):
             if form is Form.LOCAL and (span, Form.ALIAS) in self._declared:
                 continue
             captures, token = self._declared[span, form], self._tokens[span]
+            scope = routine if "hoisted" in captures else block
             is_destructured = form is Form.ALIAS and "value" not in captures
             value = self._part(captures, "member" if is_destructured else "value")
             if "items" in captures:
                 value = self._step(Operation.ITEM, self._part(captures, "items"))
-            ends = (captures[label][0].end_byte for label in _DECLARATION_PARTS if label in captures)
+            parts = () if "recursive" in captures else _DECLARATION_PARTS
+            ends = (captures[label][0].end_byte for label in parts if label in captures)
             first, end = (bisect_left(self._starts, at) for at in scope) if scope else (-1, len(name_ids))
             complete = bisect_left(self._starts, max(span[1], *ends, 0))
             annotation = self._part(captures, "annotation")

@@ -148,6 +148,19 @@ QUIET = {
     "the name of the file's own package": edit(
         "a.go", 'package cursor\n\nimport "example.com/cursor"\n', 'import "example.com/cursor"\n', ""
     ),
+    "a variable of a PHP template": edit("a.blade.php", "<?php $row = 1; ?>\n<?= $row ?>\n", "$row = 1;", ""),
+    "the key of a loop in PHP": edit(
+        "a.php",
+        "<?php\nfunction f($a) {\n    $key = 0;\n    foreach ($a as $key => $b) {\n        g($key);\n    }\n}\n",
+        "    $key = 0;\n",
+        "",
+    ),
+    "the name of an attribute in Rust": edit(
+        "a.rs", "use cli::arg;\n\nstruct A {\n    #[arg(short)]\n    b: u8,\n}\n", "use cli::arg;\n", ""
+    ),
+    "an import that an included file brings": edit(
+        "a.rs", RUST, "use std::collections::HashMap;\n", 'include!("src/cli.rs");\n'
+    ),
     "a crate": edit("a.rs", RUST, "use serde_json;\n", ""),
     "a parameter that may now be a column": edit(
         "cart.rb", RUBY, "total(tax_rate)", "total", others={"db/schema.rb": 't.decimal "tax_rate"\n'}

@@ -179,7 +179,9 @@
           (member_expression object: (call_expression function: (identifier) @_loader))] @value
   (#eq? @_loader "require"))
 (variable_declarator name: (identifier) @alias value: (await_expression (call_expression function: (import))) @value)
-(variable_declarator name: (identifier) @local value: (_)? @value)
+(variable_declarator name: (identifier) @local @recursive value: (_)? @value)
+[(variable_declaration (variable_declarator name: (identifier) @local @hoisted))
+ (for_in_statement kind: "var" left: (identifier) @local @hoisted)]
 (for_in_statement kind: _ left: (identifier) @local right: (_) @items)
 [(arrow_function parameter: (identifier) @local) (catch_clause parameter: (identifier) @local)
  (array_pattern (identifier) @local) (rest_pattern (identifier) @local) (assignment_pattern left: (identifier) @local)]

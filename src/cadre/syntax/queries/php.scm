@@ -66,6 +66,9 @@
 (property_promotion_parameter type: (_) @annotation name: (variable_name (name) @attribute))
 (assignment_expression left: (variable_name) @local right: (_) @value)
 (foreach_statement . (_) @items . [(variable_name) @local (pair (variable_name) @local .)])
+[(foreach_statement (pair . (variable_name) @local)) (foreach_statement (by_ref (variable_name) @local))
+ (list_literal (variable_name) @local) (catch_clause name: (_) @local) (variadic_parameter name: (_) @local)
+ (static_variable_declaration name: (_) @local) (global_declaration (variable_name) @local)]
 (assignment_expression
   left: (member_access_expression object: (variable_name) @_own name: (name) @attribute)
   right: (_) @value

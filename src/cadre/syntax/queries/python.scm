@@ -69,6 +69,8 @@
 [(for_statement left: (identifier) @local right: (_) @items) (for_in_clause left: (identifier) @local right: (_) @items)]
 [(pattern_list (identifier) @local) (tuple_pattern (identifier) @local) (list_pattern (identifier) @local)
  (list_splat_pattern (identifier) @local) (dictionary_splat_pattern (identifier) @local)]
+(as_pattern_target (tuple (identifier) @local))
+(keyword_pattern . (identifier) @label)
 [(global_statement (identifier) @global) (nonlocal_statement (identifier) @global)]
 (assignment left: (attribute object: (identifier) @_own attribute: (_) @attribute) right: (_) @value (#eq? @_own "self"))
 (assignment left: (attribute object: (identifier) @_own attribute: (_) @attribute) type: (_) @annotation (#eq? @_own "self"))

@@ -39,6 +39,10 @@
  (function_signature name: (_) @declared return_type: (_) @annotation)
  (type_alias_declaration name: (_) @declared value: (_) @annotation)
  (variable_declarator name: (identifier) @declared value: (arrow_function return_type: (_) @annotation))]
+; The members of an inline type, the labels of a tuple and the key of an index signature use no other name.
+(object_type [(property_signature name: (property_identifier) @label) (method_signature name: (property_identifier) @label)])
+[(tuple_type [(required_parameter name: (identifier) @ignored) (optional_parameter name: (identifier) @ignored)])
+ (index_signature name: (identifier) @ignored)]
 [(enum_body (property_identifier) @reference) (enum_assignment name: (_) @reference)]
 (nested_type_identifier module: (_) @receiver name: (_) @member) @same
 [(type_annotation (_) @inner) (parenthesized_type (_) @inner) (type_query (_) @inner) (readonly_type (_) @inner)

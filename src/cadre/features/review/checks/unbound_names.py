@@ -28,11 +28,18 @@ def _bare_uses(file: CodeFile, name: str) -> list[int]:
     return [token for token in tokens if not file.in_import(file.table.line(token))]
 
 
-def _is_a_label(change: Change, file: CodeFile, token: int) -> bool:
-    """Whether a name is that of the file's package, or of a field in an inline type such as `{ id: string }`."""
-    line, column = change.line(Location(file.path, file.table.line(token))), file.table.column(token)
-    is_a_key = line[:column].rstrip()[-1:] in "{;," and re.match(r"[\w$]+\??: ", line[column:])
-    return bool(is_a_key) or line.startswith("package ")
+def _must_be_declared(change: Change, file: CodeFile, token: int) -> bool:
+    """Whether a bare name stands where only a declaration or an import in its own file can give it a meaning."""
+    number = file.table.line(token)
+    line = change.line(Location(file.path, number)).lstrip()
+    if file.family == "php":
+        # Outside a function, a variable can come from the file that includes or renders this one.
+        return bool(file.around(number))
+    if file.family == "rust":
+        # An attribute gives its own meaning to its words, and an included file brings its imports along.
+        is_in_an_attribute = line.startswith("#[") and file.table.name(token).islower()
+        return not is_in_an_attribute and "include!(" not in change.text(file.path)
+    return not line.startswith("package ")
 
 
 def _is_bound(file: CodeFile, token: int) -> bool:
@@ -56,7 +63,7 @@ def _unbound_uses(change: Change, file: CodeFile, name: str) -> list[int]:
     tokens = [
         token
         for token in _bare_uses(file, name)
-        if not (_is_bound(file, token) or _is_a_label(change, file, token))
+        if not _is_bound(file, token) and _must_be_declared(change, file, token)
     ]
     meanings = ((token, change.graph.names.meaning(file, token)) for token in tokens)
     return [token for token, meaning in meanings if not (meaning.symbols or meaning.modules)]
