@@ -24,7 +24,7 @@ _HISTORICAL_PATH = lazy_pattern(
            | thoughts | investigations? | scratch | issue_template )/
     | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
-    | (^|/)specs/\d{3}- | (^|/)(v|version-)\d+\.\d[\w.]*/
+    | (^|/)(specs|features)/\d{3}- | (^|/)(v|version-)\d+\.\d[\w.]*/
     | (implementation|review|audit|analysis|report|plan|handoff|summary|todo)s?\.md$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | snapshot\.json$
     | (^|/)testdata/.*\.(txt|golden)$

@@ -14,7 +14,7 @@ from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.dangling import is_from_a_library
 from cadre.features.review.finding import Location
 from cadre.features.review.other_meanings import is_older_than_its_definition, lives_on
-from cadre.features.review.possible_uses import may_be_a_use
+from cadre.features.review.possible_uses import may_be_a_use, needs_an_object
 from cadre.features.review.removals import Removal
 from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.syntax.languages import family, is_embedding
@@ -132,11 +132,21 @@ def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
     return change.importers(path) | beside | templates | change.holders(removal.owner)
 
 
-def _is_a_private_value(removal: Removal) -> bool:
-    """Whether a variable belonged to its own module, component or script."""
+def _belongs_to_its_file(change: Change, removal: Removal) -> bool:
+    """Whether a variable, or a function with a short name, belonged to its own module, component or script."""
     language, definition = removal.file.language, removal.definition
-    is_private = not definition.exported or is_embedding(language) or family(language) == "shell"
-    return definition.kind is Kind.VARIABLE and not removal.owner and is_private
+    if removal.owner:
+        return False
+    if definition.kind is Kind.VARIABLE:
+        return not definition.exported or is_embedding(language) or family(language) == "shell"
+    return needs_an_object(change, removal) and not removal.has_a_long_name
+
+
+def _may_speak_of_another_file(change: Change, mention: Mention) -> bool:
+    """Whether a mention is in a comment of code, or is written as code in a doc."""
+    if mention.context is Context.COMMENT:
+        return change.role(mention.location.path) is not Role.CONFIG
+    return mention.context is Context.DOC and "`" in mention.match.string
 
 
 def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) -> list[Location]:
@@ -161,19 +171,19 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
         mentions = list(change.occurrences(whole_word(removal.name), paths))
         if lives_on(change, removal, mentions, has_broken_uses):
             return places
-        if _is_a_private_value(removal):
+        if _belongs_to_its_file(change, removal):
             users = {removal.file.path, *change.importers(removal.file.old.path)}
             mentions = [
                 mention
                 for mention in mentions
-                if mention.location.path in users
-                or mention.context is Context.COMMENT
-                or (mention.context is Context.DOC and "`" in mention.match.string)
+                if mention.location.path in users or _may_speak_of_another_file(change, mention)
             ]
         # Libraries and other types have members called `set_port` or `createdAt` too.
         is_of_a_type = removal.owner and removal.definition.kind in (Kind.METHOD, Kind.FIELD)
-        is_unmistakable = removal.has_a_long_name or (removal.name[0] == "_" and is_compound(removal.name))
-        if is_of_a_type and not (has_broken_uses or removal.successor or is_unmistakable):
+        is_unmistakable = removal.has_a_long_name or (
+            is_compound(removal.name) and (removal.name[0] == "_" or removal.successor)
+        )
+        if is_of_a_type and not (has_broken_uses or is_unmistakable):
             related = _files_that_know_the_owner(change, removal)
             mentions = [mention for mention in mentions if mention.location.path in related]
         left = [mention for mention in mentions if _is_left_behind(change, mention, removal)]

@@ -22,7 +22,7 @@ _STANDARD_MODULES = ("std", "env", "fs", "io", "mem", "process", "str", "thread"
 _MODULES_ARE_VALUES = ("python", "typescript", "ruby", "php", "lua", "html")
 
 
-def _needs_an_object(change: Change, removal: Removal) -> bool:
+def needs_an_object(change: Change, removal: Removal) -> bool:
     """Whether other files can reach the name only as a member, because its component or module does not export it."""
     old, definition = change.earlier.file(removal.file.old.path), removal.definition
     return old.is_embedding or (old.family == "typescript" and bool(old.imports) and not definition.exported)
@@ -116,7 +116,7 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
         return False
     if is_elsewhere and is_embedding(removal.file.language) and removal.definition.kind is Kind.VARIABLE:
         return False
-    if is_elsewhere and _needs_an_object(change, removal) and not roles & (table.MEMBER | table.LABEL):
+    if is_elsewhere and needs_an_object(change, removal) and not roles & (table.MEMBER | table.LABEL):
         return False
     is_field = removal.definition.kind is Kind.FIELD
     if not can_see(user.family, family(removal.file.language)):

@@ -28,7 +28,7 @@ _PRINTS_FOR_USERS = lazy_pattern(
     r"""|["'`](?:\[[\w -]+\]|[^"'`a-zA-Z]*[A-Z][A-Za-z]+(?: [A-Za-z]+){2})"""
 )
 _REPORTS_AN_ERROR = lazy_pattern(
-    r"(?i)\b(e|err|error|exc?|exception|fail\w*|unable|cannot|could not|warning)\b"
+    r"(?i)\b(e|err|error|exc?|exception|fail\w*|unable|cannot|could not|warning|deprecated)\b"
 )
 _ONLY_WHEN_ASKED = lazy_pattern(r"(?i)\bif\b.*(debug|verbose|\bdev)|eslint-disable|noqa|nolint|\bTODO\b")
 _NAME_OF_A_LOGGER = lazy_pattern(r"[Ll]ogger|\b(log|print|debug|dump|trace)(\b|[A-Z_])")

@@ -21,6 +21,7 @@ from cadre.syntax.languages import is_code
 from cadre.syntax.roles import is_migration, locale_of
 
 _PACKAGE_FILES = ("index", "__init__", "mod")
+_TEMPLATE_SUFFIXES = (".dist", ".example", ".in", ".j2", ".sample", ".template", ".tmpl")
 _EXPECTS_ITS_ABSENCE = lazy_pattern(
     r"(\[|\btest) +(! +)?-[def] |\b(?i:exists?|existsSync|is_?file|is_?dir)[?(]|\bthe legacy "
 )
@@ -164,6 +165,11 @@ def _template_uses(change: Change, old: str) -> Iterator[Location]:
             yield Location(path, request.line)
 
 
+def _became_a_template(file: FileChange) -> bool:
+    """Whether a file only gained a suffix such as `.example`, so that it is now made from the one that is tracked."""
+    return basename(file.path) in (basename(file.old.path) + suffix for suffix in _TEMPLATE_SUFFIXES)
+
+
 def _fate(old: str, files: Sequence[FileChange]) -> str:
     tails = {file.path: file.old.path.removeprefix(old) for file in files if file.status == "renamed"}
     new_paths = {path.removesuffix(tail) for path, tail in tails.items()}
@@ -180,7 +186,7 @@ def moved_files(change: Change) -> Iterator[Finding]:
     for file in (file for file in change.files if file.status in ("deleted", "renamed")):
         # A placeholder only keeps a folder in git. The program makes that folder by itself.
         is_placeholder = file.old.path.endswith(("/.gitkeep", "/.keep", "/.gitignore"))
-        if not is_placeholder and not mentions.exists(file.old.path):
+        if not (is_placeholder or _became_a_template(file) or mentions.exists(file.old.path)):
             missing = [above for above in _with_folders(file.old.path) if not mentions.exists(above)]
             groups[missing[-1]].append(file)
     for top, files in groups.items():

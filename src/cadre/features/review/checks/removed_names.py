@@ -298,13 +298,37 @@ def _uses_of_the_old_full_name(change: Change, removal: Removal) -> list[Locatio
     return [mention.location for mention in mentions if not change.is_deliberate(mention)]
 
 
+def _routes_to_it(change: Change, removal: Removal) -> Iterator[Location]:
+    """The routes that name a removed action of a controller, as `to: "orders#refund"` and `only: [:refund]` do."""
+    if removal.definition.kind is not Kind.METHOD or not removal.owner.endswith("Controller"):
+        return
+    # Rails shows the template of an action that has no method.
+    template = removal.file.old.path.replace("/controllers/", "/views/").replace(
+        "_controller.rb", f"/{removal.name}."
+    )
+    if removal.file.language == "ruby" and any(path.startswith(template) for path in change.view.files):
+        return
+    for placed in change.graph.links.all("http", True):
+        place = Location(placed[0], placed[1].line)
+        is_named = placed[1].handler.endswith(f"#{removal.name}") and whole_word(removal.name).search(
+            change.line(place)
+        )
+        if (
+            is_named
+            and removal.symbol in change.earlier.handlers(placed)
+            and not change.graph.handlers(placed)
+        ):
+            yield place
+
+
 def left_behind(change: Change, removal: Removal) -> list[Location]:
     """The remaining uses and mentions of a removed definition."""
     if _new_full_name(removal):
         return change.in_order(_uses_of_the_old_full_name(change, removal))
+    places = list(_routes_to_it(change, removal))
     if _may_still_exist(change, removal):
-        return []
-    places = list(dangling_uses(change, removal.symbol, removal.name))
+        return change.in_order(places)
+    places += dangling_uses(change, removal.symbol, removal.name)
     if removal.successor:  # In `All = Set.new`, which was `Set = Set.new`, the old name is a library's.
         places = [place for place in places if place != (removal.file.path, removal.successor.line)]
     if _is_defined_elsewhere(change, removal.name):

@@ -49,9 +49,17 @@ def _replaced_lines(file: FileChange, hunk: Hunk) -> Iterator[tuple[str, str, in
                 yield old, added[best], hunk.added[best]
 
 
+def _is_a_built_page(change: Change, path: str, edit: RepeatedEdit) -> bool:
+    """Whether a file is a page that is likely to be built from the edited docs."""
+    is_a_page = path.endswith(".html") and change.role(path) is Role.DATA
+    return is_a_page and any(change.role(edited) is Role.DOC for edited in edit.paths)
+
+
 def _few_places_left(change: Change, edit: RepeatedEdit) -> list[Location]:
     """The places that still have the old line, if they are so few that they look forgotten."""
-    left = lines_equal_to(change, edit.old)
+    left = [
+        place for place in lines_equal_to(change, edit.old) if not _is_a_built_page(change, place.path, edit)
+    ]
     files_left = {place.path for place in left}
     are_few = len(left) <= len(edit.places) + 1 and len(files_left) <= max(len(edit.paths) // 2, 1)
     if not (are_few or len(files_left) == 1) or any(map(change.is_added, left)):

@@ -55,6 +55,10 @@ _LABEL_OF_A_SAMPLE = lazy_pattern(
 _FOR_DEVELOPMENT = lazy_pattern(
     r"(?i)(?<![a-z])(dev(elopment|container)?|dummy|demo|e2e|fake|mock|seeds?|localhost|127\.0\.0\.1)(?![a-z])"
 )
+_HOLDS_SAMPLES = lazy_pattern(r"(?i)(?<![a-z])((api-?)?docs?|cache|demo|examples?|samples?|seeds?)(?![a-z])")
+_CALLED_HARMLESS = lazy_pattern(
+    r"(?i)(?:^|\s)(#|//|/?\*) .*\b(dummy|example|fake|not a secret|placeholder|public)\b"
+)
 _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 # A value that describes itself is a placeholder, and a key with one of these prefixes is meant to be published.
 _NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_|^[a-z_]+(\.[a-z_]+){2,}$")
@@ -106,6 +110,16 @@ def _is_already_committed(change: Change, value: str) -> bool:
     return in_changed_files or value in change.once(_secrets_in_unchanged_files)
 
 
+def _is_a_leak(file: FileChange, number: int, known_secrets: Collection[str]) -> bool:
+    """Whether a secret is likely to guard something, and is not a sample or a value that is published on purpose."""
+    line = split_lines(file.new.plain)[number - 1]
+    is_a_key = any(vendor_keys(line, line.encode("ascii", "replace"))) or "PRIVATE KEY" in line
+    if is_a_key or any(value in line for value in known_secrets):
+        return True
+    with_line_above = " ".join(file.new.lines[max(number - 2, 0) : number])
+    return not (_HOLDS_SAMPLES.search(file.path) or _CALLED_HARMLESS.search(with_line_above))
+
+
 def _secrets(
     change: Change, file: FileChange, new_lines: Sequence[int], known_secrets: Collection[str]
 ) -> Iterator[Finding]:
@@ -146,7 +160,8 @@ def _secrets(
         if not continues_a_key and not file.new.lines[number - 1].endswith(f"{MASK}..."):
             places.append(Location(file.path, number))
     if places:
-        yield Finding(_POSSIBLE_SECRET, "Possible secret.", places)
+        is_a_leak = any(_is_a_leak(file, place.line, known_secrets) for place in places)
+        yield Finding(_POSSIBLE_SECRET, "Possible secret.", places, is_a_leak)
 
 
 def _debuggers_and_focused_tests(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
@@ -185,8 +200,9 @@ def _with_equal_secrets_joined(change: Change, findings: Sequence[Finding]) -> l
     joined: dict[object, Finding] = {}
     for number, finding in enumerate(findings):
         path, line = finding.places[0]
+        masked_line = change.by_path[path].new.lines[line - 1 : line]
         cause = (
-            change.by_path[path].new.lines[line - 1].strip() if finding.kind == _POSSIBLE_SECRET else number
+            (*map(str.strip, masked_line), finding.certain) if finding.kind == _POSSIBLE_SECRET else number
         )
         first = joined.get(cause)
         joined[cause] = first._replace(places=[*first.places, *finding.places]) if first else finding

@@ -21,7 +21,11 @@ _TRANSLATION = re.compile(
 )
 _HAS_A_DEFAULT = re.compile(r"""\s*,\s*["'`]|.*\bdefault|,[^()]*\bdefault""")
 _LONGEST_CALL = 6
+_HAS_A_CONTEXT = re.compile(r""",\s*\{[^{}]*\bcontext: ["'](\w+)""")
+# Laravel writes a package's key as `package::key`, and Rails brings these groups of keys along.
+_FROM_A_LIBRARY = re.compile(r"[\w-]+::|(date|datetime|number|support|time)\.\w+_|errors\.messages\.")
 _PLURAL = re.compile(r"_(?:zero|one|two|few|many|other|plural)$")
+_NAMESPACE = re.compile(r"^[\w-]+:")
 _KEY_FILE = re.compile(r"\.(json5?|ya?ml|toml|properties|php|[jt]s|ini)$")
 
 
@@ -46,7 +50,7 @@ def _is_catalog(path: str) -> bool:
 
 def _catalog_entry(change: Change, key: str, only_english: bool = False) -> Location | None:
     """Where a catalog declares a key. Code may omit the key's start, or add a namespace that the loader gives."""
-    key = _PLURAL.sub("", key.rpartition(":")[2])
+    key = _PLURAL.sub("", _NAMESPACE.sub("", key))
     last_part = key.rpartition(".")[2]
     paths = list(filter(_is_catalog, change.holders(last_part) | change.holders(f"{last_part}_other")))
     for path in sorted(paths, key=lambda path: (locale_of(path) != "en", path)):
@@ -66,14 +70,15 @@ def _requested_keys(version: Version, numbers: Iterable[int]) -> Iterator[tuple[
         for match in _TRANSLATION.finditer(version.lines[number - 1]):
             # Qt's `translate` takes the name of a class first, and then the text.
             is_a_context = match[0].startswith("translate") and match[2][0].isupper() and match[2].isalnum()
-            if not is_a_context and not _HAS_A_DEFAULT.match(
-                "\n".join(version.lines[number - 1 : number + _LONGEST_CALL]), match.end()
-            ):
-                yield match[2], number
+            options = "\n".join(version.lines[number - 1 : number + _LONGEST_CALL])[match.end() :]
+            if not (is_a_context or _HAS_A_DEFAULT.match(options) or _FROM_A_LIBRARY.match(match[2])):
+                # i18next adds a context to the key, as it does a plural suffix.
+                context = _HAS_A_CONTEXT.match(options)
+                yield match[2] + (f"_{context[1]}" if context else ""), number
 
 
 def _uses(change: Change, key: str) -> list[Location]:
-    quoted = re.compile(rf"""(?<=["'`:]){re.escape(key)}(?=["'`])""")
+    quoted = re.compile(rf"""(?<=["'`])([\w-]+:)?{re.escape(key)}(?=["'`])""")
     paths = [path for path in change.files_with(key) if not _is_catalog(path)]
     return [
         mention.location
