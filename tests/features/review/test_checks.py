@@ -360,3 +360,11 @@ def test_a_private_constant_is_no_reason_to_look_at_its_namesake(project, name, 
     before = {"a.py": f"{name} = 1\n\n\ndef rate():\n    return 1\n"}
     outcome = review(project, before, {"a.py": f"{name} = 3\n\n\ndef rate():\n    return {name}\n"})
     assert [hint["path"] for hint in outcome.data["findings"] if name in hint["message"]] == expected
+
+
+@pytest.mark.parametrize(("line", "expected"), [("from shop import {}\n", []), ("{} = 1\n", ["b.py"])])
+def test_the_neighbour_of_a_new_import_is_no_reason_to_look_elsewhere(project, line, expected):
+    old = line.format("coupon_code")
+    project.commit({"b.py": old})
+    outcome = review(project, {"a.py": old}, {"a.py": old + line.format("gift_note")})
+    assert [hint["path"] for hint in outcome.data["findings"] if "coupon_code" in hint["message"]] == expected

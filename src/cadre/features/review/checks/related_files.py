@@ -14,6 +14,7 @@ from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.features.review.change import Change
 from cadre.features.review.checks.unknown_imports import lacking_imports
 from cadre.features.review.finding import ALSO_LOOK_AT, Finding, Location
+from cadre.git.diff import Hunk
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import ChangeKind
 from cadre.syntax import name_table as table
@@ -93,13 +94,21 @@ def _specific_names(lines: Sequence[str], numbers: Iterable[int]) -> list[str]:
     return [name for name in names if name.isupper() or "".join(terms(name)[-1:]).endswith(WHOLE_MARK)]
 
 
-def _names_to_search(file: FileChange) -> Iterator[Evidence]:
+def _only_edits_imports(change: Change, file: FileChange, hunk: Hunk) -> bool:
+    old, new = change.earlier.file(file.old.path), change.graph.file(file.path)
+    return all(map(old.in_import, file.old.code_line_numbers(hunk.removed))) and all(
+        map(new.in_import, file.new.code_line_numbers(hunk.added))
+    )
+
+
+def _names_to_search(change: Change, file: FileChange) -> Iterator[Evidence]:
     """For each name that the edit involves, the evidence that another file gains by containing that name."""
     path, old_names = shown(file.path), set(_NAME.findall(file.old.plain))
     names = [changed.definition.name for changed in file.definitions if changed.how is not ChangeKind.ADDED]
     for name in names:
         yield Evidence("changed name", 1, f"`{name}` changed in {path}, and is named here.", name)
-    for hunk in file.hunks:
+    # That two files import the same name says nothing about an edit of one of them.
+    for hunk in (hunk for hunk in file.hunks if not _only_edits_imports(change, file, hunk)):
         added = _specific_names(file.new.lines, hunk.added)
         new = [name for name in added if name not in old_names]
         if new and not hunk.removed and len(hunk.added) <= 4:
@@ -116,7 +125,7 @@ def _names_to_search(file: FileChange) -> Iterator[Evidence]:
 
 def _by_names(change: Change) -> Iterator[tuple[str, Evidence]]:
     """Evidence for the files that contain a name of the edit. The more files contain a name, the less it counts."""
-    leads = [lead for file in _edited_files(change) for lead in _names_to_search(file)]
+    leads = [lead for file in _edited_files(change) for lead in _names_to_search(change, file)]
     distinct = {(lead.signal, lead.name): lead for lead in leads}.values()
     for lead in sorted(distinct, key=lambda lead: lead.signal == "written name")[:_MOST_NAMES]:
         if 0 < len(holders := change.holders(lead.name) - change.by_path.keys()) <= _MOST_HOLDERS:
