@@ -85,6 +85,14 @@ CASES = {
         "greet",
         ["app/use.ts:2"],
     ),
+    "the parent of an inline module": (
+        {
+            "src/lib.rs": "mod a;\nfn total() {}\n",
+            "src/a.rs": "fn total() {}\nmod tests {\n    fn adds() {\n        super::total();\n    }\n}\n",
+        },
+        "a.total",
+        ["src/a.rs:4"],
+    ),
     "an ERB helper": (
         {
             "app/helpers/cart_helper.rb": "module CartHelper\n  def cart_badge(n)\n  end\nend\n",

@@ -261,6 +261,9 @@ class Modules:
         scoping = file.scoping
         if starred := self._from_star(file, name, 0):
             return starred
+        # Inside a module that is written out in its parent's file, Rust's `super` is that file.
+        if name == "super" and scoping.bare_modules and any(outer.kind is Kind.MODULE for outer in around):
+            return Meaning(modules=(file.path,))
         if scoping.bare_modules and (module := self.resolve(file.path, Binding(Import(name, (), 0, 0), ""))):
             return Meaning(modules=module)
         paths = self.definers(name, file.family)

@@ -197,6 +197,7 @@ _CPP = lazy_pattern(
     r"|using namespace |#include <\w+>)",
     re.MULTILINE,
 )
+_FLOW = lazy_pattern(r"(?m)^[/* ]+@flow\b")
 _RST = lazy_pattern(r"^\.\. (?:[\w:-]+::|_[^\n]+:)|^\S[^\n]*\n(?:={3,}|-{3,}|~{3,})\n\n", re.MULTILINE)
 
 
@@ -208,6 +209,8 @@ def language_of(path: str, text: str = "") -> str:
         return "blade"
     if suffix == ".h" and _CPP.search(text, 0, _SNIFFED):
         return "cpp"
+    if suffix in (".js", ".jsx") and _FLOW.search(text, 0, _SNIFFED):
+        return "tsx"  # JavaScript's grammar cannot read Flow's types, and TypeScript's reads most of them.
     if suffix == ".txt" and _RST.search(text, 0, _SNIFFED):
         return "rst"
     if known := _BY_FILE.get(name) or _BY_FILE.get(suffix):
