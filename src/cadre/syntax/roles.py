@@ -135,6 +135,11 @@ def can_wait(path: str) -> bool:
     return _in_test_folder(_PACKAGE_PATH.sub("/", path)) or locale_of(path) not in ("", "en")
 
 
+def is_a_module_of_tests(name: str) -> bool:
+    """Whether a module within a source file holds its tests, as `mod tests` and `mod login_tests` do in Rust."""
+    return name in ("test", "tests") or name.endswith("_tests")
+
+
 def is_in_examples(path: str) -> bool:
     return bool(_EXAMPLE.search(path))
 

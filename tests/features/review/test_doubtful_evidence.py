@@ -9,6 +9,7 @@ from features.review.test_checks import certain, places, review
 
 _RANDOM = "Zk3vQ9xT2mLp" + "8RwY5nBc7HsJ4dGa"
 _VENDOR_KEY = "ghp_" + "Zk3vQ9xT2mLp8RwY5nBc7HsJ4dGa6eUf1KoX"
+_PRIVATE_KEY = "\\n".join(("-----BEGIN " + "PRIVATE KEY-----", _RANDOM * 3, "-----END " + "PRIVATE KEY-----"))
 _CONTROLLER = "class OrdersController < ApplicationController\n  def index\n  end\n\n  def show\n  end\nend\n"
 _CATALOG = json.dumps({"cart": {"empty_title": "Empty", "view": "View", "sort:asc": "Up"}}, indent=1)
 
@@ -37,6 +38,12 @@ def moved_settings(new_path, found=()):
 def removed_helper(path, text, found=()):
     module = "import { h } from 'ui';\n\nfunction CartRow() {}\nconst CART_SIZE = 3;\nexport const A = h;\n"
     return Case({"src/list.js": module, path: text}, {"src/list.js": "export const A = 1;\n"}, found)
+
+
+def route_with(new_path, found=()):
+    server = "import express from 'express';\n\nconst app = express();\napp.get('/events', list);\n"
+    before = {"server.ts": server, "README.md": "Open http://localhost:3000/events\n"}
+    return Case(before, {"server.ts": Replace("/events", new_path)}, found)
 
 
 def new_secret(path, text, found=()):
@@ -72,6 +79,36 @@ CASES = {
     "a private function in a comment": removed_helper("src/b.js", "// See CartRow.\n", ["src/b.js:1"]),
     "its namesake in a test's title": removed_helper("b.test.js", "it('shows a CartRow', () => {});\n"),
     "a constant's namesake among settings": removed_helper("compose.yml", "# CART_SIZE=3\nport: 1\n"),
+    "a default export": Case(
+        {
+            "lint.config.js": "export default () => 1;\n",
+            "a.js": "import('b').then((c) => new c.default());\n",
+        },
+        {"lint.config.js": None},
+    ),
+    "a function that became a global": Case(
+        {"a.js": "function showCart() {}\n", "b.js": "showCart();\n"},
+        {"a.js": "window.showCart = wrap(draw);\n"},
+    ),
+    "a shell variable that a loop now sets": Case(
+        {"a.sh": "TARGET=x86\nbuild $TARGET\n"}, {"a.sh": "for TARGET in x86 arm; do\nbuild $TARGET\ndone\n"}
+    ),
+    "a variable that gained a Flow type": Case(
+        {"a.jsx": "// @flow\nfunction f() {\n  const rows = [];\n  rows.push(1);\n}\n"},
+        {"a.jsx": Replace("rows =", "rows: Array<{ id: number }> =")},
+    ),
+    "a class's method of the same name in PHP": Case(
+        {"a.php": "<?php\nfunction beforeLast() {}\n", "b.php": "<?php\nStr::beforeLast('a');\n"},
+        {"a.php": "<?php\n"},
+    ),
+    "code in a block comment": removed_helper("src/b.js", "/*\ndraw(\n  CartRow,\n);\n*/\n"),
+    "a route that gained an optional part": route_with("/events/:id?"),
+    "a route that gained a required part": route_with("/events/:id", ["README.md:1"]),
+    "a private key in source": new_secret("a.rs", f'const KEY: &str = "{_PRIVATE_KEY}";\n', ["a.rs:1"]),
+    "a private key in a module of tests": new_secret(
+        "a.rs", f'mod login_tests {{\n    const KEY: &str = "{_PRIVATE_KEY}";\n}}\n'
+    ),
+    "a private key that is commented out": new_secret("a.yml", f'# key: "{_PRIVATE_KEY}"\n'),
     "a secret in source": new_secret("b.py", f"API_TOKEN = '{_RANDOM}'\n", ["b.py:1"]),
     "a secret that is called public": new_secret("b.py", f"# This is public.\nAPI_TOKEN = '{_RANDOM}'\n"),
     "a secret in seed data": new_secret("db/seeds.py", f"API_TOKEN = '{_RANDOM}'\n"),
@@ -90,3 +127,28 @@ def test_a_secret_that_may_be_a_sample_is_still_a_hint(project):
     outcome = review(project, case.before, case.after)
     assert [finding["kind"] for finding in outcome.data["findings"]] == ["possible secret"]
     assert _RANDOM not in str(outcome)
+
+
+def test_deleted_files_that_one_list_names_are_one_finding(project):
+    before = {
+        "src/air.rb": "AIR = 1\n",
+        "src/sea.rb": "SEA = 2\n",
+        "lint.yml": "- src/air.rb\n- src/sea.rb\n",
+    }
+    project.commit({"src/land.rb": "LAND = 3\n"})
+    (finding,) = certain(review(project, before, {"src/air.rb": None, "src/sea.rb": None}))
+    assert places(finding) == ["lint.yml:1", "lint.yml:2"]
+    assert "`src/sea.rb`" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("status", "named", "is_certain"), [("Accepted", 1, True), ("Proposed", 1, False), ("Accepted", 6, False)]
+)
+def test_a_record_that_is_proposed_or_names_much_code_gives_a_hint(project, status, named, is_certain):
+    code = "".join(f"def rate_of_zone_{zone}():\n    return {zone} + 10\n\n\n" for zone in range(6))
+    names = ", ".join(f"`rate_of_zone_{zone}`" for zone in range(named))
+    record = f"# 1. Flat rates\n\n## Status\n\n{status}\n\n## Context\n\nCosts.\n\n## Decision\n\n{names} in `rates.py` stay flat.\n"
+    before = {"rates.py": code, "docs/adr/0001-flat-rates.md": record}
+    outcome = review(project, before, {"rates.py": code.replace("0 + 10", "weight()")})
+    changed = [finding for finding in outcome.data["findings"] if finding["kind"] == "decision changed"]
+    assert [finding["certain"] for finding in changed] == [is_certain]

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from cadre.base.model import Role
+from cadre.base.model import Kind, Role
 from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import WHOLE_MARK, terms
 from cadre.decisions.relevance import decisions_on
@@ -21,6 +21,7 @@ from cadre.graph.diffs.change import Diff
 from cadre.graph.edges import Graph
 from cadre.graph.renames import WORD
 from cadre.syntax.languages import is_code, is_prose
+from cadre.syntax.roles import is_a_module_of_tests
 from cadre.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ _NAMES_A_PREDECESSOR = lazy_pattern(
 )
 # Nobody keeps such code up to date. A doc comment's example, after `///` or `*`, is kept up to date.
 _COMMENTED_OUT_CODE = lazy_pattern(
-    r"\s*(//|#) +(.*[;{]|(await |return |(const|let|var) )?[\w.]+ :?= .*[)\]])\s*"
+    r"\s*((//|#) +(.*[;{]|(await |return |(const|let|var) )?[\w.]+ :?= .*[)\]])|\w[\w.]*,|\w.*(\);|\{))\s*"
 )
 _EXPECTS_AN_ERROR = lazy_pattern(r"\braises\(|assertRaises|toThrow|raise_error")
 _STARTS_A_COMMENT = lazy_pattern(r"\s*(#|//|/?\*|<!--|--\s|;)")
@@ -112,6 +113,14 @@ class Change:
         """Whether code in one file can use what another defines. Only tests use the code of tests."""
         role = self.by_path[definer].role if definer in self.by_path else self.role(definer)
         return role is not Role.TEST or self.role(user) is not Role.SOURCE
+
+    def is_in_a_test(self, location: Location) -> bool:
+        """Whether a line is in a test or a module of tests, which some languages keep within their source files."""
+        around = self.graph.file(location.path).around(location.line)
+        return any(
+            outer.kind is Kind.TEST or (outer.kind is Kind.MODULE and is_a_module_of_tests(outer.name))
+            for outer in around
+        )
 
     def old_path(self, path: str) -> str:
         return self.by_path[path].old.path if path in self.by_path else path

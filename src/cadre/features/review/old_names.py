@@ -154,6 +154,8 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
 
     `has_broken_uses` says that some references are known to have led to the definition, and now lead nowhere.
     """
+    if removal.name == "default":
+        return []  # Every module's default export has this name.
     places = []
     if removal.definition.kind is Kind.FIELD and removal.successor:
         places += _mentions_in_other_case(change, removal.name, removal.successor.name)

@@ -127,9 +127,8 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
         is_possible = meaning.is_open or removal.has_a_long_name
         # `shop::total` is a path through modules, which may be those of another crate of this project.
         if not removal.is_member and mention.match.string[: mention.match.start()].endswith("::"):
-            return (
-                is_compound(removal.name) or receiver in ("crate", "super")
-            ) and receiver not in _STANDARD_MODULES
+            is_a_module = receiver not in _STANDARD_MODULES and user.family != "php"
+            return is_a_module and (is_compound(removal.name) or receiver in ("crate", "super"))
         if not (removal.is_member or _may_be_on_its_module(change, user, token, removal)):
             return False
         return is_on_its_owner or (

@@ -12,10 +12,9 @@ from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.diffs.definitions import without_locals
 from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import is_code
-from cadre.syntax.roles import is_migration
+from cadre.syntax.roles import is_a_module_of_tests, is_migration
 
 _NOT_NAMED_IN_CODE = (Kind.TEST, Kind.IMPL, Kind.HEADING, Kind.KEY, Kind.BLOCK)
-_MODULES_OF_TESTS = ("test", "tests")
 _NAME = re.compile(r"[\w$]{2,}[?!]?")
 
 
@@ -24,7 +23,7 @@ def _usable_by_name(definitions: Sequence[Definition]) -> list[Definition]:
         definition
         for definition in without_locals(definitions)
         if definition.kind not in _NOT_NAMED_IN_CODE and _NAME.fullmatch(spelling(definition))
-        if not (definition.kind is Kind.MODULE and definition.name in _MODULES_OF_TESTS)
+        if not (definition.kind is Kind.MODULE and is_a_module_of_tests(definition.name))
     ]
 
 
@@ -55,7 +54,7 @@ class Removal:
 
     @property
     def is_in_a_test(self) -> bool:
-        return self.file.role is Role.TEST or self.definition.parent.partition(".")[0] in _MODULES_OF_TESTS
+        return self.file.role is Role.TEST or is_a_module_of_tests(self.definition.parent.partition(".")[0])
 
     @property
     def has_a_long_name(self) -> bool:

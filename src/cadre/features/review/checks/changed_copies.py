@@ -33,6 +33,7 @@ _MOST_FILES_OF_A_FIX = 5
 _LEAST_SHARE_OF_A_TWIN = 0.4
 _LARGEST_FIX, _LARGEST_CHANGE_OF_FILE = 4, 12
 _LEFT_TO_A_FORMATTER = lazy_pattern(r"""[\s,;"']""")
+_RELEASED_COPY = lazy_pattern(r"[.-]v?\d+(\.\d+)*\.js$")
 _GUARD = lazy_pattern(r"\s*(if|unless|guard|assert|return|raise|throw)\b")
 
 
@@ -106,7 +107,13 @@ def _copies(change: Change, file: FileChange, hunk: Hunk, old: _Rows) -> Iterato
         other = _Rows.of(change.lines(path))
         shift = other.numbers.index(line) - searched
         shared = _shared_rows(old.texts, edited, other.texts, shift)
-        if shared and change.role(path) is Role.SOURCE and _is_a_block(file, old, shared):
+        is_live = change.role(path) is Role.SOURCE and not _RELEASED_COPY.search(path)
+        if (
+            shared
+            and is_live
+            and not change.is_in_a_test(Location(path, line))
+            and _is_a_block(file, old, shared)
+        ):
             start = other.numbers[edited.start + shift]
             is_the_edit_itself = path == file.path and hunk.added.start - 1 <= start <= hunk.added.stop
             is_untouched = change.added_lines(path).isdisjoint(other.numbers[row + shift] for row in shared)

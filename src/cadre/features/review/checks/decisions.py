@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from cadre.base.text.expressions import Expression
 
 _SECONDS_FOR_A_PATTERN = 2.0
+_FEW_ANCHORS = 4
 
 
 class _Touch(NamedTuple):
@@ -161,7 +162,9 @@ def changed_decisions(change: Change) -> Iterator[Finding]:
                 f"must change: if it still holds, run `cf decision confirm {decision.id}`."
             )
             is_implied = len(decision.history) == 1 and decision.history[0].note.startswith("From ")
-            is_hint = is_implied and all(map(_may_leave_it_intact, stale))
+            # A proposal binds nobody yet, and a record that names many places gives most of them as background.
+            is_loose = "proposed" in decision.tags or len(decision.anchors) > _FEW_ANCHORS
+            is_hint = is_implied and (is_loose or all(map(_may_leave_it_intact, stale)))
             yield Finding(DECISION_CHANGED, message, _places(stale), certain=not is_hint)
         elif not has_pattern and (by_glob := [touch for touch in touches if touch.anchor.anchor.is_glob]):
             message = f"Not checked, as it has no pattern: rule {quoted(decision)}"

@@ -216,7 +216,10 @@ def moved_files(change: Change) -> Iterator[Finding]:
             message = (
                 f"{shown(old)} {_fate(old, files)}, and is still {'imported' if is_import else 'named'} here."
             )
-            yield Finding(LEFT_BEHIND, message, places, cause=files[0].path)
+            is_deleted = all(file.status == "deleted" for file in files)
+            yield Finding(
+                LEFT_BEHIND, message, places, cause=files[0].path, subject=shown(old) if is_deleted else ""
+            )
         for file in (file for file in files if file.status == "renamed" and file.path in change.view.files):
             if places := change.in_order(_own_broken_imports(change, file)):
                 message = (

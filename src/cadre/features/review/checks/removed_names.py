@@ -34,7 +34,8 @@ from cadre.syntax.scoping import is_distinctive
 # The ways to declare a variable that the index does not list as definitions.
 _DECLARED_IN_PASSING = {
     "rust": r"(?m)^ +(static|const) NAME:|\bmod NAME;|\bmacro_rules! \w+ \{\n( .*\n|\n)*? +(async )?fn NAME\b",
-    "shell": r"\bNAME=",
+    "javascript": r"\b(window|globalThis)\.NAME =",
+    "shell": r"\bNAME=|\b(for|read( -\w+)*) NAME\b",
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
     "vue": r"""\bNAME: \{\s*type:|v-for="[^"]*\bNAME\b[^"]* (in|of) |(v-slot|#)[\w:.-]*="[^"]*\bNAME\b""",
 }

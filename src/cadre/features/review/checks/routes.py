@@ -103,12 +103,18 @@ def _words(text: str) -> set[str]:
 
 
 def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> bool:
-    """Whether a route has only changed its case, or has moved into a scope or a table that cf does not read."""
+    """Whether a route only changed its case, gained an optional part, or moved where cf does not read it."""
     added_text = " ".join(file.new.lines[number - 1] for number in file.added)
     if route.channel != "http":
         scopes = re.findall(r"""\bscope\b[^=]*?\bas(?::| =>) [:"'](\w+)""", added_text)
         return route.key in scopes or any(route.key.startswith(f"{scope}_") for scope in scopes)
-    if any(new.key.lower() == route.key.lower() for new in added):
+    # A new last segment such as `/:id?` may be left out.
+    optional = {
+        new.key.removesuffix("/*")
+        for new in added
+        if re.search(r"""\?\}?["'`]""", file.new.lines[new.line - 1])
+    }
+    if route.key in optional or any(new.key.lower() == route.key.lower() for new in added):
         return True
     has_a_longer_path = any(_words(route.key) <= _words(new.key) for new in added)
     return _words(route.key) <= _words(added_text) and not has_a_longer_path
@@ -171,7 +177,8 @@ def removed_routes(change: Change) -> Iterator[Finding]:
             if places:
                 fate = _fate(file, route, added)
                 message = f"The route `{_label(route)}` {fate} {shown(file.path)}, and is still used here."
-                yield Finding(LEFT_BEHIND, message, change.in_order(places), cause=file.path)
+                subject = "" if fate.startswith("became") else _label(route)
+                yield Finding(LEFT_BEHIND, message, change.in_order(places), cause=file.path, subject=subject)
 
 
 def _may_come_from_a_library(change: Change, request: Endpoint) -> bool:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
-from cadre.base.model import Kind, Role, Skip
+from cadre.base.model import Role, Skip
 from cadre.base.secrets.file_kinds import text_kind_of
 from cadre.base.secrets.keys import private_keys, vendor_keys
 from cadre.base.secrets.masking import replace, secrets_in
@@ -73,7 +73,7 @@ def _hard_to_guess(values: Collection[str]) -> list[str]:
     return [value for value in values if len(value) >= (8 if is_mixed(value) else 12)]
 
 
-def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
+def _is_surely_a_secret(change: Change, file: FileChange, start: int, end: int) -> bool:
     """Whether a masked value looks generated or chosen as a secret. Masking also hides much that only may be one."""
     value = file.new.plain[start:end]
     if is_placeholder(value) or _NAME_OF_A_VARIABLE.fullmatch(value) or _NO_SECRET.search(value):
@@ -81,9 +81,8 @@ def _is_surely_a_secret(file: FileChange, start: int, end: int) -> bool:
     if _ADDRESS_FOR_REPORTS.match(file.new.plain, end):
         return False
     label, line = line_before(file.new.plain, start), file.new.plain.count("\n", 0, start) + 1
-    tests = (test for test in file.new.parsed.definitions if test.kind is Kind.TEST or test.name == "tests")
     is_a_key = any(vendor_keys(value, value.encode("ascii", "replace")))
-    if any(test.start <= line <= test.end for test in tests) and not is_a_key:
+    if change.is_in_a_test(Location(file.path, line)) and not is_a_key:
         return False
     is_a_sample = _LABEL_OF_A_SAMPLE.search(label)
     if file.role not in (Role.SOURCE, Role.CONFIG) or is_a_sample or file.path.endswith("schema.json"):
@@ -113,7 +112,10 @@ def _is_already_committed(change: Change, value: str) -> bool:
 def _is_a_leak(file: FileChange, number: int, known_secrets: Collection[str]) -> bool:
     """Whether a secret is likely to guard something, and is not a sample or a value that is published on purpose."""
     line = split_lines(file.new.plain)[number - 1]
-    is_a_key = any(vendor_keys(line, line.encode("ascii", "replace"))) or "PRIVATE KEY" in line
+    is_a_private_key = "PRIVATE KEY" in line or line.startswith("AGE-SECRET-KEY")
+    if is_a_private_key and (_FOR_TESTS.search(file.path) or line.lstrip().startswith(("#", "//"))):
+        return False  # A key that anyone can generate guards nothing in a test or in a commented example.
+    is_a_key = is_a_private_key or any(vendor_keys(line, line.encode("ascii", "replace")))
     if is_a_key or any(value in line for value in known_secrets):
         return True
     with_line_above = " ".join(file.new.lines[max(number - 2, 0) : number])
@@ -145,7 +147,8 @@ def _secrets(
     new_spans = [
         (start, end)
         for start, end in long_spans
-        if _is_surely_a_secret(file, start, end) and not _is_already_committed(change, text[start:end])
+        if _is_surely_a_secret(change, file, start, end)
+        and not _is_already_committed(change, text[start:end])
     ]
     harmless = set(split_lines(replace(text, new_spans)))
     leaking = [
