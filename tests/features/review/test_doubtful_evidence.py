@@ -40,6 +40,13 @@ def removed_helper(path, text, found=()):
     return Case({"src/list.js": module, path: text}, {"src/list.js": "export const A = 1;\n"}, found)
 
 
+def removed_from_a_hook(returned, found=()):
+    hook = "export function useCart() {{\n{}  const size = 0;\n  return {{ {} }};\n}}\n"
+    page = "import { useCart } from './cart';\nconst cart = useCart();\ncart.emptyCart();\n"
+    before = {"cart.ts": hook.format("  function emptyCart() {}\n", returned), "page.ts": page}
+    return Case(before, {"cart.ts": hook.format("", "size")}, found)
+
+
 def route_with(new_path, found=()):
     server = "import express from 'express';\n\nconst app = express();\napp.get('/events', list);\n"
     before = {"server.ts": server, "README.md": "Open http://localhost:3000/events\n"}
@@ -79,6 +86,42 @@ CASES = {
     "a private function in a comment": removed_helper("src/b.js", "// See CartRow.\n", ["src/b.js:1"]),
     "its namesake in a test's title": removed_helper("b.test.js", "it('shows a CartRow', () => {});\n"),
     "a constant's namesake among settings": removed_helper("compose.yml", "# CART_SIZE=3\nport: 1\n"),
+    "a function that a hook handed out": removed_from_a_hook("emptyCart, size", ["page.ts:3"]),
+    "one that the hook kept to itself": removed_from_a_hook("size"),
+    "one that now comes from another hook": removed_from_a_hook("emptyCart, size")._replace(
+        after={"cart.ts": Replace("function emptyCart() {}", "const { emptyCart } = useStore();")}, places=()
+    ),
+    "a mock of a deleted module": Case(
+        {"src/cart.ts": "export const A = 1;\n", "src/a.test.ts": "vi.mock('./cart');\nvi.mock('cart');\n"},
+        {"src/cart.ts": None},
+        ["src/a.test.ts:1"],
+    ),
+    "a mock of a removed function": Case(
+        {
+            "cart.ts": "export function fetchCartTotal() {}\nexport const A = 1;\n",
+            "a.test.ts": "vi.mock('./cart', () => ({\n  fetchCartTotal: vi.fn(),\n}));\n",
+        },
+        {"cart.ts": "export const A = 1;\n"},
+        ["a.test.ts:2"],
+    ),
+    "a helper in a Haml template": Case(
+        {
+            "app/helpers/cart_helper.rb": "module CartHelper\n  def cart_badge\n  end\nend\n",
+            "app/views/carts/show.html.haml": "%p= cart_badge\n",
+        },
+        {"app/helpers/cart_helper.rb": "module CartHelper\nend\n"},
+        ["app/views/carts/show.html.haml:1"],
+    ),
+    "an alias from the folder of the extending config": Case(
+        {
+            "base.json": '{"compilerOptions": {"baseUrl": "${configDir}"}}',
+            "app/tsconfig.json": '{"extends": "../base.json", "compilerOptions": {"paths": {"@shop/*": ["./code/*"]}}}',
+            "app/code/cart.ts": "export type Row = 1;\nexport const A = 1;\n",
+            "app/code/page.ts": "import type { Row } from '@shop/cart';\n",
+        },
+        {"app/code/cart.ts": "export const A = 1;\n"},
+        ["app/code/page.ts:1"],
+    ),
     "a default export": Case(
         {
             "lint.config.js": "export default () => 1;\n",

@@ -87,6 +87,7 @@ def is_from_a_library(change: Change, file: CodeFile, name: str) -> bool:
     return any(
         name in (local, binding.name)
         and not binding.imported.module.startswith(".")
+        and binding.imported.module.partition("::")[0] not in ("crate", "self", "super")
         and not change.graph.modules.resolve(file.path, binding)
         and not change.earlier.modules.resolve(change.old_path(file.path), binding)
         for local, bindings in file.bindings.items()

@@ -24,6 +24,7 @@ _FILE_EXTENSION = re.compile(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css)\b")
 _TESTING = lazy_pattern(
     r"(?i)test|spec|mock|fake|fixture|assert|helper|agents\.md|claude\.md|contributing|rules/"
 )
+_UNPARSED_TEMPLATES = (".cshtml", ".haml", ".jbuilder", ".liquid", ".slim")
 _MOST_FILES = 200
 _SHORTEST_WORD = 4
 
@@ -123,7 +124,11 @@ def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
     path = removal.file.old.path
     holders = change.holders(removal.name)
     beside = {other for other in holders if dirname(other) == dirname(path)}
-    templates = {other for other in holders if change.graph.file(other).is_template}
+    templates = {
+        other
+        for other in holders
+        if change.graph.file(other).is_template or other.endswith(_UNPARSED_TEMPLATES)
+    }
     if is_compound(removal.name) and "/concerns/" in path:
         return holders  # Code uses the methods of a model's mixin without naming the mixin.
     if not (is_compound(removal.name) or change.graph.file(removal.file.path).named(removal.owner)):

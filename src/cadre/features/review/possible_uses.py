@@ -3,7 +3,7 @@
 import re
 from posixpath import dirname
 
-from cadre.base.model import Kind
+from cadre.base.model import Kind, Role
 from cadre.base.text.terms import terms
 from cadre.features.review.change import Change, Mention, is_compound
 from cadre.features.review.dangling import (
@@ -135,5 +135,8 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
             is_possible and _may_be_the_removed_member(change, user, receiver, removal)
         )
     if roles & table.LABEL:
+        # A test replaces a module's function by giving its name as a key.
+        if change.role(user.path) is Role.TEST and removal.has_a_long_name and not removal.is_member:
+            return removal.definition.kind in CALLABLE_KINDS and removal.definition.exported
         return meaning.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
     return _may_be_the_bare_name(change, user, removal)

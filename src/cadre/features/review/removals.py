@@ -1,7 +1,7 @@
 """The definitions that a change took out of a file, and the new name of each one that was only renamed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,17 +11,28 @@ from cadre.graph.code_file import spelling
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.diffs.definitions import without_locals
 from cadre.graph.symbols import Symbol
-from cadre.syntax.languages import is_code
+from cadre.syntax.languages import family, is_code
 from cadre.syntax.roles import is_a_module_of_tests, is_migration
 
 _NOT_NAMED_IN_CODE = (Kind.TEST, Kind.IMPL, Kind.HEADING, Kind.KEY, Kind.BLOCK)
 _NAME = re.compile(r"[\w$]{2,}[?!]?")
 
 
-def _usable_by_name(definitions: Sequence[Definition]) -> list[Definition]:
+def _handed_out(version: Version) -> Iterator[Definition]:
+    """The inner functions that a top-level function returns in an object, as a hook or a factory does."""
+    definitions = version.parsed.definitions
+    outer = {own.name: own for own in definitions if own.kind is Kind.FUNCTION and not own.parent}
+    for inner in definitions if family(version.parsed.language) == "typescript" else ():
+        if inner.kind is Kind.FUNCTION and (maker := outer.get(inner.parent)):
+            rest = "\n".join(version.code_lines[inner.end : maker.end])
+            if re.search(rf"\breturn \{{(?:[^{{}}]*,)?\s*{re.escape(inner.name)}\s*[,}}]", rest):
+                yield inner
+
+
+def _usable_by_name(version: Version) -> list[Definition]:
     return [
         definition
-        for definition in without_locals(definitions)
+        for definition in (*without_locals(version.parsed.definitions), *_handed_out(version))
         if definition.kind not in _NOT_NAMED_IN_CODE and _NAME.fullmatch(spelling(definition))
         if not (definition.kind is Kind.MODULE and is_a_module_of_tests(definition.name))
     ]
@@ -30,7 +41,7 @@ def _usable_by_name(definitions: Sequence[Definition]) -> list[Definition]:
 def _only_in(version: Version, other: Version) -> list[Definition]:
     """The definitions of one version of a file whose names the other version does not have."""
     other_names = {definition.name for definition in other.parsed.definitions}
-    return [own for own in _usable_by_name(version.parsed.definitions) if own.name not in other_names]
+    return [own for own in _usable_by_name(version) if own.name not in other_names]
 
 
 @dataclass(frozen=True)
@@ -98,7 +109,7 @@ def removals_in(file: FileChange) -> list[Removal]:
     code = {line.strip() for line in file.new.code_lines}
     gone = {
         definition.qualified: definition
-        for definition in _usable_by_name(file.old.parsed.definitions)
+        for definition in _usable_by_name(file.old)
         if definition.qualified not in kept
         and (definition.line in removed_lines or file.old.code_lines[definition.line - 1].strip() not in code)
     }

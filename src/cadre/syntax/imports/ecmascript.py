@@ -21,6 +21,7 @@ _ENTRY_FIELDS = ("source", "module", "main", "types")
 _USUAL_ALIASES = dict.fromkeys(("@", "~", "@@", "~~"), ("src", "app", ".")) | {"$lib": ("src/lib",)}
 _ALIAS_TARGET = r"""["']?(?:,\s*replacement)?\s*:[^"'\n]{0,80}["']([\w./-]+)["']"""
 _RENAMED_PACKAGE = re.compile(r"(?:npm|workspace):(@?[\w./-]+)@")
+_CONFIG_FOLDER = "${configDir}"
 _MAX_CONFIGS = 32
 
 _Aliases = tuple[str, dict[str, Any]]
@@ -129,7 +130,9 @@ class EcmascriptImports:
         for path in self._lineage(config):
             options = table(self._files.manifest(path), "compilerOptions")
             if base is None and isinstance(options.get("baseUrl"), str):
-                base = join(folder_of(path), options["baseUrl"])
+                # `${configDir}` is the folder of the config that extends the others.
+                folder = folder_of(config if _CONFIG_FOLDER in options["baseUrl"] else path)
+                base = join(folder, options["baseUrl"].replace(_CONFIG_FOLDER, "."))
             if paths is None and "paths" in options:
                 paths = folder_of(path), table(options, "paths")
         if paths:

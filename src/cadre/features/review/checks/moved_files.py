@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import basename, dirname, join, normpath, splitext
 
-from cadre.base.model import Role, Skip
+from cadre.base.model import Import, Role, Skip
 from cadre.base.text import paths
 from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
@@ -27,6 +27,7 @@ _EXPECTS_ITS_ABSENCE = lazy_pattern(
 )
 _IN_ANY_PROJECT = lazy_pattern(r"docker-compose|\w+-lock\.|\w+\.config\.|[tj]sconfig\.")
 _NAME_PATTERN = lazy_pattern(r"\*\.\w")
+_MOCKED_MODULE = re.compile(r"""\b(?:vi|jest)\.(?:mock|doMock)\(["']([^"']+)""")
 _MOST_FILES = 400
 
 
@@ -50,6 +51,16 @@ def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Locat
                 is_package = bool(now) and _module_word(before[0]) == name != _module_word(now[0])
                 if not now or (is_package and not modules.exported(now, name)):
                     yield Location(path, imported.line)
+
+
+def _broken_mocks(change: Change, path: str, gone: set[str]) -> Iterator[Location]:
+    """The lines of a test that replace a module which is gone, as `vi.mock("./cart")` does."""
+    for mention in change.occurrences(_MOCKED_MODULE, [path]) if change.role(path) is Role.TEST else ():
+        binding = Binding(Import(mention.match[1], (), 0, 0), "")
+        before = change.earlier.modules.resolve(change.old_path(path), binding)
+        is_lost = before and gone.issuperset(before) and not change.graph.modules.resolve(path, binding)
+        if is_lost and mention.context is Context.CODE:
+            yield mention.location
 
 
 def _own_broken_imports(change: Change, file: FileChange) -> Iterator[Location]:
@@ -199,6 +210,7 @@ def moved_files(change: Change) -> Iterator[Finding]:
         imports = (place for path in searched for place in _broken_imports(change, path, gone))
         places = [place for place in imports if not change.expects_an_error(place)]
         has_broken_imports = bool(places)
+        places += (place for path in searched for place in _broken_mocks(change, path, gone))
         for old in sorted(gone):
             # The files of a test's sample project are named like those of any project.
             is_sample = top != old and change.by_path[files[0].path].role is Role.DATA and "test" in top

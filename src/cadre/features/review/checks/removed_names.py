@@ -254,8 +254,13 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
             or is_an_alias
             or bool(is_imported and _new_path_of(change, removal.definition))
         )
+    # A function that a hook handed out may now come from another hook, an import or the top level.
+    is_bound = (
+        removal.name in file.bindings or file.named(removal.name) or file.table.declarations(removal.name)
+    )
     return (
-        _is_declared_anew(change, removal)
+        bool(is_bound and removal.definition.kind is Kind.FUNCTION and file.family == "typescript")
+        or _is_declared_anew(change, removal)
         or (removal.name in _DERIVED_METHODS and "#[derive(" in removal.file.new.plain)
         or _has_its_type_from_a_library(change, removal)
         or _owner_gained_members(change, removal)
