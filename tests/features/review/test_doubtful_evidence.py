@@ -147,6 +147,42 @@ CASES = {
     "code in a block comment": removed_helper("src/b.js", "/*\ndraw(\n  CartRow,\n);\n*/\n"),
     "a route that gained an optional part": route_with("/events/:id?"),
     "a route that gained a required part": route_with("/events/:id", ["README.md:1"]),
+    "a route in a form that cf does not read": route_with("/events")._replace(
+        after={"server.ts": Replace("app.get(", "limited(app)['get'](")}
+    ),
+    "a route that is commented out": route_with("/events", ["README.md:1"])._replace(
+        after={"server.ts": Replace("app.get(", "// app.get(")}
+    ),
+    "an import that moved into a macro": Case(
+        {"a.rs": "use net::Socket;\n\nfn f() {\n    when! {\n        Socket::open();\n    }\n}\n"},
+        {"a.rs": "fn f() {\n    when! {\n        use net::Socket;\n        Socket::open();\n    }\n}\n"},
+    ),
+    "a variant that is named like the language's own": Case(
+        {"a.rs": "enum Mode {\n    Fast,\n    None,\n}\n\nfn f() -> Option<u8> {\n    None\n}\n"},
+        {"a.rs": Replace("    None,\n", "")},
+    ),
+    "a package that became a module": Case(
+        {"shop/cart/__init__.py": "TOTAL = 1\n", "shop/web.py": "from shop.cart import TOTAL\n"},
+        {"shop/cart/__init__.py": None, "shop/cart.py": "TOTAL = 1\n"},
+    ),
+    "a guide to upgrading": removed_helper("docs/upgrading.md", "Take `CartRow` out of your pages.\n"),
+    "another guide": removed_helper("docs/pages.md", "Put `CartRow` into your pages.\n", ["docs/pages.md:1"]),
+    "a data file of the same name": removed_helper("src/b.js", "// See CartRow.json.\n"),
+    "a type that is now inferred": Case(
+        {
+            "a.ts": "export interface Cart {\n  giftNote: string;\n}\n",
+            "b.ts": "import { Cart } from './a';\nexport const note = (cart: Cart) => cart.giftNote;\n",
+        },
+        {"a.ts": "export type Cart = Infer<typeof schema>;\n"},
+    ),
+    "a private interface of another package": Case(
+        {
+            "go.mod": "module shop\n",
+            "air/a.go": "package air\n\ntype reply interface {\n\tStatusCode() int\n}\n",
+            "sea/a.go": "package sea\n\ntype base struct{}\n\nfunc (b base) StatusCode() int { return 1 }\n",
+        },
+        {"air/a.go": Replace("StatusCode", "StatusCodes")},
+    ),
     "a private key in source": new_secret("a.rs", f'const KEY: &str = "{_PRIVATE_KEY}";\n', ["a.rs:1"]),
     "a private key in a module of tests": new_secret(
         "a.rs", f'mod login_tests {{\n    const KEY: &str = "{_PRIVATE_KEY}";\n}}\n'

@@ -26,6 +26,7 @@ _HISTORICAL_PATH = lazy_pattern(
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)(specs|features)/\d{3}- | (^|/)(v|version-)\d+\.\d[\w.]*/
     | (implementation|review|audit|analysis|report|plan|handoff|summary|todo)s?\.md$
+    | (^|/)upgrad(e|es|ing)([_-][^/]*)?\.mdx?$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | snapshot\.json$
     | (^|/)testdata/.*\.(txt|golden)$
     | baseline[^/]*$ | (^|/)\.\w+ignore$ | llms-full\.txt$

@@ -1,6 +1,7 @@
 """Finds a method that was renamed or removed on only one side: in an interface, or in its implementations."""
 
 from collections.abc import Iterator
+from posixpath import dirname
 
 from cadre.base.model import Kind
 from cadre.features.review.change import Change
@@ -28,6 +29,9 @@ def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
         return
     for path, old in change.earlier.hierarchy.overrides(removal.symbol):
         file = change.graph.file(path)
+        # In Go, each package may have a private interface of the same name and shape.
+        if file.family == "go" and removal.owner[:1].islower() and file.folder != dirname(removal.file.path):
+            continue
         if not any(new.parent == old.parent for new in file.named(removal.successor.name)):
             methods = (
                 kept

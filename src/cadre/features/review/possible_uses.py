@@ -94,6 +94,8 @@ def _may_see_a_plain_word(change: Change, user: CodeFile, removal: Removal) -> b
 
 
 def _may_be_the_bare_name(change: Change, user: CodeFile, removal: Removal) -> bool:
+    if removal.name in user.scoping.predefined:
+        return False
     if user.scoping.folder_is_package and user.folder != dirname(removal.file.old.path):
         return False  # The name is one of its own package, perhaps from a generated file.
     is_a_plain_word = user.path != removal.file.path and not is_compound(removal.name)

@@ -123,7 +123,7 @@ class _PathMentions:
         change, module = self._change, old.removesuffix(".py").removesuffix("/__init__")
         dotted = module.removeprefix("src/").replace("/", ".")
         is_elsewhere = any(path.endswith(f"/{old}") for path in self._by_basename.get(basename(old), ()))
-        if "." in dotted and not is_elsewhere and not self.exists(module):
+        if "." in dotted and not (is_elsewhere or self.exists(module) or self.exists(f"{module}.py")):
             pattern = re.compile(rf"(?<![\w.]){re.escape(dotted)}\b")
             mentions = change.occurrences(pattern, change.files_with(dotted))
             yield from (mention.location for mention in mentions if not change.is_deliberate(mention))

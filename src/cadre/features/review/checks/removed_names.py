@@ -216,6 +216,17 @@ def _has_its_type_from_a_library(change: Change, removal: Removal) -> bool:
     )
 
 
+def _has_its_members_inferred(change: Change, removal: Removal) -> bool:
+    """Whether a member's type became an alias that lists no members, as `type Cart = z.infer<typeof schema>` is."""
+    file = change.graph.file(removal.file.path)
+    return file.family == "typescript" and any(
+        owner.kind is Kind.TYPE
+        and not any(file.children(owner))
+        and "{" not in change.line(Location(file.path, owner.line))
+        for owner in file.owners(removal.definition)
+    )
+
+
 def _needs_its_import(change: Change, path: str, name: str) -> bool:
     file = change.graph.file(path)
     return file.family != "typescript" or name in file.bindings
@@ -263,6 +274,7 @@ def _may_still_exist(change: Change, removal: Removal) -> bool:
         or _is_declared_anew(change, removal)
         or (removal.name in _DERIVED_METHODS and "#[derive(" in removal.file.new.plain)
         or _has_its_type_from_a_library(change, removal)
+        or _has_its_members_inferred(change, removal)
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)

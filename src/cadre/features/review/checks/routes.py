@@ -104,7 +104,7 @@ def _words(text: str) -> set[str]:
 
 def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> bool:
     """Whether a route only changed its case, gained an optional part, or moved where cf does not read it."""
-    added_text = " ".join(file.new.lines[number - 1] for number in file.added)
+    added_text = " ".join(file.new.lines[number - 1] for number in file.new.code_line_numbers(file.added))
     if route.channel != "http":
         scopes = re.findall(r"""\bscope\b[^=]*?\bas(?::| =>) [:"'](\w+)""", added_text)
         return route.key in scopes or any(route.key.startswith(f"{scope}_") for scope in scopes)
@@ -118,6 +118,20 @@ def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoin
         return True
     has_a_longer_path = any(_words(route.key) <= _words(new.key) for new in added)
     return _words(route.key) <= _words(added_text) and not has_a_longer_path
+
+
+def _is_only_unread(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> bool:
+    """Whether a route is still written in its file, in a form that cf does not read, such as behind a wrapper."""
+    literal = re.search(r"""(["'`])/[^"'`]+\1""", " ".join(file.old.lines[route.line - 1 : route.line + 1]))
+    # A route that is read under another prefix or method keeps its literal too.
+    is_read = any(new.key.rpartition("/")[2] == route.key.rpartition("/")[2] for new in added)
+    if not literal or is_read or route.channel != "http":
+        return False
+    old, new = (
+        sum(literal[0] in side.lines[number - 1] for number in side.code_line_numbers(numbers))
+        for side, numbers in ((file.old, file.removed), (file.new, file.added))
+    )
+    return new >= old > 0
 
 
 def _has_moved_away(change: Change, file: FileChange, route: Endpoint) -> bool:
@@ -162,12 +176,14 @@ def removed_routes(change: Change) -> Iterator[Finding]:
         if not new and not any(route.line in file.removed for route in old):
             continue  # The routes are all still there. Only the import by which cf knew the framework has gone.
         added = [route for route in new if route.key not in {before.key for before in old}]
-        kept = {(route.channel, route.key, route.method) for route in new}
+        had, kept = ({(route.channel, route.key, route.method) for route in side} for side in (old, new))
+        unseen = [route for route in new if (route.channel, route.key, route.method) not in had]
         for route in (route for route in old if (route.channel, route.key, route.method) not in kept):
             request = route._replace(offers=False)
             if (
                 _is_answered(change, request)
                 or _is_declared_anew(file, route, added)
+                or _is_only_unread(file, route, unseen)
                 or _has_moved_away(change, file, route)
             ):
                 continue

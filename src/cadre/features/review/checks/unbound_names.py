@@ -86,6 +86,13 @@ def _may_be_declared_anew(change: Change, file: FileChange, name: str) -> bool:
     read = {new.table.line(token) for token in new.table.tokens_named(name)}
     return any(
         (number not in read and word.search(file.new.code_lines[number - 1]))
+        # To the parser, a declaration inside one of Rust's macros is only a row of words.
+        or (
+            new.family == "rust"
+            and re.search(
+                rf"\b(use .*|(const|let|mut|static) ){word.pattern}", file.new.code_lines[number - 1]
+            )
+        )
         # The name of a Go package need not be the last part of its path.
         or (new.family == "go" and new.in_import(number) and name in file.new.lines[number - 1])
         for number in file.added
