@@ -91,6 +91,14 @@ CASES = {
     "one that now comes from another hook": removed_from_a_hook("emptyCart, size")._replace(
         after={"cart.ts": Replace("function emptyCart() {}", "const { emptyCart } = useStore();")}, places=()
     ),
+    "a function that a component exposed": Case(
+        {
+            "Form.vue": "<script setup>\nfunction applyGiftNote() {}\ndefineExpose({ applyGiftNote });\n</script>\n",
+            "Page.vue": "<script setup>\nconst form = ref();\nform.value?.applyGiftNote();\n</script>\n",
+        },
+        {"Form.vue": "<script setup>\nconst size = 1;\n</script>\n"},
+        ["Page.vue:3"],
+    ),
     "a mock of a deleted module": Case(
         {"src/cart.ts": "export const A = 1;\n", "src/a.test.ts": "vi.mock('./cart');\nvi.mock('cart');\n"},
         {"src/cart.ts": None},

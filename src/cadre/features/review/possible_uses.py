@@ -80,7 +80,9 @@ def _may_be_on_its_module(change: Change, user: CodeFile, token: int, removal: R
     is_a_global = receiver >= 0 and not (
         is_declared_locally(user, receiver) or user.table.roles[receiver] & (table.MEMBER | table.CALLED)
     )
-    is_unmistakable = removal.has_a_long_name and removal.definition.exported
+    # A component can expose a function to its parent, which calls it through a reference.
+    is_offered = removal.definition.exported or is_embedding(removal.file.language)
+    is_unmistakable = removal.has_a_long_name and is_offered
     return is_a_global or is_unmistakable or user.path in change.importers(removal.file.old.path)
 
 

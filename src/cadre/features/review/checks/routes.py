@@ -125,13 +125,16 @@ def _is_only_unread(file: FileChange, route: Endpoint, added: Sequence[Endpoint]
     literal = re.search(r"""(["'`])/[^"'`]+\1""", " ".join(file.old.lines[route.line - 1 : route.line + 1]))
     # A route that is read under another prefix or method keeps its literal too.
     is_read = any(new.key.rpartition("/")[2] == route.key.rpartition("/")[2] for new in added)
-    if not literal or is_read or route.channel != "http":
+    if not literal or is_read or route.channel != "http" or route.line not in file.removed:
         return False
     old, new = (
-        sum(literal[0] in side.lines[number - 1] for number in side.code_line_numbers(numbers))
-        for side, numbers in ((file.old, file.removed), (file.new, file.added))
+        sum(
+            literal[0] in side.lines[number - 1]
+            for number in side.code_line_numbers(range(1, len(side.lines) + 1))
+        )
+        for side in (file.old, file.new)
     )
-    return new >= old > 0
+    return new >= old
 
 
 def _has_moved_away(change: Change, file: FileChange, route: Endpoint) -> bool:
