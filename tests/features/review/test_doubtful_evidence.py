@@ -198,6 +198,11 @@ CASES = {
     "a private key that is commented out": new_secret("a.yml", f'# key: "{_PRIVATE_KEY}"\n'),
     "a secret in source": new_secret("b.py", f"API_TOKEN = '{_RANDOM}'\n", ["b.py:1"]),
     "a secret that is called public": new_secret("b.py", f"# This is public.\nAPI_TOKEN = '{_RANDOM}'\n"),
+    "a secret for a public service": new_secret(
+        "b.py", f"# The public API.\nAPI_TOKEN = '{_RANDOM}'\n", ["b.py:2"]
+    ),
+    "a secret in code about docs": new_secret("app/docs.py", f"API_TOKEN = '{_RANDOM}'\n", ["app/docs.py:1"]),
+    "a private key for CI": new_secret("ci/deploy.yml", f'key: "{_PRIVATE_KEY}"\n', ["ci/deploy.yml:1"]),
     "a secret in seed data": new_secret("db/seeds.py", f"API_TOKEN = '{_RANDOM}'\n"),
     "a vendor's key in seed data": new_secret("db/seeds.py", f"T = '{_VENDOR_KEY}'\n", ["db/seeds.py:1"]),
 }

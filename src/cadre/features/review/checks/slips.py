@@ -55,9 +55,9 @@ _LABEL_OF_A_SAMPLE = lazy_pattern(
 _FOR_DEVELOPMENT = lazy_pattern(
     r"(?i)(?<![a-z])(dev(elopment|container)?|dummy|demo|e2e|fake|mock|seeds?|localhost|127\.0\.0\.1)(?![a-z])"
 )
-_HOLDS_SAMPLES = lazy_pattern(r"(?i)(?<![a-z])((api-?)?docs?|cache|demo|examples?|samples?|seeds?)(?![a-z])")
+_HOLDS_SAMPLES = lazy_pattern(r"(?i)(^|[/.])((api-?)?docs?/|(demo|examples?|samples?|seeds?)([/.]|$))")
 _CALLED_HARMLESS = lazy_pattern(
-    r"(?i)(?:^|\s)(#|//|/?\*) .*\b(dummy|example|fake|not a secret|placeholder|public)\b"
+    r"(?i)(?:^|\s)(#|//|/?\*) .*\b(dummy|example|fake|not a secret|placeholder|is (a )?public)\b"
 )
 _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 # A value that describes itself is a placeholder, and a key with one of these prefixes is meant to be published.
@@ -109,11 +109,13 @@ def _is_already_committed(change: Change, value: str) -> bool:
     return in_changed_files or value in change.once(_secrets_in_unchanged_files)
 
 
-def _is_a_leak(file: FileChange, number: int, known_secrets: Collection[str]) -> bool:
-    """Whether a secret is likely to guard something, and is not a sample or a value that is published on purpose."""
-    line = split_lines(file.new.plain)[number - 1]
+def _is_a_leak(file: FileChange, number: int, line: str, known_secrets: Collection[str]) -> bool:
+    """Whether a secret is likely to guard something, and is not a sample or a value that is published on purpose.
+
+    `line` is the unmasked text of the line with that number.
+    """
     is_a_private_key = "PRIVATE KEY" in line or line.startswith("AGE-SECRET-KEY")
-    if is_a_private_key and (_FOR_TESTS.search(file.path) or line.lstrip().startswith(("#", "//"))):
+    if is_a_private_key and (_FIXTURES.search(file.path) or line.lstrip().startswith(("#", "//"))):
         return False  # A key that anyone can generate guards nothing in a test or in a commented example.
     is_a_key = is_a_private_key or any(vendor_keys(line, line.encode("ascii", "replace")))
     if is_a_key or any(value in line for value in known_secrets):
@@ -163,7 +165,7 @@ def _secrets(
         if not continues_a_key and not file.new.lines[number - 1].endswith(f"{MASK}..."):
             places.append(Location(file.path, number))
     if places:
-        is_a_leak = any(_is_a_leak(file, place.line, known_secrets) for place in places)
+        is_a_leak = any(_is_a_leak(file, number, plain[number - 1], known_secrets) for _, number in places)
         yield Finding(_POSSIBLE_SECRET, "Possible secret.", places, is_a_leak)
 
 

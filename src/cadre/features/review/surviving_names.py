@@ -1,0 +1,275 @@
+"""Judges whether a name still works though its definition is gone.
+
+A base class, a mixin, a macro or a library may supply it, or it may now be declared in a way that is not indexed.
+"""
+
+import re
+
+from cadre.base.model import Definition, Kind
+from cadre.base.text.patterns import lazy_pattern
+from cadre.base.text.terms import whole_word
+from cadre.features.review.change import Change
+from cadre.features.review.dangling import earlier_tokens, is_from_a_library
+from cadre.features.review.finding import Location
+from cadre.features.review.removals import Removal
+from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
+from cadre.graph.edges import Graph
+from cadre.graph.symbols import Symbol
+from cadre.syntax import name_table as table
+from cadre.syntax.languages import family
+from cadre.syntax.name_table import Form
+from cadre.syntax.scoping import is_distinctive
+
+# The ways to declare a variable that the index does not list as definitions.
+_DECLARED_IN_PASSING = {
+    "rust": r"(?m)^ +(static|const) NAME:|\bmod NAME;|\bmacro_rules! \w+ \{\n( .*\n|\n)*? +(async )?fn NAME\b",
+    "javascript": r"\b(window|globalThis)\.NAME =",
+    "shell": r"\bNAME=|\b(for|read( -\w+)*) NAME\b",
+    "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
+    "vue": r"""\bNAME: \{\s*type:|v-for="[^"]*\bNAME\b[^"]* (in|of) |(v-slot|#)[\w:.-]*="[^"]*\bNAME\b""",
+}
+# A statement that exports a library's definition under the name.
+_EXPORTED_FROM_A_LIBRARY = r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
+_PATCHES = lazy_pattern(r"(^|/)(initializers|(\w+_|monkey)?patch(es)?(_\w+)?|\w+_ext(ensions?)?)[/.]")
+_CALLS_ITS_BASE = (
+    r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)"
+    r"|@[oO]verride\b|\boverride\b[^()\n]*\bNAME\b|\) (const )?override\b"
+)
+# A spread, a derive macro, an annotation or a mixin gives a type members that no definition shows.
+_SUPPLIES_MEMBERS = lazy_pattern(
+    r"""(?x) \s* (?: \.\.\.\w
+    | \#\[ (?!allow|cfg|doc|inline|must_use|serde|test)
+    | @ (?: Builder | Data | Getter | Setter | Value | \w*Constructor | total_ordering ) \b
+    | (?: extend | include | prepend ) \ + [A-Z]
+    )"""
+)
+_MIXIN = lazy_pattern(r"\s*(?:extend|include|prepend) +(?:\w+::)*(\w+)$")
+_CALLBACKS = ("validate", "before_", "after_", "around_", "skip_")
+_STANDARD_DERIVES = lazy_pattern(
+    r"#\[derive\(((Clone|Copy|Debug|Default|(Des|S)erialize|Display|(Partial)?(Eq|Ord)|Hash),? ?)+\)\]"
+)
+_DERIVED_METHODS = ("clone", "cmp", "default", "deserialize", "eq", "fmt", "hash", "serialize")
+
+
+def new_path_of(change: Change, gone: Definition) -> str:
+    """The changed file that has gained a definition of the same qualified name. Empty if there is none."""
+    for file in change.files:
+        before, after = ({old.qualified for old in side.parsed.definitions} for side in (file.old, file.new))
+        if gone.qualified in after - before:
+            return file.path
+    return ""
+
+
+def _may_supply(change: Change, line: str, name: str) -> bool:
+    """Whether a line in a type's body may give the type a member, as `belongs_to :author` gives it `author_id`."""
+    if macro := re.match(r"\s*(\w+)[ (]+:\w", line):
+        symbols = () if macro[1].startswith(_CALLBACKS) else re.findall(r":(\w{3,})", line)
+        if macro[1].startswith("attr_"):
+            return name in symbols
+        return any(symbol in name for symbol in symbols)
+    # The project's own mixin can only supply a name that it spells.
+    if (mixin := _MIXIN.match(line)) and (definers := change.graph.modules.definers(mixin[1])):
+        return not change.holders(name).isdisjoint(definers)
+    return bool(_SUPPLIES_MEMBERS.match(line)) and not _STANDARD_DERIVES.fullmatch(line.strip())
+
+
+def _gained_a_base(change: Change, removal: Removal, owner: Definition) -> bool:
+    """Whether a type has a new base that may supply the member: a library's, or any if the name is still defined."""
+    file, names = change.graph.file(removal.file.path), change.graph.names
+    if owner.line not in change.added_lines(file.path):
+        return False
+    bases = file.table.tokens_with(table.BASE, file.table.on_lines(owner.line, owner.line))
+    old_headers = " ".join(
+        old.signature for old in removal.file.old.parsed.definitions if old.name == owner.name
+    )
+    return any(
+        change.graph.modules.definers(removal.name)
+        or (
+            all(symbol.definition == owner for symbol in names.meaning(file, base).symbols)
+            and not whole_word(file.table.name(base)).search(old_headers.replace(owner.name, "", 1))
+        )
+        for base in bases
+    )
+
+
+def _has_a_new_use(change: Change, removal: Removal) -> bool:
+    """Whether the name's own file has gained a use of it, which shows that a base or a mixin now supplies it."""
+    new = change.graph.file(removal.file.path)
+    added = change.added_lines(new.path)
+    return (
+        new.scoping.modules_are_mixed_in
+        and not removal.successor
+        and any(
+            new.table.line(token) in added
+            and not earlier_tokens(change, new, token)
+            and new.table.roles[token] in (0, table.CALLED)
+            for token in new.table.tokens_named(removal.name)
+        )
+    )
+
+
+def _owner_gained_members(change: Change, removal: Removal) -> bool:
+    """Whether the change added a line to the member's type that may supply the member in another way."""
+    file = removal.file
+    blocks = [block for block in file.new.parsed.definitions if block.name == removal.owner]
+    added = change.added_lines(file.path)
+    if any(_gained_a_base(change, removal, block) for block in blocks):
+        return True
+    # An attribute or an annotation inside the body belongs to another member.
+    lines = (
+        line
+        for block in blocks
+        for number, line in enumerate(file.new.lines[block.start - 1 : block.end], block.start)
+        if number in added and (number <= block.line or not line.lstrip().startswith(("#[", "@")))
+    )
+    return removal.definition.kind not in TYPE_KINDS and any(
+        _may_supply(change, line, removal.name) for line in lines
+    )
+
+
+def _is_declared_anew(change: Change, removal: Removal) -> bool:
+    """Whether the file now sets the member as an attribute, or names it on a new line as a macro's argument."""
+    names, added = change.graph.file(removal.file.path).table, change.added_lines(removal.file.path)
+    declaring = table.DEFINES | table.DECLARES | table.QUOTED
+    return any(row.form == Form.ATTRIBUTE for row in names.declarations(removal.name)) or any(
+        names.roles[token] & declaring and names.line(token) in added
+        for token in names.tokens_named(removal.name)
+    )
+
+
+def _has_a_base(graph: Graph, file: CodeFile, removal: Removal, only_from_a_library: bool = False) -> bool:
+    """Whether a member's type has a base type."""
+    return any(
+        not (only_from_a_library and graph.names.meaning(file, token).symbols)
+        for owner in file.owners(removal.definition)
+        if owner.kind in TYPE_KINDS
+        for token in graph.names.base_tokens(Symbol(file.path, owner))
+    )
+
+
+def _is_a_patch(change: Change, removal: Removal) -> bool:
+    """Whether Ruby code had opened a library's module again. The library may well work without that patch."""
+    is_a_module = removal.definition.kind in OWNER_KINDS
+    is_in_a_module = is_a_module or removal.owner or "class_eval" in removal.file.old.plain
+    if family(removal.file.language) != "ruby" or not is_in_a_module:
+        return False
+    # The module `FactoryBot` belongs to the gem `factory_bot`.
+    gem = rf"""(?i)gem ["']{"[_-]?".join(map(re.escape, removal.name))}(["']|[_-]rails)"""
+    is_a_gem = is_a_module and "Gemfile" in change.view.files and re.search(gem, change.text("Gemfile"))
+    says_so = re.search(r"(?i)monkey.?patch", removal.file.old.plain)
+    return bool(is_a_gem or says_so or _PATCHES.search(removal.file.path))
+
+
+def _is_given_to_every_model(change: Change, removal: Removal) -> bool:
+    """Whether a Python class lost a member that Django's base class supplies."""
+    file = change.graph.file(removal.file.path)
+    is_supplied = removal.name in ("id", "objects", "pk") and file.family == "python"
+    return is_supplied and _has_a_base(change.graph, file, removal)
+
+
+def _may_be_inherited(change: Change, removal: Removal) -> bool:
+    """Whether a method was an override, so that its callers now reach the method of a base class."""
+    if re.search(_CALLS_ITS_BASE.replace("NAME", re.escape(removal.name)), removal.old_code):
+        return True
+    # A common name, or one that other classes have too, is likely to be the base class's.
+    is_conventional = not is_distinctive(removal.name) or len(change.graph.modules.definers(removal.name)) > 1
+    is_owner_gone = not any(change.graph.file(removal.file.path).owners(removal.definition))
+    earlier = change.earlier.file(removal.file.old.path)
+    has_library_base = _has_a_base(change.earlier, earlier, removal, only_from_a_library=True)
+    return has_library_base and (is_conventional or is_owner_gone)
+
+
+def _may_come_from_its_includer(change: Change, removal: Removal) -> bool:
+    """Whether a mixin lost a method that other types have, so that the class which includes it may supply it."""
+    file = change.graph.file(removal.file.path)
+    is_in_a_mixin = file.scoping.modules_are_mixed_in and removal.definition.kind in CALLABLE_KINDS
+    is_in_a_mixin = is_in_a_mixin and any(
+        owner.kind is Kind.MODULE for owner in file.owners(removal.definition)
+    )
+    return is_in_a_mixin and not removal.successor and len(change.graph.modules.definers(removal.name)) > 1
+
+
+def _has_moved_into_subclasses(change: Change, removal: Removal) -> bool:
+    """Whether the change gave the member to a subclass, in a language where a base class can still use it."""
+    file, graph = change.graph.file(removal.file.path), change.graph
+    if file.family not in ("python", "ruby", "php") or removal.definition.kind not in (
+        Kind.METHOD,
+        Kind.FIELD,
+    ):
+        return False
+    namesakes = graph.names.members_named(removal.name, file.family)
+    new = (member for member in namesakes if member.definition.line in change.added_lines(member.path))
+    return any(
+        base.definition.qualified == removal.definition.parent
+        for owner in filter(None, map(graph.hierarchy.owner, new))
+        for base in graph.names.ancestors(owner)
+    )
+
+
+def _has_its_type_from_a_library(change: Change, removal: Removal) -> bool:
+    """Whether the change replaced a member's type by a library's type of the same name."""
+    paths = (file.path for file in change.files if file.path in change.view.files)
+    return not change.graph.modules.definers(removal.owner) and any(
+        is_from_a_library(change, change.graph.file(path), removal.owner) for path in paths
+    )
+
+
+def _has_its_members_inferred(change: Change, removal: Removal) -> bool:
+    """Whether a member's type became an alias that lists no members, as `type Cart = z.infer<typeof schema>` is."""
+    file = change.graph.file(removal.file.path)
+    return file.family == "typescript" and any(
+        owner.kind is Kind.TYPE
+        and not any(file.children(owner))
+        and "{" not in change.line(Location(file.path, owner.line))
+        for owner in file.owners(removal.definition)
+    )
+
+
+def may_still_exist(change: Change, removal: Removal) -> bool:
+    """Whether the name may still work though its definition is gone."""
+    file = change.graph.file(removal.file.path)
+    if (
+        _is_a_patch(change, removal)
+        or _is_given_to_every_model(change, removal)
+        or _has_a_new_use(change, removal)
+    ):
+        return True
+    declaration = _DECLARED_IN_PASSING.get(removal.file.language, "").replace("NAME", re.escape(removal.name))
+    if declaration and re.search(declaration, removal.file.new.plain):
+        return True
+    if not removal.definition.parent:
+        # `declare` only describes a global, and a page's own script makes one.
+        if removal.old_code.startswith("declare ") or new_path_of(change, removal.definition).endswith(
+            ".html"
+        ):
+            return True
+        if re.search(
+            _EXPORTED_FROM_A_LIBRARY.replace("NAME", re.escape(removal.name)), removal.file.new.plain
+        ):
+            return True
+        is_imported = file.family == "rust" and removal.name in file.bindings
+        is_declared_at_top_level = any(row.first < 0 for row in file.table.declarations(removal.name))
+        # Python passes on whatever a module imports, so the old name may now stand for a renamed definition.
+        is_an_alias = file.family == "python" and any(
+            binding.name != removal.name for binding in file.bindings.get(removal.name, ())
+        )
+        return (
+            is_declared_at_top_level
+            or is_an_alias
+            or bool(is_imported and new_path_of(change, removal.definition))
+        )
+    # A function that a hook handed out may now come from another hook, an import or the top level.
+    is_bound = (
+        removal.name in file.bindings or file.named(removal.name) or file.table.declarations(removal.name)
+    )
+    return (
+        bool(is_bound and removal.definition.kind is Kind.FUNCTION and file.family == "typescript")
+        or _is_declared_anew(change, removal)
+        or (removal.name in _DERIVED_METHODS and "#[derive(" in removal.file.new.plain)
+        or _has_its_type_from_a_library(change, removal)
+        or _has_its_members_inferred(change, removal)
+        or _owner_gained_members(change, removal)
+        or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
+        or _may_come_from_its_includer(change, removal)
+        or _has_moved_into_subclasses(change, removal)
+    )
