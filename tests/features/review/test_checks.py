@@ -368,3 +368,12 @@ def test_the_neighbour_of_a_new_import_is_no_reason_to_look_elsewhere(project, l
     project.commit({"b.py": old})
     outcome = review(project, {"a.py": old}, {"a.py": old + line.format("gift_note")})
     assert [hint["path"] for hint in outcome.data["findings"] if "coupon_code" in hint["message"]] == expected
+
+
+@pytest.mark.parametrize(("statement", "expected"), [("unit_price = 2", []), ("show(unit_price)", ["b.py"])])
+def test_a_local_variable_is_no_reason_to_look_at_its_namesake(project, statement, expected):
+    project.commit({"b.py": "def other(unit_price):\n    pass\n"})
+    outcome = review(
+        project, {"a.py": "def rate():\n    pass\n"}, {"a.py": f"def rate():\n    {statement}\n"}
+    )
+    assert [hint["path"] for hint in outcome.data["findings"] if "unit_price" in hint["message"]] == expected

@@ -101,6 +101,13 @@ def _only_edits_imports(change: Change, file: FileChange, hunk: Hunk) -> bool:
     )
 
 
+def _is_a_local_variable(change: Change, file: FileChange, name: str) -> bool:
+    """Whether a name is a variable inside a function, and so has nothing to do with its namesakes in other files."""
+    code = change.graph.file(file.path)
+    is_local = any(row.form == table.Form.LOCAL and row.first >= 0 for row in code.table.declarations(name))
+    return is_local and not code.named(name)
+
+
 def _names_to_search(change: Change, file: FileChange) -> Iterator[Evidence]:
     """For each name that the edit involves, the evidence that another file gains by containing that name."""
     path, old_names = shown(file.path), set(_NAME.findall(file.old.plain))
@@ -119,6 +126,8 @@ def _names_to_search(change: Change, file: FileChange) -> Iterator[Evidence]:
                     yield Evidence("neighbour", 1, reason, name)
         removed = _specific_names(file.old.lines, hunk.removed)
         for name in dict.fromkeys(removed + added):
+            if _is_a_local_variable(change, file, name):
+                continue
             reason = f"The changed lines of {path} name `{name}`, which is here too."
             yield Evidence("written name", 0.5 if name in added and name in removed else 1, reason, name)
 
