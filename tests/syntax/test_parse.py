@@ -145,10 +145,23 @@ def test_damaged_source_gives_ordered_ranges_within_the_file(path, data):
     assert len(shapes(path.name, text, [(1, last), (last + 1, last + 2)])) == 2
 
 
-def test_a_very_long_list_of_imported_names_is_read_whole():
+@pytest.mark.parametrize(
+    ("path", "statement", "module"),
+    [
+        ("a.ts", "export { NAMES } from './icons'\n", "./icons"),
+        ("a.ts", "import { NAMES } from './icons'\n", "./icons"),
+        ("a.py", "from icons import (NAMES)\n", "icons"),
+        ("a.php", "<?php\nuse Icons\\{NAMES};\n", "Icons"),
+    ],
+)
+def test_a_very_long_list_of_imported_names_is_read_whole(path, statement, module):
     names = tuple(f"Icon{number}" for number in range(3000))
-    (found,) = parse("a.ts", f"export {{ {', '.join(names)} }} from './icons'\n").imports
-    assert (found.module, found.names) == ("./icons", names)
+    (found,) = parse(path, statement.replace("NAMES", ", ".join(names))).imports
+    assert (found.module, found.names) == (module, names)
+
+
+def test_a_list_of_exports_without_a_source_imports_nothing():
+    assert parse("a.ts", "const a = 1\nexport { a, a as b }\n").imports == ()
 
 
 SPLIT = """\

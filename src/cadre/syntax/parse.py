@@ -72,7 +72,9 @@ def _extract(language: Language, source: bytes) -> Parsed:
     builder = DefinitionBuilder(language, source, trivia)
     definitions = builder.build(declared)
     imports = build_imports(imported, source, trivia, definitions)
-    statements = {captures["import"][0].byte_range for captures in imported if "by_call" not in captures}
+    # A list of exports matches as an import too, but is one only if it names a module.
+    with_module = (captures for captures in imported if captures.keys() & {"source", "path", "use"})
+    statements = {captures["import"][0].byte_range for captures in with_module if "by_call" not in captures}
     comments = [node.byte_range for label, node in trivia_nodes if label in ("comment", "docstring")]
     names = PackedNames()
     if language.code:

@@ -128,8 +128,7 @@
      (named_imports (import_specifier name: _ @imported alias: (_)? @as))])) @import
 (export_statement source: (string) @source) @import
 (export_statement
-  ["*" @imported (namespace_export (_) @whole) (export_clause (export_specifier name: _ @imported alias: _? @as))]
-  source: (_)) @import
+  ["*" @imported (namespace_export (_) @whole) (export_clause (export_specifier name: _ @imported alias: _? @as))]) @import
 (call_expression function: (import) arguments: (arguments . (string) @source)) @import @by_call
 (call_expression
   function: [(identifier) (member_expression)] @_callee

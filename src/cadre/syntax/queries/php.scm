@@ -14,8 +14,8 @@
 (enum_case name: (_) @name) @field
 
 (namespace_use_declaration (namespace_use_clause . [(qualified_name) (name)] @path alias: (_)? @as)) @import
+(namespace_use_declaration (namespace_name) @source) @import
 (namespace_use_declaration
-  (namespace_name) @source
   body: (namespace_use_group (namespace_use_clause . (_) @imported alias: (_)? @as))) @import
 ([(require_expression [(string) @source (encapsed_string) @source (binary_expression right: (string) @source)])
   (require_once_expression

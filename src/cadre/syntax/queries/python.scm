@@ -21,8 +21,8 @@
   (#match? @name "^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$"))
 
 (import_statement name: [(dotted_name) @source @own_name (aliased_import name: (_) @source alias: (_) @whole)]) @import
+(import_from_statement module_name: (_) @source) @import
 (import_from_statement
-  module_name: (_) @source
   [name: (dotted_name) @imported
    (aliased_import name: (_) @imported alias: (_) @as)
    (wildcard_import) @imported]) @import
