@@ -53,11 +53,63 @@ def route_with(new_path, found=()):
     return Case(before, {"server.ts": Replace("/events", new_path)}, found)
 
 
+def removed_variable(step, found=()):
+    before = {
+        "notify.js": "send(process.env.CHAT_HOOK);\n",
+        ".github/workflows/ci.yml": f"steps:\n  - run: {step}\n    env:\n      CHAT_HOOK: none\n",
+    }
+    return Case(before, {"notify.js": "send();\n"}, found)
+
+
+def redeclared(new_line, found=()):
+    return Case(
+        {"a.rs": "const RATE: u8 = 1;\n\nfn run() -> u8 {\n    RATE\n}\n"},
+        {"a.rs": Replace("const RATE: u8 = 1;", new_line)},
+        found,
+    )
+
+
+def copied_step(new_step, found=()):
+    body = """(order, store):
+    rows = store.rows_of(order.number)
+    total = sum(row.amount for row in rows)
+    store.book_charge(order.number, total)
+    return store.receipt_for(order.number)
+"""
+    before = {"charge.py": f"def charge{body}", "refund.py": f"def refund{body}"}
+    return Case(before, {"refund.py": Replace("book_charge(order.number, total)", new_step)}, found)
+
+
 def new_secret(path, text, found=()):
     return Case({"a.py": "A = 1\n"}, {path: text}, found)
 
 
 CASES = {
+    "a constant that a macro now declares": redeclared("settings! { RATE = 1 }"),
+    "a constant that is gone": redeclared("settings! { SIZE = 1 }", ["a.rs:4"]),
+    "a method that became a local variable": Case(
+        {
+            "cart.py": "class Cart:\n    def net_total(self):\n        return 1\n",
+            "pay.py": "from cart import Cart\n\nCart().net_total()\n",
+        },
+        {
+            "cart.py": "class Cart:\n    def pay(self, rate):\n        net_total = 2 * rate\n        return net_total\n"
+        },
+        ["pay.py:3"],
+    ),
+    "a variable that a workflow only sets": removed_variable(
+        "node notify.js", [".github/workflows/ci.yml:4"]
+    ),
+    "one that its own command reads": removed_variable("curl $CHAT_HOOK"),
+    "a fix that a copy lacks": copied_step("book_charge(order.number, round(total, 2))", ["charge.py:4"]),
+    "an edit that names its own copy": copied_step("book_refund(order.number, total)"),
+    "an import of a type by a wildcard": Case(
+        {
+            "lint.config.js": "export default {};\n",
+            "a.ts": 'let w: typeof import("*?worker");\nnew w.default();\n',
+        },
+        {"lint.config.js": "module.exports = {};\n"},
+    ),
     "a route to a removed action": removed_action('get "receipt", to: "orders#show"', ["config/routes.rb:2"]),
     "a resource that lists it": removed_action("resources :orders, only: [:show]", ["config/routes.rb:2"]),
     "a resource that lists no action": removed_action("resources :orders"),

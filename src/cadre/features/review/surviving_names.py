@@ -9,10 +9,11 @@ from cadre.base.model import Definition, Kind
 from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
-from cadre.features.review.dangling import earlier_tokens, is_from_a_library
+from cadre.features.review.dangling import is_from_a_library
 from cadre.features.review.finding import Location
 from cadre.features.review.removals import Removal
 from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
+from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
@@ -60,6 +61,24 @@ def new_path_of(change: Change, gone: Definition) -> str:
     return ""
 
 
+def is_declared_in_an_unread_form(change: Change, file: FileChange, name: str) -> bool:
+    """Whether a file seems to have lost a declaration only because cf does not read its new form.
+
+    A real removal leaves the name in the code less often than before, or leaves another declaration to explain it.
+    """
+    new = change.graph.file(file.path)
+    if new.named(name) or name in new.bindings or new.table.declarations(name):
+        return False
+    # A name that stands next to a dot is a use.
+    bare = re.compile(rf"(?<![\w.@])(?<!->|::){re.escape(name)}(?![\w.])")
+
+    def count(side: Version, numbers: list[int]) -> int:
+        return len(bare.findall("\n".join(side.code_lines[number - 1] for number in numbers)))
+
+    gained = count(file.new, file.added)
+    return gained > 0 and gained >= count(file.old, file.removed)
+
+
 def _may_supply(change: Change, line: str, name: str) -> bool:
     """Whether a line in a type's body may give the type a member, as `belongs_to :author` gives it `author_id`."""
     if macro := re.match(r"\s*(\w+)[ (]+:\w", line):
@@ -89,22 +108,6 @@ def _gained_a_base(change: Change, removal: Removal, owner: Definition) -> bool:
             and not whole_word(file.table.name(base)).search(old_headers.replace(owner.name, "", 1))
         )
         for base in bases
-    )
-
-
-def _has_a_new_use(change: Change, removal: Removal) -> bool:
-    """Whether the name's own file has gained a use of it, which shows that a base or a mixin now supplies it."""
-    new = change.graph.file(removal.file.path)
-    added = change.added_lines(new.path)
-    return (
-        new.scoping.modules_are_mixed_in
-        and not removal.successor
-        and any(
-            new.table.line(token) in added
-            and not earlier_tokens(change, new, token)
-            and new.table.roles[token] in (0, table.CALLED)
-            for token in new.table.tokens_named(removal.name)
-        )
     )
 
 
@@ -231,7 +234,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
     if (
         _is_a_patch(change, removal)
         or _is_given_to_every_model(change, removal)
-        or _has_a_new_use(change, removal)
+        or (not removal.successor and is_declared_in_an_unread_form(change, removal.file, removal.name))
     ):
         return True
     declaration = _DECLARED_IN_PASSING.get(removal.file.language, "").replace("NAME", re.escape(removal.name))

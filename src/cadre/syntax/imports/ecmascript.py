@@ -38,7 +38,7 @@ class EcmascriptImports:
     def __call__(self, importer: str, imported: Import) -> list[str]:
         specifier = imported.module.partition("?")[0]
         folder = folder_of(importer)
-        if "*" in specifier:
+        if "*" in specifier and "/" in specifier:
             return self._glob(folder, specifier)
         if specifier.partition("/")[0] in (".", ".."):
             target = join(folder, specifier)

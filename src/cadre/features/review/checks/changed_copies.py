@@ -155,7 +155,10 @@ def _extends_one_copy(change: Change, file: FileChange, old: str, new: str) -> b
 
 
 def _suits_the_copy(change: Change, old: str, new: str, edited: Location, copy: Location) -> bool:
-    """Whether the edit drops a word that names the other copy, as the fix of a slip in copying does."""
+    """Whether the edit drops a word that names the other copy, or adds one that names its own.
+
+    The fix of a slip in copying does that.
+    """
 
     def own_terms(place: Location) -> set[str]:
         around = change.graph.file(place.path).around(place.line)
@@ -163,8 +166,9 @@ def _suits_the_copy(change: Change, old: str, new: str, edited: Location, copy: 
 
     if ".." in old and ".." not in new and dirname(copy.path) != dirname(edited.path):
         return True  # A relative path depends on its file's folder.
-    dropped = set(terms(old)) - set(terms(new))
-    return not dropped.isdisjoint(own_terms(copy) - own_terms(edited))
+    dropped, gained = set(terms(old)) - set(terms(new)), set(terms(new)) - set(terms(old))
+    of_copy, of_edited = own_terms(copy), own_terms(edited)
+    return bool(dropped & (of_copy - of_edited) or (dropped and gained & (of_edited - of_copy)))
 
 
 def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:

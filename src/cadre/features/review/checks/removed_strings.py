@@ -128,6 +128,13 @@ def _may_be_put_together(change: Change, name: str) -> bool:
     return name.endswith(tuple(endings)) or name.startswith(tuple(beginnings))
 
 
+def _is_read_by_a_command(change: Change, mention: Mention) -> bool:
+    """Whether a workflow or a script expands a variable for its own use, and does not just pass it on by that name."""
+    path, line = mention.location.path, mention.match.string
+    is_expanded = line[: mention.match.start()].endswith(("$", "${")) and line.count(mention.match[0]) == 1
+    return is_expanded and mention.context is Context.DATA and change.role(path) is Role.CONFIG
+
+
 def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions: list[Mention]) -> bool:
     """Whether the project still declares or reads the name somewhere, perhaps in another way."""
     if kind.files and kind.files != _GO_FILES:
@@ -147,6 +154,10 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
         rf"""(env\((\w+:)*["']?|ENV\[["']|\$\(|process\.env\.){re.escape(name)}\b"""
     )
     if _may_be_put_together(change, name) or any(
+        _is_read_by_a_command(change, mention) for mention in mentions
+    ):
+        return True
+    if any(
         read_by_settings.search(mention.match.string)
         for mention in mentions
         if change.role(mention.location.path) is Role.CONFIG or "process.env." not in mention.match.string

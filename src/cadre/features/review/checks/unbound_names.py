@@ -14,6 +14,7 @@ from cadre.features.review.change import Change, is_compound
 from cadre.features.review.dangling import earlier_tokens, has_auto_imports
 from cadre.features.review.equal_lines import is_substantial, normalized
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location, same_goes_for
+from cadre.features.review.surviving_names import is_declared_in_an_unread_form
 from cadre.graph.code_file import CodeFile
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax import name_table as table
@@ -84,7 +85,7 @@ def _may_be_declared_anew(change: Change, file: FileChange, name: str) -> bool:
     """Whether an added line has the name in code that cf cannot read, which may declare it."""
     new, word = change.graph.file(file.path), whole_word(name)
     read = {new.table.line(token) for token in new.table.tokens_named(name)}
-    return any(
+    return is_declared_in_an_unread_form(change, file, name) or any(
         (number not in read and word.search(file.new.code_lines[number - 1]))
         # To the parser, a declaration inside one of Rust's macros is only a row of words.
         or (
