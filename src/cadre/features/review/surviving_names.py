@@ -130,12 +130,24 @@ def _owner_gained_members(change: Change, removal: Removal) -> bool:
     )
 
 
+def _is_local_to_a_method(file: CodeFile, token: int) -> bool:
+    """Whether a token declares a variable or a parameter of a type's method. A constructor's may be a field too."""
+    around = file.around(file.table.line(token))
+    return (
+        bool(file.table.roles[token] & table.DECLARES)
+        and any(outer.kind in TYPE_KINDS for outer in around)
+        and any(outer.kind is Kind.METHOD and outer.name not in file.scoping.constructors for outer in around)
+    )
+
+
 def _is_declared_anew(change: Change, removal: Removal) -> bool:
     """Whether the file now sets the member as an attribute, or names it on a new line as a macro's argument."""
-    names, added = change.graph.file(removal.file.path).table, change.added_lines(removal.file.path)
-    declaring = table.DEFINES | table.DECLARES | table.QUOTED
+    file, added = change.graph.file(removal.file.path), change.added_lines(removal.file.path)
+    names, declaring = file.table, table.DEFINES | table.DECLARES | table.QUOTED
     return any(row.form == Form.ATTRIBUTE for row in names.declarations(removal.name)) or any(
-        names.roles[token] & declaring and names.line(token) in added
+        names.roles[token] & declaring
+        and names.line(token) in added
+        and not _is_local_to_a_method(file, token)
         for token in names.tokens_named(removal.name)
     )
 
