@@ -51,15 +51,18 @@ class Hierarchy:
 
     def overrides(self, member: Symbol) -> list[Symbol]:
         """The members of subtypes that override or implement a member, apart from those in tests."""
+        return self._modules.outside_tests(self.overrides_with_fakes(member))
+
+    def overrides_with_fakes(self, member: Symbol) -> list[Symbol]:
         if not (base := self.owner(member)):
             return []
         name = member.definition.name
         paths = self._modules.definers(name, self._file(member.path).family)[:_MOST_DEFINERS]
-        return self._modules.outside_tests(
+        return [
             other
             for other in self._modules.symbols_named(name, paths)
             if other != member and (owner := self.owner(other)) and self._is_subtype(owner, base)
-        )
+        ]
 
     def likely_overrides(self, member: Symbol) -> list[Symbol]:
         """The overrides worth following. For a name that many types have, only an abstract method has any."""

@@ -134,7 +134,7 @@ LANGUAGES = {
         ),
         Language(
             "ruby",
-            ".rb .rake .gemspec .ru rakefile gemfile",
+            ".rb .rake .gemspec .jbuilder .ru rakefile gemfile",
             "ruby",
             interpreters="ruby",
             private=r"\bprivate\s",

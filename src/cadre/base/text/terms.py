@@ -117,6 +117,11 @@ def rarity(holders: float, total: int) -> float:
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
+def words_of(name: str) -> list[str]:
+    """The words of a name in lower case, however they are joined: `dry` and `run` for `DryRun` or `--dry-run`."""
+    return [word.lower() for word in _PART.findall(name)]
+
+
 def whole_word(name: str) -> re.Pattern[str]:
     # The name comes first, so that the search can skip ahead to it.
     return re.compile(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])")

@@ -71,7 +71,9 @@ def _import_edit_fits(old: str, new: str) -> bool:
     return is_one_path or not (old_words < new_words or new_words < old_words)
 
 
-def edit_fits(change: Change, old: str, new: str, edited: Location, place: Location) -> bool:
+def edit_fits(
+    change: Change, old: str, new: str, edited: Location, place: Location, is_a_copy: bool = False
+) -> bool:
     """Whether replacing `old` by `new`, as was done at `edited`, would make sense at `place` too.
 
     An edit does not fit if it is about the variables of its own function, or needs a private name of its own file.
@@ -86,6 +88,11 @@ def edit_fits(change: Change, old: str, new: str, edited: Location, place: Locat
         is_private = any(known.kind is Kind.FIELD or not known.exported for known in edited_file.named(word))
         if is_private and place.path not in change.holders(word):
             return False
-        if word in new_variables and _is_local(change, word, edited) and not _is_local(change, word, place):
+        is_needed = word in new_variables and not re.search(rf"\|{word}\||\b{word}\)? =>|lambda {word}:", new)
+        if is_needed and _is_local(change, word, edited) and not _is_local(change, word, place):
             return False
-    return not any(_is_local(change, word, place) for word in old_variables - new_words)
+    # One variable can give way to another that the place has too.
+    is_a_swap = any(_is_local(change, word, place) for word in new_variables - old_words)
+    return (is_a_copy and is_a_swap) or not any(
+        _is_local(change, word, place) for word in old_variables - new_words
+    )

@@ -27,7 +27,7 @@ def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
     """The implementations that still have the old name of an interface's renamed method, and lack the new one."""
     if not removal.successor:
         return
-    for path, old in change.earlier.hierarchy.overrides(removal.symbol):
+    for path, old in change.earlier.hierarchy.overrides_with_fakes(removal.symbol):
         file = change.graph.file(path)
         # In Go, each package may have a private interface of the same name and shape.
         if file.family == "go" and removal.owner[:1].islower() and file.folder != dirname(removal.file.path):

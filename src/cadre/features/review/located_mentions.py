@@ -1,16 +1,18 @@
-"""Finds prose that names a removed definition together with its old type or its old file.
+"""Finds text that names a removed definition together with its old type, its old file or its old module.
 
 Such text can mean nothing else, so it is reported even if other code has the same name.
 """
 
 import re
 from collections.abc import Iterator
-from posixpath import basename
+from posixpath import basename, dirname
 
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
+from cadre.features.review.checks.unknown_imports import surely_lacks
 from cadre.features.review.finding import Location
 from cadre.features.review.removals import Removal
+from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
 
 
@@ -51,7 +53,30 @@ def _with_its_file(change: Change, removal: Removal, new_path: str) -> Iterator[
             yield mention
 
 
+def mentions_by_module(change: Change, file: FileChange, name: str) -> Iterator[Mention]:
+    """The strings, settings and docs that give a name with a module which lacks it now.
+
+    Tasks, mocks and entry points are written as `shop.tasks.purge` or `shop.cli:main`, and Go's linker takes
+    `-X main.version=1`.
+    """
+    *folders, stem = file.old.path.rpartition(".")[0].removesuffix("/__init__").split("/")
+    if file.language == "go" and (package := re.search(r"(?m)^package (\w+)", file.old.plain)):
+        word, pattern = package[1], rf"-X[ =][\"']?(\S*/)?{package[1]}\.{re.escape(name)}="
+        beside = (path for path in change.graph.modules.definers(name) if dirname(path) == dirname(file.path))
+        is_kept = any(beside)
+    elif file.language == "python" and folders and file.status == "changed":
+        word, pattern = stem, rf"(?<!\w){re.escape(f'{folders[-1]}.{stem}')}[.:]{re.escape(name)}\b"
+        is_kept = not surely_lacks(change, file.path, name)
+    else:
+        return
+    paths = sorted(filter(change.is_kept_current, change.holders(word) & change.holders(name)))
+    for mention in () if is_kept else change.occurrences(re.compile(pattern), paths):
+        if mention.context is not Context.CODE and not change.is_deliberate(mention):
+            yield mention
+
+
 def located_mentions(change: Change, removal: Removal, new_path: str) -> list[Location]:
     """`new_path` is the file that the definition moved to, or empty if it did not move."""
-    mentions = (*_with_its_type(change, removal), *_with_its_file(change, removal, new_path))
+    mentions = [*_with_its_type(change, removal), *_with_its_file(change, removal, new_path)]
+    mentions += () if removal.owner else mentions_by_module(change, removal.file, removal.name)
     return [mention.location for mention in mentions]

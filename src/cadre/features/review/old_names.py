@@ -24,7 +24,7 @@ _FILE_EXTENSION = re.compile(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css|json|m
 _TESTING = lazy_pattern(
     r"(?i)test|spec|mock|fake|fixture|assert|helper|agents\.md|claude\.md|contributing|rules/"
 )
-_UNPARSED_TEMPLATES = (".cshtml", ".haml", ".jbuilder", ".liquid", ".slim")
+_UNPARSED_TEMPLATES = (".cshtml", ".haml", ".liquid", ".slim")
 _MOST_FILES = 200
 _SHORTEST_WORD = 4
 

@@ -16,8 +16,10 @@ from cadre.features.review.checks.duplicates import duplicates
 from cadre.features.review.checks.missing_tests import missing_tests
 from cadre.features.review.checks.moved_files import moved_files
 from cadre.features.review.checks.related_files import MOST_TO_LOOK_AT, related_files
+from cadre.features.review.checks.removed_attributes import removed_attributes
 from cadre.features.review.checks.removed_exports import removed_exports
 from cadre.features.review.checks.removed_names import removed_names
+from cadre.features.review.checks.removed_packages import removed_packages
 from cadre.features.review.checks.removed_strings import removed_strings
 from cadre.features.review.checks.renamed_headings import renamed_headings
 from cadre.features.review.checks.routes import removed_routes, unknown_routes
@@ -60,7 +62,9 @@ CHECKS = (
         (
             moved_files,
             removed_names,
+            removed_attributes,
             removed_exports,
+            removed_packages,
             unbound_names,
             removed_strings,
             removed_keys,

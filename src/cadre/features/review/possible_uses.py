@@ -43,7 +43,10 @@ def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: 
 def _may_be_the_removed_member(change: Change, user: CodeFile, receiver: str, removal: Removal) -> bool:
     """Whether `receiver.name`, with a receiver of unknown type, can be a use of the removed definition."""
     if not removal.is_member:
-        is_a_library = is_from_a_library(change, user, receiver)
+        # Django hands out the project's own settings as `django.conf.settings`.
+        is_named_after_module = receiver in removal.file.old.path.removesuffix(".py").split("/")[-2:]
+        is_a_proxy = is_named_after_module and receiver == "settings"
+        is_a_library = is_from_a_library(change, user, receiver) and not is_a_proxy
         return user.family in _MODULES_ARE_VALUES and is_compound(removal.name) and not is_a_library
     # Where types are declared, a value of a type that is gone would have to be named somewhere in the file.
     is_owner_gone = removal.owner and not change.graph.modules.definers(removal.owner)

@@ -23,7 +23,8 @@ from cadre.syntax.scoping import is_distinctive
 
 # The ways to declare a variable that the index does not list as definitions.
 _DECLARED_IN_PASSING = {
-    "rust": r"(?m)^ +(static|const) NAME:|\bmod NAME;|\bmacro_rules! \w+ \{\n( .*\n|\n)*? +(async )?fn NAME\b",
+    "rust": r"(?m)^\w+!\(NAME\b|^ +(static|const) NAME:|\bmod NAME;"
+    r"|\bmacro_rules! \w+ \{\n( .*\n|\n)*? +(async )?fn NAME\b",
     "javascript": r"\b(window|globalThis)\.NAME =",
     "shell": r"\bNAME=|\b(for|read( -\w+)*) NAME\b",
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
@@ -81,8 +82,10 @@ def is_declared_in_an_unread_form(change: Change, file: FileChange, name: str) -
 
 def _may_supply(change: Change, line: str, name: str) -> bool:
     """Whether a line in a type's body may give the type a member, as `belongs_to :author` gives it `author_id`."""
-    if macro := re.match(r"\s*(\w+)[ (]+:\w", line):
+    if macro := re.match(r"\s*(\w+)[ (]+(?::\w|(?<=enum )\w+:)", line):
         symbols = () if macro[1].startswith(_CALLBACKS) else re.findall(r":(\w{3,})", line)
+        if macro[1] == "enum":
+            symbols = re.findall(r"\w{3,}", line)[1:]
         if macro[1].startswith("attr_"):
             return name in symbols
         return any(symbol in name for symbol in symbols)
@@ -143,7 +146,12 @@ def _is_local_to_a_method(file: CodeFile, token: int) -> bool:
 def _is_declared_anew(change: Change, removal: Removal) -> bool:
     """Whether the file now sets the member as an attribute, or names it on a new line as a macro's argument."""
     file, added = change.graph.file(removal.file.path), change.added_lines(removal.file.path)
-    names, declaring = file.table, table.DEFINES | table.DECLARES | table.QUOTED
+    # A method that moved to another type is lost to its old type. A field's type may be made up of others.
+    has_moved_out = removal.definition.kind is Kind.METHOD and any(
+        owner.definition.kind in (Kind.CLASS, Kind.STRUCT)
+        for owner in change.graph.modules.types_named(removal.owner, file.family)
+    )
+    names, declaring = file.table, table.DECLARES | table.QUOTED | (0 if has_moved_out else table.DEFINES)
     return any(row.form == Form.ATTRIBUTE for row in names.declarations(removal.name)) or any(
         names.roles[token] & declaring
         and names.line(token) in added

@@ -49,6 +49,11 @@ def parameter_list(signature: str, name: str) -> list[str] | None:
     return parts.parameters if (parts := _split(signature, name)) else None
 
 
+def result_list(signature: str, name: str) -> str:
+    """What follows the parameters of a signature, which in Go is its results."""
+    return parts.after.strip() if (parts := _split(signature, name)) else ""
+
+
 def unclipped(definition: Definition, lines: Sequence[str]) -> Definition:
     """The definition with its whole parameter list, where the index's limit on signatures cut that short."""
     if not definition.signature.endswith("…") or _split(definition.signature, definition.name):

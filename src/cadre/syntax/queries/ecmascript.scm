@@ -192,3 +192,7 @@
 (export_statement "default" @alias value: (_) @value)
 (export_statement (export_clause (export_specifier name: (_) @value alias: (_) @alias)) !source)
 (assignment_expression left: (member_expression) @_exports @alias right: (identifier) @value (#eq? @_exports "module.exports"))
+(assignment_expression
+  left: (member_expression) @_exports
+  right: (object (pair key: (property_identifier) @alias value: (identifier) @value))
+  (#eq? @_exports "module.exports"))

@@ -45,7 +45,7 @@
 (field_pattern name: (shorthand_field_identifier) @member @alias)
 [(call_expression function: (_) @inner) (struct_expression name: (_) @inner) (macro_invocation macro: (_) @inner)] @call
 ; The arguments of a macro are only tokens to the grammar.
-(token_tree [(identifier) (self)] @receiver . ["." "::"] . (identifier) @member)
+(token_tree [(identifier) (self) (crate) (super)] @receiver . ["." "::"] . (identifier) @member)
 (token_tree ["." "::"] . (identifier) @member)
 (token_tree (identifier) @called . (token_tree "("))
 [(generic_function function: (_) @inner) (try_expression (_) @inner) (await_expression (_) @inner)

@@ -1,38 +1,37 @@
-"""Does not fit: a call that the old signature accepted and the new one rejects."""
+"""Does not fit: a use that a definition's old declaration accepted, and its new one rejects."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.quoting import counted, one_line
+from cadre.features.review.arguments import (
+    Call,
+    Signature,
+    count_results,
+    dataclass_signature,
+    objection,
+    read_call,
+    read_signature,
+)
 from cadre.features.review.change import Change, Context, is_compound
 from cadre.features.review.finding import DOES_NOT_FIT, Finding, Location
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.diffs.definitions import ChangeKind
 from cadre.graph.diffs.signatures import parameter_list, unclipped
 from cadre.graph.symbols import Symbol
-from cadre.graph.uses import MOST_FILES, by_name
+from cadre.graph.uses import MOST_FILES, Use, by_name, subtypes
 from cadre.syntax.languages import family
 
 _LONGEST_CALL = 200
 _MEANT_TO_FAIL = lazy_pattern(r"type: ignore\[call-arg|@ts-expect-error")
-_SELF_PARAMETERS = {
-    "python": r"(self|cls)\b",
-    "rust": r"(&('\w+ )?)?(mut )?self\b",
-    "typescript": r"this\b",
-    "csharp": r"this\b",
-}
-_VARIADIC = lazy_pattern(r"^\*(?!\*)\w|\.\.\.|^vararg \w|^params \S+ \w")
-_HAS_DEFAULT = lazy_pattern(r"(?<![=!<>])=(?![=>])|^(\w+ )*[\w$]+\?")
-_KEYWORD_ARGUMENT = {"python": "=(?!=)", "kotlin": r"\s*=(?!=)"} | dict.fromkeys(
-    ("ruby", "php", "csharp", "swift"), ":(?!:)"
-)
-# A spread argument, or the start of an argument whose commas no bracket encloses, such as `lambda a, b: a`.
-_UNCOUNTABLE_ARGUMENT = lazy_pattern(r"^\*|\.\.\.|\blambda \w+$|\w<[\w ]+$|^(move )?\|\w+$|\bfor \w+$")
-_IGNORES_EXTRA_ARGUMENTS = ("php", "javascript")
+# The methods that queue a job, and hand their arguments on to it.
+_QUEUES_A_JOB = lazy_pattern(r"\.(delay|perform_(async|later|now))(?=\()")
+_CALLS_THE_BASE = lazy_pattern(r"(?<![\w.])(super\(\)\.__init__|super|parent::__construct)(?=\((?!\)\.))")
+_IS_A_PROPERTY = lazy_pattern(r"^@(functools\.)?(cached_)?property$|\bget [\w$]+\(")
+_MAY_HOLD_A_FUNCTION = lazy_pattern(r"\bf(unc|n) ?\(|=>|Callable|\bFn|Func|Handler")
 _CHECKED_LANGUAGES = (
     "python",
     "typescript",
@@ -47,128 +46,6 @@ _CHECKED_LANGUAGES = (
 )
 
 
-class Parameter(NamedTuple):
-    name: str
-    is_required: bool
-    is_keyword_only: bool = False
-
-
-class Signature(NamedTuple):
-    parameters: Sequence[Parameter]
-    is_variadic: bool
-    takes_any_keyword: bool
-
-
-class Call(NamedTuple):
-    positional: int
-    keywords: Sequence[str]
-
-
-def _outside_brackets(text: str) -> str:
-    """Replaces each bracketed part of a text by `_`."""
-    replaced = 1
-    while replaced:
-        text, replaced = re.subn(r"[(\[{][^()\[\]{}]*[)\]}]", "_", text)
-    return text
-
-
-def _parameter_name(parameter: str, language: str) -> str:
-    if parameter.startswith("{"):
-        return "{…}"  # An object that is unpacked has no name.
-    declared = re.split(r"=|(?<!:):(?!:)", parameter)[0]
-    words = re.findall(r"[^\W\d]\w*", declared) or [one_line(declared, 30)]
-    return str(words[0] if family(language) in ("go", "swift") else words[-1])
-
-
-def _read_signature(definition: Definition, language: str) -> Signature | None:
-    written = parameter_list(definition.signature, definition.name)
-    if re.search(rf"\b{re.escape(definition.name)}: [^=]*= ", definition.signature):
-        return None  # The declared type of the variable says which arguments may be left out.
-    if "#[cfg(" in definition.signature:
-        return None  # Which parameters there are depends on the build.
-    if language == "ruby" and not re.search(r"\bdef\b", definition.signature):
-        return None  # A macro such as `scope` declares the method, and its brackets hold no parameters.
-    if written is None:
-        is_bare = "(" not in definition.signature and definition.signature.endswith(definition.name)
-        return Signature((), False, False) if language == "ruby" and is_bare else None
-    is_static = "staticmethod" in str(definition.decorators)
-    is_bound = language == "python" and definition.kind is Kind.METHOD and not is_static
-    parameters, is_variadic, takes_any_keyword, is_past_star = [], False, False, False
-    for position, text in enumerate(written):
-        is_self = is_bound or (language in _SELF_PARAMETERS and re.match(_SELF_PARAMETERS[language], text))
-        if text in ("/", "void") or (is_self and not position):
-            continue
-        if text.startswith("**"):
-            takes_any_keyword = True
-        elif text == "*" or _VARIADIC.search(_outside_brackets(text).partition("=")[0]):
-            is_variadic = is_variadic or text != "*" or language == "ruby"
-            is_past_star = language == "python"
-        elif language == "ruby" and (keyword := re.match(r"(\w+):(.*)", text)):
-            parameters.append(Parameter(keyword[1], not keyword[2].strip(), True))
-        elif not (language == "ruby" and text.startswith("&")):
-            is_optional = _HAS_DEFAULT.search(_outside_brackets(text))
-            parameters.append(Parameter(_parameter_name(text, language), not is_optional, is_past_star))
-    return Signature(parameters, is_variadic, takes_any_keyword)
-
-
-def _read_call(code: str, with_strings: str, language: str) -> Call | None:
-    """Counts the arguments in the text after a callee's name. Returns None if they cannot be counted.
-
-    `code` is that text with its strings blanked, and `with_strings` is the same text with them.
-    """
-    opening = re.match(r"(?:(?:::)?<[^()]*>)?\(", code)
-    if not opening:
-        return None
-    arguments, depth, start = list[str](), 0, opening.end()
-    for mark in re.compile(r"[()\[\]{},]").finditer(code, start):
-        if not depth and mark[0] in ",)":
-            argument = code[start : mark.start()].strip()
-            is_ruby_block = language == "ruby" and argument.startswith("&")
-            if with_strings[start : mark.start()].strip() and not is_ruby_block:
-                arguments.append(argument)
-            start = mark.end()
-            if mark[0] == ")":
-                break
-        depth += (mark[0] in "([{") - (mark[0] in ")]}")
-    else:
-        return None
-    has_trailing_block = language in ("kotlin", "swift") and code[start:].lstrip(" ").startswith("{")
-    # In Go, a call that is the only argument may return several values.
-    may_be_several = language == "go" and len(arguments) == 1 and arguments[0].endswith(")")
-    is_uncountable = any(_UNCOUNTABLE_ARGUMENT.search(_outside_brackets(text)) for text in arguments)
-    if has_trailing_block or may_be_several or is_uncountable:
-        return None
-    separator = _KEYWORD_ARGUMENT.get(language)
-    matches = (re.match(rf"(\w+){separator}", text) for text in arguments) if separator else ()
-    keywords = [match[1] for match in matches if match]
-    return Call(len(arguments) - len(keywords), keywords)
-
-
-def _objection(signature: Signature, call: Call, language: str, old_names: Collection[str] = ()) -> str:
-    """Why a signature rejects a call, as the end of a sentence. Empty if the signature accepts the call.
-
-    `old_names` are the parameters that the function had before. A call that is too short lacks a new one, if any.
-    """
-    parameters = signature.parameters
-    by_position = [parameter for parameter in parameters if not parameter.is_keyword_only]
-    keywords = [parameter.name for parameter in parameters if parameter.is_keyword_only or language != "ruby"]
-    if language == "ruby" and call.keywords and not (keywords or signature.takes_any_keyword):
-        call = Call(call.positional + 1, ())  # Without keyword parameters, keywords arrive as one hash.
-    unknown = [keyword for keyword in call.keywords if keyword not in keywords]
-    if unknown and not signature.takes_any_keyword:
-        return f"passes `{unknown[0]}`"
-    accepts_extra = signature.is_variadic or language in _IGNORES_EXTRA_ARGUMENTS
-    if call.positional > len(by_position) and not accepts_extra:
-        return f"passes {counted(call.positional, 'argument')} by position"
-    for parameter in parameters if language != "javascript" else ():
-        is_given_by_position = any(parameter is filled for filled in by_position[: call.positional])
-        if parameter.is_required and parameter.name not in call.keywords and not is_given_by_position:
-            new = (other for other in by_position if other.is_required and other.name not in old_names)
-            is_shifted = parameter.name in old_names and not parameter.is_keyword_only and not call.keywords
-            return f"lacks `{(next(new, parameter) if is_shifted else parameter).name}`"
-    return ""
-
-
 def _passes_it_on(change: Change, method: Symbol, place: Location, column: int) -> bool:
     """Whether a method calls another object's method of the same name, as the wrapper of a library's client does."""
     is_inside = place.path == method.path and method.definition.line <= place.line <= method.definition.end
@@ -176,34 +53,81 @@ def _passes_it_on(change: Change, method: Symbol, place: Location, column: int) 
     return is_inside and before.endswith(".") and not before.endswith(("self.", "this."))
 
 
-def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Location, Call | None]]:
-    callee = change.graph.called_as(target)
-    uses, unread = by_name(change.graph, callee)
+def _sure_uses(change: Change, target: Symbol) -> list[Use]:
+    uses, unread = by_name(change.graph, target)
     if unread:
         change.unfinished.append(
             f"Calls of `{target.definition.qualified}` were looked for in {MOST_FILES:,} files only."
         )
+    return [
+        use
+        for use in uses
+        if use.site.sure and use.column >= 0
+        if change.is_kept_current(use.site.path) and change.can_reach(use.site.path, target.path)
+    ]
+
+
+def _call_at(change: Change, place: Location, column: int, language: str) -> Call | None:
+    """Reads the arguments that start at a column, just after the name of what is called."""
+    code, text = (
+        "\n".join(lines(place.path)[place.line - 1 : place.line + _LONGEST_CALL])[column:]
+        for lines in (change.code_lines, change.uncommented_lines)
+    )
+    is_bare = language == "ruby" and re.match(r" *($|\n|[.)\]},]|%>)", text)
+    return Call(0, ()) if is_bare else read_call(code, text, language)
+
+
+def _queued_calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Location, Call | None]]:
+    """The calls that reach a job through its queue, as `send.delay(user)` and `SendJob.perform_later(user)` do."""
+    is_a_task = any("task" in decorator for decorator in target.definition.decorators)
+    is_a_job = language == "ruby" and target.definition.name == "perform"
+    job = target if is_a_task else change.graph.hierarchy.owner(target) if is_a_job else None
+    for use in _sure_uses(change, job) if job else ():
+        place = Location(use.site.path, use.site.line)
+        if queueing := _QUEUES_A_JOB.match(change.line(place), use.column + len(use.name)):
+            yield place, _call_at(change, place, queueing.end(), language)
+
+
+def _calls_by_subclasses(
+    change: Change, base: Symbol, language: str
+) -> Iterator[tuple[Location, Call | None]]:
+    """The calls of a class's constructor from the constructors of classes that have no other base."""
+    for path, _, subclass, _ in subtypes(change.graph, base).sites:
+        bases = list(change.graph.names.base_tokens(Symbol(path, subclass))) if subclass else []
+        if not subclass or (language in ("python", "ruby") and len(bases) != 1):
+            continue
+        file = change.graph.file(path)
+        for member in file.children(subclass):
+            for number in (
+                range(member.line, member.end + 1) if member.name in file.scoping.constructors else ()
+            ):
+                call = _CALLS_THE_BASE.search(change.code_lines(path)[number - 1])
+                if call and (language != "python" or call[0] != "super"):
+                    yield (
+                        Location(path, number),
+                        _call_at(change, Location(path, number), call.end(), language),
+                    )
+
+
+def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Location, Call | None]]:
+    callee, owner = change.graph.called_as(target), target.definition.parent.rpartition(".")[2]
+    uses = _sure_uses(change, callee)
     for use in uses:
-        path, line = use.site.path, use.site.line
-        is_a_call = use.site.sure and use.kind == "call" and use.column >= 0
-        is_a_call = is_a_call and not _passes_it_on(change, target, Location(path, line), use.column)
+        place, end = Location(use.site.path, use.site.line), use.column + len(use.name)
+        line = change.line(place)
+        # The graph does not take Go's `Chunk[int](rows)` for a call.
+        is_a_call = use.kind == "call" or (language == "go" and line.startswith("[", end))
         # Rust chains many calls on a library's values, whose methods may be named like one of the project's.
-        owner = target.definition.parent.rpartition(".")[2]
-        if language == "rust" and change.line(Location(path, line))[: use.column].strip() == ".":
-            is_a_call = is_a_call and path in change.holders(owner)
-        if is_a_call and change.is_kept_current(path) and change.can_reach(path, target.path):
-            start = use.column + len(use.name)
-            code, text = (
-                "\n".join(lines(path)[line - 1 : line + _LONGEST_CALL])[start:]
-                for lines in (change.code_lines, change.uncommented_lines)
-            )
-            if language == "ruby" and callee != target:
-                # A constructor is called as `Cart.new`. Any other use of the class is no call of it.
-                if not code.startswith(".new"):
-                    continue
-                code, text = code.removeprefix(".new"), text.removeprefix(".new")
-            is_bare = language == "ruby" and re.match(r" *($|\n|[.)\]},]|%>)", text)
-            yield Location(path, line), Call(0, ()) if is_bare else _read_call(code, text, language)
+        if language == "rust" and line[: use.column].strip() == ".":
+            is_a_call = is_a_call and place.path in change.holders(owner)
+        # A constructor is called as `Cart.new`. Any other use of the class is no call of it.
+        if language == "ruby" and callee != target:
+            is_a_call, end = is_a_call and line.startswith(".new", end), end + len(".new")
+        if is_a_call and not _passes_it_on(change, target, place, use.column):
+            yield place, _call_at(change, place, end, language)
+    yield from _queued_calls(change, target, language)
+    if callee != target:
+        yield from _calls_by_subclasses(change, callee, language)
     # Compiled code that never calls a function only registers it, as an interpreter does with its built-ins.
     # The docs then show how the interpreted language calls it.
     if language not in ("go", "rust") or any(use.kind == "call" for use in uses):
@@ -218,7 +142,7 @@ def _calls_in_docs(change: Change, name: str, language: str) -> Iterator[tuple[L
         for mention in change.occurrences(pattern, docs):
             if mention.context is Context.DOC and not change.is_deliberate(mention):
                 code = re.sub(r"([\"']).*?\1", '""', mention.match.string[mention.match.end() :])
-                yield mention.location, _read_call(code, code, language)
+                yield mention.location, read_call(code, code, language)
 
 
 def _overloads(version: Version, qualified: str) -> list[Definition]:
@@ -226,48 +150,143 @@ def _overloads(version: Version, qualified: str) -> list[Definition]:
     return [unclipped(overload, version.lines) for overload in definitions if overload.qualified == qualified]
 
 
-def _finding(change: Change, file: FileChange, new: Definition) -> Finding | None:
-    language = "typescript" if file.language == "tsx" else file.language
+def _language_of(change: Change, file: FileChange) -> str:
     if change.graph.file(file.path).is_embedding:
-        language = "typescript" if 'lang="ts"' in file.new.plain else "javascript"
-    old_overloads, new_overloads = _overloads(file.old, new.qualified), _overloads(file.new, new.qualified)
-    before = [_read_signature(overload, language) for overload in old_overloads]
-    after = [_read_signature(overload, language) for overload in new_overloads]
-    if None in before or None in after or before == after:
-        return None
-    if old_overloads[0].decorators != new_overloads[0].decorators:
-        return None  # A decorator may supply arguments.
-    is_in_an_object = any(owner.kind is Kind.VARIABLE for owner in change.graph.file(file.path).owners(new))
-    old_count, new_count = (len(side[0].parameters) if side[0] else 0 for side in (before, after))
-    if language == "typescript" and is_in_an_object and new_count < old_count:
-        return None  # The method of an object may take fewer parameters than the object's type declares.
-    indexed = [other for other in change.view.definitions(file.path) if other.qualified == new.qualified]
-    old_names = {parameter.name for signature in before if signature for parameter in signature.parameters}
-    rejected: dict[Location, str] = {}
-    for place, call in _calls(change, Symbol(file.path, indexed[0]), language) if indexed else ():
+        return "typescript" if 'lang="ts"' in file.new.plain else "javascript"
+    return "typescript" if file.language == "tsx" else file.language
+
+
+def _indexed(change: Change, file: FileChange, definition: Definition) -> Symbol | None:
+    """The definition as the checkout has it, which may differ from the end of a range of commits."""
+    namesakes = (own for own in change.view.definitions(file.path) if own.qualified == definition.qualified)
+    return next((Symbol(file.path, own) for own in namesakes), None)
+
+
+def _rejections(
+    change: Change, file: FileChange, new: Definition, before: Sequence[Signature], after: Sequence[Signature]
+) -> dict[Location, str]:
+    """Maps each call that an old signature accepted, and that every new one rejects, to the reason."""
+    language, target = _language_of(change, file), _indexed(change, file, new)
+    old_names = {parameter.name for signature in before for parameter in signature.parameters}
+    rejected = {}
+    for place, call in _calls(change, target, language) if target and before != after else ():
         if call and not (_MEANT_TO_FAIL.search(change.line(place)) or change.expects_an_error(place)):
             # If the old signature seems to reject the call too, the call is more likely misread than wrong.
-            was_rejected = all(_objection(signature, call, language) for signature in before if signature)
-            objections = [
-                _objection(signature, call, language, old_names) for signature in after if signature
-            ]
+            was_rejected = all(objection(signature, call, language) for signature in before)
+            objections = [objection(signature, call, language, old_names) for signature in after]
             if not was_rejected and all(objections):
                 rejected[place] = objections[0]
-    if not rejected:
-        return None
-    places = change.in_order(rejected)
+    return rejected
+
+
+def _finding(
+    change: Change, file: FileChange, new: Definition, what: str, reasons: dict[Location, str]
+) -> Iterator[Finding]:
+    if places := change.in_order(reasons):
+        message = f"`{new.qualified}` in {shown(file.path)} {what}, and {reasons[places[0]]}."
+        yield Finding(DOES_NOT_FIT, message, places, cause=file.path)
+
+
+def _unfit_arguments(change: Change, file: FileChange, new: Definition) -> Iterator[Finding]:
+    language = _language_of(change, file)
+    overloads = _overloads(file.old, new.qualified), _overloads(file.new, new.qualified)
+    read = [[read_signature(overload, language) for overload in side] for side in overloads]
+    before, after = (list(filter(None, side)) for side in read)
+    # A decorator may supply arguments.
+    if None in read[0] or None in read[1] or overloads[0][0].decorators != overloads[1][0].decorators:
+        return
+    is_in_an_object = any(owner.kind is Kind.VARIABLE for owner in change.graph.file(file.path).owners(new))
+    if language == "typescript" and is_in_an_object and len(after[0].parameters) < len(before[0].parameters):
+        return  # The method of an object may take fewer parameters than the object's type declares.
     parameters = one_line(", ".join(parameter_list(new.signature, new.name) or ()), 120)
-    message = f"`{new.qualified}` in {shown(file.path)} now takes ({parameters}), and this call {rejected[places[0]]}."
-    return Finding(DOES_NOT_FIT, message, places, cause=file.path)
+    reasons = {
+        place: f"this call {why}" for place, why in _rejections(change, file, new, before, after).items()
+    }
+    yield from _finding(change, file, new, f"now takes ({parameters})", reasons)
+
+
+def _unfit_results(change: Change, file: FileChange, old: Definition, new: Definition) -> Iterator[Finding]:
+    """The assignments in Go that still take as many results as a function used to return."""
+    if old.signature.endswith("…") or new.signature.endswith("…"):
+        return
+    before, after, target = count_results(old), count_results(new), _indexed(change, file, new)
+    reasons = {}
+    for use in _sure_uses(change, target) if target and before != after else ():
+        code = change.code_lines(use.site.path)[use.site.line - 1]
+        targets = re.fullmatch(r"\s*(?:if |var )?([\w.]+(?:, [\w.]+)*) :?= [\w.]*", code[: use.column])
+        is_whole = re.fullmatch(r"\((?:[^()]|\([^()]*\))*\)(;.*| *)", code[use.column + len(use.name) :])
+        if targets and is_whole and targets[1].count(",") + 1 == before:
+            reasons[Location(use.site.path, use.site.line)] = f"this line takes {before}"
+    yield from _finding(change, file, new, f"now returns {counted(after, 'value')}", reasons)
+
+
+def _is_called(definition: Definition) -> bool | None:
+    """Whether a member is used with brackets, as a method is, or without, as a field is. None if either may be."""
+    if any(map(_IS_A_PROPERTY.search, (*definition.decorators, definition.signature))):
+        return None if _MAY_HOLD_A_FUNCTION.search(definition.signature) else False
+    if definition.kind is Kind.METHOD:
+        return None if any(text.startswith("@") for text in definition.decorators) else True
+    is_a_plain_field = definition.kind is Kind.FIELD and "=" not in definition.signature
+    return False if is_a_plain_field and not _MAY_HOLD_A_FUNCTION.search(definition.signature) else None
+
+
+def _unfit_access(change: Change, file: FileChange, old: Definition, new: Definition) -> Iterator[Finding]:
+    """The uses that still call what became a field or a property, or still read what became a method."""
+    was_called, target = _is_called(old), _indexed(change, file, new)
+    # In an interface, `save(): void` and `save: Saver` are the same.
+    is_in_an_interface = any(
+        own.kind in (Kind.INTERFACE, Kind.TYPE) for own in change.graph.file(file.path).owners(new)
+    )
+    if not target or {was_called, _is_called(new)} != {True, False} or is_in_an_interface:
+        return
+    reasons = {
+        place: "this line still calls it" if was_called else "this line still uses it without a call"
+        for use in _sure_uses(change, target)
+        if not change.is_added(place := Location(use.site.path, use.site.line))
+        if change.view.files[place.path].language == file.language
+        if change.line(place).startswith("(", use.column + len(use.name)) == was_called
+    }
+    yield from _finding(
+        change, file, new, "is no longer a method" if was_called else "is now a method", reasons
+    )
+
+
+def _unfit_fields(change: Change, file: FileChange) -> Iterator[Finding]:
+    """The calls of a Python dataclass that lack a new field. `removed_names` reports those that give a lost one."""
+    gaining = {changed.definition.parent for changed in file.definitions if changed.how is ChangeKind.ADDED}
+    for new in file.new.parsed.definitions if file.language == "python" else ():
+        is_plain = (
+            new.decorators in (("@dataclass",), ("@dataclass(frozen=True)",)) and "(" not in new.signature
+        )
+        if is_plain and new.qualified in gaining and _overloads(file.old, new.qualified):
+            members = [
+                [own for own in side.parsed.definitions if own.parent == new.qualified]
+                for side in (file.old, file.new)
+            ]
+            before, after = (
+                dataclass_signature([own for own in side if own.kind is Kind.FIELD]) for side in members
+            )
+            if before and after and not any(own.name == "__init__" for own in members[1]):
+                rejected = _rejections(change, file, new, [before], [after]).items()
+                reasons = {place: f"this call {why}" for place, why in rejected if why.startswith("lacks")}
+                yield from _finding(change, file, new, "has a new field", reasons)
 
 
 def rejected_calls(change: Change) -> Iterator[Finding]:
-    for file in change.files:
-        redeclared = {
-            changed.definition.qualified: changed.definition
+    for file in (file for file in change.files if family(file.language) in _CHECKED_LANGUAGES):
+        yield from _unfit_fields(change, file)
+        edited = (
+            changed
             for changed in file.definitions
-            if changed.how is ChangeKind.SIGNATURE and changed.definition.kind in (Kind.FUNCTION, Kind.METHOD)
-        }
-        for definition in redeclared.values() if family(file.language) in _CHECKED_LANGUAGES else ():
-            if finding := _finding(change, file, definition):
-                yield finding
+            if changed.how in (ChangeKind.SIGNATURE, ChangeKind.CHANGED)
+        )
+        for changed in {changed.definition.qualified: changed for changed in edited}.values():
+            new = changed.definition
+            old, *others = _overloads(file.old, new.qualified)
+            is_single = not others and len(_overloads(file.new, new.qualified)) == 1
+            if is_single and file.language != "ruby":
+                yield from _unfit_access(change, file, old, new)
+            if changed.how is ChangeKind.SIGNATURE and new.kind in (Kind.FUNCTION, Kind.METHOD):
+                yield from _unfit_arguments(change, file, new)
+                if is_single and file.language == "go" and old.kind is new.kind:
+                    yield from _unfit_results(change, file, old, new)

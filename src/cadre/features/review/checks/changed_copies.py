@@ -182,7 +182,7 @@ def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
             continue
         edited, copies = Location(file.path, hunk.added.start), dict(_copies(change, file, hunk, rows))
         unreported = [copy for copy in copies if copy.path not in reported]
-        places = [copy for copy in unreported if edit_fits(change, old, new, edited, copy)]
+        places = [copy for copy in unreported if edit_fits(change, old, new, edited, copy, is_a_copy=True)]
         if places and len(copies) <= _MOST_COPIES:
             reported |= {place.path for place in places}
             message = f"This is a copy of the lines that were changed in {edited}, without the change."

@@ -17,7 +17,7 @@ from cadre.features.review.historical_files import is_written_again
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.links import template_name
-from cadre.syntax.languages import is_code
+from cadre.syntax.languages import is_code, language_of
 from cadre.syntax.roles import is_migration, locale_of
 
 _PACKAGE_FILES = ("index", "__init__", "mod")
@@ -28,6 +28,15 @@ _EXPECTS_ITS_ABSENCE = lazy_pattern(
 _IN_ANY_PROJECT = lazy_pattern(r"docker-compose|\w+-lock\.|\w+\.config\.|[tj]sconfig\.")
 _NAME_PATTERN = lazy_pattern(r"\*\.\w")
 _MOCKED_MODULE = re.compile(r"""\b(?:vi|jest)\.(?:mock|doMock)\(["']([^"']+)""")
+# Commands of Django, pages of Next and SvelteKit, and partials of EJS: a pattern for the path, and one for a use.
+_NAMED_BY_THEIR_PATH = (
+    (r"/management/commands/(\w+)\.py$", r"""(manage\.py |django-admin |call_command\(["'])NAME\b"""),
+    (
+        r"(?:^|/)(?:app|routes)/([\w()/-]*\w)/(?:page\.[jt]sx|\+page\.svelte)$",
+        r"""(href[=:] ?\{?|(goto|push|redirect)\()["'`]/NAME["'`?#]""",
+    ),
+    (r"(?:^|/)views/([\w/-]+)\.ejs$", r"""\binclude\(["'][./]*NAME["']"""),
+)
 _MOST_FILES = 400
 
 
@@ -150,11 +159,22 @@ class _PathMentions:
         for mention in mentions:
             path = mention.location.path
             is_test_string = change.role(path) is Role.TEST and mention.context is Context.STRING
-            is_made_up = is_test_string and "/" not in mention.match.string
+            is_beside_it = basename(dirname(old)) in mention.match.string and old.startswith(
+                f"{dirname(path)}/"
+            )
+            is_made_up = is_test_string and "/" not in mention.match.string and not is_beside_it
+            # TypeScript imports `cart.ts` as `./cart.js`. A broken import is found as such.
+            is_an_import = (
+                not is_folder
+                and is_code(language_of(old, ""))
+                and change.graph.file(path).in_import(mention.location.line)
+            )
             # A tool notes in a language file where it found each text, and will do so again.
             # A list of files to skip does no harm by naming one that is gone.
             is_skipped = _NAME_PATTERN.search(mention.match.string)
-            is_exempt = is_made_up or is_skipped or locale_of(path) or change.is_deliberate(mention)
+            is_exempt = (
+                is_made_up or is_an_import or is_skipped or locale_of(path) or change.is_deliberate(mention)
+            )
             is_named = not is_exempt and self._refers_to(mention, old, is_folder)
             if is_named and (not is_folder or self._means_the_folder(mention, old)):
                 yield mention.location
@@ -171,9 +191,38 @@ def _with_folders(path: str) -> Iterator[str]:
 
 def _template_uses(change: Change, old: str) -> Iterator[Location]:
     for path, request in change.view.asking_for(template_name(old).lower(), ["template"]):
-        is_lost = not change.graph.links.templates(path, request.key)
+        now = change.graph.links.templates(path, request.key)
+        # Rails looks for a partial without a folder only beside the view, and among those of the application.
+        if "/" not in request.key and dirname(path) == dirname(old) and path.endswith(".erb"):
+            now = [other for other in now if dirname(other) == dirname(old) or "/application/" in other]
+        is_lost = not now
         if is_lost and change.earlier.links.templates(path, request.key) == [old]:
             yield Location(path, request.line)
+
+
+def _name_given_by(path: str) -> tuple[str, str]:
+    """The name that a framework derives from a path, and a pattern for its use. Both are empty if it has none."""
+    for path_pattern, use in _NAMED_BY_THEIR_PATH:
+        if match := re.search(path_pattern, path):
+            # A folder in round brackets only groups pages.
+            name = re.sub(r"\([\w-]+\)/", "", match[1])
+            return name, use.replace("NAME", re.escape(name))
+    return "", ""
+
+
+def _uses_of_its_name(change: Change, old: str) -> Iterator[Location]:
+    name, use = _name_given_by(old)
+    if not name or any(
+        _name_given_by(path)[0] == name for path in change.view.files if basename(name) in path
+    ):
+        return
+    # A page with a parameter may now answer at that address.
+    if any(path.startswith(f"{dirname(dirname(old))}/[") for path in change.view.files):
+        return
+    # A new mention, such as a redirect, keeps the name alive.
+    if not any(name in file.new.lines[number - 1] for file in change.files for number in file.added):
+        mentions = change.occurrences(re.compile(use), change.files_with(name))
+        yield from (mention.location for mention in mentions if not change.is_deliberate(mention))
 
 
 def _became_a_template(file: FileChange) -> bool:
@@ -218,6 +267,7 @@ def moved_files(change: Change) -> Iterator[Finding]:
             places += [
                 *(() if is_sample or is_built else mentions.of(old, is_folder=False)),
                 *_template_uses(change, old),
+                *_uses_of_its_name(change, old),
             ]
         # A folder that only lost its last file, or that a generator fills, is still the place for new ones.
         may_return = files[0].status == "deleted" and (len(files) == 1 or is_migration(files[0].path))

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 
 from cadre.base.text.paths import shown
-from cadre.features.review.change import Change
+from cadre.features.review.change import Change, Context
 from cadre.features.review.dangling import dangling_uses
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
+from cadre.features.review.located_mentions import mentions_by_module
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import by_name
 from cadre.syntax.languages import family
+
+_MAY_EXPORT_A_DEFAULT = re.compile(r"\bdefault\b(?!:)|\bexports\b|\bexport =")
 
 
 def _names_no_longer_imported(change: Change, file: FileChange) -> set[str]:
@@ -54,6 +57,37 @@ def _dropped_imports(change: Change, file: FileChange) -> Iterator[Finding]:
                     yield Finding(LEFT_BEHIND, message, places, cause=file.path)
 
 
+def _patched_imports(change: Change, file: FileChange) -> Iterator[Finding]:
+    """Findings for the dropped imports that a test still replaces by their path, as in `patch("shop.rates.get")`."""
+    for name in sorted(_names_no_longer_imported(change, file)) if file.language == "python" else ():
+        strings = (
+            found for found in mentions_by_module(change, file, name) if found.context is Context.STRING
+        )
+        if places := [mention.location for mention in strings]:
+            message = f"{shown(file.path)} no longer imports `{name}`, which is still looked up in it here."
+            yield Finding(LEFT_BEHIND, message, places, cause=file.path)
+
+
+def _lost_default(change: Change, file: FileChange) -> Iterator[Finding]:
+    old, new = ("\n".join(side.code_lines) for side in (file.old, file.new))
+    if (
+        family(file.language) != "typescript"
+        or "export default" not in old
+        or _MAY_EXPORT_A_DEFAULT.search(new)
+    ):
+        return
+    places = [
+        Location(user, imported.line)
+        for user in filter(change.is_kept_current, change.importers(file.path))
+        for imported in change.graph.file(user).imports
+        if "default" in imported.names
+        if change.graph.modules.resolve(user, Binding(imported, "default")) == (file.path,)
+    ]
+    if places and not change.graph.file(file.path).is_embedding:
+        message = f"{shown(file.path)} no longer has a default export, which is still imported here."
+        yield Finding(LEFT_BEHIND, message, change.in_order(places), cause=file.path)
+
+
 def _made_private(change: Change, file: FileChange) -> Iterator[Finding]:
     """Findings for the definitions that lost their `export` or `pub` keyword, and are still imported."""
     # In other languages a private name is a new name, or only a convention.
@@ -81,4 +115,6 @@ def removed_exports(change: Change) -> Iterator[Finding]:
     for file in change.files:
         if file.status == "changed" and file.removed and file.path in change.view.files:
             yield from _dropped_imports(change, file)
+            yield from _patched_imports(change, file)
+            yield from _lost_default(change, file)
             yield from _made_private(change, file)

@@ -17,6 +17,7 @@ from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import dangling_uses, has_auto_imports
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
+from cadre.features.review.framework_uses import framework_uses, routes_to
 from cadre.features.review.historical_files import is_written_again
 from cadre.features.review.interfaces import unmatched_members
 from cadre.features.review.located_mentions import located_mentions
@@ -68,34 +69,11 @@ def _uses_of_the_old_full_name(change: Change, removal: Removal) -> list[Locatio
     return [mention.location for mention in mentions if not change.is_deliberate(mention)]
 
 
-def _routes_to_it(change: Change, removal: Removal) -> Iterator[Location]:
-    """The routes that name a removed action of a controller, as `to: "orders#refund"` and `only: [:refund]` do."""
-    if removal.definition.kind is not Kind.METHOD or not removal.owner.endswith("Controller"):
-        return
-    # Rails shows the template of an action that has no method.
-    template = removal.file.old.path.replace("/controllers/", "/views/").replace(
-        "_controller.rb", f"/{removal.name}."
-    )
-    if removal.file.language == "ruby" and any(path.startswith(template) for path in change.view.files):
-        return
-    for placed in change.graph.links.all("http", True):
-        place = Location(placed[0], placed[1].line)
-        is_named = placed[1].handler.endswith(f"#{removal.name}") and whole_word(removal.name).search(
-            change.line(place)
-        )
-        if (
-            is_named
-            and removal.symbol in change.earlier.handlers(placed)
-            and not change.graph.handlers(placed)
-        ):
-            yield place
-
-
 def left_behind(change: Change, removal: Removal) -> list[Location]:
     """The remaining uses and mentions of a removed definition."""
     if _new_full_name(removal):
         return change.in_order(_uses_of_the_old_full_name(change, removal))
-    places = list(_routes_to_it(change, removal))
+    places = list(routes_to(change, removal))
     if may_still_exist(change, removal):
         return change.in_order(places)
     places += dangling_uses(change, removal.symbol, removal.name)
@@ -108,6 +86,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
             places = [place for place in places if _needs_its_import(change, place.path, removal.name)]
     else:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))
+        places += framework_uses(change, removal)
     places += located_mentions(change, removal, new_path_of(change, removal.definition))
     if removal.definition.kind not in OWNER_KINDS:
         places = [place for place in places if not _names_a_module(change, place, removal.name)]

@@ -3,71 +3,17 @@
 import re
 from collections.abc import Iterator
 from posixpath import basename, dirname
-from typing import NamedTuple
 
 from cadre.base.model import Role
 from cadre.base.text.paths import shown
+from cadre.base.text.terms import words_of
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding
+from cadre.features.review.named_by_string import FLAG, KINDS, QUOTE, VARIABLE, NamedByString
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.syntax.keys import keys_of
 from cadre.syntax.languages import is_code
 
-
-class NamedByString(NamedTuple):
-    """A kind of thing that code declares or reads by a string."""
-
-    noun: str
-    files: str
-    """A pattern for the paths of the files that declare such things. If it is empty, any source file does."""
-    declared: str
-    """A pattern for a line that declares or reads such a thing. The last group that matches is the name."""
-    mentioned: str = r"(?<![\w$-])NAME(?![\w$-])"
-    """A pattern for a mention, in which `NAME` stands for the name."""
-
-
-_QUOTE = "[\"'`]"
-_GO_FILES = r"\.go$"
-_KINDS = (
-    NamedByString(
-        "The environment variable",
-        "",
-        rf"(?i:env)\w*(?:\.\w+|::\w+)?(?:[(\[]\s*{_QUOTE}|\.|:\")([A-Z][A-Z\d_]{{2,}})\b|\$\{{([A-Z][A-Z\d]*_\w+):[-?]",
-        r"(?<![\w-])NAME(?![\w-])",
-    ),
-    NamedByString(
-        "The flag",
-        "",
-        rf"(?i:option|argument|flag|opts\.on|\barg\b|case\b|===?|long:|name:)"
-        rf".{{0,40}}?{_QUOTE}(?:-\w, *)?(--[a-z][\w-]+)"
-        rf"|^\s*{_QUOTE}(--[a-z]\w*-[\w-]+){_QUOTE},$",
-    ),
-    NamedByString(
-        "The flag",
-        _GO_FILES,
-        r"(?i:flags?)(?:\(\))?\.[A-Z]\w*\((?:&[\w.]+, )?\"([a-z][\w-]+)\"",
-        r"(?<![\w-])--?NAME(?![\w-])",
-    ),
-    NamedByString(
-        "The setting",
-        "",
-        rf"\b(?i:\w*(?:config|settings?|cfg|conf|viper))(?:\.\w*(?i:get|fetch|dig)\w*)?[(\[]{_QUOTE}([\w.-]+){_QUOTE}",
-    ),
-    NamedByString("The column", r"(^|/)db/schema\.rb$", r"^\s+t\.(?!index|check)\w+ \"(\w+_\w+)\""),
-    NamedByString(
-        "The column", r"(?i)(^|/)(schema|structure|latest)\.sql$", r"^\s+[`\"]?([a-z]+_\w+)[`\"]? [A-Za-z]"
-    ),
-    NamedByString(
-        "The make target", r"(?i)(^|/)makefile$|\.mk$", r"^([a-z][\w-]*):(?!=)", r"\bmake +NAME(?![\w-])"
-    ),
-    NamedByString(
-        "The script",
-        r"(^|/)package\.json$",
-        r"^\s+\"([a-z][\w:-]*)\": \"(?![\^~\d<>*]|workspace:|npm:|catalog:)",
-        r"\b(?:npm run|(?:yarn|pnpm|bun)(?: run)?) +NAME(?![\w:-])",
-    ),
-)
-_TASKS = ("The make target", "The script")
 _MOST_FILES = 100
 # Code that sets a variable does so for some other program.
 _SETS_A_VARIABLE = re.compile(
@@ -75,13 +21,24 @@ _SETS_A_VARIABLE = re.compile(
 )
 _READ_BY_OTHER_PROGRAMS = re.compile(
     r"(ANTHROPIC|AWS|AZURE|CARGO|DOCKER|GH|GIT|GITHUB|GOOGLE|LC|LD|NODE|NPM|OPENAI|OTEL|PIP|RACK|RAILS|RUST|SSH|SSL|UV|XDG)_"
-    r"|PYTHON|PG[A-Z]|SECRET_KEY_BASE$|\w+_PROXY$|(FORCE|NO)_COLOR$|CLICOLOR"
+    r"|PYTHON|PG[A-Z]|(POSTGRES|MYSQL|MARIADB)_(DB|DATABASE|USER|(ROOT_)?PASSWORD)$"
+    r"|SECRET_KEY_BASE$|\w+_PROXY$|(FORCE|NO)_COLOR$|CLICOLOR"
+)
+# A flag that follows one of these commands is that command's own.
+_OTHER_PROGRAM = re.compile(
+    r"\b(apk|apt(-get)?|curl|git|helm|kubectl|rsync|wget|(docker|podman)( buildx| compose)? build"
+    r"|(npm|pnpm|yarn|pip3?|bundle|poetry|uv) (ci|install|sync)|(cargo|go) (build|install|test))"
+    r"( (?!--? )[^\s|&;`]+)* $"
 )
 
 
 def _may_declare(kind: NamedByString, file: FileChange) -> bool:
     if kind.files:
-        return bool(re.search(kind.files, file.old.path)) and file.role is not Role.TEST
+        is_a_sample = file.role is Role.TEST and "factories" not in kind.files
+        return (
+            bool(re.search(kind.files, file.old.path) and re.search(kind.marker, file.old.plain))
+            and not is_a_sample
+        )
     return file.role is Role.SOURCE and is_code(file.language)
 
 
@@ -101,14 +58,21 @@ def _successor(change: Change, kind: NamedByString, file: FileChange, name: str,
     old_line = file.old.lines[line - 1].strip()
     for new, number in _declared_on(kind, file.new, list(hunk.added)).items():
         is_in_place = new != name and file.new.lines[number - 1].replace(new, name).strip() == old_line
-        if is_in_place and all(change.is_added(mention.location) for mention in _mentions(change, kind, new)):
+        if is_in_place and all(
+            change.is_added(mention.location) for mention in _mentions(change, kind, file, new)
+        ):
             return new
     return ""
 
 
-def _mentions(change: Change, kind: NamedByString, name: str) -> list[Mention]:
-    pattern = re.compile(kind.mentioned.replace("NAME", re.escape(name)))
-    return list(change.occurrences(pattern, change.files_with(name)))
+def _mentions(change: Change, kind: NamedByString, file: FileChange, name: str) -> list[Mention]:
+    searched = name if "NAME" in kind.mentioned else " ".join(words_of(name))
+    mentions = change.occurrences(kind.mention_pattern(name, file.old.path), change.files_with(searched))
+    return [
+        mention
+        for mention in mentions
+        if kind.noun != FLAG or not _OTHER_PROGRAM.search(mention.match.string[: mention.match.start()])
+    ]
 
 
 def _nested_settings(change: Change, name: str) -> Iterator[Mention]:
@@ -135,20 +99,50 @@ def _is_read_by_a_command(change: Change, mention: Mention) -> bool:
     return is_expanded and mention.context is Context.DATA and change.role(path) is Role.CONFIG
 
 
+def _is_declared_elsewhere(change: Change, kind: NamedByString, name: str) -> bool:
+    declarers = (path for path in change.holders(name) if kind.files and re.search(kind.files, path))
+    return any(
+        name in match.groups()
+        for path in declarers
+        for line in change.lines(path)
+        if name in line
+        for match in re.finditer(kind.declared, line)
+    )
+
+
+def _is_kept_as_an_alias(file: FileChange, name: str) -> bool:
+    """Whether a new line of the declaring file has the name as a string, in any of its spellings."""
+    quoted = re.compile(rf"""(?i)["']{"[_-]?".join(words_of(name))}["']""")
+    return any(quoted.search(file.new.lines[number - 1]) for number in file.new.code_line_numbers(file.added))
+
+
+def _may_be_derived(change: Change, name: str) -> bool:
+    """Whether the change added a field or a parameter from which a library can derive the name.
+
+    `dry_run` gives the flag `--dry-run`, and with a prefix the variable `APP_DRY_RUN`.
+    """
+    words = words_of(name)
+    endings = [words, words[1:]] if name.isupper() and len(words) > 2 else [words]
+    return any(
+        words_of(declared) in endings
+        for file in change.files
+        if file.role is Role.SOURCE
+        for number in file.new.code_line_numbers(file.added)
+        for declared in re.findall(
+            r"(?:^\s+(?:pub )?|[(,] ?)(\w+)(?:: | +[a-z*\[].* `)", file.new.lines[number - 1]
+        )
+        if declared != name
+    )
+
+
 def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions: list[Mention]) -> bool:
     """Whether the project still declares or reads the name somewhere, perhaps in another way."""
-    if kind.files and kind.files != _GO_FILES:
+    if kind.noun in (FLAG, VARIABLE) and _may_be_derived(change, name):
+        return True
+    if kind.files and kind.noun != FLAG:
         # A query can give the name to a value that it computes.
-        if any(
-            re.search(r"(?i)\bas $", mention.match.string[: mention.match.start()]) for mention in mentions
-        ):
-            return True
-        declarers = (path for path in change.holders(name) if re.search(kind.files, path))
         return any(
-            name in match.groups()
-            for path in declarers
-            for line in change.lines(path)
-            for match in re.finditer(kind.declared, line)
+            re.search(r"(?i)\bas $", mention.match.string[: mention.match.start()]) for mention in mentions
         )
     read_by_settings = re.compile(
         rf"""(env\((\w+:)*["']?|ENV\[["']|\$\(|process\.env\.){re.escape(name)}\b"""
@@ -163,8 +157,8 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
         if change.role(mention.location.path) is Role.CONFIG or "process.env." not in mention.match.string
     ):
         return True
-    bare = name.lstrip("-").removeprefix("no-")
-    quoted = re.compile(rf"{_QUOTE}-*{re.escape(bare)}{_QUOTE}")
+    bare = (name.replace("_", "-") if kind.noun == FLAG else name).lstrip("-").removeprefix("no-")
+    quoted = re.compile(rf"{QUOTE}-*{re.escape(bare)}{QUOTE}")
     in_source = [path for path in change.files_with(bare) if change.role(path) is Role.SOURCE]
     # A parser of flags or settings may be given the name without its dashes, or as a field.
     return any(change.occurrences(quoted, in_source)) or any(
@@ -182,22 +176,24 @@ def _may_run_in(change: Change, mention: Mention, folder: str) -> bool:
 def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, line: int) -> Finding | None:
     if not kind.files and (len(change.holders(name)) > _MOST_FILES or _READ_BY_OTHER_PROGRAMS.match(name)):
         return None
-    mentions = [*_mentions(change, kind, name), *_nested_settings(change, name)]
+    mentions = [*_mentions(change, kind, file, name), *_nested_settings(change, name)]
     if any(change.is_added(mention.location) and mention.context is not Context.DOC for mention in mentions):
+        return None
+    if not mentions or _is_declared_elsewhere(change, kind, name) or _is_kept_as_an_alias(file, name):
         return None
     successor = _successor(change, kind, file, name, line)
     # A removed flag or variable of one word may be any other program's.
     is_specific = kind.files or is_compound(name)
     # Another command may have a flag of the same name, whereas a variable means one thing in the whole program.
-    may_live_on = not successor or (kind.noun == "The flag" and not is_compound(name))
+    may_live_on = not successor or (kind.noun == FLAG and not is_compound(name))
     if not (successor or is_specific) or (may_live_on and _is_still_declared(change, kind, name, mentions)):
         return None
     assignment = rf"""^\W*{re.escape(name)}["']?\s*[:=]"""
     # A name that is a plain word counts only where it is assigned or quoted.
     if not is_specific and not name.isupper() and not name.startswith("--"):
-        assigned_or_quoted = re.compile(rf"{assignment}|{_QUOTE}{re.escape(name)}{_QUOTE}")
+        assigned_or_quoted = re.compile(rf"{assignment}|{QUOTE}{re.escape(name)}{QUOTE}")
         mentions = [mention for mention in mentions if assigned_or_quoted.search(mention.match.string)]
-    if kind.noun in _TASKS:
+    if kind.is_local:
         mentions = [mention for mention in mentions if _may_run_in(change, mention, dirname(file.path))]
     places = change.in_order(mention.location for mention in mentions if not change.is_deliberate(mention))
     if not places:
@@ -213,7 +209,7 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
 def removed_strings(change: Change) -> Iterator[Finding]:
     reported = set()
     for file in change.files:
-        for kind in (kind for kind in _KINDS if file.removed and _may_declare(kind, file)):
+        for kind in (kind for kind in KINDS if file.removed and _may_declare(kind, file)):
             kept = _declared_on(kind, file.new, file.added)
             for name, line in _declared_on(kind, file.old, file.removed).items():
                 is_candidate = name not in kept and name not in reported

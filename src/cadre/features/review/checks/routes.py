@@ -107,6 +107,8 @@ def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoin
     added_text = " ".join(file.new.lines[number - 1] for number in file.new.code_line_numbers(file.added))
     if route.channel != "http":
         scopes = re.findall(r"""\bscope\b[^=]*?\bas(?::| =>) [:"'](\w+)""", added_text)
+        if _MADE_BY_A_LIBRARY.search(route.key) and re.search(r"\.register\(|[rR]esource\(", added_text):
+            return True
         return route.key in scopes or any(route.key.startswith(f"{scope}_") for scope in scopes)
     # A new last segment such as `/:id?` may be left out.
     optional = {

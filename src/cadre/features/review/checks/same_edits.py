@@ -67,9 +67,10 @@ def _few_places_left(change: Change, edit: RepeatedEdit) -> list[Location]:
     if len(edit.paths) > 1:
         # Whoever edited a file has seen it, and is likely to have left its line on purpose.
         return [place for place in left if place.path not in change.by_path]
-    # Within one file, equal lines are common. Only a replacement in the source, with one line left, stands out.
+    # Within one file, equal lines are common. Only one line that is left in the source stands out,
+    # and only after a replacement or after three additions.
     is_one_source_line = len(left) == 1 and change.role(left[0].path) is Role.SOURCE
-    return left if is_one_source_line and edit.dropped_words else []
+    return left if is_one_source_line and (edit.dropped_words or len(edit.places) > 2) else []
 
 
 def _repeated_edits(change: Change) -> Iterator[RepeatedEdit]:

@@ -17,13 +17,18 @@ from cadre.syntax.languages import is_code
 from cadre.syntax.roles import locale_of
 
 _TRANSLATION = re.compile(
-    r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=)\s*(["'])\.?([\w-][\w.:-]*\w)\1(?!\s*[+.~])"""
+    r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=|\{\{-? *[\w.$]*\bTr? )"""
+    r"""\s*(["'])\.?([\w-][\w.:-]*\w)\1(?!\s*[+.~])"""
 )
 _HAS_A_DEFAULT = re.compile(r"""\s*,\s*["'`]|.*\bdefault|,[^()]*\bdefault""")
 _LONGEST_CALL = 6
 _HAS_A_CONTEXT = re.compile(r""",\s*\{[^{}]*\bcontext: ["'](\w+)""")
 # Laravel writes a package's key as `package::key`, and Rails brings these groups of keys along.
 _FROM_A_LIBRARY = re.compile(r"[\w-]+::|(date|datetime|number|support|time)\.\w+_|errors\.messages\.")
+_OPENS_A_SCOPE = re.compile(r"Translations\(|keyPrefix: ")
+# Paraglide makes a function of each key, and go-i18n takes the key as a field.
+_ASKS_IN_ANOTHER_WAY = re.compile(r"\bm\.\w+\(|\bMessageID: ")
+_MOST_FILES = 400
 _PLURAL = re.compile(r"_(?:zero|one|two|few|many|other|plural)$")
 _NAMESPACE = re.compile(r"^[\w-]+:")
 _KEY_FILE = re.compile(r"\.(json5?|ya?ml|toml|properties|php|[jt]s|ini)$")
@@ -78,7 +83,9 @@ def _requested_keys(version: Version, numbers: Iterable[int]) -> Iterator[tuple[
 
 
 def _uses(change: Change, key: str) -> list[Location]:
-    quoted = re.compile(rf"""(?<=["'`])([\w-]+:)?{re.escape(key)}(?=["'`])""")
+    quoted = re.compile(
+        rf"""(?<=["'`])([\w-]+:)?{re.escape(key)}(?=["'`])|(?<=\bm\.){re.escape(key)}(?=\()|(?<=\.Values\.){re.escape(key)}\b"""
+    )
     paths = [path for path in change.files_with(key) if not _is_catalog(path)]
     return [
         mention.location
@@ -87,6 +94,33 @@ def _uses(change: Change, key: str) -> list[Location]:
         if mention.context in (Context.CODE, Context.STRING)
         or (("." in key or mention.context is Context.DATA) and not change.is_deliberate(mention))
     ]
+
+
+def _uses_in_a_scope(change: Change, key: str) -> Iterator[Location]:
+    """The calls that give only the end of a key, as their file gives its start.
+
+    A Rails view gives the start by its path, and other code by a string, as in `useTranslations("cart")`.
+    """
+    parts = key.split(".")
+    for cut in range(1, len(parts)):
+        start, end = ".".join(parts[:cut]), ".".join(parts[cut:])
+        opens_the_scope = re.compile(
+            rf"""(Translations\(|keyPrefix: |namespace: )["']{re.escape(start)}["']"""
+        )
+        for path in change.files_with(end) if len(change.holders(end)) <= _MOST_FILES else ():
+            is_its_view = (
+                re.sub(r".*?views/|(?<=/)_|\..*", "", path) == start.replace(".", "/") and "views/" in path
+            )
+            if is_its_view or (
+                path in change.holders(parts[0]) and _has_one_scope(change, path, opens_the_scope)
+            ):
+                call = re.compile(rf"""(?<![\w$])t[ (]["']{re.escape("." * is_its_view + end)}["']""")
+                yield from (mention.location for mention in change.occurrences(call, [path]))
+
+
+def _has_one_scope(change: Change, path: str, opening: re.Pattern[str]) -> bool:
+    text = change.text(path)
+    return bool(opening.search(text)) and len(opening.findall(text)) == len(_OPENS_A_SCOPE.findall(text))
 
 
 def _reads_from_catalogs(change: Change, file: FileChange) -> bool:
@@ -173,11 +207,16 @@ def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
             is_lost = not _catalog_entry(change, key, only_english=True)
         else:  # A setting that is only left out has its default.
             is_lost = bool(successor) and not _is_in_other_settings(change, file, key)
-        places = change.in_order(_uses(change, key)) if is_lost else []
+        places = change.in_order([*_uses(change, key), *_uses_in_a_scope(change, key)]) if is_lost else []
         if (
             _is_catalog(file.old.path) and "." not in key
         ):  # A column or a field may be spelled like such a key.
-            places = [place for place in places if _TRANSLATION.search(change.line(place))]
+            lines = {place: change.line(place) for place in places}
+            places = [
+                place
+                for place, line in lines.items()
+                if _TRANSLATION.search(line) or _ASKS_IN_ANOTHER_WAY.search(line)
+            ]
         if places:
             fate = f"was renamed to `{successor}` in" if successor else "was removed from"
             message = f"The key `{key}` {fate} {shown(file.path)}, and is still used here."
@@ -187,7 +226,9 @@ def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
 def removed_keys(change: Change) -> Iterator[Finding]:
     for file in (file for file in change.files if file.removed):
         path, locale = file.old.path, locale_of(file.old.path)
-        is_named_settings = file.role is Role.CONFIG and re.search(r"(?i)config|settings", path)
+        is_named_settings = file.role is Role.CONFIG and re.search(
+            r"(?i)config|settings|(^|/)values\.ya?ml$", path
+        )
         is_settings = is_named_settings or re.search(r"(^|/)[cC]onfig/\w+\.php$", path)
         if _KEY_FILE.search(path) and (locale == "en" or (is_settings and not locale)):
             yield from _removed_from_data(change, file)

@@ -132,6 +132,9 @@ def _dropped_imports(change: Change, file: FileChange) -> Iterator[Finding]:
             or (name.islower() and any(path.endswith("Cargo.toml") for path in change.holders(name)))
         )
         tokens = [] if is_a_crate else _uses_left(change, file, name)
+        # Svelte reads the store `cart` as `$cart`.
+        if new.language == "svelte" and not (new.named(name) or new.table.declarations(name)):
+            tokens = [*tokens, *new.table.tokens_named(f"${name}")]
         if tokens and not _needs_no_import(change, new, name):
             uses[name] = tokens
     if uses:

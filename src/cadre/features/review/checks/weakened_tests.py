@@ -16,12 +16,12 @@ from cadre.graph.diffs.change import FileChange, Version
 # These patterns do not match a skip that has a condition, such as the platform.
 _SKIP_MARK = lazy_pattern(
     r"^\s*(?:@(?:\w+\.)*(?:skip|xfail|expectedFailure|Disabled|Ignore)\b(?!\w)|@(?:\w+\.)*skip[iI]f\(True\b|#\[ignore\b|\[Ignore\b"
-    r"|\[(?:Fact|Theory)\(Skip\b|(?:it|test|describe|suite|context)(?:\.\w+)?\.(?:skip|todo|fixme)\(\s*[\"'`]"
+    r"|\[(?:Fact|Theory)\(Skip\b|(?:it|test|describe|suite|context)(?:\.\w+)?\.(?:skip|todo|fixme)(?:\(\s*[\"'`]|\.each\b)"
     r"|x(?:it|test|describe|context|specify)\b"
-    r"|pytestmark = pytest\.mark\.skip\b)"
+    r"|pytestmark = (?:\[.*)?pytest\.mark\.skip\b)"
 )
 _SKIP_STATEMENT = lazy_pattern(
-    r"^\s*(?:(?:pytest\.(?:skip|xfail)|self\.skipTest|[tb]\.Skip(?:f|Now)?|this\.skip|\$this->markTest(?:Skipped|Incomplete))\("
+    r"^\s*(?:(?:pytest\.(?:skip|xfail)|self\.skipTest|[tb]\.Skip(?:f|Now)?|this\.skip|\$this->markTest(?:Skipped|Incomplete))\(|test\.(?:skip|fixme)\(\)"
     r"|(?:skip|pending)\b(?! *=)(?!.*\b(?:if|unless)\b)|return;?\s*$)"
 )
 _CHECK = lazy_pattern(
@@ -36,7 +36,8 @@ _CHECKS_NOTHING = lazy_pattern(
 
 def _is_test(definition: Definition) -> bool:
     is_named_as_test = any(
-        re.search(r"(?i)^test|tests?$", name) for name in (definition.name, *definition.decorators)
+        re.search(r"(?i)^test|tests?$|^#\[(\w+::)?(rs)?test\b", name)
+        for name in (definition.name, *definition.decorators)
     )
     may_be_test = definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
     return definition.kind is Kind.TEST or (may_be_test and is_named_as_test)
@@ -81,6 +82,13 @@ def _weakened(file: FileChange, removed_names: set[str]) -> Iterator[tuple[str, 
             names = [old_tests[name].name for name in sorted(lost) if old_tests[name].name in text]
             if names or text.startswith("pytestmark"):
                 yield names[0] if names else basename(file.path), "is now skipped", number
+    if (
+        file.status == "changed"
+        and new_tests
+        and 1 in file.added
+        and file.new.lines[0] == "//go:build ignore"
+    ):
+        yield basename(file.path), "is now skipped", 1
 
 
 def weakened_tests(change: Change) -> Iterator[Finding]:
