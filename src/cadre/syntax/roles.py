@@ -23,7 +23,7 @@ _TEST_NAME = lazy_pattern(
     r"^(test_.*|tests\.\w+|conftest\.py|.*[_.-](test|spec|unittest)\.\w+|.*[a-z]Tests?\.\w+)$"
 )
 _EXAMPLE = lazy_pattern(
-    r"(^|/)(examples?|samples?|demos?|tutorials?|galler(y|ies)|\w*bench(es|marks?)?)/", re.I
+    r"(^|/)(examples?|samples?|demos?|tutorials?|galleries|docs?/gallery|\w*bench(es|marks?)?)/", re.I
 )
 _TEMPLATES = lazy_pattern(
     r"(?i)(^|/)(\w*templates?|views?|layouts?|partials?|components?|pages|src)/.*\.(?!ipynb)\w+$"

@@ -112,10 +112,8 @@ def read_call(code: str, with_strings: str, language: str) -> Call | None:
     else:
         return None
     has_trailing_block = language in ("kotlin", "swift") and code[start:].lstrip(" ").startswith("{")
-    # In Go, a call that is the only argument may return several values.
-    may_be_several = language == "go" and len(arguments) == 1 and arguments[0].endswith(")")
     is_uncountable = any(_UNCOUNTABLE_ARGUMENT.search(_outside_brackets(text)) for text in arguments)
-    if has_trailing_block or may_be_several or is_uncountable:
+    if has_trailing_block or is_uncountable:
         return None
     separator = _KEYWORD_ARGUMENT.get(language)
     matches = (re.match(rf"(\w+){separator}", text) for text in arguments) if separator else ()

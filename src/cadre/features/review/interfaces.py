@@ -18,7 +18,10 @@ def _declarations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
     owner_stays = bool(change.graph.modules.types_named(removal.owner, family))
     if owner_stays and all(map(change.graph.hierarchy.is_abstract, namesakes)):
         for declared in namesakes:
-            is_optional = f"{removal.name}?" in declared.definition.signature
+            has_a_default = (
+                change.line(Location(declared.path, declared.definition.end)).rstrip().endswith("}")
+            )
+            is_optional = has_a_default or f"{removal.name}?" in declared.definition.signature
             if not is_optional and earlier.stands_in_for(removal.symbol, declared):
                 yield declared
 

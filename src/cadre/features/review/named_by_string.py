@@ -91,6 +91,12 @@ KINDS = (
         r"(?<![\w.$-])([A-Z]+_)?UPPER(?=[=:`])",
         r"\(BaseSettings\)",
     ),
+    NamedByString(
+        "The feature flag",
+        r"(?i)(^|/)(feature.?)?(flags|features|toggles)\.(json|ya?ml|[jt]s|py)$",
+        r"^\s*[\"']?([a-z]+[_-][\w-]+)[\"']?: (?i:true|false)\b",
+        r"(?<=\([\"':])NAME(?![\w-])",
+    ),
     NamedByString("The setting", r"(^|/)config/.*\.rb$", r"\bconfig\.x\.([\w.]+) = ", r"(?<=\.x\.)NAME\b"),
     NamedByString(
         "The setting",
@@ -140,7 +146,7 @@ KINDS = (
         "The feature",
         r"(^|/)Cargo\.toml$",
         r"^([a-z][\w-]*) = [\[{]",
-        r"(?<=feature = \")NAME(?=\")",
+        r"(?:(?<=feature = \")|(?<=--features[ =]))NAME(?![\w/-])",
         is_local=True,
     ),
     NamedByString(

@@ -20,6 +20,7 @@ from cadre.features.review.checks.removed_attributes import removed_attributes
 from cadre.features.review.checks.removed_exports import removed_exports
 from cadre.features.review.checks.removed_names import removed_names
 from cadre.features.review.checks.removed_packages import removed_packages
+from cadre.features.review.checks.removed_properties import removed_properties
 from cadre.features.review.checks.removed_strings import removed_strings
 from cadre.features.review.checks.renamed_headings import renamed_headings
 from cadre.features.review.checks.routes import removed_routes, unknown_routes
@@ -64,6 +65,7 @@ CHECKS = (
             removed_names,
             removed_attributes,
             removed_exports,
+            removed_properties,
             removed_packages,
             unbound_names,
             removed_strings,

@@ -15,6 +15,8 @@ from cadre.syntax.languages import family, is_code
 from cadre.syntax.roles import is_a_module_of_tests, is_migration
 
 _NOT_NAMED_IN_CODE = (Kind.TEST, Kind.IMPL, Kind.HEADING, Kind.KEY, Kind.BLOCK)
+# In these languages, a type has only the members that it declares or visibly inherits.
+OWNERS_ARE_PLAIN = ("go", "java", "python", "rust")
 _NAME = re.compile(r"[\w$]{2,}[?!]?")
 
 
@@ -107,11 +109,21 @@ def removals_in(file: FileChange) -> list[Removal]:
     removed_lines = set(file.removed)
     # A definition whose own line stays has not gone. The type around it has changed, or a syntax error hides it.
     code = {line.strip() for line in file.new.code_lines}
+    parents = {(definition.name, definition.parent) for definition in file.new.parsed.definitions}
+
+    def has_changed_its_owner(member: Definition) -> bool:
+        has_another = any(name == member.name and parent for name, parent in parents)
+        return member.parent in kept and has_another and file.language in OWNERS_ARE_PLAIN
+
     gone = {
         definition.qualified: definition
         for definition in _usable_by_name(file.old)
         if definition.qualified not in kept
-        and (definition.line in removed_lines or file.old.code_lines[definition.line - 1].strip() not in code)
+        and (
+            definition.line in removed_lines
+            or file.old.code_lines[definition.line - 1].strip() not in code
+            or has_changed_its_owner(definition)
+        )
     }
     return [
         Removal(file, definition) for definition in gone.values() if not _is_only_unread(file, definition)

@@ -27,6 +27,7 @@ _VERSION = re.compile(r"\d\.\d")
 _MANIFESTS = ("go.mod", "package.json", "Cargo.toml", "pyproject.toml", "composer.json", "manifest.json")
 _COMPARED_CHARACTERS = 400
 _MANY_FILES = 4
+_MANY_PLACES = 3
 _FEW_WORDS = 3
 _OPERATORS = ("||", "&&", "+", "=", "?", " or", " and")
 _FEW_OTHER_LINES = 10
@@ -146,7 +147,8 @@ def _is_particular_to_its_file(edit: RepeatedEdit, place: Location) -> bool:
     old, new = edit.old, edit.new
     if place.path not in edit.paths:
         return _VALUE.sub("", old) != _VALUE.sub("", new)
-    return similarity(old, new) < SIMILAR or bool(MARKUP.match(old)) or old.startswith("assert")
+    is_rewritten = similarity(old, new) < SIMILAR and len(edit.places) < _MANY_PLACES
+    return is_rewritten or bool(MARKUP.match(old)) or old.startswith("assert")
 
 
 def is_missed_beside_one_file(change: Change, edit: RepeatedEdit, place: Location) -> bool:

@@ -11,7 +11,7 @@ from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import is_from_a_library
 from cadre.features.review.finding import Location
-from cadre.features.review.removals import Removal
+from cadre.features.review.removals import OWNERS_ARE_PLAIN, Removal
 from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.edges import Graph
@@ -37,11 +37,12 @@ _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)"
     r"|@[oO]verride\b|\boverride\b[^()\n]*\bNAME\b|\) (const )?override\b"
 )
-# A spread, a derive macro, an annotation or a mixin gives a type members that no definition shows.
+# A spread, a derive macro, an annotation, an embedded type or a mixin gives a type members that no definition shows.
 _SUPPLIES_MEMBERS = lazy_pattern(
     r"""(?x) \s* (?: \.\.\.\w
     | \#\[ (?!allow|cfg|doc|inline|must_use|serde|test)
     | @ (?: Builder | Data | Getter | Setter | Value | \w*Constructor | total_ordering ) \b
+    | \*? [a-z]\w* \. [A-Z]\w* \s* (?: `.* )? $
     | (?: extend | include | prepend ) \ + [A-Z]
     )"""
 )
@@ -146,8 +147,8 @@ def _is_local_to_a_method(file: CodeFile, token: int) -> bool:
 def _is_declared_anew(change: Change, removal: Removal) -> bool:
     """Whether the file now sets the member as an attribute, or names it on a new line as a macro's argument."""
     file, added = change.graph.file(removal.file.path), change.added_lines(removal.file.path)
-    # A method that moved to another type is lost to its old type. A field's type may be made up of others.
-    has_moved_out = removal.definition.kind is Kind.METHOD and any(
+    # A member that moved to another type is lost to its old type, unless that type may be made up of others.
+    has_moved_out = (removal.definition.kind is Kind.METHOD or file.language in OWNERS_ARE_PLAIN) and any(
         owner.definition.kind in (Kind.CLASS, Kind.STRUCT)
         for owner in change.graph.modules.types_named(removal.owner, file.family)
     )

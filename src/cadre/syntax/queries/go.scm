@@ -26,6 +26,9 @@
 [(identifier) (type_identifier) (field_identifier) (package_identifier)] @reference
 [(selector_expression operand: (_) @receiver field: (_) @member) (qualified_type package: (_) @receiver name: (_) @member)] @same
 (composite_literal type: (_) @receiver body: (literal_value (keyed_element . (literal_element (identifier) @label))))
+(composite_literal
+  type: [(slice_type element: (_) @receiver) (array_type element: (_) @receiver)]
+  body: (literal_value (literal_element (literal_value (keyed_element . (literal_element (identifier) @label))))))
 (literal_element (literal_value (keyed_element . (literal_element (identifier) @label))))
 (call_expression function: (identifier) @_maker arguments: (argument_list . (_) @inner) (#any-of? @_maker "new" "make" "append")) @same
 [(call_expression function: (_) @inner) (composite_literal type: (_) @inner) (type_conversion_expression type: (_) @inner)] @call

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from posixpath import dirname
 
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.paths import shown
@@ -30,6 +31,7 @@ _MEANT_TO_FAIL = lazy_pattern(r"type: ignore\[call-arg|@ts-expect-error")
 # The methods that queue a job, and hand their arguments on to it.
 _QUEUES_A_JOB = lazy_pattern(r"\.(delay|perform_(async|later|now))(?=\()")
 _CALLS_THE_BASE = lazy_pattern(r"(?<![\w.])(super\(\)\.__init__|super|parent::__construct)(?=\((?!\)\.))")
+_TAKES_THE_RESULT = lazy_pattern(r"\s*((const |let )?[\w{}, ]+ = |(el|\} else )?if (\(?!?|not ))[\w.]*")
 _IS_A_PROPERTY = lazy_pattern(r"^@(functools\.)?(cached_)?property$|\bget [\w$]+\(")
 _MAY_HOLD_A_FUNCTION = lazy_pattern(r"\bf(unc|n) ?\(|=>|Callable|\bFn|Func|Handler")
 _CHECKED_LANGUAGES = (
@@ -74,6 +76,9 @@ def _call_at(change: Change, place: Location, column: int, language: str) -> Cal
         for lines in (change.code_lines, change.uncommented_lines)
     )
     is_bare = language == "ruby" and re.match(r" *($|\n|[.)\]},]|%>)", text)
+    # In Go, a new call that is the only argument may return several values.
+    if language == "go" and change.is_added(place) and re.match(r"\([\w.]+\([^()]*\)\)", code):
+        return None
     return Call(0, ()) if is_bare else read_call(code, text, language)
 
 
@@ -220,6 +225,49 @@ def _unfit_results(change: Change, file: FileChange, old: Definition, new: Defin
     yield from _finding(change, file, new, f"now returns {counted(after, 'value')}", reasons)
 
 
+def _unfit_implementations(
+    change: Change, file: FileChange, old: Definition, new: Definition
+) -> Iterator[Finding]:
+    """The implementations that still have as many parameters as an interface's method used to have."""
+
+    def count(definition: Definition) -> int | None:
+        written = parameter_list(definition.signature, definition.name)
+        return None if written is None else len(written)
+
+    declared, earlier = Symbol(file.old.path, old), change.earlier.hierarchy
+    if count(new) in (None, count(old)) or not earlier.is_abstract(declared):
+        return
+    reasons = {
+        Location(path, kept.line): "this implementation does not"
+        for path, method in earlier.overrides_with_fakes(declared)
+        # In Go, a type of another package may have the same methods by chance.
+        if file.language != "go" or dirname(path) == dirname(file.path) or path in change.holders(old.parent)
+        for kept in change.graph.file(path).named(method.name)
+        if kept.parent == method.parent and kept.kind is Kind.METHOD and count(kept) == count(old) is not None
+    }
+    yield from _finding(change, file, new, f"now takes {counted(count(new) or 0, 'parameter')}", reasons)
+
+
+def _unawaited_calls(change: Change, file: FileChange, old: Definition, new: Definition) -> Iterator[Finding]:
+    """The unchanged calls that use the result of a function which became `async`, while others gained an `await`."""
+    target = _indexed(change, file, new)
+    if not target or "async " in old.signature or "async " not in new.signature:
+        return
+    awaited = re.compile(rf"\bawait [\w.]*\b{re.escape(new.name)}\(")
+    # A function can have returned a promise before it was marked so.
+    was_awaited = any(awaited.search(other.old.plain) for other in change.files)
+    if was_awaited or not any(awaited.search(other.new.plain) for other in change.files):
+        return
+    reasons = {
+        place: "this call does not await it"
+        for use in _sure_uses(change, target)
+        if use.kind == "call" and not change.is_added(place := Location(use.site.path, use.site.line))
+        if _TAKES_THE_RESULT.fullmatch(change.line(place)[: use.column])
+        if ".then(" not in change.graph.statement(*place)
+    }
+    yield from _finding(change, file, new, "is now async", reasons)
+
+
 def _is_called(definition: Definition) -> bool | None:
     """Whether a member is used with brackets, as a method is, or without, as a field is. None if either may be."""
     if any(map(_IS_A_PROPERTY.search, (*definition.decorators, definition.signature))):
@@ -252,13 +300,13 @@ def _unfit_access(change: Change, file: FileChange, old: Definition, new: Defini
 
 
 def _unfit_fields(change: Change, file: FileChange) -> Iterator[Finding]:
-    """The calls of a Python dataclass that lack a new field. `removed_names` reports those that give a lost one."""
-    gaining = {changed.definition.parent for changed in file.definitions if changed.how is ChangeKind.ADDED}
+    """The calls of a Python dataclass that lack a new field, or give a lost one."""
+    edited = {changed.definition.parent for changed in file.definitions}
     for new in file.new.parsed.definitions if file.language == "python" else ():
         is_plain = (
             new.decorators in (("@dataclass",), ("@dataclass(frozen=True)",)) and "(" not in new.signature
         )
-        if is_plain and new.qualified in gaining and _overloads(file.old, new.qualified):
+        if is_plain and new.qualified in edited and _overloads(file.old, new.qualified):
             members = [
                 [own for own in side.parsed.definitions if own.parent == new.qualified]
                 for side in (file.old, file.new)
@@ -268,8 +316,16 @@ def _unfit_fields(change: Change, file: FileChange) -> Iterator[Finding]:
             )
             if before and after and not any(own.name == "__init__" for own in members[1]):
                 rejected = _rejections(change, file, new, [before], [after]).items()
-                reasons = {place: f"this call {why}" for place, why in rejected if why.startswith("lacks")}
-                yield from _finding(change, file, new, "has a new field", reasons)
+                reasons = {place: f"this call {why}" for place, why in rejected}
+                yield from _finding(change, file, new, "has other fields now", reasons)
+
+
+_FURTHER_CHECKS = {
+    "go": (_unfit_results, _unfit_implementations),
+    "rust": (_unfit_implementations,),
+    "python": (_unawaited_calls,),
+    "typescript": (_unawaited_calls,),
+}
 
 
 def rejected_calls(change: Change) -> Iterator[Finding]:
@@ -288,5 +344,6 @@ def rejected_calls(change: Change) -> Iterator[Finding]:
                 yield from _unfit_access(change, file, old, new)
             if changed.how is ChangeKind.SIGNATURE and new.kind in (Kind.FUNCTION, Kind.METHOD):
                 yield from _unfit_arguments(change, file, new)
-                if is_single and file.language == "go" and old.kind is new.kind:
-                    yield from _unfit_results(change, file, old, new)
+                further = _FURTHER_CHECKS.get(family(file.language), ())
+                for check in further if is_single and old.kind is new.kind else ():
+                    yield from check(change, file, old, new)

@@ -11,6 +11,7 @@ from cadre.base.model import Import, Role, Skip
 from cadre.base.text import paths
 from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
+from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.historical_files import is_written_again
@@ -47,6 +48,11 @@ def _module_word(path: str) -> str:
     return basename(folder) if stem in _PACKAGE_FILES or name.endswith(".go") else stem
 
 
+def _may_offer(change: Change, module: str, name: str) -> bool:
+    code = change.graph.modules.code(module)
+    return "::*" in code or bool(whole_word(name).search(code))
+
+
 def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Location]:
     """The imports of one file that led to a path which is gone, and that no longer give what they ask for."""
     modules = change.graph.modules
@@ -58,7 +64,16 @@ def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Locat
                 now = modules.resolve(path, binding)
                 # Without the file `shop/money.py`, `from shop import money` still resolves to the package `shop`.
                 is_package = bool(now) and _module_word(before[0]) == name != _module_word(now[0])
-                if not now or (is_package and not modules.exported(now, name)):
+                # In Rust, a path through a module that is gone resolves to the module above that one.
+                lost = _module_word(before[0])
+                is_on_the_path = path.endswith(".rs") and lost in (*imported.module.split("::"), name)
+                is_cut_short = (
+                    is_on_the_path
+                    and now
+                    and lost != _module_word(now[0])
+                    and not _may_offer(change, now[0], lost)
+                )
+                if not now or is_cut_short or (is_package and not modules.exported(now, name)):
                     yield Location(path, imported.line)
 
 

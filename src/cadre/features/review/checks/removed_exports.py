@@ -1,20 +1,25 @@
 """Left behind: a module no longer offers a name that others still import from it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from cadre.base.text.paths import shown
 from cadre.features.review.change import Change, Context
+from cadre.features.review.checks.unknown_imports import OFFERS_UNSEEN_NAMES
 from cadre.features.review.dangling import dangling_uses
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.located_mentions import mentions_by_module
 from cadre.graph.code_file import Binding
-from cadre.graph.diffs.change import FileChange
+from cadre.graph.diffs.change import FileChange, Version
+from cadre.graph.renames import WORD
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import by_name
 from cadre.syntax.languages import family
 
-_MAY_EXPORT_A_DEFAULT = re.compile(r"\bdefault\b(?!:)|\bexports\b|\bexport =")
+_EXPORT_STATEMENT = re.compile(
+    r"\bexport\s+(?!default\b)(?:\w+\s+)*(?:\{[^}]*\}|\[[^\]]*\]|\*\s*[\w$]*|[\w$]+)"
+)
 
 
 def _names_no_longer_imported(change: Change, file: FileChange) -> set[str]:
@@ -68,34 +73,44 @@ def _patched_imports(change: Change, file: FileChange) -> Iterator[Finding]:
             yield Finding(LEFT_BEHIND, message, places, cause=file.path)
 
 
-def _lost_default(change: Change, file: FileChange) -> Iterator[Finding]:
-    old, new = ("\n".join(side.code_lines) for side in (file.old, file.new))
-    if (
-        family(file.language) != "typescript"
-        or "export default" not in old
-        or _MAY_EXPORT_A_DEFAULT.search(new)
-    ):
+def _exported_names(version: Version) -> set[str]:
+    """The names that a module of JavaScript exports, and a few other words of its export statements."""
+    code = "\n".join(version.code_lines)
+    names = {own.name for own in version.parsed.definitions if own.exported and not own.parent}
+    names.update(*map(WORD.findall, _EXPORT_STATEMENT.findall(code)))
+    return names | ({"default"} if "export default" in code else set())
+
+
+def _lost_exports(change: Change, file: FileChange) -> Iterator[Finding]:
+    """Findings for the names that a module of JavaScript no longer exports, whether or not it still has them."""
+    if family(file.language) != "typescript" or change.graph.file(file.path).is_embedding:
         return
-    places = [
-        Location(user, imported.line)
-        for user in filter(change.is_kept_current, change.importers(file.path))
-        for imported in change.graph.file(user).imports
-        if "default" in imported.names
-        if change.graph.modules.resolve(user, Binding(imported, "default")) == (file.path,)
-    ]
-    if places and not change.graph.file(file.path).is_embedding:
-        message = f"{shown(file.path)} no longer has a default export, which is still imported here."
-        yield Finding(LEFT_BEHIND, message, change.in_order(places), cause=file.path)
+    lost = _exported_names(file.old) - _exported_names(file.new)
+    if not lost or OFFERS_UNSEEN_NAMES.search("\n".join(file.new.code_lines)):
+        return
+    places: dict[str, list[Location]] = defaultdict(list)
+    for user in filter(change.is_kept_current, change.importers(file.path)):
+        for imported in change.graph.file(user).imports:
+            for name in lost.intersection(imported.names):
+                if change.graph.modules.resolve(user, Binding(imported, name)) == (file.path,):
+                    lines = range(imported.line, imported.end + 1)
+                    line = next(
+                        (line for line in lines if name in change.line(Location(user, line))), lines[0]
+                    )
+                    places[name].append(Location(user, line))
+    for name in sorted(places):
+        what = "has a default export" if name == "default" else f"exports `{name}`"
+        message = f"{shown(file.path)} no longer {what}, which is still imported here."
+        yield Finding(LEFT_BEHIND, message, change.in_order(places[name]), cause=file.path)
 
 
 def _made_private(change: Change, file: FileChange) -> Iterator[Finding]:
-    """Findings for the definitions that lost their `export` or `pub` keyword, and are still imported."""
-    # In other languages a private name is a new name, or only a convention.
-    if family(file.language) not in ("typescript", "rust"):
+    """Findings for the definitions of Rust that lost their `pub`, and are still imported."""
+    if file.language != "rust":
         return
     now_private = {old.qualified for old in file.old.parsed.definitions if old.exported and not old.parent}
     now_private -= {new.qualified for new in file.new.parsed.definitions if new.exported}
-    # In Rust, the modules inside a module see its private names.
+    # The modules inside a module see its private names.
     module_prefix = re.sub(r"(mod|lib|main)?\.rs$", "", file.path)
     for definition in change.view.definitions(file.path):
         if definition.qualified in now_private:
@@ -116,5 +131,5 @@ def removed_exports(change: Change) -> Iterator[Finding]:
         if file.status == "changed" and file.removed and file.path in change.view.files:
             yield from _dropped_imports(change, file)
             yield from _patched_imports(change, file)
-            yield from _lost_default(change, file)
+            yield from _lost_exports(change, file)
             yield from _made_private(change, file)

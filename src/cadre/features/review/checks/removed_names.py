@@ -51,6 +51,13 @@ def _names_a_module(change: Change, place: Location, name: str) -> bool:
     return bool(re.search(rf"\b{word}\b", line)) and not in_other_ways
 
 
+def _is_a_built_in_filter(change: Change, place: Location, removal: Removal) -> bool:
+    """Whether a template has the name as a filter, though the removed Python function was never registered as one."""
+    is_in_a_page = place.path.endswith(".html") and removal.file.language == "python"
+    is_a_filter = is_in_a_page and re.search(rf"\| *{re.escape(removal.name)}\b", change.line(place))
+    return bool(is_a_filter) and "filter" not in removal.file.old.plain
+
+
 def _new_full_name(removal: Removal) -> str:
     """The new full name of a Ruby class that only changed its namespace, as in `class Shop::Cart`. Otherwise empty."""
     gone = removal.definition
@@ -90,7 +97,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
     places += located_mentions(change, removal, new_path_of(change, removal.definition))
     if removal.definition.kind not in OWNER_KINDS:
         places = [place for place in places if not _names_a_module(change, place, removal.name)]
-    return change.in_order(places)
+    return change.in_order(place for place in places if not _is_a_built_in_filter(change, place, removal))
 
 
 def _fate(change: Change, removal: Removal) -> str:

@@ -1,5 +1,6 @@
 """Left behind: a dependency was taken out of a manifest and out of some files, and other files still import it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from posixpath import basename, dirname
@@ -29,10 +30,15 @@ def _is_of(imported: Import, package: str) -> bool:
     return f"{module}/".startswith(f"{package.replace('_', '-')}/")
 
 
+def _names(text: str, package: str) -> bool:
+    spelled = "[_-]".join(map(re.escape, re.split("[_-]", package)))
+    return bool(re.search(rf"(?<![\w@/-]){spelled}(?![\w-])", text))
+
+
 def _imports_left(change: Change, manifest: FileChange, package: str) -> list[Location]:
     name = basename(manifest.path)
     # Another manifest may still supply the package, and this one may have it in a table of another shape.
-    if any(basename(path) == name and package in change.text(path) for path in change.holders(package)):
+    if any(basename(path) == name and _names(change.text(path), package) for path in change.holders(package)):
         return []
     return [
         Location(path, imported.line)
@@ -46,11 +52,10 @@ def _imports_left(change: Change, manifest: FileChange, package: str) -> list[Lo
 
 def _is_being_replaced(change: Change, language: str, package: str) -> bool:
     """Whether some code stopped using a package. If none did, the package is likely to come with another one."""
-    words = (package, package.replace("-", "_"))
     return any(
         family(file.language) == language
-        and any(word in file.old.plain for word in words)
-        and not any(word in file.new.plain for word in words)
+        and _names(file.old.plain, package)
+        and not _names(file.new.plain, package)
         for file in change.files
     )
 

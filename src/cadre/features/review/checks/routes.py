@@ -141,10 +141,18 @@ def _is_only_unread(file: FileChange, route: Endpoint, added: Sequence[Endpoint]
 
 def _has_moved_away(change: Change, file: FileChange, route: Endpoint) -> bool:
     """Whether another source file now spells out the path, on a new line that is no request for it."""
-    path_literal = re.compile(rf"""["'`]/{re.escape(route.key).replace(re.escape("*"), "[^/]+")}["'`]""")
+    # The start of the path may have become the prefix under which the other file is mounted.
+    mounts = re.findall(
+        r"""["']/([\w/-]+)["']""", " ".join(file.new.lines[number - 1] for number in file.added)
+    )
+    keys = {route.key, *(route.key.removeprefix(mount).lstrip("/") for mount in mounts)}
+    spelled = "|".join(re.escape(key).replace(re.escape("*"), "[^/]+") for key in keys)
+    path_literal = re.compile(rf"""["'`]/({spelled})["'`]""")
     for other in change.files:
         if other.role is Role.SOURCE and other.path != file.path and route.channel == "http":
-            requests = {request.line for request in change.view.endpoints(other.path) if not request.offers}
+            # With a router of any name, `books.get("/new")` reads like a request.
+            ends = () if "Router(" in other.new.plain else change.view.endpoints(other.path)
+            requests = {request.line for request in ends if not request.offers}
             if any(
                 path_literal.search(other.new.lines[number - 1]) for number in set(other.added) - requests
             ):

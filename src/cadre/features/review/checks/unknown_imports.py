@@ -10,7 +10,7 @@ from cadre.features.review.finding import DOES_NOT_FIT, Finding, Location
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
 
-_OFFERS_UNSEEN_NAMES = re.compile(
+OFFERS_UNSEEN_NAMES = re.compile(
     r"export (type )?\*|export =|import \*|__getattr__|globals\(\)|sys\.modules|\bexports\b"
 )
 
@@ -21,7 +21,7 @@ def surely_lacks(change: Change, module: str, name: str) -> bool:
     if file.is_embedding or change.view.files[module].skip or file.family not in ("python", "typescript"):
         return False
     is_submodule = name in module.rpartition(".")[0].split("/") or module.endswith("__init__.py")
-    return not (is_submodule or _OFFERS_UNSEEN_NAMES.search(text) or whole_word(name).search(text))
+    return not (is_submodule or OFFERS_UNSEEN_NAMES.search(text) or whole_word(name).search(text))
 
 
 def lacking_imports(change: Change, file: FileChange) -> Iterator[tuple[str, str, int]]:

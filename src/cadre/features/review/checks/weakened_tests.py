@@ -82,12 +82,12 @@ def _weakened(file: FileChange, removed_names: set[str]) -> Iterator[tuple[str, 
             names = [old_tests[name].name for name in sorted(lost) if old_tests[name].name in text]
             if names or text.startswith("pytestmark"):
                 yield names[0] if names else basename(file.path), "is now skipped", number
-    if (
-        file.status == "changed"
-        and new_tests
-        and 1 in file.added
-        and file.new.lines[0] == "//go:build ignore"
-    ):
+        # A subtest of Go is a function inside its test.
+        subtest = re.search(r't\.Run\("(.*)", func', "".join(file.new.lines[max(number - 2, 0) : number - 1]))
+        if subtest and number - 1 not in file.added and re.match(r"\s*t\.Skip", text):
+            yield subtest[1], "is now skipped", number
+    is_ignored = file.added[:1] == [1] and file.new.lines[0] == "//go:build ignore"
+    if is_ignored and old_tests:
         yield basename(file.path), "is now skipped", 1
 
 
