@@ -152,9 +152,12 @@ def count_results(definition: Definition) -> int:
     return _outside_brackets(results[1:-1]).count(",") + 1 if results.startswith("(") else int(bool(results))
 
 
-def dataclass_signature(fields: Sequence[Definition]) -> Signature | None:
-    """The parameters that Python makes of a dataclass's fields. None if a field has options."""
-    if any(re.search(r"ClassVar|InitVar|KW_ONLY|init=|kw_only|…$", field.signature) for field in fields):
+def dataclass_signature(members: Sequence[Definition]) -> Signature | None:
+    """The parameters that Python makes of a dataclass's fields. None with a constructor, or a field with options."""
+    fields = [own for own in members if own.kind is Kind.FIELD and re.match(r"\w+ ?:", own.signature)]
+    has_options = any(
+        re.search(r"ClassVar|InitVar|KW_ONLY|init=|kw_only|…$", field.signature) for field in fields
+    )
+    if has_options or any(member.name == "__init__" for member in members):
         return None
-    annotated = (field for field in fields if re.match(r"\w+ ?:", field.signature))
-    return Signature([Parameter(field.name, "=" not in field.signature) for field in annotated], False, False)
+    return Signature([Parameter(field.name, "=" not in field.signature) for field in fields], False, False)

@@ -155,7 +155,9 @@ class Change:
         """The mention's token in its file's table of names. None if the parser saw no name there."""
         file = self.graph.file(mention.location.path)
         tokens = file.tokens_at(mention.location.line, mention.match[0])
-        return next((token for token in tokens if file.table.column(token) == mention.match.start()), None)
+        start = mention.match.start()
+        start -= mention.match.string.endswith("&:", 0, start)  # Ruby's `&:name` calls a method.
+        return next((token for token in tokens if file.table.column(token) == start), None)
 
     def importers(self, *paths: str) -> set[str]:
         return {importer for importer, _ in self.view.edges_to(paths)}

@@ -161,7 +161,9 @@ def _is_a_callback(file: CodeFile, token: int, definer: str) -> bool:
     """Whether a Ruby symbol stands in the body of the class that had the method. Elsewhere it may name anything."""
     line = file.table.line(token)
     is_in_a_method = any(outer.kind in CALLABLE_KINDS and outer.line < line for outer in file.around(line))
-    return file.path == definer and not is_in_a_method
+    # In `State = Struct.new(:name)`, the symbol is given to no macro of the class.
+    starts_with_a_macro = next(file.table.names_on(line, line))[0].islower()
+    return file.path == definer and starts_with_a_macro and not is_in_a_method
 
 
 def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> Iterator[Location]:

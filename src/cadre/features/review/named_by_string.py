@@ -22,6 +22,10 @@ class NamedByString(NamedTuple):
     is_local: bool = False
     """Whether each folder can have its own thing of that name."""
 
+    def as_written(self, name: str) -> str:
+        """A name as users write it, which for a derived flag or command is not as the code declares it."""
+        return "--" * (self.noun == FLAG) + "-".join(words_of(name)) if "KEBAB" in self.mentioned else name
+
     def mention_pattern(self, name: str, path: str) -> re.Pattern[str]:
         words = words_of(name)
         spellings = {

@@ -11,6 +11,7 @@ from cadre.drift.docs.intent import MARK
 from cadre.features.review.change import Change
 from cadre.features.review.checks.calls import rejected_calls
 from cadre.features.review.checks.changed_copies import changed_copies
+from cadre.features.review.checks.changed_forms import changed_forms
 from cadre.features.review.checks.decisions import changed_decisions, forbidden_lines, missing_companions
 from cadre.features.review.checks.duplicates import duplicates
 from cadre.features.review.checks.missing_tests import missing_tests
@@ -74,7 +75,7 @@ CHECKS = (
             renamed_headings,
         ),
     ),
-    Check("does-not-fit", (rejected_calls, unknown_imports, unknown_keys, unknown_routes)),
+    Check("does-not-fit", (rejected_calls, changed_forms, unknown_imports, unknown_keys, unknown_routes)),
     Check("weakened-tests", (weakened_tests,)),
     Check("half-applied", (same_edits, changed_copies)),
     Check("decisions", (changed_decisions,)),

@@ -116,7 +116,10 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     # Where other files reach a test's helper by an import, their uses would have been resolved.
     if is_elsewhere and removal.is_in_a_test and user.scoping.imports_every_name:
         return False
-    if token is None:
+    # In Go's templates, `.Total` after a space is a field of whatever is rendered.
+    if token is None or (
+        user.family == "html" and mention.match.string.endswith('" .', 0, mention.match.start())
+    ):
         return is_compound(removal.name) and not _is_part_of_a_longer_name(mention)
     meaning, roles = change.graph.names.meaning(user, token), user.table.roles[token]
     if meaning.symbols or meaning.modules or is_declared_locally(user, token):

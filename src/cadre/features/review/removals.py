@@ -109,11 +109,10 @@ def removals_in(file: FileChange) -> list[Removal]:
     removed_lines = set(file.removed)
     # A definition whose own line stays has not gone. The type around it has changed, or a syntax error hides it.
     code = {line.strip() for line in file.new.code_lines}
-    parents = {(definition.name, definition.parent) for definition in file.new.parsed.definitions}
+    members = {definition.name for definition in file.new.parsed.definitions if definition.parent}
 
     def has_changed_its_owner(member: Definition) -> bool:
-        has_another = any(name == member.name and parent for name, parent in parents)
-        return member.parent in kept and has_another and file.language in OWNERS_ARE_PLAIN
+        return member.parent in kept and member.name in members and file.language in OWNERS_ARE_PLAIN
 
     gone = {
         definition.qualified: definition

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from cadre.base.model import Definition
-from cadre.base.text.terms import terms
+from cadre.base.text.terms import terms, words_of
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.renames import WORD, renamed_definition, similarity
 
@@ -60,7 +60,21 @@ def _likeness(file: FileChange, gone: Definition, new: Definition) -> float:
 
 def is_surely_a_rename(file: FileChange, gone: Definition, new: Definition) -> bool:
     """Whether a definition and its successor have nearly the same code, or nearly the same name."""
-    return max(_likeness(file, gone, new), _name_similarity(gone, new)) >= _NEARLY_EQUAL
+    is_alike = max(_likeness(file, gone, new), _name_similarity(gone, new)) >= _NEARLY_EQUAL
+    return is_alike and not _is_split(file, gone, new)
+
+
+def _is_split(file: FileChange, gone: Definition, new: Definition) -> bool:
+    """Whether a field gave way to two with longer names, as `name` does to `first_name` and `last_name`."""
+    words = set(words_of(gone.name))
+    if gone.line < gone.end or not words < set(words_of(new.name)):
+        return False
+    beside = (line for line in (new.line - 1, new.line + 1) if line in file.added)
+    return any(
+        words < set(words_of(file.new.lines[line - 1].split()[0]))
+        for line in beside
+        if file.new.lines[line - 1].strip()
+    )
 
 
 def _is_convincing(file: FileChange, gone: Definition, new: Definition) -> bool:

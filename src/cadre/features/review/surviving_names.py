@@ -24,7 +24,7 @@ from cadre.syntax.scoping import is_distinctive
 # The ways to declare a variable that the index does not list as definitions.
 _DECLARED_IN_PASSING = {
     "rust": r"(?m)^\w+!\(NAME\b|^ +(static|const) NAME:|\bmod NAME;"
-    r"|\bmacro_rules! \w+ \{\n( .*\n|\n)*? +(async )?fn NAME\b",
+    r"|\bmacro_rules! \w+ \{\n( .*\n|\n)*? +(pub )?(async )?fn NAME\b",
     "javascript": r"\b(window|globalThis)\.NAME =",
     "shell": r"\bNAME=|\b(for|read( -\w+)*) NAME\b",
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",

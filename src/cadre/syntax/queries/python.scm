@@ -71,6 +71,7 @@
  (list_splat_pattern (identifier) @local) (dictionary_splat_pattern (identifier) @local)]
 (as_pattern_target (tuple (identifier) @local))
 (keyword_pattern . (identifier) @label)
+(dotted_name (identifier) @receiver . (identifier) @member)
 [(global_statement (identifier) @global) (nonlocal_statement (identifier) @global)]
 (assignment left: (attribute object: (identifier) @_own attribute: (_) @attribute) right: (_) @value (#eq? @_own "self"))
 (assignment left: (attribute object: (identifier) @_own attribute: (_) @attribute) type: (_) @annotation (#eq? @_own "self"))

@@ -41,7 +41,7 @@
  (scoped_identifier path: (_) @receiver name: (_) @member)
  (scoped_type_identifier path: (_) @receiver name: (_) @member)] @same
 (struct_expression name: (_) @receiver body: (field_initializer_list (field_initializer field: (_) @label)))
-(field_pattern name: (field_identifier) @member)
+(struct_pattern type: (_) @receiver (field_pattern name: (_) @member))
 (field_pattern name: (shorthand_field_identifier) @member @alias)
 [(call_expression function: (_) @inner) (struct_expression name: (_) @inner) (macro_invocation macro: (_) @inner)] @call
 ; The arguments of a macro are only tokens to the grammar.

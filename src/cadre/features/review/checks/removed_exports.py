@@ -105,12 +105,13 @@ def _lost_exports(change: Change, file: FileChange) -> Iterator[Finding]:
 
 
 def _made_private(change: Change, file: FileChange) -> Iterator[Finding]:
-    """Findings for the definitions of Rust that lost their `pub`, and are still imported."""
-    if file.language != "rust":
+    """Findings for the definitions that lost their `export` or `pub` keyword, and are still imported."""
+    # In other languages a private name is a new name, or only a convention.
+    if family(file.language) not in ("typescript", "rust"):
         return
     now_private = {old.qualified for old in file.old.parsed.definitions if old.exported and not old.parent}
     now_private -= {new.qualified for new in file.new.parsed.definitions if new.exported}
-    # The modules inside a module see its private names.
+    # In Rust, the modules inside a module see its private names.
     module_prefix = re.sub(r"(mod|lib|main)?\.rs$", "", file.path)
     for definition in change.view.definitions(file.path):
         if definition.qualified in now_private:
@@ -131,5 +132,5 @@ def removed_exports(change: Change) -> Iterator[Finding]:
         if file.status == "changed" and file.removed and file.path in change.view.files:
             yield from _dropped_imports(change, file)
             yield from _patched_imports(change, file)
-            yield from _lost_exports(change, file)
             yield from _made_private(change, file)
+            yield from _lost_exports(change, file)

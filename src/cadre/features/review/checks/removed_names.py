@@ -10,6 +10,7 @@ A definition that something else now supplies is left alone (`surviving_names.py
 
 import re
 from collections.abc import Iterator
+from posixpath import dirname
 
 from cadre.base.model import Kind
 from cadre.base.text.paths import shown
@@ -26,6 +27,8 @@ from cadre.features.review.removals import Removal, removals_in
 from cadre.features.review.successors import is_surely_a_rename
 from cadre.features.review.surviving_names import may_still_exist, new_path_of
 from cadre.graph.code_file import OWNER_KINDS
+from cadre.graph.diffs.change import FileChange
+from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import family, is_code
 from cadre.syntax.roles import is_migration
 
@@ -51,11 +54,13 @@ def _names_a_module(change: Change, place: Location, name: str) -> bool:
     return bool(re.search(rf"\b{word}\b", line)) and not in_other_ways
 
 
-def _is_a_built_in_filter(change: Change, place: Location, removal: Removal) -> bool:
-    """Whether a template has the name as a filter, though the removed Python function was never registered as one."""
-    is_in_a_page = place.path.endswith(".html") and removal.file.language == "python"
-    is_a_filter = is_in_a_page and re.search(rf"\| *{re.escape(removal.name)}\b", change.line(place))
-    return bool(is_a_filter) and "filter" not in removal.file.old.plain
+def _is_a_namesake_in_a_template(change: Change, place: Location, removal: Removal) -> bool:
+    """Whether a template's variable or filter only has the name of a Python function that was never given to it."""
+    is_a_function = removal.file.language == "python" and removal.definition.kind is Kind.FUNCTION
+    is_a_name_in_a_page = place.path.endswith(".html") and change.is_named_in_code(place, removal.name)
+    is_called = f"{removal.name}(" in change.line(place)
+    is_given = re.search("filter|register|globals|processor", removal.file.old.plain)
+    return is_a_function and is_a_name_in_a_page and not (is_called or is_given)
 
 
 def _new_full_name(removal: Removal) -> str:
@@ -83,7 +88,8 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
     places = list(routes_to(change, removal))
     if may_still_exist(change, removal):
         return change.in_order(places)
-    places += dangling_uses(change, removal.symbol, removal.name)
+    dangling = dangling_uses(change, removal.symbol, removal.name)
+    places += (place for place in dangling if not _is_a_namesake_in_a_template(change, place, removal))
     if removal.successor:  # In `All = Set.new`, which was `Set = Set.new`, the old name is a library's.
         places = [place for place in places if place != (removal.file.path, removal.successor.line)]
     if _is_defined_elsewhere(change, removal.name):
@@ -97,7 +103,9 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
     places += located_mentions(change, removal, new_path_of(change, removal.definition))
     if removal.definition.kind not in OWNER_KINDS:
         places = [place for place in places if not _names_a_module(change, place, removal.name)]
-    return change.in_order(place for place in places if not _is_a_built_in_filter(change, place, removal))
+    return change.in_order(
+        place for place in places if not _is_a_namesake_in_a_template(change, place, removal)
+    )
 
 
 def _fate(change: Change, removal: Removal) -> str:
@@ -112,8 +120,19 @@ def _fate(change: Change, removal: Removal) -> str:
     return f"was removed from {shown(removal.file.old.path)}{closest}"
 
 
+def _left_in_its_package(change: Change, file: FileChange) -> Iterator[Finding]:
+    """Findings for the names that a file of Go took along to another package."""
+    has_moved = file.language == "go" and dirname(file.old.path) != dirname(file.path)
+    for gone in (own for own in file.old.parsed.definitions if has_moved and not own.parent):
+        if places := change.in_order(dangling_uses(change, Symbol(file.old.path, gone), gone.name)):
+            fate = f"moved from {shown(file.old.path)} to {shown(file.path)}"
+            message = f"`{gone.name}` {fate}, and is still used here."
+            yield Finding(LEFT_BEHIND, message, places, cause=file.path, subject=gone.name)
+
+
 def removed_names(change: Change) -> Iterator[Finding]:
     for file in change.files:
+        yield from _left_in_its_package(change, file)
         for removal in removals_in(file):
             if (places := left_behind(change, removal)) and not is_written_again(change.workspace, [file]):
                 verb = "used" if change.is_named_in_code(places[0], removal.name) else "named"

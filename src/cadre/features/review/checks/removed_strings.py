@@ -110,10 +110,10 @@ def _is_declared_elsewhere(change: Change, kind: NamedByString, name: str) -> bo
     )
 
 
-def _is_kept_as_an_alias(file: FileChange, name: str) -> bool:
-    """Whether a new line of the declaring file has the name as a string, in any of its spellings."""
-    quoted = re.compile(rf"""(?i)["']{"[_-]?".join(words_of(name))}["']""")
-    return any(quoted.search(file.new.lines[number - 1]) for number in file.new.code_line_numbers(file.added))
+def _may_be_kept(file: FileChange, name: str) -> bool:
+    """Whether a new line of the declaring file has the name as a string, or takes in the fields of another type."""
+    kept = re.compile(rf"""(?i)["']{"[_-]?".join(words_of(name))}["']|\(flatten\b|,(inline|squash)\b""")
+    return any(kept.search(file.new.lines[number - 1]) for number in file.new.code_line_numbers(file.added))
 
 
 def _may_be_derived(change: Change, name: str) -> bool:
@@ -179,7 +179,7 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     mentions = [*_mentions(change, kind, file, name), *_nested_settings(change, name)]
     if any(change.is_added(mention.location) and mention.context is not Context.DOC for mention in mentions):
         return None
-    if not mentions or _is_declared_elsewhere(change, kind, name) or _is_kept_as_an_alias(file, name):
+    if not mentions or _is_declared_elsewhere(change, kind, name) or _may_be_kept(file, name):
         return None
     successor = _successor(change, kind, file, name, line)
     # A removed flag or variable of one word may be any other program's.
@@ -198,7 +198,8 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     places = change.in_order(mention.location for mention in mentions if not change.is_deliberate(mention))
     if not places:
         return None
-    fate = f"was renamed to `{successor}` in" if successor else "was removed from"
+    fate = f"was renamed to `{kind.as_written(successor)}` in" if successor else "was removed from"
+    name = kind.as_written(name)
     is_set = change.role(places[0].path) is Role.CONFIG and re.search(assignment, change.line(places[0]))
     message = (
         f"{kind.noun} `{name}` {fate} {shown(file.path)}, and is still {'set' if is_set else 'named'} here."

@@ -17,6 +17,7 @@ from cadre.graph.diffs.change import FileChange, Version
 _SKIP_MARK = lazy_pattern(
     r"^\s*(?:@(?:\w+\.)*(?:skip|xfail|expectedFailure|Disabled|Ignore)\b(?!\w)|@(?:\w+\.)*skip[iI]f\(True\b|#\[ignore\b|\[Ignore\b"
     r"|\[(?:Fact|Theory)\(Skip\b|(?:it|test|describe|suite|context)(?:\.\w+)?\.(?:skip|todo|fixme)(?:\(\s*[\"'`]|\.each\b)"
+    r"|(?:it|test|describe)\(.*, \{ skip: (?:true|[\"'`])"
     r"|x(?:it|test|describe|context|specify)\b"
     r"|pytestmark = (?:\[.*)?pytest\.mark\.skip\b)"
 )
@@ -40,7 +41,8 @@ def _is_test(definition: Definition) -> bool:
         for name in (definition.name, *definition.decorators)
     )
     may_be_test = definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
-    return definition.kind is Kind.TEST or (may_be_test and is_named_as_test)
+    sets_up_tests = definition.kind is Kind.METHOD and definition.name in ("setup", "setUp")
+    return definition.kind is Kind.TEST or sets_up_tests or (may_be_test and is_named_as_test)
 
 
 def _body(version: Version, test: Definition) -> list[tuple[int, str]]:
@@ -72,8 +74,12 @@ def _weakened(file: FileChange, removed_names: set[str]) -> Iterator[tuple[str, 
         if not old or removed_names & set(WORD.findall("\n".join(file.old.lines[old.line : old.end]))):
             continue
         if (line := _skipping_line(file.new, test)) in file.added and not _skipping_line(file.old, old):
-            yield test.name, "is now skipped", line
-        elif _checks_nothing(file.new, test) and not _checks_nothing(file.old, old):
+            yield test.parent if test.name.lower() == "setup" else test.name, "is now skipped", line
+        elif (
+            test.name.lower() != "setup"
+            and _checks_nothing(file.new, test)
+            and not _checks_nothing(file.old, old)
+        ):
             yield test.name, "no longer checks anything", test.line
     # A test marked with `xit` or the like is no longer parsed as a test, and `pytestmark` skips a whole file.
     lost = old_tests.keys() - {test.qualified for test in new_tests}
