@@ -53,6 +53,9 @@ _C_MACROS = (
 )
 # A primary constructor on a line of its own (an indented one shows by its `val` that it is no secondary one),
 # the keyword of an annotation class, and an annotation on an accessor.
+# Macros that only wrap ordinary items, to put them behind a feature or to pin them. Without its name, such a macro
+# reads as a block, and the items in it as definitions.
+_RUST_WRAPPERS = r"(?m)^(cfg_(?!if!)\w+|feature|pin_project)!(?= \{$)"
 _KOTLIN_WRAPPED = (
     r"(?<=\n)(?: {1,40}(?=[@\w ]{0,60}constructor\([^()]{0,200}\bva[lr] ))?"
     r"(?:@?\w+ ){0,5}constructor\((?:[^()]|\([^()]{0,200}\)){0,2000}\)"
@@ -101,7 +104,7 @@ LANGUAGES = {
         ),
         _ecmascript("tsx", ".tsx", "typescript:language_tsx", "ecmascript typescript jsx"),
         Language("go", ".go", "go", private=r"\b[a-z_]\w*$"),
-        Language("rust", ".rs", "rust", public=r"\b(pub|impl|macro_export)\b"),
+        Language("rust", ".rs", "rust", public=r"\b(pub|impl|macro_export)\b", misread=_RUST_WRAPPERS),
         Language("java", ".java", "java", public=r"\b(public|protected)\s", private=r"\bprivate\s"),
         Language(
             "csharp",

@@ -1,4 +1,4 @@
-"""The review of small changes to applications in five languages. The changes are in the folder `changes`.
+"""The review of small changes to applications. The changes are in the folder `changes`.
 
 A case starts with `=== name`. `expect:` lists every place of the certain findings, and `why:` gives the reason. Then
 come the committed files, each under `--- before PATH`, and the change, under `--- after PATH` and `--- delete PATH`.

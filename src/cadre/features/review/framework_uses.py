@@ -92,8 +92,22 @@ def _queries_of_a_field(change: Change, removal: Removal) -> Iterator[Location]:
             yield mention.location
 
 
+def _runs_of_a_test(change: Change, removal: Removal) -> Iterator[Location]:
+    """The commands that pick a test of Go by its name. They pass without running anything."""
+    picks_it = re.compile(rf"-(run|fuzz|bench)[= ]\W*{re.escape(removal.name)}\b")
+    # The argument is a pattern, which may also match the start of a new name.
+    if not (removal.successor and removal.successor.name.startswith(removal.name)):
+        mentions = change.occurrences(picks_it, change.files_with(removal.name))
+        yield from (mention.location for mention in mentions if not change.is_deliberate(mention))
+
+
+_SEARCHES_BY_LANGUAGE = {
+    "python": (_requests_for_a_fixture, _links_to_a_view, _queries_of_a_field),
+    "go": (_runs_of_a_test,),
+}
+
+
 def framework_uses(change: Change, removal: Removal) -> list[Location]:
     """Call this only if nothing else has the removed name."""
-    searches = (_requests_for_a_fixture, _links_to_a_view, _queries_of_a_field)
-    is_python = removal.file.language == "python"
-    return [place for search in searches if is_python for place in search(change, removal)]
+    searches = _SEARCHES_BY_LANGUAGE.get(removal.file.language, ())
+    return [place for search in searches for place in search(change, removal)]

@@ -9,7 +9,7 @@ from posixpath import basename, dirname
 
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
-from cadre.features.review.checks.unknown_imports import surely_lacks
+from cadre.features.review.checks.unknown_imports import OFFERS_UNSEEN_NAMES
 from cadre.features.review.finding import Location
 from cadre.features.review.removals import Removal
 from cadre.graph.diffs.change import FileChange
@@ -66,7 +66,15 @@ def mentions_by_module(change: Change, file: FileChange, name: str) -> Iterator[
         is_kept = any(beside)
     elif file.language == "python" and folders and file.status == "changed":
         word, pattern = stem, rf"(?<!\w){re.escape(f'{folders[-1]}.{stem}')}[.:]{re.escape(name)}\b"
-        is_kept = not surely_lacks(change, file.path, name)
+        new = change.graph.file(file.path)
+        is_declared = (
+            new.named(name)
+            or name in new.bindings
+            or any(row.first < 0 for row in new.table.declarations(name))
+        )
+        is_kept = bool(
+            is_declared or file.path.endswith("__init__.py") or OFFERS_UNSEEN_NAMES.search(file.new.plain)
+        )
     else:
         return
     paths = sorted(filter(change.is_kept_current, change.holders(word) & change.holders(name)))

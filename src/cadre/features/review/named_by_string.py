@@ -21,6 +21,8 @@ class NamedByString(NamedTuple):
     """A pattern that the declaring file must contain."""
     is_local: bool = False
     """Whether each folder can have its own thing of that name."""
+    only_if_renamed: bool = False
+    """Whether the name can live on once its declaration is removed, as the key of another service's data does."""
 
     def as_written(self, name: str) -> str:
         """A name as users write it, which for a derived flag or command is not as the code declares it."""
@@ -88,6 +90,7 @@ KINDS = (
     NamedByString(
         "The setting", GO_FILES, r"\b(?:yaml|toml|mapstructure|koanf):\"([a-z]+[A-Z_-][\w-]+)", _AS_A_KEY
     ),
+    NamedByString("The key", GO_FILES, r"\bjson:\"([a-z]+[A-Z_]\w+)", _AS_A_KEY, only_if_renamed=True),
     NamedByString(
         "The setting",
         _PYTHON_FILES,
@@ -105,7 +108,8 @@ KINDS = (
     NamedByString(
         "The setting",
         "",
-        rf"\b(?i:\w*(?:config|settings?|cfg|conf|viper))(?:\.\w*(?i:get|fetch|dig)\w*)?[(\[]{QUOTE}([\w.-]+){QUOTE}",
+        rf"\b(?i:\w*(?:config|settings?|cfg|conf|viper))(?:\.\w*(?i:get|fetch|dig)\w*)?(?:\[\"\w+\"\])*"
+        rf"[(\[]{QUOTE}([\w.-]+){QUOTE}",
     ),
     NamedByString("The column", r"(^|/)db/schema\.rb$", r"^\s+t\.(?!index|check)\w+ \"(\w+_\w+)\""),
     NamedByString(
@@ -150,7 +154,7 @@ KINDS = (
         "The feature",
         r"(^|/)Cargo\.toml$",
         r"^([a-z][\w-]*) = [\[{]",
-        r"(?:(?<=feature = \")|(?<=--features[ =]))NAME(?![\w/-])",
+        r"(?:(?<=feature = \")|--features[ =]\"?(?:[\w/-]+,)*)NAME(?![\w/-])",
         is_local=True,
     ),
     NamedByString(
@@ -158,6 +162,12 @@ KINDS = (
         r"(^|/)(docker-)?compose[\w.-]*\.ya?ml$",
         r"^  ([a-z][\w-]*):$",
         r"compose (?:-f \S+ )*(?:exec|logs|restart|run)(?: -[\w-]+)* NAME(?![\w-])",
+    ),
+    NamedByString(
+        "The command", r"\.php$", r"\$signature = [\"'](\w[\w-]*:[\w:-]+)", r"(?<![\w:-])NAME(?![\w:-])"
+    ),
+    NamedByString(
+        "The string", r"/values/strings\.xml$", r"<string name=\"(\w+)", r"(?:R\.string\.|@string/)NAME\b"
     ),
     NamedByString("The rake task", r"\.rake$", r"^\s+task[ (]:?(\w+)", r"(?<![\w:])STEM:NAME(?![\w:])"),
     NamedByString(

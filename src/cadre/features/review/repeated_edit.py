@@ -148,7 +148,10 @@ def _is_particular_to_its_file(edit: RepeatedEdit, place: Location) -> bool:
     if place.path not in edit.paths:
         return _VALUE.sub("", old) != _VALUE.sub("", new)
     is_rewritten = similarity(old, new) < SIMILAR and len(edit.places) < _MANY_PLACES
-    return is_rewritten or bool(MARKUP.match(old)) or old.startswith("assert")
+    # Each assertion expects its own result, and each method takes the kind of lock that it needs.
+    return (
+        is_rewritten or bool(MARKUP.match(old)) or old.startswith("assert") or old.lower().endswith("lock()")
+    )
 
 
 def is_missed_beside_one_file(change: Change, edit: RepeatedEdit, place: Location) -> bool:

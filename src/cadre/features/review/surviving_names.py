@@ -249,6 +249,19 @@ def _has_its_members_inferred(change: Change, removal: Removal) -> bool:
     )
 
 
+def _is_supplied_from_outside(change: Change, removal: Removal) -> bool:
+    """Whether a method became an extension of its type, or a getter of Java became a property of Kotlin."""
+    if family(removal.file.language) not in ("csharp", "java", "swift"):
+        return False
+    name, owner = re.escape(removal.name), re.escape(removal.owner)
+    field = re.sub("^(get|set)", "", name)
+    extends = rf"\b{name}(<.*>)?\(this {owner}\b|\bfun .*{owner}\.{name}\(|\bextension {owner}\b"
+    supplies = rf"{extends}|\bva[lr] (?i:{field}):"
+    return any(
+        re.search(supplies, file.new.lines[number - 1]) for file in change.files for number in file.added
+    )
+
+
 def may_still_exist(change: Change, removal: Removal) -> bool:
     """Whether the name may still work though its definition is gone."""
     file = change.graph.file(removal.file.path)
@@ -292,6 +305,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
         or (removal.name in _DERIVED_METHODS and "#[derive(" in removal.file.new.plain)
         or _has_its_type_from_a_library(change, removal)
         or _has_its_members_inferred(change, removal)
+        or _is_supplied_from_outside(change, removal)
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)

@@ -21,6 +21,7 @@ from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.signatures import parameter_list
 from cadre.graph.symbols import Symbol
 from cadre.graph.uses import subtypes
+from cadre.syntax.languages import family
 
 _LONGEST_CALL = 200
 _MEANT_TO_FAIL = lazy_pattern(r"type: ignore\[call-arg|@ts-expect-error")
@@ -184,9 +185,22 @@ def _calls_of_a_dataclass(change: Change, edited: Redeclaration) -> Iterator[Fin
         )
 
 
+def _has_only_a_primary_constructor(edited: Redeclaration) -> bool:
+    """Whether a class lists its parameters after its name, as a record does, and has no other constructor."""
+    name, text = edited.new.name, edited.file.new.plain
+    is_a_record = edited.new.kind is Kind.CLASS and family(edited.file.language) in ("csharp", "java")
+    has_parameters = all(f" {name}(" in definition.signature for definition in (edited.old, edited.new))
+    return (
+        is_a_record
+        and has_parameters
+        and not re.search(rf"\bconstructor\(|\b(public|internal) {name}\(|\bthis\(", text)
+    )
+
+
 def rejected_calls(change: Change) -> Iterator[Finding]:
     for edited in change.once(redeclarations):
-        if edited.has_a_new_signature and edited.new.kind in (Kind.FUNCTION, Kind.METHOD):
+        is_called = edited.new.kind in (Kind.FUNCTION, Kind.METHOD) or _has_only_a_primary_constructor(edited)
+        if edited.has_a_new_signature and is_called:
             yield from _calls_of_a_function(change, edited)
         elif edited.new.decorators in (("@dataclass",), ("@dataclass(frozen=True)",)):
             yield from _calls_of_a_dataclass(change, edited)

@@ -29,13 +29,15 @@ _EXPECTS_ITS_ABSENCE = lazy_pattern(
 _IN_ANY_PROJECT = lazy_pattern(r"docker-compose|\w+-lock\.|\w+\.config\.|[tj]sconfig\.")
 _NAME_PATTERN = lazy_pattern(r"\*\.\w")
 _MOCKED_MODULE = re.compile(r"""\b(?:vi|jest)\.(?:mock|doMock)\(["']([^"']+)""")
-# Commands of Django, pages of Next and SvelteKit, and partials of EJS: a pattern for the path, and one for a use.
+# Commands of Django, pages of Next and SvelteKit, examples of Cargo and partials of EJS. Each has a pattern for its
+# path, and one for a use.
 _NAMED_BY_THEIR_PATH = (
     (r"/management/commands/(\w+)\.py$", r"""(manage\.py |django-admin |call_command\(["'])NAME\b"""),
     (
         r"(?:^|/)(?:app|routes)/([\w()/-]*\w)/(?:page\.[jt]sx|\+page\.svelte)$",
         r"""(href[=:] ?\{?|(goto|push|redirect)\()["'`]/NAME["'`?#]""",
     ),
+    (r"(?:^|/)examples/([\w-]+)(?:/main)?\.rs$", r"--example[ =]NAME(?![\w-])"),
     (r"(?:^|/)views/([\w/-]+)\.ejs$", r"""\binclude\(["'][./]*NAME["']"""),
 )
 _MOST_FILES = 400

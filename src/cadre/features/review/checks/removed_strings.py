@@ -39,7 +39,8 @@ def _may_declare(kind: NamedByString, file: FileChange) -> bool:
             bool(re.search(kind.files, file.old.path) and re.search(kind.marker, file.old.plain))
             and not is_a_sample
         )
-    return file.role is Role.SOURCE and is_code(file.language)
+    has_embedded_ruby = file.role is Role.CONFIG and "<%=" in file.old.plain
+    return (file.role is Role.SOURCE and is_code(file.language)) or has_embedded_ruby
 
 
 def _declared_on(kind: NamedByString, version: Version, numbers: list[int]) -> dict[str, int]:
@@ -159,6 +160,8 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
         return True
     bare = (name.replace("_", "-") if kind.noun == FLAG else name).lstrip("-").removeprefix("no-")
     quoted = re.compile(rf"{QUOTE}-*{re.escape(bare)}{QUOTE}")
+    if any(mention.match[0].endswith(f'("{name}"') for mention in mentions):
+        return False  # Go code asks its parser for a flag that no line declares.
     in_source = [path for path in change.files_with(bare) if change.role(path) is Role.SOURCE]
     # A parser of flags or settings may be given the name without its dashes, or as a field.
     return any(change.occurrences(quoted, in_source)) or any(
@@ -186,7 +189,9 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     is_specific = kind.files or is_compound(name)
     # Another command may have a flag of the same name, whereas a variable means one thing in the whole program.
     may_live_on = not successor or (kind.noun == FLAG and not is_compound(name))
-    if not (successor or is_specific) or (may_live_on and _is_still_declared(change, kind, name, mentions)):
+    if not (successor or (is_specific and not kind.only_if_renamed)) or (
+        may_live_on and _is_still_declared(change, kind, name, mentions)
+    ):
         return None
     assignment = rf"""^\W*{re.escape(name)}["']?\s*[:=]"""
     # A name that is a plain word counts only where it is assigned or quoted.

@@ -107,6 +107,8 @@ def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoin
     added_text = " ".join(file.new.lines[number - 1] for number in file.new.code_line_numbers(file.added))
     if route.channel != "http":
         scopes = re.findall(r"""\bscope\b[^=]*?\bas(?::| =>) [:"'](\w+)""", added_text)
+        if any(new.key.endswith(".") and route.key.startswith(new.key) for new in added):
+            return True  # Laravel puts the name of a group before those of its routes.
         if _MADE_BY_A_LIBRARY.search(route.key) and re.search(r"\.register\(|[rR]esource\(", added_text):
             return True
         return route.key in scopes or any(route.key.startswith(f"{scope}_") for scope in scopes)
@@ -227,6 +229,14 @@ def _may_be_nested(change: Change, path: str, request: Endpoint) -> bool:
     return change.graph.file(path).family == "ruby" and any(change.occurrences(action, route_files))
 
 
+def _is_in_a_foreign_namespace(change: Change, line: str, request: Endpoint) -> bool:
+    """Whether a route's name follows a namespace, as in `admin:index`, that no `app_name` of the project declares."""
+    if not (namespace := re.search(rf"([\w-]*):{re.escape(request.key)}", line)):
+        return False
+    declared = re.compile(rf"""^app_name = ["']{namespace[1]}["']""", re.MULTILINE)
+    return not any(declared.search(change.text(path)) for path in change.holders("app_name"))
+
+
 def _is_for_this_project(change: Change, path: str, request: Endpoint) -> bool:
     """Whether a request seems meant for a route of this project, and not for another server or a library."""
     links, line = change.graph.links, change.line(Location(path, request.line))
@@ -237,7 +247,7 @@ def _is_for_this_project(change: Change, path: str, request: Endpoint) -> bool:
         siblings = [other for other in in_file if other.key.partition("/")[0] == prefix]
         is_known_prefix = is_declared or any(_is_answered(change, sibling) for sibling in siblings)
         return is_known_prefix and "://" not in line and prefix != "*"
-    if request.key and (f":{request.key}" in line or not links.all("route", _ROUTES)):
+    if request.key and (_is_in_a_foreign_namespace(change, line, request) or not links.all("route", _ROUTES)):
         return False
     if change.graph.file(path).family == "ruby" and (not _LINK.search(line) or _ASSET_HELPER.search(line)):
         return False

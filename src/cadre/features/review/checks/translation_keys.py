@@ -17,7 +17,8 @@ from cadre.syntax.languages import is_code
 from cadre.syntax.roles import locale_of
 
 _TRANSLATION = re.compile(
-    r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=|\{\{-? *[\w.$]*\bTr? )"""
+    r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=|\.Tr?\((?:[\w.]+, )?"""
+    r"""|\{\{-? *[\w.$]*\bTr? )"""
     r"""\s*(["'])\.?([\w-][\w.:-]*\w)\1(?!\s*[+.~])"""
 )
 _HAS_A_DEFAULT = re.compile(r"""\s*,\s*["'`]|.*\bdefault|,[^()]*\bdefault""")
@@ -29,6 +30,11 @@ _OPENS_A_SCOPE = re.compile(r"Translations\(|keyPrefix: ")
 # Paraglide makes a function of each key, and go-i18n takes the key as a field.
 _ASKS_IN_ANOTHER_WAY = re.compile(r"\bm\.\w+\(|\bMessageID: ")
 _MOST_FILES = 400
+# A key stands in a string, or as Paraglide, Helm, Spring and Thymeleaf write it.
+_USE_OF_A_KEY = (
+    r"""(?<=["'`])([\w-]+:)?KEY(?=["'`])|(?<=\bm\.)KEY(?=\()"""
+    r"""|(?<=\.Values\.)KEY\b|(?<=["'][$#]\{)KEY(?=[:}])"""
+)
 _PLURAL = re.compile(r"_(?:zero|one|two|few|many|other|plural)$")
 _NAMESPACE = re.compile(r"^[\w-]+:")
 _KEY_FILE = re.compile(r"\.(json5?|ya?ml|toml|properties|php|[jt]s|ini)$")
@@ -83,9 +89,8 @@ def _requested_keys(version: Version, numbers: Iterable[int]) -> Iterator[tuple[
 
 
 def _uses(change: Change, key: str) -> list[Location]:
-    quoted = re.compile(
-        rf"""(?<=["'`])([\w-]+:)?{re.escape(key)}(?=["'`])|(?<=\bm\.){re.escape(key)}(?=\()|(?<=\.Values\.){re.escape(key)}\b"""
-    )
+    spelled = re.escape(key).replace(r"\.", "[.:]")  # .NET joins the parts of a key by colons.
+    quoted = re.compile(_USE_OF_A_KEY.replace("KEY", spelled))
     paths = [path for path in change.files_with(key) if not _is_catalog(path)]
     return [
         mention.location
@@ -227,7 +232,7 @@ def removed_keys(change: Change) -> Iterator[Finding]:
     for file in (file for file in change.files if file.removed):
         path, locale = file.old.path, locale_of(file.old.path)
         is_named_settings = file.role is Role.CONFIG and re.search(
-            r"(?i)config|settings|(^|/)values\.ya?ml$", path
+            r"(?i)config|settings|(^|/)(values|application|messages)\.(ya?ml|properties)$", path
         )
         is_settings = is_named_settings or re.search(r"(^|/)[cC]onfig/\w+\.php$", path)
         if _KEY_FILE.search(path) and (locale == "en" or (is_settings and not locale)):

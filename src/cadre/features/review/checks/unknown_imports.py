@@ -15,7 +15,7 @@ OFFERS_UNSEEN_NAMES = re.compile(
 )
 
 
-def surely_lacks(change: Change, module: str, name: str) -> bool:
+def _surely_lacks(change: Change, module: str, name: str) -> bool:
     """Whether a module's text does not contain a name at all, and has no way to offer names that it does not spell."""
     file, text = change.graph.file(module), change.text(module)
     if file.is_embedding or change.view.files[module].skip or file.family not in ("python", "typescript"):
@@ -31,7 +31,7 @@ def lacking_imports(change: Change, file: FileChange) -> Iterator[tuple[str, str
         for name in imported.names:
             if (imported.module, name) not in old_imports and name.isidentifier() and name != "default":
                 modules = change.graph.modules.resolve(file.path, Binding(imported, name))
-                if len(modules) == 1 and surely_lacks(change, modules[0], name):
+                if len(modules) == 1 and _surely_lacks(change, modules[0], name):
                     yield modules[0], name, imported.line
 
 

@@ -18,6 +18,7 @@ _SKIP_MARK = lazy_pattern(
     r"^\s*(?:@(?:\w+\.)*(?:skip|xfail|expectedFailure|Disabled|Ignore)\b(?!\w)|@(?:\w+\.)*skip[iI]f\(True\b|#\[ignore\b|\[Ignore\b"
     r"|\[(?:Fact|Theory)\(Skip\b|(?:it|test|describe|suite|context)(?:\.\w+)?\.(?:skip|todo|fixme)(?:\(\s*[\"'`]|\.each\b)"
     r"|(?:it|test|describe)\(.*, \{ skip: (?:true|[\"'`])"
+    r"|(?:it|describe|context|specify) .*, (?:skip: (?:true|[\"'])|:skip\b)"
     r"|x(?:it|test|describe|context|specify)\b"
     r"|pytestmark = (?:\[.*)?pytest\.mark\.skip\b)"
 )
@@ -37,7 +38,7 @@ _CHECKS_NOTHING = lazy_pattern(
 
 def _is_test(definition: Definition) -> bool:
     is_named_as_test = any(
-        re.search(r"(?i)^test|tests?$|^#\[(\w+::)?(rs)?test\b", name)
+        re.search(r"(?i)^test|tests?$|^#\[(\w+::)?(rs)?test\b|^\[(fact|test|theory)", name)
         for name in (definition.name, *definition.decorators)
     )
     may_be_test = definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
@@ -47,7 +48,7 @@ def _is_test(definition: Definition) -> bool:
 
 def _body(version: Version, test: Definition) -> list[tuple[int, str]]:
     numbers = version.code_line_numbers(range(test.line + 1, test.end + 1))
-    return [(number, version.code_lines[number - 1]) for number in numbers]
+    return [(number, line) for number in numbers if (line := version.code_lines[number - 1]).strip() != "{"]
 
 
 def _checks_nothing(version: Version, test: Definition) -> bool:
