@@ -148,3 +148,15 @@ def test_a_file_that_cannot_load_does_not_keep_the_others_from_running(shop):
     assert outcome.exit_code == 1
     assert "1 failed, 1 error" in outcome.text
     assert "not_installed" in outcome.text
+
+
+def test_a_small_word_in_a_comment_does_not_name_a_method(project):
+    project.commit(
+        {
+            "money.py": "class Money:\n    def of(self):\n        return 1\n",
+            "tests/test_price.py": "def test_it(price):\n    assert price.of()\n",
+            "tests/test_mail.py": "def test_it():\n    pass  # One of many.\n",
+        }
+    )
+    project.write({"money.py": "class Money:\n    def of(self):\n        return 2\n"})
+    assert listed(project) == ["tests/test_price.py"]

@@ -9,9 +9,9 @@ from posixpath import basename, dirname
 
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
-from cadre.features.review.checks.unknown_imports import OFFERS_UNSEEN_NAMES
 from cadre.features.review.finding import Location
 from cadre.features.review.removals import Removal
+from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
 

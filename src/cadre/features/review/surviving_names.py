@@ -21,6 +21,10 @@ from cadre.syntax.languages import family
 from cadre.syntax.name_table import Form
 from cadre.syntax.scoping import is_distinctive
 
+OFFERS_UNSEEN_NAMES = lazy_pattern(
+    r"export (type )?\*|export =|import \*|__getattr__|globals\(\)|sys\.modules|\bexports\b"
+)
+"""The ways in which a module offers names that it does not spell."""
 # The ways to declare a variable that the index does not list as definitions.
 _DECLARED_IN_PASSING = {
     "rust": r"(?m)^\w+!\(NAME\b|^ +(static|const) NAME:|\bmod NAME;"

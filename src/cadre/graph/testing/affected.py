@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cadre.base.model import Definition, Role, Skip
 from cadre.base.text.paths import shown
 from cadre.base.text.quoting import listed
-from cadre.base.text.terms import whole_word
+from cadre.base.text.terms import STOP_TERMS, terms, whole_word
 from cadre.graph.checkout import Checkout
 from cadre.graph.diffs.change import Diff, FileChange
 from cadre.graph.diffs.definitions import ChangeKind, lines_by_owner, without_locals
@@ -91,13 +91,23 @@ def listed_names(names: Sequence[str], most: int = _SHOWN_NAMES) -> str:
     return listed(list(map(shown, names)), most)
 
 
+def _as_code(name: str) -> re.Pattern[str]:
+    """A pattern for a name. One that any sentence has, such as `of`, counts only as a member or in a call."""
+    is_a_small_word = name.isalpha() and STOP_TERMS.issuperset(terms(name))
+    return (
+        re.compile(rf"(?<=[.:>#]){name}\b|\b{name}\(")
+        if is_a_small_word and name.islower()
+        else whole_word(name)
+    )
+
+
 def _verified(checkout: Checkout, test: str, clues: Clues) -> AffectedTest:
     """Checks which changed names a test file really holds. The index matches names only loosely."""
     if not clues.names:
         return AffectedTest(test, clues.reasons)
     lines = list(enumerate(checkout.source(test).lines, 1))
     places = {
-        name: [number for number, line in lines if name in line and whole_word(name).search(line)]
+        name: [number for number, line in lines if name in line and _as_code(name).search(line)]
         for name in clues.names
     }
     uses = [name for name in places if places[name]]

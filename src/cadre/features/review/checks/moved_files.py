@@ -15,9 +15,9 @@ from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.historical_files import is_written_again
+from cadre.features.review.named_by_path import uses_by_derived_name
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
-from cadre.graph.links import template_name
 from cadre.syntax.languages import is_code, language_of
 from cadre.syntax.roles import is_migration, locale_of
 
@@ -29,17 +29,6 @@ _EXPECTS_ITS_ABSENCE = lazy_pattern(
 _IN_ANY_PROJECT = lazy_pattern(r"docker-compose|\w+-lock\.|\w+\.config\.|[tj]sconfig\.")
 _NAME_PATTERN = lazy_pattern(r"\*\.\w")
 _MOCKED_MODULE = re.compile(r"""\b(?:vi|jest)\.(?:mock|doMock)\(["']([^"']+)""")
-# Commands of Django, pages of Next and SvelteKit, examples of Cargo and partials of EJS. Each has a pattern for its
-# path, and one for a use.
-_NAMED_BY_THEIR_PATH = (
-    (r"/management/commands/(\w+)\.py$", r"""(manage\.py |django-admin |call_command\(["'])NAME\b"""),
-    (
-        r"(?:^|/)(?:app|routes)/([\w()/-]*\w)/(?:page\.[jt]sx|\+page\.svelte)$",
-        r"""(href[=:] ?\{?|(goto|push|redirect)\()["'`]/NAME["'`?#]""",
-    ),
-    (r"(?:^|/)examples/([\w-]+)(?:/main)?\.rs$", r"--example[ =]NAME(?![\w-])"),
-    (r"(?:^|/)views/([\w/-]+)\.ejs$", r"""\binclude\(["'][./]*NAME["']"""),
-)
 _MOST_FILES = 400
 
 
@@ -50,9 +39,14 @@ def _module_word(path: str) -> str:
     return basename(folder) if stem in _PACKAGE_FILES or name.endswith(".go") else stem
 
 
-def _may_offer(change: Change, module: str, name: str) -> bool:
-    code = change.graph.modules.code(module)
-    return "::*" in code or bool(whole_word(name).search(code))
+def _is_cut_short(change: Change, binding: Binding, before: str, now: str) -> bool:
+    """Whether a path of Rust leads through a module that is gone. It then resolves to the module above that one."""
+    lost = _module_word(before)
+    if not now.endswith(".rs") or lost == _module_word(now):
+        return False
+    code = change.graph.modules.code(now)
+    may_offer_it = "::*" in code or whole_word(lost).search(code)
+    return lost in (*binding.imported.module.split("::"), binding.name) and not may_offer_it
 
 
 def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Location]:
@@ -66,16 +60,8 @@ def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Locat
                 now = modules.resolve(path, binding)
                 # Without the file `shop/money.py`, `from shop import money` still resolves to the package `shop`.
                 is_package = bool(now) and _module_word(before[0]) == name != _module_word(now[0])
-                # In Rust, a path through a module that is gone resolves to the module above that one.
-                lost = _module_word(before[0])
-                is_on_the_path = path.endswith(".rs") and lost in (*imported.module.split("::"), name)
-                is_cut_short = (
-                    is_on_the_path
-                    and now
-                    and lost != _module_word(now[0])
-                    and not _may_offer(change, now[0], lost)
-                )
-                if not now or is_cut_short or (is_package and not modules.exported(now, name)):
+                is_missing = is_package and not modules.exported(now, name)
+                if not now or is_missing or _is_cut_short(change, binding, before[0], now[0]):
                     yield Location(path, imported.line)
 
 
@@ -163,6 +149,21 @@ class _PathMentions:
             return mention.match.string[mention.match.end() :].startswith("/")
         return not any(splitext(path)[0] == old for path in self._change.view.files)
 
+    def _is_exempt(self, mention: Mention, old: str) -> bool:
+        change, (path, number), line = self._change, mention.location, mention.match.string
+        # A test makes up the names of files, unless it gives their folder too.
+        has_its_folder = "/" in line or (
+            basename(dirname(old)) in line and old.startswith(f"{dirname(path)}/")
+        )
+        if change.role(path) is Role.TEST and mention.context is Context.STRING and not has_its_folder:
+            return True
+        # TypeScript imports `cart.ts` as `./cart.js`. A broken import is found as such.
+        if is_code(language_of(old, "")) and change.graph.file(path).in_import(number):
+            return True
+        # A tool notes in a language file where it found each text, and will do so again.
+        # A list of files to skip does no harm by naming one that is gone.
+        return bool(locale_of(path) or _NAME_PATTERN.search(line) or change.is_deliberate(mention))
+
     def of(self, old: str, is_folder: bool) -> Iterator[Location]:
         change, name = self._change, basename(old)
         pattern = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
@@ -174,25 +175,7 @@ class _PathMentions:
         if any(_EXPECTS_ITS_ABSENCE.search(mention.match.string) for mention in mentions):
             mentions = [mention for mention in mentions if mention.context is Context.DOC]
         for mention in mentions:
-            path = mention.location.path
-            is_test_string = change.role(path) is Role.TEST and mention.context is Context.STRING
-            is_beside_it = basename(dirname(old)) in mention.match.string and old.startswith(
-                f"{dirname(path)}/"
-            )
-            is_made_up = is_test_string and "/" not in mention.match.string and not is_beside_it
-            # TypeScript imports `cart.ts` as `./cart.js`. A broken import is found as such.
-            is_an_import = (
-                not is_folder
-                and is_code(language_of(old, ""))
-                and change.graph.file(path).in_import(mention.location.line)
-            )
-            # A tool notes in a language file where it found each text, and will do so again.
-            # A list of files to skip does no harm by naming one that is gone.
-            is_skipped = _NAME_PATTERN.search(mention.match.string)
-            is_exempt = (
-                is_made_up or is_an_import or is_skipped or locale_of(path) or change.is_deliberate(mention)
-            )
-            is_named = not is_exempt and self._refers_to(mention, old, is_folder)
+            is_named = not self._is_exempt(mention, old) and self._refers_to(mention, old, is_folder)
             if is_named and (not is_folder or self._means_the_folder(mention, old)):
                 yield mention.location
         if old.endswith(".py") and "/" in old:
@@ -204,42 +187,6 @@ def _with_folders(path: str) -> Iterator[str]:
     while path:
         yield path
         path = path.rpartition("/")[0]
-
-
-def _template_uses(change: Change, old: str) -> Iterator[Location]:
-    for path, request in change.view.asking_for(template_name(old).lower(), ["template"]):
-        now = change.graph.links.templates(path, request.key)
-        # Rails looks for a partial without a folder only beside the view, and among those of the application.
-        if "/" not in request.key and dirname(path) == dirname(old) and path.endswith(".erb"):
-            now = [other for other in now if dirname(other) == dirname(old) or "/application/" in other]
-        is_lost = not now
-        if is_lost and change.earlier.links.templates(path, request.key) == [old]:
-            yield Location(path, request.line)
-
-
-def _name_given_by(path: str) -> tuple[str, str]:
-    """The name that a framework derives from a path, and a pattern for its use. Both are empty if it has none."""
-    for path_pattern, use in _NAMED_BY_THEIR_PATH:
-        if match := re.search(path_pattern, path):
-            # A folder in round brackets only groups pages.
-            name = re.sub(r"\([\w-]+\)/", "", match[1])
-            return name, use.replace("NAME", re.escape(name))
-    return "", ""
-
-
-def _uses_of_its_name(change: Change, old: str) -> Iterator[Location]:
-    name, use = _name_given_by(old)
-    if not name or any(
-        _name_given_by(path)[0] == name for path in change.view.files if basename(name) in path
-    ):
-        return
-    # A page with a parameter may now answer at that address.
-    if any(path.startswith(f"{dirname(dirname(old))}/[") for path in change.view.files):
-        return
-    # A new mention, such as a redirect, keeps the name alive.
-    if not any(name in file.new.lines[number - 1] for file in change.files for number in file.added):
-        mentions = change.occurrences(re.compile(use), change.files_with(name))
-        yield from (mention.location for mention in mentions if not change.is_deliberate(mention))
 
 
 def _became_a_template(file: FileChange) -> bool:
@@ -281,11 +228,8 @@ def moved_files(change: Change) -> Iterator[Finding]:
             # The files of a test's sample project are named like those of any project.
             is_sample = top != old and change.by_path[files[0].path].role is Role.DATA and "test" in top
             is_built = files[0].old.skip == Skip.GENERATED  # The next build may write it again.
-            places += [
-                *(() if is_sample or is_built else mentions.of(old, is_folder=False)),
-                *_template_uses(change, old),
-                *_uses_of_its_name(change, old),
-            ]
+            places += () if is_sample or is_built else mentions.of(old, is_folder=False)
+            places += uses_by_derived_name(change, old)
         # A folder that only lost its last file, or that a generator fills, is still the place for new ones.
         may_return = files[0].status == "deleted" and (len(files) == 1 or is_migration(files[0].path))
         places += () if top in gone or may_return else mentions.of(top, is_folder=True)

@@ -11,13 +11,12 @@ from cadre.graph.code_file import OWNER_KINDS, CodeFile
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
-from cadre.syntax.languages import family
 from cadre.syntax.name_table import Form
 
 _SETS_ANY_ATTRIBUTE = re.compile(
     r"setattr\(|__getattr|__dict__|Object\.assign\(this|instance_variable_set|load_(and_authorize_)?resource"
 )
-_MOST_FILES = 60
+_MANY_FILES = 60
 
 
 def _dropped_attributes(change: Change, file: FileChange) -> dict[str, Definition]:
@@ -38,27 +37,24 @@ def _dropped_attributes(change: Change, file: FileChange) -> dict[str, Definitio
 
 def _may_be_set_in(change: Change, path: str, name: str) -> bool:
     """Whether a file assigns to the name in any way, or gives it to code that may, as a string or a symbol."""
-    word = re.escape(name.lstrip("@"))
+    word, code = re.escape(name.lstrip("@")), change.graph.modules.code(path, keep_strings=True)
     assigned = rf"[.@]{word}(, [\w.@, ]+)? *(:[^=\n]+|\|\||\?\?)?=[^=~>]|(\bas |\bfor |=> )[\w.@]*\b{word}\b"
-    return bool(
-        re.search(rf"""{assigned}|["':]@?{word}\b["',)\]\n]""", change.graph.modules.code(path, True))
-    )
+    return bool(re.search(rf"""{assigned}|["':]@?{word}\b["',)\]\n]""", code))
+
+
+def _has_a_base_from_a_library(change: Change, owner: Symbol) -> bool:
+    file, names = change.graph.file(owner.path), change.graph.names
+    return any(not names.meaning(file, base).symbols for base in names.base_tokens(owner))
 
 
 def _may_inherit_it(change: Change, owner: Symbol, name: str) -> bool:
     """Whether a class has the name as a member, sets attributes by name, or has a base that cf cannot read."""
-    names = change.graph.names
-    return bool(names.member(owner, name.lstrip("@"))) or any(
+    # Libraries seldom set a private attribute, or one of Ruby's, for their subclasses to read.
+    is_public = not name.startswith(("_", "@"))
+    return bool(change.graph.names.member(owner, name.lstrip("@"))) or any(
         _SETS_ANY_ATTRIBUTE.search(change.text(ancestor.path))
-        # Libraries seldom set a private attribute, or one of Ruby's, for their subclasses to read.
-        or (
-            not name.startswith(("_", "@"))
-            and any(
-                not names.meaning(change.graph.file(ancestor.path), base).symbols
-                for base in names.base_tokens(ancestor)
-            )
-        )
-        for ancestor in names.ancestors(owner)
+        or (is_public and _has_a_base_from_a_library(change, ancestor))
+        for ancestor in change.graph.names.ancestors(owner)
     )
 
 
@@ -82,13 +78,10 @@ def _is_read_from(change: Change, file: CodeFile, token: int, owner: Symbol) -> 
 
 
 def _reads_left(change: Change, owner: Symbol, name: str) -> list[Location]:
-    language = change.graph.file(owner.path).family
-    holders = [
-        path for path in change.files_with(name) if family(change.view.files[path].language) == language
-    ]
-    if len(holders) > _MOST_FILES:
-        nearby = {owner.path, *change.importers(owner.path)} | change.holders(owner.definition.name)
-        holders = [path for path in holders if path in nearby][:_MOST_FILES]
+    language, knows_the_class = change.graph.file(owner.path).family, change.holders(owner.definition.name)
+    holders = {path for path in change.files_with(name) if change.graph.file(path).family == language}
+    if len(holders) > _MANY_FILES:
+        holders &= knows_the_class | change.importers(owner.path)
     reads = [
         Location(file.path, file.table.line(token))
         for file in map(change.graph.file, holders)
@@ -97,13 +90,9 @@ def _reads_left(change: Change, owner: Symbol, name: str) -> list[Location]:
     ]
     if not reads or _may_inherit_it(change, owner, name):
         return []
-    # Another class may have an attribute of its own with that name.
-    related = {ancestor.path for ancestor in change.graph.names.ancestors(owner)} | {
-        read.path for read in reads
-    }
-    setters = (
-        holders if language == "ruby" else related | change.holders(owner.definition.name) & set(holders)
-    )
+    # An unrelated class may set an attribute of its own with that name. In Ruby, any file may set this one.
+    related = {path for path, _ in (*change.graph.names.ancestors(owner), *reads)}
+    setters = holders if language == "ruby" else related | (holders & knows_the_class)
     return [] if any(_may_be_set_in(change, path, name) for path in setters) else change.in_order(reads)
 
 

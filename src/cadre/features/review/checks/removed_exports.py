@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from cadre.base.text.paths import shown
 from cadre.features.review.change import Change, Context
-from cadre.features.review.checks.unknown_imports import OFFERS_UNSEEN_NAMES
 from cadre.features.review.dangling import dangling_uses
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.located_mentions import mentions_by_module
+from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.renames import WORD

@@ -26,10 +26,9 @@ _LONGEST_CALL = 6
 _HAS_A_CONTEXT = re.compile(r""",\s*\{[^{}]*\bcontext: ["'](\w+)""")
 # Laravel writes a package's key as `package::key`, and Rails brings these groups of keys along.
 _FROM_A_LIBRARY = re.compile(r"[\w-]+::|(date|datetime|number|support|time)\.\w+_|errors\.messages\.")
-_OPENS_A_SCOPE = re.compile(r"Translations\(|keyPrefix: ")
+_OPENED_SCOPE = re.compile(r"""(?:Translations\(|keyPrefix: )["']?([\w.-]*)""")
 # Paraglide makes a function of each key, and go-i18n takes the key as a field.
 _ASKS_IN_ANOTHER_WAY = re.compile(r"\bm\.\w+\(|\bMessageID: ")
-_MOST_FILES = 400
 # A key stands in a string, or as Paraglide, Helm, Spring and Thymeleaf write it.
 _USE_OF_A_KEY = (
     r"""(?<=["'`])([\w-]+:)?KEY(?=["'`])|(?<=\bm\.)KEY(?=\()"""
@@ -101,31 +100,26 @@ def _uses(change: Change, key: str) -> list[Location]:
     ]
 
 
-def _uses_in_a_scope(change: Change, key: str) -> Iterator[Location]:
-    """The calls that give only the end of a key, as their file gives its start.
+def _is_the_view_of(path: str, scope: str) -> bool:
+    """Whether a file is the Rails view for a scope, as `views/cart/_row.html.erb` is for `cart.row`."""
+    return "views/" in path and re.sub(r".*?views/|(?<=/)_|\..*", "", path) == scope.replace(".", "/")
 
-    A Rails view gives the start by its path, and other code by a string, as in `useTranslations("cart")`.
-    """
+
+def _opens_only(change: Change, path: str, scope: str) -> bool:
+    """Whether a file takes its texts from this scope and no other, as after `useTranslations("cart")`."""
+    return path in change.holders(scope) and set(_OPENED_SCOPE.findall(change.text(path))) == {scope}
+
+
+def _uses_in_a_scope(change: Change, key: str) -> Iterator[Location]:
+    """The calls that give only the end of a key, as their file gives its start."""
     parts = key.split(".")
     for cut in range(1, len(parts)):
-        start, end = ".".join(parts[:cut]), ".".join(parts[cut:])
-        opens_the_scope = re.compile(
-            rf"""(Translations\(|keyPrefix: |namespace: )["']{re.escape(start)}["']"""
-        )
-        for path in change.files_with(end) if len(change.holders(end)) <= _MOST_FILES else ():
-            is_its_view = (
-                re.sub(r".*?views/|(?<=/)_|\..*", "", path) == start.replace(".", "/") and "views/" in path
-            )
-            if is_its_view or (
-                path in change.holders(parts[0]) and _has_one_scope(change, path, opens_the_scope)
-            ):
+        scope, end = ".".join(parts[:cut]), ".".join(parts[cut:])
+        for path in change.holders(end):
+            is_its_view = _is_the_view_of(path, scope)
+            if (is_its_view or _opens_only(change, path, scope)) and change.is_kept_current(path):
                 call = re.compile(rf"""(?<![\w$])t[ (]["']{re.escape("." * is_its_view + end)}["']""")
                 yield from (mention.location for mention in change.occurrences(call, [path]))
-
-
-def _has_one_scope(change: Change, path: str, opening: re.Pattern[str]) -> bool:
-    text = change.text(path)
-    return bool(opening.search(text)) and len(opening.findall(text)) == len(_OPENS_A_SCOPE.findall(text))
 
 
 def _reads_from_catalogs(change: Change, file: FileChange) -> bool:

@@ -1,18 +1,14 @@
 """Does not fit: a new import asks one of the project's modules for a name that it does not have."""
 
-import re
 from collections.abc import Iterator
 
 from cadre.base.text.paths import shown
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
 from cadre.features.review.finding import DOES_NOT_FIT, Finding, Location
+from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
-
-OFFERS_UNSEEN_NAMES = re.compile(
-    r"export (type )?\*|export =|import \*|__getattr__|globals\(\)|sys\.modules|\bexports\b"
-)
 
 
 def _surely_lacks(change: Change, module: str, name: str) -> bool:
