@@ -39,7 +39,12 @@ def _may_be_set_in(change: Change, path: str, name: str) -> bool:
     """Whether a file assigns to the name in any way, or gives it to code that may, as a string or a symbol."""
     word, code = re.escape(name.lstrip("@")), change.graph.modules.code(path, keep_strings=True)
     assigned = rf"[.@]{word}(, [\w.@, ]+)? *(:[^=\n]+|\|\||\?\?)?=[^=~>]|(\bas |\bfor |=> )[\w.@]*\b{word}\b"
-    return bool(re.search(rf"""{assigned}|["':]@?{word}\b["',)\]\n]""", code))
+    return bool(re.search(rf"""{assigned}|["':]{re.escape(name)}\b["',)\]\n]""", code))
+
+
+def _sets_attributes_by_name(change: Change, owner: Symbol) -> bool:
+    lines = change.code_lines(owner.path)[owner.definition.start - 1 : owner.definition.end]
+    return any(map(_SETS_ANY_ATTRIBUTE.search, lines))
 
 
 def _has_a_base_from_a_library(change: Change, owner: Symbol) -> bool:
@@ -52,7 +57,7 @@ def _may_inherit_it(change: Change, owner: Symbol, name: str) -> bool:
     # Libraries seldom set a private attribute, or one of Ruby's, for their subclasses to read.
     is_public = not name.startswith(("_", "@"))
     return bool(change.graph.names.member(owner, name.lstrip("@"))) or any(
-        _SETS_ANY_ATTRIBUTE.search(change.text(ancestor.path))
+        _sets_attributes_by_name(change, ancestor)
         or (is_public and _has_a_base_from_a_library(change, ancestor))
         for ancestor in change.graph.names.ancestors(owner)
     )
@@ -61,10 +66,10 @@ def _may_inherit_it(change: Change, owner: Symbol, name: str) -> bool:
 def _is_read_from(change: Change, file: CodeFile, token: int, owner: Symbol) -> bool:
     names = change.graph.names
     if file.family == "ruby":
-        # The views of `OrdersController` are in `views/orders`, and read its attributes.
-        views = re.sub(r"controllers(/.*)_controller\.rb$", r"views\1/", owner.path)
+        # The views of `OrdersController` are in `views/orders`. Its partials may be rendered by other controllers too.
+        views = re.sub(r"controllers(/.*)_controller\.rb$", r"views\1", owner.path)
         is_inside = file.path == owner.path and owner.definition in file.around(file.table.line(token))
-        return is_inside or (views != owner.path and file.path.startswith(views))
+        return is_inside or (file.folder == views and "/_" not in file.path)
     if not file.table.roles[token] & table.MEMBER:
         return False
     receiver, name = names.value(file, file.table.receivers[token]), file.table.name(token)
@@ -90,9 +95,9 @@ def _reads_left(change: Change, owner: Symbol, name: str) -> list[Location]:
     ]
     if not reads or _may_inherit_it(change, owner, name):
         return []
-    # An unrelated class may set an attribute of its own with that name. In Ruby, any file may set this one.
+    # An unrelated class may set an attribute of its own with that name.
     related = {path for path, _ in (*change.graph.names.ancestors(owner), *reads)}
-    setters = holders if language == "ruby" else related | (holders & knows_the_class)
+    setters = related | (holders & knows_the_class)
     return [] if any(_may_be_set_in(change, path, name) for path in setters) else change.in_order(reads)
 
 
