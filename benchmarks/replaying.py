@@ -9,7 +9,8 @@ from pathlib import Path
 
 
 def git(folder: Path, *args: str) -> str:
-    done = subprocess.run(["git", "-C", str(folder), *args], capture_output=True, check=True)
+    command = ["git", "-C", str(folder), "-c", "core.quotePath=false", *args]
+    done = subprocess.run(command, capture_output=True, check=True)
     return done.stdout.decode(errors="replace")
 
 

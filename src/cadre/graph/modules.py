@@ -185,11 +185,13 @@ class Modules:
         return OPEN if last in modules else ELSEWHERE
 
     def bound(self, file: CodeFile, name: str, line: int = 0, hops: int = 0) -> Meaning:
-        """What an imported name means. Of several imports, the last in the same function counts, or else any may."""
+        """What an imported name means. Of several imports, the last in the same function or module counts."""
         bindings = file.bindings[name]
-        if len(bindings) > 1 and (around := file.around(line)):
-            local = [binding for binding in bindings if around[0].line < binding.imported.line <= line]
-            bindings = local[-1:] or bindings
+        for outer in file.around(line) if len(bindings) > 1 else ():
+            is_a_scope = outer == file.around(line)[0] or outer.kind is Kind.MODULE
+            if is_a_scope and (local := [own for own in bindings if outer.line < own.imported.line <= line]):
+                bindings = local[-1:]
+                break
         meanings = list(filter(None, (self._follow_import(file, binding, hops) for binding in bindings)))
         if not meanings:
             return ELSEWHERE

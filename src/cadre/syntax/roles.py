@@ -63,7 +63,8 @@ _BINARY_NAME = lazy_pattern(
     re.I,
 )
 _LOCALE = lazy_pattern(
-    r"(?:^|/)(?:locales?|langs?|i18n|l10n|translations?|messages)/(?:[\w-]+/)*?(?:\w+\.)?([a-z]{2})(?:[_-][\w-]+)?(?:/|\.\w+$)"
+    r"(?:^|/)(?:locales?|langs?|i18n|l10n|translations?|messages)/(?:[\w-]+/)*?(?:\w+\.)?"
+    r"([a-z]{2})(?:[_-][\w-]+|[A-Z][A-Za-z])?(?:/|\.\w+$)"
 )
 _MIGRATION = lazy_pattern(
     r"(?:^|/)(?:(?:\w+_)?(?:migrations?|migrate)|versions)/(?:.*/)?(?:[^/]*\d{2}|[Vv]?\d+_)[^/]*$"
@@ -71,6 +72,7 @@ _MIGRATION = lazy_pattern(
 )
 _MINIFIED_LINE = 1_000
 _MINIFIED_SIZE = 10_000
+_MANY_RETURNS = 20
 
 
 def role_of(path: str, parsed: Parsed) -> Role:
@@ -114,7 +116,12 @@ def looks_generated(text: str, language: str) -> bool:
         return True
     is_large = len(text) > _MINIFIED_SIZE or language == "javascript"  # A bundler writes small files too.
     is_minified = is_large and len(text) > _MINIFIED_LINE * (text.count("\n") + 1)
-    return is_minified and not is_prose(language)
+    # Many short lines of licences can hide that a bundle has all of its code on a few lines.
+    long_lines = (line for line in text.split("\n") if len(line) > _MINIFIED_SIZE)
+    is_a_bundle = language == "javascript" and any(
+        line.count("return") > _MANY_RETURNS for line in long_lines
+    )
+    return is_a_bundle or (is_minified and not is_prose(language))
 
 
 def skip_unread(path: str, size: int, settings: Settings) -> Skip | None:

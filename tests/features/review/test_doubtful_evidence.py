@@ -296,3 +296,21 @@ def test_a_record_that_is_proposed_or_names_much_code_gives_a_hint(project, stat
     outcome = review(project, before, {"rates.py": code.replace("0 + 10", "weight()")})
     changed = [finding for finding in outcome.data["findings"] if finding["kind"] == "decision changed"]
     assert [finding["certain"] for finding in changed] == [is_certain]
+
+
+def test_a_bundle_is_not_compared_though_most_of_its_lines_are_short(project):
+    licences = "/* MIT */\n" * 2_000
+
+    def bundle(prefix):
+        return licences + "".join(f"function {prefix}{number}(){{return 1}}" for number in range(1_000))
+
+    before = {
+        "static/viewer.js": bundle("a"),
+        "static/logo.js": f"{licences}const logo = '{'A' * 20_000}';\n",
+    }
+    after = {"static/viewer.js": bundle("b"), "static/logo.js": f"{licences}const mark = 1;\n"}
+    project.commit(before)
+    project.write(after)
+    text = project.ask("smart_review").text
+    assert "static/viewer.js (generated, not compared)" in text
+    assert "static/logo.js +1 -1" in text

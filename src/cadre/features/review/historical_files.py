@@ -28,7 +28,7 @@ _HISTORICAL_PATH = lazy_pattern(
     | (implementation|review|audit|analysis|report|plan|handoff|summary|todo)s?\.md$
     | (^|/)upgrad(e|es|ing)([_-][^/]*)?\.mdx?$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | snapshot\.json$
-    | (^|/)testdata/.*\.(txt|golden)$
+    | (^|/)testdata/(snapshots/|.*\.(txt|golden)$)
     | baseline[^/]*$ | (^|/)\.\w+ignore$ | llms-full\.txt$
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
     """

@@ -31,7 +31,8 @@ def _has_another_meaning_in(change: Change, file: CodeFile, removal: Removal) ->
     may_be_unpacked = not is_local_to_its_file and (removal.definition.exported or bool(removal.owner))
     forms = (Form.LOCAL, Form.ATTRIBUTE) if may_be_unpacked else (Form.LOCAL, Form.ATTRIBUTE, Form.ALIAS)
     is_declared = any(row.form in forms for row in file.table.declarations(removal.name))
-    return is_declared or has_an_outside_meaning(change, file, removal.name)
+    is_a_helper_of_rspec = f"let(:{removal.name})" in change.text(file.path)
+    return is_declared or is_a_helper_of_rspec or has_an_outside_meaning(change, file, removal.name)
 
 
 def _is_written_anew(change: Change, mention: Mention) -> bool:

@@ -69,9 +69,10 @@ def _may_be_the_removed_member(change: Change, user: CodeFile, receiver: str, re
 
 
 def _is_part_of_a_longer_name(mention: Mention) -> bool:
-    """Whether a sign makes another name of it, as in `#total` or `save!`."""
+    """Whether a sign makes another name of it, as in `#total`, `@total` or `save!`."""
     line, (start, end) = mention.match.string, mention.match.span()
-    return line[:start].endswith("#") or bool(re.match(r"[!?](?![=.?])", line[end:]))
+    is_an_attribute = line[:start].endswith("@") and mention.location.path.endswith((".rb", ".erb"))
+    return line[:start].endswith("#") or is_an_attribute or bool(re.match(r"[!?](?![=.?])", line[end:]))
 
 
 def _may_be_on_its_module(change: Change, user: CodeFile, token: int, removal: Removal) -> bool:

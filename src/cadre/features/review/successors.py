@@ -11,14 +11,16 @@ from cadre.base.text.terms import terms, words_of
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.renames import WORD, renamed_definition, similarity
 
-_COMPARED_LINES = 40
+_COMPARED_LINES, _COMPARED_CHARACTERS = 40, 4_000
 _COMPARED_CANDIDATES = 8
 _NEARLY_EQUAL, _ALIKE_IN_CODE_AND_NAME = 0.85, 1.2
 _WORDS_OF_A_LONG_DEFINITION = 60
 
 
 def _opening_lines(version: Version, definition: Definition) -> str:
-    return "\n".join(version.lines[definition.line - 1 : definition.end][:_COMPARED_LINES])
+    return "\n".join(version.lines[definition.line - 1 : definition.end][:_COMPARED_LINES])[
+        :_COMPARED_CHARACTERS
+    ]
 
 
 def _name_similarity(first: Definition, second: Definition) -> float:

@@ -185,7 +185,12 @@ def _is_a_patch(change: Change, removal: Removal) -> bool:
     gem = rf"""(?i)gem ["']{"[_-]?".join(map(re.escape, removal.name))}(["']|[_-]rails)"""
     is_a_gem = is_a_module and "Gemfile" in change.view.files and re.search(gem, change.text("Gemfile"))
     says_so = re.search(r"(?i)monkey.?patch", removal.file.old.plain)
-    return bool(is_a_gem or says_so or _PATCHES.search(removal.file.path))
+    # Tests open the classes of their framework, and the inner modules of the product, to add to them.
+    is_opened_by_a_test = is_a_module and (
+        not {removal.owner, removal.name}.isdisjoint(("Minitest", "RSpec"))
+        or (removal.is_in_a_test and removal.definition.kind is Kind.MODULE and removal.owner)
+    )
+    return bool(is_a_gem or says_so or is_opened_by_a_test or _PATCHES.search(removal.file.path))
 
 
 def _is_given_to_every_model(change: Change, removal: Removal) -> bool:
@@ -253,6 +258,18 @@ def _has_its_members_inferred(change: Change, removal: Removal) -> bool:
     )
 
 
+def _is_backed_by_another_type(change: Change, removal: Removal) -> bool:
+    """Whether a member's type in Rust is now an alias, or hands calls on to another type through `Deref`."""
+    if removal.file.language != "rust":
+        return False
+    modules = change.graph.modules
+    is_an_alias = any(
+        named.definition.kind is Kind.TYPE for named in modules.types_named(removal.owner, "rust")
+    )
+    has_a_target = re.search(rf"\bDeref for {re.escape(removal.owner)}\b", removal.file.new.plain)
+    return is_an_alias or bool(has_a_target and modules.definers(removal.name))
+
+
 def _is_supplied_from_outside(change: Change, removal: Removal) -> bool:
     """Whether a method became an extension of its type, or a getter of Java became a property of Kotlin."""
     if family(removal.file.language) not in ("csharp", "java", "swift"):
@@ -310,6 +327,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
         or _has_its_type_from_a_library(change, removal)
         or _has_its_members_inferred(change, removal)
         or _is_supplied_from_outside(change, removal)
+        or _is_backed_by_another_type(change, removal)
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)

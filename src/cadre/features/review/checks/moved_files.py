@@ -121,9 +121,9 @@ class _PathMentions:
         if self.exists(as_relative) or any(f"/{path}".endswith(f"/{tail}") for path in namesakes):
             return False
         if "/" not in written:
-            is_unique = is_compound(name.rpartition(".")[0]) and not (
-                "/" in old and _IN_ANY_PROJECT.match(name)
-            )
+            # A manual gives such a name for the reader's own project.
+            is_far = "/" in old or mention.location.path.startswith("docs/")
+            is_unique = is_compound(name.rpartition(".")[0]) and not (is_far and _IN_ANY_PROJECT.match(name))
             is_specific = is_unique or as_relative == old
             # Code that names a dot file without a folder most often writes that file.
             is_written_by_code = name.startswith(".") and mention.context is Context.STRING
@@ -138,6 +138,8 @@ class _PathMentions:
         if "." in dotted and not (is_elsewhere or self.exists(module) or self.exists(f"{module}.py")):
             pattern = re.compile(rf"(?<![\w.]){re.escape(dotted)}\b")
             mentions = change.occurrences(pattern, change.files_with(dotted))
+            # A notebook also holds the output of earlier runs.
+            mentions = (found for found in mentions if not found.location.path.endswith(".ipynb"))
             yield from (mention.location for mention in mentions if not change.is_deliberate(mention))
 
     def _means_the_folder(self, mention: Mention, old: str) -> bool:

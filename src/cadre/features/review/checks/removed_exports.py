@@ -29,7 +29,8 @@ def _names_no_longer_imported(change: Change, file: FileChange) -> set[str]:
     for imported in file.old.parsed.imports:
         for local, name in (pair for pair in imported.bound if (imported.module, pair) not in kept):
             names.add(local)
-            if local == "*":
+            # In Rust, `use state::Pane::*` takes the variants of one enum, and nothing else of that module.
+            if local == "*" and not re.search(r"::[A-Z]\w*$", imported.module):
                 for path in change.earlier.modules.resolve(file.old.path, Binding(imported, name)):
                     module = change.earlier.file(path)
                     names.update(module.bindings, (old.name for old in module.definitions if not old.parent))
@@ -75,7 +76,8 @@ def _patched_imports(change: Change, file: FileChange) -> Iterator[Finding]:
 
 def _exported_names(version: Version) -> set[str]:
     """The names that a module of JavaScript exports, and a few other words of its export statements."""
-    code = "\n".join(version.code_lines)
+    # After a syntax error, an export may seem to stand in a string or a comment.
+    code = "\n".join(version.code_lines + re.findall(r"(?m)^export .*", version.plain))
     names = {own.name for own in version.parsed.definitions if own.exported and not own.parent}
     names.update(*map(WORD.findall, _EXPORT_STATEMENT.findall(code)))
     return names | ({"default"} if "export default" in code else set())

@@ -20,7 +20,7 @@ _SETS_A_VARIABLE = re.compile(
     r"""(?i)(set_?env|putenv|set_var)\(|\.env\("\w+", |env\w*\[["']\w+["']\] *=[^=]"""
 )
 _READ_BY_OTHER_PROGRAMS = re.compile(
-    r"(ANTHROPIC|AWS|AZURE|CARGO|DOCKER|GH|GIT|GITHUB|GOOGLE|LC|LD|NODE|NPM|OPENAI|OTEL|PIP|RACK|RAILS|RUST|SSH|SSL|UV|XDG)_"
+    r"(ANTHROPIC|AWS|AZURE|BUNDLE|CARGO|DOCKER|GH|GIT|GITHUB|GOOGLE|LC|LD|NODE|NPM|OPENAI|OTEL|PIP|RACK|RAILS|RUST|SSH|SSL|UV|XDG)_"
     r"|PYTHON|PG[A-Z]|(POSTGRES|MYSQL|MARIADB)_(DB|DATABASE|USER|(ROOT_)?PASSWORD)$"
     r"|SECRET_KEY_BASE$|\w+_PROXY$|(FORCE|NO)_COLOR$|CLICOLOR"
 )
@@ -198,6 +198,8 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     if not is_specific and not name.isupper() and not name.startswith("--"):
         assigned_or_quoted = re.compile(rf"{assignment}|{QUOTE}{re.escape(name)}{QUOTE}")
         mentions = [mention for mention in mentions if assigned_or_quoted.search(mention.match.string)]
+    # Rails has to ignore a column until it is dropped everywhere.
+    mentions = [mention for mention in mentions if "ignored_columns" not in mention.match.string]
     if kind.is_local:
         mentions = [mention for mention in mentions if _may_run_in(change, mention, dirname(file.path))]
     places = change.in_order(mention.location for mention in mentions if not change.is_deliberate(mention))

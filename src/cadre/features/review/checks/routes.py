@@ -26,7 +26,8 @@ _ROUTER_OF_A_CLIENT = lazy_pattern(r"<Route\b|\b(component|element): ")
 _ANY_SEGMENT = r"[^/\s\"'`]+"
 # Routers and libraries make up such names, so no line of the project declares them.
 _MADE_BY_A_LIBRARY = lazy_pattern(
-    r"-(list|detail)$|\.(index|show|create|store|edit|update|destroy)$|^(rails_|password|log(in|out)$|account_)|_(changelist|change|add|index)$"
+    r"-(list|detail)$|\.(index|show|create|store|edit|update|destroy)$"
+    r"|^(filament\.|livewire\.|rails_|password|log(in|out)$|account_)|_(changelist|change|add|index)$"
 )
 
 

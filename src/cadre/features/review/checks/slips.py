@@ -55,9 +55,11 @@ _LABEL_OF_A_SAMPLE = lazy_pattern(
 _FOR_DEVELOPMENT = lazy_pattern(
     r"(?i)(?<![a-z])(dev(elopment|container)?|dummy|demo|e2e|fake|mock|seeds?|localhost|127\.0\.0\.1)(?![a-z])"
 )
-_HOLDS_SAMPLES = lazy_pattern(r"(?i)(^|[/.])((api-?)?docs?/|(demo|examples?|samples?|seeds?)([/.]|$))")
+_HOLDS_SAMPLES = lazy_pattern(
+    r"(?i)(^|[/.])((api-?)?docs?/|(demo|examples?|playground|samples?|seeds?)([/.]|$))"
+)
 _CALLED_HARMLESS = lazy_pattern(
-    r"(?i)(?:^|\s)(#|//|/?\*) .*\b(dummy|example|fake|not a secret|placeholder|is (a )?public)\b"
+    r"(?i)(?:^|\s)(#|//|/?\*) .*\b(dummy|example|fake|not a secret|placeholder|safe to commit|is (a )?public)\b"
 )
 _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 # A value that describes itself is a placeholder, and a key with one of these prefixes is meant to be published.
@@ -175,7 +177,9 @@ def _debuggers_and_focused_tests(file: FileChange, new_lines: Sequence[int]) -> 
     for number in file.new.code_line_numbers(new_lines):
         code = file.new.code_lines[number - 1]
         if debugger and re.search(debugger, code):
-            yield quoting_finding(DEBUG_STATEMENT, file, [number])
+            # Some projects keep `dbg!` in their tests, to show a value when a test fails.
+            is_a_habit = file.language == "rust" and "dbg!(" in file.old.plain
+            yield quoting_finding(DEBUG_STATEMENT, file, [number])._replace(certain=not is_a_habit)
         elif focus and re.search(focus, code):
             yield quoting_finding("focused test, which skips the others", file, [number])
 
@@ -184,7 +188,9 @@ def _conflict_markers(file: FileChange) -> Iterator[Finding]:
     """One finding for each conflict: at its opening marker, or at a closing marker that has no opening one."""
     is_open = False
     for number in file.added:
-        if marker := _CONFLICT.match(file.new.lines[number - 1]):
+        # A test of a tool that handles conflicts has their markers in its strings.
+        is_a_sample = file.role is Role.TEST and not "".join(file.new.code_lines[number - 1 : number]).strip()
+        if (marker := _CONFLICT.match(file.new.lines[number - 1])) and not is_a_sample:
             opens = marker[0].startswith("<")
             if opens or not is_open:
                 yield quoting_finding("conflict marker", file, [number])
@@ -195,7 +201,8 @@ def _file_for_secrets(change: Change, file: FileChange) -> Finding:
     """Reports an unignored file such as `.env`. It is a hint if the file is tracked, for tests, or all placeholders."""
     repo, path = change.workspace.repo, file.path
     holds_secrets = _ALWAYS_PRIVATE.search(path) or _hard_to_guess(values_on_disk(repo, path))
-    is_certain = file.status == "added" and bool(holds_secrets) and not _FOR_TESTS.search(path)
+    is_a_sample = _FOR_TESTS.search(path) or path.startswith("examples/")
+    is_certain = file.status == "added" and bool(holds_secrets) and not is_a_sample
     kind = f"file for secrets, {file.status} and not ignored"
     return Finding(kind, f"{kind.capitalize()}.", [Location(path, 1)], is_certain)
 
