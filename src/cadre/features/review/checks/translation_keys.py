@@ -161,17 +161,17 @@ def unknown_keys(change: Change) -> Iterator[Finding]:
 def _renamed_in_code(change: Change, file: FileChange) -> Iterator[Finding]:
     """Findings for the keys that code renamed, while a catalog still has only the old key."""
     still_requested = {key for key, _ in _requested_keys(file.new, file.added)}
+    edits: dict[tuple[str, str], list[Location]] = {}
     for hunk in file.hunks:
-        pairs = zip(
-            _requested_keys(file.old, hunk.removed), _requested_keys(file.new, hunk.added), strict=False
-        )
-        for (old, old_line), (new, new_line) in pairs:
+        before, after = _requested_keys(file.old, hunk.removed), _requested_keys(file.new, hunk.added)
+        for (old, old_line), (new, new_line) in zip(before, after, strict=False):
             renamed_line = file.old.lines[old_line - 1].replace(old, new).strip()
-            is_renamed = old not in still_requested and renamed_line == file.new.lines[new_line - 1].strip()
-            if is_renamed and not _catalog_entry(change, new) and (entry := _catalog_entry(change, old)):
-                edited = Location(file.path, new_line)
-                message = f"The key `{old}` became `{new}` in {edited}, but not in this file."
-                yield Finding(LEFT_BEHIND, message, [entry, *_uses(change, old), edited], cause=file.path)
+            if old not in still_requested and renamed_line == file.new.lines[new_line - 1].strip():
+                edits.setdefault((old, new), []).append(Location(file.path, new_line))
+    for (old, new), edited in edits.items():
+        if not _catalog_entry(change, new) and (entry := _catalog_entry(change, old)):
+            message = f"The key `{old}` became `{new}` in {edited[0]}, but not in this file."
+            yield Finding(LEFT_BEHIND, message, [entry, *_uses(change, old), *edited], cause=file.path)
 
 
 def _is_in_other_settings(change: Change, file: FileChange, key: str) -> bool:
