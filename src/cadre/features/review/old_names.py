@@ -24,7 +24,7 @@ _FILE_EXTENSION = re.compile(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css|json|m
 _TESTING = lazy_pattern(
     r"(?i)test|spec|mock|fake|fixture|assert|helper|agents\.md|claude\.md|contributing|rules/"
 )
-_UNPARSED_TEMPLATES = (".cshtml", ".haml", ".liquid", ".slim")
+_OTHER_TEMPLATES = (".blade.php", ".cshtml", ".haml", ".liquid", ".slim")
 _MOST_FILES = 200
 _SHORTEST_WORD = 4
 
@@ -125,9 +125,7 @@ def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
     holders = change.holders(removal.name)
     beside = {other for other in holders if dirname(other) == dirname(path)}
     templates = {
-        other
-        for other in holders
-        if change.graph.file(other).is_template or other.endswith(_UNPARSED_TEMPLATES)
+        other for other in holders if change.graph.file(other).is_template or other.endswith(_OTHER_TEMPLATES)
     }
     if is_compound(removal.name) and "/concerns/" in path:
         return holders  # Code uses the methods of a model's mixin without naming the mixin.

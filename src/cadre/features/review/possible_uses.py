@@ -36,6 +36,12 @@ def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: 
     type_name = "".join(word[:1].upper() + word[1:] for word in receiver.lstrip("@$").split("_"))
     types = change.graph.modules.types_named(type_name, user.family) if type_name else []
     has_a_base = any(True for named in types for _ in change.graph.names.base_tokens(named))
+    if any(
+        base.definition.name == removal.owner
+        for named in types
+        for base in change.graph.names.ancestors(named)
+    ):
+        return False
     is_from_outside = receiver[:1].isupper() and not change.graph.modules.definers(receiver)
     return (has_a_base or is_from_outside) and type_name not in removal.owner
 
@@ -131,7 +137,8 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
         return False
     is_field = removal.definition.kind is Kind.FIELD
     if not can_see(user.family, family(removal.file.language)):
-        return is_field and is_compound(removal.name)
+        is_offered_to_c = f"//export {removal.name}\n" in removal.file.old.plain
+        return (is_field and is_compound(removal.name)) or is_offered_to_c
     if roles & table.MEMBER:
         receiver = receiver_name(user, token)
         is_on_its_owner = bool(receiver) and receiver == removal.owner

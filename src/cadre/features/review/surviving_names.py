@@ -38,7 +38,7 @@ _DECLARED_IN_PASSING = {
 _EXPORTED_FROM_A_LIBRARY = r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
 _PATCHES = lazy_pattern(r"(^|/)(initializers|(\w+_|monkey)?patch(es)?(_\w+)?|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
-    r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|\bsuper\b(?!::|(\([^()]*\))?\.)"
+    r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|(?<!pub\()\bsuper\b(?!::|(\([^()]*\))?\.)"
     r"|@[oO]verride\b|\boverride\b[^()\n]*\bNAME\b|\) (const )?override\b"
 )
 # A spread, a derive macro, an annotation, an embedded type or a mixin gives a type members that no definition shows.
