@@ -20,7 +20,7 @@ from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.syntax.languages import family, is_embedding
 from cadre.syntax.scoping import is_distinctive
 
-_FILE_EXTENSION = re.compile(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css|json|md|toml|ya?ml)\b")
+_FILE_EXTENSION = lazy_pattern(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css|json|md|toml|ya?ml)\b")
 _TESTING = lazy_pattern(
     r"(?i)test|spec|mock|fake|fixture|assert|helper|agents\.md|claude\.md|contributing|rules/"
 )

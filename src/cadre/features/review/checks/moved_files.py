@@ -28,7 +28,7 @@ _EXPECTS_ITS_ABSENCE = lazy_pattern(
 )
 _IN_ANY_PROJECT = lazy_pattern(r"docker-compose|\w+-lock\.|\w+\.config\.|[tj]sconfig\.")
 _NAME_PATTERN = lazy_pattern(r"\*\.\w")
-_MOCKED_MODULE = re.compile(r"""\b(?:vi|jest)\.(?:mock|doMock)\(["']([^"']+)""")
+_MOCKED_MODULE = lazy_pattern(r"""\b(?:vi|jest)\.(?:mock|doMock)\(["']([^"']+)""")
 _MOST_FILES = 400
 
 

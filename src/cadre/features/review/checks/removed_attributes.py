@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cadre.base.model import Definition
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.graph.code_file import OWNER_KINDS, CodeFile
@@ -13,7 +14,7 @@ from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
 from cadre.syntax.name_table import Form
 
-_SETS_ANY_ATTRIBUTE = re.compile(
+_SETS_ANY_ATTRIBUTE = lazy_pattern(
     r"setattr\(|__getattr|__dict__|Object\.assign\(this|instance_variable_set|load_(and_authorize_)?resource"
 )
 _MANY_FILES = 60

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change, Context
 from cadre.features.review.dangling import dangling_uses
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
@@ -17,7 +18,7 @@ from cadre.graph.symbols import Symbol
 from cadre.graph.uses import by_name
 from cadre.syntax.languages import family
 
-_EXPORT_STATEMENT = re.compile(
+_EXPORT_STATEMENT = lazy_pattern(
     r"\bexport\s+(?!default\b)(?:\w+\s+)*(?:\{[^}]*\}|\[[^\]]*\]|\*\s*[\w$]*|[\w$]+)"
 )
 

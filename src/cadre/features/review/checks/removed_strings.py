@@ -6,6 +6,7 @@ from posixpath import basename, dirname
 
 from cadre.base.model import Role
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import words_of
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding
@@ -16,16 +17,16 @@ from cadre.syntax.languages import is_code
 
 _MOST_FILES = 100
 # Code that sets a variable does so for some other program.
-_SETS_A_VARIABLE = re.compile(
+_SETS_A_VARIABLE = lazy_pattern(
     r"""(?i)(set_?env|putenv|set_var)\(|\.env\("\w+", |env\w*\[["']\w+["']\] *=[^=]"""
 )
-_READ_BY_OTHER_PROGRAMS = re.compile(
+_READ_BY_OTHER_PROGRAMS = lazy_pattern(
     r"(ANTHROPIC|AWS|AZURE|BUNDLE|CARGO|DOCKER|GH|GIT|GITHUB|GOOGLE|LC|LD|NODE|NPM|OPENAI|OTEL|PIP|RACK|RAILS|RUST|SSH|SSL|UV|XDG)_"
     r"|PYTHON|PG[A-Z]|(POSTGRES|MYSQL|MARIADB)_(DB|DATABASE|USER|(ROOT_)?PASSWORD)$"
     r"|SECRET_KEY_BASE$|\w+_PROXY$|(FORCE|NO)_COLOR$|CLICOLOR"
 )
 # A flag that follows one of these commands is that command's own.
-_OTHER_PROGRAM = re.compile(
+_OTHER_PROGRAM = lazy_pattern(
     r"\b(apk|apt(-get)?|curl|git|helm|kubectl|rsync|wget|(docker|podman)( buildx| compose)? build"
     r"|(npm|pnpm|yarn|pip3?|bundle|poetry|uv) (ci|install|sync)|(cargo|go) (build|install|test))"
     r"( (?!--? )[^\s|&;`]+)* $"

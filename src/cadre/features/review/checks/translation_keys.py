@@ -9,6 +9,7 @@ from posixpath import basename
 
 from cadre.base.model import Role
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change, Context, is_compound
 from cadre.features.review.finding import DOES_NOT_FIT, LEFT_BEHIND, Finding, Location, same_goes_for
 from cadre.graph.diffs.change import FileChange, Version
@@ -16,27 +17,27 @@ from cadre.syntax.keys import keys_of
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import locale_of
 
-_TRANSLATION = re.compile(
+_TRANSLATION = lazy_pattern(
     r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=|\.Tr?\((?:[\w.]+, )?"""
     r"""|\{\{-? *[\w.$]*\bTr? )"""
     r"""\s*(["'])\.?([\w-][\w.:-]*\w)\1(?!\s*[+.~])"""
 )
-_HAS_A_DEFAULT = re.compile(r"""\s*,\s*["'`]|.*\bdefault|,[^()]*\bdefault""")
+_HAS_A_DEFAULT = lazy_pattern(r"""\s*,\s*["'`]|.*\bdefault|,[^()]*\bdefault""")
 _LONGEST_CALL = 6
-_HAS_A_CONTEXT = re.compile(r""",\s*\{[^{}]*\bcontext: ["'](\w+)""")
+_HAS_A_CONTEXT = lazy_pattern(r""",\s*\{[^{}]*\bcontext: ["'](\w+)""")
 # Laravel writes a package's key as `package::key`, and Rails brings these groups of keys along.
-_FROM_A_LIBRARY = re.compile(r"[\w-]+::|(date|datetime|number|support|time)\.\w+_|errors\.messages\.")
-_OPENED_SCOPE = re.compile(r"""(?:Translations\(|keyPrefix: )["']?([\w.-]*)""")
+_FROM_A_LIBRARY = lazy_pattern(r"[\w-]+::|(date|datetime|number|support|time)\.\w+_|errors\.messages\.")
+_OPENED_SCOPE = lazy_pattern(r"""(?:Translations\(|keyPrefix: )["']?([\w.-]*)""")
 # Paraglide makes a function of each key, and go-i18n takes the key as a field.
-_ASKS_IN_ANOTHER_WAY = re.compile(r"\bm\.\w+\(|\bMessageID: ")
+_ASKS_IN_ANOTHER_WAY = lazy_pattern(r"\bm\.\w+\(|\bMessageID: ")
 # A key stands in a string, or as Paraglide, Helm, Spring and Thymeleaf write it.
 _USE_OF_A_KEY = (
     r"""(?<=["'`])([\w-]+:)?KEY(?=["'`])|(?<=\bm\.)KEY(?=\()"""
     r"""|(?<=\.Values\.)KEY\b|(?<=["'][$#]\{)KEY(?=[:}])"""
 )
-_PLURAL = re.compile(r"_(?:zero|one|two|few|many|other|plural)$")
-_NAMESPACE = re.compile(r"^[\w-]+:")
-_KEY_FILE = re.compile(r"\.(json5?|ya?ml|toml|properties|php|[jt]s|ini)$")
+_PLURAL = lazy_pattern(r"_(?:zero|one|two|few|many|other|plural)$")
+_NAMESPACE = lazy_pattern(r"^[\w-]+:")
+_KEY_FILE = lazy_pattern(r"\.(json5?|ya?ml|toml|properties|php|[jt]s|ini)$")
 
 
 def _keys(path: str, text: str) -> dict[str, int]:
@@ -135,7 +136,8 @@ def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
 
 
 def unknown_keys(change: Change) -> Iterator[Finding]:
-    catalogs = [path for path in change.view.files if _is_catalog(path)]
+    asks_for_a_key = any(_TRANSLATION.search(line) for file in change.files for line in file.changed_code)
+    catalogs = list(filter(_is_catalog, change.view.files)) if asks_for_a_key else []
     missing: dict[str, list[Location]] = {}
     for file in change.files if catalogs else ():
         if file.role is Role.SOURCE and is_code(file.language):
