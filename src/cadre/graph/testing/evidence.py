@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from cadre.base.model import Definition, Kind, Role
 from cadre.base.text.paths import shown
@@ -17,6 +18,7 @@ from cadre.syntax.languages import family
 
 _MOST_NAMES = 40
 _MOST_TERMS = 40
+_CACHED_NAMES = 1_000
 _PROSE_KINDS = (Kind.HEADING, Kind.ADR, Kind.KEY, Kind.BLOCK, Kind.TEST)
 
 
@@ -33,6 +35,7 @@ class Clues:
         return bool(self.reasons or self.names)
 
 
+@lru_cache(maxsize=_CACHED_NAMES)
 def _short(path: str) -> str:
     """A file's name, with its folder if the name alone says little, as `index.ts` does."""
     parts = shown(path).split("/")
