@@ -85,6 +85,10 @@ def new_secret(path, text, found=()):
 
 
 CASES = {
+    "conflict markers in a test's string": Case(
+        {"merge.py": "LIMIT = 1\n"},
+        {"tests/test_merge.py": 'SAMPLE = """\n<<<<<<< HEAD\n=======\n>>>>>>> other\n"""\n'},
+    ),
     "a constant that a macro now declares": redeclared("settings! { RATE = 1 }"),
     "a constant that is gone": redeclared("settings! { SIZE = 1 }", ["a.rs:4"]),
     "a method that became a local variable": Case(
