@@ -3,10 +3,15 @@
 import hashlib
 import os
 import stat
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from cadre.base.model import Fingerprint, Skip
 from cadre.base.text import paths
+from cadre.git.records import as_input
+from cadre.git.repo import Repo
+
+_PATHS_AT_ONCE = 200
 
 
 def location(root: Path, path: str) -> Path | None:
@@ -38,3 +43,12 @@ def read(root: Path, path: str, limit: int) -> bytes | None:
     if file is None or file.is_symlink() or not file.is_file() or file.stat().st_size > limit:
         return None
     return file.read_bytes()
+
+
+def any_has_a_word(repo: Repo, files: Sequence[str], words: Collection[str]) -> bool:
+    """Whether one of the files has one of the words, in upper or lower case."""
+    search = ("grep", "--untracked", "--no-exclude-standard", "-l", "-w", "-i", "-I", "-F", "-f", "-", "--")
+    batches = (files[start : start + _PATHS_AT_ONCE] for start in range(0, len(files), _PATHS_AT_ONCE))
+    return any(
+        repo.run(*search, *map(paths.to_os, batch), stdin=as_input(words), ok=(0, 1)) for batch in batches
+    )

@@ -10,7 +10,7 @@ from cadre.graph.diffs.change import FileChange
 LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED = "left behind", "does not fit", "half applied"
 WEAKENED, BROKEN_RULE, DECISION_CHANGED = "weakened test", "broken rule", "decision changed"
 DUPLICATE, MISSING_TEST, RULE_IN_FORCE, ALSO_LOOK_AT = "duplicate", "missing test", "rule", "also look at"
-DEBUG_STATEMENT = "debug statement"
+DEBUG_STATEMENT, LEFT_UNUSED = "debug statement", "left unused"
 _MOST_LINES = 5
 _MOST_NAMES = 12
 

@@ -1,32 +1,26 @@
-"""Finds the keys of translations and settings that code asks for, and that no file has or has any more.
-
-A catalog is a file of translations for one language.
-"""
+"""Finds the keys of translations and settings that code asks for, and that no file has or has any more."""
 
 import re
-from collections.abc import Iterable, Iterator
-from posixpath import basename
+from collections.abc import Iterator
 
 from cadre.base.model import Role
 from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
+from cadre.features.review.catalogs import (
+    KEY_FILE,
+    TRANSLATION,
+    catalog_entry,
+    declared_keys,
+    is_catalog,
+    keys_now,
+    requested_keys,
+)
 from cadre.features.review.change import Change, Context, is_compound
 from cadre.features.review.finding import DOES_NOT_FIT, LEFT_BEHIND, Finding, Location, same_goes_for
-from cadre.graph.diffs.change import FileChange, Version
-from cadre.syntax.keys import keys_of
+from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import locale_of
 
-_TRANSLATION = lazy_pattern(
-    r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=|\.Tr?\((?:[\w.]+, )?"""
-    r"""|\{\{-? *[\w.$]*\bTr? )"""
-    r"""\s*(["'])\.?([\w-][\w.:-]*\w)\1(?!\s*[+.~])"""
-)
-_HAS_A_DEFAULT = lazy_pattern(r"""\s*,\s*["'`]|.*\bdefault|,[^()]*\bdefault""")
-_LONGEST_CALL = 6
-_HAS_A_CONTEXT = lazy_pattern(r""",\s*\{[^{}]*\bcontext: ["'](\w+)""")
-# Laravel writes a package's key as `package::key`, and Rails brings these groups of keys along.
-_FROM_A_LIBRARY = lazy_pattern(r"[\w-]+::|(date|datetime|number|support|time)\.\w+_|errors\.messages\.")
 _OPENED_SCOPE = lazy_pattern(r"""(?:Translations\(|keyPrefix: )["']?([\w.-]*)""")
 # Paraglide makes a function of each key, and go-i18n takes the key as a field.
 _ASKS_IN_ANOTHER_WAY = lazy_pattern(r"\bm\.\w+\(|\bMessageID: ")
@@ -35,63 +29,12 @@ _USE_OF_A_KEY = (
     r"""(?<=["'`])([\w-]+:)?KEY(?=["'`])|(?<=\bm\.)KEY(?=\()"""
     r"""|(?<=\.Values\.)KEY\b|(?<=["'][$#]\{)KEY(?=[:}])"""
 )
-_PLURAL = lazy_pattern(r"_(?:zero|one|two|few|many|other|plural)$")
-_NAMESPACE = lazy_pattern(r"^[\w-]+:")
-_KEY_FILE = lazy_pattern(r"\.(json5?|ya?ml|toml|properties|php|[jt]s|ini)$")
-
-
-def _keys(path: str, text: str) -> dict[str, int]:
-    """Maps a file's keys, spelled as code asks for them, to their line numbers.
-
-    Rails' leading language and a plural suffix are dropped, and Laravel's leading file name is added.
-    """
-    keys, stem = keys_of(path, text), basename(path).partition(".")[0]
-    if path.endswith(".php"):
-        return {f"{stem}.{key}": line for key, line in keys.items()}
-    return {_PLURAL.sub("", key.removeprefix(f"{locale_of(path)}.")): line for key, line in keys.items()}
-
-
-def _keys_now(change: Change, path: str) -> dict[str, int]:
-    return change.view.remember_of_file(path, "keys", lambda: _keys(path, change.text(path)))
-
-
-def _is_catalog(path: str) -> bool:
-    return bool(locale_of(path) and _KEY_FILE.search(path))
-
-
-def _catalog_entry(change: Change, key: str, only_english: bool = False) -> Location | None:
-    """Where a catalog declares a key. Code may omit the key's start, or add a namespace that the loader gives."""
-    key = _PLURAL.sub("", _NAMESPACE.sub("", key))
-    last_part = key.rpartition(".")[2]
-    paths = list(filter(_is_catalog, change.holders(last_part) | change.holders(f"{last_part}_other")))
-    for path in sorted(paths, key=lambda path: (locale_of(path) != "en", path)):
-        if not only_english or locale_of(path) == "en":
-            stem = basename(path).partition(".")[0]
-            for declared, line in _keys_now(change, path).items():
-                if f".{stem}.{declared}".endswith(f".{key}") or (
-                    "." in declared and key.endswith(f".{declared}")
-                ):
-                    return Location(path, line)
-    return None
-
-
-def _requested_keys(version: Version, numbers: Iterable[int]) -> Iterator[tuple[str, int]]:
-    """Yields each translation key that these lines ask for without a default, with its line number."""
-    for number in numbers:
-        for match in _TRANSLATION.finditer(version.lines[number - 1]):
-            # Qt's `translate` takes the name of a class first, and then the text.
-            is_a_context = match[0].startswith("translate") and match[2][0].isupper() and match[2].isalnum()
-            options = "\n".join(version.lines[number - 1 : number + _LONGEST_CALL])[match.end() :]
-            if not (is_a_context or _HAS_A_DEFAULT.match(options) or _FROM_A_LIBRARY.match(match[2])):
-                # i18next adds a context to the key, as it does a plural suffix.
-                context = _HAS_A_CONTEXT.match(options)
-                yield match[2] + (f"_{context[1]}" if context else ""), number
 
 
 def _uses(change: Change, key: str) -> list[Location]:
     spelled = re.escape(key).replace(r"\.", "[.:]")  # .NET joins the parts of a key by colons.
     quoted = re.compile(_USE_OF_A_KEY.replace("KEY", spelled))
-    paths = [path for path in change.files_with(key) if not _is_catalog(path)]
+    paths = [path for path in change.files_with(key) if not is_catalog(path)]
     return [
         mention.location
         for mention in change.occurrences(quoted, paths)
@@ -125,8 +68,8 @@ def _uses_in_a_scope(change: Change, key: str) -> Iterator[Location]:
 
 def _reads_from_catalogs(change: Change, file: FileChange) -> bool:
     """Whether a file takes its texts from the catalogs. If none of its older keys is in one, it does not."""
-    older = [key for key, _ in _requested_keys(file.old, range(1, len(file.old.lines) + 1))][:5]
-    return not older or any(_catalog_entry(change, key) for key in older)
+    older = [key for key, _ in requested_keys(file.old, range(1, len(file.old.lines) + 1))][:5]
+    return not older or any(catalog_entry(change, key) for key in older)
 
 
 def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
@@ -136,14 +79,14 @@ def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
 
 
 def unknown_keys(change: Change) -> Iterator[Finding]:
-    asks_for_a_key = any(_TRANSLATION.search(line) for file in change.files for line in file.changed_code)
-    catalogs = list(filter(_is_catalog, change.view.files)) if asks_for_a_key else []
+    asks_for_a_key = any(TRANSLATION.search(line) for file in change.files for line in file.changed_code)
+    catalogs = list(filter(is_catalog, change.view.files)) if asks_for_a_key else []
     missing: dict[str, list[Location]] = {}
     for file in change.files if catalogs else ():
         if file.role is Role.SOURCE and is_code(file.language):
-            old_keys = {key for key, _ in _requested_keys(file.old, file.removed)}
-            for key, line in _requested_keys(file.new, file.new.code_line_numbers(file.added)):
-                if key in old_keys or _catalog_entry(change, key):
+            old_keys = {key for key, _ in requested_keys(file.old, file.removed)}
+            for key, line in requested_keys(file.new, file.new.code_line_numbers(file.added)):
+                if key in old_keys or catalog_entry(change, key):
                     continue
                 if _reads_from_catalogs(change, file) and not _is_in_an_unusual_catalog(change, key):
                     missing.setdefault(key, []).append(Location(file.path, line))
@@ -162,24 +105,24 @@ def unknown_keys(change: Change) -> Iterator[Finding]:
 
 def _renamed_in_code(change: Change, file: FileChange) -> Iterator[Finding]:
     """Findings for the keys that code renamed, while a catalog still has only the old key."""
-    still_requested = {key for key, _ in _requested_keys(file.new, file.added)}
+    still_requested = {key for key, _ in requested_keys(file.new, file.added)}
     edits: dict[tuple[str, str], list[Location]] = {}
     for hunk in file.hunks:
-        before, after = _requested_keys(file.old, hunk.removed), _requested_keys(file.new, hunk.added)
+        before, after = requested_keys(file.old, hunk.removed), requested_keys(file.new, hunk.added)
         for (old, old_line), (new, new_line) in zip(before, after, strict=False):
             renamed_line = file.old.lines[old_line - 1].replace(old, new).strip()
             if old not in still_requested and renamed_line == file.new.lines[new_line - 1].strip():
                 edits.setdefault((old, new), []).append(Location(file.path, new_line))
     for (old, new), edited in edits.items():
-        if not _catalog_entry(change, new) and (entry := _catalog_entry(change, old)):
+        if not catalog_entry(change, new) and (entry := catalog_entry(change, old)):
             message = f"The key `{old}` became `{new}` in {edited[0]}, but not in this file."
             yield Finding(LEFT_BEHIND, message, [entry, *_uses(change, old), *edited], cause=file.path)
 
 
 def _is_in_other_settings(change: Change, file: FileChange, key: str) -> bool:
-    holders = filter(_KEY_FILE.search, change.holders(key.rpartition(".")[2]) - {file.path})
+    holders = filter(KEY_FILE.search, change.holders(key.rpartition(".")[2]) - {file.path})
     data_files = (path for path in holders if not is_code(change.view.files[path].language))
-    return any(key in _keys_now(change, path) for path in data_files)
+    return any(key in keys_now(change, path) for path in data_files)
 
 
 def _has_the_same_value(file: FileChange, old_line: int, new_line: int) -> bool:
@@ -194,7 +137,7 @@ def _has_the_same_value(file: FileChange, old_line: int, new_line: int) -> bool:
 
 def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
     """Findings for the keys that a catalog or a file of settings lost, and that are still used."""
-    old, new = (_keys(side.path, "\n".join(side.lines)) for side in (file.old, file.new))
+    old, new = (declared_keys(side.path, "\n".join(side.lines)) for side in (file.old, file.new))
     added = {line: key for key, line in new.items() if key not in old}
     paired = [hunk for hunk in file.hunks if hunk.is_line_for_line]
     new_line_of = {
@@ -204,19 +147,19 @@ def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
         successor = added.get(new_line_of[old[key]]) if old[key] in new_line_of else None
         if successor and not _has_the_same_value(file, old[key], new[successor]):
             successor = None
-        if _is_catalog(file.old.path):
-            is_lost = not _catalog_entry(change, key, only_english=True)
+        if is_catalog(file.old.path):
+            is_lost = not catalog_entry(change, key, only_english=True)
         else:  # A setting that is only left out has its default.
             is_lost = bool(successor) and not _is_in_other_settings(change, file, key)
         places = change.in_order([*_uses(change, key), *_uses_in_a_scope(change, key)]) if is_lost else []
         if (
-            _is_catalog(file.old.path) and "." not in key
+            is_catalog(file.old.path) and "." not in key
         ):  # A column or a field may be spelled like such a key.
             lines = {place: change.line(place) for place in places}
             places = [
                 place
                 for place, line in lines.items()
-                if _TRANSLATION.search(line) or _ASKS_IN_ANOTHER_WAY.search(line)
+                if TRANSLATION.search(line) or _ASKS_IN_ANOTHER_WAY.search(line)
             ]
         if places:
             fate = f"was renamed to `{successor}` in" if successor else "was removed from"
@@ -231,7 +174,7 @@ def removed_keys(change: Change) -> Iterator[Finding]:
             r"(?i)config|settings|(^|/)(values|application|messages)\.(ya?ml|properties)$", path
         )
         is_settings = is_named_settings or re.search(r"(^|/)[cC]onfig/\w+\.php$", path)
-        if _KEY_FILE.search(path) and (locale == "en" or (is_settings and not locale)):
+        if KEY_FILE.search(path) and (locale == "en" or (is_settings and not locale)):
             yield from _removed_from_data(change, file)
         elif file.role is Role.SOURCE:
             yield from _renamed_in_code(change, file)

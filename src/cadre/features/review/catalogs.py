@@ -1,0 +1,73 @@
+"""Reads catalogs, which are the files of translations for one language, and the keys that code asks them for."""
+
+from collections.abc import Iterable, Iterator
+from posixpath import basename
+
+from cadre.base.text.patterns import lazy_pattern
+from cadre.features.review.change import Change
+from cadre.features.review.finding import Location
+from cadre.graph.diffs.change import Version
+from cadre.syntax.keys import keys_of
+from cadre.syntax.roles import locale_of
+
+TRANSLATION = lazy_pattern(
+    r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=|\.Tr?\((?:[\w.]+, )?"""
+    r"""|\{\{-? *[\w.$]*\bTr? )"""
+    r"""\s*(["'])\.?([\w-][\w.:-]*\w)\1(?!\s*[+.~])"""
+)
+_HAS_A_DEFAULT = lazy_pattern(r"""\s*,\s*["'`]|.*\bdefault|,[^()]*\bdefault""")
+_LONGEST_CALL = 6
+_HAS_A_CONTEXT = lazy_pattern(r""",\s*\{[^{}]*\bcontext: ["'](\w+)""")
+# Laravel writes a package's key as `package::key`, and Rails brings these groups of keys along.
+_FROM_A_LIBRARY = lazy_pattern(r"[\w-]+::|(date|datetime|number|support|time)\.\w+_|errors\.messages\.")
+_PLURAL = lazy_pattern(r"_(?:zero|one|two|few|many|other|plural)$")
+_NAMESPACE = lazy_pattern(r"^[\w-]+:")
+KEY_FILE = lazy_pattern(r"\.(json5?|ya?ml|toml|properties|php|[jt]s|ini)$")
+
+
+def declared_keys(path: str, text: str) -> dict[str, int]:
+    """Maps a file's keys, spelled as code asks for them, to their line numbers.
+
+    Rails' leading language and a plural suffix are dropped, and Laravel's leading file name is added.
+    """
+    keys, stem = keys_of(path, text), basename(path).partition(".")[0]
+    if path.endswith(".php"):
+        return {f"{stem}.{key}": line for key, line in keys.items()}
+    return {_PLURAL.sub("", key.removeprefix(f"{locale_of(path)}.")): line for key, line in keys.items()}
+
+
+def keys_now(change: Change, path: str) -> dict[str, int]:
+    return change.view.remember_of_file(path, "keys", lambda: declared_keys(path, change.text(path)))
+
+
+def is_catalog(path: str) -> bool:
+    return bool(locale_of(path) and KEY_FILE.search(path))
+
+
+def catalog_entry(change: Change, key: str, only_english: bool = False) -> Location | None:
+    """Where a catalog declares a key. Code may omit the key's start, or add a namespace that the loader gives."""
+    key = _PLURAL.sub("", _NAMESPACE.sub("", key))
+    last_part = key.rpartition(".")[2]
+    paths = list(filter(is_catalog, change.holders(last_part) | change.holders(f"{last_part}_other")))
+    for path in sorted(paths, key=lambda path: (locale_of(path) != "en", path)):
+        if not only_english or locale_of(path) == "en":
+            stem = basename(path).partition(".")[0]
+            for declared, line in keys_now(change, path).items():
+                if f".{stem}.{declared}".endswith(f".{key}") or (
+                    "." in declared and key.endswith(f".{declared}")
+                ):
+                    return Location(path, line)
+    return None
+
+
+def requested_keys(version: Version, numbers: Iterable[int]) -> Iterator[tuple[str, int]]:
+    """Yields each translation key that these lines ask for without a default, with its line number."""
+    for number in numbers:
+        for match in TRANSLATION.finditer(version.lines[number - 1]):
+            # Qt's `translate` takes the name of a class first, and then the text.
+            is_a_context = match[0].startswith("translate") and match[2][0].isupper() and match[2].isalnum()
+            options = "\n".join(version.lines[number - 1 : number + _LONGEST_CALL])[match.end() :]
+            if not (is_a_context or _HAS_A_DEFAULT.match(options) or _FROM_A_LIBRARY.match(match[2])):
+                # i18next adds a context to the key, as it does a plural suffix.
+                context = _HAS_A_CONTEXT.match(options)
+                yield match[2] + (f"_{context[1]}" if context else ""), number

@@ -1,0 +1,187 @@
+"""Left unused: the change took away the last use of a definition or a module, and nothing else names it.
+
+The parser only has to show that the use was there before. That none is left is decided by the text of every file,
+so a use that cf cannot resolve, or even a mention in a comment or a doc, keeps this check silent.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from posixpath import basename, dirname
+
+from cadre.base.model import Kind, Role
+from cadre.base.text.paths import shown
+from cadre.base.text.terms import words_of
+from cadre.features.review.change import Change
+from cadre.features.review.dangling import has_auto_imports
+from cadre.features.review.finding import LEFT_UNUSED, Finding, Location, same_goes_for
+from cadre.features.review.outside_users import (
+    may_be_imported_by_other_projects,
+    may_be_named_in_an_unread_file,
+    may_be_used_by_a_framework,
+)
+from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS, Binding, CodeFile, spelling
+from cadre.graph.diffs.change import FileChange
+from cadre.graph.symbols import Symbol
+from cadre.syntax import name_table as table
+from cadre.syntax.languages import is_code
+
+_KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.VARIABLE, *TYPE_KINDS)
+_MOST_DEFINERS = 8
+_MOST_HOLDERS = 150
+
+
+def _files_that_lost_code(change: Change) -> Iterator[tuple[FileChange, CodeFile]]:
+    """Yields each file of code that lost lines, with its old version."""
+    for file in change.files:
+        if file.removed and is_code(file.language):
+            yield file, change.earlier.file(file.old.path)
+
+
+def _is_a_real_user(change: Change, user: FileChange, path: str) -> bool:
+    """Whether a file's use shows that a definition was needed. Source that only tests used has other callers."""
+    return change.role(path) is Role.TEST or (change.role(path) is Role.SOURCE and user.role is not Role.TEST)
+
+
+def _dropped_names(change: Change, file: FileChange, old: CodeFile) -> dict[str, list[int]]:
+    """The tokens of the removed lines by their names, without the names that the added lines have too."""
+    new = change.graph.file(file.path) if file.added else None
+    written = {name for line in file.added for name in new.table.names_on(line, line)} if new else set()
+    tokens: dict[str, list[int]] = defaultdict(list)
+    for token in (token for line in file.removed for token in old.table.on_lines(line, line)):
+        if not (old.table.roles[token] & table.DEFINES or old.table.name(token) in written):
+            tokens[old.table.name(token)].append(token)
+    return tokens
+
+
+def _spellings(name: str) -> set[str]:
+    """A name, and how templates, settings and frameworks write it: `full_name` and `full-name` for `getFullName`."""
+    words = words_of(name)
+    forms = [words, words[1:]] if len(words) > 2 and words[0] in ("get", "is", "set") else [words]
+    return {name, *(joint.join(form) for form in forms if len(form) > 1 for joint in ("", "_", "-"))}
+
+
+def _private_scope(change: Change, symbol: Symbol) -> set[str]:
+    """The only files that can use a definition. Empty if any file can."""
+    path, definition = symbol
+    file = change.graph.file(path)
+    if definition.exported:
+        return set()
+    if file.family == "go":
+        return {other for other in change.holders(definition.name) if dirname(other) == file.folder} | {path}
+    is_local = any(owner.kind in CALLABLE_KINDS for owner in file.owners(definition))
+    is_in_a_module = file.family == "typescript" and bool(file.imports) and not definition.parent
+    return {path} if is_local or is_in_a_module else set()
+
+
+def _is_still_named(change: Change, symbol: Symbol) -> bool:
+    path, definition = symbol
+    name, scope = spelling(definition), _private_scope(change, symbol)
+    spellings = {name} if scope and not change.graph.file(path).is_embedding else _spellings(name)
+    words = "|".join(map(re.escape, sorted(spellings)))
+    pattern = re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE if len(spellings) > 1 else 0)
+    lines = change.lines(path)
+    if pattern.search("\n".join([*lines[: definition.start - 1], *lines[definition.end :]])):
+        return True
+    for text in sorted(spellings, key=name.__ne__):
+        others = (scope or change.holders(text)) - {path}
+        if len(others) > _MOST_HOLDERS or any(pattern.search(change.text(other)) for other in others):
+            return True
+    language = change.graph.file(path).family
+    return scope != {path} and may_be_named_in_an_unread_file(change, spellings, language)
+
+
+def _is_kept_on_purpose(change: Change, symbol: Symbol) -> bool:
+    """Whether a definition is deprecated, or the change has written a part of it, as it does to keep a wrapper."""
+    path, definition = symbol
+    is_touched = not change.added_lines(path).isdisjoint(range(definition.start, definition.end + 1))
+    return is_touched or "deprecated" in definition.comment.lower() or not change.is_kept_current(path)
+
+
+def _was_used(change: Change, old: CodeFile, tokens: Iterable[int], symbol: Symbol) -> bool:
+    wanted = (change.old_path(symbol.path), symbol.definition.qualified)
+    meanings = (change.earlier.names.meaning(old, token) for token in tokens)
+    return any((path, own.qualified) == wanted for meaning in meanings for path, own in meaning.symbols)
+
+
+def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iterator[Symbol]:
+    dropped, modules = _dropped_names(change, file, old), change.graph.modules
+    modules.look_up(dropped)
+    for name, tokens in dropped.items():
+        definers = modules.definers(name, old.family)
+        if len(definers) > _MOST_DEFINERS:
+            definers = [path for path in definers if path == file.path]
+        for symbol in modules.symbols_named(name, definers):
+            if (
+                symbol.definition.kind in _KINDS
+                and len(name) > 1
+                and _is_a_real_user(change, file, symbol.path)
+                and not _is_kept_on_purpose(change, symbol)
+                and _was_used(change, old, tokens, symbol)
+                and not (
+                    symbol.definition.exported and may_be_imported_by_other_projects(change, symbol.path)
+                )
+                and not may_be_used_by_a_framework(change, symbol)
+                and not _is_still_named(change, symbol)
+            ):
+                yield symbol
+
+
+def _may_be_loaded(change: Change, path: str) -> bool:
+    """Whether some text may name a module, by the end of its path or by a pattern for its folder."""
+    folder, stem = basename(dirname(path)), basename(path).partition(".")[0]
+    name = folder if stem == "index" else stem
+    if not name or has_auto_imports(change):
+        return True
+    in_a_path = re.compile(rf"""[/"'`]{re.escape(name)}(?![\w-])|\b{re.escape(folder)}/(\*|\$\{{|["'`])""")
+    others = (change.holders(name) | change.holders(folder)) - {path}
+    return any(in_a_path.search(change.text(other)) for other in others) or may_be_named_in_an_unread_file(
+        change, [name], "typescript"
+    )
+
+
+def _unused_modules(change: Change, file: FileChange, old: CodeFile) -> Iterator[str]:
+    """The files of JavaScript and its kin that lost their last importer. They are imported under any name."""
+    removed = set(file.removed) if old.family == "typescript" else set()
+    dropped = (imported for imported in old.imports if imported.end in removed)
+    paths = {
+        path
+        for imported in dropped
+        for path in change.earlier.modules.resolve(old.path, Binding(imported, ""))
+    }
+    for path in sorted(paths & change.view.files.keys() - change.by_path.keys()):
+        if (
+            change.graph.file(path).family == "typescript"
+            and not change.importers(path)
+            and _is_a_real_user(change, file, path)
+            and change.is_kept_current(path)
+            and not re.search(r"(^|/)(pages|routes)/|(^|/)\+?(page|layout|route)\.|\.d\.ts$", path)
+            and not may_be_imported_by_other_projects(change, path)
+            and not _may_be_loaded(change, path)
+        ):
+            yield path
+
+
+def unused_code(change: Change) -> Iterator[Finding]:
+    losers = list(_files_that_lost_code(change))
+    unused_modules: set[str] = set()
+    for file, old in losers:
+        for path in _unused_modules(change, file, old):
+            if path not in unused_modules:
+                unused_modules.add(path)
+                message = f"Nothing imports this file any more. Its last import was in {shown(old.path)}."
+                yield Finding(LEFT_UNUSED, message, [Location(path, 1)], cause=file.path)
+    reported: set[Symbol] = set()
+    for file, old in losers:
+        symbols = [
+            symbol
+            for symbol in _unused_definitions(change, file, old)
+            if symbol not in reported and symbol.path not in unused_modules
+        ]
+        if symbols:
+            reported.update(symbols)
+            first, *others = (symbol.definition.qualified for symbol in symbols)
+            where = "this file" if symbols[0].path == file.path else shown(old.path)
+            message = f"Nothing uses `{first}` any more. Its last use was in {where}.{same_goes_for(others)}"
+            places = [Location(path, definition.line) for path, definition in symbols]
+            yield Finding(LEFT_UNUSED, message, places, cause=file.path)

@@ -1,0 +1,131 @@
+"""Judges whether something may be used by code that cf has not read: a framework, another project or an unread file."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
+from posixpath import basename, dirname, join
+
+from cadre.base.model import Kind, Role, Skip
+from cadre.base.text.patterns import lazy_pattern
+from cadre.features.review.change import Change
+from cadre.git import worktree
+from cadre.graph.symbols import Symbol
+from cadre.syntax.languages import family
+from cadre.syntax.manifests import read_manifest
+from cadre.syntax.scoping import is_distinctive
+
+# Any other decorator, annotation or attribute may hand its definition to a framework.
+_REGISTERS_NOTHING = lazy_pattern(
+    r"@(\w+\.)?(staticmethod|classmethod|(cached_)?property|dataclass|(lru_)?cache|(async)?contextmanager)\b"
+    r"|#\[(derive|inline|must_use|serde)\b"
+)
+_FOUND_BY_ITS_NAME = lazy_pattern(
+    r"(?i)^(test|pytest_|setup|teardown)|(?-i:(Tests?|Command|Controller|Dashboard|Decorator|Factory|Helper|Job"
+    r"|Listener|Observer|Policy|Resource|Serializer|Validator)$)"
+)
+_OF_AN_APPLICATION = lazy_pattern(
+    r"(^|/)(Dockerfile[\w.-]*|(docker-)?compose\.ya?ml|Procfile|manage\.py|artisan|config\.ru)$"
+)
+_FIELDS_OF_A_LIBRARY = ("exports", "module", "types", "typings")
+_NOT_TO_BE_READ = (Skip.EXCLUDED, Skip.UNCOMMITTED, Skip.MISSING_BLOB, Skip.UNREADABLE)
+
+
+def _folders_above(path: str) -> Iterator[str]:
+    """The folders that hold a path, the innermost first. The root is the empty string."""
+    return ("" if str(folder) == "." else str(folder) for folder in PurePosixPath(path).parents)
+
+
+def _nearest(change: Change, path: str, manifest: str) -> str:
+    """The path of the closest manifest of that name above a file. Empty if there is none."""
+    candidates = (join(folder, manifest) for folder in _folders_above(path))
+    return next(filter(change.view.files.__contains__, candidates), "")
+
+
+def _is_go_for_its_own_module(change: Change, path: str) -> bool:
+    """Whether a file of Go is internal, or belongs to a module that is a program and offers no package at its root."""
+
+    def is_main(other: str) -> bool:
+        return bool(re.search(r"(?m)^package main\b", change.text(other)))
+
+    if "/internal/" in f"/{path}" or is_main(path):
+        return True
+    root = dirname(_nearest(change, path, "go.mod"))
+    sources = [other for other, info in change.view.files.items() if info.language == "go"]
+    sources = [other for other in sources if change.role(other) is Role.SOURCE]
+    at_root = [other for other in sources if dirname(other) == root]
+    has_commands = any(other.startswith(join(root, "cmd/")) for other in sources)
+    return any(map(is_main, at_root)) if at_root else has_commands
+
+
+def _is_in_a_package_without_users(change: Change, path: str) -> bool:
+    """Whether the `package.json` above a file is private, or offers nothing that another project could import."""
+    if not (manifest_path := _nearest(change, path, "package.json")):
+        return False
+    manifest = read_manifest(manifest_path, change.text(manifest_path))
+    offers_code = any(field in manifest for field in _FIELDS_OF_A_LIBRARY) or (
+        "main" in manifest and "files" in manifest and "bin" not in manifest
+    )
+    return bool(manifest) and (manifest.get("private") is True or not offers_code)
+
+
+def _is_in_an_application(change: Change, path: str) -> bool:
+    """Whether a folder above a file has what it takes to be deployed, and is no gem."""
+    folders = set(_folders_above(path))
+    beside = [other for other in change.view.files if dirname(other) in folders]
+    return any(map(_OF_AN_APPLICATION.search, beside)) and not any(p.endswith(".gemspec") for p in beside)
+
+
+def may_be_imported_by_other_projects(change: Change, path: str) -> bool:
+    """Whether other projects may use what a file exports. They may, unless something shows that they cannot."""
+    if change.role(path) is Role.TEST:
+        return False
+    match family(change.view.files[path].language):
+        case "go":
+            return not _is_go_for_its_own_module(change, path)
+        case "typescript":
+            return not _is_in_a_package_without_users(change, path)
+        case "rust":
+            return True  # The compiler itself names what a program does not use.
+        case _:
+            return not _is_in_an_application(change, path)
+
+
+def _has_a_base_from_a_library(change: Change, symbol: Symbol) -> bool:
+    """Whether a method's type extends one that is not in the repository, which may call the method."""
+    names, modules = change.graph.names, change.graph.modules
+    return any(
+        not names.meaning(modules.file(ancestor.path), token).symbols
+        for owner in modules.parents(symbol)
+        for ancestor in names.ancestors(owner)
+        for token in names.base_tokens(ancestor)
+    )
+
+
+def may_be_used_by_a_framework(change: Change, symbol: Symbol) -> bool:
+    definition, file = symbol.definition, change.graph.file(symbol.path)
+    if not all(map(_REGISTERS_NOTHING.match, definition.decorators)) or basename(file.path).endswith(".d.ts"):
+        return True
+    is_a_class_in_a_script = definition.kind is Kind.CLASS and file.family in ("ruby", "php")
+    if (is_a_class_in_a_script or change.role(file.path) is Role.TEST) and _FOUND_BY_ITS_NAME.search(
+        definition.name
+    ):
+        return True
+    if definition.kind is not Kind.METHOD:
+        return False
+    # The method of an object that has no type is an option for whatever takes that object.
+    if not (file.scoping.members_elsewhere or change.graph.modules.parents(symbol)):
+        return True
+    body = "\n".join(change.code_lines(file.path)[definition.line - 1 : definition.end])
+    return bool(re.search(r"\b(super|override|parent::)", body)) or (
+        definition.exported
+        and (not is_distinctive(definition.name) or _has_a_base_from_a_library(change, symbol))
+    )
+
+
+def may_be_named_in_an_unread_file(change: Change, spellings: Collection[str], language: str = "") -> bool:
+    """Whether a generated or large file has one of these words, or some code of the language cannot be searched."""
+    files = change.view.files.values()
+    if language and any(info.skip in _NOT_TO_BE_READ and family(info.language) == language for info in files):
+        return True
+    unread = [info.path for info in files if info.skip in (Skip.GENERATED, Skip.TOO_LARGE)]
+    return worktree.any_has_a_word(change.workspace.repo, unread, spellings)
