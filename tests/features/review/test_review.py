@@ -40,7 +40,7 @@ def callers(outcome, name):
 def test_a_plain_change_is_quiet(shop):
     assert review(shop, {"shop/money.py": MONEY.replace("x, 2", "x, 3")}).text.splitlines() == [
         "Found nothing to fix in the uncommitted changes (1 file, +1 -1).",
-        "Checked: rules, slips, left behind, does not fit, weakened tests, half applied, decisions, duplicates, missing tests. Nothing was built or run.",
+        "Checked: rules, slips, left behind, does not fit, weakened tests, half applied, decisions, left unused, duplicates, missing tests. Nothing was built or run.",
         "## Changed",
         "shop/money.py +1 -1",
         "  changed round_cents:1",

@@ -61,6 +61,11 @@ _HOLDS_SAMPLES = lazy_pattern(
 _CALLED_HARMLESS = lazy_pattern(
     r"(?i)(?:^|\s)(#|//|/?\*) .*\b(dummy|example|fake|not a secret|placeholder|safe to commit|is (a )?public)\b"
 )
+# A value that is only called a key, a salt or `auth` is as often an identifier that is meant to be published.
+_NAMES_A_CREDENTIAL = lazy_pattern(
+    r"(?i)pass(w|phrase|\W*[:=])|pwd|secret|token|credential|bearer|basic |://"
+    r"|(access|api|app|auth|encryption|license|master|private|signing)[ _.-]?key"
+)
 _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 # A value that describes itself is a placeholder, and a key with one of these prefixes is meant to be published.
 _NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_|^[a-z_]+(\.[a-z_]+){2,}$")
@@ -123,7 +128,8 @@ def _is_a_leak(file: FileChange, number: int, line: str, known_secrets: Collecti
     if is_a_key or any(value in line for value in known_secrets):
         return True
     with_line_above = " ".join(file.new.lines[max(number - 2, 0) : number])
-    return not (_HOLDS_SAMPLES.search(file.path) or _CALLED_HARMLESS.search(with_line_above))
+    is_a_sample = _HOLDS_SAMPLES.search(file.path) or _CALLED_HARMLESS.search(with_line_above)
+    return not is_a_sample and bool(_NAMES_A_CREDENTIAL.search(with_line_above))
 
 
 def _secrets(

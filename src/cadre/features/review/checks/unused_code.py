@@ -11,7 +11,7 @@ from posixpath import basename, dirname
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.paths import shown
-from cadre.base.text.terms import words_of
+from cadre.base.text.terms import terms, words_of
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import has_auto_imports
 from cadre.features.review.finding import LEFT_UNUSED, Finding, Location, same_goes_for
@@ -88,7 +88,7 @@ def _is_still_named(change: Change, symbol: Symbol) -> bool:
         if len(others) > _MOST_HOLDERS or any(pattern.search(change.text(other)) for other in others):
             return True
     language = change.graph.file(path).family
-    return scope != {path} and may_be_named_in_an_unread_file(change, spellings, language)
+    return (not scope or language == "go") and may_be_named_in_an_unread_file(change, spellings, language)
 
 
 def _is_kept_on_purpose(change: Change, symbol: Symbol) -> bool:
@@ -114,7 +114,7 @@ def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iter
         for symbol in modules.symbols_named(name, definers):
             if (
                 symbol.definition.kind in _KINDS
-                and len(name) > 1
+                and terms(name)  # The index cannot find a name that has no terms.
                 and _is_a_real_user(change, file, symbol.path)
                 and not _is_kept_on_purpose(change, symbol)
                 and _was_used(change, old, tokens, symbol)
@@ -131,7 +131,7 @@ def _may_be_loaded(change: Change, path: str) -> bool:
     """Whether some text may name a module, by the end of its path or by a pattern for its folder."""
     folder, stem = basename(dirname(path)), basename(path).partition(".")[0]
     name = folder if stem == "index" else stem
-    if not name or has_auto_imports(change):
+    if not terms(name) or has_auto_imports(change):
         return True
     in_a_path = re.compile(rf"""[/"'`]{re.escape(name)}(?![\w-])|\b{re.escape(folder)}/(\*|\$\{{|["'`])""")
     others = (change.holders(name) | change.holders(folder)) - {path}
