@@ -10,7 +10,7 @@ from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
 from cadre.git import worktree
 from cadre.graph.symbols import Symbol
-from cadre.syntax.languages import family
+from cadre.syntax.languages import family, language_of
 from cadre.syntax.manifests import read_manifest
 from cadre.syntax.scoping import is_distinctive
 
@@ -125,7 +125,9 @@ def may_be_used_by_a_framework(change: Change, symbol: Symbol) -> bool:
 def may_be_named_in_an_unread_file(change: Change, spellings: Collection[str], language: str = "") -> bool:
     """Whether a generated or large file has one of these words, or some code of the language cannot be searched."""
     files = change.view.files.values()
-    if language and any(info.skip in _NOT_TO_BE_READ and family(info.language) == language for info in files):
+    if language and language in (
+        family(language_of(info.path)) for info in files if info.skip in _NOT_TO_BE_READ
+    ):
         return True
     unread = [info.path for info in files if info.skip in (Skip.GENERATED, Skip.TOO_LARGE)]
     return worktree.any_has_a_word(change.workspace.repo, unread, spellings)
