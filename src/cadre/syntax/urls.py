@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from cadre.base.text.patterns import lazy_pattern
 
 _HOLE = r"\$\{(?:[^{}]|\{[^{}]*\})*\}"
-_PARAMETER = lazy_pattern(rf"{_HOLE}|\(\?P?<[^/]*?>[^)]*\)|\{{+[^}}]*\}}+|<[^>]*>|\[[^\]]*\]+|:\w+\??|\*\w*")
+_PARAMETER = lazy_pattern(
+    rf"{_HOLE}|\(\?P?<[^/>]*>(?:[^()]|\([^()]*\))*\)|\{{+[^}}]*\}}+|<[^>]*>|\[[^\]]*\]+|:\w+\??|\*\w*"
+)
 _LITERAL = rf"""`(?:[^`$\s]|{_HOLE}){{1,200}}`|'[^'\s]{{1,200}}'|"[^"\s]{{1,200}}\""""
 _OPERAND = r"[\w$.]{1,80}(?:\([^()\n]{0,80}\))?"
 _CONCATENATION = lazy_pattern(rf"(?:{_OPERAND} \+ )?(?:{_LITERAL})(?: \+ (?:{_LITERAL}|{_OPERAND}))*")

@@ -377,3 +377,10 @@ def test_a_local_variable_is_no_reason_to_look_at_its_namesake(project, statemen
         project, {"a.py": "def rate():\n    pass\n"}, {"a.py": f"def rate():\n    {statement}\n"}
     )
     assert [hint["path"] for hint in outcome.data["findings"] if "unit_price" in hint["message"]] == expected
+
+
+def test_the_conflicts_of_a_file_are_one_finding_and_a_guide_may_show_one(project):
+    conflict = f"{'<' * 7} HEAD\nPrices\n{'=' * 7}\nRates\n{'>' * 7} rates\n"
+    after = {"page.md": conflict * 2, "guide.md": f"# Resolving a conflict\n\n```\n{conflict}```\n"}
+    outcome = review(project, {"page.md": "Shop\n"}, after)
+    assert list(map(places, certain(outcome))) == [["page.md:1", "page.md:6"]]

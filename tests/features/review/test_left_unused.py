@@ -72,6 +72,9 @@ def dropped_key(other_use, found=(), catalog=_CATALOG):
 CASES = {
     "a private function": python_helper("_round_price", ["shop/money.py:1"]),
     "a public function of an application": python_helper("round_price", ["shop/money.py:1"], _APPLICATION),
+    "a public function of a command": python_helper(
+        "round_price", ["shop/money.py:1"], {"pyproject.toml": '[project.scripts]\nshop = "shop:main"\n'}
+    ),
     "a public function of what may be a library": python_helper("round_price"),
     "a function that a doc names": python_helper("_round_price", (), {"README.md": "Use `_round_price`.\n"}),
     "a function that a setting spells otherwise": python_helper(
@@ -126,7 +129,12 @@ CASES = {
         "cart", "roundPrice", ["cart/money.go:3"], {"cart/wire_gen.go": _GENERATED.format("Total")}
     ),
     "an export of a private package": dropped_export(_PRIVATE_PACKAGE, ["src/money.ts:2"]),
-    "an export of a published package": dropped_export(_LIBRARY_PACKAGE),
+    "an export that a published package passes on": dropped_export(
+        _LIBRARY_PACKAGE | {"src/index.ts": "export * from './money';\n"}
+    ),
+    "an export that a published package keeps to itself": dropped_export(
+        _LIBRARY_PACKAGE, ["src/money.ts:2"]
+    ),
     "a component": dropped_component(_PRIVATE_PACKAGE, ["src/parts/Banner.vue:1"]),
     "a component that a pattern loads": dropped_component(
         _PRIVATE_PACKAGE | {"src/all.js": "register(import.meta.glob('./parts/*.vue'));\n"}

@@ -1,5 +1,6 @@
 """Finds the references that resolved to a definition before a change, and resolve to nothing after it."""
 
+import re
 from collections.abc import Iterator
 from posixpath import basename, dirname
 
@@ -166,6 +167,17 @@ def _is_a_callback(file: CodeFile, token: int, definer: str) -> bool:
     return file.path == definer and starts_with_a_macro and not is_in_a_method
 
 
+def _may_be_a_member_of_an_enum(change: Change, file: CodeFile, token: int) -> bool:
+    """Whether a bare name is defined elsewhere and follows Java's `case`, or stands below Rust's `use Enum::*`."""
+    name, line = file.table.name(token), change.line(Location(file.path, file.table.line(token)))
+    is_a_label = file.language == "java" and line.lstrip().startswith("case ")
+    has_a_star = file.language == "rust" and re.search(r"\buse .*\b[A-Z]\w*::\*", change.text(file.path))
+    is_bare = not file.table.roles[token] & (table.MEMBER | table.IMPORTED)
+    return bool(is_bare and (is_a_label or has_a_star)) and any(
+        definition.kind is Kind.FIELD for _, definition in change.view.named([name])
+    )
+
+
 def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> Iterator[Location]:
     """The places where `name` resolved to the old definition `gone`, and now resolves to nothing.
 
@@ -181,8 +193,12 @@ def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> 
                 continue
             if file.table.roles[token] & table.QUOTED and not _is_a_callback(file, token, path):
                 continue
-            if _is_unresolved(change, file, token) and any(
-                not meaning.is_open and meaning.sure and gone in meaning.symbols
-                for meaning in _meanings_before(change, file, token)
+            if (
+                _is_unresolved(change, file, token)
+                and any(
+                    not meaning.is_open and meaning.sure and gone in meaning.symbols
+                    for meaning in _meanings_before(change, file, token)
+                )
+                and not _may_be_a_member_of_an_enum(change, file, token)
             ):
                 yield Location(file.path, file.table.line(token))

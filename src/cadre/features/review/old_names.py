@@ -56,6 +56,12 @@ def _is_on_a_library(change: Change, mention: Mention) -> bool:
     )
 
 
+def _is_imported_from_elsewhere(change: Change, mention: Mention) -> bool:
+    """Whether the mention's file imports a component or another definition under the name."""
+    file, name = change.graph.file(mention.location.path), mention.match[0]
+    return name in file.bindings and bool(change.graph.modules.bound(file, name).symbols)
+
+
 def _is_about_tests(mention: Mention) -> bool:
     """Whether a line of a doc may speak of the code of tests, and not of the product."""
     return bool(_TESTING.search(f"{mention.location.path} {mention.match.string}"))
@@ -64,6 +70,9 @@ def _is_about_tests(mention: Mention) -> bool:
 def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     if mention.match.string.startswith(f":{removal.name} =>", max(mention.match.start() - 1, 0)):
         return False  # This is the key of a hash in Ruby.
+    is_an_id = re.search(r'(?<![\w:-])(id|name)="$', mention.match.string[: mention.match.start()])
+    if (is_an_id and is_embedding(removal.file.language)) or _is_imported_from_elsewhere(change, mention):
+        return False
     if mention.context is Context.CODE:
         return may_be_a_use(change, mention, removal)
     is_a_file_name = _FILE_EXTENSION.match(mention.match.string, mention.match.end())
@@ -181,7 +190,8 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
             mentions = [
                 mention
                 for mention in mentions
-                if mention.location.path in users or _may_speak_of_another_file(change, mention)
+                if mention.location.path in users
+                or (is_compound(removal.name) and _may_speak_of_another_file(change, mention))
             ]
         # Libraries and other types have members called `set_port` or `createdAt` too.
         is_of_a_type = removal.owner and removal.definition.kind in (Kind.METHOD, Kind.FIELD)

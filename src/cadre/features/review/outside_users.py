@@ -8,10 +8,12 @@ from posixpath import basename, dirname, join
 from cadre.base.model import Kind, Role, Skip
 from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
+from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES
 from cadre.git import worktree
+from cadre.graph.code_file import OWNER_KINDS
 from cadre.graph.symbols import Symbol
 from cadre.syntax.languages import family, language_of
-from cadre.syntax.manifests import read_manifest
+from cadre.syntax.manifests import read_manifest, strings
 from cadre.syntax.scoping import is_distinctive
 
 # Any other decorator, annotation or attribute may hand its definition to a framework.
@@ -26,7 +28,7 @@ _FOUND_BY_ITS_NAME = lazy_pattern(
 _OF_AN_APPLICATION = lazy_pattern(
     r"(^|/)(Dockerfile[\w.-]*|(docker-)?compose\.ya?ml|Procfile|manage\.py|artisan|config\.ru)$"
 )
-_FIELDS_OF_A_LIBRARY = ("exports", "module", "types", "typings")
+_FIELDS_OF_A_LIBRARY = ("exports", "files", "module", "types", "typings")
 _NOT_TO_BE_READ = (Skip.EXCLUDED, Skip.UNCOMMITTED, Skip.MISSING_BLOB, Skip.UNREADABLE)
 
 
@@ -57,22 +59,29 @@ def _is_go_for_its_own_module(change: Change, path: str) -> bool:
     return any(map(is_main, at_root)) if at_root else has_commands
 
 
-def _is_in_a_package_without_users(change: Change, path: str) -> bool:
-    """Whether the `package.json` above a file is private, or offers nothing that another project could import."""
+def _may_be_offered_by_its_package(change: Change, path: str) -> bool:
+    """Whether the `package.json` above a file is that of a library, whose entries may pass on all of the file."""
     if not (manifest_path := _nearest(change, path, "package.json")):
-        return False
+        return True
     manifest = read_manifest(manifest_path, change.text(manifest_path))
-    offers_code = any(field in manifest for field in _FIELDS_OF_A_LIBRARY) or (
-        "main" in manifest and "files" in manifest and "bin" not in manifest
+    entries = " ".join(strings([manifest.get(field) for field in _FIELDS_OF_A_LIBRARY]))
+    if manifest and (manifest.get("private") is True or not entries):
+        return False
+    stem = basename(path).partition(".")[0]
+    is_an_entry = stem == "index" or stem in entries or "*" in entries or "exports" not in manifest
+    return is_an_entry or any(
+        OFFERS_UNSEEN_NAMES.search(change.text(importer)) for importer in change.importers(path)
     )
-    return bool(manifest) and (manifest.get("private") is True or not offers_code)
 
 
 def _is_in_an_application(change: Change, path: str) -> bool:
-    """Whether a folder above a file has what it takes to be deployed, and is no gem."""
+    """Whether a folder above a file has what it takes to be deployed or installed as a command, and is no gem."""
     folders = set(_folders_above(path))
     beside = [other for other in change.view.files if dirname(other) in folders]
-    return any(map(_OF_AN_APPLICATION.search, beside)) and not any(p.endswith(".gemspec") for p in beside)
+    project = _nearest(change, path, "pyproject.toml") if path.endswith(".py") else ""
+    is_a_command = project and re.search(r"(?m)^\[(project|tool\.poetry)\.scripts\]", change.text(project))
+    is_a_gem = any(other.endswith(".gemspec") for other in beside)
+    return bool(is_a_command) or (any(map(_OF_AN_APPLICATION.search, beside)) and not is_a_gem)
 
 
 def may_be_imported_by_other_projects(change: Change, path: str) -> bool:
@@ -83,7 +92,7 @@ def may_be_imported_by_other_projects(change: Change, path: str) -> bool:
         case "go":
             return not _is_go_for_its_own_module(change, path)
         case "typescript":
-            return not _is_in_a_package_without_users(change, path)
+            return _may_be_offered_by_its_package(change, path)
         case "rust":
             return True  # The compiler itself names what a program does not use.
         case _:
@@ -112,8 +121,9 @@ def may_be_used_by_a_framework(change: Change, symbol: Symbol) -> bool:
         return True
     if definition.kind is not Kind.METHOD:
         return False
-    # The method of an object that has no type is an option for whatever takes that object.
-    if not (file.scoping.members_elsewhere or change.graph.modules.parents(symbol)):
+    # The method of a plain object is an option for whatever takes that object.
+    owners = file.owners(definition)
+    if not (file.scoping.members_elsewhere or any(owner.kind in OWNER_KINDS for owner in owners)):
         return True
     body = "\n".join(change.code_lines(file.path)[definition.line - 1 : definition.end])
     return bool(re.search(r"\b(super|override|parent::)", body)) or (

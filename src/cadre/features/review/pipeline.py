@@ -40,6 +40,7 @@ from cadre.features.review.finding import (
     DOES_NOT_FIT,
     HALF_APPLIED,
     LEFT_BEHIND,
+    LEFT_UNUSED,
     Finding,
     Location,
     names_listed,
@@ -147,6 +148,8 @@ def _without_repeats(findings: Iterable[Finding], deleted_paths: set[str]) -> It
             reported.update(places)
         elif finding.kind == DEBUG_STATEMENT:
             places = [place for place in places if place not in reported]
+        elif finding.kind == LEFT_UNUSED and reported.issuperset(places):
+            places = []
         elif finding.kind in _LEFTOVERS:
             is_once_per_file = finding.kind == HALF_APPLIED or finding.cause in deleted_paths
             if is_once_per_file:

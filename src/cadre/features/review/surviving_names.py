@@ -5,13 +5,14 @@ A base class, a mixin, a macro or a library may supply it, or it may now be decl
 
 import re
 
-from cadre.base.model import Definition, Kind
+from cadre.base.model import Definition, Kind, Skip
 from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import is_from_a_library
 from cadre.features.review.finding import Location
 from cadre.features.review.removals import OWNERS_ARE_PLAIN, Removal
+from cadre.git import worktree
 from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.edges import Graph
@@ -270,6 +271,12 @@ def _is_backed_by_another_type(change: Change, removal: Removal) -> bool:
     return is_an_alias or bool(has_a_target and modules.definers(removal.name))
 
 
+def _has_moved_to_another_block(change: Change, removal: Removal) -> bool:
+    """Whether a method of Rust moved to an `impl` block of another file, which imports the method's type."""
+    new_path = new_path_of(change, removal.definition) if removal.file.language == "rust" else ""
+    return bool(new_path) and removal.owner in change.graph.file(new_path).bindings
+
+
 def _is_supplied_from_outside(change: Change, removal: Removal) -> bool:
     """Whether a method became an extension of its type, or a getter of Java became a property of Kotlin."""
     if family(removal.file.language) not in ("csharp", "java", "swift"):
@@ -283,11 +290,32 @@ def _is_supplied_from_outside(change: Change, removal: Removal) -> bool:
     )
 
 
+def _has_moved_into_generated_code(change: Change, removal: Removal) -> bool:
+    """Whether the change added a generated file of the same language that has the name."""
+    language = family(removal.file.language)
+    written = [
+        file.path
+        for file in change.files
+        if file.status == "added" and file.skip == Skip.GENERATED and family(file.language) == language
+    ]
+    return worktree.any_has_a_word(change.workspace.repo, written, [removal.name])
+
+
+def has_become_a_dependency(change: Change, file: FileChange) -> bool:
+    """Whether a deleted file stood in a folder whose name the change gave to a dependency with a version."""
+    folders = "|".join(map(re.escape, file.old.path.split("/")[:-1]))
+    dependency = re.compile(rf"""\s*"?(@[\w.-]+/)?({folders})"?(: "| = "| = \{{ version = ")[~^]?\d""")
+    manifests = (other for other in change.files if other.path.endswith(("package.json", "Cargo.toml")))
+    added = (manifest.new.lines[number - 1] for manifest in manifests for number in manifest.added)
+    return file.status == "deleted" and bool(folders) and any(map(dependency.match, added))
+
+
 def may_still_exist(change: Change, removal: Removal) -> bool:
     """Whether the name may still work though its definition is gone."""
     file = change.graph.file(removal.file.path)
     if (
         _is_a_patch(change, removal)
+        or has_become_a_dependency(change, removal.file)
         or _is_given_to_every_model(change, removal)
         or (not removal.successor and is_declared_in_an_unread_form(change, removal.file, removal.name))
     ):
@@ -296,6 +324,8 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
     if declaration and re.search(declaration, removal.file.new.plain):
         return True
     if not removal.definition.parent:
+        if _has_moved_into_generated_code(change, removal):
+            return True
         # `declare` only describes a global, and a page's own script makes one.
         if removal.old_code.startswith("declare ") or new_path_of(change, removal.definition).endswith(
             ".html"
@@ -328,6 +358,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
         or _has_its_members_inferred(change, removal)
         or _is_supplied_from_outside(change, removal)
         or _is_backed_by_another_type(change, removal)
+        or _has_moved_to_another_block(change, removal)
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)

@@ -63,6 +63,7 @@
  (typed_default_parameter name: (_) @local type: (_) @annotation)
  (assignment left: (identifier) @local type: (_) @annotation)]
 (default_parameter name: (identifier) @local value: (_) @initial)
+(_ type_parameters: (type_parameter (type [(identifier) @local (constrained_type . (type (identifier) @local))])))
 [(assignment left: (identifier) @local right: (_) @value)
  (named_expression name: (_) @local value: (_) @value)
  (as_pattern . (_) @value alias: (as_pattern_target (identifier) @local))]

@@ -68,7 +68,7 @@
 (for_expression pattern: (identifier) @local value: (_) @items)
 ([(closure_parameters (identifier) @local) (tuple_pattern (identifier) @local) (tuple_struct_pattern type: (_) (identifier) @local)
   (ref_pattern (identifier) @local) (reference_pattern (identifier) @local) (mut_pattern (identifier) @local)
-  (slice_pattern (identifier) @local) (captured_pattern . (identifier) @local) (match_pattern . (identifier) @local)]
+  (field_pattern pattern: (identifier) @local) (slice_pattern (identifier) @local) (captured_pattern . (identifier) @local) (match_pattern . (identifier) @local)]
   (#match? @local "^[a-z_]"))
 (block [(const_item name: (_) @local) (static_item name: (_) @local)])
 [(lifetime (identifier) @ignored) (label (identifier) @ignored) (type_binding name: (_) @ignored)]

@@ -16,6 +16,7 @@ from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.historical_files import is_written_again
 from cadre.features.review.named_by_path import uses_by_derived_name
+from cadre.features.review.surviving_names import has_become_a_dependency
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import is_code, language_of
@@ -56,7 +57,8 @@ def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Locat
         for name in imported.names or ("",):
             binding = Binding(imported, name)
             before = change.earlier.modules.resolve(change.old_path(path), binding)
-            if before and gone.issuperset(before):
+            # `vitest.d.ts` only adds types to the package `vitest`.
+            if before and gone.issuperset(before) and basename(before[0]) != f"{imported.module}.d.ts":
                 now = modules.resolve(path, binding)
                 # Without the file `shop/money.py`, `from shop import money` still resolves to the package `shop`.
                 is_package = bool(now) and _module_word(before[0]) == name != _module_word(now[0])
@@ -212,7 +214,8 @@ def moved_files(change: Change) -> Iterator[Finding]:
     for file in (file for file in change.files if file.status in ("deleted", "renamed")):
         # A placeholder only keeps a folder in git. The program makes that folder by itself.
         is_placeholder = file.old.path.endswith(("/.gitkeep", "/.keep", "/.gitignore"))
-        if not (is_placeholder or _became_a_template(file) or mentions.exists(file.old.path)):
+        is_replaced = _became_a_template(file) or has_become_a_dependency(change, file)
+        if not (is_placeholder or is_replaced or mentions.exists(file.old.path)):
             missing = [above for above in _with_folders(file.old.path) if not mentions.exists(above)]
             groups[missing[-1]].append(file)
     for top, files in groups.items():

@@ -46,7 +46,7 @@ _FOCUS = {
     "typescript": r"^\s*((describe|it|test|suite|context)\.only\b|f(it|describe)\()",
     "ruby": r"^\s*f(it|describe) ",
 }
-_FOR_TESTS = lazy_pattern(r"(?i)(^|[/.])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
+_FOR_TESTS = lazy_pattern(r"(?i)(^|[/._-])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
 _FIXTURES = lazy_pattern(r"(?i)(^|/)_*(fixtures?|tests?|test_?(data|files|resources))_*/")
 _ALWAYS_PRIVATE = lazy_pattern(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
 _LABEL_OF_A_SAMPLE = lazy_pattern(
@@ -190,17 +190,28 @@ def _debuggers_and_focused_tests(file: FileChange, new_lines: Sequence[int]) -> 
             yield quoting_finding("focused test, which skips the others", file, [number])
 
 
+def _is_a_sample_conflict(file: FileChange, number: int) -> bool:
+    """Whether a marker stands in a string of a test, or in a block of code in a doc that speaks of conflicts."""
+    if file.role is Role.TEST:
+        return not "".join(file.new.code_lines[number - 1 : number]).strip()
+    if file.role is not Role.DOC or "conflict" not in file.new.plain.lower():
+        return False
+    return sum(line.lstrip().startswith("```") for line in file.new.lines[:number]) % 2 == 1
+
+
 def _conflict_markers(file: FileChange) -> Iterator[Finding]:
-    """One finding for each conflict: at its opening marker, or at a closing marker that has no opening one."""
-    is_open = False
+    """One finding for a file's conflicts: at each opening marker, and each closing marker without an opening one."""
+    numbers, is_open = [], False
     for number in file.added:
-        # A test of a tool that handles conflicts has their markers in its strings.
-        is_a_sample = file.role is Role.TEST and not "".join(file.new.code_lines[number - 1 : number]).strip()
-        if (marker := _CONFLICT.match(file.new.lines[number - 1])) and not is_a_sample:
+        if (marker := _CONFLICT.match(file.new.lines[number - 1])) and not _is_a_sample_conflict(
+            file, number
+        ):
             opens = marker[0].startswith("<")
             if opens or not is_open:
-                yield quoting_finding("conflict marker", file, [number])
+                numbers.append(number)
             is_open = opens
+    if numbers:
+        yield quoting_finding("conflict marker", file, numbers)
 
 
 def _file_for_secrets(change: Change, file: FileChange) -> Finding:

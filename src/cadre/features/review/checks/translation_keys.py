@@ -75,7 +75,11 @@ def _reads_from_catalogs(change: Change, file: FileChange) -> bool:
 def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
     """Whether a file declares the key, though its name or its layout is not that of a language file."""
     declared = re.compile(rf"""^\W*{re.escape(key)}["']?\s*[:=]""", re.MULTILINE)
-    return any(change.occurrences(declared, sorted(change.holders(key))))
+    holders = sorted(change.holders(key))
+    nested = (path for path in holders if path.endswith((".json", ".yml", ".yaml")))
+    return any(change.occurrences(declared, holders)) or any(
+        f".{other}".endswith(f".{key}") for path in nested for other in keys_now(change, path)
+    )
 
 
 def unknown_keys(change: Change) -> Iterator[Finding]:

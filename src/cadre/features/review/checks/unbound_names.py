@@ -200,7 +200,9 @@ def _removed_lines(change: Change) -> dict[str, list[Location]]:
 def _names_of_moved_lines(change: Change, file: FileChange) -> Iterator[tuple[str, str, int]]:
     """Yields each name that an added line took along from the top level of another file, that file, and the line."""
     new = change.graph.file(file.path)
-    for number in file.added if new.scoping.imports_every_name else ():
+    # A component's markup also gets names from its props, which may be declared in a type of another file.
+    takes_props = new.is_embedding and "defineProps" in file.new.plain
+    for number in file.added if new.scoping.imports_every_name and not takes_props else ():
         for path, line in change.once(_removed_lines).get(normalized(file.new.lines[number - 1]), ())[:1]:
             old = change.earlier.file(path)
             if path != file.old.path and old.family == new.family:

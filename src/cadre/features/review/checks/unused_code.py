@@ -87,8 +87,18 @@ def _is_still_named(change: Change, symbol: Symbol) -> bool:
         others = (scope or change.holders(text)) - {path}
         if len(others) > _MOST_HOLDERS or any(pattern.search(change.text(other)) for other in others):
             return True
-    language = change.graph.file(path).family
-    return (not scope or language == "go") and may_be_named_in_an_unread_file(change, spellings, language)
+    return False
+
+
+def _may_have_an_unseen_user(change: Change, symbol: Symbol) -> bool:
+    language, definition = change.graph.file(symbol.path).family, symbol.definition
+    if definition.exported and may_be_imported_by_other_projects(change, symbol.path):
+        return True
+    is_visible_to_others = language == "go" or not _private_scope(change, symbol)
+    return may_be_used_by_a_framework(change, symbol) or (
+        is_visible_to_others
+        and may_be_named_in_an_unread_file(change, _spellings(spelling(definition)), language)
+    )
 
 
 def _is_kept_on_purpose(change: Change, symbol: Symbol) -> bool:
@@ -117,12 +127,9 @@ def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iter
                 and terms(name)  # The index cannot find a name that has no terms.
                 and _is_a_real_user(change, file, symbol.path)
                 and not _is_kept_on_purpose(change, symbol)
-                and _was_used(change, old, tokens, symbol)
-                and not (
-                    symbol.definition.exported and may_be_imported_by_other_projects(change, symbol.path)
-                )
-                and not may_be_used_by_a_framework(change, symbol)
                 and not _is_still_named(change, symbol)
+                and _was_used(change, old, tokens, symbol)
+                and not _may_have_an_unseen_user(change, symbol)
             ):
                 yield symbol
 
