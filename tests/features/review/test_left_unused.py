@@ -86,6 +86,7 @@ CASES = {
     "a function that a hidden file may call": python_helper(
         "_round_price", (), {".cadre.toml": 'exclude = ["closed/"]\n', "closed/tax.py": "RATE = 2\n"}
     ),
+    "a function beside a lookup by name": python_helper("_round_price", above="run = globals()[step]\n"),
     "a function that a decorator registers": python_helper("_round_price", above="@app.task\n"),
     "a function with a cache": python_helper("_round_price", ["shop/money.py:2"], above="@cache\n"),
     "a function that is deprecated": python_helper("_round_price", above="# Deprecated.\n"),
@@ -128,6 +129,30 @@ CASES = {
     "a function that generated code does not call": go_helper(
         "cart", "roundPrice", ["cart/money.go:3"], {"cart/wire_gen.go": _GENERATED.format("Total")}
     ),
+    "a public method of Go": Case(
+        {
+            "main.go": "package main\n\ntype Cart int\n\nfunc (Cart) LogValue() {}\n\nvar a = Cart(1).LogValue\n"
+        },
+        {"main.go": Replace(".LogValue\n", "\n")},
+    ),
+    "a constant of Go that holds a number for the next": Case(
+        {
+            "main.go": "package main\n\nconst (\n\tstateNew = iota\n\tstateHeld\n)\n\nvar a = stateNew + stateHeld\n"
+        },
+        {"main.go": Replace(" + stateHeld", "")},
+    ),
+    "a hook of a stream": Case(
+        {
+            "count.js": "import { Transform } from 'stream';\nclass Counter extends Transform {\n"
+            "  _flush() {}\n  stop() { this._flush(); }\n}\nnew Counter().stop();\n"
+        },
+        {"count.js": Replace(" this._flush(); ", "")},
+    ),
+    "the handler of a route": Case(
+        {"app/route.ts": "export function GET() {}\n", "app/a.ts": "import { GET } from './route';\nGET();\n"}
+        | _PRIVATE_PACKAGE,
+        {"app/a.ts": "start();\n"},
+    ),
     "an export of a private package": dropped_export(_PRIVATE_PACKAGE, ["src/money.ts:2"]),
     "an export that a published package passes on": dropped_export(
         _LIBRARY_PACKAGE | {"src/index.ts": "export * from './money';\n"}
@@ -145,6 +170,7 @@ CASES = {
     "a translation that a list names": dropped_key("const notes = ['cart.empty_note'];\n"),
     "a translation whose key may be put together": dropped_key("t(`cart.${state}`);\n"),
     "a translation whose last word may be a variable": dropped_key("t('cart.empty_' + part);\n"),
+    "a translation that a context selects": dropped_key("t('cart.empty', { context: kind });\n"),
     "a translation in an opened scope": dropped_key("const t = useTranslations('cart');\nt('empty_note');\n"),
     "a translation that another includes": dropped_key(
         "\n", (), _CATALOG.replace("Cart", "@:cart.empty_note")

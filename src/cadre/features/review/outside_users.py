@@ -23,8 +23,21 @@ _REGISTERS_NOTHING = lazy_pattern(
 )
 _FOUND_BY_ITS_NAME = lazy_pattern(
     r"(?i)^(test|pytest_|setup|teardown)|(?-i:(Tests?|Command|Controller|Dashboard|Decorator|Factory|Helper|Job"
-    r"|Listener|Observer|Policy|Resource|Serializer|Validator)$)"
+    r"|Impl|Listener|Observer|Policy|Resource|Serializer|Validator)$)"
 )
+_LOADED_BY_ITS_PATH = lazy_pattern(
+    r"""(?x) (^|/)(pages|routes|params)/.*\.([jt]sx?|vue|svelte|astro)$
+    | (^|/)(page|layout|route|middleware|instrumentation|mdx-components)\.[jt]sx?$
+    | (^|/)(magefile|noxfile|conf|conftest)\.\w+$ | \.(conf|config|d)\.\w+$ | (^|/)\d{6}[^/]*$
+    """
+)
+_LOOKS_UP_BY_NAME = lazy_pattern(
+    r"""(?sx) globals\(\) | __subclasses__ | getattr\([^,()]+,\ *[^"'\s]
+    | send\(:?"[^"]*\#\{ | constantize | const_get | new\ \$ | ->\{?\$\w+\}?\( | call_user_func
+    | import\ \*\ as\ (\w+)\ .*\b\1\[
+    """
+)
+_SERIALIZES = lazy_pattern(r"(read|write)(Object|Replace|Resolve)")
 _OF_AN_APPLICATION = lazy_pattern(
     r"(^|/)(Dockerfile[\w.-]*|(docker-)?compose\.ya?ml|Procfile|manage\.py|artisan|config\.ru)$"
 )
@@ -110,26 +123,47 @@ def _has_a_base_from_a_library(change: Change, symbol: Symbol) -> bool:
     )
 
 
-def may_be_used_by_a_framework(change: Change, symbol: Symbol) -> bool:
-    definition, file = symbol.definition, change.graph.file(symbol.path)
-    if not all(map(_REGISTERS_NOTHING.match, definition.decorators)) or basename(file.path).endswith(".d.ts"):
+def is_loaded_by_its_path(path: str) -> bool:
+    """Whether a tool or a framework finds a file, and what it exports, by the file's name or folder."""
+    return bool(_LOADED_BY_ITS_PATH.search(path))
+
+
+def _may_be_a_hook(change: Change, symbol: Symbol) -> bool:
+    """Whether a library may call a method, through an interface, a base class or an object of options."""
+    method, file = symbol.definition, change.graph.file(symbol.path)
+    if file.scoping.members_elsewhere:
+        return method.exported  # In Go, a type has a library's interface without saying so.
+    if not any(owner.kind in OWNER_KINDS for owner in file.owners(method)):
         return True
-    is_a_class_in_a_script = definition.kind is Kind.CLASS and file.family in ("ruby", "php")
-    if (is_a_class_in_a_script or change.role(file.path) is Role.TEST) and _FOUND_BY_ITS_NAME.search(
-        definition.name
+    body = "\n".join(change.code_lines(file.path)[method.line - 1 : method.end])
+    is_open_to_its_base = method.exported or (
+        file.family == "typescript" and not re.search(r"\bprivate |#", method.signature)
+    )
+    return bool(re.search(r"\b(super|override|parent::)", body) or _SERIALIZES.match(method.name)) or (
+        is_open_to_its_base
+        and (not is_distinctive(method.name) or _has_a_base_from_a_library(change, symbol))
+    )
+
+
+def may_be_used_by_a_framework(change: Change, symbol: Symbol) -> bool:
+    path, definition = symbol
+    if not all(map(_REGISTERS_NOTHING.match, definition.decorators)) or definition.comment.startswith(
+        "export "
     ):
         return True
-    if definition.kind is not Kind.METHOD:
-        return False
-    # The method of a plain object is an option for whatever takes that object.
-    owners = file.owners(definition)
-    if not (file.scoping.members_elsewhere or any(owner.kind in OWNER_KINDS for owner in owners)):
+    if definition.exported and is_loaded_by_its_path(path):
         return True
-    body = "\n".join(change.code_lines(file.path)[definition.line - 1 : definition.end])
-    return bool(re.search(r"\b(super|override|parent::)", body)) or (
-        definition.exported
-        and (not is_distinctive(definition.name) or _has_a_base_from_a_library(change, symbol))
+    is_found_by_name = change.role(path) is Role.TEST or (
+        definition.kind is Kind.CLASS and change.graph.file(path).family in ("java", "php", "ruby")
     )
+    if is_found_by_name and _FOUND_BY_ITS_NAME.search(definition.name):
+        return True
+    return definition.kind is Kind.METHOD and _may_be_a_hook(change, symbol)
+
+
+def looks_up_by_name(text: str) -> bool:
+    """Whether code reaches definitions by names that it puts together, or by listing them."""
+    return bool(_LOOKS_UP_BY_NAME.search(text))
 
 
 def may_be_named_in_an_unread_file(change: Change, spellings: Collection[str], language: str = "") -> bool:

@@ -7,6 +7,7 @@ so a use that cf cannot resolve, or even a mention in a comment or a doc, keeps 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from posixpath import basename, dirname
 
 from cadre.base.model import Kind, Role
@@ -16,6 +17,8 @@ from cadre.features.review.change import Change
 from cadre.features.review.dangling import has_auto_imports
 from cadre.features.review.finding import LEFT_UNUSED, Finding, Location, same_goes_for
 from cadre.features.review.outside_users import (
+    is_loaded_by_its_path,
+    looks_up_by_name,
     may_be_imported_by_other_projects,
     may_be_named_in_an_unread_file,
     may_be_used_by_a_framework,
@@ -105,7 +108,14 @@ def _is_kept_on_purpose(change: Change, symbol: Symbol) -> bool:
     """Whether a definition is deprecated, or the change has written a part of it, as it does to keep a wrapper."""
     path, definition = symbol
     is_touched = not change.added_lines(path).isdisjoint(range(definition.start, definition.end + 1))
-    return is_touched or "deprecated" in definition.comment.lower() or not change.is_kept_current(path)
+    # In Go, deleting a constant that counts on from `iota` would change the numbers of those below it.
+    holds_a_number = (
+        definition.kind is Kind.VARIABLE
+        and path.endswith(".go")
+        and not re.search(r"\bvar |= (?!.*\biota\b)", change.line(Location(path, definition.line)))
+    )
+    is_deprecated = "deprecated" in definition.comment.lower()
+    return is_touched or holds_a_number or is_deprecated or not change.is_kept_current(path)
 
 
 def _was_used(change: Change, old: CodeFile, tokens: Iterable[int], symbol: Symbol) -> bool:
@@ -117,6 +127,7 @@ def _was_used(change: Change, old: CodeFile, tokens: Iterable[int], symbol: Symb
 def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iterator[Symbol]:
     dropped, modules = _dropped_names(change, file, old), change.graph.modules
     modules.look_up(dropped)
+    looks_up = cache(lambda path: path in change.view.files and looks_up_by_name(change.text(path)))
     for name, tokens in dropped.items():
         definers = modules.definers(name, old.family)
         if len(definers) > _MOST_DEFINERS:
@@ -130,6 +141,7 @@ def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iter
                 and not _is_still_named(change, symbol)
                 and _was_used(change, old, tokens, symbol)
                 and not _may_have_an_unseen_user(change, symbol)
+                and not (looks_up(symbol.path) or looks_up(file.path))
             ):
                 yield symbol
 
@@ -162,7 +174,7 @@ def _unused_modules(change: Change, file: FileChange, old: CodeFile) -> Iterator
             and not change.importers(path)
             and _is_a_real_user(change, file, path)
             and change.is_kept_current(path)
-            and not re.search(r"(^|/)(pages|routes)/|(^|/)\+?(page|layout|route)\.|\.d\.ts$", path)
+            and not is_loaded_by_its_path(path)
             and not may_be_imported_by_other_projects(change, path)
             and not _may_be_loaded(change, path)
         ):

@@ -14,6 +14,7 @@ from cadre.features.review.outside_users import may_be_named_in_an_unread_file
 # Rails and Laravel look these keys up themselves.
 _READ_BY_A_FRAMEWORK = lazy_pattern(
     r"(active(record|model)|attributes|auth|devise|errors|helpers|pagination|passwords|simple_form|validation)\."
+    r"|.*mailer\..*\.subject$"
 )
 _GOES_ON_WITH_A_VARIABLE = r"""(?:[$#]?\{|[$%]\w|["'`] *[+.~])"""
 
@@ -32,6 +33,11 @@ def _may_be_requested(change: Change, key: str) -> bool:
         start, end = key[: joint.start()], key[joint.end() :]
         beginning = rf"""["'`:.]{re.escape(key[: joint.end()])}{_GOES_ON_WITH_A_VARIABLE}"""
         if _stands_in_a_file(change, start, beginning):
+            return True
+        # i18next adds the value of `context` to a key.
+        if joint[0] == "_" and _stands_in_a_file(
+            change, start, rf"""["'`]{re.escape(start)}["'`].*context"""
+        ):
             return True
         # A file may open a scope, as Rails does for a view, and then give only the rest of the key.
         rest = rf"""["'`:]\.?{re.escape(end)}(?![\w.-])"""
