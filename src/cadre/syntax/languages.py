@@ -51,6 +51,8 @@ _C_MACROS = (
     r"|(?<=\()(?:WINAPI|NTAPI|PASCAL|CALLBACK|APIENTRY)(?= ?\*)"
     r"|(?:\A|(?<![,\\])\n)[ \t]{0,8}[A-Z_][A-Z0-9_]{4,60}(?=\n)"
 )
+# Since Go 1.26, `new` also takes a value. The grammar knows it only with a type.
+_GO_NEW_OF_A_VALUE = r"""\bnew(?=\((?:["`\d&!-]|[\w.\[\]]+[({ ]))"""
 # A primary constructor on a line of its own (an indented one shows by its `val` that it is no secondary one),
 # the keyword of an annotation class, and an annotation on an accessor.
 # Macros that only wrap ordinary items, to put them behind a feature or to pin them. Without its name, such a macro
@@ -103,7 +105,7 @@ LANGUAGES = {
             filler=";",
         ),
         _ecmascript("tsx", ".tsx", "typescript:language_tsx", "ecmascript typescript jsx"),
-        Language("go", ".go", "go", private=r"\b[a-z_]\w*$"),
+        Language("go", ".go", "go", private=r"\b[a-z_]\w*$", misread=_GO_NEW_OF_A_VALUE, filler="n"),
         Language("rust", ".rs", "rust", public=r"\b(pub|impl|macro_export)\b", misread=_RUST_WRAPPERS),
         Language("java", ".java", "java", public=r"\b(public|protected)\s", private=r"\bprivate\s"),
         Language(

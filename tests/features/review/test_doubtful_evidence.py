@@ -254,6 +254,9 @@ CASES = {
     "a private key that is commented out": new_secret("a.yml", f'# key: "{_PRIVATE_KEY}"\n'),
     "a secret in source": new_secret("b.py", f"API_TOKEN = '{_RANDOM}'\n", ["b.py:1"]),
     "a random value that is only called a key": new_secret("b.js", f"const ids = {{ auth: '{_RANDOM}' }};\n"),
+    "the key for a site's search": new_secret(
+        "site.js", f"const algolia = {{\n  apiKey: '{_RANDOM}',\n}};\n"
+    ),
     "a secret that is called public": new_secret("b.py", f"# This is public.\nAPI_TOKEN = '{_RANDOM}'\n"),
     "a secret for a public service": new_secret(
         "b.py", f"# The public API.\nAPI_TOKEN = '{_RANDOM}'\n", ["b.py:2"]

@@ -169,7 +169,7 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
     if removal.name == "default":
         return []  # Every module's default export has this name.
     places = []
-    if removal.definition.kind is Kind.FIELD and removal.successor:
+    if removal.definition.kind is Kind.FIELD and removal.successor and not removal.is_in_a_test:
         places += _mentions_in_other_case(change, removal.name, removal.successor.name)
     paths = change.files_with(removal.name)
     if removal.file.role is Role.EXAMPLE or removal.is_in_a_test:

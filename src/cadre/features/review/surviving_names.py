@@ -223,6 +223,14 @@ def _may_come_from_its_includer(change: Change, removal: Removal) -> bool:
     return is_in_a_mixin and not removal.successor and len(change.graph.modules.definers(removal.name)) > 1
 
 
+def _may_come_from_a_mixin(change: Change, removal: Removal) -> bool:
+    """Whether a Vue component has mixins, and the file of a mixin has the name."""
+    has_mixins = removal.file.language == "vue" and re.search(
+        r"\b(mixins: \[|Mixins\()", removal.file.new.plain
+    )
+    return bool(has_mixins) and any("mixin" in path.lower() for path in change.holders(removal.name))
+
+
 def _has_moved_into_subclasses(change: Change, removal: Removal) -> bool:
     """Whether the change gave the member to a subclass, in a language where a base class can still use it."""
     file, graph = change.graph.file(removal.file.path), change.graph
@@ -362,5 +370,6 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)
+        or _may_come_from_a_mixin(change, removal)
         or _has_moved_into_subclasses(change, removal)
     )

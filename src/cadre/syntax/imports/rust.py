@@ -51,12 +51,19 @@ class RustImports:
         owns_folder = name_of(module) == "mod.rs" or self._parent(module) is None
         stem = join(folder_of(module) if owns_folder else module.removesuffix(".rs"), name)
         child = self._files.first([f"{stem}.rs", f"{stem}/mod.rs"])
-        return child if child != module and name_of(child or "") not in _ROOT_FILES else None
+        return child if child and child != module and not self._has_the_name_of_a_root(child) else None
+
+    def _has_the_name_of_a_root(self, module: str) -> bool:
+        """Whether a file is `lib.rs` or `main.rs`, and does not stand in the folder of another module."""
+        folder = folder_of(module)
+        return name_of(module) in _ROOT_FILES and not self._files.first(
+            [f"{folder}.rs", join(folder, "mod.rs")]
+        )
 
     def _find_parent(self, module: str) -> str | None:
         """The file of the module that declares this one. None for the root of a crate."""
         folder = folder_of(module)
-        if name_of(module) in _ROOT_FILES or module in self._declared_roots.get(folder, ()):
+        if self._has_the_name_of_a_root(module) or module in self._declared_roots.get(folder, ()):
             return None
         if name_of(module) == "mod.rs":
             if not folder:

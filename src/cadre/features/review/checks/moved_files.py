@@ -43,7 +43,7 @@ def _module_word(path: str) -> str:
 def _is_cut_short(change: Change, binding: Binding, before: str, now: str) -> bool:
     """Whether a path of Rust leads through a module that is gone. It then resolves to the module above that one."""
     lost = _module_word(before)
-    if not now.endswith(".rs") or lost == _module_word(now):
+    if not now.endswith(".rs") or lost in now.removesuffix(".rs").split("/"):
         return False
     code = change.graph.modules.code(now)
     may_offer_it = "::*" in code or whole_word(lost).search(code)

@@ -50,7 +50,7 @@ def _is_defined_elsewhere(change: Change, name: str) -> bool:
 def _names_a_module(change: Change, place: Location, name: str) -> bool:
     """Whether a line has the name only as that of a module, as in `from shop.total import Sum` or `total::Sum`."""
     line, word = change.line(place), re.escape(name)
-    in_other_ways = re.search(rf"(?<!^package )\b{word}\b(?!::[^<]|[\w.]* import )", line)
+    in_other_ways = re.search(rf"\b{word}\b(?!::[^<]|[\w.]* import )", line)
     return bool(re.search(rf"\b{word}\b", line)) and not in_other_ways
 
 
@@ -101,6 +101,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
         places += remaining_mentions(change, removal, has_broken_uses=bool(places))
         places += framework_uses(change, removal)
     places += located_mentions(change, removal, new_path_of(change, removal.definition))
+    places = [place for place in places if change.line(place).rstrip() != f"package {removal.name}"]
     if removal.definition.kind not in OWNER_KINDS:
         places = [place for place in places if not _names_a_module(change, place, removal.name)]
     return change.in_order(

@@ -15,7 +15,6 @@ from cadre.features.review.change import Change, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.graph.code_file import CodeFile
 from cadre.graph.diffs.change import FileChange, Version
-from cadre.graph.renames import WORD
 from cadre.syntax import name_table as table
 from cadre.syntax.languages import family
 from cadre.syntax.name_table import blank_matches
@@ -55,7 +54,7 @@ def _lost_keys(file: FileChange) -> Iterator[tuple[Definition, str]]:
     for new in (own for own in file.new.parsed.definitions if not own.parent and own.name in before):
         old = before[new.name]
         if not removed.isdisjoint(range(old.line, old.end + 1)) and _keys_offered(file.new, new) is not None:
-            words = WORD.findall(" ".join(file.new.lines[new.line - 1 : new.end]))
+            words = re.findall(r"[\w$]+", " ".join(file.new.lines[new.line - 1 : new.end]))
             yield from (
                 (new, key) for key in sorted((_keys_offered(file.old, old) or set()).difference(words))
             )

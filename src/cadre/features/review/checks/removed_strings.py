@@ -10,7 +10,7 @@ from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import words_of
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding
-from cadre.features.review.named_by_string import FLAG, KINDS, QUOTE, VARIABLE, NamedByString
+from cadre.features.review.named_by_string import FLAG, GO_FILES, KINDS, QUOTE, VARIABLE, NamedByString
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.syntax.keys import keys_of
 from cadre.syntax.languages import is_code
@@ -142,10 +142,11 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
     if kind.noun in (FLAG, VARIABLE) and _may_be_derived(change, name):
         return True
     if kind.files and kind.noun != FLAG:
-        # A query can give the name to a value that it computes.
+        # A query can give the name to a value that it computes, and a struct of Go to a field of its API.
+        in_go = [path for path in change.files_with(name) if kind.files == GO_FILES and path.endswith(".go")]
         return any(
             re.search(r"(?i)\bas $", mention.match.string[: mention.match.start()]) for mention in mentions
-        )
+        ) or any(f'json:"{name}' in change.text(path) for path in in_go)
     read_by_settings = re.compile(
         rf"""(env\((\w+:)*["']?|ENV\[["']|\$\(|process\.env\.){re.escape(name)}\b"""
     )

@@ -41,6 +41,8 @@ def _leads_to(change: Change, link: Mention, doc: str) -> bool:
         return link.location.path == doc and before.endswith(("](", 'href="', "]: "))
     if re.search(r"/(blob|tree)/(?!main/|master/|develop/)", target):
         return False  # The link is pinned to another version.
+    if "/tree/" in target and basename(doc).lower() != "readme.md":
+        return False  # The page of a folder shows only its README.
     relative = normpath(join(dirname(link.location.path), target))
     if relative in change.view.files:
         return relative == doc

@@ -27,6 +27,7 @@ from cadre.capture.secrets import masked_values, values_on_disk
 from cadre.features.review.change import Change
 from cadre.features.review.checks.debug_prints import debug_prints
 from cadre.features.review.finding import DEBUG_STATEMENT, Finding, Location, quoting_finding
+from cadre.git import lineage
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
 from cadre.syntax.roles import locale_of
@@ -73,6 +74,7 @@ _NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_|^[a-z_]+(\.[
 _ADDRESS_FOR_REPORTS = lazy_pattern(r"@[\w.]*sentry\.io/")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _SHORTEST_SECRET = 7
+_LONGEST_OPTIONS = 8
 
 
 def _hard_to_guess(values: Collection[str]) -> list[str]:
@@ -116,6 +118,16 @@ def _is_already_committed(change: Change, value: str) -> bool:
     return in_changed_files or value in change.once(_secrets_in_unchanged_files)
 
 
+def _uncommitted_secrets(change: Change) -> list[str]:
+    """The values of files such as `.env` that the changed files have too, unless such a file commits them."""
+    values = _hard_to_guess(change.workspace.secret_file_values)
+    values = [value for value in values if any(value in file.new.plain for file in change.diff.files)]
+    files = change.workspace.index.files.values() if values else ()
+    tracked = [info.path for info in files if info.skip == Skip.SECRET and info.path not in change.by_path]
+    committed = [lineage.content_at(change.workspace.repo, "HEAD", path) for path in tracked]
+    return [value for value in values if not any(value.encode() in content for content in committed)]
+
+
 def _is_a_leak(file: FileChange, number: int, line: str, known_secrets: Collection[str]) -> bool:
     """Whether a secret is likely to guard something, and is not a sample or a value that is published on purpose.
 
@@ -129,7 +141,10 @@ def _is_a_leak(file: FileChange, number: int, line: str, known_secrets: Collecti
         return True
     with_line_above = " ".join(file.new.lines[max(number - 2, 0) : number])
     is_a_sample = _HOLDS_SAMPLES.search(file.path) or _CALLED_HARMLESS.search(with_line_above)
-    return not is_a_sample and bool(_NAMES_A_CREDENTIAL.search(with_line_above))
+    # The key for a site's search is sent to every browser.
+    is_for_search = "algolia" in " ".join(file.new.lines[max(number - _LONGEST_OPTIONS, 0) : number]).lower()
+    is_published = is_a_sample or (is_for_search and "apiKey" in line)
+    return not is_published and bool(_NAMES_A_CREDENTIAL.search(with_line_above))
 
 
 def _secrets(
@@ -239,7 +254,7 @@ def _with_equal_secrets_joined(change: Change, findings: Sequence[Finding]) -> l
 
 
 def slips(change: Change) -> list[Finding]:
-    files, known_secrets = change.diff.files, _hard_to_guess(change.workspace.secret_file_values)
+    files, known_secrets = change.diff.files, _uncommitted_secrets(change)
     # A line that only moved, within a file or between files, is not new.
     removed: set[str] = set()
     for file in files:

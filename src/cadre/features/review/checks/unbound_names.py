@@ -39,7 +39,9 @@ def _must_be_declared(change: Change, file: CodeFile, token: int) -> bool:
     if file.family == "rust":
         # An attribute gives its own meaning to its words, and an included file brings its imports along.
         is_in_an_attribute = line.startswith("#[") and file.table.name(token).islower()
-        return not is_in_an_attribute and "include!(" not in change.text(file.path)
+        # Inside a macro, the parser cannot tell that a name after a dot at the start of a line is a method.
+        is_a_method = line.startswith(f".{file.table.name(token)}")
+        return not (is_in_an_attribute or is_a_method) and "include!(" not in change.text(file.path)
     return not line.startswith("package ")
 
 

@@ -16,6 +16,8 @@ def _surely_lacks(change: Change, module: str, name: str) -> bool:
     file, text = change.graph.file(module), change.text(module)
     if file.is_embedding or change.view.files[module].skip or file.family not in ("python", "typescript"):
         return False
+    if f"{module.rpartition('.')[0]}.d.ts" in change.view.files:
+        return False  # Its types are declared beside it.
     is_submodule = name in module.rpartition(".")[0].split("/") or module.endswith("__init__.py")
     return not (is_submodule or OFFERS_UNSEEN_NAMES.search(text) or whole_word(name).search(text))
 

@@ -13,9 +13,10 @@ from posixpath import basename, dirname
 from cadre.base.model import Kind, Role
 from cadre.base.text.paths import shown
 from cadre.base.text.terms import terms, words_of
-from cadre.features.review.change import Change
+from cadre.features.review.change import Change, is_compound
 from cadre.features.review.dangling import has_auto_imports
 from cadre.features.review.finding import LEFT_UNUSED, Finding, Location, same_goes_for
+from cadre.features.review.historical_files import FOLDER_OF_A_GENERATOR
 from cadre.features.review.outside_users import (
     is_loaded_by_its_path,
     looks_up_by_name,
@@ -115,13 +116,16 @@ def _is_kept_on_purpose(change: Change, symbol: Symbol) -> bool:
         and not re.search(r"\bvar |= (?!.*\biota\b)", change.line(Location(path, definition.line)))
     )
     is_deprecated = "deprecated" in definition.comment.lower()
-    return is_touched or holds_a_number or is_deprecated or not change.is_kept_current(path)
+    is_edited_by_hand = change.is_kept_current(path) and not FOLDER_OF_A_GENERATOR.search(path)
+    return is_touched or holds_a_number or is_deprecated or not is_edited_by_hand
 
 
 def _was_used(change: Change, old: CodeFile, tokens: Iterable[int], symbol: Symbol) -> bool:
     wanted = (change.old_path(symbol.path), symbol.definition.qualified)
     meanings = (change.earlier.names.meaning(old, token) for token in tokens)
-    return any((path, own.qualified) == wanted for meaning in meanings for path, own in meaning.symbols)
+    # On an object of unknown type, a plain word such as `increment` may well be a library's method.
+    likely = (meaning for meaning in meanings if not meaning.is_open or is_compound(symbol.definition.name))
+    return any((path, own.qualified) == wanted for meaning in likely for path, own in meaning.symbols)
 
 
 def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iterator[Symbol]:
