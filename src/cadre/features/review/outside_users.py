@@ -21,6 +21,7 @@ _REGISTERS_NOTHING = lazy_pattern(
     r"@(\w+\.)?(staticmethod|classmethod|(cached_)?property|dataclass|(lru_)?cache|(async)?contextmanager)\b"
     r"|#\[(derive|inline|must_use|serde)\b"
 )
+# Test runners and web frameworks find these definitions by a convention of naming.
 _FOUND_BY_ITS_NAME = lazy_pattern(
     r"(?i)^(test|pytest_|setup|teardown)|(?-i:(Tests?|Command|Controller|Dashboard|Decorator|Factory|Helper|Job"
     r"|Impl|Listener|Observer|Policy|Resource|Serializer|Validator)$)"
@@ -37,6 +38,7 @@ _LOOKS_UP_BY_NAME = lazy_pattern(
     | import\ \*\ as\ (\w+)\ .*\b\1\[
     """
 )
+# Java's serialization calls these methods, though they are private.
 _SERIALIZES = lazy_pattern(r"(read|write)(Object|Replace|Resolve)")
 _OF_AN_APPLICATION = lazy_pattern(
     r"(^|/)(Dockerfile[\w.-]*|(docker-)?compose\.ya?ml|Procfile|manage\.py|artisan|config\.ru)$"

@@ -79,6 +79,7 @@ def _private_scope(change: Change, symbol: Symbol) -> set[str]:
 
 
 def _is_still_named(change: Change, symbol: Symbol) -> bool:
+    """Whether any text outside a definition has its name. A name in too many files to read is taken to be used."""
     path, definition = symbol
     name, scope = spelling(definition), _private_scope(change, symbol)
     spellings = {name} if scope and not change.graph.file(path).is_embedding else _spellings(name)
@@ -87,7 +88,7 @@ def _is_still_named(change: Change, symbol: Symbol) -> bool:
     lines = change.lines(path)
     if pattern.search("\n".join([*lines[: definition.start - 1], *lines[definition.end :]])):
         return True
-    for text in sorted(spellings, key=name.__ne__):
+    for text in (name, *(spellings - {name})):
         others = (scope or change.holders(text)) - {path}
         if len(others) > _MOST_HOLDERS or any(pattern.search(change.text(other)) for other in others):
             return True
@@ -105,8 +106,8 @@ def _may_have_an_unseen_user(change: Change, symbol: Symbol) -> bool:
     )
 
 
-def _is_kept_on_purpose(change: Change, symbol: Symbol) -> bool:
-    """Whether a definition is deprecated, or the change has written a part of it, as it does to keep a wrapper."""
+def _is_meant_to_stay(change: Change, symbol: Symbol) -> bool:
+    """Whether a definition is deprecated, generated, needed for its position, or was edited by the change itself."""
     path, definition = symbol
     is_touched = not change.added_lines(path).isdisjoint(range(definition.start, definition.end + 1))
     # In Go, deleting a constant that counts on from `iota` would change the numbers of those below it.
@@ -121,6 +122,7 @@ def _is_kept_on_purpose(change: Change, symbol: Symbol) -> bool:
 
 
 def _was_used(change: Change, old: CodeFile, tokens: Iterable[int], symbol: Symbol) -> bool:
+    """Whether one of these tokens of a file's old version led to the definition."""
     wanted = (change.old_path(symbol.path), symbol.definition.qualified)
     meanings = (change.earlier.names.meaning(old, token) for token in tokens)
     # On an object of unknown type, a plain word such as `increment` may well be a library's method.
@@ -141,7 +143,7 @@ def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iter
                 symbol.definition.kind in _KINDS
                 and terms(name)  # The index cannot find a name that has no terms.
                 and _is_a_real_user(change, file, symbol.path)
-                and not _is_kept_on_purpose(change, symbol)
+                and not _is_meant_to_stay(change, symbol)
                 and not _is_still_named(change, symbol)
                 and _was_used(change, old, tokens, symbol)
                 and not _may_have_an_unseen_user(change, symbol)
@@ -164,7 +166,7 @@ def _may_be_loaded(change: Change, path: str) -> bool:
 
 
 def _unused_modules(change: Change, file: FileChange, old: CodeFile) -> Iterator[str]:
-    """The files of JavaScript and its kin that lost their last importer. They are imported under any name."""
+    """The modules of JavaScript and TypeScript, and the components, that lost their last importer."""
     removed = set(file.removed) if old.family == "typescript" else set()
     dropped = (imported for imported in old.imports if imported.end in removed)
     paths = {
