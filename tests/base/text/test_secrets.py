@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cadre.base.secrets.file_kinds import is_secret_path
-from cadre.base.secrets.masking import mask, masks_between, with_masks
+from cadre.base.secrets.masking import mask, masks_between, with_masks, values_in_secret_file
 from cadre.base.secrets.values import MASK
 
 
@@ -186,3 +186,24 @@ def test_secret_paths():
     secret = [".env", "api/.env.production", "prod.env", ".ssh/id_rsa", "tls/Server.KEY", ".aws/credentials"]
     ordinary = [".env.example", ".env.local.sample", "example.env", ".env.d.ts", "id_rsa.pub", "secrets.py"]
     assert [path for path in secret + ordinary if is_secret_path(path)] == secret
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "#SMTP_PORT=587",
+        "#DB_PASSWORD=",
+        "# See https://www.php.net/manual/en/ldap.constants.php#constant.ldap-opt-x-tls",
+        'LOG_FILE_PATH="%kernel.logs_dir%/%kernel.environment%.log"',
+        "WEB_PORT=$WEB_V4:443",
+        "LDAP_FILTER=(&(objectClass=person)(uid=%s))",
+    ],
+)
+def test_remarks_and_templates_in_a_file_for_secrets_are_no_secrets(line):
+    assert values_in_secret_file(f"{line}\n") == set()
+
+
+@pytest.mark.parametrize("form", ["#OLD={}", "# OLD={}", "# Post to https://chat.example.org/hooks/{}"])
+def test_a_secret_in_a_comment_of_a_file_for_secrets_is_learned(form):
+    secret = "q7Zk2Lx9Vb4Nw8Rt3Hy6Jc1M"
+    assert any(secret in value for value in values_in_secret_file(form.format(secret)))

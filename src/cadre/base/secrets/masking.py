@@ -30,9 +30,10 @@ from cadre.base.text.patterns import lazy_pattern
 
 _SHORTEST_KNOWN = 8
 _SHORTEST_PART = 10
-# A whole line is a value, unless it has the form `NAME=value`.
+# A whole line is a value, unless it has the form `NAME=value`, which may be commented out.
 _ANY_VALUE = lazy_pattern(
-    r"""(?:^(?![ \t]*[\w.]+=(?!=*$))|[=:])[ \t]*["']?([^\s"',]{8,4096})["']?,?[ \t]*(?:[ \t]#.*)?$"""
+    r"""(?:^(?![ \t]*(?:#+[\w.]+=|[\w.]+=(?!=*$)))|[=:])[ \t]*"""
+    r"""["']?([^\s"',]{8,4096})["']?,?[ \t]*(?:[ \t]#.*)?$"""
     r"|password[ \t]+(\S{8,256})",
     re.MULTILINE,
 )
@@ -40,6 +41,8 @@ _ANY_VALUE = lazy_pattern(
 _ORDINARY_SETTING = lazy_pattern(
     r"(?=.*\d)(?=.*[-_./+=])(?>[-_./+=]*(?>[A-Z]+[a-z]*|[a-z]*)\d*[A-Za-z]?(?![^-_./+=])){1,12}"
 )
+# A value that is filled in from others, as `$HOST:443`, `%kernel.logs_dir%/app.log` and `(uid=%s)` are.
+_TEMPLATE = lazy_pattern(r"^\[?\$[A-Z][A-Z\d]*_\w+\]?[:/]|%[a-z_]+\.[a-z_.]+%|=%s\)")
 _ADDRESS = lazy_pattern(
     r"^[\w.-]+\.[a-z]{2,}(?::\d+)?$|^[\w.+-]+@[\w.-]+\.[a-z]{2,}$|^[.~]?/[a-z]|^[a-z]+(?:[_-][a-z]+)*[_-]?\d{1,2}$"
 )
@@ -122,7 +125,9 @@ def is_distinctive(value: str) -> bool:
 
 def _is_an_ordinary_setting(value: str) -> bool:
     """Whether a value reads as a name, a number or an option, and so needs no mask unless its name suggests one."""
-    return bool(re.fullmatch(r"[a-z\d_.:/-]+", value) or _ORDINARY_SETTING.fullmatch(value))
+    if value.startswith("//"):  # This is the rest of a link in a comment.
+        return not any(map(is_random, re.split(r"[/?&=#]", value)))
+    return bool(re.fullmatch(r"[a-z\d_.:/-]+", value) or _ORDINARY_SETTING.fullmatch(value) or _TEMPLATE.search(value))
 
 
 def values_in_secret_file(text: str) -> set[str]:
