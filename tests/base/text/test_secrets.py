@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cadre.base.secrets.file_kinds import is_secret_path
-from cadre.base.secrets.masking import mask, masks_between, with_masks, values_in_secret_file
+from cadre.base.secrets.masking import mask, masks_between, values_in_secret_file, with_masks
 from cadre.base.secrets.values import MASK
 
 

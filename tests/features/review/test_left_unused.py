@@ -80,8 +80,11 @@ CASES = {
     "a function that a setting spells otherwise": python_helper(
         "_round_price", (), {"jobs.yml": "step: round-price\n"}
     ),
-    "a function that a test calls": python_helper(
-        "_round_price", (), {"tests/test_money.py": "from shop.money import _round_price\n"}
+    "a function that only its own test calls": python_helper(
+        "_round_price", ["shop/money.py:1"], {"tests/test_money.py": "from shop.money import _round_price\n"}
+    ),
+    "a function that helps the test of other code": python_helper(
+        "_round_price", (), {"tests/test_tax.py": "from shop.money import _round_price\n"}
     ),
     "a function that a hidden file may call": python_helper(
         "_round_price", (), {".cadre.toml": 'exclude = ["closed/"]\n', "closed/tax.py": "RATE = 2\n"}
@@ -200,3 +203,21 @@ def test_the_check_can_be_turned_off(project):
     case = CASES["a private function"]
     before = case.before | {".cadre.toml": 'review_skip = ["left-unused"]\n'}
     assert certain(review(project, before, case.changed_files())) == []
+
+
+def test_the_unused_imports_of_all_files_are_one_finding(project):
+    before = {"a.py": "import json\n\n\ndef save():\n    json.dumps(1)\n", "b.ts": "export const size = 1;\n"}
+    after = {
+        "a.py": "import json\n\n\ndef save():\n    pass\n",
+        "b.ts": f"import {{ z }} from 'zod';\n{before['b.ts']}",
+    }
+    assert (
+        "a.py:1  The change leaves the import `json` unused. The same goes for `z`. Also b.ts:1."
+    ) in review(project, before, after).text
+
+
+def test_a_finding_says_that_tests_still_use_a_definition(project):
+    case = CASES["a function that only its own test calls"]
+    assert (
+        "Nothing but its tests uses `_round_price`" in review(project, case.before, case.changed_files()).text
+    )

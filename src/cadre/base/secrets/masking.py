@@ -127,7 +127,9 @@ def _is_an_ordinary_setting(value: str) -> bool:
     """Whether a value reads as a name, a number or an option, and so needs no mask unless its name suggests one."""
     if value.startswith("//"):  # This is the rest of a link in a comment.
         return not any(map(is_random, re.split(r"[/?&=#]", value)))
-    return bool(re.fullmatch(r"[a-z\d_.:/-]+", value) or _ORDINARY_SETTING.fullmatch(value) or _TEMPLATE.search(value))
+    return bool(
+        re.fullmatch(r"[a-z\d_.:/-]+", value) or _ORDINARY_SETTING.fullmatch(value) or _TEMPLATE.search(value)
+    )
 
 
 def values_in_secret_file(text: str) -> set[str]:

@@ -31,7 +31,9 @@ from cadre.features.review.checks.translation_keys import removed_keys, unknown_
 from cadre.features.review.checks.unbound_names import unbound_names
 from cadre.features.review.checks.unknown_imports import unknown_imports
 from cadre.features.review.checks.unused_code import unused_code
+from cadre.features.review.checks.unused_imports import unused_imports
 from cadre.features.review.checks.unused_keys import unused_keys
+from cadre.features.review.checks.unused_variables import unused_variables
 from cadre.features.review.checks.weakened_tests import weakened_tests
 from cadre.features.review.finding import (
     ALSO_LOOK_AT,
@@ -41,6 +43,7 @@ from cadre.features.review.finding import (
     HALF_APPLIED,
     LEFT_BEHIND,
     LEFT_UNUSED,
+    WEAKENED,
     Finding,
     Location,
     names_listed,
@@ -82,7 +85,7 @@ CHECKS = (
     Check("weakened-tests", (weakened_tests,)),
     Check("half-applied", (same_edits, changed_copies)),
     Check("decisions", (changed_decisions,)),
-    Check("left-unused", (unused_code, unused_keys)),
+    Check("left-unused", (unused_code, unused_keys, unused_imports, unused_variables)),
     Check("duplicates", (duplicates,), is_hint=True),
     Check("missing-tests", (missing_tests,), is_hint=True),
     Check("also-look-at", (related_files,), is_hint=True),
@@ -142,14 +145,17 @@ def _without_repeats(findings: Iterable[Finding], deleted_paths: set[str]) -> It
     """
     reported: set[Location] = set()
     causes_and_files: set[tuple[str, str]] = set()
+    broken_paths: set[str] = set()
     for finding in findings:
         places = finding.places
         if finding.kind == BROKEN_RULE:
             reported.update(places)
         elif finding.kind == DEBUG_STATEMENT:
             places = [place for place in places if place not in reported]
-        elif finding.kind == LEFT_UNUSED and reported.issuperset(places):
-            places = []
+        elif finding.kind == LEFT_UNUSED:
+            # In a file that is broken in another way, an unused import is most likely waiting for that repair.
+            is_a_symptom = not finding.cause and all(place.path in broken_paths for place in places)
+            places = [] if is_a_symptom or reported.issuperset(places) else places
         elif finding.kind in _LEFTOVERS:
             is_once_per_file = finding.kind == HALF_APPLIED or finding.cause in deleted_paths
             if is_once_per_file:
@@ -161,6 +167,8 @@ def _without_repeats(findings: Iterable[Finding], deleted_paths: set[str]) -> It
             causes_and_files.update((finding.cause, place.path) for place in places)
         if places:
             yield finding._replace(places=places)
+        if finding.certain and finding.kind in (*_LEFTOVERS, WEAKENED):
+            broken_paths.update(place.path for place in places)
 
 
 def _joined(findings: Iterable[Finding]) -> Iterator[Finding]:

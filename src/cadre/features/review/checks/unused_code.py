@@ -27,6 +27,7 @@ from cadre.features.review.outside_users import (
 from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS, Binding, CodeFile, spelling
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.symbols import Symbol
+from cadre.graph.testing.suite import subject
 from cadre.syntax import name_table as table
 from cadre.syntax.languages import is_code
 
@@ -78,8 +79,14 @@ def _private_scope(change: Change, symbol: Symbol) -> set[str]:
     return {path} if is_local or is_in_a_module else set()
 
 
-def _is_still_named(change: Change, symbol: Symbol) -> bool:
-    """Whether any text outside a definition has its name. A name in too many files to read is taken to be used."""
+def _is_its_own_test(change: Change, test: str, path: str) -> bool:
+    """Whether a file is the test of a source file, and is named after it."""
+    is_a_pair = change.role(test) is Role.TEST and change.role(path) is Role.SOURCE
+    return is_a_pair and subject(test) == subject(path)
+
+
+def _files_naming(change: Change, symbol: Symbol) -> Iterator[str]:
+    """The files that have a definition's name outside of it. A name in too many files to read is taken to be in all."""
     path, definition = symbol
     name, scope = spelling(definition), _private_scope(change, symbol)
     spellings = {name} if scope and not change.graph.file(path).is_embedding else _spellings(name)
@@ -87,12 +94,12 @@ def _is_still_named(change: Change, symbol: Symbol) -> bool:
     pattern = re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE if len(spellings) > 1 else 0)
     lines = change.lines(path)
     if pattern.search("\n".join([*lines[: definition.start - 1], *lines[definition.end :]])):
-        return True
+        yield path
     for text in (name, *(spellings - {name})):
         others = (scope or change.holders(text)) - {path}
-        if len(others) > _MOST_HOLDERS or any(pattern.search(change.text(other)) for other in others):
-            return True
-    return False
+        yield from (
+            other for other in others if len(others) > _MOST_HOLDERS or pattern.search(change.text(other))
+        )
 
 
 def _may_have_an_unseen_user(change: Change, symbol: Symbol) -> bool:
@@ -144,7 +151,7 @@ def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iter
                 and terms(name)  # The index cannot find a name that has no terms.
                 and _is_a_real_user(change, file, symbol.path)
                 and not _is_meant_to_stay(change, symbol)
-                and not _is_still_named(change, symbol)
+                and all(_is_its_own_test(change, path, symbol.path) for path in _files_naming(change, symbol))
                 and _was_used(change, old, tokens, symbol)
                 and not _may_have_an_unseen_user(change, symbol)
                 and not (looks_up(symbol.path) or looks_up(file.path))
@@ -207,6 +214,7 @@ def unused_code(change: Change) -> Iterator[Finding]:
             reported.update(symbols)
             first, *others = (symbol.definition.qualified for symbol in symbols)
             where = "this file" if symbols[0].path == file.path else shown(old.path)
-            message = f"Nothing uses `{first}` any more. Its last use was in {where}.{same_goes_for(others)}"
+            but_tests = " but its tests" * any(any(_files_naming(change, symbol)) for symbol in symbols)
+            message = f"Nothing{but_tests} uses `{first}` any more. Its last use was in {where}.{same_goes_for(others)}"
             places = [Location(path, definition.line) for path, definition in symbols]
             yield Finding(LEFT_UNUSED, message, places, cause=file.path)
