@@ -67,7 +67,7 @@ _LOCALE = lazy_pattern(
     r"([a-z]{2})(?:[_-][\w-]+|[A-Z][A-Za-z])?(?:/|\.\w+$)"
 )
 _MIGRATION = lazy_pattern(
-    r"(?:^|/)(?:(?:\w+_)?(?:migrations?|migrate)|versions)/(?:.*/)?(?:[^/]*\d{2}|[Vv]?\d+_)[^/]*$"
+    r"(?:^|/)(?:(?:\w+[_-])?(?:migrations?|migrate)|versions)/(?:.*/)?(?:[^/]*\d{2}|[Vv]?\d+_)[^/]*$"
     r"|(?:^|/)(?:migrations|alembic)/versions/"
 )
 _MINIFIED_LINE = 1_000

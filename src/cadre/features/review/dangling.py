@@ -178,6 +178,21 @@ def _may_be_a_member_of_an_enum(change: Change, file: CodeFile, token: int) -> b
     )
 
 
+def _labels_another_struct(change: Change, file: CodeFile, token: int, owner: str) -> bool:
+    """Whether a line of Rust sets the field of another struct. Inside a macro, the parser cannot tell."""
+    line, lines = file.table.line(token), change.lines(file.path)
+    if not (
+        file.family == "rust" and owner and lines[line - 1].lstrip().startswith(f"{file.table.name(token)}:")
+    ):
+        return False
+    indent = " " * file.table.column(token)
+    opening = next(
+        (text for text in reversed(lines[: line - 1]) if text.strip() and not text.startswith(indent)), ""
+    )
+    struct = re.search(r"(\w+) \{$", opening)
+    return bool(struct and struct[1] not in (owner, "Self"))
+
+
 def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> Iterator[Location]:
     """The places where `name` resolved to the old definition `gone`, and now resolves to nothing.
 
@@ -200,5 +215,6 @@ def dangling_uses(change: Change, gone: Symbol, name: str, module: str = "") -> 
                     for meaning in _meanings_before(change, file, token)
                 )
                 and not _may_be_a_member_of_an_enum(change, file, token)
+                and not _labels_another_struct(change, file, token, owner)
             ):
                 yield Location(file.path, file.table.line(token))

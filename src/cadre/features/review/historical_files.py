@@ -27,7 +27,7 @@ _HISTORICAL_PATH = lazy_pattern(
     | (^|/)(specs|features)/\d{3}- | (^|/)(v|version-)\d+\.\d[\w.]*/
     | (implementation|review|audit|analysis|report|plan|handoff|summary|todo)s?\.md$
     | (^|/)upgrad(e|es|ing)([_-][^/]*)?\.mdx?$
-    | (^|/)\d{3,}[_-][^/]*\.sql$ | snapshot\.json$
+    | (^|/)\d{3,}[_-][^/]*\.sql$ | (snapshot|report)\.json$
     | (^|/)testdata/(snapshots/|.*\.(txt|golden)$)
     | (^|/)(changelog|version[_-]?history)\.\w+$ | baseline[^/]*$ | (^|/)\.\w+ignore$ | llms-full\.txt$
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
@@ -40,6 +40,7 @@ _TICKET_STATUS = lazy_pattern(
     r"""(?imx) ^(?:[*-]\ +)? [#*\ ]* status\b [*:\s-]* \W{0,3}
     (?: done | completed? | closed | resolved | implemented | shipped
       | to\ ?do | in[\ _-]progress | draft | proposed )\b
+    | ^date_created:
     """
 )
 _HEADING_OF_A_PLAN = lazy_pattern(
@@ -77,7 +78,7 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     is_translation = locale or (info.role is not Role.DOC and _TRANSLATIONS_FOLDER.search(info.path))
     if _HISTORICAL_PATH.search(info.path) or (is_translation and locale != "en"):
         return False
-    if info.role is not Role.DOC:
+    if info.role is not Role.DOC and not info.path.endswith(".md"):
         # A long file of data was saved by a tool.
         is_settings = info.role is Role.CONFIG and "data" not in info.path.split("/")
         return is_settings or bool(locale) or info.lines <= _LONGEST_DATA_FILE

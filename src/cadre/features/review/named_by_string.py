@@ -70,7 +70,7 @@ KINDS = (
     NamedByString(
         FLAG,
         _RUST_FILES,
-        r"^    (?:pub )?([a-z]\w*_\w+): ",
+        r"^    (?:pub(?:\(\w+\))? )?([a-z]\w*_\w+): ",
         r"--KEBAB(?![\w-])",
         r"#\[(arg|clap)\(.*\blong\b",
     ),
@@ -116,7 +116,11 @@ KINDS = (
         "The column", r"(?i)(^|/)(schema|structure|latest)\.sql$", r"^\s+[`\"]?([a-z]+_\w+)[`\"]? [A-Za-z]"
     ),
     NamedByString(
-        "The column", r"\.prisma$", r"^  ([a-z]+[A-Z_]\w+) +[A-Z]", r"(?<![\w$-])NAME(?=:)|(?<=\.)NAME\b"
+        "The column",
+        r"\.prisma$",
+        # A list, or a field that is named after its type, is a relation, and code has that name for the other model.
+        r"^  ([a-z]+[A-Z_]\w+) +(?!\w+\[|(?i:\1)\b)[A-Z]",
+        r"(?<![\w$-])NAME(?=:)|(?<=\.)NAME\b",
     ),
     NamedByString(
         "The relation",

@@ -25,6 +25,7 @@ _TESTING = lazy_pattern(
     r"(?i)test|spec|mock|fake|fixture|assert|helper|agents\.md|claude\.md|contributing|rules/"
 )
 _OTHER_TEMPLATES = (".blade.php", ".cshtml", ".haml", ".liquid", ".slim")
+_STYLES = (".css", ".less", ".sass", ".scss")
 _MOST_FILES = 200
 _SHORTEST_WORD = 4
 
@@ -72,6 +73,8 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
         return False  # This is the key of a hash in Ruby.
     is_an_id = re.search(r'(?<![\w:-])(id|name)="$', mention.match.string[: mention.match.start()])
     if (is_an_id and is_embedding(removal.file.language)) or _is_imported_from_elsewhere(change, mention):
+        return False
+    if mention.location.path.endswith(_STYLES) and mention.context is not Context.COMMENT:
         return False
     if mention.context is Context.CODE:
         return may_be_a_use(change, mention, removal)

@@ -171,12 +171,16 @@ def _without_repeats(findings: Iterable[Finding], deleted_paths: set[str]) -> It
             broken_paths.update(place.path for place in places)
 
 
-def _joined(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """Joins the findings about lost names that one file still has, as they take one visit to that file."""
+def _joined(findings: list[Finding]) -> Iterator[Finding]:
+    """Joins the findings about the names that one file lost, or else about the lost names that one file has."""
+    paths_by_cause: dict[str, set[str]] = {}
+    for finding in (finding for finding in findings if finding.subject):
+        paths_by_cause.setdefault(finding.cause, set()).add(finding.places[0].path)
     groups: dict[object, list[Finding]] = {}
     for number, finding in enumerate(findings):
-        visit = (finding.kind, finding.certain, finding.places[0].path)
-        groups.setdefault(visit if finding.subject else number, []).append(finding)
+        is_spread = finding.cause and len(paths_by_cause.get(finding.cause, ())) > 1
+        key = (finding.kind, finding.certain, (finding.cause,) if is_spread else finding.places[0].path)
+        groups.setdefault(key if finding.subject else number, []).append(finding)
     for group in groups.values():
         first = group[0]
         causes = {finding.subject: finding.cause for finding in reversed(group)}
@@ -207,7 +211,7 @@ def run_checks(change: Change, with_hints: bool = True) -> Review:
     findings.sort(key=lambda finding: not finding.certain)
     deleted_paths = {file.path for file in change.diff.files if file.status == "deleted"}
     wanted = _without_generated_docs(change, without_silenced(change, findings))
-    findings = list(_joined(_without_repeats(wanted, deleted_paths)))
+    findings = list(_joined(list(_without_repeats(wanted, deleted_paths))))
     problems = [finding for finding in findings if finding.kind != ALSO_LOOK_AT]
     paths_to_fix = {place.path for finding in problems if finding.certain for place in finding.places}
     related = [finding for finding in findings if finding.kind == ALSO_LOOK_AT]

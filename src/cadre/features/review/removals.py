@@ -96,7 +96,9 @@ def _is_only_unread(file: FileChange, gone: Definition) -> bool:
     # Without a keyword, the start of the line may as well be a use of the name.
     if not (name and keywords.strip()) and gone.line == gone.end:
         return False
-    start = re.compile(rf"{re.escape(keywords + name)}\b" if keywords.strip() else rf"{re.escape(line)}$")
+    start = re.compile(
+        rf"\s*{re.escape(keywords.lstrip() + name)}\b" if keywords.strip() else rf"{re.escape(line)}$"
+    )
     read = {definition.line for definition in file.new.parsed.definitions}
     return any(start.match(text) for number, text in enumerate(file.new.lines, 1) if number not in read)
 
@@ -124,6 +126,5 @@ def removals_in(file: FileChange) -> list[Removal]:
             or has_changed_its_owner(definition)
         )
     }
-    return [
-        Removal(file, definition) for definition in gone.values() if not _is_only_unread(file, definition)
-    ]
+    unread = {name for name, definition in gone.items() if _is_only_unread(file, definition)}
+    return [Removal(file, own) for own in gone.values() if unread.isdisjoint((own.qualified, own.parent))]

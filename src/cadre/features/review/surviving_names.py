@@ -32,11 +32,14 @@ _DECLARED_IN_PASSING = {
     r"|\bmacro_rules! \w+ \{\n( .*\n|\n)*? +(pub )?(async )?fn NAME\b",
     "javascript": r"\b(window|globalThis)\.NAME =",
     "shell": r"\bNAME=|\b(for|read( -\w+)*) NAME\b",
-    "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b",
+    "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b|generics=.*\bNAME\b",
     "vue": r"""\bNAME: \{\s*type:|v-for="[^"]*\bNAME\b[^"]* (in|of) |(v-slot|#)[\w:.-]*="[^"]*\bNAME\b""",
 }
 # A statement that exports a library's definition under the name.
-_EXPORTED_FROM_A_LIBRARY = r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
+_EXPORTED_FROM_A_LIBRARY = (
+    r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
+    r"""|\bNAME\b[^{}]*\} from ["'][^.](?s:.*)\bexport (type )?\{[^{}]*\bNAME\b"""
+)
 _PATCHES = lazy_pattern(r"(^|/)(initializers|(\w+_|monkey)?patch(es)?(_\w+)?|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|(?<!pub\()\bsuper\b(?!::|(\([^()]*\))?\.)"
@@ -98,6 +101,8 @@ def _may_supply(change: Change, line: str, name: str) -> bool:
     # The project's own mixin can only supply a name that it spells.
     if (mixin := _MIXIN.match(line)) and (definers := change.graph.modules.definers(mixin[1])):
         return not change.holders(name).isdisjoint(definers)
+    if line.strip().lstrip("*").partition(" `")[0].strip() == name and line.startswith("\t"):
+        return True  # In Go, an embedded type is a field of its own name.
     return bool(_SUPPLIES_MEMBERS.match(line)) and not _STANDARD_DERIVES.fullmatch(line.strip())
 
 

@@ -20,6 +20,10 @@ _LONG_SIGNATURE = 120
 _LONGEST_LINE = 2_000
 
 
+# Type parameters can hold brackets of their own, as in `<T extends () => void>`.
+_TYPE_PARAMETERS = r"(?:(?: = (?:async )?)?<(?>=>|->|[^<>]|<[^<>]*>)*>)?"
+
+
 class _Signature(NamedTuple):
     before: str
     parameters: list[str]
@@ -28,7 +32,7 @@ class _Signature(NamedTuple):
 
 def _split(signature: str, name: str) -> _Signature | None:
     """Splits a signature at its parameter list. None if the list is missing or was clipped."""
-    start = re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])[^(]*\(", signature)
+    start = re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$]){_TYPE_PARAMETERS}[^(]*\(", signature)
     if not start:
         return None
     parameters, depth = [""], 0

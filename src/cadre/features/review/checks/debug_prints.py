@@ -7,6 +7,7 @@ from posixpath import dirname
 from cadre.base.model import Role
 from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
+from cadre.features.review.equal_lines import lines_equal_to, normalized
 from cadre.features.review.finding import DEBUG_STATEMENT, Finding, quoting_finding
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
@@ -85,6 +86,12 @@ def _only_shows_values(line: str) -> bool:
     return not _NAME_OF_A_TEXT.search(match["values"])
 
 
+def _is_a_habit(change: Change, line: str) -> bool:
+    """Whether several unchanged files have the very same print."""
+    paths = {place.path for place in lines_equal_to(change, normalized(line))}
+    return len(paths - change.by_path.keys()) >= _MANY_PRINTS
+
+
 def _value_dumps(change: Change, file: FileChange, printing: list[int], pattern: str) -> list[int]:
     """The new prints that only show values, in a file whose output nobody reads.
 
@@ -101,7 +108,7 @@ def _value_dumps(change: Change, file: FileChange, printing: list[int], pattern:
         if _only_shows_values(lines[number - 1]) and not _may_be_meant_to_stay(change, file, number)
         # Python's `print` is also how a program gives its result, so there only a label shows the purpose.
         if code.family == "typescript" or lines[number - 1].partition("(")[2].startswith(("'", '"'))
-        if code.around(number)
+        if code.around(number) and not _is_a_habit(change, lines[number - 1])
     ]
 
 

@@ -50,6 +50,12 @@ def _is_cut_short(change: Change, binding: Binding, before: str, now: str) -> bo
     return lost in (*binding.imported.module.split("::"), binding.name) and not may_offer_it
 
 
+def _has_become_an_inner_module(change: Change, path: str) -> bool:
+    """Whether a module of Rust is now a block in another file, as in `mod cart { … }`."""
+    block = f"mod {_module_word(path)} {{"
+    return path.endswith(".rs") and any(block in file.new.plain for file in change.files)
+
+
 def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Location]:
     """The imports of one file that led to a path which is gone, and that no longer give what they ask for."""
     modules = change.graph.modules
@@ -59,6 +65,8 @@ def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Locat
             before = change.earlier.modules.resolve(change.old_path(path), binding)
             # `vitest.d.ts` only adds types to the package `vitest`.
             if before and gone.issuperset(before) and basename(before[0]) != f"{imported.module}.d.ts":
+                if _has_become_an_inner_module(change, before[0]):
+                    continue
                 now = modules.resolve(path, binding)
                 # Without the file `shop/money.py`, `from shop import money` still resolves to the package `shop`.
                 is_package = bool(now) and _module_word(before[0]) == name != _module_word(now[0])
@@ -82,7 +90,12 @@ def _own_broken_imports(change: Change, file: FileChange) -> Iterator[Location]:
     for imported in change.graph.file(file.path).imports:
         before = change.earlier.modules.resolve(file.old.path, Binding(imported, ""))
         is_still_there = before and before[0] in change.view.files
-        if is_still_there and not change.graph.modules.resolve(file.path, Binding(imported, "")):
+        is_absolute = imported.module.startswith("crate::")
+        if (
+            is_still_there
+            and not is_absolute
+            and not change.graph.modules.resolve(file.path, Binding(imported, ""))
+        ):
             yield Location(file.path, imported.line)
 
 

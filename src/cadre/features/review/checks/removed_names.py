@@ -63,6 +63,22 @@ def _is_a_namesake_in_a_template(change: Change, place: Location, removal: Remov
     return is_a_function and is_a_name_in_a_page and not (is_called or is_given)
 
 
+def _has_another_source(change: Change, place: Location, removal: Removal) -> bool:
+    """Whether a file gets a bare name in another way: by a new import, by RSpec's `let`, or from PHP itself."""
+    name, text = removal.name, change.text(place.path)
+    if re.search(rf"[.:]{re.escape(name)}\b", change.line(place)) or not change.is_named_in_code(place, name):
+        return False
+    if place.path.endswith(".php") and removal.definition.kind in OWNER_KINDS:
+        # A file can only reach a class by naming the parts of its namespace.
+        namespace = re.search(r"(?m)^namespace (.*);", removal.file.old.plain)
+        return namespace is not None and not all(part in text for part in namespace[1].split("\\"))
+    is_imported_anew = place.path == removal.file.path and name in change.graph.file(place.path).bindings
+    sharing = (file.new.plain for file in change.files if "/support/" in file.path and removal.is_in_a_test)
+    return is_imported_anew or any(
+        re.search(rf"let!?\(:{re.escape(name)}\)", code) for code in (text, *sharing)
+    )
+
+
 def _new_full_name(removal: Removal) -> str:
     """The new full name of a Ruby class that only changed its namespace, as in `class Shop::Cart`. Otherwise empty."""
     gone = removal.definition
@@ -102,6 +118,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
         places += framework_uses(change, removal)
     places += located_mentions(change, removal, new_path_of(change, removal.definition))
     places = [place for place in places if change.line(place).rstrip() != f"package {removal.name}"]
+    places = [place for place in places if not _has_another_source(change, place, removal)]
     if removal.definition.kind not in OWNER_KINDS:
         places = [place for place in places if not _names_a_module(change, place, removal.name)]
     return change.in_order(

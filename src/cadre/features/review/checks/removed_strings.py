@@ -25,6 +25,7 @@ _READ_BY_OTHER_PROGRAMS = lazy_pattern(
     r"|PYTHON|PG[A-Z]|(POSTGRES|MYSQL|MARIADB)_(DB|DATABASE|USER|(ROOT_)?PASSWORD)$"
     r"|SECRET_KEY_BASE$|\w+_PROXY$|(FORCE|NO)_COLOR$|CLICOLOR"
 )
+_BEGINNING = r"""["'`]([\w.-]+[_.-])(?:[$#]?\{|%s|["'] ?\+)"""
 # A flag that follows one of these commands is that command's own.
 _OTHER_PROGRAM = lazy_pattern(
     r"\b(apk|apt(-get)?|curl|git|helm|kubectl|rsync|wget|(docker|podman)( buildx| compose)? build"
@@ -60,8 +61,11 @@ def _successor(change: Change, kind: NamedByString, file: FileChange, name: str,
     old_line = file.old.lines[line - 1].strip()
     for new, number in _declared_on(kind, file.new, list(hunk.added)).items():
         is_in_place = new != name and file.new.lines[number - 1].replace(new, name).strip() == old_line
-        if is_in_place and all(
-            change.is_added(mention.location) for mention in _mentions(change, kind, file, new)
+        is_new = not re.search(rf"(?m)^{re.escape(new)}\b(?!-)", file.old.plain)
+        if (
+            is_in_place
+            and is_new
+            and all(change.is_added(mention.location) for mention in _mentions(change, kind, file, new))
         ):
             return new
     return ""
@@ -87,11 +91,17 @@ def _nested_settings(change: Change, name: str) -> Iterator[Mention]:
 
 
 def _may_be_put_together(change: Change, name: str) -> bool:
-    """Whether added code builds names that this one fits, as `${prefix}_CLIENT_ID` fits `AUTH_CLIENT_ID`."""
+    """Whether code builds names that this one fits, as `${prefix}_CLIENT_ID` fits `AUTH_CLIENT_ID`."""
     added = "\n".join(file.new.lines[number - 1] for file in change.files for number in file.added)
     endings = re.findall(r"""(?:\}|%s|\+ ?["'])([_.-][\w.-]+)["'`]""", added)
-    beginnings = re.findall(r"""["'`]([\w.-]+[_.-])(?:[$#]?\{|%s|["'] ?\+)""", added)
-    return name.endswith(tuple(endings)) or name.startswith(tuple(beginnings))
+    beginnings = re.findall(_BEGINNING, added)
+    if name.endswith(tuple(endings)) or name.startswith(tuple(beginnings)):
+        return True
+    # Older code counts only if it shares two words with the name, as it may build quite other names.
+    start = "_".join(name.split("_")[:2]) if name.count("_") > 1 and name.isupper() else ""
+    sources = (path for path in (change.holders(start) if start else ()) if change.role(path) is Role.SOURCE)
+    older = (beginning for path in sources for beginning in re.findall(_BEGINNING, change.text(path)))
+    return any(name.startswith(beginning) and beginning.startswith(start) for beginning in older)
 
 
 def _is_read_by_a_command(change: Change, mention: Mention) -> bool:
@@ -131,7 +141,7 @@ def _may_be_derived(change: Change, name: str) -> bool:
         if file.role is Role.SOURCE
         for number in file.new.code_line_numbers(file.added)
         for declared in re.findall(
-            r"(?:^\s+(?:pub )?|[(,] ?)(\w+)(?:: | +[a-z*\[].* `)", file.new.lines[number - 1]
+            r"(?:^\s+(?:pub(?:\(\w+\))? )?|[(,] ?)(\w+)(?:: | +[a-z*\[].* `)", file.new.lines[number - 1]
         )
         if declared != name
     )
@@ -187,6 +197,18 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     if not mentions or _is_declared_elsewhere(change, kind, name) or _may_be_kept(file, name):
         return None
     successor = _successor(change, kind, file, name, line)
+    prefix = name.removesuffix(successor).rstrip("_") if successor and name.endswith(successor) else ""
+    if prefix and any(
+        re.search(rf"{QUOTE}{re.escape(prefix)}_?{QUOTE}", other.new.plain) for other in change.files
+    ):
+        return None  # The prefix is now added when the name is read.
+    if kind.noun == VARIABLE and change.graph.modules.definers(name):
+        # Code that has the name of a constant means that constant.
+        mentions = [
+            mention
+            for mention in mentions
+            if mention.context is not Context.CODE or "env" in mention.match.string.lower()
+        ]
     # A removed flag or variable of one word may be any other program's.
     is_specific = kind.files or is_compound(name)
     # Another command may have a flag of the same name, whereas a variable means one thing in the whole program.

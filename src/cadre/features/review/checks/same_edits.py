@@ -8,6 +8,7 @@ from cadre.base.text.quoting import listed, one_line
 from cadre.features.review.change import Change
 from cadre.features.review.edit_signals import CERTAIN_SCORE, score_of, signals_of
 from cadre.features.review.equal_lines import (
+    WORD,
     is_substantial,
     lines_equal_to,
     normalized,
@@ -110,7 +111,10 @@ def _is_surely_missed(change: Change, edit: RepeatedEdit, left: list[Location], 
     # A line that stays in several files was more likely left on purpose than forgotten in each.
     if any(other.path != place.path for other in left) or is_a_version_of_its_own(change, edit, place):
         return False
-    if _is_commented_out(change, edit, place):
+    # The examples in a doc need not follow the style of the code.
+    is_a_matter_of_style = sorted(WORD.findall(edit.old)) == sorted(WORD.findall(edit.new))
+    is_an_example = change.role(place.path) is Role.DOC and Role.DOC not in map(change.role, edit.paths)
+    if _is_commented_out(change, edit, place) or (is_a_matter_of_style and is_an_example):
         return False
     if len(edit.paths) == 1:
         return applies_at(change, edit, place) and is_missed_beside_one_file(change, edit, place)

@@ -39,9 +39,13 @@ def _must_be_declared(change: Change, file: CodeFile, token: int) -> bool:
     if file.family == "rust":
         # An attribute gives its own meaning to its words, and an included file brings its imports along.
         is_in_an_attribute = line.startswith("#[") and file.table.name(token).islower()
-        # Inside a macro, the parser cannot tell that a name after a dot at the start of a line is a method.
+        # Inside a macro, the parser cannot tell that a name after a dot at the start of a line is a method,
+        # or that one before `=` or `:` is a label.
         is_a_method = line.startswith(f".{file.table.name(token)}")
-        return not (is_in_an_attribute or is_a_method) and "include!(" not in change.text(file.path)
+        is_a_label = re.search(rf"[(,] ?{re.escape(file.table.name(token))}( = |: )", line)
+        return not (is_in_an_attribute or is_a_method or is_a_label) and "include!(" not in change.text(
+            file.path
+        )
     return not line.startswith("package ")
 
 

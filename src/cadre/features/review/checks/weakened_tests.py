@@ -22,6 +22,7 @@ _SKIP_MARK = lazy_pattern(
     r"|x(?:it|test|describe|context|specify)\b"
     r"|pytestmark = (?:\[.*)?pytest\.mark\.skip\b)"
 )
+_FAILS_ON_A_CONDITION = lazy_pattern(r"\.xfail\(\s*(?!\s|reason|strict|raises|run\b|True|\))")
 _SKIP_STATEMENT = lazy_pattern(
     r"^\s*(?:(?:pytest\.(?:skip|xfail)|self\.skipTest|[tb]\.Skip(?:f|Now)?|this\.skip|\$this->markTest(?:Skipped|Incomplete))\(|test\.(?:skip|fixme)\(\)"
     r"|(?:skip|pending)\b(?! *=)(?!.*\b(?:if|unless)\b)|return;?\s*$)"
@@ -60,7 +61,8 @@ def _checks_nothing(version: Version, test: Definition) -> bool:
 def _skipping_line(version: Version, test: Definition) -> int:
     """The number of the line that skips a test unconditionally, or 0 if there is none."""
     for number in range(test.start, test.line + 1):
-        if _SKIP_MARK.match(version.code_lines[number - 1]):
+        mark = " ".join(version.code_lines[number - 1 : number + 1])
+        if _SKIP_MARK.match(version.code_lines[number - 1]) and not _FAILS_ON_A_CONDITION.search(mark):
             return number
     body = _body(version, test)
     return next((number for number, line in body[:1] if _SKIP_STATEMENT.match(line) and len(body) > 1), 0)
@@ -80,6 +82,8 @@ def _weakened(file: FileChange, removed_names: set[str]) -> Iterator[tuple[str, 
             test.name.lower() != "setup"
             and _checks_nothing(file.new, test)
             and not _checks_nothing(file.old, old)
+            # A class without checks was only a helper.
+            and (test.kind is not Kind.CLASS or any(_CHECK.search(line) for _, line in _body(file.old, old)))
         ):
             yield test.name, "no longer checks anything", test.line
     # A test marked with `xit` or the like is no longer parsed as a test, and `pytestmark` skips a whole file.
@@ -102,9 +106,12 @@ def weakened_tests(change: Change) -> Iterator[Finding]:
     sources = [file for file in change.files if file.role is Role.SOURCE]
     removed = {removal.name for file in sources for removal in removals_in(file)}
     removed = {name for name in removed if not change.graph.modules.definers(name)}
-    for file in change.files:
-        if (file.role is Role.TEST or file.language == "rust") and (tests := list(_weakened(file, removed))):
-            for how in dict.fromkeys(how for _, how, _ in tests):
-                names, _, lines = zip(*(test for test in tests if test[1] == how), strict=True)
-                message = f"The test `{one_line(names[0], 80)}` {how}, though the code that it tests is still there."
-                yield Finding(WEAKENED, message, [Location(file.path, line) for line in lines])
+    tests_by_fate: dict[str, list[tuple[str, Location]]] = {}
+    for file in (file for file in change.files if file.role is Role.TEST or file.language == "rust"):
+        for name, how, line in _weakened(file, removed):
+            tests_by_fate.setdefault(how, []).append((name, Location(file.path, line)))
+    for how, tests in tests_by_fate.items():
+        message = (
+            f"The test `{one_line(tests[0][0], 80)}` {how}, though the code that it tests is still there."
+        )
+        yield Finding(WEAKENED, message, [place for _, place in tests])
