@@ -384,3 +384,21 @@ def test_the_conflicts_of_a_file_are_one_finding_and_a_guide_may_show_one(projec
     after = {"page.md": conflict * 2, "guide.md": f"# Resolving a conflict\n\n```\n{conflict}```\n"}
     outcome = review(project, {"page.md": "Shop\n"}, after)
     assert list(map(places, certain(outcome))) == [["page.md:1", "page.md:6"]]
+
+
+def test_the_names_that_one_file_lost_are_one_finding_wherever_they_are_left(project):
+    before = {
+        "money.py": "def round_price():\n    pass\n\n\ndef add_tax():\n    pass\n",
+        "cart.py": "import money\n\nmoney.round_price()\n",
+        "order.py": "import money\n\nmoney.add_tax()\n",
+    }
+    (finding,) = certain(review(project, before, {"money.py": "RATE = 2\n"}))
+    assert places(finding) == ["cart.py:3", "order.py:3"]
+    assert "The same goes for `add_tax`." in finding["message"]
+
+
+def test_the_skipped_tests_of_all_files_are_one_finding(project):
+    test = "describe('cart', () => {\n  it('adds', () => {\n    expect(add()).toBe(1);\n  });\n});\n"
+    before = dict.fromkeys(("a.test.ts", "b.test.ts"), test)
+    (finding,) = certain(review(project, before, dict.fromkeys(before, test.replace("it(", "it.skip("))))
+    assert places(finding) == ["a.test.ts:2", "b.test.ts:2"]
