@@ -131,14 +131,10 @@ def test_two_conversations_are_not_blamed_for_each_other(shop):
 
 def test_five_findings_and_a_count_fit_in_500_tokens(shop):
     names = [f"compute_the_shipping_rate_{n}" for n in range(9)]
-    shop.commit(
-        {
-            "rates.py": "".join(f"def {name}():\n    pass\n" for name in names),
-        }
-        | {f"user{number}.py": f"from rates import {name}\n" for number, name in enumerate(names)}
-    )
+    rates = {f"rate{n}.py": f"def {name}():\n    pass\n" for n, name in enumerate(names)}
+    shop.commit(rates | {f"user{n}.py": f"from rate{n} import {name}\n" for n, name in enumerate(names)})
     agent = Agent(shop).prompt()
-    agent.edit({"rates.py": ""})
+    agent.edit(dict.fromkeys(rates, ""))
     text = json.loads(agent.finish())["hookSpecificOutput"]["additionalContext"]
     assert text.count("was removed") == 5
     assert "And 4 more" in text

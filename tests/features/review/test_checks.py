@@ -402,3 +402,14 @@ def test_the_skipped_tests_of_all_files_are_one_finding(project):
     before = dict.fromkeys(("a.test.ts", "b.test.ts"), test)
     (finding,) = certain(review(project, before, dict.fromkeys(before, test.replace("it(", "it.skip("))))
     assert places(finding) == ["a.test.ts:2", "b.test.ts:2"]
+
+
+def test_using_an_existing_helper_says_nothing_about_its_other_users(project):
+    user = "import money\n\n\ndef {}(price):\n    return money.round_price(price * money.TAX_RATE + money.BASE_FEE)\n"
+    before = {
+        "money.py": "TAX_RATE = 2\nBASE_FEE = 1\n\n\ndef round_price(price):\n    return round(price)\n",
+        "order.py": user.format("bill"),
+        "cart.py": "def total(price):\n    return price\n",
+    }
+    findings = review(project, before, {"cart.py": user.format("total")}).data["findings"]
+    assert "order.py" not in [finding["path"] for finding in findings]

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from cadre.base.model import Role
 from cadre.base.text.paths import shown
-from cadre.base.text.terms import WHOLE_MARK, terms
+from cadre.base.text.quoting import one_line
+from cadre.base.text.terms import WHOLE_MARK, terms, whole_word
 from cadre.features.review.change import Change
 from cadre.features.review.checks.unknown_imports import lacking_imports
 from cadre.features.review.finding import ALSO_LOOK_AT, Finding, Location
@@ -135,10 +136,16 @@ def _names_to_search(change: Change, file: FileChange) -> Iterator[Evidence]:
 def _by_names(change: Change) -> Iterator[tuple[str, Evidence]]:
     """Evidence for the files that contain a name of the edit. The more files contain a name, the less it counts."""
     leads = [lead for file in _edited_files(change) for lead in _names_to_search(change, file)]
+    edited_names = {name for file in change.files for name in _specific_names(file.old.lines, file.removed)}
+    edited_names.update(changed.definition.name for file in change.files for changed in file.definitions)
     distinct = {(lead.signal, lead.name): lead for lead in leads}.values()
     for lead in sorted(distinct, key=lambda lead: lead.signal == "written name")[:_MOST_NAMES]:
         if 0 < len(holders := change.holders(lead.name) - change.by_path.keys()) <= _MOST_HOLDERS:
-            yield from ((path, lead._replace(strength=lead.strength / len(holders))) for path in holders)
+            # A new use of an existing definition may concern that definition, but not its other users.
+            is_only_used = lead.signal == "written name" and lead.name not in edited_names
+            definers = set(change.graph.modules.definers(lead.name)) if is_only_used else set()
+            for path in holders & definers if definers else holders:
+                yield path, lead._replace(strength=lead.strength / len(holders))
 
 
 def _by_new_code(change: Change, file: FileChange) -> Iterator[tuple[str, Evidence]]:
@@ -213,6 +220,19 @@ def signals_of(evidence: Sequence[Evidence]) -> dict[str, float]:
     return {signal: math.sqrt(total) for signal, total in totals.items()}
 
 
+def _finding(change: Change, path: str, piece: Evidence) -> Finding | None:
+    """The finding that gives a piece of evidence. None if the file only has the words of its name, and not the name."""
+    line, message = 1, piece.reason
+    if piece.name:
+        text, letters = change.text(path), map(re.escape, piece.name.replace("_", ""))
+        any_spelling = re.compile(rf"(?<!\w)\w{{,40}}?{'[_-]?'.join(letters)}\w*", re.IGNORECASE)
+        if not (found := whole_word(piece.name).search(text) or any_spelling.search(text)):
+            return None
+        line += text.count("\n", 0, found.start())
+        message += f" This file writes it as `{one_line(found[0], 80)}`." * (found[0] != piece.name)
+    return Finding(ALSO_LOOK_AT, message, [Location(path, line)], certain=False)
+
+
 def related_files(change: Change) -> Iterator[Finding]:
     evidence, scores = evidence_by_file(change), {}
     for path, pieces in evidence.items():
@@ -224,8 +244,7 @@ def related_files(change: Change) -> Iterator[Finding]:
     candidates = (path for path in ranked if scores[path] >= _LEAST_SCORE and change.is_kept_current(path))
     # More are yielded than are shown, as the pipeline drops the files that other findings name.
     for path in islice(candidates, 2 * MOST_TO_LOOK_AT):
-        with_reason = (piece for piece in evidence[path] if piece.reason)
-        best = max(with_reason, key=lambda piece: WEIGHTS[piece.signal] * piece.strength**0.5)
-        spelling = re.compile("_?".join(map(re.escape, best.name.replace("_", ""))), re.IGNORECASE)
-        line = next((number for number, text in enumerate(change.lines(path), 1) if spelling.search(text)), 1)
-        yield Finding(ALSO_LOOK_AT, best.reason, [Location(path, line)], certain=False)
+        pieces = sorted(evidence[path], key=lambda piece: -WEIGHTS[piece.signal] * piece.strength**0.5)
+        yield from islice(
+            filter(None, (_finding(change, path, piece) for piece in pieces if piece.reason)), 1
+        )

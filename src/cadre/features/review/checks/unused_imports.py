@@ -26,21 +26,22 @@ _ACT_WHEN_LOADED = ("readline", "rlcompleter")
 
 
 def _words(text: str, file: CodeFile) -> set[str]:
-    """PHP ignores the case of a type's name. A template writes `DatePicker` as `date-picker`."""
+    """The words of a text. PHP ignores their case, and a template may write `DatePicker` as `date-picker`."""
     if file.is_embedding:
         text += " " + text.replace("-", "")
     return set(re.findall(r"\w+", text.lower() if file.is_embedding or file.family == "php" else text))
 
 
-def _words_outside_imports(version: Version, file: CodeFile) -> set[str]:
-    """Comments and strings count, as they can name types."""
+def _unnamed_imports(version: Version, file: CodeFile) -> list[str]:
+    """The imported names that no other line has. Comments and strings count, as they can name types."""
     statements = (own for own in file.imports if _STARTS_AN_IMPORT.match(version.lines[own.line - 1]))
     numbers = {number for own in statements for number in range(own.line, own.end + 1)}
     # Other code may follow an import on its line.
     lines = (
         line.partition(";")[2] if number in numbers else line for number, line in enumerate(version.lines, 1)
     )
-    return _words("\n".join(lines), file)
+    words = _words("\n".join(lines), file)
+    return [name for name in file.bindings if not _words(name, file) <= words]
 
 
 def _is_used_without_its_name(file: CodeFile, name: str, binding: Binding) -> bool:
@@ -93,23 +94,31 @@ def _is_needed_in_python(change: Change, file: CodeFile, name: str, statement: s
     return f"{name} as {name}" in statement or _may_be_passed_on(change, file, name)
 
 
-def _unused_in(change: Change, file: FileChange) -> Iterator[tuple[str, Location]]:
+def _newly_unused(change: Change, file: FileChange) -> Iterator[tuple[str, bool]]:
+    """Yields each imported name that the change leaves unused, and whether its import is new."""
     old, new = change.earlier.file(file.old.path), change.graph.file(file.path)
-    words = _words_outside_imports(file.new, new)
-    unused = [name for name in new.bindings if not (name.startswith("_") or _words(name, new) <= words)]
-    was_imported = () if file.status == "added" else old.bindings
-    old_words = _words_outside_imports(file.old, old) if unused and was_imported else set()
-    # An import that was unused before stays no concern of this change when it is renamed or replaced.
-    idle = [name for name in was_imported if unused and not _words(name, new) <= old_words]
-    replaced_lines = {old.bindings[name][0].imported.line for name in idle if name not in new.bindings}
-    for name in (name for name in unused if name not in idle):
-        binding, is_new = new.bindings[name][0], name not in was_imported
+    if not (unused := _unnamed_imports(file.new, new)):
+        return
+    was_imported = {} if file.status == "added" else old.bindings
+    unused_before = set(_unnamed_imports(file.old, old) if was_imported else ())
+    # An import that only takes the place of an unused one is no worse than before.
+    replaced_lines = {was_imported[name][0].imported.line for name in unused_before - new.bindings.keys()}
+    for name in (name for name in unused if name not in unused_before):
+        if name in was_imported:
+            yield name, False
+        elif replaced_lines.isdisjoint(old_line_numbers(file, new.bindings[name][0].imported.line)):
+            yield name, True
+
+
+def _unused_in(change: Change, file: FileChange) -> Iterator[tuple[str, Location]]:
+    new = change.graph.file(file.path)
+    for name, is_new in _newly_unused(change, file):
+        binding = new.bindings[name][0]
         first, last = binding.imported.line, binding.imported.end
         statement = "\n".join(file.new.lines[first - 1 : last])
         if (
-            not (is_new and replaced_lines.intersection(old_line_numbers(file, first)))
-            and _STARTS_AN_IMPORT.match(statement)
-            and not is_excused(file.new, first, last)
+            _STARTS_AN_IMPORT.match(statement)
+            and not (name.startswith("_") or is_excused(file.new, first, last))
             and not _is_used_without_its_name(new, name, binding)
             and not (new.family == "python" and _is_needed_in_python(change, new, name, statement, is_new))
         ):

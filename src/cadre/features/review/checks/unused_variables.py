@@ -87,39 +87,35 @@ def _was_used(old: CodeFile, file: FileChange, name: str, line: int) -> bool:
     return any(_mentions(file.old, _lines_that_see(old, file.old, row), name) > 1 for row in rows)
 
 
+def _is_unnamed(file: CodeFile, version: Version, row: Declaration) -> bool:
+    """Whether nothing that can see a variable has its name, or reads all variables at once."""
+    seeing = _lines_that_see(file, version, row)
+    if _mentions(version, seeing, file.table.name(row.token)) != 1:
+        return False
+    return not _SEES_ALL_VARIABLES.search("\n".join(version.code_lines[seeing.start - 1 : seeing.stop - 1]))
+
+
 def _unused_in(change: Change, file: FileChange) -> Iterator[tuple[str, Location]]:
     old, new = change.earlier.file(file.old.path), change.graph.file(file.path)
-    lost = set(re.findall(r"\w+", " ".join(file.old.lines[line - 1] for line in file.removed)))
-    names = (
-        {name for name in new.table.names_on(1, len(file.new.lines)) if name.lstrip("$") in lost}
-        if lost
-        else ()
-    )
-    for name in sorted(
-        name for name in names if not (name.lstrip("$").startswith("_") or name in new.bindings)
-    ):
-        for row in new.table.declarations(name):
+    if new.is_template or not file.removed:
+        return
+    removed_words = set(re.findall(r"\w+", " ".join(file.old.lines[line - 1] for line in file.removed)))
+    for name in sorted(set(new.table.names_on(1, len(file.new.lines))) - new.bindings.keys()):
+        word = name.lstrip("$")
+        for row in new.table.declarations(name) if word in removed_words and word[0] != "_" else ():
             line = new.table.line(row.token)
-            # What the index lists as a definition is judged by `unused_code.py`.
-            if row.form not in (Form.LOCAL, Form.ALIAS) or any(own.line == line for own in new.named(name)):
-                continue
-            if not _is_a_variable(new, file.new, row) or is_excused(file.new, line, line):
-                continue
-            seeing = _lines_that_see(new, file.new, row)
             if (
-                _mentions(file.new, seeing, name) == 1
+                row.form in (Form.LOCAL, Form.ALIAS)
+                # What the index lists as a definition is judged by `unused_code.py`.
+                and not any(own.line == line for own in new.named(name))
+                and _is_a_variable(new, file.new, row)
+                and not is_excused(file.new, line, line)
+                and _is_unnamed(new, file.new, row)
                 and _was_used(old, file, name, line)
-                and not _SEES_ALL_VARIABLES.search(
-                    "\n".join(file.new.code_lines[seeing.start - 1 : seeing.stop - 1])
-                )
             ):
                 yield name, Location(file.path, line)
 
 
 def unused_variables(change: Change) -> Iterator[Finding]:
-    files = (
-        file
-        for file in files_to_tidy(change, _BEFORE_A_VARIABLE)
-        if not change.graph.file(file.path).is_template
-    )
+    files = files_to_tidy(change, _BEFORE_A_VARIABLE)
     yield from unused_finding("variable", [entry for file in files for entry in _unused_in(change, file)])
