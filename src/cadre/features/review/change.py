@@ -42,9 +42,9 @@ _NAMES_A_PREDECESSOR = lazy_pattern(
 # Nobody keeps such code up to date. A doc comment's example, after `///` or `*`, is kept up to date.
 _COMMENTED_OUT_CODE = lazy_pattern(
     r"\s*((//|#)[ \t]+(.*[;{]|(await |return |(const|let|var) )?[\w.]+(, \w+)* :?= .*[)\]])|\w[\w.]*,|\w.*(\);|\{))\s*"
-    r"|\s*(// {8,}\S+|// #\[.*|(\{\{-- *)?<[\w-]+ \w+=.*)"
+    r"|\s*(import .*;|// {8,}\S+|// #\[.*|(\{\{-- *)?<[\w-]+ \w+=.*)"
 )
-_EXPECTS_AN_ERROR = lazy_pattern(r"\braises\(|assertRaises|toThrow|raise_error")
+_EXPECTS_AN_ERROR = lazy_pattern(r"\braises\(|assertRaises|toThrow|raise_error|toBeUndefined")
 _STARTS_A_COMMENT = lazy_pattern(r"\s*(#|//|/?\*|<!--|--\s|;)")
 
 
@@ -208,5 +208,5 @@ class Change:
 
 def is_compound(name: str) -> bool:
     """Whether a name has several words, as `gift_note` has, so that it cannot pass for a word of prose."""
-    snake_case = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name)
+    snake_case = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", name)
     return len(re.findall(r"[^\W\d_]+", snake_case)) > 1

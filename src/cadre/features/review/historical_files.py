@@ -21,10 +21,11 @@ _HISTORICAL_PATH = lazy_pattern(
       (^|/)( \.?plan(s|ning)? | \w+[_-]plans | todos? | backlog | completed | done | tickets | issues
            | sessions | journal | research | reports? | retros?\w* | postmortems? | prds? | brainstorms?
            | handoffs? | openspec | \w*cassettes | \.changeset | old | claudedocs
-           | thoughts | investigations? | scratch | issue_template )/
+           | thoughts | investigations? | audits? | scratch | issue_template )/
     | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
-    | (^|/)(specs|features)/\d{3}- | (^|/)(v|version-)\d+\.\d[\w.]*/
+    | (^|/)(specs|features)/\d{3}- | (^|/)specs/(spec-)?\d+[a-z]?-[^/]*\.md$
+    | (^|/)(v|version-)\d+\.\d[\w.]*/
     | (implementation|review|audit|analysis|report|plan|handoff|summary|todo)s?\.md$
     | (^|/)upgrad(e|es|ing)([_-][^/]*)?\.mdx?$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | (snapshot|report)\.json$
@@ -56,7 +57,9 @@ _ACCOUNT_OF_WORK = lazy_pattern(
 )
 _TASK_BOX = lazy_pattern(r"(?m)^ *[-*] \[[ xX]\] ")
 _DATED_ENTRY = lazy_pattern(r"(?m)^(#+ .*|[^\w\n]*)\b20\d\d-\d\d-\d\d\b")
-_MANY_TASKS, _MANY_ENTRIES = 15, 3
+# Line numbers hold for one commit only, so a doc that cites many of them describes that commit.
+_CITED_LINE = lazy_pattern(r"\w\.(?:[jt]sx?|py|rb|go|rs|php|java|kt|cs|vue|svelte):\d+")
+_MANY_TASKS, _MANY_ENTRIES, _MANY_CITED_LINES = 15, 3, 8
 _LONGEST_DATA_FILE = 2_000
 _WRITTEN_BY_THE_BUILD = ("auto-imports.d.ts", "components.d.ts", "typed-router.d.ts", "routeTree.gen.ts")
 _WRITTEN_AT_RUN_TIME = (".log", ".pid", ".db", ".sqlite", ".sqlite3")
@@ -87,7 +90,9 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
         _TICKET_STATUS.search(text, 0, _HEAD_CHARACTERS) or len(_TASK_BOX.findall(text)) >= _MANY_TASKS
     )
     is_a_plan_or_a_diary = not _READ_BY_EVERYONE.search(info.path) and (
-        _HEADING_OF_A_PLAN.search(text) or len(_DATED_ENTRY.findall(text)) >= _MANY_ENTRIES
+        _HEADING_OF_A_PLAN.search(text)
+        or len(_DATED_ENTRY.findall(text)) >= _MANY_ENTRIES
+        or len(_CITED_LINE.findall(text)) >= _MANY_CITED_LINES
     )
     return not (is_a_ticket or is_a_plan_or_a_diary or intent.is_about_the_past(info.path, text))
 

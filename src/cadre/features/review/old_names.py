@@ -39,14 +39,17 @@ def _is_spelled_as_code(mention: Mention, removal: Removal) -> bool:
     return bool(is_qualified or is_called or (is_in_backticks and len(removal.name) >= _SHORTEST_WORD))
 
 
-def _is_only_a_value(mention: Mention, removal: Removal) -> bool:
+def _is_only_a_value(change: Change, mention: Mention, removal: Removal) -> bool:
     """Whether a whole string spells a type or a constant, in a language that does not look those up by name."""
     line, (start, end) = mention.match.string, mention.match.span()
     is_a_whole_string = line[:start].endswith(("'", '"')) and line[end:].startswith(line[start - 1])
     is_looked_up = removal.definition.kind not in (*TYPE_KINDS, Kind.VARIABLE) or (
         family(removal.file.language) not in ("go", "rust", "typescript")
     )
-    return mention.context is Context.STRING and is_a_whole_string and not is_looked_up
+    # The strings in Go's templates are not told apart from their code.
+    is_in_a_template = removal.file.language == "go" and mention.location.path.endswith(".html")
+    is_in_source = mention.context is Context.STRING and change.role(mention.location.path) is Role.SOURCE
+    return (is_in_source or is_in_a_template) and is_a_whole_string and not is_looked_up
 
 
 def _is_on_a_library(change: Change, mention: Mention) -> bool:
@@ -76,6 +79,8 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
         return False
     if mention.location.path.endswith(_STYLES) and mention.context is not Context.COMMENT:
         return False
+    if _is_only_a_value(change, mention, removal):
+        return False
     if mention.context is Context.CODE:
         return may_be_a_use(change, mention, removal)
     is_a_file_name = _FILE_EXTENSION.match(mention.match.string, mention.match.end())
@@ -87,8 +92,6 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
         ("={", '="'), mention.match.end()
     )
     if is_in_a_url or (is_an_attribute and is_embedding(removal.file.language)):
-        return False
-    if _is_only_a_value(mention, removal) and change.role(mention.location.path) is Role.SOURCE:
         return False
     if is_a_file_name or is_an_imported_path or change.is_deliberate(mention):
         return False

@@ -96,6 +96,15 @@ def _may_be_on_its_module(change: Change, user: CodeFile, token: int, removal: R
     return is_a_global or is_unmistakable or user.path in change.importers(removal.file.old.path)
 
 
+def _is_in_a_published_crate(change: Change, mention: Mention) -> bool:
+    """Whether a path of Rust starts with a dependency that a manifest gives by its version alone."""
+    start = re.search(r"(\w+)(::\w+)*::$", mention.match.string[: mention.match.start()])
+    crate = start[1].replace("_", "[_-]") if start else ""
+    dependency = re.compile(rf'(?m)^{crate} = ("|\{{(?!.*\b(path|workspace) =))')
+    manifests = (path for path in change.view.files if path.endswith("Cargo.toml"))
+    return bool(start) and any(dependency.search(change.text(path)) for path in manifests)
+
+
 def _may_see_a_plain_word(change: Change, user: CodeFile, removal: Removal) -> bool:
     """Whether a bare name of one word may be the removed one, and not a framework's, such as `capture` or `lock!`."""
     if user.scoping.imports_every_name:
@@ -129,7 +138,8 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     ):
         return is_compound(removal.name) and not _is_part_of_a_longer_name(mention)
     meaning, roles = change.graph.names.meaning(user, token), user.table.roles[token]
-    if meaning.symbols or meaning.modules or is_declared_locally(user, token):
+    is_foreign = user.family == "rust" and _is_in_a_published_crate(change, mention)
+    if meaning.symbols or meaning.modules or is_declared_locally(user, token) or is_foreign:
         return False
     if is_elsewhere and is_embedding(removal.file.language) and removal.definition.kind is Kind.VARIABLE:
         return False

@@ -339,6 +339,10 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
     if not removal.definition.parent:
         if _has_moved_into_generated_code(change, removal):
             return True
+        # A prototype of C only announces a function, which is defined elsewhere.
+        is_callable = removal.definition.kind in CALLABLE_KINDS
+        if removal.file.language in ("c", "cpp") and is_callable and removal.old_code.rstrip().endswith(");"):
+            return True
         # `declare` only describes a global, and a page's own script makes one.
         if removal.old_code.startswith("declare ") or new_path_of(change, removal.definition).endswith(
             ".html"

@@ -38,7 +38,7 @@ def _passes_it_on(change: Change, method: Symbol, place: Location, column: int) 
     """Whether a method calls another object's method of the same name, as the wrapper of a library's client does."""
     is_inside = place.path == method.path and method.definition.line <= place.line <= method.definition.end
     before = change.line(place)[:column]
-    return is_inside and before.endswith(".") and not before.endswith(("self.", "this."))
+    return is_inside and before.endswith((".", "->")) and not before.endswith(("self.", "this.", "$this->"))
 
 
 def _call_at(change: Change, place: Location, column: int, language: str) -> Call | None:
@@ -99,6 +99,9 @@ def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Loca
         # Rust chains many calls on a library's values, whose methods may be named like one of the project's.
         if language == "rust" and line[: use.column].strip() == ".":
             is_a_call = is_a_call and place.path in change.holders(owner)
+        # A store's dispatcher calls the function with arguments of its own, such as the state.
+        if re.search(r"\bdispatch\.\w+\.$", line[: use.column]):
+            is_a_call = False
         # A constructor is called as `Cart.new`. Any other use of the class is no call of it.
         if language == "ruby" and callee != target:
             is_a_call, end = is_a_call and line.startswith(".new", end), end + len(".new")

@@ -10,7 +10,7 @@ A definition that something else now supplies is left alone (`surviving_names.py
 
 import re
 from collections.abc import Iterator
-from posixpath import dirname
+from posixpath import basename, dirname
 
 from cadre.base.model import Kind
 from cadre.base.text.paths import shown
@@ -79,6 +79,18 @@ def _has_another_source(change: Change, place: Location, removal: Removal) -> bo
     )
 
 
+def _is_out_of_reach(change: Change, place: Location, removal: Removal) -> bool:
+    """Whether a shell script lost a variable, and the place is in a file that does not name that script.
+
+    Any script can set a variable of that name, and so can whoever runs it.
+    """
+    script = removal.file.old.path
+    is_a_variable = removal.file.language == "shell" and removal.definition.kind is Kind.VARIABLE
+    return (
+        is_a_variable and place.path != removal.file.path and basename(script) not in change.text(place.path)
+    )
+
+
 def _new_full_name(removal: Removal) -> str:
     """The new full name of a Ruby class that only changed its namespace, as in `class Shop::Cart`. Otherwise empty."""
     gone = removal.definition
@@ -119,6 +131,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
     places += located_mentions(change, removal, new_path_of(change, removal.definition))
     places = [place for place in places if change.line(place).rstrip() != f"package {removal.name}"]
     places = [place for place in places if not _has_another_source(change, place, removal)]
+    places = [place for place in places if not _is_out_of_reach(change, place, removal)]
     if removal.definition.kind not in OWNER_KINDS:
         places = [place for place in places if not _names_a_module(change, place, removal.name)]
     return change.in_order(

@@ -89,7 +89,7 @@ def _lost_properties(change: Change, file: FileChange) -> Iterator[Finding]:
             if user.table.roles[token] & table.MEMBER
             and _comes_from(change, user, user.table.receivers[token], file.path, holder)
         ]
-        if places:
+        if places := [place for place in places if not change.expects_an_error(place)]:
             owner = "The default export" if holder.name == "default" else f"`{holder.name}`"
             message = f"{owner} in {shown(file.path)} no longer has `{key}`, which is still used here."
             yield Finding(LEFT_BEHIND, message, change.in_order(places), cause=file.path, subject=key)

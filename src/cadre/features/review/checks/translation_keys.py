@@ -76,7 +76,7 @@ def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
     """Whether a file declares the key, though its name or its layout is not that of a language file."""
     declared = re.compile(rf"""^\W*{re.escape(key)}["']?\s*[:=]""", re.MULTILINE)
     holders = sorted(change.holders(key))
-    nested = (path for path in holders if path.endswith((".json", ".yml", ".yaml")))
+    nested = filter(KEY_FILE.search, holders)
     return any(change.occurrences(declared, holders)) or any(
         f".{other}".endswith(f".{key}") for path in nested for other in keys_now(change, path)
     )
