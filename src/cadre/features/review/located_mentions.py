@@ -34,6 +34,10 @@ def _with_its_type(change: Change, removal: Removal) -> Iterator[Mention]:
         return
     pattern = re.compile(rf"(?<![\w$]){re.escape(owner)}(?:\.|::|#){re.escape(name)}(?![\w?!])")
     yield from _in_prose(change, pattern, owner, name)
+    if removal.file.language == "php":  # Laravel names an action as `CartController@show`.
+        action = f"{owner}@{name}"
+        mentions = change.occurrences(whole_word(action), change.files_with(action))
+        yield from (mention for mention in mentions if not change.is_deliberate(mention))
 
 
 def _with_its_file(change: Change, removal: Removal, new_path: str) -> Iterator[Mention]:

@@ -67,7 +67,12 @@ class PythonImports:
             yield from (best, *(root for root in others if root != best))
 
     def _is_package(self, folder: str) -> bool:
-        return f"{folder}/__init__.py" in self._files.paths
+        # A `src` folder that holds one package and nothing else is on the path, even if it has an `__init__.py`.
+        inside = self._entries.get(folder, set()) - {"__init__"} if name_of(folder) == "src" else ()
+        only_wraps_a_package = len(inside) == 1 and all(
+            f"{folder}/{name}/__init__.py" in self._files.paths for name in inside
+        )
+        return f"{folder}/__init__.py" in self._files.paths and not only_wraps_a_package
 
     @cached_property
     def _entries(self) -> dict[str, set[str]]:
