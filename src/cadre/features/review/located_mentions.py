@@ -10,6 +10,7 @@ from posixpath import basename, dirname
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import Location
+from cadre.features.review.old_names import is_on_a_library
 from cadre.features.review.removals import Removal
 from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES
 from cadre.graph.diffs.change import FileChange
@@ -33,7 +34,9 @@ def _with_its_type(change: Change, removal: Removal) -> Iterator[Mention]:
     if any(kept.parent.rpartition(".")[2] == owner for _, kept in change.view.named([name])):
         return
     pattern = re.compile(rf"(?<![\w$]){re.escape(owner)}(?:\.|::|#){re.escape(name)}(?![\w?!])")
-    yield from _in_prose(change, pattern, owner, name)
+    yield from (
+        found for found in _in_prose(change, pattern, owner, name) if not is_on_a_library(change, found)
+    )
     if removal.file.language == "php":  # Laravel names an action as `CartController@show`.
         action = f"{owner}@{name}"
         mentions = change.occurrences(whole_word(action), change.files_with(action))
@@ -48,6 +51,8 @@ def _with_its_file(change: Change, removal: Removal, new_path: str) -> Iterator[
         return
     if old_name in map(basename, change.graph.modules.definers(name)):
         return  # Another file of that name may be the one that is meant.
+    if re.search(rf"\bexport \{{[^{{}}]*\b{re.escape(name)}\b", file.new.plain):
+        return  # The file still passes the name on.
     in_the_file = re.compile(
         rf"(?<![\w-]){re.escape(old_name)}\W{{1,4}}(?:s )?\W?{re.escape(name)}\b"
         rf"|\b{re.escape(name)}\W{{1,5}}(?:in |from )?\W?[\w./-]*(?<![\w-]){re.escape(old_name)}\b"

@@ -40,21 +40,23 @@ def _is_spelled_as_code(mention: Mention, removal: Removal) -> bool:
 
 
 def _is_only_a_value(change: Change, mention: Mention, removal: Removal) -> bool:
-    """Whether a whole string spells a type or a constant, in a language that does not look those up by name."""
+    """Whether a key or a whole string spells a type or a constant, in a language that looks up neither by name."""
     line, (start, end) = mention.match.string, mention.match.span()
     is_a_whole_string = line[:start].endswith(("'", '"')) and line[end:].startswith(line[start - 1])
     is_looked_up = removal.definition.kind not in (*TYPE_KINDS, Kind.VARIABLE) or (
         family(removal.file.language) not in ("go", "rust", "typescript")
     )
+    if mention.context is Context.DATA and not line[:start].strip() and line[end:].startswith(":"):
+        return removal.definition.kind is Kind.VARIABLE and removal.file.language in ("go", "rust")
     # The strings in Go's templates are not told apart from their code.
     is_in_a_template = removal.file.language == "go" and mention.location.path.endswith(".html")
     is_in_source = mention.context is Context.STRING and change.role(mention.location.path) is Role.SOURCE
     return (is_in_source or is_in_a_template) and is_a_whole_string and not is_looked_up
 
 
-def _is_on_a_library(change: Change, mention: Mention) -> bool:
+def is_on_a_library(change: Change, mention: Mention) -> bool:
     """Whether text gives the name after that of a library which its file imports, as in `http.Serve`."""
-    qualifier = re.search(r"(\w+)(\.|::)$", mention.match.string[: mention.match.start()])
+    qualifier = re.search(r"\b(\w+)(\.|::)(\w+(\.|::))?$", mention.match.string[: mention.match.start()])
     return bool(
         qualifier and is_from_a_library(change, change.graph.file(mention.location.path), qualifier[1])
     )
@@ -79,7 +81,8 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
         return False
     if mention.location.path.endswith(_STYLES) and mention.context is not Context.COMMENT:
         return False
-    if _is_only_a_value(change, mention, removal):
+    is_a_link = mention.match.string.endswith('="/', 0, mention.match.start())
+    if is_a_link or _is_only_a_value(change, mention, removal):
         return False
     if mention.context is Context.CODE:
         return may_be_a_use(change, mention, removal)
@@ -95,7 +98,7 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
         return False
     if is_a_file_name or is_an_imported_path or change.is_deliberate(mention):
         return False
-    if _is_on_a_library(change, mention):
+    if is_on_a_library(change, mention):
         return False
     # An example that defines the name for itself does not speak of the project's definition.
     is_in_a_doc = mention.context is Context.DOC
@@ -175,7 +178,8 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
     if removal.name == "default":
         return []  # Every module's default export has this name.
     places = []
-    if removal.definition.kind is Kind.FIELD and removal.successor and not removal.is_in_a_test:
+    is_a_public_field = removal.definition.kind is Kind.FIELD and removal.definition.exported
+    if is_a_public_field and removal.successor and not removal.is_in_a_test:
         places += _mentions_in_other_case(change, removal.name, removal.successor.name)
     paths = change.files_with(removal.name)
     if removal.file.role is Role.EXAMPLE or removal.is_in_a_test:

@@ -136,7 +136,10 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     if token is None or (
         user.family == "html" and mention.match.string.endswith('" .', 0, mention.match.start())
     ):
-        return is_compound(removal.name) and not _is_part_of_a_longer_name(mention)
+        is_a_key = removal.definition.kind is Kind.FUNCTION and mention.match.string.startswith(
+            ": ", mention.match.end()
+        )
+        return is_compound(removal.name) and not (is_a_key or _is_part_of_a_longer_name(mention))
     meaning, roles = change.graph.names.meaning(user, token), user.table.roles[token]
     is_foreign = user.family == "rust" and _is_in_a_published_crate(change, mention)
     if meaning.symbols or meaning.modules or is_declared_locally(user, token) or is_foreign:

@@ -18,7 +18,7 @@ from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
-from cadre.syntax.languages import family
+from cadre.syntax.languages import family, language_of
 from cadre.syntax.name_table import Form
 from cadre.syntax.scoping import is_distinctive
 
@@ -33,7 +33,7 @@ _DECLARED_IN_PASSING = {
     "javascript": r"\b(window|globalThis)\.NAME =",
     "shell": r"\bNAME=|\b(for|read( -\w+)*) NAME\b",
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b|generics=.*\bNAME\b",
-    "vue": r"""\bNAME: \{\s*type:|v-for="[^"]*\bNAME\b[^"]* (in|of) |(v-slot|#)[\w:.-]*="[^"]*\bNAME\b""",
+    "vue": r"""\bNAME: \{\s*(type:|get\b)|v-for="[^"]*\bNAME\b[^"]* (in|of) |(v-slot|#)[\w:.-]*="[^"]*\bNAME\b""",
 }
 # A statement that exports a library's definition under the name.
 _EXPORTED_FROM_A_LIBRARY = (
@@ -65,7 +65,10 @@ _DERIVED_METHODS = ("clone", "cmp", "default", "deserialize", "eq", "fmt", "hash
 def new_path_of(change: Change, gone: Definition) -> str:
     """The changed file that has gained a definition of the same qualified name. Empty if there is none."""
     for file in change.files:
-        before, after = ({old.qualified for old in side.parsed.definitions} for side in (file.old, file.new))
+        before, after = (
+            {own.qualified for own in side.parsed.definitions if own.kind is not Kind.TEST}
+            for side in (file.old, file.new)
+        )
         if gone.qualified in after - before:
             return file.path
     return ""
@@ -200,8 +203,10 @@ def _is_a_patch(change: Change, removal: Removal) -> bool:
 
 
 def _is_given_to_every_model(change: Change, removal: Removal) -> bool:
-    """Whether a Python class lost a member that Django's base class supplies."""
+    """Whether a model lost a member that Django supplies, or an accessor behind which Laravel may have a column."""
     file = change.graph.file(removal.file.path)
+    if file.family == "php":
+        return removal.definition.signature.endswith("): Attribute")
     is_supplied = removal.name in ("id", "objects", "pk") and file.family == "python"
     return is_supplied and _has_a_base(change.graph, file, removal)
 
@@ -303,13 +308,14 @@ def _is_supplied_from_outside(change: Change, removal: Removal) -> bool:
     )
 
 
-def _has_moved_into_generated_code(change: Change, removal: Removal) -> bool:
-    """Whether the change added a generated file of the same language that has the name."""
+def _has_moved_into_unread_code(change: Change, removal: Removal) -> bool:
+    """Whether the change added a file of the same language that has the name, and that is not indexed."""
     language = family(removal.file.language)
     written = [
         file.path
         for file in change.files
-        if file.status == "added" and file.skip == Skip.GENERATED and family(file.language) == language
+        if file.status == "added" and file.skip in (Skip.GENERATED, Skip.BINARY, Skip.TOO_LARGE)
+        if family(language_of(file.path)) == language
     ]
     return worktree.any_has_a_word(change.workspace.repo, written, [removal.name])
 
@@ -337,7 +343,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
     if declaration and re.search(declaration, removal.file.new.plain):
         return True
     if not removal.definition.parent:
-        if _has_moved_into_generated_code(change, removal):
+        if _has_moved_into_unread_code(change, removal):
             return True
         # A prototype of C only announces a function, which is defined elsewhere.
         is_callable = removal.definition.kind in CALLABLE_KINDS

@@ -75,6 +75,15 @@ def _broken_imports(change: Change, path: str, gone: set[str]) -> Iterator[Locat
                     yield Location(path, imported.line)
 
 
+def _is_a_working_import(change: Change, place: Location) -> bool:
+    """Whether a line is part of an import that leads to a file, perhaps now by way of a package or an alias."""
+    return any(
+        imported.line <= place.line <= imported.end
+        and change.graph.modules.resolve(place.path, Binding(imported, ""))
+        for imported in change.graph.file(place.path).imports
+    )
+
+
 def _broken_mocks(change: Change, path: str, gone: set[str]) -> Iterator[Location]:
     """The lines of a test that replace a module which is gone, as `vi.mock("./cart")` does."""
     for mention in change.occurrences(_MOCKED_MODULE, [path]) if change.role(path) is Role.TEST else ():
@@ -176,6 +185,8 @@ class _PathMentions:
             return True
         # TypeScript imports `cart.ts` as `./cart.js`. A broken import is found as such.
         if is_code(language_of(old, "")) and change.graph.file(path).in_import(number):
+            return True
+        if _is_a_working_import(change, mention.location):
             return True
         # A tool notes in a language file where it found each text, and will do so again.
         # A list of files to skip does no harm by naming one that is gone.

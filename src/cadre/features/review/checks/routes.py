@@ -230,6 +230,14 @@ def _may_be_nested(change: Change, path: str, request: Endpoint) -> bool:
     return change.graph.file(path).family == "ruby" and any(change.occurrences(action, route_files))
 
 
+def _is_in_a_group(change: Change, request: Endpoint) -> bool:
+    """Whether Laravel may build a route's name from that of a group, which ends in a dot, and that of a route."""
+    names = {route.key for _, route in change.graph.links.all("route", _ROUTES)}
+    return any(name.endswith(".") and request.key.startswith(name) for name in names) and any(
+        request.key.endswith(f".{name}") for name in names
+    )
+
+
 def _is_in_a_foreign_namespace(change: Change, line: str, request: Endpoint) -> bool:
     """Whether a route's name follows a namespace, as in `admin:index`, that no `app_name` of the project declares."""
     if not (namespace := re.search(rf"([\w-]*):{re.escape(request.key)}", line)):
@@ -262,7 +270,9 @@ def _is_unknown(change: Change, path: str, request: Endpoint) -> bool:
     """
     if _is_answered(change, request) or _MADE_BY_A_LIBRARY.search(request.key):
         return False
-    if _is_ruby_name(change, path, request) or not _is_for_this_project(change, path, request):
+    if _is_ruby_name(change, path, request) or _is_in_a_group(change, request):
+        return False
+    if not _is_for_this_project(change, path, request):
         return False
     word = request.key.rstrip("/*").rpartition("/")[2] if request.channel == "http" else request.key
     requests = change.graph.links.all(request.channel, _REQUESTS)

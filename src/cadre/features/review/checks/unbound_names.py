@@ -106,11 +106,17 @@ def _may_be_declared_anew(change: Change, file: FileChange, name: str) -> bool:
     )
 
 
+def _needs_no_declaration(file: FileChange, name: str) -> bool:
+    """Whether RSpec's `let` supplies a variable, or PHP makes it when code adds to it as to an array."""
+    made = {"ruby": r"\blet!?\(:NAME\)", "php": r"NAME\[[^=\n]*\] = "}.get(file.language)
+    return bool(made and re.search(made.replace("NAME", re.escape(name)), file.new.plain))
+
+
 def _uses_left(change: Change, file: FileChange, name: str) -> list[int]:
     """The uses of a name to which the old version of a file gave a meaning, and the new one does not."""
     old, new = change.earlier.file(file.old.path), change.graph.file(file.path)
     uses = _unbound_uses(change, new, name)
-    if not uses or _may_be_declared_anew(change, file, name):
+    if not uses or _may_be_declared_anew(change, file, name) or _needs_no_declaration(file, name):
         return []
     earlier = [old_token for token in uses for old_token in earlier_tokens(change, new, token)]
     # A use that had no meaning before either shows that the name comes from somewhere else. A declaration that

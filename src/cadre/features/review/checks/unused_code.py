@@ -12,7 +12,7 @@ from posixpath import basename, dirname
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.paths import shown
-from cadre.base.text.terms import terms, words_of
+from cadre.base.text.terms import terms, whole_word, words_of
 from cadre.features.review.change import Change, is_compound
 from cadre.features.review.dangling import has_auto_imports
 from cadre.features.review.finding import LEFT_UNUSED, Finding, Location, same_goes_for
@@ -172,6 +172,16 @@ def _may_be_loaded(change: Change, path: str) -> bool:
     )
 
 
+def _is_named_in_a_comment(file: FileChange, name: str) -> bool:
+    """Whether a file keeps a name outside its code, as it does if the use was only commented out."""
+    word = whole_word(name)
+    return (
+        is_compound(name)
+        and bool(word.search(file.new.plain))
+        and not any(map(word.search, file.new.code_lines))
+    )
+
+
 def _unused_modules(change: Change, file: FileChange, old: CodeFile) -> Iterator[str]:
     """The modules of JavaScript and TypeScript, and the components, that lost their last importer."""
     removed = set(file.removed) if old.family == "typescript" else set()
@@ -190,6 +200,7 @@ def _unused_modules(change: Change, file: FileChange, old: CodeFile) -> Iterator
             and not is_loaded_by_its_path(path)
             and not may_be_imported_by_other_projects(change, path)
             and not _may_be_loaded(change, path)
+            and not _is_named_in_a_comment(file, basename(path).partition(".")[0])
         ):
             yield path
 
