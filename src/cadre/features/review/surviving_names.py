@@ -314,7 +314,7 @@ def _has_moved_into_unread_code(change: Change, removal: Removal) -> bool:
     written = [
         file.path
         for file in change.files
-        if file.status == "added" and file.skip in (Skip.GENERATED, Skip.BINARY, Skip.TOO_LARGE)
+        if file.status == "added" and file.skip in (Skip.GENERATED, Skip.TOO_LARGE)
         if family(language_of(file.path)) == language
     ]
     return worktree.any_has_a_word(change.workspace.repo, written, [removal.name])

@@ -148,8 +148,8 @@ def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
         before: after for hunk in paired for before, after in zip(hunk.removed, hunk.added, strict=True)
     }
     for key in sorted(key for key in old.keys() - new.keys() if "." in key or is_compound(key)):
-        if " " in key:
-            continue  # A key that is a sentence is shown as it stands.
+        if " " in key and key in file.old.lines[old[key] - 1]:
+            continue  # A whole key that is a sentence is shown as it stands.
         successor = added.get(new_line_of[old[key]]) if old[key] in new_line_of else None
         if successor and not _has_the_same_value(file, old[key], new[successor]):
             successor = None
