@@ -113,7 +113,9 @@ def read_call(code: str, with_strings: str, language: str) -> Call | None:
         return None
     has_trailing_block = language in ("kotlin", "swift") and code[start:].lstrip(" ").startswith("{")
     is_uncountable = any(_UNCOUNTABLE_ARGUMENT.search(_outside_brackets(text)) for text in arguments)
-    if has_trailing_block or is_uncountable:
+    # In Ruby, pairs such as `"a" => 1` become keywords or one hash, depending on what is called.
+    has_pairs = language == "ruby" and any("=>" in _outside_brackets(text) for text in arguments)
+    if has_trailing_block or is_uncountable or has_pairs:
         return None
     separator = _KEYWORD_ARGUMENT.get(language)
     matches = (re.match(rf"(\w+){separator}", text) for text in arguments) if separator else ()

@@ -28,12 +28,14 @@ KEY_FILE = lazy_pattern(r"\.(json5?|ya?ml|toml|properties|php|[jt]s|ini)$")
 def declared_keys(path: str, text: str) -> dict[str, int]:
     """Maps a file's keys, spelled as code asks for them, to their line numbers.
 
-    Rails' leading language and a plural suffix are dropped, and Laravel's leading file name is added.
+    Rails' leading language, a script's `module.exports` and a plural suffix are dropped.
+    Laravel's leading file name is added.
     """
     keys, stem = keys_of(path, text), basename(path).partition(".")[0]
     if path.endswith(".php"):
         return {f"{stem}.{key}": line for key, line in keys.items()}
-    return {_PLURAL.sub("", key.removeprefix(f"{locale_of(path)}.")): line for key, line in keys.items()}
+    start = "module.exports." if "module.exports" in keys else f"{locale_of(path)}."
+    return {_PLURAL.sub("", key.removeprefix(start)): line for key, line in keys.items()}
 
 
 def keys_now(change: Change, path: str) -> dict[str, int]:

@@ -45,6 +45,9 @@ _COMMENTED_OUT_CODE = lazy_pattern(
     r"|\s*(import .*;|// {8,}\S+|// #\[.*|(\{\{-- *)?<[\w-]+ \w+=.*)"
 )
 _EXPECTS_AN_ERROR = lazy_pattern(r"\braises\(|assertRaises|toThrow|raise_error|toBeUndefined")
+_ASSERTS_AN_ABSENCE = lazy_pattern(
+    r"""\bassert ["'].*["'] not in |assertNotIn\(|\.not\.toContain\(|\bNotContains\("""
+)
 _STARTS_A_COMMENT = lazy_pattern(r"\s*(#|//|/?\*|<!--|--\s|;)")
 
 
@@ -185,6 +188,8 @@ class Change:
         other_words = mention.match.string.replace(mention.match[0], "")
         if self.is_added(mention.location) or _KEPT_FOR_OLD_USERS.search(other_words):
             return True
+        if mention.context is Context.STRING:
+            return bool(_ASSERTS_AN_ABSENCE.search(mention.match.string))
         if mention.context is Context.DOC:
             is_forbidden = mention.match[0] in self._forbidden_names(path).get(line, "")
             is_past = line in self._lines_about_the_past(path) or is_account_of_work(mention.match.string)

@@ -94,6 +94,8 @@ def _queries_of_a_field(change: Change, removal: Removal) -> Iterator[Location]:
 
 def _runs_of_a_test(change: Change, removal: Removal) -> Iterator[Location]:
     """The commands that pick a test of Go by its name. They pass without running anything."""
+    if not removal.name.startswith(("Test", "Fuzz", "Benchmark", "Example")):
+        return
     picks_it = re.compile(rf"-(run|fuzz|bench)[= ]\W*{re.escape(removal.name)}\b")
     # The argument is a pattern, which may also match the start of a new name.
     if not (removal.successor and removal.successor.name.startswith(removal.name)):

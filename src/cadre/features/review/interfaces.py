@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from posixpath import dirname
 
-from cadre.base.model import Kind
+from cadre.base.model import Definition, Kind
 from cadre.features.review.change import Change
 from cadre.features.review.finding import Location
 from cadre.features.review.removals import Removal
+from cadre.graph.diffs.signatures import parameter_list
 from cadre.graph.symbols import Symbol
 
 
@@ -26,6 +27,10 @@ def _declarations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
                 yield declared
 
 
+def _count_parameters(method: Definition) -> int:
+    return len(parameter_list(method.signature, method.name) or ())
+
+
 def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
     """The implementations that still have the old name of an interface's renamed method, and lack the new one."""
     if not removal.successor:
@@ -34,6 +39,8 @@ def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
         file = change.graph.file(path)
         # In Go, each package may have a private interface of the same name and shape.
         if file.family == "go" and removal.owner[:1].islower() and file.folder != dirname(removal.file.path):
+            continue
+        if file.family == "go" and _count_parameters(old) != _count_parameters(removal.definition):
             continue
         if not any(new.parent == old.parent for new in file.named(removal.successor.name)):
             methods = (

@@ -53,6 +53,9 @@ def _may_be_the_removed_member(change: Change, user: CodeFile, receiver: str, re
         is_named_after_module = receiver in removal.file.old.path.removesuffix(".py").split("/")[-2:]
         is_a_proxy = is_named_after_module and receiver == "settings"
         is_a_library = is_from_a_library(change, user, receiver) and not is_a_proxy
+        # A global such as `Intl` is the platform's.
+        is_a_global = user.family == "typescript" and receiver[:1].isupper() and receiver not in user.bindings
+        is_a_library = is_a_library or (is_a_global and not change.graph.modules.definers(receiver))
         return user.family in _MODULES_ARE_VALUES and is_compound(removal.name) and not is_a_library
     # Where types are declared, a value of a type that is gone would have to be named somewhere in the file.
     is_owner_gone = removal.owner and not change.graph.modules.definers(removal.owner)

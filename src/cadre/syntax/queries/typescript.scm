@@ -66,4 +66,5 @@
  (optional_parameter pattern: (identifier) @local type: (_)? @annotation)
  (variable_declarator name: (identifier) @local type: (_) @annotation)]
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @attribute type: (_) @annotation)
+(optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @attribute type: (_) @annotation)
 (infer_type (type_identifier) @local)

@@ -21,7 +21,7 @@ _PRINTS = {
 _PROGRAM = lazy_pattern(r"__main__|\bfunc main\(|\bvoid main\(|\A#!|\bprocess\.argv|\bargparse\b")
 _SCRIPT_PATH = lazy_pattern(
     r"(^|[/_.-])((load)?tests?|e2e|bench\w*|scripts?|tools?|bin|build|release|cli|cmd|commands?|ci|main|log\w*|debug\w*"
-    r"|examples?|demos?|playgrounds?|sandbox|stories)[/_.-]",
+    r"|examples?|demos?|playgrounds?|sandbox|stories)[/_.-]|\.config\.\w+$",
     re.I,
 )
 _PRINTS_FOR_USERS = lazy_pattern(

@@ -117,7 +117,9 @@ def _made_private(change: Change, file: FileChange) -> Iterator[Finding]:
     # In Rust, the modules inside a module see its private names.
     module_prefix = re.sub(r"(mod|lib|main)?\.rs$", "", file.path)
     for definition in change.view.definitions(file.path):
-        if definition.qualified in now_private:
+        # In `export default memo(Cart)`, the definition is still exported, inside a wrapper.
+        wrapped = rf"\bexport default [^;]*\(\s*{re.escape(definition.name)}\b"
+        if definition.qualified in now_private and not re.search(wrapped, file.new.plain):
             uses, _ = by_name(change.graph, Symbol(file.path, definition))
             sites = [use.site for use in uses if use.kind == "import" and use.site.sure]
             places = [

@@ -71,7 +71,8 @@ _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 # A value that describes itself is a placeholder, and a key with one of these prefixes is meant to be published.
 _NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_|^[a-z_]+(\.[a-z_]+){2,}$")
 # The key in the address to which a program sends its error reports is public.
-_ADDRESS_FOR_REPORTS = lazy_pattern(r"@[\w.]*sentry\.io/")
+_ADDRESS_FOR_REPORTS = lazy_pattern(r"@[\w.]*sentry\.[\w.-]+/")
+_LABEL_OF_AN_IDENTIFIER = lazy_pattern(r"(?i)(client|tenant)_?id\W*$")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _SHORTEST_SECRET = 7
 _LONGEST_OPTIONS = 8
@@ -91,7 +92,9 @@ def _is_surely_a_secret(change: Change, file: FileChange, start: int, end: int) 
         return False
     label, line = line_before(file.new.plain, start), file.new.plain.count("\n", 0, start) + 1
     is_a_key = any(vendor_keys(value, value.encode("ascii", "replace")))
-    if change.is_in_a_test(Location(file.path, line)) and not is_a_key:
+    if (
+        change.is_in_a_test(Location(file.path, line)) or _LABEL_OF_AN_IDENTIFIER.search(label)
+    ) and not is_a_key:
         return False
     is_a_sample = _LABEL_OF_A_SAMPLE.search(label)
     if file.role not in (Role.SOURCE, Role.CONFIG) or is_a_sample or file.path.endswith("schema.json"):
