@@ -33,7 +33,9 @@ def _with_its_type(change: Change, removal: Removal) -> Iterator[Mention]:
         return
     if any(kept.parent.rpartition(".")[2] == owner for _, kept in change.view.named([name])):
         return
-    pattern = re.compile(rf"(?<![\w$]){re.escape(owner)}(?:\.|::|#){re.escape(name)}(?![\w?!])")
+    # A pattern that starts with plain text is searched much faster than one that starts by looking behind.
+    start = re.escape(owner)
+    pattern = re.compile(rf"{start}(?<![\w$]{start})(?:\.|::|#){re.escape(name)}(?![\w?!])")
     yield from (
         found for found in _in_prose(change, pattern, owner, name) if not is_on_a_library(change, found)
     )
