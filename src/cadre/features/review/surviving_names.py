@@ -202,7 +202,7 @@ def _is_a_patch(change: Change, removal: Removal) -> bool:
     return bool(is_a_gem or says_so or is_opened_by_a_test or _PATCHES.search(removal.file.path))
 
 
-def _is_given_to_every_model(change: Change, removal: Removal) -> bool:
+def _may_come_from_its_framework(change: Change, removal: Removal) -> bool:
     """Whether a model lost a member that Django supplies, or an accessor behind which Laravel may have a column."""
     file = change.graph.file(removal.file.path)
     if file.family == "php":
@@ -335,7 +335,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
     if (
         _is_a_patch(change, removal)
         or has_become_a_dependency(change, removal.file)
-        or _is_given_to_every_model(change, removal)
+        or _may_come_from_its_framework(change, removal)
         or (not removal.successor and is_declared_in_an_unread_form(change, removal.file, removal.name))
     ):
         return True
