@@ -6,11 +6,13 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from cadre.base.text import paths
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.quoting import one_line
 from cadre.base.text.terms import keywords
 
 LONGEST_TITLE = 300
 ACTIVE, SUPERSEDED, RETIRED = "active", "superseded", "retired"
+_DECISION_SECTION = lazy_pattern(r"(?ims)^## (?:Decision|Decision Outcome) *$(.*?)(?=^## |\Z)")
 
 
 class Place(NamedTuple):
@@ -87,10 +89,17 @@ class Decision(NamedTuple):
     """Globs. When the code at its anchors changes, a file of each must change too."""
 
 
+def _gist(rationale: str) -> str:
+    """The section of an architecture decision record that says what was decided, or else the whole rationale."""
+    section = _DECISION_SECTION.search(rationale)
+    return (section and section[1].strip()) or rationale
+
+
 def quoted(decision: Decision) -> str:
     """A decision's number, title and rationale on one line. The texts are quoted, as anyone may have written them."""
     title, rationale = (
-        json.dumps(one_line(text, 240), ensure_ascii=False) for text in (decision.title, decision.rationale)
+        json.dumps(one_line(text, 240), ensure_ascii=False)
+        for text in (decision.title, _gist(decision.rationale))
     )
     return f"#{decision.id}, {title}: {rationale}"
 

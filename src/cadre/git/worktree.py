@@ -47,7 +47,7 @@ def read(root: Path, path: str, limit: int) -> bytes | None:
 
 def any_has_a_word(repo: Repo, files: Sequence[str], words: Collection[str]) -> bool:
     """Whether one of the files has one of the words, in upper or lower case."""
-    search = ("grep", "--untracked", "--no-exclude-standard", "-l", "-w", "-i", "-I", "-F", "-f", "-", "--")
+    search = ("grep", "--untracked", "--no-exclude-standard", "-l", "-w", "-i", "-a", "-F", "-f", "-", "--")
     batches = (files[start : start + _PATHS_AT_ONCE] for start in range(0, len(files), _PATHS_AT_ONCE))
     return any(
         repo.run(*search, *map(paths.to_os, batch), stdin=as_input(words), ok=(0, 1)) for batch in batches

@@ -161,7 +161,7 @@ LANGUAGES = {
         _component("astro", ".astro", expressions=_BRACES),
         Language(
             "html",
-            ".html .htm .jinja .jinja2 .j2 .twig .tmpl .gohtml .hbs",
+            ".html .htm .jinja .jinja2 .j2 .njk .twig .tmpl .gohtml .hbs",
             script="javascript",
             expressions=_JINJA,
         ),

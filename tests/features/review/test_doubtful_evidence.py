@@ -304,6 +304,22 @@ def test_a_record_that_is_proposed_or_names_much_code_gives_a_hint(project, stat
     outcome = review(project, before, {"rates.py": code.replace("0 + 10", "weight()")})
     changed = [finding for finding in outcome.data["findings"] if finding["kind"] == "decision changed"]
     assert [finding["certain"] for finding in changed] == [is_certain]
+    assert f'Flat rates": "{names} in `rates.py` stay flat."' in changed[0]["message"]
+
+
+def test_a_source_file_with_a_nul_byte_may_define_and_use_a_name(project):
+    helper = "export function joinKeys(a, b) {\n  return a + 'SEPARATOR' + b;\n}\n"
+    before = {
+        "package.json": '{"private": true}',
+        "src/keys.ts": helper + "export function splitKeys(key) {}\nexport const first = splitKeys('a');\n",
+        "src/cache.ts": "import { splitKeys } from './keys';\nsplitKeys('a\0b');\n",
+        "README.md": "Keys come from `joinKeys`.\n",
+    }
+    after = {
+        "src/keys.ts": "export function splitKeys(key) {}\n",
+        "src/join.ts": helper.replace("SEPARATOR", "\0"),
+    }
+    assert review(project, before, after).data["concerns"] == 0
 
 
 def test_a_bundle_is_not_compared_though_most_of_its_lines_are_short(project):

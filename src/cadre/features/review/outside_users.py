@@ -8,7 +8,7 @@ from posixpath import basename, dirname, join
 from cadre.base.model import Kind, Role, Skip
 from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
-from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES
+from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES, is_searched_unread
 from cadre.git import worktree
 from cadre.graph.code_file import OWNER_KINDS
 from cadre.graph.symbols import Symbol
@@ -175,5 +175,5 @@ def may_be_named_in_an_unread_file(change: Change, spellings: Collection[str], l
         family(language_of(info.path)) for info in files if info.skip in _NOT_TO_BE_READ
     ):
         return True
-    unread = [info.path for info in files if info.skip in (Skip.GENERATED, Skip.TOO_LARGE)]
+    unread = [info.path for info in files if is_searched_unread(info.path, info.skip)]
     return worktree.any_has_a_word(change.workspace.repo, unread, spellings)

@@ -18,7 +18,7 @@ from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.edges import Graph
 from cadre.graph.symbols import Symbol
 from cadre.syntax import name_table as table
-from cadre.syntax.languages import family, language_of
+from cadre.syntax.languages import family, is_code, language_of
 from cadre.syntax.name_table import Form
 from cadre.syntax.scoping import is_distinctive
 
@@ -308,13 +308,18 @@ def _is_supplied_from_outside(change: Change, removal: Removal) -> bool:
     )
 
 
+def is_searched_unread(path: str, skip: str) -> bool:
+    """Whether a file that is not indexed is still searched for names. One NUL byte makes source count as binary."""
+    return skip in (Skip.GENERATED, Skip.TOO_LARGE) or (skip == Skip.BINARY and is_code(language_of(path)))
+
+
 def _has_moved_into_unread_code(change: Change, removal: Removal) -> bool:
     """Whether the change added a file of the same language that has the name, and that is not indexed."""
     language = family(removal.file.language)
     written = [
         file.path
         for file in change.files
-        if file.status == "added" and file.skip in (Skip.GENERATED, Skip.TOO_LARGE)
+        if file.status == "added" and is_searched_unread(file.path, file.skip)
         if family(language_of(file.path)) == language
     ]
     return worktree.any_has_a_word(change.workspace.repo, written, [removal.name])

@@ -176,6 +176,15 @@ def _new_name(file: FileChange, name: str, line: int) -> str:
     return next((match[1] for match in matches if match and match[1] != name), "")
 
 
+def _is_still_assigned(file: FileChange, name: str, line: int) -> bool:
+    """Whether an added line starts as the old declaration did. A syntax error further on hides it from the parser."""
+    start, equals_sign, _ = file.old.code_lines[line - 1].partition("= ")
+    is_a_declaration = equals_sign and whole_word(name).search(start) and "(" not in start
+    hunk = next(hunk for hunk in file.hunks if line in hunk.removed)
+    added = (file.new.code_lines[number - 1] for number in hunk.added)
+    return bool(is_a_declaration) and any(code.startswith(start + equals_sign) for code in added)
+
+
 def _dropped_variables(change: Change, file: FileChange) -> Iterator[Finding]:
     old, new = change.earlier.file(file.old.path), change.graph.file(file.path)
     if new.is_template or new.family == "shell":
@@ -184,6 +193,8 @@ def _dropped_variables(change: Change, file: FileChange) -> Iterator[Finding]:
     for name in declared:
         tokens = _uses_left(change, file, name)
         if not any(earlier_tokens(change, new, token) for token in tokens):
+            continue
+        if _is_still_assigned(file, name, declared[name]):
             continue
         # Where a bare name can mean an inherited member, only a name that no other file has is surely lost.
         if new.scoping.implicit_self and not (is_compound(name) and len(change.holders(name)) == 1):
