@@ -51,7 +51,7 @@ def _outside_brackets(text: str) -> str:
     return text
 
 
-def _parameter_name(parameter: str, language: str) -> str:
+def parameter_name(parameter: str, language: str) -> str:
     if parameter.startswith("{"):
         return "{…}"  # An object that is unpacked has no name.
     declared = re.split(r"=|(?<!:):(?!:)", parameter)[0]
@@ -86,7 +86,7 @@ def read_signature(definition: Definition, language: str) -> Signature | None:
             parameters.append(Parameter(keyword[1], not keyword[2].strip(), True))
         elif not (language == "ruby" and text.startswith("&")):
             is_optional = _HAS_DEFAULT.search(_outside_brackets(text))
-            parameters.append(Parameter(_parameter_name(text, language), not is_optional, is_past_star))
+            parameters.append(Parameter(parameter_name(text, language), not is_optional, is_past_star))
     return Signature(parameters, is_variadic, takes_any_keyword)
 
 

@@ -17,7 +17,7 @@ from cadre.features.review.other_meanings import is_older_than_its_definition, l
 from cadre.features.review.possible_uses import may_be_a_use, needs_an_object
 from cadre.features.review.removals import Removal
 from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
-from cadre.syntax.languages import family, is_embedding
+from cadre.syntax.languages import STYLESHEETS, family, is_embedding
 from cadre.syntax.scoping import is_distinctive
 
 _FILE_EXTENSION = lazy_pattern(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css|json|md|toml|ya?ml)\b")
@@ -25,7 +25,6 @@ _TESTING = lazy_pattern(
     r"(?i)test|spec|mock|fake|fixture|assert|helper|agents\.md|claude\.md|contributing|rules/"
 )
 _OTHER_TEMPLATES = (".blade.php", ".cshtml", ".haml", ".liquid", ".slim")
-_STYLES = (".css", ".less", ".sass", ".scss")
 _MOST_FILES = 200
 _SHORTEST_WORD = 4
 
@@ -79,7 +78,7 @@ def _is_left_behind(change: Change, mention: Mention, removal: Removal) -> bool:
     is_an_id = re.search(r'(?<![\w:-])(id|name)="$', mention.match.string[: mention.match.start()])
     if (is_an_id and is_embedding(removal.file.language)) or _is_imported_from_elsewhere(change, mention):
         return False
-    if mention.location.path.endswith(_STYLES) and mention.context is not Context.COMMENT:
+    if mention.location.path.endswith(STYLESHEETS) and mention.context is not Context.COMMENT:
         return False
     is_a_link = mention.match.string.endswith('="/', 0, mention.match.start())
     if is_a_link or _is_only_a_value(change, mention, removal):

@@ -12,7 +12,7 @@ from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES, is_search
 from cadre.git import worktree
 from cadre.graph.code_file import OWNER_KINDS
 from cadre.graph.symbols import Symbol
-from cadre.syntax.languages import family, language_of
+from cadre.syntax.languages import STYLESHEETS, family, language_of
 from cadre.syntax.manifests import read_manifest, strings
 from cadre.syntax.scoping import is_distinctive
 
@@ -103,7 +103,7 @@ def may_be_imported_by_other_projects(change: Change, path: str) -> bool:
     """Whether other projects may use what a file exports. They may, unless something shows that they cannot."""
     if change.role(path) is Role.TEST:
         return False
-    match family(change.view.files[path].language):
+    match "typescript" if path.endswith(STYLESHEETS) else family(change.view.files[path].language):
         case "go":
             return not _is_go_for_its_own_module(change, path)
         case "typescript":

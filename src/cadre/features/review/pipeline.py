@@ -13,6 +13,7 @@ from cadre.features.review.checks.calls import rejected_calls
 from cadre.features.review.checks.changed_copies import changed_copies
 from cadre.features.review.checks.changed_forms import changed_forms
 from cadre.features.review.checks.decisions import changed_decisions, forbidden_lines, missing_companions
+from cadre.features.review.checks.documented_parameters import documented_parameters
 from cadre.features.review.checks.duplicates import duplicates
 from cadre.features.review.checks.missing_tests import missing_tests
 from cadre.features.review.checks.moved_files import moved_files
@@ -75,6 +76,7 @@ CHECKS = (
             removed_properties,
             removed_packages,
             unbound_names,
+            documented_parameters,
             removed_strings,
             removed_keys,
             removed_routes,

@@ -8,10 +8,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from posixpath import basename, dirname
+from posixpath import basename, dirname, splitext
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import terms, whole_word, words_of
 from cadre.features.review.change import Change, is_compound
 from cadre.features.review.dangling import has_auto_imports
@@ -29,9 +30,12 @@ from cadre.graph.diffs.change import FileChange
 from cadre.graph.symbols import Symbol
 from cadre.graph.testing.suite import subject
 from cadre.syntax import name_table as table
-from cadre.syntax.languages import is_code
+from cadre.syntax.languages import STYLESHEETS, is_code
 
 _KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.VARIABLE, *TYPE_KINDS)
+_EXPOSES_FIELDS = lazy_pattern(
+    r"(?!@(Component|Controller|Directive|Injectable|RestController|Service|Slf4j|Required\w+|ExtendWith)\b)"
+)
 _MOST_DEFINERS = 8
 _MOST_HOLDERS = 150
 
@@ -45,7 +49,10 @@ def _files_that_lost_code(change: Change) -> Iterator[tuple[FileChange, CodeFile
 
 def _is_a_real_user(change: Change, user: FileChange, path: str) -> bool:
     """Whether a file's use shows that a definition was needed. Source that only tests used has other callers."""
-    return change.role(path) is Role.TEST or (change.role(path) is Role.SOURCE and user.role is not Role.TEST)
+    is_source = change.role(path) is Role.SOURCE or (
+        change.role(path) is Role.DATA and path.endswith(STYLESHEETS)
+    )
+    return change.role(path) is Role.TEST or (is_source and user.role is not Role.TEST)
 
 
 def _dropped_names(change: Change, file: FileChange, old: CodeFile) -> dict[str, list[int]]:
@@ -66,6 +73,15 @@ def _spellings(name: str) -> set[str]:
     return {name, *(joint.join(form) for form in forms if len(form) > 1 for joint in ("", "_", "-"))}
 
 
+def _is_a_private_field(change: Change, symbol: Symbol) -> bool:
+    """Whether only its class can read a field. An annotation on the class may write accessors or store the fields."""
+    owners = change.graph.file(symbol.path).owners(symbol.definition)
+    is_private = symbol.definition.kind is Kind.FIELD and symbol.definition.signature.startswith("private ")
+    return is_private and not any(
+        _EXPOSES_FIELDS.match(mark) for owner in owners for mark in owner.decorators
+    )
+
+
 def _private_scope(change: Change, symbol: Symbol) -> set[str]:
     """The only files that can use a definition. Empty if any file can."""
     path, definition = symbol
@@ -76,7 +92,8 @@ def _private_scope(change: Change, symbol: Symbol) -> set[str]:
         return {other for other in change.holders(definition.name) if dirname(other) == file.folder} | {path}
     is_local = any(owner.kind in CALLABLE_KINDS for owner in file.owners(definition))
     is_in_a_module = file.family == "typescript" and bool(file.imports) and not definition.parent
-    return {path} if is_local or is_in_a_module else set()
+    is_a_field_of_java = file.language == "java" and _is_a_private_field(change, symbol)
+    return {path} if is_local or is_in_a_module or is_a_field_of_java else set()
 
 
 def _is_its_own_test(change: Change, test: str, path: str) -> bool:
@@ -147,7 +164,7 @@ def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iter
             definers = [path for path in definers if path == file.path]
         for symbol in modules.symbols_named(name, definers):
             if (
-                symbol.definition.kind in _KINDS
+                (symbol.definition.kind in _KINDS or _is_a_private_field(change, symbol))
                 and terms(name)  # The index cannot find a name that has no terms.
                 and _is_a_real_user(change, file, symbol.path)
                 and not _is_meant_to_stay(change, symbol)
@@ -163,6 +180,10 @@ def _may_be_loaded(change: Change, path: str) -> bool:
     """Whether some text may name a module, by the end of its path or by a pattern for its folder."""
     folder, stem = basename(dirname(path)), basename(path).partition(".")[0]
     name = folder if stem == "index" else stem
+    if path.endswith(".module" + splitext(path)[1]):
+        name = basename(
+            splitext(path)[0]
+        )  # `Cart.module.css` stands beside `Cart.tsx`, which is named often.
     if not terms(name) or has_auto_imports(change):
         return True
     in_a_path = re.compile(rf"""[/"'`]{re.escape(name)}(?![\w-])|\b{re.escape(folder)}/(\*|\$\{{|["'`])""")
@@ -183,7 +204,7 @@ def _is_named_in_a_comment(file: FileChange, name: str) -> bool:
 
 
 def _unused_modules(change: Change, file: FileChange, old: CodeFile) -> Iterator[str]:
-    """The modules of JavaScript and TypeScript, and the components, that lost their last importer."""
+    """The modules of JavaScript and TypeScript, the components and the stylesheets that lost their last importer."""
     removed = set(file.removed) if old.family == "typescript" else set()
     dropped = (imported for imported in old.imports if imported.end in removed)
     paths = {
@@ -193,7 +214,7 @@ def _unused_modules(change: Change, file: FileChange, old: CodeFile) -> Iterator
     }
     for path in sorted(paths & change.view.files.keys() - change.by_path.keys()):
         if (
-            change.graph.file(path).family == "typescript"
+            (change.graph.file(path).family == "typescript" or path.endswith(STYLESHEETS))
             and not change.importers(path)
             and _is_a_real_user(change, file, path)
             and change.is_kept_current(path)
