@@ -123,6 +123,7 @@ def test_a_secret_literal_is_masked_and_its_surroundings_stay(form, values):
         'SECRET_KEY = "SECRET_KEY_FALLBACKS"',
         'password = "Enter a password of 8 characters"',
         "private_key: Ed25519PrivateKey",
+        "newPassword: String!",
         "Token::Int32Literal",
         'fields = ["old_password", "new_password1"]',
         "USE_AUTH=required",

@@ -22,7 +22,7 @@ _SAMPLE_FILE = lazy_pattern(
 )
 _CODE_FILE = lazy_pattern(
     r"\.(?:[cm]?[jt]sx?|py[iwx]?|rb|rake|erb|go|php|rs|java|kts?|groovy|gradle|scala|swift|dart|cs|fs|vb|c|h|cc|[ch]pp"
-    r"|m|lua|exs?|pl|r|vue|svelte|astro|ipynb|tf|hcl|proto)$"
+    r"|m|lua|exs?|pl|r|vue|svelte|astro|ipynb|tf|hcl|proto|graphqls?|gql)$"
 )
 _TRANSLATIONS = lazy_pattern(r"(?:^|/)(?:locales?|i18n|l10n|langs?|languages|translations?)/|\.pot?$")
 

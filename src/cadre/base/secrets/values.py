@@ -14,6 +14,7 @@ WORDS = lazy_pattern(r"(?>[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[_./:-]){1,32}")
 _PLACEHOLDER = lazy_pattern(
     r"""^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)$ | ^[$%][({]?[A-Za-z_-]+[)}%$]?$ | ^<.*>$
     | \$\{ | \{\{ | \{[\w.]*\} | %\(\w+\) | ^[\^~>=v]*\d+\.\d+\. | ^0x[0-9a-fA-F]{1,16}$ | ^sha\d+- | ^%env\(
+    | ^(?:String|Boolean|Float)!$                              # a type in GraphQL or Swift
     | ^[a-z_]+_(?:password|secret|token|key)\d?$               # a field's name
     | ^(?:[A-Z][A-Z\d]{0,15}_){1,6}(?:ID|URL|PASSWORD|SECRET|TOKEN|KEY)$  # a variable's name
     | \.\.\. | \*\*\* | \[REDACTED\] | :// | ^%s$ | ^[~.]{0,2}/[a-z.][a-z0-9._-]+/

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from cadre.base.model import Definition, Kind
@@ -23,6 +24,8 @@ _KEYWORD_ARGUMENT = {"python": "=(?!=)", "kotlin": r"\s*=(?!=)"} | dict.fromkeys
 )
 # A spread argument, or the start of an argument whose commas no bracket encloses, such as `lambda a, b: a`.
 _UNCOUNTABLE_ARGUMENT = lazy_pattern(r"^\*|\.\.\.|\blambda \w+$|\w<[\w ]+$|^(move )?\|\w+$|\bfor \w+$")
+# Here, a named argument that an unnamed one follows counts by its position.
+_NAMES_ARGUMENTS_IN_PLACE = ("csharp", "kotlin")
 _IGNORES_EXTRA_ARGUMENTS = ("php", "javascript")
 
 
@@ -118,7 +121,9 @@ def read_call(code: str, with_strings: str, language: str) -> Call | None:
     if has_trailing_block or is_uncountable or has_pairs:
         return None
     separator = _KEYWORD_ARGUMENT.get(language)
-    matches = (re.match(rf"(\w+){separator}", text) for text in arguments) if separator else ()
+    matches = [re.match(rf"(\w+){separator}", text) for text in arguments] if separator else []
+    if language in _NAMES_ARGUMENTS_IN_PLACE:
+        matches = list(takewhile(bool, reversed(matches)))[::-1]
     keywords = [match[1] for match in matches if match]
     return Call(len(arguments) - len(keywords), keywords)
 

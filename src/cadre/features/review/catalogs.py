@@ -63,8 +63,11 @@ def catalog_entry(change: Change, key: str, only_english: bool = False) -> Locat
 
 
 def requested_keys(version: Version, numbers: Iterable[int]) -> Iterator[tuple[str, int]]:
-    """Yields each translation key that these lines ask for without a default, with its line number."""
-    for number in numbers:
+    """Yields each translation key that these lines ask for without a default, with its line number.
+
+    A component with a block `<i18n>` has texts of its own, which are not read.
+    """
+    for number in () if "\n<i18n" in version.plain else numbers:
         for match in TRANSLATION.finditer(version.lines[number - 1]):
             # Qt's `translate` takes the name of a class first, and then the text.
             is_a_context = match[0].startswith("translate") and match[2][0].isupper() and match[2].isalnum()

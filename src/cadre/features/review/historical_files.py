@@ -4,7 +4,7 @@ A changelog, a plan or a finished ticket is right to name code that is gone, so 
 """
 
 from collections.abc import Callable, Sequence
-from posixpath import dirname
+from posixpath import dirname, join, splitext
 
 from cadre.base.model import FileInfo, Role
 from cadre.base.text.patterns import lazy_pattern
@@ -103,6 +103,12 @@ def is_kept_by_a_bot(checkout: Checkout, doc_or_folder: str) -> bool:
     commits = checkout.view.history.hashes_of(files, _RECENT_COMMITS) if doc_or_folder else []
     authors = [commit.author for commit in authorship.log(checkout.repo, ids=commits)] if commits else []
     return 2 * sum(author.endswith("[bot]") for author in authors) > max(len(authors), 2)
+
+
+def is_singled_out_as_ignored(checkout: Checkout, path: str) -> bool:
+    """Whether git's ignore rules cover a tracked file, and not just every file of its folder or its suffix."""
+    neighbour = join(dirname(path), f"another{splitext(path)[1]}")
+    return "/" in path and lineage.ignored(checkout.repo, [path, neighbour]) == {path}
 
 
 def is_written_again(checkout: Checkout, files: Sequence[FileChange]) -> bool:

@@ -1,5 +1,6 @@
 """Finds a method that was renamed or removed on only one side: in an interface, or in its implementations."""
 
+import re
 from collections.abc import Iterator
 from posixpath import dirname
 
@@ -7,7 +8,7 @@ from cadre.base.model import Definition, Kind
 from cadre.features.review.change import Change
 from cadre.features.review.finding import Location
 from cadre.features.review.removals import Removal
-from cadre.graph.diffs.signatures import parameter_list
+from cadre.graph.diffs.signatures import parameter_list, result_list
 from cadre.graph.symbols import Symbol
 
 
@@ -27,8 +28,16 @@ def _declarations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
                 yield declared
 
 
-def _count_parameters(method: Definition) -> int:
-    return len(parameter_list(method.signature, method.name) or ())
+def has_the_same_types(method: Definition, declared: Definition) -> bool:
+    """Whether a method of Go takes and returns what an interface's does. Without that, it only has the same name."""
+
+    def shape(own: Definition) -> tuple[int, list[str]]:
+        parameters = parameter_list(own.signature, own.name) or []
+        written = " ".join([*parameters, result_list(own.signature, own.name)])
+        return len(parameters), sorted(set(re.findall(r"\b[A-Z]\w+", written)))
+
+    is_clipped = method.signature.endswith("…") or declared.signature.endswith("…")
+    return shape(method)[0] == shape(declared)[0] if is_clipped else shape(method) == shape(declared)
 
 
 def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
@@ -40,7 +49,7 @@ def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
         # In Go, each package may have a private interface of the same name and shape.
         if file.family == "go" and removal.owner[:1].islower() and file.folder != dirname(removal.file.path):
             continue
-        if file.family == "go" and _count_parameters(old) != _count_parameters(removal.definition):
+        if file.family == "go" and not has_the_same_types(old, removal.definition):
             continue
         if not any(new.parent == old.parent for new in file.named(removal.successor.name)):
             methods = (

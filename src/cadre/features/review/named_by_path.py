@@ -52,7 +52,11 @@ def _uses_of_its_name(change: Change, old: str) -> Iterator[Location]:
     is_written_anew = any(
         name in file.new.lines[number - 1] for file in change.files for number in file.added
     )
-    if not (has_another_file or has_a_parameter or is_written_anew):
+    settings = (path for path in change.holders(name) if basename(path).startswith("next.config."))
+    is_redirected = any(
+        re.search(rf"""source: ["']/{re.escape(name)}["']""", change.text(path)) for path in settings
+    )
+    if not (has_another_file or has_a_parameter or is_written_anew or is_redirected):
         mentions = change.occurrences(re.compile(use), change.files_with(name))
         yield from (mention.location for mention in mentions if not change.is_deliberate(mention))
 

@@ -123,6 +123,14 @@ def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_
         _is_a_key_in_source(change, mention) for mention in mentions
     ):
         return True
+    # Lombok and Kotlin write accessors for the fields of any other class.
+    accessor = (
+        re.fullmatch(r"(?:get|set|is)([A-Z])(\w*)", removal.name) if removal.file.language == "java" else None
+    )
+    if accessor and set(change.graph.modules.definers(accessor[1].lower() + accessor[2])) - {
+        removal.file.path
+    }:
+        return True
     # A query can give the name to a table or a value of its own.
     in_strings = (mention.match for mention in mentions if mention.context is Context.STRING)
     if any(match.string[: match.start()].endswith(" AS ") for match in in_strings):

@@ -32,6 +32,7 @@ _LOADED_BY_ITS_PATH = lazy_pattern(
     | (^|/)(magefile|noxfile|conf|conftest)\.\w+$ | \.(conf|config|d)\.\w+$ | (^|/)\d{6}[^/]*$
     """
 )
+_SETTINGS_OF_DJANGO = lazy_pattern(r"(^|/)settings(/\w+|_\w+)?\.py$")
 _LOOKS_UP_BY_NAME = lazy_pattern(
     r"""(?sx) globals\(\) | __subclasses__ | getattr\([^,()]+,\ *[^"'\s]
     | send\(:?"[^"]*\#\{ | constantize | const_get | new\ \$ | ->\{?\$\w+\}?\( | call_user_func
@@ -154,6 +155,8 @@ def may_be_used_by_a_framework(change: Change, symbol: Symbol) -> bool:
     ):
         return True
     if definition.exported and is_loaded_by_its_path(path):
+        return True
+    if definition.name.isupper() and _SETTINGS_OF_DJANGO.search(path):
         return True
     is_found_by_name = change.role(path) is Role.TEST or (
         definition.kind is Kind.CLASS and change.graph.file(path).family in ("java", "php", "ruby")

@@ -50,7 +50,7 @@ from cadre.features.review.finding import (
     names_listed,
     same_goes_for,
 )
-from cadre.features.review.historical_files import is_kept_by_a_bot
+from cadre.features.review.historical_files import is_kept_by_a_bot, is_singled_out_as_ignored
 
 _LEFTOVERS = (LEFT_BEHIND, DOES_NOT_FIT, HALF_APPLIED)
 
@@ -125,14 +125,22 @@ def without_silenced(change: Change, findings: Iterable[Finding]) -> list[Findin
 
 
 def _without_generated_docs(change: Change, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """Drops the places in docs that a bot will write again. This asks git, so it is left until there is a finding."""
+    """Drops the places in docs that a bot keeps or git ignores, as they will be written again.
+
+    This asks git, so it is left until there is a finding.
+    """
     by_a_bot = cache(partial(is_kept_by_a_bot, change.workspace))
 
+    @cache
     def is_generated(path: str) -> bool:
         is_an_unchanged_doc = (
             path not in change.by_path and path in change.view.files and change.role(path) is Role.DOC
         )
-        return is_an_unchanged_doc and (by_a_bot(dirname(path)) or ("/" in path and by_a_bot(path)))
+        return is_an_unchanged_doc and (
+            by_a_bot(dirname(path))
+            or ("/" in path and by_a_bot(path))
+            or is_singled_out_as_ignored(change.workspace, path)
+        )
 
     for finding in findings:
         is_a_leftover = finding.kind in _LEFTOVERS

@@ -6,7 +6,7 @@ A wrong name misleads more than no name does, so a doubtful pair counts as a rem
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from cadre.base.model import Definition
+from cadre.base.model import Definition, Kind
 from cadre.base.text.terms import terms, words_of
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.graph.renames import WORD, renamed_definition, similarity
@@ -62,7 +62,10 @@ def _likeness(file: FileChange, gone: Definition, new: Definition) -> float:
 
 def is_surely_a_rename(file: FileChange, gone: Definition, new: Definition) -> bool:
     """Whether a definition and its successor have nearly the same code, or nearly the same name."""
-    is_alike = max(_likeness(file, gone, new), _name_similarity(gone, new)) >= _NEARLY_EQUAL
+    # The code of a field such as `Mailer mail.Mailer` is little more than its name, twice.
+    names_its_type = gone.line == gone.end and _opening_lines(file.old, gone).count(gone.name) > 1
+    likeness = 0 if names_its_type and gone.kind is Kind.FIELD else _likeness(file, gone, new)
+    is_alike = max(likeness, _name_similarity(gone, new)) >= _NEARLY_EQUAL
     return is_alike and not _is_split(file, gone, new)
 
 

@@ -295,6 +295,19 @@ def _has_moved_to_another_block(change: Change, removal: Removal) -> bool:
     return bool(new_path) and removal.owner in change.graph.file(new_path).bindings
 
 
+def _has_moved_out_of_a_mixin(change: Change, removal: Removal) -> bool:
+    """Whether a mixin handed a member over to a component or a class that includes it."""
+    new_path = new_path_of(change, removal.definition) if "mixin" in removal.file.path.lower() else ""
+    return new_path in change.importers(removal.file.path)
+
+
+def _has_moved_with_its_type(change: Change, removal: Removal) -> bool:
+    """Whether a field's whole type moved to another file. What needs the old file is found by the type's name."""
+    return not any(change.graph.file(removal.file.path).owners(removal.definition)) and bool(
+        removal.definition.kind is Kind.FIELD and new_path_of(change, removal.definition)
+    )
+
+
 def _is_supplied_from_outside(change: Change, removal: Removal) -> bool:
     """Whether a method became an extension of its type, or a getter of Java became a property of Kotlin."""
     if family(removal.file.language) not in ("csharp", "java", "swift"):
@@ -373,6 +386,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
             is_declared_at_top_level
             or is_an_alias
             or bool(is_imported and new_path_of(change, removal.definition))
+            or (is_imported and is_from_a_library(change, file, removal.name))
         )
     # A function that a hook handed out may now come from another hook, an import or the top level.
     is_bound = (
@@ -387,6 +401,8 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
         or _is_supplied_from_outside(change, removal)
         or _is_backed_by_another_type(change, removal)
         or _has_moved_to_another_block(change, removal)
+        or _has_moved_out_of_a_mixin(change, removal)
+        or _has_moved_with_its_type(change, removal)
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)

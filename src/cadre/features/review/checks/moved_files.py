@@ -141,6 +141,8 @@ class _PathMentions:
         # The tail is the path without a leading variable, alias or `../`.
         tail = re.sub(r"^.*[:}]|^[@~$]\w*(?=/)", "", written).lstrip("/")
         tail = re.sub(r"^(\.\.?/)+", "", tail)
+        if written.startswith("/") and "." not in name and re.search(r"(^|/)(app|pages|routes)/", old):
+            return False  # This is the address of a page, which `named_by_path.py` judges.
         namesakes = self._by_basename.get(name, ())
         if self.exists(as_relative) or any(f"/{path}".endswith(f"/{tail}") for path in namesakes):
             return False

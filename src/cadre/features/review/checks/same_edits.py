@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from cadre.base.model import Role
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.quoting import listed, one_line
 from cadre.features.review.change import Change
 from cadre.features.review.edit_signals import CERTAIN_SCORE, score_of, signals_of
@@ -30,6 +31,8 @@ from cadre.graph.diffs.change import FileChange
 from cadre.syntax.roles import locale_of
 
 _VERY_SIMILAR = 0.7
+# Each stub gets a body of its own, when its time has come.
+_STUB = lazy_pattern(r"(?i)\b(return|raise|throw|panic)\b.*not[ _]?implemented|\b(todo|unimplemented)!")
 
 
 def _replaced_lines(file: FileChange, hunk: Hunk) -> Iterator[tuple[str, str, int]]:
@@ -44,7 +47,7 @@ def _replaced_lines(file: FileChange, hunk: Hunk) -> Iterator[tuple[str, str, in
             ends = (position, position + len(added) - len(removed))
             nearby = {end + step for end in ends for step in (-1, 0, 1) if 0 <= end + step < len(added)}
             least_similarity = _VERY_SIMILAR
-        if nearby and is_substantial(old) and old not in added:
+        if nearby and is_substantial(old) and old not in added and not _STUB.search(old):
             score, best = max((similarity(old, added[row]), row) for row in nearby)
             if score >= least_similarity and added[best] not in removed:
                 yield old, added[best], hunk.added[best]

@@ -243,6 +243,8 @@ def _moved_without_imports(change: Change, file: FileChange) -> Iterator[Finding
         tokens = _unbound_uses(change, new, name)
         if lines.isdisjoint(map(new.table.line, tokens)) or _may_be_declared_anew(change, file, name):
             continue
+        if new.is_embedding and new.table.declarations(name):
+            continue  # A component's `setup` may return the variable to the markup.
         was_used = any(earlier_tokens(change, new, token) for token in tokens)
         if not (was_used or _needs_no_import(change, new, name)):
             uses_by_origin[origin][name] = tokens
