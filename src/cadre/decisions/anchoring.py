@@ -106,7 +106,9 @@ def _definitions_named(workspace: Workspace, name: str, named_files: set[str]) -
     in_code = [symbol for symbol in matches if symbol.definition.kind not in _NOT_CODE or name.isupper()]
     in_named_files = [symbol for symbol in in_code if symbol.path in named_files]
     in_source = [symbol for symbol in in_code if view.files[symbol.path].role == Role.SOURCE]
-    return _places(in_named_files or in_source or in_code)
+    # Saved data, such as a test's fixture, has all sorts of words as its keys.
+    outside_data = [symbol for symbol in in_code if view.files[symbol.path].role != Role.DATA]
+    return _places(in_named_files or in_source or outside_data)
 
 
 def named_places(workspace: Workspace, text: str) -> NamedPlaces:

@@ -6,11 +6,14 @@ Such an anchor stands for the code as it was in the commit that last changed the
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
+from cadre.base.model import Parsed, Role
 from cadre.decisions.anchoring import MOST_ANCHORS, named_places
 from cadre.decisions.code import Code
 from cadre.decisions.markdown import Record
 from cadre.decisions.model import ACTIVE, Anchor, Decision, Place, timestamp
 from cadre.git import lineage
+from cadre.syntax.languages import language_of
+from cadre.syntax.roles import role_of
 
 _MOST_FILES_PER_NAME = 20
 _NOT_CODE = (".md", ".mdx", ".rst", ".txt")
@@ -40,6 +43,7 @@ def _places_that_are_gone(code: Code, commit: str, names: Sequence[str]) -> list
             if len(files) <= _MOST_FILES_PER_NAME
             for path in files
             if not path.endswith(_NOT_CODE) and not code.workspace.why_withheld(path)
+            if role_of(path, Parsed(language_of(path))) is not Role.DATA
         }
         outlines = code.past.outlines([(commit, path) for path in candidates])
         places = []

@@ -307,6 +307,23 @@ def test_a_record_that_is_proposed_or_names_much_code_gives_a_hint(project, stat
     assert f'Flat rates": "{names} in `rates.py` stay flat."' in changed[0]["message"]
 
 
+def test_a_record_is_not_broken_by_a_fixture_or_by_one_entry_of_a_list_that_it_names(project):
+    record = "# 1. Use uv\n\n## Status\n\nAccepted\n\n## Context\n\nSlow.\n\n## Decision\n\n"
+    record += "Drop `virtualenv`, and keep `dependencies` in `pyproject.toml`.\n"
+    before = {
+        "docs/adr/0001-use-uv.md": record,
+        "pyproject.toml": '[project]\ndependencies = [\n  "django",\n  "faker",\n]\n',
+        "tests/event.json": '{"modules": {\n"virtualenv": "20"\n}}\n',
+    }
+    after = {
+        "pyproject.toml": '[project]\ndependencies = [\n  "django",\n]\n',
+        "tests/event.json": '{"modules": {\n"virtualenv": "21"\n}}\n',
+    }
+    findings = review(project, before, after).data["findings"]
+    changed = [finding for finding in findings if finding["kind"] == "decision changed"]
+    assert [(finding["certain"], len(finding["places"])) for finding in changed] == [(False, 1)]
+
+
 def test_a_source_file_with_a_nul_byte_may_define_and_use_a_name(project):
     helper = "export function joinKeys(a, b) {\n  return a + 'SEPARATOR' + b;\n}\n"
     before = {

@@ -10,8 +10,9 @@ from cadre.graph.diffs.change import Version
 from cadre.syntax.keys import keys_of
 from cadre.syntax.roles import locale_of
 
+# The query builder goqu names a table with `T`.
 TRANSLATION = lazy_pattern(
-    r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=|\.Tr?\((?:[\w.]+, )?"""
+    r"""(?:(?<![\w$])(?:\$?tc?|trans|trans_choice|translate|__|\$_)\(|@lang\(|i18nKey=|(?<!goqu)\.Tr?\((?:[\w.]+, )?"""
     r"""|\{\{-? *[\w.$]*\bTr? )"""
     r"""\s*(["'])\.?([\w-][\w.:-]*\w)\1(?!\s*[+.~])"""
 )

@@ -63,7 +63,7 @@ _MANY_TASKS, _MANY_ENTRIES, _MANY_CITED_LINES = 15, 3, 8
 _LONGEST_DATA_FILE = 2_000
 _WRITTEN_BY_THE_BUILD = ("auto-imports.d.ts", "components.d.ts", "typed-router.d.ts", "routeTree.gen.ts")
 _WRITTEN_AT_RUN_TIME = (".log", ".pid", ".db", ".sqlite", ".sqlite3")
-FOLDER_OF_A_GENERATOR = lazy_pattern(r"(^|/)_*generated_*/")
+PATH_OF_GENERATED_CODE = lazy_pattern(r"(^|/)_*generated_*/|\.gen(erated)?\.\w+$")
 _HEAD_CHARACTERS = 2_000
 _RECENT_COMMITS = 10
 
@@ -115,7 +115,7 @@ def is_written_again(checkout: Checkout, files: Sequence[FileChange]) -> bool:
     """Whether the build or the program makes the deleted files, as their names or git's ignore rules show."""
     if any(file.status != "deleted" for file in files):
         return False
-    paths = (file.old.path for file in files if not FOLDER_OF_A_GENERATOR.search(file.old.path))
+    paths = (file.old.path for file in files if not PATH_OF_GENERATED_CODE.search(file.old.path))
     others = {path for path in paths if not path.endswith(_WRITTEN_AT_RUN_TIME)}
     return not others or lineage.ignored(checkout.repo, others) == others
 

@@ -42,6 +42,8 @@ def _is_of_another_type(change: Change, user: CodeFile, receiver: str, removal: 
         for base in change.graph.names.ancestors(named)
     ):
         return False
+    if user.family == "typescript" and receiver[:1].isupper() and removal.definition.kind is Kind.FIELD:
+        return receiver != removal.owner  # This is another enum, or an object of constants.
     is_from_outside = receiver[:1].isupper() and not change.graph.modules.definers(receiver)
     return (has_a_base or is_from_outside) and type_name not in removal.owner
 
@@ -82,6 +84,15 @@ def _is_part_of_a_longer_name(mention: Mention) -> bool:
     line, (start, end) = mention.match.string, mention.match.span()
     is_an_attribute = line[:start].endswith("@") and mention.location.path.endswith((".rb", ".erb"))
     return line[:start].endswith("#") or is_an_attribute or bool(re.match(r"[!?](?![=.?])", line[end:]))
+
+
+def _starts_from_a_library(change: Change, user: CodeFile, token: int) -> bool:
+    """Whether a chain of plain members starts with what a library offers, as `faker.commerce.department` does."""
+    while user.table.receivers[token] >= 0:
+        token = user.table.receivers[token]
+        if user.table.roles[token] & table.CALLED:
+            return False  # A library's function may return one of the project's objects.
+    return user.family == "typescript" and is_from_a_library(change, user, user.table.name(token))
 
 
 def _may_be_on_its_module(change: Change, user: CodeFile, token: int, removal: Removal) -> bool:
@@ -159,6 +170,7 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
         receiver = receiver_name(user, token)
         is_on_its_owner = bool(receiver) and receiver == removal.owner
         is_possible = meaning.is_open or removal.has_a_long_name
+        is_possible = is_possible and not (removal.is_member and _starts_from_a_library(change, user, token))
         # `shop::total` is a path through modules, which may be those of another crate of this project.
         if not removal.is_member and mention.match.string[: mention.match.start()].endswith("::"):
             is_a_module = receiver not in _STANDARD_MODULES and user.family != "php"

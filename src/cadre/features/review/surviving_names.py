@@ -303,9 +303,10 @@ def _has_moved_out_of_a_mixin(change: Change, removal: Removal) -> bool:
 
 def _has_moved_with_its_type(change: Change, removal: Removal) -> bool:
     """Whether a field's whole type moved to another file. What needs the old file is found by the type's name."""
-    return not any(change.graph.file(removal.file.path).owners(removal.definition)) and bool(
-        removal.definition.kind is Kind.FIELD and new_path_of(change, removal.definition)
-    )
+    owners = change.graph.file(removal.file.path).named(removal.owner)
+    is_gone_or_an_alias = all(f"{owner.name} = " in owner.signature for owner in owners)
+    is_a_field = removal.definition.kind is Kind.FIELD
+    return is_a_field and is_gone_or_an_alias and bool(new_path_of(change, removal.definition))
 
 
 def _is_supplied_from_outside(change: Change, removal: Removal) -> bool:

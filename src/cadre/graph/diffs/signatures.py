@@ -20,8 +20,8 @@ _LONG_SIGNATURE = 120
 _LONGEST_LINE = 2_000
 
 
-# Type parameters can hold brackets of their own, as in `<T extends () => void>`.
-_TYPE_PARAMETERS = r"(?:(?: = (?:async )?)?<(?>=>|->|[^<>]|<[^<>]*>)*>)?"
+# Type parameters can hold brackets of their own, as in `<T extends () => void>` or `[T: (str, None)]`.
+_TYPE_PARAMETERS = r"(?:(?: = (?:async )?)?<(?>=>|->|[^<>]|<[^<>]*>)*>|\[(?>[^\[\]]|\[[^\[\]]*\])*\])?"
 
 
 class _Signature(NamedTuple):

@@ -127,7 +127,7 @@ def missing_companions(change: Change) -> Iterator[Finding]:
 
 
 def _may_leave_it_intact(touch: _Touch) -> bool:
-    """Whether an edit only adds to the anchored code, or is one of many that a test, a file or a class has room for."""
+    """Whether an edit only adds, or is one of many that a test, a file, a class or a list of settings has room for."""
     types = [outer.qualified for outer in touch.file.new.parsed.definitions if outer.kind in OWNER_KINDS]
     symbol = touch.anchor.anchor.symbol
     old_words, new_words = (
@@ -141,7 +141,12 @@ def _may_leave_it_intact(touch: _Touch) -> bool:
     )
     only_adds = old_words < new_words
     is_a_test = touch.file.role is Role.TEST
-    return touch.anchor.state == CHANGED and (only_adds or is_a_test or symbol in ("", *types))
+    is_a_section = not is_code(touch.file.language) and any(
+        key.qualified == symbol and key.line < key.end for key in touch.file.new.parsed.definitions
+    )
+    return touch.anchor.state == CHANGED and (
+        only_adds or is_a_test or is_a_section or symbol in ("", *types)
+    )
 
 
 def changed_decisions(change: Change) -> Iterator[Finding]:

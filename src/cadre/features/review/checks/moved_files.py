@@ -28,6 +28,11 @@ _EXPECTS_ITS_ABSENCE = lazy_pattern(
     r"(\[|\btest) +(! +)?-[def] |\b(?i:exists?|existsSync|is_?file|is_?dir)[?(]|\bthe legacy "
 )
 _IN_ANY_PROJECT = lazy_pattern(r"docker-compose|\w+-lock\.|\w+\.config\.|[tj]sconfig\.")
+# Without such a template, the library's own of the same name is used.
+_OVERRIDES_A_LIBRARY = lazy_pattern(
+    r"(^|/)(templates/(admin/(base(_site)?|(app_)?index|login|change_(form|list))\.html|rest_framework/|django/)"
+    r"|views/(vendor|devise|kaminari)/|templates/bundles/)"
+)
 _NAME_PATTERN = lazy_pattern(r"\*\.\w")
 _MOCKED_MODULE = lazy_pattern(r"""\b(?:vi|jest)\.(?:mock|doMock)\(["']([^"']+)""")
 _MOST_FILES = 400
@@ -241,6 +246,7 @@ def moved_files(change: Change) -> Iterator[Finding]:
         # A placeholder only keeps a folder in git. The program makes that folder by itself.
         is_placeholder = file.old.path.endswith(("/.gitkeep", "/.keep", "/.gitignore"))
         is_replaced = _became_a_template(file) or has_become_a_dependency(change, file)
+        is_replaced = is_replaced or bool(_OVERRIDES_A_LIBRARY.search(file.old.path))
         if not (is_placeholder or is_replaced or mentions.exists(file.old.path)):
             missing = [above for above in _with_folders(file.old.path) if not mentions.exists(above)]
             groups[missing[-1]].append(file)

@@ -26,6 +26,7 @@ _READ_BY_OTHER_PROGRAMS = lazy_pattern(
     r"|PYTHON|PG[A-Z]|(POSTGRES|MYSQL|MARIADB)_(DB|DATABASE|USER|(ROOT_)?PASSWORD)$"
     r"|SECRET_KEY_BASE$|\w+_PROXY$|(FORCE|NO)_COLOR$|CLICOLOR"
 )
+_OPENS_A_TABLE = lazy_pattern(r"(?i)\s*(model \w+ \{|create[ _]table\b)")
 _BEGINNING = r"""["'`]([\w.-]+[_.-])(?:[$#]?\{|%s|["'] ?\+)"""
 # A flag that follows one of these commands is that command's own.
 _OTHER_PROGRAM = lazy_pattern(
@@ -239,6 +240,13 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     return Finding(LEFT_BEHIND, message, places, cause=file.path, subject="" if successor else name)
 
 
+def _went_with_its_table(kind: NamedByString, file: FileChange, line: int) -> bool:
+    """Whether a column's whole table was dropped. Code that still needs it names the table, which says more."""
+    hunk = next(hunk for hunk in file.hunks if line in hunk.removed)
+    above = (file.old.lines[number - 1] for number in range(hunk.removed.start, line))
+    return kind.noun == "The column" and any(map(_OPENS_A_TABLE.match, above))
+
+
 def removed_strings(change: Change) -> Iterator[Finding]:
     reported = set()
     for file in change.files:
@@ -246,6 +254,7 @@ def removed_strings(change: Change) -> Iterator[Finding]:
             kept = _declared_on(kind, file.new, file.added)
             for name, line in _declared_on(kind, file.old, file.removed).items():
                 is_candidate = name not in kept and name not in reported
+                is_candidate = is_candidate and not _went_with_its_table(kind, file, line)
                 if is_candidate and (finding := _finding(change, kind, file, name, line)):
                     reported.add(name)
                     yield finding

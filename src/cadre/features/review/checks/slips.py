@@ -48,7 +48,9 @@ _FOCUS = {
     "ruby": r"^\s*f(it|describe) ",
 }
 _FOR_TESTS = lazy_pattern(r"(?i)(^|[/._-])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
-_FIXTURES = lazy_pattern(r"(?i)(^|/)_*(fixtures?|tests?|test_?(data|files|resources))_*/")
+_FIXTURES = lazy_pattern(
+    r"(?i)(^|/)_*(fixtures?|tests?|test_?(data|files|resources)|e2e[\w-]*)_*/|(^|/)fixtures\.\w+$"
+)
 _ALWAYS_PRIVATE = lazy_pattern(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
 _LABEL_OF_A_SAMPLE = lazy_pattern(
     r"(?i)(\b|_)(test|demo|dummy|example|fake|mock|sample)_?(user|admin|pass)|@example\."
@@ -72,7 +74,7 @@ _NAME_OF_A_VARIABLE = lazy_pattern(r"[A-Z][A-Z\d]*(_[A-Z]+)+")
 _NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_|^[a-z_]+(\.[a-z_]+){2,}$")
 # The key in the address to which a program sends its error reports is public.
 _ADDRESS_FOR_REPORTS = lazy_pattern(r"@[\w.]*sentry\.[\w.-]+/")
-_LABEL_OF_AN_IDENTIFIER = lazy_pattern(r"(?i)(client|tenant)_?id\W*$")
+_LABEL_OF_AN_IDENTIFIER = lazy_pattern(r"(?i)((client|tenant)_?id|hashed_secret)\W*$")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _SHORTEST_SECRET = 7
 _LONGEST_OPTIONS = 8
@@ -161,7 +163,7 @@ def _secrets(
     if not (masked := [number for number in new_lines if file.new.lines[number - 1] != plain[number - 1]]):
         return
     # Tests, docs and translations are full of made-up passwords, so only a vendor's key or a private key counts there.
-    is_a_fixture = file.role in (Role.DATA, Role.CONFIG) and _FIXTURES.search(file.path)
+    is_a_fixture = file.role in (Role.DATA, Role.CONFIG, Role.SOURCE) and _FIXTURES.search(file.path)
     if file.role in (Role.SOURCE, Role.CONFIG) and not (is_a_fixture or locale_of(file.path)):
         spans = secrets_in(text, text_kind_of(file.path), only_certain=True)
     else:

@@ -22,6 +22,14 @@ def _surely_lacks(change: Change, module: str, name: str) -> bool:
     return not (is_submodule or OFFERS_UNSEEN_NAMES.search(text) or whole_word(name).search(text))
 
 
+def _has_types_from_a_package(change: Change, module: str, written: str) -> bool:
+    """Whether an import names a package whose code the build swaps for a module of the project, but not its types."""
+    manifests = (path for path in change.holders(written) if path.endswith("package.json"))
+    return not module.endswith(".py") and any(
+        f'"@types/{written}"' in change.text(path) for path in manifests
+    )
+
+
 def lacking_imports(change: Change, file: FileChange) -> Iterator[tuple[str, str, int]]:
     """Yields the module, the name and the line of each new import of a name that its module does not have."""
     old_imports = {(imported.module, name) for imported in file.old.parsed.imports for name in imported.names}
@@ -29,7 +37,8 @@ def lacking_imports(change: Change, file: FileChange) -> Iterator[tuple[str, str
         for name in imported.names:
             if (imported.module, name) not in old_imports and name.isidentifier() and name != "default":
                 modules = change.graph.modules.resolve(file.path, Binding(imported, name))
-                if len(modules) == 1 and _surely_lacks(change, modules[0], name):
+                is_lacking = len(modules) == 1 and _surely_lacks(change, modules[0], name)
+                if is_lacking and not _has_types_from_a_package(change, modules[0], imported.module):
                     yield modules[0], name, imported.line
 
 

@@ -17,7 +17,7 @@ from cadre.base.text.terms import terms, whole_word, words_of
 from cadre.features.review.change import Change, is_compound
 from cadre.features.review.dangling import has_auto_imports
 from cadre.features.review.finding import LEFT_UNUSED, Finding, Location, same_goes_for
-from cadre.features.review.historical_files import FOLDER_OF_A_GENERATOR
+from cadre.features.review.historical_files import PATH_OF_GENERATED_CODE
 from cadre.features.review.outside_users import (
     is_loaded_by_its_path,
     looks_up_by_name,
@@ -141,7 +141,7 @@ def _is_meant_to_stay(change: Change, symbol: Symbol) -> bool:
         and not re.search(r"\bvar |= (?!.*\biota\b)", change.line(Location(path, definition.line)))
     )
     is_deprecated = "deprecated" in definition.comment.lower()
-    is_edited_by_hand = change.is_kept_current(path) and not FOLDER_OF_A_GENERATOR.search(path)
+    is_edited_by_hand = change.is_kept_current(path) and not PATH_OF_GENERATED_CODE.search(path)
     return is_touched or holds_a_number or is_deprecated or not is_edited_by_hand
 
 
