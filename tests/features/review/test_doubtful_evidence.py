@@ -307,6 +307,21 @@ def test_a_record_that_is_proposed_or_names_much_code_gives_a_hint(project, stat
     assert f'Flat rates": "{names} in `rates.py` stay flat."' in changed[0]["message"]
 
 
+@pytest.mark.parametrize(("old", "is_certain"), [("step_3(", False), ("redirect(", True)])
+def test_a_small_edit_of_a_long_function_breaks_a_record_only_where_the_record_speaks(
+    project, old, is_certain
+):
+    steps = "".join(f"    step_{number}(request)\n" for number in range(20))
+    code = f"def show_page(request):\n{steps}    return redirect(request)\n"
+    record = "# 1. Redirect\n\n## Status\n\nAccepted\n\n## Context\n\nLinks.\n\n## Decision\n\n"
+    record += "`show_page` always ends in a `redirect`.\n"
+    before = {"views.py": code, "docs/adr/0001-redirect.md": record}
+    findings = review(project, before, {"views.py": code.replace(old, "render(")}).data["findings"]
+    assert [finding["certain"] for finding in findings if finding["kind"] == "decision changed"] == [
+        is_certain
+    ]
+
+
 def test_a_record_is_not_broken_by_a_fixture_or_by_one_entry_of_a_list_that_it_names(project):
     record = "# 1. Use uv\n\n## Status\n\nAccepted\n\n## Context\n\nSlow.\n\n## Decision\n\n"
     record += "Drop `virtualenv`, and keep `dependencies` in `pyproject.toml`.\n"

@@ -30,7 +30,7 @@ _HISTORICAL_PATH = lazy_pattern(
     | (^|/)upgrad(e|es|ing)([_-][^/]*)?\.mdx?$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | (snapshot|report)\.json$
     | (^|/)testdata/(snapshots/|.*\.(txt|golden)$)
-    | (^|/)(changelog|version[_-]?history)\.\w+$ | baseline[^/]*$ | (^|/)\.\w+ignore$ | llms-full\.txt$
+    | (^|/)(changelog|version[_-]?history)\.\w+$ | baseline[^/]*$ | _todo\.yml$ | (^|/)\.\w+ignore$ | llms-full\.txt$
     | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
     """
 )

@@ -42,7 +42,12 @@ def has_the_same_types(method: Definition, declared: Definition) -> bool:
 
 def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
     """The implementations that still have the old name of an interface's renamed method, and lack the new one."""
-    if not removal.successor:
+    namesakes = change.graph.names.members_named(removal.name, "go") if removal.file.language == "go" else ()
+    # In Go, the same method may serve another interface, which still asks for it.
+    if not removal.successor or any(
+        change.graph.hierarchy.is_abstract(other) and has_the_same_types(other.definition, removal.definition)
+        for other in namesakes
+    ):
         return
     for path, old in change.earlier.hierarchy.overrides_with_fakes(removal.symbol):
         file = change.graph.file(path)

@@ -185,6 +185,11 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
     if is_a_public_field and removal.successor and not removal.is_in_a_test:
         places += _mentions_in_other_case(change, removal.name, removal.successor.name)
     paths = change.files_with(removal.name)
+    # Whatever passes on a field of `CartProps` has to name `Cart`.
+    if (component := removal.owner.removesuffix("Props")) not in ("", removal.owner):
+        paths = sorted(
+            {*change.holders(component), *change.importers(removal.file.path), removal.file.path} & {*paths}
+        )
     if removal.file.role is Role.EXAMPLE or removal.is_in_a_test:
         # Docs name tests and their shared helpers, but not the short helpers inside those.
         is_inner = removal.is_in_a_test and removal.owner and not removal.has_a_long_name

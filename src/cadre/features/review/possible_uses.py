@@ -139,6 +139,19 @@ def _may_be_the_bare_name(change: Change, user: CodeFile, removal: Removal) -> b
     return not removal.is_member or user.scoping.implicit_self or user.is_embedding
 
 
+def _is_a_prop_of_another_tag(change: Change, mention: Mention, removal: Removal) -> bool:
+    """Whether a field of a type such as `CartProps` is spelled as an attribute of a tag other than `<Cart>`."""
+    path, line = mention.location
+    before = "\n".join([*change.code_lines(path)[: line - 1], mention.match.string[: mention.match.start()]])
+    tags = (
+        re.findall(r"<([A-Z]\w*)", before)
+        if mention.match.string.startswith("=", mention.match.end())
+        else []
+    )
+    component = removal.owner.removesuffix("Props")
+    return bool(tags) and component not in ("", removal.owner) and tags[-1] not in component
+
+
 def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     """Whether a mention in code that did not resolve to the removed definition can still have meant that definition."""
     user, token = change.graph.file(mention.location.path), change.token_of(mention)
@@ -184,5 +197,8 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
         # A test replaces a module's function by giving its name as a key.
         if change.role(user.path) is Role.TEST and removal.has_a_long_name and not removal.is_member:
             return removal.definition.kind in CALLABLE_KINDS and removal.definition.exported
-        return meaning.is_open and is_field and is_compound(removal.name) and bool(removal.successor)
+        is_renamed_field = is_field and is_compound(removal.name) and bool(removal.successor)
+        return (
+            meaning.is_open and is_renamed_field and not _is_a_prop_of_another_tag(change, mention, removal)
+        )
     return _may_be_the_bare_name(change, user, removal)

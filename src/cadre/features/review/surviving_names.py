@@ -309,6 +309,15 @@ def _has_moved_with_its_type(change: Change, removal: Removal) -> bool:
     return is_a_field and is_gone_or_an_alias and bool(new_path_of(change, removal.definition))
 
 
+def _has_gone_with_its_interface(change: Change, removal: Removal) -> bool:
+    """Whether a field's whole interface is gone. It only described objects, which may now have another type."""
+    owners = change.earlier.file(removal.file.old.path).owners(removal.definition)
+    is_described = family(removal.file.language) == "typescript" and any(
+        own.kind is Kind.INTERFACE for own in owners
+    )
+    return is_described and not change.graph.file(removal.file.path).named(removal.owner)
+
+
 def _is_supplied_from_outside(change: Change, removal: Removal) -> bool:
     """Whether a method became an extension of its type, or a getter of Java became a property of Kotlin."""
     if family(removal.file.language) not in ("csharp", "java", "swift"):
@@ -387,7 +396,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
             is_declared_at_top_level
             or is_an_alias
             or bool(is_imported and new_path_of(change, removal.definition))
-            or (is_imported and is_from_a_library(change, file, removal.name))
+            or (file.family in ("python", "rust") and is_from_a_library(change, file, removal.name))
         )
     # A function that a hook handed out may now come from another hook, an import or the top level.
     is_bound = (
@@ -404,6 +413,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
         or _has_moved_to_another_block(change, removal)
         or _has_moved_out_of_a_mixin(change, removal)
         or _has_moved_with_its_type(change, removal)
+        or _has_gone_with_its_interface(change, removal)
         or _owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)

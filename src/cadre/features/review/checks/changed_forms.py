@@ -27,8 +27,9 @@ _MAY_HOLD_A_FUNCTION = lazy_pattern(r"\bf(unc|n) ?\(|=>|Callable|\bFn|Func|Handl
 def _unfit_results(change: Change, edited: Redeclaration) -> Iterator[Finding]:
     """The assignments in Go that still take as many results as a function used to return."""
     before, after = count_results(edited.old), count_results(edited.new)
-    # A signature that was too long for the index has lost its results, and seems to have none.
-    if not edited.has_a_new_signature or edited.old.kind is Kind.FIELD or after in (0, before):
+    # A signature that was too long for the index has lost some or all of its results.
+    is_clipped = edited.old.signature.endswith("…") or edited.new.signature.endswith("…")
+    if not edited.has_a_new_signature or edited.old.kind is Kind.FIELD or after in (0, before) or is_clipped:
         return
     reasons = {}
     for use in sure_uses(change, edited.target):

@@ -1,5 +1,6 @@
 """Finds the rules that a change breaks, and the decisions whose code it changes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _SECONDS_FOR_A_PATTERN = 2.0
 _FEW_ANCHORS = 4
+_LINES_OF_A_LONG_DEFINITION = 15
 
 
 class _Touch(NamedTuple):
@@ -126,6 +128,21 @@ def missing_companions(change: Change) -> Iterator[Finding]:
                 yield Finding(BROKEN_RULE, message + quoted(checked.decision), _places(touches))
 
 
+def _is_beside_the_point(touch: _Touch, decision: Decision) -> bool:
+    """Whether an edit keeps most of a long definition, and takes out no name or number that the decision gives."""
+    file = touch.file
+    old = next(
+        (own for own in file.old.parsed.definitions if own.qualified == touch.anchor.anchor.symbol), None
+    )
+    if old is None or old.end - old.line < _LINES_OF_A_LONG_DEFINITION:
+        return False
+    removed = [file.old.lines[number - 1] for number in file.removed if old.line <= number <= old.end]
+    added = (file.new.lines[number - 1] for number in touch.added_lines)
+    lost = set(WORD.findall(" ".join(removed))) - set(WORD.findall(" ".join(added)))
+    given = WORD.findall(" ".join(re.findall(r"`[^`\n]+`|\b\d+\b", decision.rationale)))
+    return 2 * len(removed) < old.end - old.line and lost.isdisjoint(given)
+
+
 def _may_leave_it_intact(touch: _Touch) -> bool:
     """Whether an edit only adds, or is one of many that a test, a file, a class or a list of settings has room for."""
     types = [outer.qualified for outer in touch.file.new.parsed.definitions if outer.kind in OWNER_KINDS]
@@ -169,7 +186,12 @@ def changed_decisions(change: Change) -> Iterator[Finding]:
             is_implied = len(decision.history) == 1 and decision.history[0].note.startswith("From ")
             # A proposal binds nobody yet, and a record that names many places gives most of them as background.
             is_loose = "proposed" in decision.tags or len(decision.anchors) > _FEW_ANCHORS
-            is_hint = is_implied and (is_loose or all(map(_may_leave_it_intact, stale)))
+            is_intact = all(
+                _may_leave_it_intact(touch)
+                or (touch.anchor.state == CHANGED and _is_beside_the_point(touch, decision))
+                for touch in stale
+            )
+            is_hint = is_implied and (is_loose or is_intact)
             yield Finding(DECISION_CHANGED, message, _places(stale), certain=not is_hint)
         elif not has_pattern and (by_glob := [touch for touch in touches if touch.anchor.anchor.is_glob]):
             message = f"Not checked, as it has no pattern: rule {quoted(decision)}"

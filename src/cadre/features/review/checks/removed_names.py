@@ -71,6 +71,9 @@ def _has_another_source(change: Change, place: Location, removal: Removal) -> bo
     if place.path.endswith(".php") and removal.definition.kind in OWNER_KINDS:
         # A file can only reach a class by naming the parts of its namespace.
         namespace = re.search(r"(?m)^namespace (.*);", removal.file.old.plain)
+        in_full = re.search(rf"(?<!\w)\\([\w\\]+)\\{re.escape(name)}\b", change.line(place))
+        if namespace and in_full:
+            return in_full[1] != namespace[1]
         return namespace is not None and not all(part in text for part in namespace[1].split("\\"))
     is_imported_anew = place.path == removal.file.path and name in change.graph.file(place.path).bindings
     sharing = (file.new.plain for file in change.files if "/support/" in file.path and removal.is_in_a_test)

@@ -90,7 +90,8 @@ def _is_surely_a_secret(change: Change, file: FileChange, start: int, end: int) 
     value = file.new.plain[start:end]
     if is_placeholder(value) or _NAME_OF_A_VARIABLE.fullmatch(value) or _NO_SECRET.search(value):
         return False
-    if _ADDRESS_FOR_REPORTS.match(file.new.plain, end):
+    is_unsigned = value.startswith("eyJ") and not is_random(value.rpartition(".")[2])
+    if is_unsigned or _ADDRESS_FOR_REPORTS.match(file.new.plain, end):
         return False
     label, line = line_before(file.new.plain, start), file.new.plain.count("\n", 0, start) + 1
     is_a_key = any(vendor_keys(value, value.encode("ascii", "replace")))

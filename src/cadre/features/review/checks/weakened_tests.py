@@ -42,7 +42,8 @@ def _is_test(definition: Definition) -> bool:
         re.search(r"(?i)^test|tests?$|^#\[(\w+::)?(rs)?test\b|^\[(fact|test|theory)", name)
         for name in (definition.name, *definition.decorators)
     )
-    may_be_test = definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
+    is_an_arrow_function = definition.signature.startswith(("const ", "export const "))
+    may_be_test = definition.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS) and not is_an_arrow_function
     sets_up_tests = definition.kind is Kind.METHOD and definition.name in ("setup", "setUp")
     return definition.kind is Kind.TEST or sets_up_tests or (may_be_test and is_named_as_test)
 
