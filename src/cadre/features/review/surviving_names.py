@@ -193,7 +193,9 @@ def _is_a_patch(change: Change, removal: Removal) -> bool:
     # The module `FactoryBot` belongs to the gem `factory_bot`.
     gem = rf"""(?i)gem ["']{"[_-]?".join(map(re.escape, removal.name))}(["']|[_-]rails)"""
     is_a_gem = is_a_module and "Gemfile" in change.view.files and re.search(gem, change.text("Gemfile"))
-    says_so = re.search(r"(?i)monkey.?patch", removal.file.old.plain)
+    first_method = re.search(r"(?m)^ *def |\Z", removal.file.old.plain)
+    opening = removal.file.old.plain[: first_method.start() if first_method else 0]
+    says_so = re.search(r"(?i)monkey.?patch", f"{opening} {removal.definition.comment}")
     # Tests open the classes of their framework, and the inner modules of the product, to add to them.
     is_opened_by_a_test = is_a_module and (
         not {removal.owner, removal.name}.isdisjoint(("Minitest", "RSpec"))

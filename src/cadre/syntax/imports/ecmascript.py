@@ -112,7 +112,9 @@ class EcmascriptImports:
         """The first target that exists, or its source. Built files are seldom committed: `dist/a.js` is `src/a.ts`."""
         for target in targets:
             unbuilt = _BUILD_FOLDER.sub("", target)
-            for candidate in (target, f"src/{unbuilt}", unbuilt):
+            # In `dist/lib/a.js`, the second folder may be one that the source has too.
+            mirrored = target.removeprefix("./").partition("/")[2] if unbuilt != target else target
+            for candidate in (target, f"src/{mirrored}", f"src/{unbuilt}", unbuilt):
                 if file := self._file(join(package, candidate)):
                     return file
         return None
