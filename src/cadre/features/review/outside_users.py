@@ -100,11 +100,6 @@ def _is_in_an_application(change: Change, path: str) -> bool:
     return bool(is_a_command) or (any(map(_OF_AN_APPLICATION.search, beside)) and not is_a_gem)
 
 
-def is_part_of_an_application(change: Change, path: str) -> bool:
-    """Whether a file that is no code, such as an image, belongs to something that other projects do not install."""
-    return _is_in_an_application(change, path) or not _may_be_offered_by_its_package(change, path)
-
-
 def may_be_imported_by_other_projects(change: Change, path: str) -> bool:
     """Whether other projects may use what a file exports. They may, unless something shows that they cannot."""
     if change.role(path) is Role.TEST:

@@ -31,7 +31,6 @@ from cadre.features.review.checks.slips import slips
 from cadre.features.review.checks.translation_keys import removed_keys, unknown_keys
 from cadre.features.review.checks.unbound_names import unbound_names
 from cadre.features.review.checks.unknown_imports import unknown_imports
-from cadre.features.review.checks.unused_assets import unused_assets
 from cadre.features.review.checks.unused_code import unused_code
 from cadre.features.review.checks.unused_imports import unused_imports
 from cadre.features.review.checks.unused_keys import unused_keys
@@ -88,7 +87,7 @@ CHECKS = (
     Check("weakened-tests", (weakened_tests,)),
     Check("half-applied", (same_edits, changed_copies)),
     Check("decisions", (changed_decisions,)),
-    Check("left-unused", (unused_code, unused_assets, unused_keys, unused_imports, unused_variables)),
+    Check("left-unused", (unused_code, unused_keys, unused_imports, unused_variables)),
     Check("duplicates", (duplicates,), is_hint=True),
     Check("missing-tests", (missing_tests,), is_hint=True),
     Check("also-look-at", (related_files,), is_hint=True),

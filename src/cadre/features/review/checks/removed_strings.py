@@ -159,6 +159,10 @@ def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions:
         return any(
             re.search(r"(?i)\bas $", mention.match.string[: mention.match.start()]) for mention in mentions
         ) or any(f'json:"{name}' in change.text(path) for path in in_go)
+    # Pydantic reads the variable `API_KEY` for a field `api_key`.
+    with_the_field = change.graph.modules.definers(name.lower()) if kind.noun == VARIABLE else ()
+    if any("BaseSettings" in change.text(path) for path in with_the_field):
+        return True
     read_by_settings = re.compile(
         rf"""(env\((\w+:)*["']?|ENV\[["']|\$\(|process\.env\.){re.escape(name)}\b"""
     )
@@ -190,6 +194,17 @@ def _may_run_in(change: Change, mention: Mention, folder: str) -> bool:
     return not folder or path.startswith(f"{folder}/") or basename(folder) in change.text(path)
 
 
+def _stands_beside_its_successor(change: Change, file: FileChange, new: str, mentions: list[Mention]) -> bool:
+    """Whether other source gained the new name and lost no line, so that there are now two names on purpose."""
+    paths = {mention.location.path for mention in mentions} & change.by_path.keys() - {file.path}
+    return any(
+        other.role is Role.SOURCE
+        and not other.removed
+        and any(new in other.new.lines[line - 1] for line in other.added)
+        for other in map(change.by_path.__getitem__, paths)
+    )
+
+
 def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, line: int) -> Finding | None:
     if not kind.files and (len(change.holders(name)) > _MOST_FILES or _READ_BY_OTHER_PROGRAMS.match(name)):
         return None
@@ -199,6 +214,8 @@ def _finding(change: Change, kind: NamedByString, file: FileChange, name: str, l
     if not mentions or _is_declared_elsewhere(change, kind, name) or _may_be_kept(file, name):
         return None
     successor = _successor(change, kind, file, name, line)
+    if successor and _stands_beside_its_successor(change, file, successor, mentions):
+        successor = ""
     prefix = name.removesuffix(successor).rstrip("_") if successor and name.endswith(successor) else ""
     if prefix and any(
         re.search(rf"{QUOTE}{re.escape(prefix)}_?{QUOTE}", other.new.plain) for other in change.files

@@ -49,7 +49,7 @@ _FOCUS = {
 }
 _FOR_TESTS = lazy_pattern(r"(?i)(^|[/._-])(tests?|testdata|fixtures?|specs?|e2e|ci)(/|$)")
 _FIXTURES = lazy_pattern(
-    r"(?i)(^|/)_*(fixtures?|tests?|test_?(data|files|resources)|e2e[\w-]*)_*/|(^|/)fixtures\.\w+$"
+    r"(?i)(^|/)_*(fixtures?|tests?|test_?(data|files|resources)|e2e[\w-]*|\w+_tests)_*/|(^|/)fixtures\.\w+$"
 )
 _ALWAYS_PRIVATE = lazy_pattern(r"(^|/)(\.env(\.local)?|id_\w+|[^/]+\.(key|p12|pfx))$")
 _LABEL_OF_A_SAMPLE = lazy_pattern(

@@ -74,7 +74,7 @@ def _reads_from_catalogs(change: Change, file: FileChange) -> bool:
 
 def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
     """Whether a file declares the key, though its name or its layout is not that of a language file."""
-    declared = re.compile(rf"""^\W*{re.escape(key)}["']?\s*[:=]""", re.MULTILINE)
+    declared = re.compile(rf"""^\W*{re.escape(key)}["']?\s*[:=]|^msgid "{re.escape(key)}"$""", re.MULTILINE)
     holders = sorted(change.holders(key))
     nested = filter(KEY_FILE.search, holders)
     return any(change.occurrences(declared, holders)) or any(
