@@ -12,8 +12,8 @@ from cadre.decisions.code import Code
 from cadre.decisions.markdown import Record
 from cadre.decisions.model import ACTIVE, Anchor, Decision, Place, timestamp
 from cadre.git import lineage
-from cadre.syntax.languages import language_of
-from cadre.syntax.roles import role_of
+from cadre.syntax.languages import is_code, language_of
+from cadre.syntax.roles import role_of, skip_unread
 
 _MOST_FILES_PER_NAME = 20
 _NOT_CODE = (".md", ".mdx", ".rst", ".txt")
@@ -44,6 +44,7 @@ def _places_that_are_gone(code: Code, commit: str, names: Sequence[str]) -> list
             for path in files
             if not path.endswith(_NOT_CODE) and not code.workspace.why_withheld(path)
             if role_of(path, Parsed(language_of(path))) is not Role.DATA
+            if not skip_unread(path, 0, code.workspace.settings)
         }
         outlines = code.past.outlines([(commit, path) for path in candidates])
         places = []
@@ -53,6 +54,8 @@ def _places_that_are_gone(code: Code, commit: str, names: Sequence[str]) -> list
                 for (_, path), outline in outlines.items()
                 for symbol in outline
                 if f".{symbol}".endswith(f".{name}")
+                # Any file of settings may have a key that is a plain word, such as `version`.
+                if is_code(language_of(path)) or not (name.isalpha() and name.islower())
             ]
             if "/" in name and lineage.content_at(repo, commit, name):
                 meanings.append(Place(name))

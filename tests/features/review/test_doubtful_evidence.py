@@ -322,17 +322,21 @@ def test_a_small_edit_of_a_long_function_breaks_a_record_only_where_the_record_s
     ]
 
 
-def test_a_record_is_not_broken_by_a_fixture_or_by_one_entry_of_a_list_that_it_names(project):
+def test_a_record_is_not_broken_by_a_fixture_a_lock_file_or_one_entry_of_a_list(project):
     record = "# 1. Use uv\n\n## Status\n\nAccepted\n\n## Context\n\nSlow.\n\n## Decision\n\n"
-    record += "Drop `virtualenv`, and keep `dependencies` in `pyproject.toml`.\n"
+    record += (
+        "Drop `virtualenv` and `lockfileVersion`, and keep `project.dependencies` in `pyproject.toml`.\n"
+    )
     before = {
         "docs/adr/0001-use-uv.md": record,
         "pyproject.toml": '[project]\ndependencies = [\n  "django",\n  "faker",\n]\n',
         "tests/event.json": '{"modules": {\n"virtualenv": "20"\n}}\n',
+        "package-lock.json": '{\n"lockfileVersion": 2\n}\n',
     }
     after = {
         "pyproject.toml": '[project]\ndependencies = [\n  "django",\n]\n',
         "tests/event.json": '{"modules": {\n"virtualenv": "21"\n}}\n',
+        "package-lock.json": '{\n"lockfileVersion": 3\n}\n',
     }
     findings = review(project, before, after).data["findings"]
     changed = [finding for finding in findings if finding["kind"] == "decision changed"]

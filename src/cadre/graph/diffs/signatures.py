@@ -21,7 +21,7 @@ _LONGEST_LINE = 2_000
 
 
 # Type parameters can hold brackets of their own, as in `<T extends () => void>` or `[T: (str, None)]`.
-_TYPE_PARAMETERS = r"(?:(?: = (?:async )?)?<(?>=>|->|[^<>]|<[^<>]*>)*>|\[(?>[^\[\]]|\[[^\[\]]*\])*\])?"
+_TYPE_PARAMETERS = r"(?:(?: = (?:async )?| )?<(?>=>|->|[^<>]|<[^<>]*>)*>|\[(?>[^\[\]]|\[[^\[\]]*\])*\])?"
 
 
 class _Signature(NamedTuple):

@@ -20,6 +20,21 @@ _BUILD_FOLDER = re.compile(r"^(?:\./)?(?:(?:dist|build|out|lib|esm?|cjs|types)/)
 _ENTRY_FIELDS = ("source", "module", "main", "types")
 _USUAL_ALIASES = dict.fromkeys(("@", "~", "@@", "~~"), ("src", "app", ".")) | {"$lib": ("src/lib",)}
 _ALIAS_TARGET = r"""["']?(?:,\s*replacement)?\s*:[^"'\n]{0,80}["']([\w./-]+)["']"""
+# A bundler swaps these for stand-ins in the browser, while scripts and tests still get Node's own.
+_MODULES_OF_NODE = (
+    "buffer",
+    "child_process",
+    "crypto",
+    "fs",
+    "http",
+    "https",
+    "net",
+    "os",
+    "path",
+    "stream",
+    "url",
+    "zlib",
+)
 _RENAMED_PACKAGE = re.compile(r"(?:npm|workspace):(@?[\w./-]+)@")
 _CONFIG_FOLDER = "${configDir}"
 _MAX_CONFIGS = 32
@@ -77,7 +92,7 @@ class EcmascriptImports:
         """Resolves an alias from a bundler's config, or one that a framework sets by itself."""
         alias, _, rest = specifier.partition("/")
         places = list(_USUAL_ALIASES.get(alias, ()))
-        if config := self._above(folder, *BUNDLER_FILES):
+        if alias not in _MODULES_OF_NODE and (config := self._above(folder, *BUNDLER_FILES)):
             pattern = rf"""(?<![\w@/-])["']?{re.escape(alias)}/?{_ALIAS_TARGET}"""
             named = re.search(pattern, self._files.text(config))
             if named and (file := self._file(join(folder_of(config), f"{named[1]}/{rest}"))):

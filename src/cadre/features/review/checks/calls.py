@@ -99,6 +99,9 @@ def _calls(change: Change, target: Symbol, language: str) -> Iterator[tuple[Loca
         # Rust chains many calls on a library's values, whose methods may be named like one of the project's.
         if language == "rust" and line[: use.column].strip() == ".":
             is_a_call = is_a_call and place.path in change.holders(owner)
+        # Rust calls a method only after a dot or a path, so a bare call is that of a free function.
+        if language == "rust" and owner and target.definition.kind is Kind.METHOD:
+            is_a_call = is_a_call and line[: use.column].rstrip().endswith((".", "::"))
         # A store's dispatcher calls the function with arguments of its own, such as the state.
         if re.search(r"\bdispatch\.\w+\.$", line[: use.column]):
             is_a_call = False

@@ -117,7 +117,12 @@ def _is_surely_missed(change: Change, edit: RepeatedEdit, left: list[Location], 
     # The examples in a doc need not follow the style of the code.
     is_a_matter_of_style = sorted(WORD.findall(edit.old)) == sorted(WORD.findall(edit.new))
     is_an_example = change.role(place.path) is Role.DOC and Role.DOC not in map(change.role, edit.paths)
-    if _is_commented_out(change, edit, place) or (is_a_matter_of_style and is_an_example):
+    only_loses_its_end = edit.old.rstrip(";,") == edit.new.rstrip(";,")  # The statement goes on below.
+    if (
+        only_loses_its_end
+        or _is_commented_out(change, edit, place)
+        or (is_a_matter_of_style and is_an_example)
+    ):
         return False
     if len(edit.paths) == 1:
         return applies_at(change, edit, place) and is_missed_beside_one_file(change, edit, place)

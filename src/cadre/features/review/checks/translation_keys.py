@@ -24,6 +24,7 @@ from cadre.syntax.roles import locale_of
 _OPENED_SCOPE = lazy_pattern(r"""(?:Translations\(|keyPrefix: )["']?([\w.-]*)""")
 # Paraglide makes a function of each key, and go-i18n takes the key as a field.
 _ASKS_IN_ANOTHER_WAY = lazy_pattern(r"\bm\.\w+\(|\bMessageID: ")
+_EXPECTS_NO_SUCH_TEXT = lazy_pattern(r"\.not\.|\.not_to\b|\.toBeNull\(|assert_?[nN]o|DontSee")
 # A key stands in a string, or as Paraglide, Helm, Spring and Thymeleaf write it.
 _USE_OF_A_KEY = (
     r"""(?<=["'`])([\w-]+:)?KEY(?=["'`])|(?<=\bm\.)KEY(?=\()"""
@@ -38,6 +39,7 @@ def _uses(change: Change, key: str) -> list[Location]:
     return [
         mention.location
         for mention in change.occurrences(quoted, paths)
+        if not (change.is_added(mention.location) and _EXPECTS_NO_SUCH_TEXT.search(mention.match.string))
         # In prose, a key without a dot may be any other name.
         if mention.context in (Context.CODE, Context.STRING)
         or (("." in key or mention.context is Context.DATA) and not change.is_deliberate(mention))
