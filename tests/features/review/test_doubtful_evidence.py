@@ -343,6 +343,18 @@ def test_a_record_is_not_broken_by_a_fixture_a_lock_file_or_one_entry_of_a_list(
     assert [(finding["certain"], len(finding["places"])) for finding in changed] == [(False, 1)]
 
 
+def test_a_value_from_env_is_a_leak_in_a_module_of_fixtures(project):
+    project.commit({".gitignore": ".env\n", "shop/fixtures.py": "PAYMENT = {}\n"})
+    value = "q7Xv2LmZ9pRt4KwB8nYc"
+    project.write({".env": f"PAYMENT_SECRET={value}\n"})
+    outcome = review(
+        project, {"README.md": "Shop\n"}, {"shop/fixtures.py": f'PAYMENT = {{"secret": "{value}"}}\n'}
+    )
+    assert [finding["kind"] for finding in outcome.data["findings"] if finding["certain"]] == [
+        "possible secret"
+    ]
+
+
 def test_a_source_file_with_a_nul_byte_may_define_and_use_a_name(project):
     helper = "export function joinKeys(a, b) {\n  return a + 'SEPARATOR' + b;\n}\n"
     before = {

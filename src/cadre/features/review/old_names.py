@@ -145,9 +145,8 @@ def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
         other for other in holders if change.graph.file(other).is_template or other.endswith(_OTHER_TEMPLATES)
     }
     if "@Component(" in removal.file.old.plain and removal.file.language == "typescript":
-        templates = (
-            set()
-        )  # Only its own template, which stands beside it, sees the members of Angular's component.
+        # Only its own template, which stands beside it, sees the members of an Angular component.
+        templates = set()
     if is_compound(removal.name) and "/concerns/" in path:
         return holders  # Code uses the methods of a model's mixin without naming the mixin.
     if not (is_compound(removal.name) or change.graph.file(removal.file.path).named(removal.owner)):

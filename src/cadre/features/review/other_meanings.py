@@ -124,12 +124,9 @@ def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_
     ):
         return True
     # Lombok and Kotlin write accessors for the fields of any other class.
-    accessor = (
-        re.fullmatch(r"(?:get|set|is)([A-Z])(\w*)", removal.name) if removal.file.language == "java" else None
-    )
-    if accessor and set(change.graph.modules.definers(accessor[1].lower() + accessor[2])) - {
-        removal.file.path
-    }:
+    accessor = re.fullmatch(r"(?:get|set|is)([A-Z])(\w*)", removal.name)
+    field = accessor[1].lower() + accessor[2] if accessor and removal.file.language == "java" else ""
+    if field and any(path != removal.file.path for path in change.graph.modules.definers(field)):
         return True
     # A query can give the name to a table or a value of its own.
     in_strings = (mention.match for mention in mentions if mention.context is Context.STRING)

@@ -31,7 +31,7 @@ from cadre.graph.diffs.change import FileChange
 from cadre.syntax.roles import locale_of
 
 _VERY_SIMILAR = 0.7
-# Each stub gets a body of its own, when its time has come.
+# Filling in one stub says nothing about the others, as each gets a body of its own.
 _STUB = lazy_pattern(r"(?i)\b(return|raise|throw|panic)\b.*not[ _]?implemented|\b(todo|unimplemented)!")
 
 

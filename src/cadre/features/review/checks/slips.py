@@ -171,7 +171,7 @@ def _secrets(
         spans = vendor_keys(text, text.encode("ascii", "replace"))
         # A test of TLS needs keys of its own, which guard nothing.
         if is_a_fixture or (file.role is Role.DATA and _FOR_TESTS.search(file.path)):
-            known_secrets = ()
+            known_secrets = known_secrets if file.role is Role.SOURCE else ()
         elif file.role is not Role.TEST:
             spans = chain(spans, private_keys(text))
     long_spans = [(start, end) for start, end in spans if end - start >= _SHORTEST_SECRET]

@@ -33,8 +33,9 @@ from cadre.syntax import name_table as table
 from cadre.syntax.languages import STYLESHEETS, is_code
 
 _KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.VARIABLE, *TYPE_KINDS)
-_EXPOSES_FIELDS = lazy_pattern(
-    r"(?!@(Component|Controller|Directive|Injectable|RestController|Service|Slf4j|Required\w+|ExtendWith)\b)"
+# Any other annotation on a class may write accessors for its private fields, or store them.
+_LEAVES_FIELDS_ALONE = lazy_pattern(
+    r"@(Component|Controller|Directive|Injectable|RestController|Service|Slf4j|Required\w+|ExtendWith)\b"
 )
 _MOST_DEFINERS = 8
 _MOST_HOLDERS = 150
@@ -74,11 +75,11 @@ def _spellings(name: str) -> set[str]:
 
 
 def _is_a_private_field(change: Change, symbol: Symbol) -> bool:
-    """Whether only its class can read a field. An annotation on the class may write accessors or store the fields."""
+    """Whether only the code of its own class can read a field."""
     owners = change.graph.file(symbol.path).owners(symbol.definition)
     is_private = symbol.definition.kind is Kind.FIELD and symbol.definition.signature.startswith("private ")
-    return is_private and not any(
-        _EXPOSES_FIELDS.match(mark) for owner in owners for mark in owner.decorators
+    return is_private and all(
+        _LEAVES_FIELDS_ALONE.match(mark) for owner in owners for mark in owner.decorators
     )
 
 
@@ -181,9 +182,8 @@ def _may_be_loaded(change: Change, path: str) -> bool:
     folder, stem = basename(dirname(path)), basename(path).partition(".")[0]
     name = folder if stem == "index" else stem
     if path.endswith(".module" + splitext(path)[1]):
-        name = basename(
-            splitext(path)[0]
-        )  # `Cart.module.css` stands beside `Cart.tsx`, which is named often.
+        # `Cart.module.css` stands beside `Cart.tsx`, so only `Cart.module` tells the two apart.
+        name = basename(splitext(path)[0])
     if not terms(name) or has_auto_imports(change):
         return True
     in_a_path = re.compile(rf"""[/"'`]{re.escape(name)}(?![\w-])|\b{re.escape(folder)}/(\*|\$\{{|["'`])""")
