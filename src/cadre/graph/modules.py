@@ -242,7 +242,13 @@ class Modules:
 
     def _from_star(self, file: CodeFile, name: str, hops: int) -> Meaning:
         starred = (self.resolve(file.path, binding) for binding in file.bindings.get("*", ()))
-        return next(filter(None, (self.exported(paths, name, hops + 1) for paths in starred)), ELSEWHERE)
+        first_guess = ELSEWHERE
+        # One of the modules may only import the name, and from this very file.
+        for meaning in (self.exported(paths, name, hops + 1) for paths in starred):
+            if meaning.symbols or meaning.modules:
+                return meaning
+            first_guess = first_guess or meaning
+        return first_guess
 
     def _submodule(self, file: CodeFile, name: str) -> Meaning:
         file_name = file.path.rpartition("/")[2]

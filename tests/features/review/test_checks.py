@@ -413,3 +413,12 @@ def test_using_an_existing_helper_says_nothing_about_its_other_users(project):
     }
     findings = review(project, before, {"cart.py": user.format("total")}).data["findings"]
     assert "order.py" not in [finding["path"] for finding in findings]
+
+
+def test_methods_with_equal_code_are_paired_by_their_places(project):
+    store = "class Store:\n    def {}(self):\n        raise Unsupported\n\n    def {}(self):\n        raise Unsupported\n"
+    user = "from store import Store\n\nStore().open()\nStore().close()\n"
+    before = {"store.py": store.format("open", "close"), "use.py": user}
+    first, second = certain(review(project, before, {"store.py": store.format("connect", "stop")}))
+    assert "`Store.open` was renamed to `connect`" in first["message"]
+    assert "`Store.close` was renamed to `stop`" in second["message"]

@@ -3,8 +3,9 @@
 A wrong name misleads more than no name does, so a doubtful pair counts as a removal.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
+from functools import partial
 
 from cadre.base.model import Definition, Kind
 from cadre.base.text.terms import terms, words_of
@@ -27,30 +28,47 @@ def _name_similarity(first: Definition, second: Definition) -> float:
     return SequenceMatcher(None, first.name.lower(), second.name.lower()).ratio()
 
 
+def _is_in_its_row(file: FileChange, gone: Definition, new: Definition) -> bool:
+    """Whether the first line of one definition replaced that of the other."""
+    return any(
+        (gone.line, new.line) in zip(*hunk, strict=True) for hunk in file.hunks if hunk.is_line_for_line
+    )
+
+
+def _shares_a_word(gone: Definition, new: Definition) -> bool:
+    return not set(terms(gone.name)).isdisjoint(terms(new.name))
+
+
 def _takes_the_place_of(file: FileChange, gone: Definition, new: Definition) -> bool:
     """Whether a definition stands where one of a single line did, which says too little to be recognised elsewhere.
 
     Among other replaced lines, the two must also share a word of their names or have the same position.
     """
-    hunks = [hunk for hunk in file.hunks if gone.line in hunk.removed and new.line in hunk.added]
-    is_in_its_row = any(
-        (gone.line, new.line) in zip(*hunk, strict=True) for hunk in hunks if hunk.is_line_for_line
-    )
-    shares_a_word = not set(terms(gone.name)).isdisjoint(terms(new.name))
-    return bool(hunks) and ((is_in_its_row and gone.parent == new.parent) or shares_a_word)
+    is_in_its_hunk = any(gone.line in hunk.removed and new.line in hunk.added for hunk in file.hunks)
+    is_in_its_row = _is_in_its_row(file, gone, new) and gone.parent == new.parent
+    return is_in_its_hunk and (is_in_its_row or _shares_a_word(gone, new))
 
 
 def _may_succeed(file: FileChange, gone: Definition, new: Definition) -> bool:
     return new.kind is gone.kind and (gone.line < gone.end or _takes_the_place_of(file, gone, new))
 
 
+def _kinship(file: FileChange, gone: Definition, new: Definition) -> tuple[float, bool, float]:
+    """Ranks pairs with equal code, such as an interface's methods: by a shared word, by position, then by spelling."""
+    spelling = _name_similarity(gone, new)
+    return spelling * _shares_a_word(gone, new), _is_in_its_row(file, gone, new), spelling
+
+
 def _most_alike(
-    version: Version, definition: Definition, other_version: Version, others: Sequence[Definition]
+    version: Version,
+    definition: Definition,
+    other_version: Version,
+    others: Sequence[Definition],
+    kinship: Callable[[Definition], tuple[float, bool, float]],
 ) -> Definition | None:
     """The definition of the other version whose code is most like this one's, apart from their names."""
     nearest = sorted(others, key=lambda other: abs(other.line - definition.line))[:_COMPARED_CANDIDATES]
-    # Between definitions with equal code, such as the methods of an interface, the more similar name wins.
-    nearest.sort(key=lambda other: -_name_similarity(definition, other))
+    nearest.sort(key=kinship, reverse=True)
     codes = {other: (other.name, _opening_lines(other_version, other)) for other in nearest}
     return renamed_definition(definition.name, _opening_lines(version, definition), codes)
 
@@ -95,9 +113,11 @@ def successor_of(
     file: FileChange, gone: Definition, lost: Sequence[Definition], gained: Sequence[Definition]
 ) -> Definition | None:
     """The definition that `gone` was renamed to, if any. `lost` and `gained` have names that only one version has."""
-    new = _most_alike(file.old, gone, file.new, [new for new in gained if _may_succeed(file, gone, new)])
+    heirs = [new for new in gained if _may_succeed(file, gone, new)]
+    new = _most_alike(file.old, gone, file.new, heirs, partial(_kinship, file, gone))
     if not (new and _is_convincing(file, gone, new)):
         return None
     # Of several removed definitions that resemble the new one, only one was renamed to it.
     rivals = [old for old in lost if old.name != gone.name and _may_succeed(file, old, new)]
-    return new if _most_alike(file.new, new, file.old, [gone, *rivals]) in (gone, None) else None
+    renamed = _most_alike(file.new, new, file.old, [gone, *rivals], partial(_kinship, file, new=new))
+    return new if renamed in (gone, None) else None
