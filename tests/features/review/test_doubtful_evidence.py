@@ -281,6 +281,14 @@ def test_a_secret_that_may_be_a_sample_is_still_a_hint(project):
     assert _RANDOM not in str(outcome)
 
 
+@pytest.mark.parametrize(("neighbour", "is_certain"), [("messagingSenderId", False), ("region", True)])
+def test_a_key_of_google_is_public_only_in_the_settings_of_firebase(project, neighbour, is_certain):
+    key = "AIza" + (_RANDOM * 2)[:35]
+    options = f"export const options = {{\n  apiKey: '{key}',\n  {neighbour}: '1',\n}};\n"
+    (finding,) = review(project, {"README.md": "Hello\n"}, {"options.ts": options}).data["findings"]
+    assert (finding["kind"], finding["certain"]) == ("possible secret", is_certain)
+
+
 def test_deleted_files_that_one_list_names_are_one_finding(project):
     before = {
         "src/air.rb": "AIR = 1\n",

@@ -11,7 +11,7 @@ MARK = "cf:ignore"
 
 _ABOUT_THE_PAST = lazy_pattern(
     r"(^|[/_.-])(migrati(ng|on)([_-]?guides?)?|upgrad(e|ing)([_-]?guides?)?|deprecat(ions?|ed)|breaking[_-]?changes"
-    r"|porting|announce(ments?)?|blog|_posts|changelogs?|changes|release[_-]?notes|changeset"
+    r"|porting|announce(ments?)?|blog|dev[_-]?log|_posts|changelogs?|changes|release[_-]?notes|changeset"
     r"|rfcs?|proposals?|[a-z]{1,2}ep-?\d+)([_-][^/]*)?(\.\w+$|/)"
     # The manual of an earlier release is frozen.
     r"|(^|/)(versioned[_-]docs|archived?|version-\d[\w.-]*|v?\d+\.(\d+|x)(\.[\dx]+)?)/",

@@ -75,6 +75,8 @@ def read_signature(definition: Definition, language: str) -> Signature | None:
         return Signature((), False, False) if language == "ruby" and is_bare else None
     is_static = "staticmethod" in str(definition.decorators)
     is_bound = language == "python" and definition.kind is Kind.METHOD and not is_static
+    # An override in Kotlin has the defaults of the method that it overrides, and may not repeat them.
+    inherits_defaults = language == "kotlin" and re.search(r"\boverride\b", definition.signature)
     parameters, is_variadic, takes_any_keyword, is_past_star = [], False, False, False
     for position, text in enumerate(written):
         is_self = is_bound or (language in _SELF_PARAMETERS and re.match(_SELF_PARAMETERS[language], text))
@@ -88,7 +90,7 @@ def read_signature(definition: Definition, language: str) -> Signature | None:
         elif language == "ruby" and (keyword := re.match(r"(\w+):(.*)", text)):
             parameters.append(Parameter(keyword[1], not keyword[2].strip(), True))
         elif not (language == "ruby" and text.startswith("&")):
-            is_optional = _HAS_DEFAULT.search(_outside_brackets(text))
+            is_optional = inherits_defaults or _HAS_DEFAULT.search(_outside_brackets(text))
             parameters.append(Parameter(parameter_name(text, language), not is_optional, is_past_star))
     return Signature(parameters, is_variadic, takes_any_keyword)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename
 
 from cadre.base.text.patterns import lazy_pattern
-from cadre.features.review.change import Change
+from cadre.base.text.terms import words_of
+from cadre.features.review.change import Change, Mention
 from cadre.features.review.finding import Location
 from cadre.graph.diffs.change import Version
 from cadre.syntax.keys import keys_of
@@ -34,7 +35,7 @@ def declared_keys(path: str, text: str) -> dict[str, int]:
     """
     keys, stem = keys_of(path, text), basename(path).partition(".")[0]
     if path.endswith(".php"):
-        return {f"{stem}.{key}": line for key, line in keys.items()}
+        return {_PLURAL.sub("", f"{stem}.{key}"): line for key, line in keys.items()}
     start = "module.exports." if "module.exports" in keys else f"{locale_of(path)}."
     return {_PLURAL.sub("", key.removeprefix(start)): line for key, line in keys.items()}
 
@@ -47,6 +48,14 @@ def is_catalog(path: str) -> bool:
     return bool(locale_of(path) and KEY_FILE.search(path))
 
 
+def _is_asked_for_as(key: str, declared: str, stem: str) -> bool:
+    """Whether code can ask for a declared key as `key`. `stem` is the name of the catalog's file."""
+    # An index file can load `ai-chat.ts` under any name, such as `views.chat`.
+    namespace = key.removesuffix(f".{declared}").rpartition(".")[2]
+    is_in_its_namespace = "." in declared or not set(words_of(namespace)).isdisjoint(words_of(stem))
+    return f".{stem}.{declared}".endswith(f".{key}") or (key.endswith(f".{declared}") and is_in_its_namespace)
+
+
 def catalog_entry(change: Change, key: str, only_english: bool = False) -> Location | None:
     """Where a catalog declares a key. Code may omit the key's start, or add a namespace that the loader gives."""
     key = _PLURAL.sub("", _NAMESPACE.sub("", key))
@@ -56,11 +65,21 @@ def catalog_entry(change: Change, key: str, only_english: bool = False) -> Locat
         if not only_english or locale_of(path) == "en":
             stem = basename(path).partition(".")[0]
             for declared, line in keys_now(change, path).items():
-                if f".{stem}.{declared}".endswith(f".{key}") or (
-                    "." in declared and key.endswith(f".{declared}")
-                ):
+                if declared.endswith(last_part) and _is_asked_for_as(key, declared, stem):
                     return Location(path, line)
     return None
+
+
+def _is_in_a_requested_key(mention: Mention) -> bool:
+    calls = TRANSLATION.finditer(mention.match.string)
+    return any(call.start(2) <= mention.match.start() < call.end(2) for call in calls)
+
+
+def without_translation_keys(mentions: list[Mention]) -> list[Mention]:
+    """Drops the mentions of a name in the keys that code asks for. If there are any, also those in catalogs."""
+    others = [mention for mention in mentions if not _is_in_a_requested_key(mention)]
+    is_asked_for = len(others) < len(mentions)
+    return [mention for mention in others if not (is_asked_for and is_catalog(mention.location.path))]
 
 
 def requested_keys(version: Version, numbers: Iterable[int]) -> Iterator[tuple[str, int]]:

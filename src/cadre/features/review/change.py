@@ -42,6 +42,7 @@ _NAMES_A_PREDECESSOR = lazy_pattern(
 # Nobody keeps such code up to date. A doc comment's example, after `///` or `*`, is kept up to date.
 _COMMENTED_OUT_CODE = lazy_pattern(
     r"\s*((//|#)[ \t]+(.*[;{]|(await |return |(const|let|var) )?[\w.]+(, \w+)* :?= .*[)\]])|\w[\w.]*,|\w.*(\);|\{))\s*"
+    r"|\s*(//|#)( +[\w.]+ = [\w.]+\(| {5,}[\w.]+[(=].*[(,)])"
     r"|\s*(import .*;|// {8,}\S+|// #\[.*|(\{\{-- *)?<[\w-]+ \w+=.*)"
 )
 _EXPECTS_AN_ERROR = lazy_pattern(r"\braises\(|assertRaises|toThrow|raise_error|toBeUndefined")

@@ -40,6 +40,11 @@ def has_the_same_types(method: Definition, declared: Definition) -> bool:
     return shape(method)[0] == shape(declared)[0] if is_clipped else shape(method) == shape(declared)
 
 
+def is_private_to_another_package(declared: Symbol, path: str) -> bool:
+    """Whether a file of Go cannot see a method's interface. Each package may have a private one of the same shape."""
+    return declared.definition.parent[:1].islower() and dirname(path) != dirname(declared.path)
+
+
 def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
     """The implementations that still have the old name of an interface's renamed method, and lack the new one."""
     namesakes = change.graph.names.members_named(removal.name, "go") if removal.file.language == "go" else ()
@@ -51,8 +56,7 @@ def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
         return
     for path, old in change.earlier.hierarchy.overrides_with_fakes(removal.symbol):
         file = change.graph.file(path)
-        # In Go, each package may have a private interface of the same name and shape.
-        if file.family == "go" and removal.owner[:1].islower() and file.folder != dirname(removal.file.path):
+        if file.family == "go" and is_private_to_another_package(removal.symbol, path):
             continue
         if file.family == "go" and not has_the_same_types(old, removal.definition):
             continue

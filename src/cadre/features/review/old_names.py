@@ -10,6 +10,7 @@ from posixpath import dirname
 from cadre.base.model import Kind, Role
 from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import whole_word
+from cadre.features.review.catalogs import without_translation_keys
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.dangling import is_from_a_library
 from cadre.features.review.finding import Location
@@ -218,6 +219,7 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
         if is_of_a_type and not (has_broken_uses or is_unmistakable):
             related = _files_that_know_the_owner(change, removal)
             mentions = [mention for mention in mentions if mention.location.path in related]
+        mentions = without_translation_keys(mentions)
         left = [mention for mention in mentions if _is_left_behind(change, mention, removal)]
         # Text may be about any code that has the name, and some of that code has another meaning for it.
         if any(mention.context is Context.CODE and mention not in left for mention in mentions):

@@ -24,6 +24,11 @@ _FEW_FILES, _MANY_FILES = 3, 8
 _MOST_COMMITS = 100
 
 
+def _follows_a_key(change: Change, file: CodeFile, token: int) -> bool:
+    line = change.lines(file.path)[file.table.line(token) - 1]
+    return line.endswith(": ", 0, file.table.column(token))
+
+
 def _has_another_meaning_in(change: Change, file: CodeFile, removal: Removal) -> bool:
     """Whether a file declares the name for itself, or imports it from a library."""
     # `const { save } = cart` does use a member named save.
@@ -31,6 +36,11 @@ def _has_another_meaning_in(change: Change, file: CodeFile, removal: Removal) ->
     may_be_unpacked = not is_local_to_its_file and (removal.definition.exported or bool(removal.owner))
     forms = (Form.LOCAL, Form.ATTRIBUTE) if may_be_unpacked else (Form.LOCAL, Form.ATTRIBUTE, Form.ALIAS)
     is_declared = any(row.form in forms for row in file.table.declarations(removal.name))
+    # `const { data: total } = query` gives the name to something else.
+    is_declared = is_declared or any(
+        row.form == Form.ALIAS and _follows_a_key(change, file, row.token)
+        for row in file.table.declarations(removal.name)
+    )
     is_a_helper_of_rspec = f"let(:{removal.name})" in change.text(file.path)
     return is_declared or is_a_helper_of_rspec or has_an_outside_meaning(change, file, removal.name)
 
@@ -111,6 +121,24 @@ def is_older_than_its_definition(change: Change, removal: Removal, paths: Collec
     return not any(line[0] == "-" and word.search(line) for line in lineage.changed_lines(repo, [first], ()))
 
 
+def _is_made_elsewhere(change: Change, removal: Removal, mentions: Sequence[Mention]) -> bool:
+    """Whether a compiler, a query or a script makes the same name, without a definition that cf reads."""
+    # Lombok and Kotlin write accessors for the fields of any other class.
+    accessor = re.fullmatch(r"(?:get|set|is)([A-Z])(\w*)", removal.name)
+    field = accessor[1].lower() + accessor[2] if accessor and removal.file.language == "java" else ""
+    if field and any(path != removal.file.path for path in change.graph.modules.definers(field)):
+        return True
+    # A query can give the name to a table or a value of its own.
+    in_strings = (mention.match for mention in mentions if mention.context is Context.STRING)
+    if any(match.string[: match.start()].endswith(" AS ") for match in in_strings):
+        return True
+    # Each script and each makefile has variables of its own.
+    assigned = re.compile(rf"\s*(export )?{re.escape(removal.name)} *[?:]?=")
+    return removal.file.language == "shell" and any(
+        assigned.match(mention.match.string) for mention in mentions
+    )
+
+
 def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_broken_uses: bool) -> bool:
     """Whether the name seems to have another meaning, which the remaining mentions may be about."""
     in_code = {mention.location.path for mention in mentions if mention.context is Context.CODE}
@@ -123,21 +151,13 @@ def lives_on(change: Change, removal: Removal, mentions: Sequence[Mention], has_
         _is_a_key_in_source(change, mention) for mention in mentions
     ):
         return True
-    # Lombok and Kotlin write accessors for the fields of any other class.
-    accessor = re.fullmatch(r"(?:get|set|is)([A-Z])(\w*)", removal.name)
-    field = accessor[1].lower() + accessor[2] if accessor and removal.file.language == "java" else ""
-    if field and any(path != removal.file.path for path in change.graph.modules.definers(field)):
-        return True
-    # A query can give the name to a table or a value of its own.
-    in_strings = (mention.match for mention in mentions if mention.context is Context.STRING)
-    if any(match.string[: match.start()].endswith(" AS ") for match in in_strings):
-        return True
-    # Each script and each makefile has variables of its own.
-    assigned = re.compile(rf"\s*(export )?{re.escape(removal.name)} *[?:]?=")
-    if removal.file.language == "shell" and any(assigned.match(mention.match.string) for mention in mentions):
+    if _is_made_elsewhere(change, removal, mentions):
         return True
     if has_broken_uses:
         return False
+    # A variable that held a library is named after that library.
+    if re.search(rf"""\b{re.escape(removal.name)} = require\(["']\w""", removal.file.old.plain):
+        return True
     # Where types are declared, a field's uses resolve. Those that did not are about a type that cf does not know.
     is_in_typed_code = any(change.graph.file(path).scoping.is_typed for path in in_code)
     if is_in_typed_code and removal.definition.kind is Kind.FIELD:

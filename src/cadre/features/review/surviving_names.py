@@ -280,7 +280,10 @@ def _has_its_members_inferred(change: Change, removal: Removal) -> bool:
 
 
 def _is_backed_by_another_type(change: Change, removal: Removal) -> bool:
-    """Whether a member's type in Rust is now an alias, or hands calls on to another type through `Deref`."""
+    """Whether a member's type in Go or Rust is now an alias, or hands calls on to another type through `Deref`."""
+    if removal.file.language == "go":
+        alias = re.search(rf"(?m)^(type |\t){re.escape(removal.owner)} += ", removal.file.new.plain)
+        return bool(alias and change.graph.modules.definers(removal.name))
     if removal.file.language != "rust":
         return False
     modules = change.graph.modules

@@ -34,6 +34,7 @@ _LEAST_SHARE_OF_A_TWIN = 0.4
 _LARGEST_FIX, _LARGEST_CHANGE_OF_FILE = 4, 12
 _LEFT_TO_A_FORMATTER = lazy_pattern(r"""[\s,;"']""")
 _RELEASED_COPY = lazy_pattern(r"[.-]v?\d+(\.\d+)*\.js$")
+_VERSION_FOLDER = lazy_pattern(r"(?<=/)[vV]\d\w*/")
 _GUARD = lazy_pattern(r"\s*(if|unless|guard|assert|return|raise|throw)\b")
 
 
@@ -171,6 +172,11 @@ def _suits_the_copy(change: Change, old: str, new: str, edited: Location, copy: 
     return bool(dropped & (of_copy - of_edited) or (dropped and gained & (of_edited - of_copy)))
 
 
+def _is_another_version(edited: str, copy: str) -> bool:
+    """Whether two paths differ only in a folder such as `v1` and `v2`. Each version keeps its own behaviour."""
+    return edited != copy and _VERSION_FOLDER.sub("", edited) == _VERSION_FOLDER.sub("", copy)
+
+
 def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
     rows, reported = _Rows.of(file.old.lines), set[str]()
     for hunk in file.hunks:
@@ -192,7 +198,9 @@ def _findings_in(change: Change, file: FileChange) -> Iterator[Finding]:
             # Within a larger piece of work, an edit mostly serves that work, which does not concern the copy.
             is_a_fix_by_itself = len(change.files) <= _MOST_FILES_OF_A_FIX
             is_certain = (is_a_twin and is_a_fix_by_itself) and not (
-                is_a_feature or _suits_the_copy(change, old, new, edited, places[0])
+                is_a_feature
+                or _is_another_version(file.path, places[0].path)
+                or _suits_the_copy(change, old, new, edited, places[0])
             )
             yield Finding(HALF_APPLIED, message, places, is_certain, cause=file.path)
 

@@ -13,7 +13,7 @@ from cadre.base.text.quoting import counted
 from cadre.features.review.arguments import count_results
 from cadre.features.review.change import Change
 from cadre.features.review.finding import Finding, Location
-from cadre.features.review.interfaces import has_the_same_types
+from cadre.features.review.interfaces import has_the_same_types, is_private_to_another_package
 from cadre.features.review.redeclarations import Redeclaration, redeclarations, sure_uses
 from cadre.graph.diffs.signatures import parameter_list
 from cadre.graph.symbols import Symbol
@@ -66,7 +66,8 @@ def _unfit_implementations(change: Change, edited: Redeclaration) -> Iterator[Fi
         if file.language != "go"
         or dirname(path) == dirname(file.path)
         or path in change.holders(edited.old.parent)
-        if file.language != "go" or has_the_same_types(method, edited.old)
+        if file.language != "go"
+        or (has_the_same_types(method, edited.old) and not is_private_to_another_package(declared, path))
         for kept in change.graph.file(path).named(method.name)
         if kept.parent == method.parent and _count_parameters(kept) == before
     }

@@ -21,6 +21,7 @@ from cadre.syntax.name_table import blank_matches
 
 _IS_AN_OBJECT = lazy_pattern(r"(= |export default )(Object\.freeze\()?\{|= defineStore\(")
 _RETURNED_OBJECT = lazy_pattern(r"\n( {2}| {4}|\t)return \{(?P<keys>[^;]*)\};?\s*\}\)?;?\s*\Z")
+_RETURNS_ANOTHER_VALUE = lazy_pattern(r"\n( {2}|\t)if \(.*\)( \{\s+| )return (?!null|undefined)\w")
 _KEY = lazy_pattern(r"[{,]\s*(?:async |get )?([A-Za-z_][\w$]*)\s*(?=[:,(}]|$)")
 _SPREAD_OR_COMPUTED_KEY = lazy_pattern(r"[{,]\s*(\.\.\.|\[[^\]]*\]\s*:)")
 # What a component declares that its parent can give it or listen to.
@@ -41,6 +42,8 @@ def _keys_offered(version: Version, definition: Definition) -> set[str] | None:
     code = "\n".join(version.code_lines[definition.line - 1 : definition.end])
     is_an_object = definition.kind is Kind.VARIABLE and _IS_AN_OBJECT.search(code.partition("\n")[0])
     returned = _RETURNED_OBJECT.search(code)
+    if returned and _RETURNS_ANOTHER_VALUE.search(code):
+        return None
     if returned and (definition.kind is Kind.FUNCTION or "defineStore(" in definition.signature):
         code = "{" + returned["keys"]
     elif not is_an_object:

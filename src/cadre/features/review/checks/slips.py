@@ -57,6 +57,7 @@ _LABEL_OF_A_SAMPLE = lazy_pattern(
 )
 _FOR_DEVELOPMENT = lazy_pattern(
     r"(?i)(?<![a-z])(dev(elopment|container)?|dummy|demo|e2e|fake|mock|seeds?|localhost|127\.0\.0\.1)(?![a-z])"
+    r"|smoke"
 )
 _HOLDS_SAMPLES = lazy_pattern(
     r"(?i)(^|[/.])((api-?)?docs?/|(demo|examples?|playground|samples?|seeds?)([/.]|$))"
@@ -75,6 +76,9 @@ _NO_SECRET = lazy_pattern(r"(?i)random|character|replace|^(phc|pk)_|^[a-z_]+(\.[
 # The key in the address to which a program sends its error reports is public.
 _ADDRESS_FOR_REPORTS = lazy_pattern(r"@[\w.]*sentry\.[\w.-]+/")
 _LABEL_OF_AN_IDENTIFIER = lazy_pattern(r"(?i)((client|tenant)_?id|hashed_secret)\W*$")
+_SHORT_WORDS_WITH_HYPHENS = lazy_pattern(r"[a-z]{2,8}-[a-z]{2,8}(-[a-z\d]{1,8})+")
+# Firebase's key for clients is built into every copy of an app.
+_SETTINGS_OF_FIREBASE = lazy_pattern(r"\.firebaseapp\.com|messagingSenderId|mobilesdk_app_id|GCM_SENDER_ID")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _SHORTEST_SECRET = 7
 _LONGEST_OPTIONS = 8
@@ -110,7 +114,8 @@ def _is_surely_a_secret(change: Change, file: FileChange, start: int, end: int) 
     # A password that somebody chose for a developer's own machine guards nothing.
     is_for_development = _FOR_DEVELOPMENT.search(f"{file.path} {file.new.lines[line - 1]}")
     is_a_password = is_password_like(value) or bool(is_named and is_chosen)
-    return is_a_key or is_random(value) or (is_a_password and not is_for_development)
+    is_generated = is_random(value) and not _SHORT_WORDS_WITH_HYPHENS.fullmatch(value)
+    return is_a_key or is_generated or (is_a_password and not is_for_development)
 
 
 def _secrets_in_unchanged_files(change: Change) -> set[str]:
@@ -142,6 +147,8 @@ def _is_a_leak(file: FileChange, number: int, line: str, known_secrets: Collecti
     is_a_private_key = "PRIVATE KEY" in line or line.startswith("AGE-SECRET-KEY")
     if is_a_private_key and (_FIXTURES.search(file.path) or line.lstrip().startswith(("#", "//"))):
         return False  # A key that anyone can generate guards nothing in a test or in a commented example.
+    if "AIza" in line and _SETTINGS_OF_FIREBASE.search(file.new.plain):
+        return False
     is_a_key = is_a_private_key or any(vendor_keys(line, line.encode("ascii", "replace")))
     if is_a_key or any(value in line for value in known_secrets):
         return True

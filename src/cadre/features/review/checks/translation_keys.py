@@ -1,7 +1,9 @@
 """Finds the keys of translations and settings that code asks for, and that no file has or has any more."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from posixpath import dirname, splitext
 
 from cadre.base.model import Role
 from cadre.base.text.paths import shown
@@ -21,6 +23,7 @@ from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import is_code
 from cadre.syntax.roles import locale_of
 
+_SAMPLED_FILES = _SAMPLED_KEYS = 20
 _OPENED_SCOPE = lazy_pattern(r"""(?:Translations\(|keyPrefix: )["']?([\w.-]*)""")
 # Paraglide makes a function of each key, and go-i18n takes the key as a field.
 _ASKS_IN_ANOTHER_WAY = lazy_pattern(r"\bm\.\w+\(|\bMessageID: ")
@@ -68,15 +71,29 @@ def _uses_in_a_scope(change: Change, key: str) -> Iterator[Location]:
                 yield from (mention.location for mention in change.occurrences(call, [path]))
 
 
+def _older_keys(change: Change, file: FileChange) -> list[str]:
+    """Some keys that a file asked for before the change. If it had none, those of the unchanged files beside it."""
+    keys = [key for key, _ in requested_keys(file.old, range(1, len(file.old.lines) + 1))]
+    folder, suffix = dirname(file.path), splitext(file.path)[1]
+    beside = (path for path in change.view.files if path.startswith(folder) and path.endswith(suffix))
+    unchanged = (path for path in beside if path not in change.by_path and change.role(path) is Role.SOURCE)
+    for path in () if keys else islice(unchanged, _SAMPLED_FILES):
+        keys += (call[2] for call in TRANSLATION.finditer(change.text(path)))
+    return list(dict.fromkeys(keys))[:_SAMPLED_KEYS]
+
+
 def _reads_from_catalogs(change: Change, file: FileChange) -> bool:
-    """Whether a file takes its texts from the catalogs. If none of its older keys is in one, it does not."""
-    older = [key for key, _ in requested_keys(file.old, range(1, len(file.old.lines) + 1))][:5]
-    return not older or any(catalog_entry(change, key) for key in older)
+    """Whether most older keys are in a catalog. If not, the file has texts that cf does not know how to read."""
+    older = _older_keys(change, file)
+    return 2 * sum(bool(catalog_entry(change, key)) for key in older) >= len(older)
 
 
 def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
     """Whether a file declares the key, though its name or its layout is not that of a language file."""
-    declared = re.compile(rf"""^\W*{re.escape(key)}["']?\s*[:=]|^msgid "{re.escape(key)}"$""", re.MULTILINE)
+    declared = re.compile(
+        rf"""^\W*{re.escape(key)}["']?\s*[:=]|^"?{re.escape(key)}"?[,;\t].|^msgid "{re.escape(key)}"$""",
+        re.MULTILINE,
+    )
     holders = sorted(change.holders(key))
     nested = filter(KEY_FILE.search, holders)
     return any(change.occurrences(declared, holders)) or any(
@@ -141,6 +158,12 @@ def _has_the_same_value(file: FileChange, old_line: int, new_line: int) -> bool:
     return is_alone or old == new
 
 
+def _has_gained_contexts(change: Change, key: str, added_keys: Iterable[str]) -> bool:
+    """Whether `title` gave way to keys such as `title_draft`, between which i18next chooses by a call's `context`."""
+    is_split = any(added.startswith(f"{key}_") for added in added_keys)
+    return is_split and all(re.search(r"\bcontext\b", change.text(use.path)) for use in _uses(change, key))
+
+
 def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
     """Findings for the keys that a catalog or a file of settings lost, and that are still used."""
     old, new = (declared_keys(side.path, "\n".join(side.lines)) for side in (file.old, file.new))
@@ -152,6 +175,8 @@ def _removed_from_data(change: Change, file: FileChange) -> Iterator[Finding]:
     for key in sorted(key for key in old.keys() - new.keys() if "." in key or is_compound(key)):
         if " " in key and key in file.old.lines[old[key] - 1]:
             continue  # A whole key that is a sentence is shown as it stands.
+        if _has_gained_contexts(change, key, added.values()):
+            continue
         successor = added.get(new_line_of[old[key]]) if old[key] in new_line_of else None
         if successor and not _has_the_same_value(file, old[key], new[successor]):
             successor = None
