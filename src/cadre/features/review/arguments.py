@@ -18,7 +18,7 @@ _SELF_PARAMETERS = {
     "csharp": r"this\b",
 }
 _VARIADIC = lazy_pattern(r"^\*(?!\*)\w|\.\.\.|^vararg \w|^params \S+ \w")
-_HAS_DEFAULT = lazy_pattern(r"(?<![=!<>])=(?![=>])|^(\w+ )*[\w$]+\?")
+_HAS_DEFAULT = lazy_pattern(r"(?<![=!<>])=(?![=>])|^(@?\w+ )*[\w$]+\?")
 _KEYWORD_ARGUMENT = {"python": "=(?!=)", "kotlin": r"\s*=(?!=)"} | dict.fromkeys(
     ("ruby", "php", "csharp", "swift"), ":(?!:)"
 )

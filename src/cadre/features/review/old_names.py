@@ -51,6 +51,10 @@ def _is_only_a_value(change: Change, mention: Mention, removal: Removal) -> bool
     # The strings in Go's templates are not told apart from their code.
     is_in_a_template = removal.file.language == "go" and mention.location.path.endswith(".html")
     is_in_source = mention.context is Context.STRING and change.role(mention.location.path) is Role.SOURCE
+    # The value of a field, as in `Kind: "Issuer"`, looks nothing up.
+    is_given_to_a_field = mention.context is Context.STRING and re.search(r"^\s+\w+: +.$", line[:start])
+    if is_given_to_a_field and is_a_whole_string and removal.file.language in ("go", "rust"):
+        return True
     return (is_in_source or is_in_a_template) and is_a_whole_string and not is_looked_up
 
 
@@ -157,13 +161,22 @@ def _files_that_know_the_owner(change: Change, removal: Removal) -> set[str]:
 
 
 def _belongs_to_its_file(change: Change, removal: Removal) -> bool:
-    """Whether a variable, or a function with a short name, belonged to its own module, component or script."""
+    """Whether a variable, or another definition with a short name, was private to its module, component or script."""
     language, definition = removal.file.language, removal.definition
     if removal.owner:
         return False
+    if language == "go" and not (definition.exported or removal.has_a_long_name):
+        return True
     if definition.kind is Kind.VARIABLE:
         return not definition.exported or is_embedding(language) or family(language) == "shell"
     return needs_an_object(change, removal) and not removal.has_a_long_name
+
+
+def _files_that_saw_it(change: Change, removal: Removal, paths: list[str]) -> set[str]:
+    """The files that could use a private definition: in Go those of its folder, and elsewhere its importers."""
+    if removal.file.language == "go":
+        return {path for path in paths if dirname(path) == dirname(removal.file.old.path)}
+    return {removal.file.path, *change.importers(removal.file.old.path)}
 
 
 def _may_speak_of_another_file(change: Change, mention: Mention) -> bool:
@@ -204,7 +217,7 @@ def remaining_mentions(change: Change, removal: Removal, has_broken_uses: bool) 
         if lives_on(change, removal, mentions, has_broken_uses):
             return places
         if _belongs_to_its_file(change, removal):
-            users = {removal.file.path, *change.importers(removal.file.old.path)}
+            users = _files_that_saw_it(change, removal, paths)
             mentions = [
                 mention
                 for mention in mentions

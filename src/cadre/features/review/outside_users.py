@@ -1,13 +1,13 @@
 """Judges whether something may be used by code that cf has not read: a framework, another project or an unread file."""
 
 import re
-from collections.abc import Collection, Iterator
-from pathlib import PurePosixPath
+from collections.abc import Collection
 from posixpath import basename, dirname, join
 
 from cadre.base.model import Kind, Role, Skip
 from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
+from cadre.features.review.packages import folders_above, nearest_manifest
 from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES, is_searched_unread
 from cadre.git import worktree
 from cadre.graph.code_file import OWNER_KINDS
@@ -48,17 +48,6 @@ _FIELDS_OF_A_LIBRARY = ("exports", "files", "module", "types", "typings")
 _NOT_TO_BE_READ = (Skip.EXCLUDED, Skip.UNCOMMITTED, Skip.MISSING_BLOB, Skip.UNREADABLE)
 
 
-def _folders_above(path: str) -> Iterator[str]:
-    """The folders that hold a path, the innermost first. The root is the empty string."""
-    return ("" if str(folder) == "." else str(folder) for folder in PurePosixPath(path).parents)
-
-
-def _nearest(change: Change, path: str, manifest: str) -> str:
-    """The path of the closest manifest of that name above a file. Empty if there is none."""
-    candidates = (join(folder, manifest) for folder in _folders_above(path))
-    return next(filter(change.view.files.__contains__, candidates), "")
-
-
 def _is_go_for_its_own_module(change: Change, path: str) -> bool:
     """Whether a file of Go is internal, or belongs to a module that is a program and offers no package at its root."""
 
@@ -67,7 +56,7 @@ def _is_go_for_its_own_module(change: Change, path: str) -> bool:
 
     if "/internal/" in f"/{path}" or is_main(path):
         return True
-    root = dirname(_nearest(change, path, "go.mod"))
+    root = dirname(nearest_manifest(change, path, "go.mod"))
     sources = [other for other, info in change.view.files.items() if info.language == "go"]
     sources = [other for other in sources if change.role(other) is Role.SOURCE]
     at_root = [other for other in sources if dirname(other) == root]
@@ -77,7 +66,7 @@ def _is_go_for_its_own_module(change: Change, path: str) -> bool:
 
 def _may_be_offered_by_its_package(change: Change, path: str) -> bool:
     """Whether the `package.json` above a file is that of a library, whose entries may pass on all of the file."""
-    if not (manifest_path := _nearest(change, path, "package.json")):
+    if not (manifest_path := nearest_manifest(change, path, "package.json")):
         return True
     manifest = read_manifest(manifest_path, change.text(manifest_path))
     entries = " ".join(strings([manifest.get(field) for field in _FIELDS_OF_A_LIBRARY]))
@@ -92,9 +81,9 @@ def _may_be_offered_by_its_package(change: Change, path: str) -> bool:
 
 def _is_in_an_application(change: Change, path: str) -> bool:
     """Whether a folder above a file has what it takes to be deployed or installed as a command, and is no gem."""
-    folders = set(_folders_above(path))
+    folders = set(folders_above(path))
     beside = [other for other in change.view.files if dirname(other) in folders]
-    project = _nearest(change, path, "pyproject.toml") if path.endswith(".py") else ""
+    project = nearest_manifest(change, path, "pyproject.toml") if path.endswith(".py") else ""
     is_a_command = project and re.search(r"(?m)^\[(project|tool\.poetry)\.scripts\]", change.text(project))
     is_a_gem = any(other.endswith(".gemspec") for other in beside)
     return bool(is_a_command) or (any(map(_OF_AN_APPLICATION.search, beside)) and not is_a_gem)

@@ -16,6 +16,7 @@ from cadre.features.review.equal_lines import (
     normalized,
 )
 from cadre.features.review.finding import Location
+from cadre.features.review.packages import MANIFESTS, package_of
 from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.diffs.definitions import ChangeKind
@@ -24,7 +25,6 @@ from cadre.graph.symbols import Symbol
 SIMILAR = 0.5
 _VALUE = re.compile(r"""-?\b\d[\d._]*|"[^"{]*"|'[^'{]*'|\b(?i:true|false)\b""")
 _VERSION = re.compile(r"\d\.\d")
-_MANIFESTS = ("go.mod", "package.json", "Cargo.toml", "pyproject.toml", "composer.json", "manifest.json")
 _COMPARED_CHARACTERS = 400
 _MANY_FILES = 4
 _MANY_PLACES = 3
@@ -68,23 +68,15 @@ def _redeclared_names(change: Change) -> set[str]:
     }
 
 
-def _package_of(change: Change, path: str) -> str:
-    """The nearest folder above a file that has a manifest."""
-    folder = dirname(path)
-    while folder and not any(f"{folder}/{name}" in change.view.files for name in _MANIFESTS):
-        folder = dirname(folder)
-    return folder
-
-
 def _uses_what_was_redeclared(change: Change, edit: RepeatedEdit, place: Location) -> bool:
     """Whether the line names a type or function that the change removed or gave another signature.
 
     That does not count if an unchanged file of the line's own package defines the same name.
     """
-    package = _package_of(change, place.path)
+    package = package_of(change, place.path)
     names = change.once(_redeclared_names).intersection(WORD.findall(edit.old))
     unchanged = (set(change.graph.modules.definers(name)) - change.by_path.keys() for name in names)
-    return any(all(_package_of(change, path) != package for path in paths) for paths in unchanged)
+    return any(all(package_of(change, path) != package for path in paths) for paths in unchanged)
 
 
 def is_a_sibling_method(change: Change, edit: RepeatedEdit, place: Location) -> bool:
@@ -164,7 +156,7 @@ def is_missed_beside_one_file(change: Change, edit: RepeatedEdit, place: Locatio
 
 def is_a_version_of_its_own(change: Change, edit: RepeatedEdit, place: Location) -> bool:
     """Each package has its own version, and its own tool to update those that it depends on."""
-    is_a_manifest = basename(place.path) in _MANIFESTS or change.role(place.path) is Role.DATA
+    is_a_manifest = basename(place.path) in MANIFESTS or change.role(place.path) is Role.DATA
     return is_a_manifest and bool(_VERSION.search(edit.old))
 
 

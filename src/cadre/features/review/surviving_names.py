@@ -4,6 +4,7 @@ A base class, a mixin, a macro or a library may supply it, or it may now be decl
 """
 
 import re
+from posixpath import splitext
 
 from cadre.base.model import Definition, Kind, Skip
 from cadre.base.text.patterns import lazy_pattern
@@ -35,11 +36,6 @@ _DECLARED_IN_PASSING = {
     "svelte": r"\$: *NAME *=|\{(@const|#snippet) NAME\b|\{#each .* as NAME\b|generics=.*\bNAME\b",
     "vue": r"""\bNAME: \{\s*(type:|get\b)|v-for="[^"]*\bNAME\b[^"]* (in|of) |(v-slot|#)[\w:.-]*="[^"]*\bNAME\b""",
 }
-# A statement that exports a library's definition under the name.
-_EXPORTED_FROM_A_LIBRARY = (
-    r"""\bexport (type )?\{[^{}]*\bNAME\b[^{}]*\} from ["'][^.]"""
-    r"""|\bNAME\b[^{}]*\} from ["'][^.](?s:.*)\bexport (type )?\{[^{}]*\bNAME\b"""
-)
 _PATCHES = lazy_pattern(r"(^|/)(initializers|(\w+_|monkey)?patch(es)?(_\w+)?|\w+_ext(ensions?)?)[/.]")
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|(?<!pub\()\bsuper\b(?!::|(\([^()]*\))?\.)"
@@ -353,6 +349,27 @@ def _has_moved_into_unread_code(change: Change, removal: Removal) -> bool:
     return worktree.any_has_a_word(change.workspace.repo, written, [removal.name])
 
 
+def _is_passed_on_from_unread_code(change: Change, removal: Removal) -> bool:
+    """Whether a module still exports the name, and takes it from a library or from a file that the build writes."""
+    file = change.graph.file(removal.file.path)
+    exported = rf"\bexport (type )?\{{[^{{}}]*\b{re.escape(removal.name)}\b"
+    return bool(re.search(exported, removal.file.new.plain)) and any(
+        not change.graph.modules.resolve(file.path, binding)
+        for binding in file.bindings.get(removal.name, ())
+    )
+
+
+def _has_changed_its_language(change: Change, removal: Removal) -> bool:
+    """Whether a deleted `cart.js` was written anew as `cart.ts` or the like, and the new file has the name."""
+    stem, word = splitext(removal.file.path)[0], whole_word(removal.name)
+    return removal.file.status == "deleted" and any(
+        file.status == "added"
+        and splitext(file.path)[0] == stem
+        and any(map(word.search, file.new.code_lines))
+        for file in change.files
+    )
+
+
 def has_become_a_dependency(change: Change, file: FileChange) -> bool:
     """Whether a deleted file stood in a folder whose name the change gave to a dependency with a version."""
     folders = "|".join(map(re.escape, file.old.path.split("/")[:-1]))
@@ -387,9 +404,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
             ".html"
         ):
             return True
-        if re.search(
-            _EXPORTED_FROM_A_LIBRARY.replace("NAME", re.escape(removal.name)), removal.file.new.plain
-        ):
+        if _is_passed_on_from_unread_code(change, removal) or _has_changed_its_language(change, removal):
             return True
         is_imported = file.family == "rust" and removal.name in file.bindings
         is_declared_at_top_level = any(row.first < 0 for row in file.table.declarations(removal.name))

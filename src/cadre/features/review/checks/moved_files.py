@@ -16,6 +16,7 @@ from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding, Location
 from cadre.features.review.historical_files import is_written_again
 from cadre.features.review.named_by_path import uses_by_derived_name
+from cadre.features.review.packages import are_in_separate_packages, package_of
 from cadre.features.review.surviving_names import has_become_a_dependency
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
@@ -133,6 +134,15 @@ class _PathMentions:
         is_indexed = path in self._by_basename.get(name, ())
         return is_indexed or ("." in name and os.path.lexists(root / paths.to_os(path)))
 
+    def _is_too_short_to_mean(self, mention: Mention, old: str, tail: str, is_folder: bool) -> bool:
+        """Whether the end of a path may as well be a file of the mention's own package, or an address."""
+        change, path = self._change, mention.location.path
+        if is_folder and mention.context is Context.STRING and change.role(path) is Role.SOURCE:
+            return bool(re.search(rf"""["'`]/?{re.escape(tail)}""", mention.match.string))
+        is_within_its_package = len(tail) < len(old) - len(package_of(change, old))
+        is_particular = is_compound(basename(old).rpartition(".")[0])
+        return is_within_its_package and not is_particular and are_in_separate_packages(change, path, old)
+
     def _refers_to(self, mention: Mention, old: str, is_folder: bool) -> bool:
         """Whether the path that ends in the mentioned name means the old path, and no path that still exists."""
         line, name = mention.match.string, mention.match[0]
@@ -150,6 +160,8 @@ class _PathMentions:
             return False  # This is the address of a page, which `named_by_path.py` judges.
         namesakes = self._by_basename.get(name, ())
         if self.exists(as_relative) or any(f"/{path}".endswith(f"/{tail}") for path in namesakes):
+            return False
+        if as_relative != old != tail and self._is_too_short_to_mean(mention, old, tail, is_folder):
             return False
         if "/" not in written:
             # A manual gives such a name for the reader's own project.

@@ -23,6 +23,7 @@ from cadre.features.review.historical_files import is_written_again
 from cadre.features.review.interfaces import unmatched_members
 from cadre.features.review.located_mentions import located_mentions
 from cadre.features.review.old_names import remaining_mentions
+from cadre.features.review.packages import takes_a_published_crate
 from cadre.features.review.removals import Removal, removals_in
 from cadre.features.review.successors import is_surely_a_rename
 from cadre.features.review.surviving_names import may_still_exist, new_path_of
@@ -135,6 +136,7 @@ def left_behind(change: Change, removal: Removal) -> list[Location]:
     places = [place for place in places if change.line(place).rstrip() != f"package {removal.name}"]
     places = [place for place in places if not _has_another_source(change, place, removal)]
     places = [place for place in places if not _is_out_of_reach(change, place, removal)]
+    places = [place for place in places if not takes_a_published_crate(change, place.path, removal.file.path)]
     if removal.definition.kind not in OWNER_KINDS:
         places = [place for place in places if not _names_a_module(change, place, removal.name)]
     return change.in_order(

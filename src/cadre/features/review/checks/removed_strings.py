@@ -11,6 +11,7 @@ from cadre.base.text.terms import words_of
 from cadre.features.review.change import Change, Context, Mention, is_compound
 from cadre.features.review.finding import LEFT_BEHIND, Finding
 from cadre.features.review.named_by_string import FLAG, GO_FILES, KINDS, QUOTE, VARIABLE, NamedByString
+from cadre.graph.code_file import CALLABLE_KINDS
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.syntax.keys import keys_of
 from cadre.syntax.languages import is_code
@@ -26,6 +27,7 @@ _READ_BY_OTHER_PROGRAMS = lazy_pattern(
     r"|PYTHON|PG[A-Z]|(POSTGRES|MYSQL|MARIADB)_(DB|DATABASE|USER|(ROOT_)?PASSWORD)$"
     r"|SECRET_KEY_BASE$|\w+_PROXY$|(FORCE|NO)_COLOR$|CLICOLOR"
 )
+_SETTINGS_OF_A_TEST_RUNNER = lazy_pattern(r"(^|/)(cypress|jest|playwright|vitest)\.([\w.]+\.)?config\.")
 _OPENS_A_TABLE = lazy_pattern(r"(?i)\s*(model \w+ \{|create[ _]table\b)")
 _BEGINNING = r"""["'`]([\w.-]+[_.-])(?:[$#]?\{|%s|["'] ?\+)"""
 # A flag that follows one of these commands is that command's own.
@@ -43,6 +45,8 @@ def _may_declare(kind: NamedByString, file: FileChange) -> bool:
             bool(re.search(kind.files, file.old.path) and re.search(kind.marker, file.old.plain))
             and not is_a_sample
         )
+    if _SETTINGS_OF_A_TEST_RUNNER.search(file.path):
+        return False  # The tests themselves may read what their runner no longer does.
     has_embedded_ruby = file.role is Role.CONFIG and "<%=" in file.old.plain
     return (file.role is Role.SOURCE and is_code(file.language)) or has_embedded_ruby
 
@@ -149,9 +153,17 @@ def _may_be_derived(change: Change, name: str) -> bool:
     )
 
 
+def _is_now_computed(change: Change, column: str) -> bool:
+    """Whether a method has the name of a column, so that code gets the value without the column."""
+    namesakes = change.view.named([column, f"{column}?"])
+    return any(own.kind in CALLABLE_KINDS and change.role(path) is Role.SOURCE for path, own in namesakes)
+
+
 def _is_still_declared(change: Change, kind: NamedByString, name: str, mentions: list[Mention]) -> bool:
     """Whether the project still declares or reads the name somewhere, perhaps in another way."""
     if kind.noun in (FLAG, VARIABLE) and _may_be_derived(change, name):
+        return True
+    if kind.noun == "The column" and _is_now_computed(change, name):
         return True
     if kind.files and kind.noun != FLAG:
         # A query can give the name to a value that it computes, and a struct of Go to a field of its API.

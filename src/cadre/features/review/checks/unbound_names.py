@@ -46,7 +46,8 @@ def _must_be_declared(change: Change, file: CodeFile, token: int) -> bool:
         return not (is_in_an_attribute or is_a_method or is_a_label) and "include!(" not in change.text(
             file.path
         )
-    return not line.startswith("package ")
+    # Java finds the member of an enum after `case` without an import.
+    return not line.startswith("package ") and not (file.language == "java" and line.startswith("case "))
 
 
 def _is_bound(file: CodeFile, token: int) -> bool:
