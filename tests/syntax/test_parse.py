@@ -199,6 +199,12 @@ def test_a_conditional_in_csharp_may_choose_a_signature():
     ]
 
 
+def test_an_attribute_of_jsx_may_be_a_keyword():
+    text = 'function A() {\n  return <label class="a" for={id}>Don\'t</label>;\n}\n\nfunction B() {}\n'
+    assert syntax_errors("a.jsx", text) == ()
+    assert [(each.name, each.end) for each in parse("a.jsx", text).definitions] == [("A", 3), ("B", 5)]
+
+
 def test_kotlin_that_the_grammar_misreads():
     text = (
         "@Target(TYPE) annotation class Tag\n\nclass Reader {\n  class Options\n  private constructor(\n"

@@ -66,6 +66,8 @@ _KOTLIN_WRAPPED = (
     # Newer than the grammar: context parameters, `$$"…"`, and the guard of a `when` branch.
     r'|\bcontext\([^()\n]{0,200}\)(?=\s{1,40}(?:\w+ )*(?:fun|va[lr]) )|\${2,9}(?=")|(?<=\w) if [^\n{}]{1,200}?(?= ->)'
 )
+# Preact and Solid write `<label class="wide" for="name">`.
+_KEYWORD_AS_AN_ATTRIBUTE = r"""(?<=\s)(?:class|default|for|if|in)(?==["'{])"""
 # The space before a generic call signature, where the member before it has no semicolon.
 _TYPESCRIPT_OVERLOAD = r"(?<=\n ) (?=<[\sA-Z])"
 
@@ -95,6 +97,8 @@ LANGUAGES = {
             "javascript",
             "ecmascript javascript jsx",
             interpreters="node nodejs",
+            misread=_KEYWORD_AS_AN_ATTRIBUTE,
+            filler="x",
         ),
         _ecmascript(
             "typescript",

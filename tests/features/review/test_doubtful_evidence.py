@@ -330,6 +330,26 @@ def test_a_small_edit_of_a_long_function_breaks_a_record_only_where_the_record_s
     ]
 
 
+@pytest.mark.parametrize(("is_kept_in_a_helper", "is_certain"), [(True, False), (False, True)])
+def test_a_record_is_broken_by_a_word_that_goes_and_not_by_one_that_moves(
+    project, is_kept_in_a_helper, is_certain
+):
+    steps = "".join(f"    step_{number}(secret)\n" for number in range(10))
+    body = f"{steps}    return bcrypt(secret)\n"
+    record = "# 1. Hashes\n\n## Status\n\nAccepted\n\n## Decision\n\n`hash_secret` uses bcrypt.\n"
+    before = {"hashes.py": f"def hash_secret(secret):\n{body}", "docs/adr/0001-hashes.md": record}
+    helper = f"\n\ndef digest(secret):\n{body}" * is_kept_in_a_helper
+    after = {
+        "hashes.py": f"def hash_secret(secret):\n    return digest(secret)\n{helper}".replace(
+            "step_", "stage_"
+        )
+    }
+    findings = review(project, before, after).data["findings"]
+    assert [finding["certain"] for finding in findings if finding["kind"] == "decision changed"] == [
+        is_certain
+    ]
+
+
 def test_a_record_is_not_broken_by_a_fixture_a_lock_file_or_one_entry_of_a_list(project):
     record = "# 1. Use uv\n\n## Status\n\nAccepted\n\n## Context\n\nSlow.\n\n## Decision\n\n"
     record += (

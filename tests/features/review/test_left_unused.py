@@ -76,7 +76,30 @@ CASES = {
         "round_price", ["shop/money.py:1"], {"pyproject.toml": '[project.scripts]\nshop = "shop:main"\n'}
     ),
     "a public function of what may be a library": python_helper("round_price"),
-    "a function that a doc names": python_helper("_round_price", (), {"README.md": "Use `_round_price`.\n"}),
+    "a function that only a doc and a comment name": python_helper(
+        "_round_price",
+        ["shop/money.py:1"],
+        {"PLAN.md": "Add `_round_price`.\n", "tax.py": "# See _round_price.\n"},
+    ),
+    "a function whose other call is commented out": python_helper(
+        "_round_price", (), {"tax.py": "# net = money._round_price(gross)\n"}
+    ),
+    "a function with a namesake that is used": python_helper(
+        "_round_price", ["shop/money.py:1"], {"tax.py": "def _round_price():\n    pass\n\n\n_round_price()\n"}
+    ),
+    "an export that an index file only passes on": dropped_export(
+        _PRIVATE_PACKAGE | {"src/index.ts": "export { roundPrice } from './money';\n"}, ["src/money.ts:2"]
+    ),
+    "an export that an index file passes on under another name": dropped_export(
+        _PRIVATE_PACKAGE | {"src/index.ts": "export { roundPrice as round } from './money';\n"}
+    ),
+    "an export that is unpacked from a module of unknown name": dropped_export(
+        _PRIVATE_PACKAGE | {"src/lazy.ts": "const { roundPrice } = await load(name);\nroundPrice(1);\n"}
+    ),
+    "a variable that its own file still uses": Case(
+        {"a.ts": "import { send } from 'web';\nconst rate = 2;\nsend(rate);\n\n\nsend(-rate);\n"},
+        {"a.ts": Replace("send(-rate);\n", "")},
+    ),
     "a function that a setting spells otherwise": python_helper(
         "_round_price", (), {"jobs.yml": "step: round-price\n"}
     ),

@@ -167,12 +167,16 @@ class Change:
     def importers(self, *paths: str) -> set[str]:
         return {importer for importer, _ in self.view.edges_to(paths)}
 
-    def occurrences(self, pattern: re.Pattern[str], paths: Iterable[str]) -> Iterator[Mention]:
+    def occurrences(
+        self, pattern: re.Pattern[str], paths: Iterable[str], in_long_lines_too: bool = False
+    ) -> Iterator[Mention]:
         for path in paths:
             if not pattern.search(self.text(path)):
                 continue
             for number, line in enumerate(self.lines(path), 1):
-                for match in pattern.finditer(line) if len(line) <= _LONGEST_LINE else ():
+                for match in (
+                    pattern.finditer(line) if in_long_lines_too or len(line) <= _LONGEST_LINE else ()
+                ):
                     location = Location(path, number)
                     yield Mention(location, self.context(location, match.start()), match)
 
@@ -203,13 +207,17 @@ class Change:
             intent.tells_of_the_past(remark)
             or _KEPT_FOR_OLD_USERS.search(" ".join(filter(_STARTS_A_COMMENT.match, above)))
             or _NAMES_A_PREDECESSOR.search(mention.match.string[: mention.match.start()])
-            or _COMMENTED_OUT_CODE.fullmatch(mention.match.string)
+            or is_commented_out_code(mention.match.string)
         )
 
     def in_order(self, locations: Iterable[Location]) -> list[Location]:
         """Sorts locations and drops repeats. Source comes first, then settings, tests and docs."""
         order = {Role.SOURCE: 0, Role.CONFIG: 1, Role.TEST: 2}
         return sorted(set(locations), key=lambda place: (order.get(self.role(place.path), 3), place))
+
+
+def is_commented_out_code(line: str) -> bool:
+    return bool(_COMMENTED_OUT_CODE.fullmatch(line))
 
 
 def is_compound(name: str) -> bool:

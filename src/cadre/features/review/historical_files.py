@@ -26,7 +26,7 @@ _HISTORICAL_PATH = lazy_pattern(
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)(specs|features)/\d{3}- | (^|/)specs/(spec-)?\d+[a-z]?-[^/]*\.md$
     | (^|/)(v|version-)\d+\.\d[\w.]*/
-    | (implementation|review|audit|analysis|report|plan|handoff|summary|todo)s?\.md$
+    | (implementation|review|audit|analysis|report|plan|handoff|summary|todo|ledger|learn(t|ed|ing)|lesson)s?\.md$
     | (^|/)upgrad(e|es|ing)([_-][^/]*)?\.mdx?$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | (snapshot|report)\.json$
     | (^|/)testdata/(snapshots/|.*\.(txt|golden)$)

@@ -17,7 +17,7 @@ _TELLS_A_LINTER = lazy_pattern(
 _TELLS_A_LINTER_OF_THE_FILE = lazy_pattern(
     r"(?m)^(# (flake8|ruff): ?noqa|# pylint: disable=.*unused|/\* eslint-disable( \*/|.*unused)|// @ts-nocheck)"
 )
-_HOLDS_SAMPLES = lazy_pattern(
+HOLDS_SAMPLES = lazy_pattern(
     r"(?i)(^|/)_*(dist|docs?_src|fixtures?|snippets?|stubs|templates?|test_?data)_*/|\.(d\.ts|pyi|ipynb|blade\.php)$"
 )
 
@@ -31,7 +31,7 @@ def files_to_tidy(change: Change, families: Collection[str]) -> Iterator[FileCha
             and family(file.language) in families
             and file.role in (Role.SOURCE, Role.TEST, Role.CONFIG)
             and change.is_kept_current(file.path)
-            and not (PATH_OF_GENERATED_CODE.search(file.path) or _HOLDS_SAMPLES.search(file.path))
+            and not (PATH_OF_GENERATED_CODE.search(file.path) or HOLDS_SAMPLES.search(file.path))
             and not _TELLS_A_LINTER_OF_THE_FILE.search(file.new.plain)
         ):
             yield file

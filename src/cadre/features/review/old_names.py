@@ -21,7 +21,9 @@ from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS
 from cadre.syntax.languages import STYLESHEETS, family, is_embedding
 from cadre.syntax.scoping import is_distinctive
 
-_FILE_EXTENSION = lazy_pattern(r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css|json|md|toml|ya?ml)\b")
+_FILE_EXTENSION = lazy_pattern(
+    r"\.(vue|svelte|[jt]sx?|py|rb|go|rs|html|css|json|md|toml|ya?ml|png|jpe?g|svg)\b"
+)
 _TESTING = lazy_pattern(
     r"(?i)test|spec|mock|fake|fixture|assert|helper|agents\.md|claude\.md|contributing|rules/"
 )
@@ -175,7 +177,9 @@ def _belongs_to_its_file(change: Change, removal: Removal) -> bool:
 def _files_that_saw_it(change: Change, removal: Removal, paths: list[str]) -> set[str]:
     """The files that could use a private definition: in Go those of its folder, and elsewhere its importers."""
     if removal.file.language == "go":
-        return {path for path in paths if dirname(path) == dirname(removal.file.old.path)}
+        return {
+            path for path in paths if path.endswith(".go") and dirname(path) == dirname(removal.file.old.path)
+        }
     return {removal.file.path, *change.importers(removal.file.old.path)}
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _SECONDS_FOR_A_PATTERN = 2.0
 _FEW_ANCHORS = 4
-_LINES_OF_A_LONG_DEFINITION = 15
+_LINES_OF_A_LONG_DEFINITION = 8
 
 
 class _Touch(NamedTuple):
@@ -128,19 +128,27 @@ def missing_companions(change: Change) -> Iterator[Finding]:
                 yield Finding(BROKEN_RULE, message + quoted(checked.decision), _places(touches))
 
 
-def _is_beside_the_point(touch: _Touch, decision: Decision) -> bool:
-    """Whether an edit keeps most of a long definition, and takes out no name or number that the decision gives."""
+def _is_beside_the_point(change: Change, touch: _Touch, decision: Decision) -> bool:
+    """Whether the edit of a long definition takes out nothing that the decision gives. Code that only moves stays."""
     file = touch.file
     old = next(
         (own for own in file.old.parsed.definitions if own.qualified == touch.anchor.anchor.symbol), None
     )
     if old is None or old.end - old.line < _LINES_OF_A_LONG_DEFINITION:
         return False
-    removed = [file.old.lines[number - 1] for number in file.removed if old.line <= number <= old.end]
-    added = (file.new.lines[number - 1] for number in touch.added_lines)
+    removed = (file.old.lines[number - 1] for number in file.removed if old.line <= number <= old.end)
+    added = (
+        other.new.lines[number - 1]
+        for other in change.files
+        if other.role is file.role
+        for number in other.added
+    )
     lost = set(WORD.findall(" ".join(removed))) - set(WORD.findall(" ".join(added)))
-    given = WORD.findall(" ".join(re.findall(r"`[^`\n]+`|\b\d+\b", decision.rationale)))
-    return 2 * len(removed) < old.end - old.line and lost.isdisjoint(given)
+    given_as_code = WORD.findall(" ".join(re.findall(r"`[^`\n]+`|\b\d+\b", decision.rationale)))
+    # A plain word of the record counts only if the whole file has lost it, as `bcrypt` can be lost and `user` is not.
+    gone = {word.lower() for word in lost.difference(WORD.findall(file.new.plain))}
+    given_in_words = WORD.findall(f"{decision.title} {decision.rationale}".lower())
+    return lost.isdisjoint(given_as_code) and gone.isdisjoint(given_in_words)
 
 
 def _may_leave_it_intact(touch: _Touch) -> bool:
@@ -188,7 +196,7 @@ def changed_decisions(change: Change) -> Iterator[Finding]:
             is_loose = "proposed" in decision.tags or len(decision.anchors) > _FEW_ANCHORS
             is_intact = all(
                 _may_leave_it_intact(touch)
-                or (touch.anchor.state == CHANGED and _is_beside_the_point(touch, decision))
+                or (touch.anchor.state == CHANGED and _is_beside_the_point(change, touch, decision))
                 for touch in stale
             )
             is_hint = is_implied and (is_loose or is_intact)

@@ -62,6 +62,9 @@ _FOR_DEVELOPMENT = lazy_pattern(
 _HOLDS_SAMPLES = lazy_pattern(
     r"(?i)(^|[/.])((api-?)?docs?/|(demo|examples?|playground|samples?|seeds?)([/.]|$))"
 )
+_SERVES_TESTS = lazy_pattern(
+    r"(?i)(?<![a-z])(e2e|(smoke|vi|load)?test(s|ing)?|jest|cypress|playwright)(?![a-z])"
+)
 _CALLED_HARMLESS = lazy_pattern(
     r"(?i)(?:^|\s)(#|//|/?\*) .*\b(dummy|example|fake|not a secret|placeholder|safe to commit|is (a )?public)\b"
 )
@@ -78,7 +81,7 @@ _ADDRESS_FOR_REPORTS = lazy_pattern(r"@[\w.]*sentry\.[\w.-]+/")
 _LABEL_OF_AN_IDENTIFIER = lazy_pattern(r"(?i)((client|tenant)_?id|hashed_secret)\W*$")
 _SHORT_WORDS_WITH_HYPHENS = lazy_pattern(r"[a-z]{2,8}-[a-z]{2,8}(-[a-z\d]{1,8})+")
 # Firebase's key for clients is built into every copy of an app.
-_SETTINGS_OF_FIREBASE = lazy_pattern(r"\.firebaseapp\.com|messagingSenderId|mobilesdk_app_id|GCM_SENDER_ID")
+_SETTINGS_OF_FIREBASE = lazy_pattern(r"(?i)firebase|messaging_?sender_?id|mobilesdk_app_id|gcm_sender_id")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _SHORTEST_SECRET = 7
 _LONGEST_OPTIONS = 8
@@ -130,13 +133,14 @@ def _is_already_committed(change: Change, value: str) -> bool:
 
 
 def _uncommitted_secrets(change: Change) -> list[str]:
-    """The values of files such as `.env` that the changed files have too, unless such a file commits them."""
+    """The values of files such as `.env` that the changed files have too, unless they were committed before."""
     values = _hard_to_guess(change.workspace.secret_file_values)
     values = [value for value in values if any(value in file.new.plain for file in change.diff.files)]
     files = change.workspace.index.files.values() if values else ()
     tracked = [info.path for info in files if info.skip == Skip.SECRET and info.path not in change.by_path]
     committed = [lineage.content_at(change.workspace.repo, "HEAD", path) for path in tracked]
-    return [value for value in values if not any(value.encode() in content for content in committed)]
+    values = [value for value in values if not any(value.encode() in content for content in committed)]
+    return [value for value in values if not any(value in file.old.plain for file in change.diff.files)]
 
 
 def _is_a_leak(file: FileChange, number: int, line: str, known_secrets: Collection[str]) -> bool:
@@ -153,7 +157,11 @@ def _is_a_leak(file: FileChange, number: int, line: str, known_secrets: Collecti
     if is_a_key or any(value in line for value in known_secrets):
         return True
     with_line_above = " ".join(file.new.lines[max(number - 2, 0) : number])
-    is_a_sample = _HOLDS_SAMPLES.search(file.path) or _CALLED_HARMLESS.search(with_line_above)
+    is_a_sample = (
+        _HOLDS_SAMPLES.search(file.path)
+        or _SERVES_TESTS.search(file.path)
+        or _CALLED_HARMLESS.search(with_line_above)
+    )
     # The key for a site's search is sent to every browser.
     is_for_search = "algolia" in " ".join(file.new.lines[max(number - _LONGEST_OPTIONS, 0) : number]).lower()
     is_published = is_a_sample or (is_for_search and "apiKey" in line)
@@ -205,14 +213,24 @@ def _secrets(
         yield Finding(_POSSIBLE_SECRET, "Possible secret.", places, is_a_leak)
 
 
-def _debuggers_and_focused_tests(file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
+def _keeps_its_dbg_calls(change: Change, file: FileChange, number: int) -> bool:
+    """Whether a file of Rust had `dbg!` before. In a test, where it shows a value on failure, any file counts."""
+    if file.language != "rust":
+        return False
+    is_in_a_test = file.role is Role.TEST or change.is_in_a_test(Location(file.path, number))
+    others = change.holders("dbg") - change.by_path.keys() if is_in_a_test else ()
+    return any("dbg!(" in text for text in chain([file.old.plain], map(change.text, others)))
+
+
+def _debuggers_and_focused_tests(
+    change: Change, file: FileChange, new_lines: Sequence[int]
+) -> Iterator[Finding]:
     debugger = _DEBUGGERS.get(family(file.language))
     focus = _FOCUS.get(family(file.language)) if file.role is Role.TEST else None
     for number in file.new.code_line_numbers(new_lines):
         code = file.new.code_lines[number - 1]
         if debugger and re.search(debugger, code):
-            # Some projects keep `dbg!` in their tests, to show a value when a test fails.
-            is_a_habit = file.language == "rust" and "dbg!(" in file.old.plain
+            is_a_habit = _keeps_its_dbg_calls(change, file, number)
             yield quoting_finding(DEBUG_STATEMENT, file, [number])._replace(certain=not is_a_habit)
         elif focus and re.search(focus, code):
             yield quoting_finding("focused test, which skips the others", file, [number])
@@ -283,7 +301,7 @@ def slips(change: Change) -> list[Finding]:
             in_file = [*_conflict_markers(file), *_secrets(change, file, new_lines, known_secrets)]
             in_file += [
                 *debug_prints(change, file, new_lines),
-                *_debuggers_and_focused_tests(file, new_lines),
+                *_debuggers_and_focused_tests(change, file, new_lines),
             ]
             findings += sorted(in_file, key=lambda slip: slip.places[0])
     return _with_equal_secrets_joined(change, findings)

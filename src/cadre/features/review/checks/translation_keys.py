@@ -8,6 +8,7 @@ from posixpath import dirname, splitext
 from cadre.base.model import Role
 from cadre.base.text.paths import shown
 from cadre.base.text.patterns import lazy_pattern
+from cadre.base.text.terms import words_of
 from cadre.features.review.catalogs import (
     KEY_FILE,
     TRANSLATION,
@@ -101,6 +102,11 @@ def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
     )
 
 
+def _is_its_own_text(file: FileChange, key: str) -> bool:
+    """Whether PHP asks for a text and not for a key. Its frameworks show a text without a translation as it stands."""
+    return file.language == "php" and not re.fullmatch(r"[a-z][\w-]*([._][\w-]+)+", key)
+
+
 def unknown_keys(change: Change) -> Iterator[Finding]:
     asks_for_a_key = any(TRANSLATION.search(line) for file in change.files for line in file.changed_code)
     catalogs = list(filter(is_catalog, change.view.files)) if asks_for_a_key else []
@@ -109,9 +115,11 @@ def unknown_keys(change: Change) -> Iterator[Finding]:
         if file.role is Role.SOURCE and is_code(file.language):
             old_keys = {key for key, _ in requested_keys(file.old, file.removed)}
             for key, line in requested_keys(file.new, file.new.code_line_numbers(file.added)):
-                if key in old_keys or catalog_entry(change, key):
+                if key in old_keys or _is_its_own_text(file, key) or catalog_entry(change, key):
                     continue
-                if _reads_from_catalogs(change, file) and not _is_in_an_unusual_catalog(change, key):
+                if _reads_from_catalogs(change, file) and not _is_in_an_unusual_catalog(
+                    change, key.rpartition(":")[2]
+                ):
                     missing.setdefault(key, []).append(Location(file.path, line))
     unread = [path for path in catalogs if change.view.files[path].skip and locale_of(path) == "en"]
     if missing and unread:
@@ -138,8 +146,10 @@ def _renamed_in_code(change: Change, file: FileChange) -> Iterator[Finding]:
                 edits.setdefault((old, new), []).append(Location(file.path, new_line))
     for (old, new), edited in edits.items():
         if not catalog_entry(change, new) and (entry := catalog_entry(change, old)):
+            if (uses := _uses(change, old)) and set(words_of(old)).isdisjoint(words_of(new)):
+                continue  # The line only shows another text now.
             message = f"The key `{old}` became `{new}` in {edited[0]}, but not in this file."
-            yield Finding(LEFT_BEHIND, message, [entry, *_uses(change, old), *edited], cause=file.path)
+            yield Finding(LEFT_BEHIND, message, [entry, *uses, *edited], cause=file.path)
 
 
 def _is_in_other_settings(change: Change, file: FileChange, key: str) -> bool:

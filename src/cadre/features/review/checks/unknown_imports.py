@@ -6,6 +6,7 @@ from cadre.base.text.paths import shown
 from cadre.base.text.terms import whole_word
 from cadre.features.review.change import Change
 from cadre.features.review.finding import DOES_NOT_FIT, Finding, Location
+from cadre.features.review.in_file_uses import HOLDS_SAMPLES
 from cadre.features.review.surviving_names import OFFERS_UNSEEN_NAMES
 from cadre.graph.code_file import Binding
 from cadre.graph.diffs.change import FileChange
@@ -44,7 +45,8 @@ def lacking_imports(change: Change, file: FileChange) -> Iterator[tuple[str, str
 
 def unknown_imports(change: Change) -> Iterator[Finding]:
     missing: dict[str, list[tuple[str, Location]]] = {}
-    for file in change.files:
+    # The samples of a test may be broken on purpose.
+    for file in (file for file in change.files if not HOLDS_SAMPLES.search(file.path)):
         for module, name, line in lacking_imports(change, file):
             missing.setdefault(module, []).append((name, Location(file.path, line)))
     for module, imports in missing.items():

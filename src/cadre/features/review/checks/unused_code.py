@@ -1,7 +1,7 @@
 """Left unused: the change took away the last use of a definition or a module, and nothing else names it.
 
-The parser only has to show that the use was there before. That none is left is decided by the text of every file,
-so a use that cf cannot resolve, or even a mention in a comment or a doc, keeps this check silent.
+The parser only has to show that the use was there before. That none is left is decided by the text of every file
+(`remaining_users.py`), so a use that cf cannot resolve keeps this check silent.
 """
 
 import re
@@ -12,8 +12,7 @@ from posixpath import basename, dirname, splitext
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.paths import shown
-from cadre.base.text.patterns import lazy_pattern
-from cadre.base.text.terms import terms, whole_word, words_of
+from cadre.base.text.terms import terms, whole_word
 from cadre.features.review.change import Change, is_compound
 from cadre.features.review.dangling import has_auto_imports
 from cadre.features.review.finding import LEFT_UNUSED, Finding, Location, same_goes_for
@@ -25,7 +24,13 @@ from cadre.features.review.outside_users import (
     may_be_named_in_an_unread_file,
     may_be_used_by_a_framework,
 )
-from cadre.graph.code_file import CALLABLE_KINDS, TYPE_KINDS, Binding, CodeFile, spelling
+from cadre.features.review.remaining_users import (
+    is_a_private_field,
+    possible_users,
+    private_scope,
+    spellings_of,
+)
+from cadre.graph.code_file import TYPE_KINDS, Binding, CodeFile, spelling
 from cadre.graph.diffs.change import FileChange
 from cadre.graph.symbols import Symbol
 from cadre.graph.testing.suite import subject
@@ -33,12 +38,7 @@ from cadre.syntax import name_table as table
 from cadre.syntax.languages import STYLESHEETS, is_code
 
 _KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.VARIABLE, *TYPE_KINDS)
-# Any other annotation on a class may write accessors for its private fields, or store them.
-_LEAVES_FIELDS_ALONE = lazy_pattern(
-    r"@(Component|Controller|Directive|Injectable|RestController|Service|Slf4j|Required\w+|ExtendWith)\b"
-)
 _MOST_DEFINERS = 8
-_MOST_HOLDERS = 150
 
 
 def _files_that_lost_code(change: Change) -> Iterator[tuple[FileChange, CodeFile]]:
@@ -67,67 +67,20 @@ def _dropped_names(change: Change, file: FileChange, old: CodeFile) -> dict[str,
     return tokens
 
 
-def _spellings(name: str) -> set[str]:
-    """A name, and how templates, settings and frameworks write it: `full_name` and `full-name` for `getFullName`."""
-    words = words_of(name)
-    forms = [words, words[1:]] if len(words) > 2 and words[0] in ("get", "is", "set") else [words]
-    return {name, *(joint.join(form) for form in forms if len(form) > 1 for joint in ("", "_", "-"))}
-
-
-def _is_a_private_field(change: Change, symbol: Symbol) -> bool:
-    """Whether only the code of its own class can read a field."""
-    owners = change.graph.file(symbol.path).owners(symbol.definition)
-    is_private = symbol.definition.kind is Kind.FIELD and symbol.definition.signature.startswith("private ")
-    return is_private and all(
-        _LEAVES_FIELDS_ALONE.match(mark) for owner in owners for mark in owner.decorators
-    )
-
-
-def _private_scope(change: Change, symbol: Symbol) -> set[str]:
-    """The only files that can use a definition. Empty if any file can."""
-    path, definition = symbol
-    file = change.graph.file(path)
-    if definition.exported:
-        return set()
-    if file.family == "go":
-        return {other for other in change.holders(definition.name) if dirname(other) == file.folder} | {path}
-    is_local = any(owner.kind in CALLABLE_KINDS for owner in file.owners(definition))
-    is_in_a_module = file.family == "typescript" and bool(file.imports) and not definition.parent
-    is_a_field_of_java = file.language == "java" and _is_a_private_field(change, symbol)
-    return {path} if is_local or is_in_a_module or is_a_field_of_java else set()
-
-
 def _is_its_own_test(change: Change, test: str, path: str) -> bool:
     """Whether a file is the test of a source file, and is named after it."""
     is_a_pair = change.role(test) is Role.TEST and change.role(path) is Role.SOURCE
     return is_a_pair and subject(test) == subject(path)
 
 
-def _files_naming(change: Change, symbol: Symbol) -> Iterator[str]:
-    """The files that have a definition's name outside of it. A name in too many files to read is taken to be in all."""
-    path, definition = symbol
-    name, scope = spelling(definition), _private_scope(change, symbol)
-    spellings = {name} if scope and not change.graph.file(path).is_embedding else _spellings(name)
-    words = "|".join(map(re.escape, sorted(spellings)))
-    pattern = re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE if len(spellings) > 1 else 0)
-    lines = change.lines(path)
-    if pattern.search("\n".join([*lines[: definition.start - 1], *lines[definition.end :]])):
-        yield path
-    for text in (name, *(spellings - {name})):
-        others = (scope or change.holders(text)) - {path}
-        yield from (
-            other for other in others if len(others) > _MOST_HOLDERS or pattern.search(change.text(other))
-        )
-
-
 def _may_have_an_unseen_user(change: Change, symbol: Symbol) -> bool:
     language, definition = change.graph.file(symbol.path).family, symbol.definition
     if definition.exported and may_be_imported_by_other_projects(change, symbol.path):
         return True
-    is_visible_to_others = language == "go" or not _private_scope(change, symbol)
+    is_visible_to_others = language == "go" or not private_scope(change, symbol)
     return may_be_used_by_a_framework(change, symbol) or (
         is_visible_to_others
-        and may_be_named_in_an_unread_file(change, _spellings(spelling(definition)), language)
+        and may_be_named_in_an_unread_file(change, spellings_of(spelling(definition)), language)
     )
 
 
@@ -165,11 +118,13 @@ def _unused_definitions(change: Change, file: FileChange, old: CodeFile) -> Iter
             definers = [path for path in definers if path == file.path]
         for symbol in modules.symbols_named(name, definers):
             if (
-                (symbol.definition.kind in _KINDS or _is_a_private_field(change, symbol))
+                (symbol.definition.kind in _KINDS or is_a_private_field(change, symbol))
                 and terms(name)  # The index cannot find a name that has no terms.
                 and _is_a_real_user(change, file, symbol.path)
                 and not _is_meant_to_stay(change, symbol)
-                and all(_is_its_own_test(change, path, symbol.path) for path in _files_naming(change, symbol))
+                and all(
+                    _is_its_own_test(change, path, symbol.path) for path in possible_users(change, symbol)
+                )
                 and _was_used(change, old, tokens, symbol)
                 and not _may_have_an_unseen_user(change, symbol)
                 and not (looks_up(symbol.path) or looks_up(file.path))
@@ -187,7 +142,10 @@ def _may_be_loaded(change: Change, path: str) -> bool:
     if not terms(name) or has_auto_imports(change):
         return True
     in_a_path = re.compile(rf"""[/"'`]{re.escape(name)}(?![\w-])|\b{re.escape(folder)}/(\*|\$\{{|["'`])""")
-    others = (change.holders(name) | change.holders(folder)) - {path}
+    holders = (change.holders(name) | change.holders(folder)) - {path}
+    others = (
+        other for other in holders if not (_is_its_own_test(change, other, path) or other.endswith(".md"))
+    )
     return any(in_a_path.search(change.text(other)) for other in others) or may_be_named_in_an_unread_file(
         change, [name], "typescript"
     )
@@ -215,7 +173,7 @@ def _unused_modules(change: Change, file: FileChange, old: CodeFile) -> Iterator
     for path in sorted(paths & change.view.files.keys() - change.by_path.keys()):
         if (
             (change.graph.file(path).family == "typescript" or path.endswith(STYLESHEETS))
-            and not change.importers(path)
+            and all(_is_its_own_test(change, importer, path) for importer in change.importers(path))
             and _is_a_real_user(change, file, path)
             and change.is_kept_current(path)
             and not is_loaded_by_its_path(path)
@@ -233,7 +191,8 @@ def unused_code(change: Change) -> Iterator[Finding]:
         for path in _unused_modules(change, file, old):
             if path not in unused_modules:
                 unused_modules.add(path)
-                message = f"Nothing imports this file any more. Its last import was in {shown(old.path)}."
+                but_tests = " but its tests" * bool(change.importers(path))
+                message = f"Nothing{but_tests} imports this file any more. Its last import was in {shown(old.path)}."
                 yield Finding(LEFT_UNUSED, message, [Location(path, 1)], cause=file.path)
     reported: set[Symbol] = set()
     for file, old in losers:
@@ -246,7 +205,7 @@ def unused_code(change: Change) -> Iterator[Finding]:
             reported.update(symbols)
             first, *others = (symbol.definition.qualified for symbol in symbols)
             where = "this file" if symbols[0].path == file.path else shown(old.path)
-            but_tests = " but its tests" * any(any(_files_naming(change, symbol)) for symbol in symbols)
+            but_tests = " but its tests" * any(any(possible_users(change, symbol)) for symbol in symbols)
             message = f"Nothing{but_tests} uses `{first}` any more. Its last use was in {where}.{same_goes_for(others)}"
             places = [Location(path, definition.line) for path, definition in symbols]
             yield Finding(LEFT_UNUSED, message, places, cause=file.path)
