@@ -81,7 +81,7 @@ _ADDRESS_FOR_REPORTS = lazy_pattern(r"@[\w.]*sentry\.[\w.-]+/")
 _LABEL_OF_AN_IDENTIFIER = lazy_pattern(r"(?i)((client|tenant)_?id|hashed_secret)\W*$")
 _SHORT_WORDS_WITH_HYPHENS = lazy_pattern(r"[a-z]{2,8}-[a-z]{2,8}(-[a-z\d]{1,8})+")
 # Firebase's key for clients is built into every copy of an app.
-_SETTINGS_OF_FIREBASE = lazy_pattern(r"(?i)firebase|messaging_?sender_?id|mobilesdk_app_id|gcm_sender_id")
+_SETTINGS_OF_FIREBASE = lazy_pattern(r"(?i)\.firebaseapp\.com|sender_?id|:(android|ios|web):[\da-f]")
 _MADE_UP = lazy_pattern(r"123456789|abcdefgh|(.)\1{5}")
 _SHORTEST_SECRET = 7
 _LONGEST_OPTIONS = 8
@@ -151,7 +151,12 @@ def _is_a_leak(file: FileChange, number: int, line: str, known_secrets: Collecti
     is_a_private_key = "PRIVATE KEY" in line or line.startswith("AGE-SECRET-KEY")
     if is_a_private_key and (_FIXTURES.search(file.path) or line.lstrip().startswith(("#", "//"))):
         return False  # A key that anyone can generate guards nothing in a test or in a commented example.
-    if "AIza" in line and _SETTINGS_OF_FIREBASE.search(file.new.plain):
+    nearby = file.new.lines[max(number - _LONGEST_OPTIONS, 0) : number + _LONGEST_OPTIONS]
+    if (
+        "AIza" in line
+        and re.search(r"(?i)\W(api|current)_?key\W", line)
+        and any(map(_SETTINGS_OF_FIREBASE.search, nearby))
+    ):
         return False
     is_a_key = is_a_private_key or any(vendor_keys(line, line.encode("ascii", "replace")))
     if is_a_key or any(value in line for value in known_secrets):

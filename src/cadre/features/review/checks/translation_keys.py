@@ -91,6 +91,7 @@ def _reads_from_catalogs(change: Change, file: FileChange) -> bool:
 
 def _is_in_an_unusual_catalog(change: Change, key: str) -> bool:
     """Whether a file declares the key, though its name or its layout is not that of a language file."""
+    key = key.rpartition(":")[2]
     declared = re.compile(
         rf"""^\W*{re.escape(key)}["']?\s*[:=]|^"?{re.escape(key)}"?[,;\t].|^msgid "{re.escape(key)}"$""",
         re.MULTILINE,
@@ -107,26 +108,29 @@ def _is_its_own_text(file: FileChange, key: str) -> bool:
     return file.language == "php" and not re.fullmatch(r"[a-z][\w-]*([._][\w-]+)+", key)
 
 
-def unknown_keys(change: Change) -> Iterator[Finding]:
-    asks_for_a_key = any(TRANSLATION.search(line) for file in change.files for line in file.changed_code)
-    catalogs = list(filter(is_catalog, change.view.files)) if asks_for_a_key else []
-    missing: dict[str, list[Location]] = {}
-    for file in change.files if catalogs else ():
+def _new_keys_without_an_entry(change: Change) -> Iterator[tuple[FileChange, str, int]]:
+    for file in change.files:
         if file.role is Role.SOURCE and is_code(file.language):
             old_keys = {key for key, _ in requested_keys(file.old, file.removed)}
             for key, line in requested_keys(file.new, file.new.code_line_numbers(file.added)):
-                if key in old_keys or _is_its_own_text(file, key) or catalog_entry(change, key):
-                    continue
-                if _reads_from_catalogs(change, file) and not _is_in_an_unusual_catalog(
-                    change, key.rpartition(":")[2]
-                ):
-                    missing.setdefault(key, []).append(Location(file.path, line))
+                if not (key in old_keys or _is_its_own_text(file, key) or catalog_entry(change, key)):
+                    yield file, key, line
+
+
+def unknown_keys(change: Change) -> Iterator[Finding]:
+    asks_for_a_key = any(TRANSLATION.search(line) for file in change.files for line in file.changed_code)
+    catalogs = list(filter(is_catalog, change.view.files)) if asks_for_a_key else []
+    requests = list(_new_keys_without_an_entry(change)) if catalogs else []
     unread = [path for path in catalogs if change.view.files[path].skip and locale_of(path) == "en"]
-    if missing and unread:
+    if requests and unread:
         change.unfinished.append(
             f"New translation keys were not checked, as {shown(unread[0])} is not indexed."
         )
         return
+    missing: dict[str, list[Location]] = {}
+    for file, key, line in requests:
+        if _reads_from_catalogs(change, file) and not _is_in_an_unusual_catalog(change, key):
+            missing.setdefault(key, []).append(Location(file.path, line))
     if keys := [key for key in missing if re.search(r"[._-]|[a-z][A-Z]", key) or key.islower()]:
         message = f"No language file has the key `{keys[0]}`.{same_goes_for(keys[1:])}"
         yield Finding(
