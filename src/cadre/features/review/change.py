@@ -37,7 +37,7 @@ _KEPT_FOR_OLD_USERS = lazy_pattern(
 )
 _NAMES_A_PREDECESSOR = lazy_pattern(
     r"(?i)\b(replac(es|ing|ement for)|supersedes|successor (of|to)|(?-i:Extracted) from"
-    r"|(the )?(old|former|original|previous)) (the )?\W?[\w./]*$"
+    r"|(the )?(old|former|original|previous)) (the |both )?\W?[\w./]*$"
 )
 # Nobody keeps such code up to date. A doc comment's example, after `///` or `*`, is kept up to date.
 _COMMENTED_OUT_CODE = lazy_pattern(

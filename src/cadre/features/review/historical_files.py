@@ -25,13 +25,13 @@ _HISTORICAL_PATH = lazy_pattern(
     | (^|/)(todo|plan|tasks?)[_-][^/]*\.md$
     | (^|/)(19|20)\d\d-?\d\d-?\d\d[^/]*(/|$)
     | (^|/)(specs|features)/\d{3}- | (^|/)specs/(spec-)?\d+[a-z]?-[^/]*\.md$
-    | (^|/)(v|version-)\d+\.\d[\w.]*/
+    | (^|/)((v|version-)\d+\.\d[\w.]*|\d{1,2}-\d+-\d+)/
     | (implementation|review|audit|analysis|report|plan|handoff|summary|todo|ledger|learn(t|ed|ing)|lesson)s?\.md$
     | (^|/)upgrad(e|es|ing)([_-][^/]*)?\.mdx?$
     | (^|/)\d{3,}[_-][^/]*\.sql$ | (snapshot|report)\.json$
     | (^|/)testdata/(snapshots/|.*\.(txt|golden)$)
     | (^|/)(changelog|version[_-]?history)\.\w+$ | baseline[^/]*$ | _todo\.yml$ | (^|/)\.\w+ignore$ | llms-full\.txt$
-    | \.(snap|patch|diff|log|pot?|jsonl|csv|svg)$
+    | \.(snap|patch|diff|log|pot?|jsonl|csv|svg|skip|bak|disabled)$
     """
 )
 _READ_BY_EVERYONE = lazy_pattern(
@@ -63,8 +63,10 @@ _MANY_TASKS, _MANY_ENTRIES, _MANY_CITED_LINES = 15, 3, 8
 _LONGEST_DATA_FILE = 2_000
 _WRITTEN_BY_THE_BUILD = ("auto-imports.d.ts", "components.d.ts", "typed-router.d.ts", "routeTree.gen.ts")
 _WRITTEN_AT_RUN_TIME = (".log", ".pid", ".db", ".sqlite", ".sqlite3")
-PATH_OF_GENERATED_CODE = lazy_pattern(r"(^|/)_*generated_*/|\.gen(erated)?\.\w+$")
+_PATH_OF_GENERATED_CODE = lazy_pattern(r"(^|/)_*generated_*/|\.gen(erated)?\.\w+$")
+_CALLS_ITSELF_GENERATED = lazy_pattern(r"(?i)\W*.*generated\b.*do not edit")
 _HEAD_CHARACTERS = 2_000
+_LONGEST_HEADER = 200
 _RECENT_COMMITS = 10
 
 
@@ -97,6 +99,13 @@ def is_kept_current(info: FileInfo, read: Callable[[str], str]) -> bool:
     return not (is_a_ticket or is_a_plan_or_a_diary or intent.is_about_the_past(info.path, text))
 
 
+def seems_generated(path: str, text: str) -> bool:
+    """Whether the path or the first line of a file that is indexed says that a tool writes it."""
+    return bool(
+        _PATH_OF_GENERATED_CODE.search(path) or _CALLS_ITSELF_GENERATED.match(text, 0, _LONGEST_HEADER)
+    )
+
+
 def is_kept_by_a_bot(checkout: Checkout, doc_or_folder: str) -> bool:
     """Whether most recent commits to a doc or a folder are a bot's, as they are where CI writes a manual."""
     files = [path for path in checkout.view.files if doc_or_folder in (path, dirname(path))]
@@ -115,7 +124,7 @@ def is_written_again(checkout: Checkout, files: Sequence[FileChange]) -> bool:
     """Whether the build or the program makes the deleted files, as their names or git's ignore rules show."""
     if any(file.status != "deleted" for file in files):
         return False
-    paths = (file.old.path for file in files if not PATH_OF_GENERATED_CODE.search(file.old.path))
+    paths = (file.old.path for file in files if not _PATH_OF_GENERATED_CODE.search(file.old.path))
     others = {path for path in paths if not path.endswith(_WRITTEN_AT_RUN_TIME)}
     return not others or lineage.ignored(checkout.repo, others) == others
 

@@ -6,7 +6,7 @@ from cadre.base.model import Role
 from cadre.base.text.patterns import lazy_pattern
 from cadre.features.review.change import Change
 from cadre.features.review.finding import LEFT_UNUSED, Finding, Location, same_goes_for
-from cadre.features.review.historical_files import PATH_OF_GENERATED_CODE
+from cadre.features.review.historical_files import seems_generated
 from cadre.graph.diffs.change import FileChange, Version
 from cadre.syntax.languages import family
 
@@ -31,7 +31,7 @@ def files_to_tidy(change: Change, families: Collection[str]) -> Iterator[FileCha
             and family(file.language) in families
             and file.role in (Role.SOURCE, Role.TEST, Role.CONFIG)
             and change.is_kept_current(file.path)
-            and not (PATH_OF_GENERATED_CODE.search(file.path) or HOLDS_SAMPLES.search(file.path))
+            and not (seems_generated(file.path, file.new.plain) or HOLDS_SAMPLES.search(file.path))
             and not _TELLS_A_LINTER_OF_THE_FILE.search(file.new.plain)
         ):
             yield file

@@ -60,7 +60,8 @@ def _implementations_left(change: Change, removal: Removal) -> Iterator[Symbol]:
             continue
         if file.family == "go" and not has_the_same_types(old, removal.definition):
             continue
-        if not any(new.parent == old.parent for new in file.named(removal.successor.name)):
+        owner = change.graph.hierarchy.owner(Symbol(path, old))
+        if not (owner and change.graph.modules.members(owner, removal.successor.name)):
             methods = (
                 kept
                 for kept in file.named(removal.name)

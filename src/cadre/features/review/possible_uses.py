@@ -14,7 +14,7 @@ from cadre.features.review.dangling import (
 from cadre.features.review.removals import Removal
 from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
 from cadre.syntax import name_table as table
-from cadre.syntax.languages import family, is_embedding
+from cadre.syntax.languages import STYLESHEETS, family, is_embedding
 from cadre.syntax.scoping import can_see
 
 _STANDARD_MODULES = ("std", "env", "fs", "io", "mem", "process", "str", "thread")
@@ -59,6 +59,8 @@ def _may_be_the_removed_member(change: Change, user: CodeFile, receiver: str, re
         is_a_global = user.family == "typescript" and receiver[:1].isupper() and receiver not in user.bindings
         is_a_library = is_a_library or (is_a_global and not change.graph.modules.definers(receiver))
         return user.family in _MODULES_ARE_VALUES and is_compound(removal.name) and not is_a_library
+    if any(binding.imported.module.endswith(STYLESHEETS) for binding in user.bindings.get(receiver, ())):
+        return False  # The member is a class of that stylesheet.
     # Where types are declared, a value of a type that is gone would have to be named somewhere in the file.
     is_owner_gone = removal.owner and not change.graph.modules.definers(removal.owner)
     declares_types = user.family not in _MODULES_ARE_VALUES
@@ -178,7 +180,8 @@ def may_be_a_use(change: Change, mention: Mention, removal: Removal) -> bool:
     is_field = removal.definition.kind is Kind.FIELD
     if not can_see(user.family, family(removal.file.language)):
         is_offered_to_c = f"//export {removal.name}\n" in removal.file.old.plain
-        return (is_field and is_compound(removal.name)) or is_offered_to_c
+        is_sent_as_data = is_field and (removal.definition.exported or removal.file.language != "go")
+        return (is_sent_as_data and is_compound(removal.name)) or is_offered_to_c
     if roles & table.MEMBER:
         receiver = receiver_name(user, token)
         is_on_its_owner = bool(receiver) and receiver == removal.owner

@@ -47,7 +47,7 @@ def private_scope(change: Change, symbol: Symbol) -> set[str]:
     """The only files that can use a definition. Empty if any file can."""
     path, definition = symbol
     file = change.graph.file(path)
-    if definition.exported:
+    if definition.exported or path.endswith(".d.ts"):
         return set()
     if file.family == "go":
         return {other for other in change.holders(definition.name) if dirname(other) == file.folder} | {path}

@@ -4,11 +4,11 @@ A base class, a mixin, a macro or a library may supply it, or it may now be decl
 """
 
 import re
-from posixpath import splitext
+from posixpath import basename, dirname, splitext
 
 from cadre.base.model import Definition, Kind, Skip
 from cadre.base.text.patterns import lazy_pattern
-from cadre.base.text.terms import whole_word
+from cadre.base.text.terms import whole_word, words_of
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import is_from_a_library
 from cadre.features.review.finding import Location
@@ -200,6 +200,16 @@ def _is_a_patch(change: Change, removal: Removal) -> bool:
     return bool(is_a_gem or says_so or is_opened_by_a_test or _PATCHES.search(removal.file.path))
 
 
+def _is_a_namespace_of_a_folder(change: Change, removal: Removal) -> bool:
+    """Whether Rails still makes up a module from the name of a folder, in which other files remain."""
+    folder = dirname(removal.file.old.path)
+    is_named_after_it = words_of(basename(folder)) == words_of(removal.name)
+    is_a_namespace = (
+        removal.file.language == "ruby" and removal.definition.kind is Kind.MODULE and is_named_after_it
+    )
+    return is_a_namespace and any(path.startswith(f"{folder}/") for path in change.view.files)
+
+
 def _may_come_from_its_framework(change: Change, removal: Removal) -> bool:
     """Whether a model lost a member that Django supplies, or an accessor behind which Laravel may have a column."""
     file = change.graph.file(removal.file.path)
@@ -384,6 +394,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
     file = change.graph.file(removal.file.path)
     if (
         _is_a_patch(change, removal)
+        or _is_a_namespace_of_a_folder(change, removal)
         or has_become_a_dependency(change, removal.file)
         or _may_come_from_its_framework(change, removal)
         or (not removal.successor and is_declared_in_an_unread_form(change, removal.file, removal.name))

@@ -11,6 +11,7 @@ from cadre.features.review.equal_lines import lines_equal_to, normalized
 from cadre.features.review.finding import DEBUG_STATEMENT, Finding, quoting_finding
 from cadre.graph.diffs.change import FileChange
 from cadre.syntax.languages import family
+from cadre.syntax.roles import is_migration
 
 _PRINTS = {
     "python": r"^\s*p?print\((?!.*\b(file|flush)=)",
@@ -114,7 +115,8 @@ def _value_dumps(change: Change, file: FileChange, printing: list[int], pattern:
 
 def debug_prints(change: Change, file: FileChange, new_lines: Sequence[int]) -> Iterator[Finding]:
     pattern = _PRINTS.get(family(file.language))
-    if not pattern or file.role is not Role.SOURCE:
+    # A migration or a script of seed data reports to whoever runs it.
+    if not pattern or file.role is not Role.SOURCE or is_migration(file.path) or "/seeds/" in file.path:
         return
     code = file.new.code_lines
     printing = [number for number in new_lines if re.search(pattern, "".join(code[number - 1 : number]))]

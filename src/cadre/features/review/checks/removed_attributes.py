@@ -40,6 +40,8 @@ def _may_be_set_in(change: Change, path: str, name: str) -> bool:
     """Whether a file assigns to the name in any way, or gives it to code that may, as a string or a symbol."""
     word, code = re.escape(name.lstrip("@")), change.graph.modules.code(path, keep_strings=True)
     assigned = rf"[.@]{word}(, [\w.@, ]+)? *(:[^=\n]+|\|\||\?\?)?=[^=~>]|(\bas |\bfor |=> )[\w.@]*\b{word}\b"
+    # PHP sets a property for each parameter of a constructor that has a visibility.
+    assigned += rf"|[(,]\s*(private|protected|public) [^,()]*\${word}\b"
     return bool(re.search(rf"""{assigned}|["':]{re.escape(name)}\b["',)\]\n]""", code))
 
 
@@ -106,6 +108,8 @@ def removed_attributes(change: Change) -> Iterator[Finding]:
     for file in change.files:
         if file.removed and not file.skip and file.path in change.view.files and file.status != "deleted":
             for name, owner in _dropped_attributes(change, file).items():
+                if owner.line in file.added:
+                    continue  # The class has another base now, which may set the attribute.
                 if places := _reads_left(change, Symbol(file.path, owner), name):
                     message = f"`{owner.name}` in {shown(file.path)} no longer sets `{name}`, which is still read here."
                     yield Finding(LEFT_BEHIND, message, places, cause=file.path, subject=name)

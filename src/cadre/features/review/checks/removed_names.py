@@ -56,12 +56,18 @@ def _names_a_module(change: Change, place: Location, name: str) -> bool:
 
 
 def _is_a_namesake_in_a_template(change: Change, place: Location, removal: Removal) -> bool:
-    """Whether a template's variable or filter only has the name of a Python function that was never given to it."""
-    is_a_function = removal.file.language == "python" and removal.definition.kind is Kind.FUNCTION
-    is_a_name_in_a_page = place.path.endswith(".html") and change.is_named_in_code(place, removal.name)
-    is_called = f"{removal.name}(" in change.line(place)
+    """Whether a template's variable, filter or macro only has the name of a function that was never given to it."""
+    name, language = removal.name, removal.file.language
+    is_a_function = language in ("python", "typescript") and removal.definition.kind is Kind.FUNCTION
+    if not (
+        is_a_function and place.path.endswith((".html", ".njk")) and change.is_named_in_code(place, name)
+    ):
+        return False
+    is_a_macro = any(f"macro {name}(" in change.text(path) for path in change.holders(name))
+    is_called = f"{name}(" in change.line(place)
+    is_a_filter = re.search(rf"\| ?{re.escape(name)}\b", change.line(place))
     is_given = re.search("filter|register|globals|processor", removal.file.old.plain)
-    return is_a_function and is_a_name_in_a_page and not (is_called or is_given)
+    return is_a_macro or (bool(language == "python" or is_a_filter) and not (is_called or is_given))
 
 
 def _has_another_source(change: Change, place: Location, removal: Removal) -> bool:

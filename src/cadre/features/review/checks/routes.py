@@ -127,7 +127,9 @@ def _is_declared_anew(file: FileChange, route: Endpoint, added: Sequence[Endpoin
 
 def _is_only_unread(file: FileChange, route: Endpoint, added: Sequence[Endpoint]) -> bool:
     """Whether a route is still written in its file, in a form that cf does not read, such as behind a wrapper."""
-    literal = re.search(r"""(["'`])/[^"'`]+\1""", " ".join(file.old.lines[route.line - 1 : route.line + 1]))
+    literal = re.search(
+        r"""(["'`])[\w/][^"'`]+\1""", " ".join(file.old.lines[route.line - 1 : route.line + 1])
+    )
     # A route that is read under another prefix or method keeps its literal too.
     is_read = any(new.key.rpartition("/")[2] == route.key.rpartition("/")[2] for new in added)
     if not literal or is_read or route.channel != "http" or route.line not in file.removed:

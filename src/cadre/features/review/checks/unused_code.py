@@ -16,7 +16,7 @@ from cadre.base.text.terms import terms, whole_word
 from cadre.features.review.change import Change, is_compound
 from cadre.features.review.dangling import has_auto_imports
 from cadre.features.review.finding import LEFT_UNUSED, Finding, Location, same_goes_for
-from cadre.features.review.historical_files import PATH_OF_GENERATED_CODE
+from cadre.features.review.historical_files import seems_generated
 from cadre.features.review.outside_users import (
     is_loaded_by_its_path,
     looks_up_by_name,
@@ -89,13 +89,17 @@ def _is_meant_to_stay(change: Change, symbol: Symbol) -> bool:
     path, definition = symbol
     is_touched = not change.added_lines(path).isdisjoint(range(definition.start, definition.end + 1))
     # In Go, deleting a constant that counts on from `iota` would change the numbers of those below it.
+    # One with a type of its own is a member of an enumeration, which is kept whole.
     holds_a_number = (
         definition.kind is Kind.VARIABLE
         and path.endswith(".go")
-        and not re.search(r"\bvar |= (?!.*\biota\b)", change.line(Location(path, definition.line)))
+        and not re.search(
+            r"\bvar |^(const )?\s*\w+ +([a-z\[*][\w.\[\]]* +)?= (?!.*\biota\b)",
+            change.line(Location(path, definition.line)),
+        )
     )
     is_deprecated = "deprecated" in definition.comment.lower()
-    is_edited_by_hand = change.is_kept_current(path) and not PATH_OF_GENERATED_CODE.search(path)
+    is_edited_by_hand = change.is_kept_current(path) and not seems_generated(path, change.text(path))
     return is_touched or holds_a_number or is_deprecated or not is_edited_by_hand
 
 
@@ -164,7 +168,7 @@ def _is_named_in_a_comment(file: FileChange, name: str) -> bool:
 def _unused_modules(change: Change, file: FileChange, old: CodeFile) -> Iterator[str]:
     """The modules of JavaScript and TypeScript, the components and the stylesheets that lost their last importer."""
     removed = set(file.removed) if old.family == "typescript" else set()
-    dropped = (imported for imported in old.imports if imported.end in removed)
+    dropped = (imported for imported in old.imports if imported.end in removed and "*" not in imported.module)
     paths = {
         path
         for imported in dropped
