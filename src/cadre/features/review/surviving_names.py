@@ -12,6 +12,7 @@ from cadre.base.text.terms import whole_word, words_of
 from cadre.features.review.change import Change
 from cadre.features.review.dangling import is_from_a_library
 from cadre.features.review.finding import Location
+from cadre.features.review.gained_members import owner_gained_members
 from cadre.features.review.removals import OWNERS_ARE_PLAIN, Removal
 from cadre.git import worktree
 from cadre.graph.code_file import CALLABLE_KINDS, OWNER_KINDS, TYPE_KINDS, CodeFile
@@ -40,20 +41,6 @@ _PATCHES = lazy_pattern(r"(^|/)(initializers|(\w+_|monkey)?patch(es)?(_\w+)?|\w+
 _CALLS_ITS_BASE = (
     r"(\bsuper(\([^()]*\))?\.|\bparent::|\bbase\.)NAME\b|(?<!pub\()\bsuper\b(?!::|(\([^()]*\))?\.)"
     r"|@[oO]verride\b|\boverride\b[^()\n]*\bNAME\b|\) (const )?override\b"
-)
-# A spread, a derive macro, an annotation, an embedded type or a mixin gives a type members that no definition shows.
-_SUPPLIES_MEMBERS = lazy_pattern(
-    r"""(?x) \s* (?: \.\.\.\w
-    | \#\[ (?!allow|cfg|doc|inline|must_use|serde|test)
-    | @ (?: Builder | Data | Getter | Setter | Value | \w*Constructor | total_ordering ) \b
-    | \*? [a-z]\w* \. [A-Z]\w* \s* (?: `.* )? $
-    | (?: extend | include | prepend ) \ + [A-Z]
-    )"""
-)
-_MIXIN = lazy_pattern(r"\s*(?:extend|include|prepend) +(?:\w+::)*(\w+)$")
-_CALLBACKS = ("validate", "before_", "after_", "around_", "skip_")
-_STANDARD_DERIVES = lazy_pattern(
-    r"#\[derive\(((Clone|Copy|Debug|Default|(Des|S)erialize|Display|(Partial)?(Eq|Ord)|Hash),? ?)+\)\]"
 )
 _DERIVED_METHODS = ("clone", "cmp", "default", "deserialize", "eq", "fmt", "hash", "serialize")
 
@@ -86,61 +73,6 @@ def is_declared_in_an_unread_form(change: Change, file: FileChange, name: str) -
 
     gained = count(file.new, file.added)
     return gained > 0 and gained >= count(file.old, file.removed)
-
-
-def _may_supply(change: Change, line: str, name: str) -> bool:
-    """Whether a line in a type's body may give the type a member, as `belongs_to :author` gives it `author_id`."""
-    if macro := re.match(r"\s*(\w+)[ (]+(?::\w|(?<=enum )\w+:)", line):
-        symbols = () if macro[1].startswith(_CALLBACKS) else re.findall(r":(\w{3,})", line)
-        if macro[1] == "enum":
-            symbols = re.findall(r"\w{3,}", line)[1:]
-        if macro[1].startswith("attr_"):
-            return name in symbols
-        return any(symbol in name for symbol in symbols)
-    # The project's own mixin can only supply a name that it spells.
-    if (mixin := _MIXIN.match(line)) and (definers := change.graph.modules.definers(mixin[1])):
-        return not change.holders(name).isdisjoint(definers)
-    if line.strip().lstrip("*").partition(" `")[0].strip() == name and line.startswith("\t"):
-        return True  # In Go, an embedded type is a field of its own name.
-    return bool(_SUPPLIES_MEMBERS.match(line)) and not _STANDARD_DERIVES.fullmatch(line.strip())
-
-
-def _gained_a_base(change: Change, removal: Removal, owner: Definition) -> bool:
-    """Whether a type has a new base that may supply the member: a library's, or any if the name is still defined."""
-    file, names = change.graph.file(removal.file.path), change.graph.names
-    if owner.line not in change.added_lines(file.path):
-        return False
-    bases = file.table.tokens_with(table.BASE, file.table.on_lines(owner.line, owner.line))
-    old_headers = " ".join(
-        old.signature for old in removal.file.old.parsed.definitions if old.name == owner.name
-    )
-    return any(
-        change.graph.modules.definers(removal.name)
-        or (
-            all(symbol.definition == owner for symbol in names.meaning(file, base).symbols)
-            and not whole_word(file.table.name(base)).search(old_headers.replace(owner.name, "", 1))
-        )
-        for base in bases
-    )
-
-
-def _owner_gained_members(change: Change, removal: Removal) -> bool:
-    """Whether the change added a line to the member's type that may supply the member in another way."""
-    file = removal.file
-    blocks = [block for block in file.new.parsed.definitions if block.name == removal.owner]
-    added = change.added_lines(file.path)
-    if any(_gained_a_base(change, removal, block) for block in blocks):
-        return True
-    # An attribute or an annotation inside the body belongs to another member.
-    lines = (
-        line
-        for block in blocks
-        for number, line in enumerate(file.new.lines[block.start - 1 : block.end], block.start)
-        if number in added and (number <= block.line or not line.lstrip().startswith(("#[", "@")))
-    )
-    return removal.definition.kind not in TYPE_KINDS and any(
-        _may_supply(change, line, removal.name) for line in lines
-    )
 
 
 def _is_local_to_a_method(file: CodeFile, token: int) -> bool:
@@ -445,7 +377,7 @@ def may_still_exist(change: Change, removal: Removal) -> bool:
         or _has_moved_out_of_a_mixin(change, removal)
         or _has_moved_with_its_type(change, removal)
         or _has_gone_with_its_interface(change, removal)
-        or _owner_gained_members(change, removal)
+        or owner_gained_members(change, removal)
         or (removal.definition.kind in CALLABLE_KINDS and _may_be_inherited(change, removal))
         or _may_come_from_its_includer(change, removal)
         or _may_come_from_a_mixin(change, removal)
