@@ -32,10 +32,14 @@ def package_of(change: Change, path: str) -> str:
 
 def are_in_separate_packages(change: Change, path: str, other: str) -> bool:
     """Whether each of two files is in a package that does not hold the other file."""
-    return not any(
-        f"/{outside}".startswith(f"/{package_of(change, inside)}/".replace("//", "/"))
-        for inside, outside in ((path, other), (other, path))
-    )
+    holds_the_other = package_of(change, path) in folders_above(other)
+    return not (holds_the_other or package_of(change, other) in folders_above(path))
+
+
+def lists_as_published(manifest: str, crate: str) -> bool:
+    """Whether the text of a `Cargo.toml` takes a crate from a registry or from git. `-` and `_` count as equal."""
+    name = "[_-]".join(map(re.escape, re.split("[_-]", crate)))
+    return bool(re.search(rf'(?m)^{name} = ("|\{{(?!.*\b(path|workspace) =))', manifest))
 
 
 def takes_a_published_crate(change: Change, user: str, definer: str) -> bool:
@@ -43,6 +47,6 @@ def takes_a_published_crate(change: Change, user: str, definer: str) -> bool:
     crate = change.text(nearest_manifest(change, definer, "Cargo.toml"))
     if not (user.endswith(".rs") and (name := re.search(r'(?m)^name = "(.*)"', crate))):
         return False
-    published = re.compile(rf'(?m)^{re.escape(name[1])} = ("|\{{(?!.*\b(path|workspace) =))')
     manifests = [change.text(path) for path in manifests_above(change, user, "Cargo.toml")]
-    return any(map(published.search, manifests)) and not any("[patch" in text for text in manifests)
+    is_published = any(lists_as_published(text, name[1]) for text in manifests)
+    return is_published and not any("[patch" in text for text in manifests)

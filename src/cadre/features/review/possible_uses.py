@@ -11,6 +11,7 @@ from cadre.features.review.dangling import (
     is_from_a_library,
     receiver_name,
 )
+from cadre.features.review.packages import lists_as_published
 from cadre.features.review.removals import Removal
 from cadre.graph.code_file import CALLABLE_KINDS, CodeFile
 from cadre.syntax import name_table as table
@@ -115,10 +116,8 @@ def _may_be_on_its_module(change: Change, user: CodeFile, token: int, removal: R
 def _is_in_a_published_crate(change: Change, mention: Mention) -> bool:
     """Whether a path of Rust starts with a dependency that a manifest gives by its version alone."""
     start = re.search(r"(\w+)(::\w+)*::$", mention.match.string[: mention.match.start()])
-    crate = start[1].replace("_", "[_-]") if start else ""
-    dependency = re.compile(rf'(?m)^{crate} = ("|\{{(?!.*\b(path|workspace) =))')
-    manifests = (path for path in change.view.files if path.endswith("Cargo.toml"))
-    return bool(start) and any(dependency.search(change.text(path)) for path in manifests)
+    manifests = (change.text(path) for path in change.view.files if path.endswith("Cargo.toml"))
+    return start is not None and any(lists_as_published(text, start[1]) for text in manifests)
 
 
 def _may_see_a_plain_word(change: Change, user: CodeFile, removal: Removal) -> bool:

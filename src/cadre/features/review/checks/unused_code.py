@@ -12,6 +12,7 @@ from posixpath import basename, dirname, splitext
 
 from cadre.base.model import Kind, Role
 from cadre.base.text.paths import shown
+from cadre.base.text.patterns import lazy_pattern
 from cadre.base.text.terms import terms, whole_word
 from cadre.features.review.change import Change, is_compound
 from cadre.features.review.dangling import has_auto_imports
@@ -38,6 +39,7 @@ from cadre.syntax import name_table as table
 from cadre.syntax.languages import STYLESHEETS, is_code
 
 _KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.VARIABLE, *TYPE_KINDS)
+_PLAIN_VALUE_OF_GO = lazy_pattern(r"\bvar |^(const )?\s*\w+ +([a-z\[*][\w.\[\]]* +)?= (?!.*\biota\b)")
 _MOST_DEFINERS = 8
 
 
@@ -85,22 +87,18 @@ def _may_have_an_unseen_user(change: Change, symbol: Symbol) -> bool:
 
 
 def _is_meant_to_stay(change: Change, symbol: Symbol) -> bool:
-    """Whether a definition is deprecated, generated, needed for its position, or was edited by the change itself."""
+    """Whether a definition is deprecated, generated, part of an enumeration, or was edited by the change itself."""
     path, definition = symbol
     is_touched = not change.added_lines(path).isdisjoint(range(definition.start, definition.end + 1))
-    # In Go, deleting a constant that counts on from `iota` would change the numbers of those below it.
-    # One with a type of its own is a member of an enumeration, which is kept whole.
-    holds_a_number = (
+    # An enumeration of Go is kept whole. Its constants have a type of their own, or count on from `iota`.
+    is_in_an_enumeration = (
         definition.kind is Kind.VARIABLE
         and path.endswith(".go")
-        and not re.search(
-            r"\bvar |^(const )?\s*\w+ +([a-z\[*][\w.\[\]]* +)?= (?!.*\biota\b)",
-            change.line(Location(path, definition.line)),
-        )
+        and not _PLAIN_VALUE_OF_GO.search(change.line(Location(path, definition.line)))
     )
     is_deprecated = "deprecated" in definition.comment.lower()
     is_edited_by_hand = change.is_kept_current(path) and not seems_generated(path, change.text(path))
-    return is_touched or holds_a_number or is_deprecated or not is_edited_by_hand
+    return is_touched or is_in_an_enumeration or is_deprecated or not is_edited_by_hand
 
 
 def _was_used(change: Change, old: CodeFile, tokens: Iterable[int], symbol: Symbol) -> bool:
